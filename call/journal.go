@@ -1,0 +1,42 @@
+package call
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// A Journal receives what stages do to one call, for the ledger. It is safe
+// for concurrent use.
+type Journal interface {
+	Note(Note)
+}
+
+// A Note is one thing that happened to a call. Unset fields say nothing.
+type Note struct {
+	// Fired is a fault that took effect. A fault that acts before the reply
+	// exists notes itself before it waits or sends.
+	Fired *Fault
+	// Unfired is a fault that was due but found nothing to act on.
+	Unfired *Fault
+	// Changes are values that a fault corrupted.
+	Changes []Change
+	// Waited is a pause that a fault imposed.
+	Waited time.Duration
+	// Interim is a message that answered the agent without completing the call:
+	// a request for input, or a task handle.
+	Interim []byte
+}
+
+// Fault names a fault and the scenario that caused it.
+type Fault struct {
+	Scenario string `json:"scenario"`
+	Kind     string `json:"kind"`
+}
+
+// Change is one corrupted value. From and To are raw JSON. To is absent where
+// the value was removed, and From where it was added.
+type Change struct {
+	Path string          `json:"path"`
+	From json.RawMessage `json:"from,omitempty"`
+	To   json.RawMessage `json:"to,omitempty"`
+}

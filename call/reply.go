@@ -1,0 +1,47 @@
+package call
+
+import "net/http"
+
+// A Reply is what comes back for a call.
+type Reply struct {
+	// Body is the answer as it goes on the wire: a JSON-RPC message, unless the
+	// server or a fault broke it.
+	Body []byte
+	// Status and Header belong to the HTTP response that carried or should
+	// carry the body. Status is 0 where HTTP has no part in it.
+	Status int
+	Header http.Header
+	Ending Ending
+	// Effect is what is known to have happened at the server. Faults that
+	// replace a reply keep its Effect, and one that stops a call gives NotRun.
+	Effect Effect
+	// Err is set when the server gave no usable answer. Body is then the
+	// shim's own error message, which no server sent.
+	Err error
+}
+
+// Ending says how a call ends for the agent.
+type Ending int
+
+const (
+	// Answered means that the agent is sent the body, even an empty one.
+	Answered Ending = iota
+	// Silent means that the agent is sent nothing.
+	Silent
+	// Dropped means that the agent's connection breaks.
+	Dropped
+)
+
+// Effect is what a call did at a server.
+type Effect string
+
+const (
+	// NotRun means that the call never reached a server.
+	NotRun Effect = "not_run"
+	// Committed means that a server answered with success.
+	Committed Effect = "committed"
+	// Failed means that a server refused, or reported the tool's own error.
+	Failed Effect = "failed"
+	// Unknown means that the call was sent and nothing says how it ended.
+	Unknown Effect = "unknown"
+)

@@ -1,0 +1,139 @@
+package wire
+
+import (
+	"strconv"
+
+	"github.com/tidwall/gjson"
+)
+
+// A Message is the top level of a JSON-RPC message. Its byte fields are raw
+// JSON and slices of the frame; nil means absent.
+type Message struct {
+	Method                    string
+	ID, Params, Result, Error []byte
+}
+
+// Parse reads the top level of a frame without validating the rest, so a
+// damaged reply still shows whose it is. Any other text gives a zero Message.
+func Parse(frame []byte) Message {
+	var m Message
+	Members(Trim(frame), func(key string, value []byte) {
+		switch key {
+		case "method":
+			m.Method = Text(value)
+		case "id":
+			m.ID = value
+		case "params":
+			m.Params = value
+		case "result":
+			m.Result = value
+		case "error":
+			m.Error = value
+		}
+	})
+	// Some servers write both members and leave the unused one null.
+	if string(m.Error) == "null" {
+		m.Error = nil
+	}
+	if m.Error != nil && string(m.Result) == "null" {
+		m.Result = nil
+	}
+	return m
+}
+
+// HasID reports whether the message carries an id that a reply can echo.
+func (m Message) HasID() bool { return m.ID != nil && string(m.ID) != "null" }
+
+// IsRequest reports whether the message expects a reply.
+func (m Message) IsRequest() bool { return m.Method != "" && m.HasID() }
+
+// IsResponse reports whether the message answers a request.
+func (m Message) IsResponse() bool { return m.Method == "" && m.HasID() }
+
+// IsToolError reports whether the message is a result with isError set.
+func (m Message) IsToolError() bool { return string(Field(m.Result, "isError")) == "true" }
+
+// ErrorCode returns the code of an error message, or 0.
+func (m Message) ErrorCode() int { return int(gjson.ParseBytes(Field(m.Error, "code")).Int()) }
+
+// Batch returns the members of a JSON-RPC batch, or nil for any other frame,
+// such as a banner that starts with a bracket.
+func Batch(frame []byte) [][]byte {
+	array := Trim(frame)
+	if len(array) == 0 || array[0] != '[' || !Valid(array) {
+		return nil
+	}
+	var members [][]byte
+	Members(array, func(_ string, member []byte) { members = append(members, member) })
+	return members
+}
+
+// Messages returns the members of a batch, or else the frame alone.
+func Messages(frame []byte) [][]byte {
+	if members := Batch(frame); members != nil {
+		return members
+	}
+	return [][]byte{frame}
+}
+
+// Key returns a form of a raw id or token that is equal exactly when a peer
+// would call the ids equal: 1 is 1.0 but not "1", and "a" is "\u0061".
+func Key(id []byte) string {
+	if len(id) > 0 && id[0] == '"' {
+		return `"` + Text(id)
+	}
+	for _, c := range id {
+		if c == '.' || c == 'e' || c == 'E' {
+			if number, err := strconv.ParseFloat(View(id), 64); err == nil {
+				return strconv.FormatFloat(number, 'f', -1, 64)
+			}
+		}
+	}
+	return string(id)
+}
+
+// WithID returns the frame under another id. A frame with none is returned as it is.
+func WithID(frame, id []byte) []byte {
+	old := Parse(frame).ID
+	if old == nil || string(old) == string(id) {
+		return frame
+	}
+	return Replace(frame, old, id)
+}
+
+// The error codes that JSON-RPC defines. MCP reserves -32000 to -32099, so the
+// shim's own errors never come from that range.
+const (
+	ParseError     = -32700
+	InvalidRequest = -32600
+	MethodNotFound = -32601
+	InvalidParams  = -32602
+	InternalError  = -32603
+)
+
+// ResultMessage builds the message that answers id with a raw result.
+func ResultMessage(id, result []byte) []byte { return response(id, "result", result) }
+
+// ErrorMessage builds the message that answers id with an error. Data is raw
+// JSON, or nil.
+func ErrorMessage(id []byte, code int, text string, data []byte) []byte {
+	object := strconv.AppendInt([]byte(`{"code":`), int64(code), 10)
+	object = append(append(object, `,"message":`...), Quote(text)...)
+	if data != nil {
+		object = append(append(object, `,"data":`...), data...)
+	}
+	return FailureMessage(id, append(object, '}'))
+}
+
+// FailureMessage builds the message that answers id with a raw error object.
+func FailureMessage(id, failure []byte) []byte { return response(id, "error", failure) }
+
+func response(id []byte, member string, value []byte) []byte {
+	if id == nil {
+		id = []byte("null")
+	}
+	out := make([]byte, 0, len(id)+len(value)+40)
+	out = append(append(out, `{"jsonrpc":"2.0","id":`...), id...)
+	out = append(append(append(out, `,"`...), member...), `":`...)
+	return append(append(out, value...), '}')
+}
