@@ -1,0 +1,47 @@
+package terminal
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestClip(t *testing.T) {
+	for _, c := range []struct {
+		in    string
+		limit int
+		want  string
+	}{
+		{"a\r\n    b\tc", 0, "a b c"},
+		{"\x1b[2Jx\u009b\x07", 0, "\ufffd[2Jx\ufffd\ufffd"},
+		{"a\u202eb\u2066\xff", 0, "a\ufffdb\ufffd\ufffd"},
+		{"héllo", 5, "héllo"},
+		{"héllo!", 5, "héll…"},
+		{"日本語の本", 6, "日本…"},
+	} {
+		if got := Clip(c.in, c.limit); got != c.want {
+			t.Errorf("Clip(%q, %d) = %q, want %q", c.in, c.limit, got, c.want)
+		}
+	}
+}
+
+func TestTableAlignsAndFits(t *testing.T) {
+	for width, want := range map[int]string{
+		0:  "NAME  TEXT\n日本  one two three four five\nx\n",
+		20: "NAME  TEXT\n日本  one two three…\nx\n",
+	} {
+		var out strings.Builder
+		table := NewTable(&out, Column{Title: "NAME"}, Column{Title: "TEXT", Max: 40})
+		table.screen.Width = width
+		table.AddCells(Cell{"日本", Red}, Cell{Text: "one\ntwo three four five"})
+		table.Add("x")
+		if err := table.Flush(); err != nil || out.String() != want {
+			t.Errorf("at width %d: %v\n%s\nwant\n%s", width, err, &out, want)
+		}
+	}
+}
+
+func TestPaint(t *testing.T) {
+	if got := (Screen{Colour: true}).Paint(Red, "a\x1b"); got != "\x1b[31ma\ufffd\x1b[0m" {
+		t.Errorf("got %q", got)
+	}
+}
