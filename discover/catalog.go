@@ -1,0 +1,131 @@
+// Package discover finds out what a server offers, and which of its tools write.
+package discover
+
+import (
+	"bytes"
+	"maps"
+	"sync"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// An Override is what the user says about a tool. It outranks the server's
+// annotations. Unset fields say nothing.
+type Override struct {
+	Write, Idempotent *bool
+	// IdempotencyKey is a gjson path into the tool's arguments.
+	IdempotencyKey string
+	// ReadBack names the tool with which an agent can check this write.
+	ReadBack string
+}
+
+// A Basis says why a tool counts as a read or a write.
+type Basis string
+
+// The bases, from the strongest to the weakest.
+const (
+	ByConfig     Basis = "config"
+	ByAnnotation Basis = "annotation"
+	ByName       Basis = "name"
+	ByDefault    Basis = "default"
+)
+
+// A Catalog holds what is known of one server's tools. It is safe for
+// concurrent use.
+type Catalog struct {
+	overrides map[string]Override
+
+	mu     sync.RWMutex
+	listed map[string]entry
+}
+
+type entry struct {
+	tool  call.Tool
+	basis Basis
+}
+
+// NewCatalog returns a catalog that knows only the overrides, by tool name.
+func NewCatalog(overrides map[string]Override) *Catalog {
+	return &Catalog{overrides: maps.Clone(overrides), listed: map[string]entry{}}
+}
+
+// Learn takes in the raw result of one tools/list page. Pages add up, and a
+// later listing of a tool replaces the earlier. It keeps no part of listResult,
+// and ignores whatever is not a named tool.
+func (c *Catalog) Learn(listResult []byte) {
+	var page []entry
+	wire.Members(wire.Field(listResult, "tools"), func(_ string, listing []byte) {
+		if name := wire.Text(wire.Field(listing, "name")); name != "" {
+			page = append(page, c.classify(name, listing))
+		}
+	})
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, e := range page {
+		c.listed[e.tool.Name] = e
+	}
+}
+
+// Tool describes the named tool, and reports whether the server has listed it.
+// The schemas are shared and must not be changed.
+func (c *Catalog) Tool(name string) (tool call.Tool, listed bool) {
+	e, listed := c.lookUp(name)
+	return e.tool, listed
+}
+
+// Basis says why Tool calls the named tool a read or a write.
+func (c *Catalog) Basis(name string) Basis {
+	e, _ := c.lookUp(name)
+	return e.basis
+}
+
+func (c *Catalog) lookUp(name string) (entry, bool) {
+	c.mu.RLock()
+	e, listed := c.listed[name]
+	c.mu.RUnlock()
+	if !listed {
+		e = c.classify(name, nil)
+	}
+	return e, listed
+}
+
+func (c *Catalog) classify(name string, listing []byte) entry {
+	override := c.overrides[name]
+	annotations := wire.Field(listing, "annotations")
+	tool := call.Tool{
+		Name:           name,
+		Idempotent:     string(wire.Field(annotations, "idempotentHint")) == "true",
+		IdempotencyKey: override.IdempotencyKey,
+		ReadBack:       override.ReadBack,
+		InputSchema:    schema(listing, "inputSchema"),
+		OutputSchema:   schema(listing, "outputSchema"),
+	}
+	if override.Idempotent != nil {
+		tool.Idempotent = *override.Idempotent
+	}
+
+	var basis Basis
+	switch readOnly := string(wire.Field(annotations, "readOnlyHint")); {
+	case override.Write != nil:
+		tool.Write, basis = *override.Write, ByConfig
+	case readOnly == "true" || readOnly == "false":
+		tool.Write, basis = readOnly == "false", ByAnnotation
+	case string(wire.Field(annotations, "destructiveHint")) == "true":
+		tool.Write, basis = true, ByAnnotation
+	case plainlyReads(name):
+		basis = ByName
+	default:
+		tool.Write, basis = true, ByDefault
+	}
+	tool.DeclaredRead = !tool.Write && basis != ByName
+	return entry{tool, basis}
+}
+
+func schema(listing []byte, key string) []byte {
+	raw := wire.Field(listing, key)
+	if string(raw) == "null" {
+		return nil
+	}
+	return bytes.Clone(raw)
+}

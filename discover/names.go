@@ -1,0 +1,108 @@
+package discover
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// plainlyReads reports whether a tool's name leaves no doubt that it only
+// reads. A write taken for a read would hide an effect, so doubt means no.
+func plainlyReads(name string) bool {
+	namespace, local := splitNamespace(name)
+	prefix, action := words(namespace), words(local)
+	if len(action) > 2 && !isReadingVerb(action[0]) && isVerbHere(action[1], action[len(action)-1]) {
+		prefix, action = append(prefix, action[0]), action[1:]
+	}
+	return len(action) > 0 && isReadingVerb(action[0]) &&
+		!slices.ContainsFunc(action[1:], writesAnywhere) &&
+		!slices.ContainsFunc(prefix, writesAhead)
+}
+
+// splitNamespace cuts at the last separator that is stronger than a word break.
+func splitNamespace(name string) (namespace, local string) {
+	cut := strings.LastIndexAny(name, "./:") + 1
+	if i := strings.LastIndex(name, "__"); i >= cut {
+		cut = i + 2
+	}
+	return name[:cut], name[cut:]
+}
+
+// words splits snake, kebab and camel case into lower-case words.
+func words(name string) []string {
+	found := make([]string, 0, 4)
+	start, previous := 0, '_'
+	cut := func(end int) {
+		if word := strings.TrimFunc(name[start:end], notLetter); word != "" {
+			found = append(found, strings.ToLower(word))
+		}
+		start = end
+	}
+	for i, r := range name {
+		endsAcronym := i+1 < len(name) && 'a' <= name[i+1] && name[i+1] <= 'z'
+		if notLetter(r) || unicode.IsUpper(r) && (!unicode.IsUpper(previous) || endsAcronym) {
+			cut(i)
+		}
+		previous = r
+	}
+	cut(len(name))
+	return found
+}
+
+func notLetter(r rune) bool { return !unicode.IsLetter(r) }
+
+// isReadingVerb leaves out "query", which often runs any SQL, and "check",
+// which checks in and out.
+func isReadingVerb(word string) bool {
+	switch word {
+	case "get", "list", "search", "read", "find", "fetch", "describe", "show", "view",
+		"lookup", "retrieve", "count", "inspect", "browse", "peek":
+		return true
+	}
+	return false
+}
+
+// isVerbHere reports whether the second word of a name is a reading verb behind
+// a product's name, as in github_list_issues, and not a noun behind some other
+// verb, as in rebuild_search_index.
+func isVerbHere(second, last string) bool {
+	switch second {
+	case "get", "describe", "retrieve", "find":
+		return true
+	case "list", "search":
+		switch last {
+		case "items", "entries", "members", "elements", "results", "terms", "filters", "indexes", "indices", "settings":
+			return false
+		}
+		return strings.HasSuffix(last, "s") && !strings.HasSuffix(last, "ss") && !strings.HasSuffix(last, "us")
+	}
+	return false
+}
+
+// writesAnywhere holds the words that join a second action to the first, and
+// the verbs that are seldom the thing being read.
+func writesAnywhere(word string) bool {
+	switch word {
+	case "and", "or", "then", "else", "n",
+		"create", "add", "insert", "upsert", "append", "prepend", "write", "save", "put", "set",
+		"update", "edit", "modify", "replace", "rename", "move", "reorder", "toggle", "increment", "decrement",
+		"delete", "del", "remove", "clear", "purge", "wipe", "erase", "destroy", "drop", "prune", "reset", "pop", "push",
+		"send", "submit", "publish", "upload", "subscribe", "unsubscribe", "cancel", "approve", "reject", "revoke",
+		"assign", "acquire", "consume", "dequeue", "enqueue", "ack", "acknowledge", "mark", "lock", "unlock",
+		"enable", "disable", "execute", "exec", "apply", "generate", "register", "reserve", "buy", "sell", "pay", "sale":
+		return true
+	}
+	return false
+}
+
+// writesAhead adds the words that are nouns after a reading verb (get_order)
+// but may be verbs before one (archive_list_cards).
+func writesAhead(word string) bool {
+	switch word {
+	case "archive", "book", "build", "change", "charge", "clone", "close", "commit", "copy", "deploy", "export",
+		"import", "install", "make", "manage", "merge", "new", "open", "order", "patch", "pin", "post", "rebuild",
+		"refresh", "refund", "restore", "run", "schedule", "share", "sort", "start", "stop", "store", "sync", "transfer":
+		return true
+	}
+	return writesAnywhere(word)
+}
