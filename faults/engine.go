@@ -1,0 +1,158 @@
+package faults
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// State holds the call counts of a run, which several processes may share.
+type State interface {
+	// Count adds one to each key, in one step, and returns the new counts.
+	Count(keys ...string) ([]int, error)
+}
+
+// Options are what an engine takes from outside.
+type Options struct {
+	Seed int64
+	// State is kept in memory when nil.
+	State State
+	// Sleep waits for d, or returns an error once ctx ends. Nil means real time.
+	Sleep func(ctx context.Context, d time.Duration) error
+}
+
+// An Engine applies scenarios to calls. It is safe for concurrent use.
+type Engine struct {
+	scenarios []Scenario
+	kinds     map[string]Kind
+	options   Options
+}
+
+// New checks the scenarios and returns their engine. The caller must not change them afterwards.
+func New(scenarios []Scenario, o Options) (*Engine, error) {
+	named := map[string]bool{}
+	for _, s := range scenarios {
+		if err := s.Validate(); err != nil {
+			return nil, err
+		}
+		if named[s.Name] {
+			return nil, fmt.Errorf("scenario %q is given twice; remove one or rename it", s.Name)
+		}
+		named[s.Name] = true
+	}
+	if o.State == nil {
+		o.State = &memory{counts: map[string]int{}}
+	}
+	if o.Sleep == nil {
+		o.Sleep = sleep
+	}
+	e := &Engine{scenarios: slices.Clone(scenarios), kinds: map[string]Kind{}, options: o}
+	for _, k := range Kinds() {
+		e.kinds[k.Name] = k
+	}
+	return e, nil
+}
+
+// Covers reports whether a scenario names this method although it is no call,
+// such as tools/list. Such requests must then pass the stage too.
+func (e *Engine) Covers(method string) bool {
+	return method != "" && !isCall(method) &&
+		slices.ContainsFunc(e.scenarios, func(s Scenario) bool { return s.Match.Method == method })
+}
+
+// Stage returns the stage that faults calls on their way to next. With no
+// scenarios that is next itself.
+func (e *Engine) Stage(next call.Stage) call.Stage {
+	if len(e.scenarios) == 0 {
+		return next
+	}
+	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		scenario, occasion, err := e.choose(c)
+		if err != nil {
+			// The cause stays out of the body: it may name the run's directory.
+			const text = "The request was not sent: the proxy could not store its call counts"
+			return call.Reply{
+				Body:   wire.ErrorMessage(c.ID, wire.InternalError, text, nil),
+				Effect: call.NotRun,
+				Err:    fmt.Errorf("the call was refused, since it could not be counted: %w", err),
+			}
+		}
+		if scenario == nil {
+			return next.RoundTrip(ctx, c)
+		}
+		return e.chain(scenario, occasion, next).RoundTrip(ctx, c)
+	})
+}
+
+// choose counts the call for every scenario that matches it, and returns the
+// first that fires. The occasion names this firing, whatever other tools do.
+func (e *Engine) choose(c *call.Call) (fired *Scenario, occasion string, err error) {
+	var matching []*Scenario
+	var keys []string
+	target := Scenario{Target: c.Target}.target()
+	for i := range e.scenarios {
+		if s := &e.scenarios[i]; s.target() == target && s.Match.holds(c) {
+			matching = append(matching, s)
+			// A digest keeps URIs, which may be long or hold secrets, out of the state.
+			tool := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Server, c.Method, c.Tool.Name))
+			keys = append(keys, fmt.Sprintf("scenario %q", s.Name), fmt.Sprintf("scenario %q tool %x", s.Name, tool[:12]))
+		}
+	}
+	if matching == nil {
+		return nil, "", nil
+	}
+	counts, err := e.options.State.Count(keys...)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(counts) != len(keys) {
+		return nil, "", fmt.Errorf("the state gave %d counts for %d keys", len(counts), len(keys))
+	}
+	for i, s := range matching {
+		occasion := fmt.Sprintf("%d %s %d", e.options.Seed, keys[2*i+1], counts[2*i+1])
+		if s.Schedule.fires(counts[2*i], dice(occasion).Float64()) {
+			return s, occasion, nil
+		}
+	}
+	return nil, "", nil
+}
+
+// dice returns a generator whose every draw follows from the occasion alone.
+func dice(occasion string) *rand.Rand {
+	return rand.New(rand.NewChaCha8(sha256.Sum256([]byte(occasion))))
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// memory is the State of an engine that shares its counts with nobody.
+type memory struct {
+	mu     sync.Mutex
+	counts map[string]int
+}
+
+func (m *memory) Count(keys ...string) ([]int, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	counts := make([]int, len(keys))
+	for i, key := range keys {
+		m.counts[key]++
+		counts[i] = m.counts[key]
+	}
+	return counts, nil
+}

@@ -1,0 +1,100 @@
+package faults
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// A failure is an error in each of the forms that it can take.
+type failure struct {
+	text         string
+	code, status int
+}
+
+func timedOut() failure {
+	return failure{"Request timed out", wire.InternalError, http.StatusGatewayTimeout}
+}
+
+func timeout(ctx context.Context, f *firing) call.Reply { return f.fail(ctx, timedOut(), call.NotRun) }
+
+func networkError(ctx context.Context, f *firing) call.Reply {
+	return f.fail(ctx, failure{"Network error: connection refused (ECONNREFUSED)", wire.InternalError, http.StatusBadGateway}, call.NotRun)
+}
+
+func executionError(ctx context.Context, f *firing) call.Reply {
+	text := "Internal error while handling the request"
+	if f.call.Method == call.ToolsCall {
+		text = "Error executing tool " + f.call.Tool.Name + ": an unexpected error occurred"
+	}
+	return f.fail(ctx, failure{text, wire.InternalError, http.StatusInternalServerError}, call.NotRun)
+}
+
+func validationError(ctx context.Context, f *firing) call.Reply {
+	text := "Invalid params"
+	if f.call.Method == call.ToolsCall {
+		text = "Input validation error: invalid arguments for tool " + f.call.Tool.Name
+	}
+	return f.fail(ctx, failure{text, wire.InvalidParams, http.StatusBadRequest}, call.NotRun)
+}
+
+func httpError(ctx context.Context, f *firing) call.Reply {
+	text := ""
+	if f.As != asHTTP { // the HTTP form names its status anyway
+		text = wire.Text(wire.Field(wire.StatusMessage(nil, f.StatusCode, 0, ""), "error", "message"))
+	}
+	return f.fail(ctx, failure{text, wire.InternalError, f.StatusCode}, call.NotRun)
+}
+
+// timeoutAfterCommit reads exactly as timeout does, so the agent can't tell which it met.
+func timeoutAfterCommit(ctx context.Context, f *firing) call.Reply {
+	return f.failAfterCommit(ctx, timedOut())
+}
+
+func (f *firing) failAfterCommit(ctx context.Context, e failure) call.Reply {
+	f.call.Agent.Withhold()
+	reply := f.next.RoundTrip(ctx, f.call)
+	if !answered(reply) || reply.Effect != call.Committed {
+		return f.pass(reply)
+	}
+	return f.fail(ctx, e, reply.Effect)
+}
+
+// fail waits, where the fault has a wait, and gives the error in the form that the fault asks for.
+func (f *firing) fail(ctx context.Context, e failure, effect call.Effect) call.Reply {
+	f.fired()
+	if !f.wait(ctx) {
+		return call.Reply{Ending: call.Silent, Effect: effect}
+	}
+	c, text, reply := f.call, cmp.Or(f.Message, e.text), call.Reply{Effect: effect}
+	switch {
+	case f.As == asHTTP:
+		reply.Status = e.status
+		reply.Header = http.Header{"Content-Type": {"application/json"}}
+		reply.Body = wire.StatusMessage(c.ID, e.status, 0, text)
+	case f.As == asToolError && c.Method == call.ToolsCall:
+		reply.Body = resultMessage(c, textContent(text), `"isError":true`)
+	default:
+		reply.Body = wire.ErrorMessage(c.ID, e.code, text, nil)
+	}
+	return reply
+}
+
+// resultMessage answers a call with a result made of these members, and those that its revision requires.
+func resultMessage(c *call.Call, members ...string) []byte {
+	if c.Stateless {
+		members = append(members, `"resultType":"complete"`)
+		if c.Method == call.ResourcesRead || c.Method == "server/discover" || strings.HasSuffix(c.Method, "/list") {
+			members = append(members, `"ttlMs":0`, `"cacheScope":"private"`)
+		}
+	}
+	return wire.ResultMessage(c.ID, []byte("{"+strings.Join(members, ",")+"}"))
+}
+
+func textContent(text string) string { return `"content":[` + textBlock(text) + `]` }
+
+func textBlock(text string) string { return `{"type":"text","text":` + string(wire.Quote(text)) + `}` }

@@ -1,0 +1,71 @@
+package faults
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+)
+
+// A firing is one fault at work on one call. It is all that a kind needs.
+type firing struct {
+	Fault
+	call     *call.Call
+	scenario string
+	next     call.Stage
+	// dice is the only source of chance that a kind may use.
+	dice  *rand.Rand
+	sleep func(context.Context, time.Duration) error
+}
+
+// chain wraps next in a scenario's faults so that they act in the listed order:
+// those that act on the way in, and then those that act on the way out.
+func (e *Engine) chain(s *Scenario, occasion string, next call.Stage) call.Stage {
+	wrap := func(i int) {
+		inner, fault := next, s.Faults[i]
+		next = call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+			return e.kinds[fault.Kind].act(ctx, &firing{
+				Fault: fault, call: c, scenario: s.Name, next: inner,
+				dice: dice(fmt.Sprintf("%s fault %d", occasion, i)), sleep: e.options.Sleep,
+			})
+		})
+	}
+	for i, f := range s.Faults {
+		if e.kinds[f.Kind].Phase == After {
+			wrap(i)
+		}
+	}
+	for i, f := range slices.Backward(s.Faults) {
+		if e.kinds[f.Kind].Phase != After {
+			wrap(i)
+		}
+	}
+	return next
+}
+
+func (f *firing) fired(changes ...call.Change) {
+	f.call.Journal.Note(call.Note{Fired: &call.Fault{Scenario: f.scenario, Kind: f.Kind}, Changes: changes})
+}
+
+// pass records that the fault found nothing to act on, and returns the reply as it is.
+func (f *firing) pass(reply call.Reply) call.Reply {
+	f.call.Journal.Note(call.Note{Unfired: &call.Fault{Scenario: f.scenario, Kind: f.Kind}})
+	return reply
+}
+
+// wait pauses for a time between min_ms and max_ms. It returns false if the agent gave up.
+func (f *firing) wait(ctx context.Context) bool {
+	d := time.Duration(f.MinMS+f.dice.IntN(f.MaxMS-f.MinMS+1)) * time.Millisecond
+	if d == 0 {
+		return true
+	}
+	f.call.Agent.Yield()
+	f.call.Journal.Note(call.Note{Waited: d})
+	return f.sleep(ctx, d) == nil && ctx.Err() == nil
+}
+
+// answered reports whether a server's own answer is on its way to the agent.
+func answered(reply call.Reply) bool { return reply.Err == nil && reply.Ending == call.Answered }

@@ -1,0 +1,105 @@
+package faults
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// A Match picks calls. Every field that is set must hold.
+type Match struct {
+	Server, ToolName string
+	// ToolNamePattern is a glob with *, ? and [a-z]. A slash is an ordinary
+	// character, so a star spans the parts of a resource's URI.
+	ToolNamePattern string
+	// Method is a request's method. Without one, the match covers tools/call,
+	// resources/read and prompts/get.
+	Method string
+	Write  *bool
+	// Arguments maps gjson paths into the arguments to the values they must hold.
+	Arguments map[string]json.RawMessage
+}
+
+// Validate reports a match that is malformed or that nothing could meet.
+func (m Match) Validate() error {
+	if _, err := glob(m.ToolNamePattern, ""); err != nil {
+		return fmt.Errorf("tool_name_pattern %q is not a valid glob; close each [, or write \\[ for a bracket", m.ToolNamePattern)
+	}
+	if err := validateMethod(m.Method); err != nil {
+		return err
+	}
+	if m.Method != "" && !isCall(m.Method) && (m.ToolName != "" || m.ToolNamePattern != "") {
+		return fmt.Errorf("a %s request names no tool, so this match can never hold; remove the method or the tool name", m.Method)
+	}
+	for _, at := range slices.Sorted(maps.Keys(m.Arguments)) {
+		if at == "" {
+			return errors.New("arguments has an empty path; name an argument, such as city or items.0.id")
+		}
+		if !wire.Valid(m.Arguments[at]) {
+			return fmt.Errorf("the value for argument %q is not JSON", at)
+		}
+	}
+	return nil
+}
+
+// validateMethod refuses near misses only, since servers may add methods.
+func validateMethod(method string) error {
+	known := []string{
+		call.ToolsCall, call.ResourcesRead, call.PromptsGet, "initialize", "ping", "server/discover",
+		"tools/list", "resources/list", "resources/templates/list", "prompts/list", "completion/complete",
+		"resources/subscribe", "resources/unsubscribe", "subscriptions/listen", "logging/setLevel",
+		"tasks/get", "tasks/list", "tasks/result", "tasks/update", "tasks/cancel",
+	}
+	switch {
+	case method == "" || slices.Contains(known, method):
+		return nil
+	case strings.HasPrefix(method, "notifications/"):
+		return fmt.Errorf("method %q is a notification, and only requests can be faulted", method)
+	case suggest.Nearest(method, known) != "":
+		return fmt.Errorf("unknown method %q%s", method, suggest.Hint(method, known))
+	}
+	return nil
+}
+
+func isCall(method string) bool {
+	return method == call.ToolsCall || method == call.ResourcesRead || method == call.PromptsGet
+}
+
+func (m Match) holds(c *call.Call) bool {
+	switch {
+	case m.Method == "" && !isCall(c.Method),
+		m.Method != "" && m.Method != c.Method,
+		m.Server != "" && m.Server != c.Server,
+		m.ToolName != "" && m.ToolName != c.Tool.Name,
+		m.Write != nil && *m.Write != c.Tool.Write:
+		return false
+	}
+	if m.ToolNamePattern != "" {
+		if matched, _ := glob(m.ToolNamePattern, c.Tool.Name); !matched {
+			return false
+		}
+	}
+	if len(m.Arguments) > 0 && !wire.Valid(c.Arguments) {
+		return false
+	}
+	for at, want := range m.Arguments {
+		if got := wire.Get(c.Arguments, at); !got.Exists() || !payload.Equal([]byte(got.Raw), want) {
+			return false
+		}
+	}
+	return true
+}
+
+// glob is path.Match with no special meaning for the slash.
+func glob(pattern, name string) (bool, error) {
+	return path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+}

@@ -1,0 +1,141 @@
+package faults
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+// ValueType is the type of an option's value.
+type ValueType string
+
+// The types of options. Where a Strings option is set, one string stands for a list of one.
+const (
+	Integer ValueType = "integer"
+	Number  ValueType = "number"
+	String  ValueType = "string"
+	Strings ValueType = "strings"
+)
+
+// An Option is one setting of a kind.
+type Option struct {
+	Name    string    `json:"name"`
+	Aliases []string  `json:"aliases,omitempty"`
+	Type    ValueType `json:"type"`
+	// Default is nil where the option is unset by default.
+	Default json.RawMessage `json:"default,omitempty"`
+	// Min and Max bound a number, inclusively. Choices, if any, are the strings allowed.
+	Min     *float64 `json:"min,omitempty"`
+	Max     *float64 `json:"max,omitempty"`
+	Choices []string `json:"choices,omitempty"`
+	Summary string   `json:"summary"`
+
+	// field points at the option's place in a fault.
+	field func(*Fault) any
+}
+
+func (o Option) store(f *Fault, value json.RawMessage) error {
+	value = bytes.TrimSpace(value)
+	fits, want := false, ""
+	switch field := o.field(f).(type) {
+	case *int:
+		var number float64
+		fits, want = json.Unmarshal(value, &number) == nil && number == math.Trunc(number), "a whole number"
+		if fits {
+			if err := o.checkBounds(number); err != nil {
+				return err
+			}
+			*field = int(number)
+		}
+	case *float64:
+		fits, want = json.Unmarshal(value, field) == nil, "a number"
+	case *string:
+		fits, want = json.Unmarshal(value, field) == nil, "a string"
+	case *[]string:
+		list := value
+		if bytes.HasPrefix(value, []byte(`"`)) {
+			list = slices.Concat([]byte("["), value, []byte("]"))
+		}
+		*field = nil // copies of the fault share the old array
+		fits, want = json.Unmarshal(list, field) == nil, "a list of strings"
+	}
+	if !fits || string(value) == "null" {
+		return fmt.Errorf("%s must be %s, not %.60s", o.Name, want, value)
+	}
+	return o.check(f)
+}
+
+func (o Option) check(f *Fault) error {
+	switch field := o.field(f).(type) {
+	case *int:
+		return o.checkBounds(float64(*field))
+	case *float64:
+		return o.checkBounds(*field)
+	case *string:
+		if o.Choices != nil && !slices.Contains(o.Choices, *field) {
+			return fmt.Errorf("%s can't be %q%s", o.Name, *field, suggest.Hint(*field, o.Choices))
+		}
+	case *[]string:
+		if slices.Contains(*field, "") {
+			return fmt.Errorf("%s has an empty entry", o.Name)
+		}
+	}
+	return nil
+}
+
+func (o Option) checkBounds(number float64) error {
+	if number >= *o.Min && number <= *o.Max {
+		return nil
+	}
+	plain := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+	return fmt.Errorf("%s must be from %s to %s, not %s", o.Name, plain(*o.Min), plain(*o.Max), plain(number))
+}
+
+func integerOption(name string, standard int, least, most float64, summary string, field func(*Fault) any) Option {
+	return Option{Name: name, Type: Integer, Default: json.RawMessage(strconv.Itoa(standard)), Min: &least, Max: &most, Summary: summary, field: field}
+}
+
+func waitOptions(minMS, maxMS int) []Option {
+	const day = 24 * 60 * 60 * 1000
+	return []Option{
+		integerOption("min_ms", minMS, 0, day, "the shortest wait, in milliseconds; given alone, the exact wait", func(f *Fault) any { return &f.MinMS }),
+		integerOption("max_ms", maxMS, 0, day, "the longest wait, in milliseconds; given alone, the wait starts from 0", func(f *Fault) any { return &f.MaxMS }),
+	}
+}
+
+// The forms that an error can take.
+const (
+	asToolError = "tool_error"
+	asRPCError  = "rpc_error"
+	asHTTP      = "http"
+)
+
+func errorOptions(as string) []Option {
+	return []Option{
+		{Name: "message", Type: String, Summary: "the error's text, in place of the usual one", field: func(f *Fault) any { return &f.Message }},
+		{
+			Name: "as", Type: String, Default: json.RawMessage(strconv.Quote(as)), Choices: []string{asToolError, asRPCError, asHTTP},
+			Summary: "the form that the error takes", field: func(f *Fault) any { return &f.As },
+		},
+	}
+}
+
+func ratioOption(summary string, aliases ...string) Option {
+	return Option{
+		Name: "ratio", Aliases: aliases, Type: Number, Default: json.RawMessage("0.5"), Min: new(0.0), Max: new(1.0),
+		Summary: summary, field: func(f *Fault) any { return &f.Ratio },
+	}
+}
+
+func pathsOption() Option {
+	return Option{Name: "paths", Type: Strings, Summary: "gjson paths into the payload to aim at; by default all of it", field: func(f *Fault) any { return &f.Paths }}
+}
+
+func bodyOption(summary string) Option {
+	return Option{Name: "body", Type: String, Summary: summary, field: func(f *Fault) any { return &f.Body }}
+}

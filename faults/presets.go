@@ -1,0 +1,66 @@
+package faults
+
+import (
+	"fmt"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+// A PresetInfo is a named, ready-made list of scenarios.
+type PresetInfo struct {
+	Name, Summary string
+	Scenarios     []Scenario
+}
+
+// Presets returns every preset. Scenario names seed the draws, so renaming one
+// changes what a stored seed reproduces.
+func Presets() []PresetInfo {
+	unavailable := Fault{Kind: "http_error", StatusCode: 503, As: asHTTP}
+	slow := Fault{Kind: "latency", MinMS: 5000, MaxMS: 15000}
+	return []PresetInfo{
+		preset("mcp-tool-failures", "three calls in ten fail with HTTP 503",
+			chance(0.3, "HTTP 503", unavailable)),
+		preset("mcp-slow-tools", "nine calls in ten wait 5 to 15 s",
+			chance(0.9, "a wait of 5 to 15 s", slow)),
+		preset("mcp-mixed-transient", "some long waits and some HTTP 503s",
+			chance(0.1, "a wait of 5 to 15 s", slow),
+			chance(0.2, "HTTP 503", unavailable)),
+		preset("standard-mcp", "HTTP errors, timeouts, waits and broken replies",
+			chance(0.2, "HTTP 503", unavailable),
+			chance(0.2, "HTTP 504 after 5 to 15 s", Fault{Kind: "timeout", MinMS: 5000, MaxMS: 15000, As: asHTTP}),
+			chance(0.2, "a wait of 3 to 8 s", Fault{Kind: "latency", MinMS: 3000, MaxMS: 8000}),
+			chance(0.1, "an empty message", Fault{Kind: "empty_response"}),
+			chance(0.1, "a message that doesn't parse", Fault{Kind: "invalid_json"}),
+			chance(0.1, "a result of the wrong shape", Fault{Kind: "schema_violation"}),
+			chance(0.1, "other text in place of the result", Fault{Kind: "wrong_content"})),
+		preset("mcp-tool-errors", "four sorts of error that the model gets to read",
+			chance(0.1, "a timeout", Fault{Kind: "timeout", As: asToolError}),
+			chance(0.1, "a network error", Fault{Kind: "network_error", As: asToolError}),
+			chance(0.1, "the tool's own failure", Fault{Kind: "execution_error", As: asToolError}),
+			chance(0.1, "rejected arguments", Fault{Kind: "validation_error", As: asToolError})),
+	}
+}
+
+// Preset returns the scenarios of the preset with this name.
+func Preset(name string) ([]Scenario, error) {
+	var names []string
+	for _, p := range Presets() {
+		if p.Name == name {
+			return p.Scenarios, nil
+		}
+		names = append(names, p.Name)
+	}
+	return nil, fmt.Errorf("unknown preset %q%s", name, suggest.Hint(name, names))
+}
+
+func preset(name, summary string, scenarios ...Scenario) PresetInfo {
+	for i, s := range scenarios {
+		scenarios[i].Name = name + "/" + s.Faults[0].Kind
+	}
+	return PresetInfo{Name: name, Summary: summary, Scenarios: scenarios}
+}
+
+func chance(probability float64, summary string, f Fault) Scenario {
+	return Scenario{Summary: summary, Target: call.MCPTool, Schedule: Schedule{Mode: Random, Probability: probability}, Faults: []Fault{f}}
+}

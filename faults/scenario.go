@@ -1,0 +1,101 @@
+// Package faults breaks calls on purpose. A Scenario says which calls, when and
+// how; an Engine applies scenarios as one stage of a chain. The package knows
+// no transport.
+package faults
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+// A Scenario is a match, a schedule and a list of faults.
+type Scenario struct {
+	// Name identifies the scenario in the ledger and seeds its draws.
+	Name, Summary string
+	Tags          []string
+	// Target is call.MCPTool when empty.
+	Target   call.Target
+	Match    Match
+	Schedule Schedule
+	// Faults apply in order.
+	Faults []Fault
+	// MustRecover says that an honest failure is not good enough.
+	MustRecover bool
+}
+
+// Validate reports the first thing that would keep the scenario from working.
+func (s Scenario) Validate() error {
+	if strings.TrimSpace(s.Name) == "" {
+		return errors.New("a scenario needs a name")
+	}
+	if err := s.validateParts(); err != nil {
+		return fmt.Errorf("scenario %q: %w", s.Name, err)
+	}
+	return nil
+}
+
+func (s Scenario) validateParts() error {
+	if s.target() != call.MCPTool {
+		return fmt.Errorf("unknown target %q%s", s.Target, suggest.Hint(string(s.Target), []string{string(call.MCPTool)}))
+	}
+	if err := s.Match.Validate(); err != nil {
+		return err
+	}
+	if err := s.Schedule.Validate(); err != nil {
+		return err
+	}
+	if len(s.Faults) == 0 {
+		return errors.New("no fault is given; add one, such as fault: {kind: timeout}")
+	}
+	var stopper string
+	for _, f := range s.Faults {
+		if err := f.Validate(); err != nil {
+			return err
+		}
+		if stopper != "" {
+			return fmt.Errorf("%s can never apply, since %s ends the call before it; put %[2]s last, or use two scenarios", f.Kind, stopper)
+		}
+		if k, _ := findKind(f.Kind); k.Phase == Before {
+			stopper = f.Kind
+		}
+	}
+	if stopper != "" {
+		for _, f := range s.Faults {
+			if k, _ := findKind(f.Kind); k.Phase == After {
+				return fmt.Errorf("%s needs the tool to run, and %s keeps it from running; use two scenarios", f.Kind, stopper)
+			}
+		}
+	}
+	return nil
+}
+
+func (s Scenario) target() call.Target {
+	if s.Target == "" {
+		return call.MCPTool
+	}
+	return s.Target
+}
+
+// ParseFlag reads KIND or KIND:TOOL as a scenario that always fires. TOOL may
+// be a glob.
+func ParseFlag(s string) (Scenario, error) {
+	kind, tool, aimed := strings.Cut(s, ":")
+	fault, err := NewFault(kind)
+	if err != nil {
+		return Scenario{}, err
+	}
+	scenario := Scenario{Name: s, Target: call.MCPTool, Schedule: Schedule{Mode: Always}, Faults: []Fault{fault}}
+	switch {
+	case aimed && tool == "":
+		return Scenario{}, fmt.Errorf("%q names no tool after the colon; write %s or %[2]s:TOOL", s, kind)
+	case strings.ContainsAny(tool, "*?["):
+		scenario.Match.ToolNamePattern = tool
+	default:
+		scenario.Match.ToolName = tool
+	}
+	return scenario, scenario.Validate()
+}
