@@ -1,0 +1,41 @@
+//go:build unix
+
+package proc
+
+import (
+	"io"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func hasNoReader(f *os.File) bool { return hungUp(f, unix.POLLOUT) }
+
+func hasNoWriter(f *os.File) bool { return hungUp(f, unix.POLLIN) }
+
+// hungUp takes a direction because macOS reports nothing without one.
+func hungUp(f *os.File, direction int16) (hung bool) {
+	control(f, func(fd uintptr) {
+		fds := []unix.PollFd{{Fd: int32(fd), Events: direction}}
+		_, err := unix.Poll(fds, 0)
+		hung = err == nil && fds[0].Revents&(unix.POLLHUP|unix.POLLERR) != 0
+	})
+	return hung
+}
+
+// leftovers reads what a pipe holds now, without waiting for more.
+func leftovers(pipe *os.File) io.Reader { return unwaiting{pipe} }
+
+type unwaiting struct{ pipe *os.File }
+
+func (u unwaiting) Read(b []byte) (n int, err error) {
+	control(u.pipe, func(fd uintptr) {
+		if unix.SetNonblock(int(fd), true) == nil {
+			n, _ = unix.Read(int(fd), b)
+		}
+	})
+	if n <= 0 {
+		return 0, io.EOF
+	}
+	return n, nil
+}
