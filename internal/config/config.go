@@ -1,0 +1,160 @@
+// Package config loads toolfault.yaml. It forgives what is plain, such as case
+// and stray spaces, and reports everything else at once, with file and line.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/textfile"
+)
+
+const (
+	version     = 1
+	maxFileSize = 4 << 20
+)
+
+// Config is the content of a config file.
+type Config struct {
+	Path, Dir string // absolute; both "" when there is no file
+	Seed      *int64
+	// Servers are in file order and as written. The Server method makes one ready for use.
+	Servers   []Server
+	Scenarios []faults.Scenario // the file's own, then those of its presets
+	Redact    []string          // regular expressions, known to compile
+
+	file    string                // the path as messages give it
+	origins map[string]valueLines // by server name
+}
+
+// Load reads the config file at path. With no path it reads toolfault.yaml or
+// toolfault.yml in the working directory, and returns an empty Config if neither
+// is there. Mistakes in the file come back as Problems.
+func Load(path string) (*Config, error) {
+	if path == "" {
+		var err error
+		if path, err = defaultPath(); err != nil {
+			return nil, err
+		} else if path == "" {
+			return &Config{}, nil
+		}
+	}
+	data, err := readFile(path)
+	if err != nil {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return nil, fmt.Errorf("can't read the config file %s: %w", path, err)
+	}
+	return parse(path, data)
+}
+
+func defaultPath() (string, error) {
+	found := ""
+	for _, name := range []string{"toolfault.yaml", "toolfault.yml"} {
+		// Lstat, so that a broken link is an error and not a run without faults.
+		if _, err := os.Lstat(name); err != nil {
+			continue
+		}
+		if found != "" {
+			return "", fmt.Errorf("both %s and %s are here; remove one, or choose with --config", found, name)
+		}
+		found = name
+	}
+	return found, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("it is larger than %d MiB", maxFileSize>>20)
+	}
+	return data, err
+}
+
+func parse(path string, data []byte) (*Config, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("can't locate the config file %s: %w", path, err)
+	}
+	r := &report{file: path}
+	text, err := textfile.Decode(data)
+	if undecodable, ok := errors.AsType[*textfile.Error](err); ok {
+		r.add(undecodable.Line, "%s", undecodable.Reason)
+		return nil, r.err()
+	}
+	c := &Config{Path: absolute, Dir: filepath.Dir(absolute), file: path}
+	if root := parseYAML(text, r).named("the file"); !isNewer(root) {
+		root.fields(c.sections()...)
+	}
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// sections lists the top-level keys. They are read in this order, whatever
+// their order in the file, so a section may rely on those above it.
+func (c *Config) sections() []field {
+	scenarios := scenarioReader{into: &c.Scenarios, lines: map[string]int{}}
+	return []field{
+		{"version", func(n node) { n.count() }},
+		{"seed", into(&c.Seed, node.integer)},
+		{"servers", c.readServers},
+		{"scenarios", scenarios.readScenarios},
+		{"preset", scenarios.readPresets},
+		{"presets", scenarios.readPresets},
+		{"redact", c.readRedact},
+	}
+}
+
+// isNewer reports a file of a later format, whose other keys would only yield noise.
+func isNewer(root node) bool {
+	for _, e := range root.entries {
+		if fold(e.key.value) != "version" {
+			continue
+		}
+		if v := e.value.named("version").count(); v > version {
+			e.value.fail("the file has version %d, but this toolfault reads only version %d; upgrade toolfault", v, version)
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Config) readRedact(n node) {
+	if n.shape == mapping {
+		n.fields(field{"patterns", c.readPatterns})
+	} else {
+		c.readPatterns(n)
+	}
+}
+
+func (c *Config) readPatterns(n node) {
+	for _, item := range n.list() {
+		if item.word() == "" {
+			continue
+		}
+		source := strings.TrimSuffix(item.value, "\n") // left by a block scalar
+		switch pattern, err := regexp.Compile(source); {
+		case err != nil:
+			item.fail("redact: %v (patterns use RE2 syntax)", err)
+		case pattern.MatchString(""):
+			item.fail("redact: the pattern %q matches empty text; make it need at least one character", source)
+		default:
+			c.Redact = append(c.Redact, source)
+		}
+	}
+}

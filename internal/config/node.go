@@ -1,0 +1,179 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+type shape int
+
+const (
+	absent shape = iota // null, or left empty
+	scalar
+	list
+	mapping
+	rejected // already reported; readers pass over it in silence
+)
+
+// A node is a value in the file. Its methods read it as one type or another.
+// One that can't reports the problem and returns the zero value, so that
+// reading goes on and finds the other problems too.
+type node struct {
+	shape   shape
+	value   string // a scalar, as written
+	bare    bool   // a scalar without quotes, which may be a number or a boolean
+	merged  bool   // a key that came through "<<"
+	items   []node
+	entries []entry
+
+	name   string // what messages call it
+	line   int
+	report *report
+}
+
+type entry struct{ key, value node }
+
+func (n node) fail(format string, args ...any) { n.report.add(n.line, format, args...) }
+
+func (n node) check(err error) {
+	if err != nil {
+		n.fail("%v", err)
+	}
+}
+
+// watch returns a function that says whether n has been read without a problem
+// so far. Checks of a whole wait for that, so that one mistake gives one message.
+func (n node) watch() (clean func() bool) {
+	before, sound := len(n.report.problems), !n.holdsRejected()
+	return func() bool { return sound && len(n.report.problems) == before }
+}
+
+func (n node) holdsRejected() bool {
+	return n.shape == rejected || slices.ContainsFunc(n.items, node.holdsRejected) ||
+		slices.ContainsFunc(n.entries, func(e entry) bool { return e.value.holdsRejected() })
+}
+
+func (n node) named(name string) node {
+	n.name = name
+	return n
+}
+
+// is reports whether n has the wanted shape, and complains if it has another.
+func (n node) is(want shape, description string) bool {
+	if n.shape != want && n.shape != absent && n.shape != rejected {
+		found := map[shape]string{scalar: "a single value", list: "a list", mapping: "keys and values"}[n.shape]
+		switch {
+		case want == scalar && n.shape == mapping:
+			found += `; put text that holds ": " or starts with "{" in quotes`
+		case want == mapping && strings.Contains(n.value, ":"):
+			found += `; is a space missing after ":"?`
+		}
+		n.fail("%s must be %s, not %s", n.name, description, found)
+	}
+	return n.shape == want
+}
+
+// list reads one value as a list of one.
+func (n node) list() []node {
+	switch n.shape {
+	case absent:
+		return nil
+	case list:
+		items := make([]node, len(n.items))
+		for i, item := range n.items {
+			items[i] = item.named("an item of " + n.name)
+		}
+		return items
+	default:
+		return []node{n}
+	}
+}
+
+// mapping reads entries whose keys are the user's own.
+func (n node) mapping() []entry {
+	if !n.is(mapping, "keys and values") {
+		return nil
+	}
+	var entries []entry
+	for _, e := range n.entries {
+		if e.key.shape != rejected {
+			entries = append(entries, entry{e.key, e.value.named(e.key.value)})
+		}
+	}
+	return entries
+}
+
+// A field is a key that a mapping may have, and what reads its value.
+type field struct {
+	key  string
+	read func(node)
+}
+
+// into makes the reader for a field that is stored as it is read.
+func into[T any](target *T, read func(node) T) func(node) {
+	return func(n node) { *target = read(n) }
+}
+
+// fields reads a mapping with fixed keys, in the order of fields, and skips
+// keys left empty. It returns the line of each key that it read, and whether
+// it understood them all: if not, a key that seems missing may be misspelt.
+func (n node) fields(fields ...field) (lines map[string]int, understood bool) {
+	keys := make([]string, len(fields))
+	for i, f := range fields {
+		keys[i] = f.key
+	}
+	entries := n.mapping()
+	understood = n.shape == absent || n.shape == mapping && len(entries) == len(n.entries)
+	found := map[string]entry{}
+	for _, e := range entries {
+		key, known := canonical(e.key.value, keys)
+		first, repeated := found[key]
+		switch {
+		case !known:
+			understood = false
+			unknownKey(e.key, n.name, keys)
+		case !repeated:
+			found[key] = e
+		case !e.key.merged:
+			e.key.fail("duplicate key %q (first on line %d)", key, first.key.line)
+		}
+	}
+	lines = map[string]int{}
+	for _, f := range fields {
+		if e := found[f.key]; e.value.shape != absent {
+			lines[f.key] = e.key.line
+			f.read(e.value.named(f.key))
+		}
+	}
+	return lines, understood
+}
+
+func unknownKey(key node, where string, valid []string) {
+	if name, _, joined := strings.Cut(key.value, ":"); joined {
+		key.fail("a space is missing after %q", name+":")
+		return
+	}
+	key.fail("unknown key %q in %s%s", key.value, where, suggest.Hint(key.value, valid))
+}
+
+// canonical finds the valid name that differs from typed only in case, spaces,
+// hyphens and underscores.
+func canonical(typed string, valid []string) (string, bool) {
+	folded := fold(typed)
+	i := slices.IndexFunc(valid, func(name string) bool { return fold(name) == folded })
+	if i < 0 {
+		return "", false
+	}
+	return valid[i], true
+}
+
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || blank(r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}

@@ -1,0 +1,55 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Problem is one mistake in a config file.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"` // counted from 1
+	Message string `json:"message"`
+}
+
+func (p Problem) String() string { return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message) }
+
+// Problems is the error for a file's mistakes: all of them, in line order.
+type Problems []Problem
+
+func (ps Problems) Error() string {
+	lines := make([]string, len(ps))
+	for i, p := range ps {
+		lines[i] = p.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// A report collects the problems of one file.
+type report struct {
+	file     string
+	problems Problems
+}
+
+func (r *report) add(line int, format string, args ...any) {
+	r.problems = append(r.problems, Problem{File: r.file, Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+// err gives a mistake once, however many aliases lead to it.
+func (r *report) err() error {
+	var distinct Problems
+	seen := map[Problem]bool{}
+	for _, p := range r.problems {
+		if !seen[p] {
+			seen[p] = true
+			distinct = append(distinct, p)
+		}
+	}
+	if distinct == nil {
+		return nil
+	}
+	slices.SortStableFunc(distinct, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+	return distinct
+}

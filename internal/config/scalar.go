@@ -1,0 +1,185 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+// verbatim reads text in which quoted spaces count.
+func (n node) verbatim() string {
+	if !n.is(scalar, "text") {
+		return ""
+	}
+	return n.value
+}
+
+func (n node) text() string { return trim(n.verbatim()) }
+
+// word reads text that can't be blank.
+func (n node) word() string {
+	word := n.text()
+	if word == "" && (n.shape == scalar || n.shape == absent) {
+		n.fail("%s is empty", n.name)
+	}
+	return word
+}
+
+func (n node) words() []string {
+	var words []string
+	for _, item := range n.list() {
+		if word := item.word(); word != "" {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// choice reads one of the valid names, and returns its proper spelling.
+func (n node) choice(what string, valid []string) string {
+	typed := n.word()
+	name, known := canonical(typed, valid)
+	if !known && typed != "" {
+		n.fail("unknown %s %q%s", what, typed, suggest.Hint(typed, valid))
+	}
+	return name
+}
+
+func (n node) boolean() *bool {
+	if !n.is(scalar, "true or false") {
+		return nil
+	}
+	switch strings.ToLower(n.text()) {
+	case "true", "yes", "y", "on", "1":
+		return new(true)
+	case "false", "no", "n", "off", "0":
+		return new(false)
+	}
+	n.fail("%s must be true or false, not %q", n.name, n.value)
+	return nil
+}
+
+// integer reads decimal digits. Unlike YAML's own rules, 010 is ten and 1.9 is an error.
+func (n node) integer() *int64 {
+	if !n.is(scalar, "a whole number") {
+		return nil
+	}
+	digits := n.text()
+	// 2.0 is plain, but 2.000 is two thousand in much of the world.
+	if whole, zeros, _ := strings.Cut(digits, "."); zeros == "0" || zeros == "00" {
+		digits = whole
+	}
+	i, err := strconv.ParseInt(strings.ReplaceAll(digits, "_", ""), 10, 64)
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		n.fail("%s is too large: %s does not fit in 64 bits", n.name, digits)
+	case err != nil:
+		n.fail("%s must be a whole number in plain digits, not %q", n.name, n.value)
+	default:
+		return &i
+	}
+	return nil
+}
+
+// count reads a whole number from 1 up.
+func (n node) count() int {
+	i := n.integer()
+	switch {
+	case i == nil:
+	case *i < 1:
+		n.fail("%s must be 1 or more, not %d", n.name, *i)
+	default:
+		return int(*i)
+	}
+	return 0
+}
+
+// fraction reads a number from 0 to 1, or a percentage.
+func (n node) fraction() float64 {
+	if !n.is(scalar, "a number from 0 to 1") {
+		return 0
+	}
+	digits, percent := strings.CutSuffix(n.text(), "%")
+	digits = trim(digits)
+	if strings.HasPrefix(digits, "0,") {
+		digits = "0." + digits[2:]
+	}
+	number := digits
+	if percent {
+		number += "e-2" // dividing would round a second time
+	}
+	f, err := strconv.ParseFloat(number, 64)
+	switch {
+	case err == nil && f >= 0 && f <= 1:
+		return f
+	case err == nil && !percent && f > 1 && f <= 100:
+		n.fail("%s must be from 0 to 1, not %s; for a percentage write %s%%", n.name, digits, digits)
+	default:
+		n.fail("%s must be a number from 0 to 1 or a percentage, such as 0.3 or 30%%, not %q", n.name, n.value)
+	}
+	return 0
+}
+
+// json reads any value. Numbers keep their digits, and objects their order.
+func (n node) json() json.RawMessage { return n.appendJSON(nil) }
+
+func (n node) appendJSON(out []byte) []byte {
+	switch n.shape {
+	case list:
+		out = append(out, '[')
+		for i, item := range n.items {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = item.appendJSON(out)
+		}
+		return append(out, ']')
+	case mapping:
+		out = append(out, '{')
+		for i, e := range n.mapping() {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = e.value.appendJSON(append(appendString(out, e.key.value), ':'))
+		}
+		return append(out, '}')
+	case scalar:
+		if literal := jsonLiteral(n.value); n.bare && literal != "" {
+			return append(out, literal...)
+		}
+		return appendString(out, n.value)
+	default:
+		return append(out, "null"...)
+	}
+}
+
+// jsonLiteral returns "" unless bare text is a boolean or a number. Codes that
+// older YAML would change, such as NO, 007, +3412 and dates, stay text.
+func jsonLiteral(text string) string {
+	switch text {
+	case "true", "True", "TRUE", "false", "False", "FALSE":
+		return strings.ToLower(text)
+	}
+	sign := ""
+	if rest, negative := strings.CutPrefix(text, "-"); negative {
+		sign, text = "-", rest
+	}
+	if len(text) > 1 && text[0] == '.' {
+		text = "0" + text
+	}
+	if text == "" || text[0] < '0' || text[0] > '9' || !json.Valid([]byte(text)) {
+		return ""
+	}
+	return sign + text
+}
+
+func appendString(out []byte, s string) []byte {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(s) // a string always encodes
+	return append(out, strings.TrimSuffix(quoted.String(), "\n")...)
+}

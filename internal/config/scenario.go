@@ -1,0 +1,157 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/faults"
+)
+
+type scenarioReader struct {
+	into    *[]faults.Scenario
+	lines   map[string]int // by scenario name
+	presets []string
+}
+
+func (r *scenarioReader) add(s faults.Scenario, line int, report *report) {
+	if first, repeated := r.lines[s.Name]; repeated && s.Name != "" {
+		report.add(line, "duplicate scenario name %q (also on line %d)", s.Name, first)
+		return
+	}
+	r.lines[s.Name] = line
+	*r.into = append(*r.into, s)
+}
+
+func (r *scenarioReader) readPresets(n node) {
+	var names []string
+	for _, p := range faults.Presets() {
+		names = append(names, p.Name)
+	}
+	for _, item := range n.list() {
+		name := item.choice("preset", names)
+		if name == "" || slices.Contains(r.presets, name) {
+			continue
+		}
+		r.presets = append(r.presets, name)
+		scenarios, err := faults.Preset(name)
+		item.check(err)
+		for _, s := range scenarios {
+			r.add(s, item.line, n.report)
+		}
+	}
+}
+
+func (r *scenarioReader) readScenarios(n node) {
+	for _, item := range n.list() {
+		r.add(readScenario(item.named("a scenario")), item.line, n.report)
+	}
+}
+
+func readScenario(n node) faults.Scenario {
+	s := faults.Scenario{Target: call.MCPTool, Schedule: faults.Schedule{Mode: faults.Always}}
+	clean := n.watch()
+	lines, understood := n.fields(
+		field{"name", into(&s.Name, node.word)},
+		field{"summary", into(&s.Summary, node.text)},
+		field{"tags", into(&s.Tags, node.words)},
+		field{"target", func(n node) { s.Target = call.Target(n.choice("target", []string{string(call.MCPTool)})) }},
+		field{"match", into(&s.Match, readMatch)},
+		field{"schedule", into(&s.Schedule, readSchedule)},
+		field{"fault", into(&s.Faults, readFaults)},
+		field{"must_recover", func(n node) { s.MustRecover = *cmp.Or(n.boolean(), new(false)) }},
+	)
+	if understood && lines["name"] == 0 {
+		n.fail("a scenario needs a name")
+	}
+	if understood && lines["fault"] == 0 {
+		n.fail("a scenario needs a fault, such as fault: timeout")
+	}
+	if clean() {
+		n.check(s.Validate())
+	}
+	return s
+}
+
+func readMatch(n node) faults.Match {
+	var m faults.Match
+	clean := n.watch()
+	refuseBlanks(n)
+	n.fields(
+		field{"server", into(&m.Server, node.word)},
+		field{"tool_name", into(&m.ToolName, node.word)},
+		field{"tool_name_pattern", into(&m.ToolNamePattern, node.word)},
+		field{"method", into(&m.Method, node.word)},
+		field{"write", into(&m.Write, node.boolean)},
+		field{"arguments", func(n node) {
+			m.Arguments = map[string]json.RawMessage{}
+			for _, e := range n.mapping() {
+				m.Arguments[e.key.value] = e.value.json()
+			}
+		}},
+	)
+	if clean() {
+		n.check(m.Validate())
+	}
+	return m
+}
+
+// refuseBlanks is for blocks where skipping a key left empty would fault more calls than were meant.
+func refuseBlanks(n node) {
+	for _, e := range n.entries {
+		if e.value.shape == absent && e.value.value == "" && e.key.shape == scalar && !strings.Contains(e.key.value, ":") {
+			e.key.fail("%s has no value; give it one, or remove it", e.key.value)
+		}
+	}
+}
+
+func readSchedule(n node) faults.Schedule {
+	var s faults.Schedule
+	clean := n.watch()
+	readMode := into(&s.Mode, func(n node) string {
+		return n.choice("schedule mode", []string{faults.Always, faults.Random, faults.Periodic, faults.OnCalls})
+	})
+	var lines map[string]int
+	if n.shape == scalar && fold(n.value) == faults.Always {
+		readMode(n)
+	} else {
+		refuseBlanks(n)
+		lines, _ = n.fields(
+			field{"mode", readMode},
+			field{"probability", into(&s.Probability, node.fraction)},
+			field{"every", into(&s.Every, node.count)},
+			field{"length", into(&s.Length, node.count)},
+			field{"calls", func(n node) {
+				for _, item := range n.list() {
+					s.Calls = append(s.Calls, item.count())
+				}
+			}},
+		)
+	}
+	if !clean() {
+		return s
+	}
+
+	// The keys go by their presence, since a Schedule can't tell probability 0 from none.
+	chosenBy := "mode " + s.Mode
+	for _, owned := range []struct{ key, mode string }{
+		{"probability", faults.Random}, {"every", faults.Periodic}, {"length", faults.Periodic}, {"calls", faults.OnCalls},
+	} {
+		switch line, given := lines[owned.key]; {
+		case given && s.Mode == "":
+			s.Mode, chosenBy = owned.mode, owned.key
+		case given && s.Mode != owned.mode:
+			n.report.add(line, "%s belongs to mode %s, so it can't go with %s", owned.key, owned.mode, chosenBy)
+		}
+	}
+	s.Mode = cmp.Or(s.Mode, faults.Always)
+	if s.Mode == faults.Random && lines["probability"] == 0 {
+		n.fail("mode random needs a probability, such as 0.3")
+	}
+	if clean() {
+		n.check(s.Validate())
+	}
+	return s
+}

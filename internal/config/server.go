@@ -1,0 +1,137 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/auth"
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+// Server is an upstream server. It has either a Command or a URL.
+type Server struct {
+	Name string
+
+	Command []string
+	Env     []string // NAME=VALUE, added to the shim's own
+	Dir     string   // where Command runs: cwd, or else the config's folder
+
+	URL       string
+	Transport string // "http", "sse", or "" when the file doesn't say
+	Header    http.Header
+	Auth      auth.Spec
+
+	Tools map[string]discover.Override
+}
+
+// valueLines maps a server's values, as written, to their lines.
+type valueLines map[string]int
+
+// Server returns the named server with its variables expanded and its paths made
+// absolute. Variables that only other servers use need not be set.
+func (c *Config) Server(name string, lookupEnv func(string) (string, bool)) (Server, error) {
+	names := make([]string, len(c.Servers))
+	for i, s := range c.Servers {
+		names[i] = s.Name
+	}
+	i := slices.Index(names, name)
+	switch {
+	case i >= 0:
+	case c.Path == "":
+		return Server{}, fmt.Errorf("unknown server %q: there is no toolfault.yaml here; name a config file with --config", name)
+	case len(names) == 0:
+		return Server{}, fmt.Errorf("unknown server %q: %s has no servers", name, c.file)
+	default:
+		return Server{}, fmt.Errorf("unknown server %q in %s%s", name, c.file, suggest.Hint(name, names))
+	}
+
+	r, lines, written := &report{file: c.file}, c.origins[name], c.Servers[i]
+	s := written.mapValues(func(value string) string {
+		expanded, problems := expand(value, lookupEnv)
+		for _, problem := range problems {
+			r.add(lines[value], "server %q: %v", name, problem)
+		}
+		return expanded
+	})
+	if len(r.problems) == 0 {
+		s.check(written, func(value string, problem error) {
+			r.add(lines[value], "server %q, with its variables expanded: %v", name, problem)
+		})
+	}
+	if err := r.err(); err != nil {
+		return Server{}, err
+	}
+	s.Dir = c.locate(s.Dir, lookupEnv)
+	if len(s.Command) > 0 && hasSeparator(s.Command[0]) {
+		s.Command[0] = c.locate(s.Command[0], lookupEnv)
+	}
+	return s, nil
+}
+
+// mapValues returns a copy of s with f applied to each value that may hold variables.
+func (s Server) mapValues(f func(string) string) Server {
+	each := func(values []string, f func(string) string) []string {
+		values = slices.Clone(values)
+		for i, value := range values {
+			values[i] = f(value)
+		}
+		return values
+	}
+	trimmed := func(value string) string { return trim(f(value)) }
+	s.Command, s.Env, s.Auth.Scopes = each(s.Command, f), each(s.Env, f), each(s.Auth.Scopes, trimmed)
+	s.Header, s.Tools = maps.Clone(s.Header), maps.Clone(s.Tools)
+	for _, name := range slices.Sorted(maps.Keys(s.Header)) {
+		s.Header[name] = each(s.Header[name], trimmed)
+	}
+	for _, value := range []*string{&s.Dir, &s.URL, &s.Auth.Token, &s.Auth.HeaderName, &s.Auth.Username, &s.Auth.TokenURL, &s.Auth.ClientID} {
+		*value = trimmed(*value)
+	}
+	return s
+}
+
+// check finds the values of s that can't be used, and gives fail the
+// counterpart of each in written. The messages quote no value.
+func (s Server) check(written Server, fail func(value string, problem error)) {
+	if len(s.Command) > 0 && trim(s.Command[0]) == "" {
+		fail(written.Command[0], errors.New("the command is empty"))
+	}
+	if err := auth.CheckURL(s.URL); err != nil && written.URL != "" {
+		fail(written.URL, fmt.Errorf("url %w", err))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Header)) {
+		for i, value := range s.Header[name] {
+			if strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
+				fail(written.Header[name][i], fmt.Errorf("the header %s holds a line break or control character", name))
+			}
+		}
+	}
+	for _, problem := range s.Auth.Problems() {
+		fail(authBlock, problem)
+	}
+}
+
+// locate makes a path absolute, unless it starts at a placeholder.
+func (c *Config) locate(path string, lookupEnv func(string) (string, bool)) string {
+	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
+		for _, variable := range []string{"HOME", "USERPROFILE"} {
+			if home, _ := lookupEnv(variable); home != "" {
+				return filepath.Join(home, path[1:])
+			}
+		}
+	}
+	rooted := path != "" && os.IsPathSeparator(path[0]) || filepath.VolumeName(path) != ""
+	if rooted || strings.HasPrefix(path, "{trial_dir}") {
+		return path
+	}
+	return filepath.Join(c.Dir, path)
+}
+
+func hasSeparator(path string) bool { return strings.ContainsAny(path, "/"+string(os.PathSeparator)) }

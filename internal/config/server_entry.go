@@ -1,0 +1,212 @@
+package config
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/auth"
+)
+
+// authBlock stands for the auth block as a whole in valueLines. No value is a NUL.
+const authBlock = "\x00"
+
+func (c *Config) readServers(n node) {
+	c.origins = map[string]valueLines{}
+	for _, e := range n.mapping() {
+		name := e.key.named("a server's name").word()
+		if _, repeated := c.origins[name]; repeated {
+			e.key.fail("duplicate server %q", name)
+		}
+		r := serverReader{server: Server{Name: name}, lines: valueLines{}}
+		r.read(e.key, e.value.named("server "+name))
+		if r.server.Dir == "" {
+			// The folder is no template: a "${" in its name must survive expansion.
+			r.server.Dir = strings.ReplaceAll(c.Dir, "${", "$${")
+		}
+		c.Servers, c.origins[name] = append(c.Servers, r.server), r.lines
+	}
+}
+
+type serverReader struct {
+	server Server
+	lines  valueLines
+}
+
+func (r *serverReader) read(key, n node) {
+	s := &r.server
+	var command, args node
+	var transport string
+	lines, understood := n.fields(
+		field{"command", func(n node) { command = n }},
+		field{"args", func(n node) { args = n }},
+		field{"env", r.readEnv},
+		field{"cwd", into(&s.Dir, r.path)},
+		field{"url", into(&s.URL, r.word)},
+		field{"transport", into(&transport, readTransport)},
+		field{"headers", r.readHeaders},
+		field{"auth", r.readAuth},
+		field{"tools", into(&s.Tools, readTools)},
+	)
+	r.readCommand(command, args)
+
+	misplaced := func(has string, keys ...string) {
+		for _, k := range keys {
+			if line, given := lines[k]; given {
+				n.report.add(line, "%s does not apply to a server with a %s", k, has)
+			}
+		}
+	}
+	local, remote := lines["command"] > 0, lines["url"] > 0
+	switch {
+	case local && remote:
+		key.fail("server %q has both command and url; keep one", s.Name)
+	case local:
+		misplaced("command", "headers", "auth")
+		if transport != "stdio" && transport != "" {
+			n.report.add(lines["transport"], "transport %s needs a url, not a command", transport)
+		}
+	case remote:
+		misplaced("url", "args", "env", "cwd")
+		if s.Transport = transport; transport == "stdio" {
+			n.report.add(lines["transport"], "transport stdio needs a command, not a url")
+		}
+	case understood:
+		key.fail("server %q needs a command or a url", s.Name)
+	}
+
+	// Blanks and the auth block are reported as they are read. A value with variables is
+	// checked once they are expanded.
+	s.check(*s, func(value string, problem error) {
+		if value != "" && value != authBlock && !strings.Contains(value, "${") {
+			n.report.add(r.lines[value], "%v", problem)
+		}
+	})
+}
+
+// note checks how value writes its variables, and keeps its line for when they are expanded.
+func (r *serverReader) note(n node, value string) string {
+	_, problems := expand(value, func(string) (string, bool) { return "", true })
+	for _, problem := range problems {
+		n.fail("%v", problem)
+	}
+	if _, seen := r.lines[value]; !seen {
+		r.lines[value] = n.line
+	}
+	return value
+}
+
+func (r *serverReader) word(n node) string { return r.note(n, n.word()) }
+
+// pairs reads a mapping, or a list of names and values joined by separator.
+func pairs(n node, separator string) []entry {
+	var entries []entry
+	for _, item := range n.list() {
+		if item.shape != scalar {
+			entries = append(entries, item.mapping()...)
+			continue
+		}
+		key, value, joined := item, item, false
+		if key.value, value.value, joined = strings.Cut(item.value, separator); joined {
+			entries = append(entries, entry{key, value})
+		} else {
+			item.fail("%s must be keys and values, such as NAME: value", n.name)
+		}
+	}
+	return entries
+}
+
+func (r *serverReader) readEnv(n node) {
+	for _, e := range pairs(n, "=") {
+		name := e.key.text()
+		if name == "" || strings.ContainsAny(name, "=$ \x00") {
+			e.key.fail(`a variable's name can't be empty or hold "=", "$" or a space`)
+			continue
+		}
+		if slices.ContainsFunc(r.server.Env, func(set string) bool { return strings.HasPrefix(set, name+"=") }) {
+			e.key.fail("duplicate variable %s", name)
+		}
+		r.server.Env = append(r.server.Env, r.note(e.value, name+"="+literal(e.value)))
+	}
+}
+
+func (r *serverReader) readHeaders(n node) {
+	r.server.Header = http.Header{}
+	for _, e := range pairs(n, ":") {
+		name := e.key.text()
+		if err := auth.CheckHeaderName(name); err != nil {
+			e.key.fail("a key in headers %v", err)
+			continue
+		}
+		if e.value.shape == absent {
+			e.key.fail(`the header %s has no value; for an empty one write ""`, name)
+		}
+		for _, value := range e.value.list() {
+			r.server.Header.Add(name, r.note(value, value.text()))
+		}
+	}
+}
+
+func (r *serverReader) readAuth(n node) {
+	a := &r.server.Auth
+	readType := into(&a.Type, func(n node) string { return n.choice("auth type", auth.Types()) })
+	clean := n.watch()
+	r.lines[authBlock] = n.line
+	if n.shape == scalar {
+		readType(n)
+	} else {
+		n.fields(
+			field{"type", readType},
+			field{"env", into(&a.Env, node.word)},
+			field{"token", into(&a.Token, r.word)},
+			field{"header_name", into(&a.HeaderName, r.word)},
+			field{"username", into(&a.Username, r.word)},
+			field{"password_env", into(&a.PasswordEnv, node.word)},
+			field{"token_url", into(&a.TokenURL, r.word)},
+			field{"client_id", into(&a.ClientID, r.word)},
+			field{"client_secret_env", into(&a.ClientSecretEnv, node.word)},
+			field{"scopes", func(n node) {
+				for _, scope := range n.list() {
+					a.Scopes = append(a.Scopes, r.word(scope))
+				}
+			}},
+		)
+	}
+	if !clean() {
+		return
+	}
+	// Until they are expanded, variables are taken to hold something valid.
+	trial := *a
+	for value, valid := range map[*string]string{&trial.TokenURL: "https://host", &trial.HeaderName: "name", &trial.Username: "name"} {
+		if strings.Contains(*value, "${") {
+			*value = valid
+		}
+	}
+	for _, problem := range trial.Problems() {
+		n.fail("%v", problem)
+	}
+}
+
+func readTransport(n node) string {
+	if fold(n.value) == "streamablehttp" {
+		return "http"
+	}
+	return n.choice("transport", []string{"stdio", "http", "sse"})
+}
+
+func readTools(n node) map[string]discover.Override {
+	tools := map[string]discover.Override{}
+	for _, e := range n.mapping() {
+		var o discover.Override
+		name := e.key.named("a tool's name").word()
+		e.value.named("tool "+name).fields(
+			field{"write", into(&o.Write, node.boolean)},
+			field{"idempotent", into(&o.Idempotent, node.boolean)},
+			field{"idempotency_key", into(&o.IdempotencyKey, node.word)},
+			field{"read_back", into(&o.ReadBack, node.word)},
+		)
+		tools[name] = o
+	}
+	return tools
+}
