@@ -77,10 +77,19 @@ func (s Spec) token(getenv func(string) string) (string, error) {
 // secretFrom drops the line end that comes with a value read from a file.
 func secretFrom(getenv func(string) string, key, variable string) (string, error) {
 	secret := strings.TrimRight(getenv(variable), "\r\n")
-	if strings.TrimSpace(secret) == "" {
+	switch {
+	case strings.TrimSpace(secret) != "":
+		return secret, nil
+	case resemblesSecret(variable):
+		return "", fmt.Errorf("auth: %s names no variable that is set, and looks like a secret; put the secret in a variable and give its name", key)
+	default:
 		return "", fmt.Errorf("auth: the environment variable %s (named by %s) is not set or is empty; set it where toolfault is launched", variable, key)
 	}
-	return secret, nil
+}
+
+// resemblesSecret spots a token pasted where a variable's name belongs.
+func resemblesSecret(name string) bool {
+	return len(name) >= 24 && strings.ContainsFunc(name, unicode.IsLower) && strings.ContainsFunc(name, unicode.IsDigit)
 }
 
 func setHeader(name, value string) func(context.Context, http.Header) error {

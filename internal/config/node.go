@@ -2,6 +2,7 @@ package config
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/suggest"
@@ -111,6 +112,14 @@ type field struct {
 	read func(node)
 }
 
+func keysOf(fields []field) []string {
+	keys := make([]string, len(fields))
+	for i, f := range fields {
+		keys[i] = f.key
+	}
+	return keys
+}
+
 // into makes the reader for a field that is stored as it is read.
 func into[T any](target *T, read func(node) T) func(node) {
 	return func(n node) { *target = read(n) }
@@ -120,11 +129,7 @@ func into[T any](target *T, read func(node) T) func(node) {
 // keys left empty. It returns the line of each key that it read, and whether
 // it understood them all: if not, a key that seems missing may be misspelt.
 func (n node) fields(fields ...field) (lines map[string]int, understood bool) {
-	keys := make([]string, len(fields))
-	for i, f := range fields {
-		keys[i] = f.key
-	}
-	entries := n.mapping()
+	keys, entries := keysOf(fields), n.mapping()
 	understood = n.shape == absent || n.shape == mapping && len(entries) == len(n.entries)
 	found := map[string]entry{}
 	for _, e := range entries {
@@ -153,6 +158,10 @@ func (n node) fields(fields ...field) (lines map[string]int, understood bool) {
 func unknownKey(key node, where string, valid []string) {
 	if name, _, joined := strings.Cut(key.value, ":"); joined {
 		key.fail("a space is missing after %q", name+":")
+		return
+	}
+	if _, err := strconv.Atoi(strings.TrimSuffix(key.value, "%")); err == nil {
+		key.fail("stray %s in %s; a comma ends a value, so use a decimal point and put lists in [ ]", key.value, where)
 		return
 	}
 	key.fail("unknown key %q in %s%s", key.value, where, suggest.Hint(key.value, valid))

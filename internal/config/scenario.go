@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
@@ -78,8 +77,7 @@ func readScenario(n node) faults.Scenario {
 func readMatch(n node) faults.Match {
 	var m faults.Match
 	clean := n.watch()
-	refuseBlanks(n)
-	n.fields(
+	n.filledFields(
 		field{"server", into(&m.Server, node.word)},
 		field{"tool_name", into(&m.ToolName, node.word)},
 		field{"tool_name_pattern", into(&m.ToolNamePattern, node.word)},
@@ -98,13 +96,16 @@ func readMatch(n node) faults.Match {
 	return m
 }
 
-// refuseBlanks is for blocks where skipping a key left empty would fault more calls than were meant.
-func refuseBlanks(n node) {
+// filledFields is for blocks where skipping a key left empty would fault more calls than were meant.
+func (n node) filledFields(fields ...field) (lines map[string]int) {
 	for _, e := range n.entries {
-		if e.value.shape == absent && e.value.value == "" && e.key.shape == scalar && !strings.Contains(e.key.value, ":") {
+		_, known := canonical(e.key.value, keysOf(fields))
+		if known && e.value.shape == absent && e.value.value == "" {
 			e.key.fail("%s has no value; give it one, or remove it", e.key.value)
 		}
 	}
+	lines, _ = n.fields(fields...)
+	return lines
 }
 
 func readSchedule(n node) faults.Schedule {
@@ -117,8 +118,7 @@ func readSchedule(n node) faults.Schedule {
 	if n.shape == scalar && fold(n.value) == faults.Always {
 		readMode(n)
 	} else {
-		refuseBlanks(n)
-		lines, _ = n.fields(
+		lines = n.filledFields(
 			field{"mode", readMode},
 			field{"probability", into(&s.Probability, node.fraction)},
 			field{"every", into(&s.Every, node.count)},

@@ -54,6 +54,9 @@ func (c *Config) Server(name string, lookupEnv func(string) (string, bool)) (Ser
 	}
 
 	r, lines, written := &report{file: c.file}, c.origins[name], c.Servers[i]
+	if written.Dir == c.Dir {
+		written.Dir = "" // the folder's name is not the user's text, so nothing in it expands
+	}
 	s := written.mapValues(func(value string) string {
 		expanded, problems := expand(value, lookupEnv)
 		for _, problem := range problems {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -21,10 +22,7 @@ func (c *Config) readServers(n node) {
 		}
 		r := serverReader{server: Server{Name: name}, lines: valueLines{}}
 		r.read(e.key, e.value.named("server "+name))
-		if r.server.Dir == "" {
-			// The folder is no template: a "${" in its name must survive expansion.
-			r.server.Dir = strings.ReplaceAll(c.Dir, "${", "$${")
-		}
+		r.server.Dir = cmp.Or(r.server.Dir, c.Dir)
 		c.Servers, c.origins[name] = append(c.Servers, r.server), r.lines
 	}
 }

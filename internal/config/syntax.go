@@ -54,6 +54,8 @@ func oddCharacter(line string) string {
 
 func advice(line, reason string) string {
 	switch {
+	case strings.HasPrefix(trim(line), "```"):
+		return "remove the Markdown code fence (```) around the file"
 	case strings.Contains(reason, "control characters"):
 		return "remove the invisible character from this line"
 	case strings.Contains(reason, "escape") || strings.Contains(reason, "hexdecimal"):
