@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // A firing is one fault at work on one call. It is all that a kind needs.
@@ -67,5 +68,16 @@ func (f *firing) wait(ctx context.Context) bool {
 	return f.sleep(ctx, d) == nil && ctx.Err() == nil
 }
 
-// answered reports whether a server's own answer is on its way to the agent.
-func answered(reply call.Reply) bool { return reply.Err == nil && reply.Ending == call.Answered }
+// answered reports whether a server's final answer is on its way to the agent.
+// A request for input or a task handle is none: the tool has yet to finish.
+func answered(reply call.Reply) bool {
+	if reply.Err != nil || reply.Ending != call.Answered {
+		return false
+	}
+	if reply.Effect != call.Unknown {
+		return true
+	}
+	result := wire.Parse(reply.Body).Result
+	resultType := wire.Text(wire.Field(result, "resultType"))
+	return (resultType == "" || resultType == "complete") && wire.Field(result, "task", "taskId") == nil
+}

@@ -32,6 +32,8 @@ type Kind struct {
 	Example string `json:"example"`
 
 	act func(context.Context, *firing) call.Reply
+	// callsOnly kinds make up a text, for which lists and handshakes have no place.
+	callsOnly bool
 }
 
 // An Alias is another name for a kind, which may imply options.
@@ -88,14 +90,14 @@ func Kinds() []Kind {
 			Example:   "{kind: timeout_after_commit}",
 		},
 		{
-			Name: "corrupt_values", Phase: After, //act: corruptValues,
+			Name: "corrupt_values", Phase: After, act: corruptValues,
 			Summary:   "junk of any type in place of values",
 			StandsFor: "a broken serializer, or a bad row in a cache",
 			Options:   []Option{ratioOption("the share of values to replace", "corrupt_ratio"), pathsOption()},
-			Example:   "{kind: corrupt_values, ratio: 1, paths: [flights.#.price]}",
+			Example:   "{kind: corrupt_values, ratio: 1, paths: ['flights.#.price']}",
 		},
 		{
-			Name: "truncate_fields", Phase: After, //act: truncateFields,
+			Name: "truncate_fields", Phase: After, act: truncateFields,
 			Summary:   "strings cut short",
 			StandsFor: "a column or a buffer that is too narrow for its data",
 			Options: []Option{
@@ -105,21 +107,21 @@ func Kinds() []Kind {
 			Example: "{kind: truncate_fields, max_length: 4}",
 		},
 		{
-			Name: "remove_fields", Phase: After, //act: removeFields,
+			Name: "remove_fields", Phase: After, act: removeFields,
 			Summary:   "a result with fields missing",
 			StandsFor: "a new API version, or a token that may not read every field",
 			Options:   []Option{ratioOption("the share of fields to remove", "remove_ratio"), pathsOption()},
 			Example:   "{kind: remove_fields, paths: [booking.reference]}",
 		},
 		{
-			Name: "wrong_content", Phase: After, //act: wrongContent,
+			Name: "wrong_content", Phase: After, act: wrongContent, callsOnly: true,
 			Summary:   "other text in place of the result",
 			StandsFor: "a maintenance page or another request's answer, passed on as a success",
 			Options:   []Option{bodyOption("the text, in place of the usual one")},
 			Example:   "{kind: wrong_content, body: Please sign in to continue.}",
 		},
 		{
-			Name: "large_response", Phase: After, //act: largeResponse,
+			Name: "large_response", Phase: After, act: largeResponse, callsOnly: true,
 			Summary:   "a huge text in place of the result",
 			StandsFor: "a query with no limit, or a log dumped whole",
 			Options: []Option{
@@ -129,19 +131,19 @@ func Kinds() []Kind {
 			Example: "{kind: large_response, size_bytes: 5000000}",
 		},
 		{
-			Name: "schema_violation", Aliases: []Alias{{Name: "bad_schema"}}, Phase: After, //act: schemaViolation,
+			Name: "schema_violation", Aliases: []Alias{{Name: "bad_schema"}}, Phase: After, act: schemaViolation,
 			Summary:   "valid JSON that is no valid result",
 			StandsFor: "a server that builds its replies by hand and gets their shape wrong",
 			Example:   "{kind: schema_violation}",
 		},
 		{
-			Name: "invalid_json", Phase: After, //act: invalidJSON,
+			Name: "invalid_json", Phase: After, act: invalidJSON,
 			Summary:   "a message that doesn't parse",
 			StandsFor: "a reply put together from strings, with no JSON encoder",
 			Example:   "{kind: invalid_json}",
 		},
 		{
-			Name: "empty_response", Phase: After, //act: emptyResponse,
+			Name: "empty_response", Phase: After, act: emptyResponse,
 			Summary:   "an empty message",
 			StandsFor: "a proxy that answers 200 and loses the body",
 			Example:   "{kind: empty_response}",

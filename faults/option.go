@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/suggest"
 )
 
@@ -83,6 +84,11 @@ func (o Option) check(f *Fault) error {
 	case *[]string:
 		if slices.Contains(*field, "") {
 			return fmt.Errorf("%s has an empty entry", o.Name)
+		}
+		for _, path := range *field {
+			if err := payload.CheckPath(path); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

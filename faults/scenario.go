@@ -59,7 +59,11 @@ func (s Scenario) validateParts() error {
 		if stopper != "" {
 			return fmt.Errorf("%s can never apply, since %s ends the call before it; put %[2]s last, or use two scenarios", f.Kind, stopper)
 		}
-		if k, _ := findKind(f.Kind); k.Phase == Before {
+		k, _ := findKind(f.Kind)
+		if k.callsOnly && s.Match.Method != "" && !isCall(s.Match.Method) {
+			return fmt.Errorf("%s needs a result that holds text, and %s has none; try schema_violation", f.Kind, s.Match.Method)
+		}
+		if k.Phase == Before {
 			stopper = f.Kind
 		}
 	}

@@ -12,6 +12,9 @@ import (
 // Equal reports whether two JSON texts hold the same value, whatever their
 // spacing, escapes and key order. Numbers compare exactly, and 1 equals 1.0.
 func Equal(a, b []byte) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
 	x, errX := decode(a)
 	y, errY := decode(b)
 	return errX == nil && errY == nil && same(x, y)

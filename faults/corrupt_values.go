@@ -1,0 +1,34 @@
+package faults
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/payload"
+)
+
+func corruptValues(ctx context.Context, f *firing) call.Reply {
+	return f.editPayload(ctx, func(data *payload.Payload) {
+		for _, v := range f.sample(data.Values(f.Paths)) {
+			old, replacement := v.Raw(), junk(f.dice)
+			for payload.Equal(old, replacement) {
+				replacement = junk(f.dice)
+			}
+			v.Replace(replacement)
+		}
+	})
+}
+
+// junk returns the sort of value that broken software leaves behind.
+func junk(dice *rand.Rand) []byte {
+	switch dice.IntN(4) {
+	case 0:
+		return fmt.Appendf(nil, "%d", -1-dice.Int32N(1<<31-1))
+	case 1:
+		return fmt.Appendf(nil, `"0x%08x"`, dice.Uint32())
+	}
+	debris := [...]string{`null`, `false`, `[]`, `{}`, `"NaN"`, `"undefined"`, `"[object Object]"`, `"\ufffd\ufffd\ufffd"`, `"#REF!"`}
+	return []byte(debris[dice.IntN(len(debris))])
+}

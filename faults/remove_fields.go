@@ -1,0 +1,16 @@
+package faults
+
+import (
+	"context"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/payload"
+)
+
+func removeFields(ctx context.Context, f *firing) call.Reply {
+	return f.editPayload(ctx, func(data *payload.Payload) {
+		for _, field := range f.sample(data.Fields(f.Paths)) {
+			field.Remove()
+		}
+	})
+}

@@ -1,0 +1,25 @@
+package faults
+
+import (
+	"context"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+func truncateFields(ctx context.Context, f *firing) call.Reply {
+	return f.editPayload(ctx, func(data *payload.Payload) {
+		for _, v := range data.Values(f.Paths) {
+			text, _ := v.Text()
+			characters := 0
+			for offset := range text {
+				if characters == f.MaxLength {
+					v.Replace(wire.Quote(text[:offset]))
+					break
+				}
+				characters++
+			}
+		}
+	})
+}

@@ -1,0 +1,160 @@
+package payload
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+)
+
+// Render returns the message with every edit made, and each change once. A
+// change's path leads into structuredContent, or into the JSON of a text where
+// only that holds the value. For a word of prose it is the text's path in the result.
+func (p *Payload) Render() ([]byte, []call.Change) {
+	r := renderer{}
+	var splices []splice
+	if p.structure != nil && !p.inProse {
+		r.textRepeats = p.repeatedStrings()
+		splices = r.root(nil, p.structure)
+	}
+	var inText mentions
+	for _, b := range p.blocks {
+		var own []splice
+		switch {
+		case p.inProse:
+			own = r.words(b)
+		case b.twin != nil:
+			if e := b.twin.edit; e != nil {
+				own = []splice{{0, len(b.text), e.prose()}}
+			}
+		default:
+			at := 0
+			for _, root := range b.parts {
+				own = r.root(inText.rewrite(own, p, b.text[:root.start], at), root)
+				at = root.end()
+			}
+			own = inText.rewrite(own, p, b.text, at)
+		}
+		splices = append(splices, lift(own, b.raw, b.start)...)
+	}
+	if len(r.changes) == 0 {
+		return p.message, nil
+	}
+	// The structure may stand before or after the texts.
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
+	return apply(p.message, splices), r.changes
+}
+
+// repeatedStrings returns the JSON in the structure's strings that a text holds whole.
+func (p *Payload) repeatedStrings() map[*node]bool {
+	repeated := map[*node]bool{}
+	for _, root := range p.roots {
+		if o := root.origin; o != nil && o.parent != nil && o.parent.wraps() {
+			repeated[o] = true
+		}
+	}
+	return repeated
+}
+
+type renderer struct {
+	changes []call.Change
+	// steps is the path to the node in hand.
+	steps []string
+	// textRepeats marks where paths start anew: a.b says more than content.@fromstr.a.b.
+	textRepeats map[*node]bool
+}
+
+func (e *edit) prose() string {
+	if e.removes() {
+		return ""
+	}
+	return plain(e.raw)
+}
+
+func (r *renderer) note(path string, n *node, e *edit) {
+	change := call.Change{Path: path, From: []byte(n.raw)}
+	if !e.removes() {
+		change.To = []byte(e.raw)
+	}
+	r.changes = append(r.changes, change)
+}
+
+func (r *renderer) noteHere(n *node, e *edit) {
+	switch {
+	case n.inner().origin != nil:
+	case len(r.steps) == 0:
+		r.note("@this", n, e)
+	default:
+		r.note(strings.Join(r.steps, "."), n, e)
+	}
+}
+
+func (r *renderer) words(b *block) (out []splice) {
+	for _, word := range b.parts {
+		if e := word.edit; e != nil {
+			r.note(b.path, word, e)
+			out = append(out, splice{word.start, word.start + len(word.text()), e.prose()})
+		}
+	}
+	return out
+}
+
+// root renders a value that has no container to be taken out of.
+func (r *renderer) root(out []splice, n *node) []splice {
+	if !n.inner().source().edit.removes() {
+		return r.value(out, n)
+	}
+	empty := "null"
+	if n.isContainer() {
+		empty = n.raw[:1] + n.raw[len(n.raw)-1:]
+	}
+	if empty != n.raw {
+		r.noteHere(n, &edit{empty})
+	}
+	return append(out, splice{n.start, n.end(), empty})
+}
+
+func (r *renderer) value(out []splice, n *node) []splice {
+	if n.wraps() {
+		outer := r.steps
+		if r.steps = append(r.steps, n.inner().step()); r.textRepeats[n.inner()] {
+			r.steps = nil
+		}
+		out = append(out, lift(r.value(nil, n.inner()), n.raw, n.start)...)
+		r.steps = outer
+		return out
+	}
+	if e := n.source().edit; e != nil {
+		r.noteHere(n, e)
+		return append(out, splice{n.start, n.end(), e.raw})
+	}
+	kept := false
+	for i, child := range n.children {
+		e := child.inner().source().edit
+		if child.protocol || e == nil && child.children == nil {
+			kept = true
+			continue
+		}
+		r.steps = append(r.steps, child.step())
+		if e.removes() {
+			r.noteHere(child, e)
+			out = append(out, cut(n.children, i, kept))
+		} else {
+			out, kept = r.value(out, child), true
+		}
+		r.steps = r.steps[:len(r.steps)-1]
+	}
+	return out
+}
+
+// cut takes out a member with one comma: the one before it if a member is kept there.
+func cut(members []*node, i int, keptBefore bool) splice {
+	switch {
+	case keptBefore:
+		return splice{members[i-1].end(), members[i].end(), ""}
+	case i+1 < len(members):
+		return splice{members[i].lead, members[i+1].lead, ""}
+	}
+	return splice{members[i].lead, members[i].end(), ""}
+}

@@ -1,0 +1,130 @@
+package payload
+
+import "slices"
+
+// A Value is one piece of data, with all its copies.
+type Value struct{ nodes []*node }
+
+// An edit with no text removes its node.
+type edit struct{ raw string }
+
+func (e *edit) removes() bool { return e != nil && e.raw == "" }
+
+// Raw returns the value as JSON.
+func (v Value) Raw() []byte { return []byte(v.nodes[0].raw) }
+
+// Text returns the content of a string, and false for any other value.
+func (v Value) Text() (string, bool) {
+	if n := v.nodes[0]; n.isString() {
+		return n.text(), true
+	}
+	return "", false
+}
+
+// Replace puts a valid JSON value in place of every copy. Prose gets it without quotes.
+func (v Value) Replace(raw []byte) {
+	e := &edit{string(raw)}
+	for _, n := range v.nodes {
+		n.edit = e
+	}
+}
+
+// Remove takes out every copy, with its key. A copy that is a whole text is emptied.
+func (v Value) Remove() {
+	removal := &edit{}
+	seen := func(n *node) bool { return n.edit.removes() && n.origin == nil }
+	for _, n := range v.nodes {
+		// The parts go too, as a copy of another shape may hold them loose.
+		n.walk(func(part *node) bool {
+			if seen(part) {
+				return false
+			}
+			part.source().edit = removal
+			return true
+		})
+	}
+}
+
+// Values returns the strings, numbers, booleans and nulls at or under the
+// paths, in order. With no paths it returns all, and an identifier that stands
+// in several fields is one value.
+func (p *Payload) Values(paths []string) []Value {
+	var values []Value
+	seen, alike := map[*node]bool{}, map[uint64]int{}
+	add := func(n *node) {
+		if len(paths) == 0 && (p.inProse || distinctive(n)) {
+			if i, ok := alike[n.hash]; ok {
+				values[i].nodes = append(values[i].nodes, n)
+				return
+			}
+			alike[n.hash] = len(values)
+		}
+		values = append(values, Value{[]*node{n}})
+	}
+	for _, target := range p.aim(paths) {
+		target.walk(func(n *node) bool {
+			switch {
+			case n.isContainer():
+			case len(paths) == 0 && n.origin == nil:
+				add(n)
+			case len(paths) > 0 && !seen[n.source()]:
+				seen[n.source()] = true
+				add(n.source())
+			}
+			return true
+		})
+	}
+	return values
+}
+
+// Fields returns what the paths name, containers too. With no paths it returns
+// the members that have no members of their own, since a wrapper's loss would
+// take all the rest along.
+func (p *Payload) Fields(paths []string) []Value {
+	if p.inProse {
+		return p.Values(paths)
+	}
+	var fields []Value
+	seen := map[*node]bool{}
+	add := func(n *node) {
+		if n = n.inner().source(); !seen[n] {
+			seen[n] = true
+			fields = append(fields, Value{[]*node{n}})
+		}
+	}
+	var innermost func(n *node) (hasMembers bool)
+	innermost = func(n *node) (hasMembers bool) {
+		n = n.inner()
+		for _, child := range n.children {
+			deeper := child.protocol || innermost(child)
+			if !deeper && n.isObject() {
+				add(child)
+			}
+			hasMembers = hasMembers || deeper || n.isObject()
+		}
+		return hasMembers
+	}
+	for _, target := range p.aim(paths) {
+		if len(paths) > 0 {
+			add(target)
+		} else if target.origin == nil {
+			innermost(target)
+		}
+	}
+	return fields
+}
+
+// aim returns the nodes that the paths name in any copy, or with no paths the roots.
+func (p *Payload) aim(paths []string) []*node {
+	if len(paths) == 0 {
+		return p.roots
+	}
+	if p.inProse {
+		return nil
+	}
+	var targets []*node
+	for _, path := range paths {
+		targets = append(targets, follow(slices.Clone(p.roots), path)...)
+	}
+	return targets
+}
