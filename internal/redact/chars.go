@@ -1,0 +1,114 @@
+package redact
+
+import (
+	"iter"
+	"strings"
+)
+
+// A class is a set of kinds of byte.
+type class = byte
+
+const (
+	lower  class = 1 << iota
+	upper        // A-Z
+	digit        // 0-9
+	joiner       // - and _
+	slash        // / and +, which complete the base64 alphabet
+	space
+	// mark is punctuation at which the text scanner has work to do.
+	mark
+
+	letter = lower | upper
+	alnum  = letter | digit
+	word   = alnum | joiner
+	base64 = word | slash
+)
+
+var classes = [256]class{
+	'a': lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower,
+	lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower, lower,
+	'A': upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper,
+	upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper, upper,
+	'0': digit, digit, digit, digit, digit, digit, digit, digit, digit, digit,
+	'-': joiner, '_': joiner, '/': slash, '+': slash,
+	' ': space, '\t': space, '\n': space, '\r': space,
+	':': mark, '=': mark, '{': mark, '[': mark,
+}
+
+func is(c byte, kinds class) bool { return classes[c]&kinds != 0 }
+
+// span returns where the run of these kinds that starts at i ends.
+func span(text string, i int, kinds class) int {
+	for i < len(text) && is(text[i], kinds) {
+		i++
+	}
+	return i
+}
+
+// spanBack returns where the run of these kinds that ends at i starts.
+func spanBack(text string, i int, kinds class) int {
+	for i > 0 && is(text[i-1], kinds) {
+		i--
+	}
+	return i
+}
+
+// kindsIn returns all the kinds of byte that text holds.
+func kindsIn(text string) (kinds class) {
+	for i := range len(text) {
+		kinds |= classes[text[i]]
+	}
+	return kinds
+}
+
+// at returns the byte at i, or 0 outside the text.
+func at(text string, i int) byte {
+	if i < 0 || i >= len(text) {
+		return 0
+	}
+	return text[i]
+}
+
+// until returns the index of the first of stops at or after i, or the length of text.
+func until(text string, i int, stops string) int {
+	if n := strings.IndexAny(text[i:], stops); n >= 0 {
+		return i + n
+	}
+	return len(text)
+}
+
+// occurrences yields each index of part in text.
+func occurrences(text, part string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; ; from += len(part) {
+			n := strings.Index(text[from:], part)
+			if from += n; n < 0 || !yield(from) {
+				return
+			}
+		}
+	}
+}
+
+// among reports whether a list of words, with a space around each, holds w in any case.
+func among(list, w string) bool {
+	var buffer [32]byte
+	if w == "" || len(w) > len(buffer)-2 || strings.Contains(w, " ") {
+		return false
+	}
+	wanted := append(appendLower(append(buffer[:0], ' '), w), ' ')
+	return strings.Contains(list, string(wanted))
+}
+
+func appendLower(out []byte, text string) []byte {
+	for i := range len(text) {
+		out = append(out, toLower(text[i]))
+	}
+	return out
+}
+
+func toLower(c byte) byte {
+	if is(c, upper) {
+		return c + 'a' - 'A'
+	}
+	return c
+}

@@ -1,0 +1,157 @@
+// Package redact replaces secrets with [REDACTED:RULE:DIGEST]. The digest
+// depends on the secret alone, so equal secrets match in any run and in any
+// spelling. All other bytes stay as they were, and redacting twice changes nothing.
+package redact
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+const (
+	opening     = "[REDACTED:"
+	digestBytes = 6
+	// shortestLiteral keeps a header such as "X-Version: 2" from blanking every 2.
+	shortestLiteral = 6
+	mostPasses      = 8
+)
+
+// The rules that go by context. Those that go by shape are in shapes.go.
+const (
+	ruleSecret      = "secret"
+	ruleBearer      = "bearer"
+	ruleURLPassword = "url_password"
+	ruleEntropy     = "entropy"
+	rulePattern     = "pattern"
+)
+
+// A Redactor is safe for concurrent use.
+type Redactor struct {
+	patterns []*regexp.Regexp
+	literals []string
+	scanners sync.Pool
+}
+
+// New returns a Redactor with the built-in rules, the user's regular
+// expressions, and secrets that are known word for word.
+func New(patterns, secrets []string) (*Redactor, error) {
+	r := &Redactor{}
+	for _, pattern := range patterns {
+		compiled, err := regexp.Compile(pattern)
+		if err != nil {
+			return nil, fmt.Errorf("redaction pattern %q: %w", pattern, err)
+		}
+		r.patterns = append(r.patterns, compiled)
+	}
+	for _, secret := range secrets {
+		secret = strings.TrimSpace(secret)
+		if secret = secret[schemeLength(secret):]; len(secret) >= shortestLiteral {
+			r.literals = append(r.literals, secret)
+		}
+	}
+	return r, nil
+}
+
+// JSON redacts a valid JSON value, which stays valid. With nothing to redact,
+// it returns doc itself.
+func (r *Redactor) JSON(doc []byte) []byte { return r.under("", doc) }
+
+// Text redacts any text, including JSON or a piece of it.
+func (r *Redactor) Text(text string) string {
+	if out := r.rewrite(text, func(s *scanner, text string) { s.text(text, "") }); out != nil {
+		return string(out)
+	}
+	return text
+}
+
+func (r *Redactor) under(key string, doc []byte) []byte {
+	if out := r.rewrite(wire.View(doc), func(s *scanner, doc string) { s.json(doc, 0, key, false) }); out != nil {
+		return out
+	}
+	return doc
+}
+
+// rewrite returns nil if scan finds nothing. It scans its own output as well,
+// since taking one secret out can lay bare the one that it was joined to.
+func (r *Redactor) rewrite(text string, scan func(*scanner, string)) (out []byte) {
+	s := r.scanner()
+	defer r.release(s)
+	for range mostPasses {
+		s.found = s.found[:0]
+		if scan(s, text); len(s.found) == 0 {
+			break
+		}
+		out = replace(text, s.found)
+		text = wire.View(out)
+	}
+	return out
+}
+
+// A finding is a secret and its place in the text that was scanned.
+type finding struct {
+	start, end   int
+	rule, secret string
+	// quote goes around the placeholder of a JSON number.
+	quote string
+}
+
+func replace(text string, found []finding) []byte {
+	out, done := make([]byte, 0, len(text)+40*len(found)), 0
+	for _, f := range disjoint(found) {
+		sum := sha256.Sum256([]byte("toolfault:" + f.secret))
+		out = append(append(out, text[done:f.start]...), f.quote+opening+f.rule+":"...)
+		out = append(hex.AppendEncode(out, sum[:digestBytes]), "]"+f.quote...)
+		done = f.end
+	}
+	return append(out, text[done:]...)
+}
+
+// disjoint sorts findings in place, and lets each swallow those that overlap it.
+func disjoint(found []finding) []finding {
+	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	kept := found[:0]
+	for _, f := range found {
+		if last := len(kept) - 1; last >= 0 && f.start < kept[last].end {
+			kept[last].end = max(kept[last].end, f.end)
+		} else {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// placeholderLength returns the length of the placeholder that text begins with, or 0.
+func placeholderLength(text string) int {
+	if !strings.HasPrefix(text, opening) {
+		return 0
+	}
+	colon := span(text, len(opening), lower|joiner)
+	end := colon + 1 + 2*digestBytes
+	if end < len(text) && text[colon] == ':' && text[end] == ']' && span(text, colon+1, lower|digit) == end {
+		return end + 1
+	}
+	return 0
+}
+
+// nextPlaceholder returns the bounds of the first placeholder at or after from,
+// or the length of text twice.
+func nextPlaceholder(text string, from int) (start, end int) {
+	for {
+		i := strings.Index(text[from:], opening)
+		if i < 0 {
+			return len(text), len(text)
+		}
+		if from += i; placeholderLength(text[from:]) > 0 {
+			return from, from + placeholderLength(text[from:])
+		}
+		from++
+	}
+}

@@ -1,0 +1,264 @@
+package redact
+
+import "strings"
+
+const (
+	// shortestShape is the length below which a run of base64 characters is no key.
+	shortestShape = 16
+	longestQuoted = 8 << 10
+)
+
+// value scans a string that stands under key.
+func (s *scanner) value(text, key string) {
+	if secrecy := secrecyOf(key); secrecy != none {
+		start := span(text, 0, space)
+		if s.keyed(text, start, max(start, spanBack(text, len(text), space)), secrecy) {
+			return
+		}
+	}
+	s.text(text, key)
+}
+
+// keyed reports whether it took the value of a secret-sounding key as a secret.
+func (s *scanner) keyed(text string, start, end int, secrecy secrecy) bool {
+	rule := ruleSecret
+	if n := schemeLength(text[start:end]); n > 0 && (secrecy == credentials || strings.EqualFold(text[start:start+n], "bearer ")) {
+		start, rule, secrecy = start+n, ruleBearer, certain
+	}
+	if harmless(text[start:end], secrecy) {
+		return false
+	}
+	s.add(text, start, end, rule)
+	return true
+}
+
+// text scans free text in one pass. The loop looks at each byte with no branch
+// that prose would often take: it stops only at marks and in long runs.
+func (s *scanner) text(text, key string) {
+	if len(text) >= len("pwd=x") {
+		prose := 0 // where the text after the last embedded JSON starts
+		for i, urlEnd := 0, 0; ; {
+			var run int
+			if i, run = nextStop(text, i); i == len(text) {
+				break
+			}
+			switch c := text[i]; {
+			case run > 0:
+				i = s.longRun(text, i-run+1, key, i < urlEnd)
+			case c == '[' && placeholderLength(text[i:]) > 0:
+				i += placeholderLength(text[i:])
+			case c == '{' || c == '[':
+				if at(text, span(text, i+1, space)) == '"' {
+					s.phrases(text[:i], prose)
+					i = s.json(text, i, "", true)
+					prose = i
+				} else {
+					i++
+				}
+			case strings.HasPrefix(text[i:], "://"):
+				if i >= urlEnd {
+					urlEnd = until(text, i, " \t\r\n\"'<>")
+				}
+				i = s.urlPassword(text[:urlEnd], i+len("://"))
+			default:
+				i = s.assignment(text, i)
+			}
+		}
+		s.phrases(text, prose)
+	}
+	s.custom(text)
+}
+
+// nextStop returns the index of the next mark, or else that of the last byte of
+// the shortest run that could be a key, and its length.
+func nextStop(text string, i int) (index, run int) {
+	for ; i < len(text); i++ {
+		kind := classes[text[i]]
+		run = (run + 1) & (-int(kind&base64) >> 8)
+		if kind == mark || run == shortestShape {
+			return i, run
+		}
+	}
+	return len(text), 0
+}
+
+// longRun scans the run of base64 characters at start, and returns where to go on.
+func (s *scanner) longRun(text string, start int, key string, inURL bool) int {
+	if at(text, start-1) == '\\' && strings.IndexByte("nrt", text[start]) >= 0 {
+		start++ // an escape in text that is not quite JSON
+	}
+	end := span(text, start, base64)
+	// Media would match some short prefix by chance, so it gets no look inside.
+	for i := start; i < end && (i == start || end-start <= longestRandom); i = span(text, i, alnum) + 1 {
+		if i > start && is(text[i-1], joiner) && !is(text[start], joiner) && kindsIn(text[start:i])&lower != 0 {
+			continue // the inside of a slug, such as "low-risk-sk-2024"
+		}
+		if rule, n := shape(text[i:]); n > 0 {
+			s.add(text, i, i+n, rule)
+			return i + n
+		}
+	}
+	if blockEnd := wrappedBlockEnd(text, start, end); blockEnd > end {
+		return blockEnd
+	}
+	padded := end
+	for at(text, padded) == '=' && padded < end+2 {
+		padded++
+	}
+	if !inURL && looksRandom(text[start:end]) && !isReference(text, start, padded, key) {
+		s.add(text, start, padded, ruleEntropy)
+		return padded
+	}
+	return end
+}
+
+// urlPassword scans the authority that starts at i, and returns where to go on.
+func (s *scanner) urlPassword(url string, i int) int {
+	authority := url[i:until(url, i, "/?")]
+	end := strings.LastIndexByte(authority, '@')
+	if end < 0 {
+		return i
+	}
+	colon := strings.IndexByte(authority[:end], ':')
+	if colon < 0 || strings.Contains(authority, opening) || isStandIn(authority[colon+1:end]) {
+		return i
+	}
+	s.add(url, i+colon+1, i+end, ruleURLPassword)
+	return i + end
+}
+
+// assignment scans key=value or key: value around the sign at i, and returns where to go on.
+func (s *scanner) assignment(text string, i int) int {
+	keyEnd := i
+	for c := at(text, keyEnd-1); i-keyEnd < 8 && (c == ' ' || c == '"' || c == '\'' || c == '\\' || c == '*' || c == '`'); c = at(text, keyEnd-1) {
+		keyEnd--
+	}
+	secrecy := secrecyOf(text[max(0, keyEnd-longestKey):keyEnd])
+	if secrecy == none || at(text, i+1) == text[i] {
+		return i + 1
+	}
+	start := i + 1
+	if c := at(text, start); c == '>' || c == '=' {
+		start++
+	} else if strings.HasPrefix(text[start:], "** ") {
+		start += 2
+	}
+	// In "KEY= OTHER=1" the key has no value.
+	for (text[i] == ':' || keyEnd < i) && (at(text, start) == ' ' || at(text, start) == '\t') {
+		start++
+	}
+	content := start
+	for at(text, content) == '\\' {
+		content++
+	}
+	if c := at(text, content); c == '"' || c == '\'' || c == '`' {
+		return s.quotedValue(text, start, content+1, secrecy)
+	}
+	end := bareEnd(text, start, secrecy)
+	if isProse(text[start:end]) || !s.keyed(text, start, end, secrecy) {
+		return start
+	}
+	return end
+}
+
+// quotedValue scans the value whose opening quote, with any escapes, is text[start:content].
+func (s *scanner) quotedValue(text string, start, content int, secrecy secrecy) int {
+	quote, window := text[start:content], text[:min(len(text), content+longestQuoted)]
+	end := len(window)
+	if quote == `"` {
+		end = stringEnd(window, content)
+	} else if n := strings.Index(window[content:], quote); n >= 0 {
+		end = content + n
+	}
+	if _, n := shape(text[content:]); n > 0 && (end == len(window) || content+n == end) {
+		end = content + n
+	} else {
+		end = until(window[:end], content, "\r\n")
+	}
+	first := len(s.found)
+	if !s.keyed(text, content, end, secrecy) {
+		return content
+	}
+	if f := &s.found[first]; quote[len(quote)-1] == '"' {
+		for range min(len(quote), 2) {
+			f.secret = string(unescape(nil, f.secret))
+		}
+	}
+	return end
+}
+
+// bareEnd returns the end of the unquoted value at start.
+func bareEnd(text string, start int, secrecy secrecy) int {
+	if _, n := shape(text[start:]); n > 0 {
+		return start + n
+	}
+	if c := at(text, start); c == '{' || c == '[' {
+		return start
+	}
+	from, stops := start+schemeLength(text[start:]), " \t\r\n\"'`\\<"
+	if secrecy == cookie {
+		stops = "\r\n\"'`\\"
+	}
+	text = text[:min(len(text), from+longestQuoted)]
+	end := until(text, from, stops)
+	for i := from; i < end; i++ {
+		switch c := text[i]; {
+		case (c == '(' || c == '[') && i > from && span(strings.ReplaceAll(text[from:i], ".", "_"), 0, letter|joiner) == i-from:
+			return start // code, such as os.getenv("KEY")
+		case secrecy != cookie && (c == '&' || c == ';' || c == ',') && at(text, span(text, i+1, word)) == '=':
+			end = i // the next pair of a query or a connection string
+		case c == '(' || c == '[':
+			i = end
+		}
+	}
+	return start + len(strings.TrimRight(text[start:end], ".,;:)]}> "))
+}
+
+// phrases finds the secrets that are announced by words, not by a mark or a long run.
+func (s *scanner) phrases(text string, from int) {
+	if text = text[from:]; len(text) < shortestShape-1 {
+		return
+	}
+	defer s.shift(len(s.found), from)
+	for i := range occurrences(text, "earer ") {
+		start := i + len("earer ")
+		end := start
+		for c := at(text, end); is(c, base64) || c == '.' || c == '~' || c == '=' || c == '%' || c == '|'; c = at(text, end) {
+			end++
+		}
+		token := strings.TrimRight(text[start:end], ".")
+		if toLower(at(text, i-1)) == 'b' && !is(at(text, i-2), letter) && isBearerToken(token) {
+			s.add(text, start, start+len(token), ruleBearer)
+		}
+	}
+	done := 0
+	for i := range occurrences(text, pemBegin) {
+		if n := privateKeyLength(text[max(i, done):]); i >= done && n > 0 {
+			done = i + n
+			s.add(text, i, done, rulePrivateKey)
+		}
+	}
+}
+
+// custom applies the user's patterns and literals to the text between placeholders.
+func (s *scanner) custom(text string) {
+	if len(s.literals)+len(s.patterns) == 0 {
+		return
+	}
+	for from := 0; from < len(text); {
+		end, next := nextPlaceholder(text, from)
+		for _, literal := range s.literals {
+			for i := range occurrences(text[from:end], literal) {
+				s.add(text, from+i, from+i+len(literal), ruleSecret)
+			}
+		}
+		for _, pattern := range s.patterns {
+			for _, match := range pattern.FindAllStringIndex(text[from:end], -1) {
+				if match[1] > match[0] {
+					s.add(text, from+match[0], from+match[1], rulePattern)
+				}
+			}
+		}
+		from = next
+	}
+}

@@ -1,0 +1,105 @@
+package runs
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// ErrNone means that no run was found, though one may yet appear.
+var ErrNone = errors.New("no run found")
+
+// Resolve returns the directory or the file of records that arg names: a path,
+// a run's id, or the start or the random ending of just one id. For "" it is the
+// run that was last active, among those with calls if there are any.
+func Resolve(arg, configDir string) (string, error) {
+	if _, err := os.Stat(arg); err == nil {
+		return arg, nil
+	}
+	roots := searchRoots(configDir)
+	dirs := list(roots)
+	if arg == "" {
+		return latest(dirs, roots)
+	}
+	var matches []string
+	for _, dir := range dirs {
+		if id := filepath.Base(dir); id == arg {
+			return dir, nil
+		} else if strings.HasPrefix(id, arg) || strings.HasSuffix(id, "-"+arg) {
+			matches = append(matches, dir)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return "", fmt.Errorf("%w: %q is no file or directory, and no run's id in %s", ErrNone, arg, strings.Join(roots, " or "))
+	case 1:
+		return matches[0], nil
+	default:
+		return "", fmt.Errorf("%q fits %d runs, such as %s and %s; give more of the id",
+			arg, len(matches), filepath.Base(matches[0]), filepath.Base(matches[len(matches)-1]))
+	}
+}
+
+func searchRoots(configDir string) []string {
+	var roots []string
+	for _, root := range append([]string{filepath.Join(configDir, projectFolder), projectFolder}, stateDirs()...) {
+		root, err := filepath.Abs(root)
+		if err != nil {
+			continue
+		}
+		if target, err := filepath.EvalSymlinks(root); err == nil {
+			root = target
+		}
+		if !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+func list(roots []string) []string {
+	var dirs []string
+	for _, root := range roots {
+		entries, _ := os.ReadDir(filepath.Join(root, runsFolder)) // most roots don't exist
+		for _, entry := range entries {
+			if entry.IsDir() {
+				dirs = append(dirs, filepath.Join(root, runsFolder, entry.Name()))
+			}
+		}
+	}
+	return dirs
+}
+
+func latest(dirs, roots []string) (string, error) {
+	var best string
+	var bestInfo ledger.Info
+	for _, dir := range dirs {
+		info, err := ledger.Stat(dir)
+		if errors.Is(err, os.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			// If an unreadable run is the latest, its reader must say so. To show an
+			// older one in its place would mislead.
+			stat, err := os.Stat(dir)
+			if err != nil {
+				continue
+			}
+			info = ledger.Info{Active: stat.ModTime(), HasCalls: true}
+		}
+		if best == "" || info.HasCalls && !bestInfo.HasCalls ||
+			info.HasCalls == bestInfo.HasCalls && !info.Active.Before(bestInfo.Active) {
+			best, bestInfo = dir, info
+		}
+	}
+	if best == "" {
+		return "", fmt.Errorf("%w in %s; start one with 'toolfault wrap' or 'toolfault serve', or name its directory",
+			ErrNone, strings.Join(roots, " or "))
+	}
+	return best, nil
+}

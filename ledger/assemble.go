@@ -1,0 +1,115 @@
+package ledger
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+)
+
+// A storedEvent is an event as read. A call event's members are a Record's.
+type storedEvent struct {
+	Record
+	Event    string      `json:"event"`
+	At       int64       `json:"at_us"`
+	Attempt  int         `json:"attempt"`
+	Error    string      `json:"error"`
+	Fired    *call.Fault `json:"fired"`
+	Unfired  *call.Fault `json:"unfired"`
+	WaitedUS int64       `json:"waited_us"`
+	Interim  *Message    `json:"interim"`
+}
+
+// An assembly folds the events of one call, in order, into its record.
+type assembly struct {
+	record  Record
+	began   int64
+	numbers []int // of record.Attempts, which may have begun out of order
+}
+
+func (a *assembly) add(line []byte) error {
+	var e storedEvent
+	if err := json.Unmarshal(line, &e); err != nil {
+		return err
+	}
+	r := &a.record
+	switch e.Event {
+	case callEvent:
+		*r, a.began = e.Record, e.At
+		r.V, r.Time, r.Ending = version, time.UnixMicro(e.At).UTC(), Unfinished
+		r.Write = new(e.Write != nil && *e.Write)
+	case noteEvent:
+		r.Faults = appendSet(r.Faults, e.Fired)
+		r.Unfired = appendSet(r.Unfired, e.Unfired)
+		r.Interim = appendSet(r.Interim, e.Interim)
+		r.Changes = append(r.Changes, e.Changes...)
+		r.WaitedMS += float64(e.WaitedUS) / 1000
+	case attemptEvent:
+		attempt := a.attempt(e.Attempt)
+		attempt.Server, attempt.Tool, attempt.Arguments = e.Server, e.Tool, e.Arguments
+	case settleEvent:
+		attempt := a.attempt(e.Attempt)
+		attempt.Truth, attempt.Error, attempt.Late = e.Truth, e.Error, r.Ending != Unfinished
+		if weight(e.Effect) > 0 {
+			attempt.Effect = e.Effect
+		}
+	case gaveUpEvent:
+		a.end(Cancelled, e.At)
+	case endEvent:
+		a.end(e.Ending, e.At)
+		if r.Shown = e.Shown; e.Attempt > 0 {
+			r.Shown = a.attempt(e.Attempt).Truth
+		}
+	}
+	return nil
+}
+
+func appendSet[T any](list []T, item *T) []T {
+	if item == nil {
+		return list
+	}
+	return append(list, *item)
+}
+
+func (a *assembly) attempt(number int) *Attempt {
+	i := slices.Index(a.numbers, number)
+	if i < 0 {
+		i, a.numbers = len(a.numbers), append(a.numbers, number)
+		a.record.Attempts = append(a.record.Attempts, Attempt{Effect: call.Unknown})
+	}
+	return &a.record.Attempts[i]
+}
+
+// end keeps the time of the first ending, which is when the agent stopped
+// waiting. An agent that gave up just as its reply was sent counts as answered.
+func (a *assembly) end(ending Ending, at int64) {
+	if a.record.Ending == Unfinished {
+		a.record.DurationMS = float64(max(at-a.began, 0)) / 1000
+	} else if ending == Cancelled {
+		return
+	}
+	a.record.Ending = ending
+}
+
+func (a *assembly) finish() Record {
+	r := a.record
+	r.Effect = call.NotRun
+	for _, attempt := range r.Attempts {
+		heavier := weight(attempt.Effect) - weight(r.Effect)
+		// Among equals, the one that the agent saw decides, else the first answered.
+		if heavier > 0 || heavier == 0 && (r.Truth == nil || attempt.Truth != nil && attempt.Truth == r.Shown) {
+			r.Effect, r.Truth = attempt.Effect, attempt.Truth
+		}
+	}
+	if len(r.Attempts) == 1 {
+		r.Attempts[0].Truth = nil
+	}
+	if len(r.Interim) > 0 && r.Truth == nil && r.Effect != call.Committed {
+		r.Effect, r.Truth = call.Unknown, &r.Interim[len(r.Interim)-1]
+		if r.Shown == nil {
+			r.Shown = r.Truth
+		}
+	}
+	return r
+}

@@ -1,0 +1,181 @@
+package ledger
+
+import (
+	"bytes"
+	"strconv"
+	"sync"
+
+	"github.com/toolfault/toolfault/call"
+)
+
+// An entry writes the events of one call.
+type entry struct {
+	run    *Run
+	id     string
+	asked  *call.Call
+	gaveUp sync.Once
+
+	mu       sync.Mutex
+	attempts int64
+	truths   []truth
+	err      error // the first write that failed
+}
+
+// A truth is a server's answer that is on disk.
+type truth struct {
+	attempt int64
+	reply   call.Reply
+}
+
+func (r *Run) begin(c *call.Call) (*entry, error) {
+	id := r.writer + "." + strconv.FormatInt(r.calls.Add(1), 10)
+	e := r.newEvent(callEvent, id)
+	e.word("target", string(c.Target))
+	e.text("server", c.Server)
+	e.word("method", c.Method)
+	e.text("tool", c.Tool.Name)
+	e.value("arguments", c.Arguments)
+	e.flag("write", c.Tool.Write)
+	e.flag("idempotent", c.Tool.Idempotent)
+	e.text("idempotency_key", c.Tool.IdempotencyKey)
+	e.text("read_back", c.Tool.ReadBack)
+	return &entry{run: r, id: id, asked: c}, e.writeTo(r.events)
+}
+
+// Note writes at once, so that a fault is on record while it holds a call up.
+func (n *entry) Note(note call.Note) {
+	e := n.run.newEvent(noteEvent, n.id)
+	e.fault("fired", note.Fired)
+	e.fault("unfired", note.Unfired)
+	if len(note.Changes) > 0 {
+		n.addChanges(e, note.Changes)
+	}
+	if note.Waited > 0 {
+		e.number("waited_us", note.Waited.Microseconds())
+	}
+	if note.Interim != nil {
+		e.message("interim", call.Reply{Body: note.Interim})
+	}
+	_ = n.write(e) // kept as the entry's failure
+}
+
+func (e *event) fault(name string, fault *call.Fault) {
+	if fault != nil {
+		e.begin(name, '{')
+		e.text("scenario", fault.Scenario)
+		e.word("kind", fault.Kind)
+		e.end('}')
+	}
+}
+
+func (n *entry) addChanges(e *event, changes []call.Change) {
+	sources := [][]byte{n.asked.Arguments}
+	for _, t := range n.stored() {
+		sources = append(sources, t.reply.Body)
+	}
+	redact := n.run.redactor.Changes(sources...)
+	e.begin("changes", '[')
+	for _, change := range changes {
+		from, to := redact(change.Path, asJSON(change.From), asJSON(change.To))
+		e.begin("", '{')
+		e.text("path", change.Path)
+		e.redacted("from", from)
+		e.redacted("to", to)
+		e.end('}')
+	}
+	e.end(']')
+}
+
+// attempt records a delivery and returns its number, from 1.
+func (n *entry) attempt(c *call.Call) (int64, error) {
+	n.mu.Lock()
+	n.attempts++
+	number, err := n.attempts, n.err
+	n.mu.Unlock()
+	if err != nil {
+		return 0, err
+	}
+	e := n.run.newEvent(attemptEvent, n.id)
+	e.number("attempt", number)
+	e.text("server", c.Server)
+	if c.Tool.Name != n.asked.Tool.Name {
+		e.text("tool", c.Tool.Name)
+	}
+	switch {
+	case bytes.Equal(c.Arguments, n.asked.Arguments):
+	case len(c.Arguments) == 0:
+		e.redacted("arguments", []byte("null"))
+	default:
+		e.value("arguments", c.Arguments)
+	}
+	return number, n.write(e)
+}
+
+func (n *entry) settle(attempt int64, reply call.Reply) {
+	e := n.run.newEvent(settleEvent, n.id)
+	e.number("attempt", attempt)
+	e.word("effect", string(reply.Effect))
+	answered := reply.Err == nil && (reply.Ending == call.Answered || len(reply.Body) > 0)
+	if answered {
+		e.message("truth", reply)
+	} else if reply.Err != nil {
+		e.text("error", reply.Err.Error())
+	}
+	if n.write(e) == nil && answered {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.truths = append(n.truths, truth{attempt, reply})
+	}
+}
+
+func (n *entry) giveUp() {
+	n.gaveUp.Do(func() { _ = n.write(n.run.newEvent(gaveUpEvent, n.id)) })
+}
+
+func (n *entry) end(ending Ending, reply call.Reply) error {
+	e := n.run.newEvent(endEvent, n.id)
+	e.word("ending", string(ending))
+	if ending == Answered {
+		if attempt := n.attemptThatGave(reply); attempt > 0 {
+			e.number("attempt", attempt)
+		} else {
+			e.message("shown", reply)
+		}
+	}
+	return n.write(e)
+}
+
+// attemptThatGave returns the attempt whose stored truth is this reply, or 0.
+func (n *entry) attemptThatGave(reply call.Reply) int64 {
+	status, retryAfter := httpFailure(reply)
+	for _, t := range n.stored() {
+		if s, r := httpFailure(t.reply); s == status && r == retryAfter && bytes.Equal(t.reply.Body, reply.Body) {
+			return t.attempt
+		}
+	}
+	return 0
+}
+
+func (n *entry) stored() []truth {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.truths
+}
+
+func (n *entry) write(e *event) error {
+	err := e.writeTo(n.run.events)
+	if err != nil {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		if n.err == nil {
+			n.err = err
+		}
+	}
+	return err
+}
+
+func (n *entry) failure() error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.err
+}

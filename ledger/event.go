@@ -1,0 +1,162 @@
+package ledger
+
+import (
+	"encoding/json"
+	"os"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// The kinds of event. Each is one line of JSON, appended in one write, with a
+// line break before it as well as after: whatever a killed process left half
+// written then ends there, and takes nothing with it.
+const (
+	callEvent     = "call"
+	noteEvent     = "note"
+	attemptEvent  = "attempt"
+	settleEvent   = "settle"
+	gaveUpEvent   = "gave_up"
+	endEvent      = "end"
+	observedEvent = "observed"
+)
+
+// largestPooled keeps one huge message from pinning its buffer.
+const largestPooled = 4 << 20
+
+// An event is a line being built. All that others wrote goes through text,
+// json, value or message, which redact it.
+type event struct {
+	run  *Run
+	line []byte
+}
+
+func (r *Run) newEvent(kind, id string) *event {
+	e, ok := r.buffers.Get().(*event)
+	if !ok {
+		e = &event{run: r}
+	}
+	e.line = append(e.line[:0], "\n{"...)
+	e.word("event", kind)
+	e.word("id", id)
+	e.number("at_us", r.now().UnixMicro())
+	return e
+}
+
+// writeTo appends the event to file. The event must not be used again.
+func (e *event) writeTo(file *os.File) error {
+	e.line = append(e.line, "}\n"...)
+	_, err := file.Write(e.line)
+	if cap(e.line) <= largestPooled {
+		e.run.buffers.Put(e)
+	}
+	return err
+}
+
+// key begins a member, or with no name an element.
+func (e *event) key(name string) {
+	if last := e.line[len(e.line)-1]; last != '{' && last != '[' {
+		e.line = append(e.line, ',')
+	}
+	if name != "" {
+		e.line = append(append(append(e.line, '"'), name...), `":`...)
+	}
+}
+
+func (e *event) begin(name string, bracket byte) {
+	e.key(name)
+	e.line = append(e.line, bracket)
+}
+
+func (e *event) end(bracket byte) { e.line = append(e.line, bracket) }
+
+func (e *event) number(name string, n int64) {
+	e.key(name)
+	e.line = strconv.AppendInt(e.line, n, 10)
+}
+
+func (e *event) flag(name string, set bool) {
+	if set {
+		e.key(name)
+		e.line = append(e.line, "true"...)
+	}
+}
+
+// word writes a string as it is.
+func (e *event) word(name, s string) {
+	const hex = "0123456789abcdef"
+	e.key(name)
+	e.line = append(e.line, '"')
+	for _, r := range s {
+		switch {
+		case r == '"' || r == '\\':
+			e.line = append(e.line, '\\', byte(r))
+		case r < ' ':
+			e.line = append(e.line, '\\', 'u', '0', '0', hex[r>>4], hex[r&0xf])
+		default:
+			e.line = utf8.AppendRune(e.line, r)
+		}
+	}
+	e.line = append(e.line, '"')
+}
+
+func (e *event) text(name, s string) {
+	if s != "" {
+		e.word(name, e.run.redactor.Text(s))
+	}
+}
+
+// redacted writes valid JSON that has been redacted already.
+func (e *event) redacted(name string, raw []byte) {
+	if len(raw) > 0 {
+		e.key(name)
+		e.line = append(e.line, wire.OneLine(raw)...)
+	}
+}
+
+// json writes JSON that is known to be valid.
+func (e *event) json(name string, raw []byte) { e.redacted(name, e.run.redactor.JSON(raw)) }
+
+// value writes what should be JSON, as a string if it isn't.
+func (e *event) value(name string, raw []byte) { e.json(name, asJSON(raw)) }
+
+func asJSON(raw []byte) []byte {
+	if len(raw) == 0 || wire.Valid(raw) {
+		return raw
+	}
+	return wire.Quote(wire.View(raw))
+}
+
+// message writes a reply in the form of a Message.
+func (e *event) message(name string, reply call.Reply) {
+	e.begin(name, '{')
+	var parts wire.Message
+	if body := wire.Trim(reply.Body); wire.Valid(body) {
+		parts = wire.Parse(body)
+	}
+	// A gateway's {"error":"..."} is no JSON-RPC error, and its other members matter.
+	if parts.Result != nil || parts.Error != nil && parts.Error[0] == '{' {
+		e.json("result", parts.Result)
+		e.json("error", parts.Error)
+	} else {
+		e.word("raw", e.run.redactor.Text(wire.View(reply.Body)))
+	}
+	if status, retryAfter := httpFailure(reply); status != 0 {
+		e.number("status", int64(status))
+		e.text("retry_after", retryAfter)
+	}
+	e.end('}')
+}
+
+func httpFailure(reply call.Reply) (status int, retryAfter string) {
+	if reply.Status < 300 {
+		return 0, ""
+	}
+	return reply.Status, reply.Header.Get("Retry-After")
+}
+
+// isWhole tells a line from a torn one. The second check is for a message at
+// wire's limit of depth, which its event takes past it.
+func isWhole(line []byte) bool { return wire.Valid(line) || json.Valid(line) }

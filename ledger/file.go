@@ -1,0 +1,90 @@
+package ledger
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// readFile reads call records, one a line, that any harness may have written.
+func readFile(path string, emit func(Record) bool) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+
+	// Windows PowerShell turns redirected output into UTF-16 with a byte order mark.
+	lines := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	for number, seq := 1, 0; ; number++ {
+		line, readErr := lines.ReadBytes('\n')
+		if readErr != nil && !errors.Is(readErr, io.EOF) {
+			return readErr
+		}
+		if line = wire.Trim(line); len(line) > 0 {
+			record, err := parseRecord(line)
+			if err != nil {
+				return fmt.Errorf("%s:%d: %w", path, number, err)
+			}
+			if record.Seq == 0 {
+				record.Seq = seq + 1
+			}
+			if seq = max(seq, record.Seq); !emit(record) {
+				return nil
+			}
+		}
+		if readErr != nil {
+			return nil
+		}
+	}
+}
+
+func parseRecord(line []byte) (Record, error) {
+	var r Record
+	err := json.Unmarshal(line, &r)
+	var mistyped *json.UnmarshalTypeError
+	switch {
+	case r.V > version:
+		return r, newerFormat(r.V)
+	case errors.As(err, &mistyped) && mistyped.Field != "":
+		return r, fmt.Errorf("%q cannot be a JSON %s", mistyped.Field, mistyped.Value)
+	case !bytes.HasPrefix(line, []byte("{")):
+		return r, errors.New("not a call record; each line must be one JSON object")
+	case err != nil:
+		return r, fmt.Errorf("not a call record (%w); each line must be one JSON object", err)
+	}
+	for _, name := range []string{"tool", "effect", "shown"} {
+		if wire.Field(line, name) == nil {
+			return r, fmt.Errorf(`the record has no %q; "tool", "effect" and "shown" are required`, name)
+		}
+	}
+	if weight(r.Effect) == 0 {
+		return r, fmt.Errorf("unknown effect %q; it must be not_run, committed, failed or unknown", r.Effect)
+	}
+	for _, m := range []*Message{r.Truth, r.Shown} {
+		if m == nil {
+			continue
+		}
+		// Many harnesses write every member, and leave the unused ones null.
+		if string(m.Error) == "null" {
+			m.Error = nil
+		}
+		if string(m.Result) == "null" && (m.Error != nil || m.Raw != nil) {
+			m.Result = nil
+		}
+		if m.Result == nil && m.Error == nil && m.Raw == nil && m.Status == 0 {
+			return r, errors.New(`"truth" and "shown" must each hold "result", "error" or "raw", or be null`)
+		}
+	}
+	r.V = version
+	return r, nil
+}

@@ -1,0 +1,124 @@
+package ledger
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+)
+
+// A Record is all that is known of one call.
+type Record struct {
+	V int `json:"v"`
+	// Seq is the call's place in the run, from 1.
+	Seq    int         `json:"seq"`
+	Time   time.Time   `json:"time,omitzero"`
+	Target call.Target `json:"target,omitempty"`
+	Server string      `json:"server,omitempty"`
+	Method string      `json:"method,omitempty"`
+	// Tool is the name of a tool or prompt, or the URI of a resource.
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Write is nil only where a file of records doesn't say.
+	Write          *bool  `json:"write,omitempty"`
+	Idempotent     bool   `json:"idempotent,omitempty"`
+	IdempotencyKey string `json:"idempotency_key,omitempty"`
+	ReadBack       string `json:"read_back,omitempty"`
+
+	Faults []call.Fault `json:"faults"`
+	// Unfired are faults that were due but found nothing to act on.
+	Unfired []call.Fault `json:"unfired,omitempty"`
+
+	// Effect is the weightiest of the attempts' effects, and Truth is the answer
+	// to the attempt that had it.
+	Effect   call.Effect `json:"effect"`
+	Attempts []Attempt   `json:"attempts"`
+	Truth    *Message    `json:"truth"`
+	Shown    *Message    `json:"shown"`
+	// Interim are answers that did not complete the call, such as task handles.
+	Interim []Message     `json:"interim,omitempty"`
+	Changes []call.Change `json:"changes"`
+
+	Ending Ending `json:"ending,omitempty"`
+	// DurationMS is how long the agent waited, and WaitedMS how much waiting
+	// faults imposed.
+	DurationMS float64 `json:"duration_ms"`
+	WaitedMS   float64 `json:"waited_ms,omitempty"`
+}
+
+// An Attempt is one delivery of a call to a server.
+type Attempt struct {
+	Server string      `json:"server"`
+	Effect call.Effect `json:"effect"`
+	// Tool and Arguments are set where they differ from the agent's.
+	Tool      string          `json:"tool,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Truth is set only where the call has several attempts.
+	Truth *Message `json:"truth,omitempty"`
+	// Error says why there is no answer.
+	Error string `json:"error,omitempty"`
+	// Late is set if the attempt settled after the agent had stopped waiting.
+	Late bool `json:"late,omitempty"`
+}
+
+// A Message is a reply, without its envelope.
+type Message struct {
+	Result json.RawMessage `json:"result,omitempty"`
+	Error  json.RawMessage `json:"error,omitempty"`
+	// Raw is a body, perhaps an empty one, that isn't a JSON-RPC reply.
+	Raw *string `json:"raw,omitempty"`
+	// Status and RetryAfter are from an HTTP response of 300 or above.
+	Status     int    `json:"status,omitempty"`
+	RetryAfter string `json:"retry_after,omitempty"`
+}
+
+// Ending says how a call ended for the agent.
+type Ending string
+
+const (
+	// Answered means that the agent was sent Shown.
+	Answered Ending = "answered"
+	// Silent means that the agent was sent nothing.
+	Silent Ending = "silent"
+	// Dropped means that the agent's connection was broken.
+	Dropped Ending = "dropped"
+	// Cancelled means that the agent gave up, after DurationMS.
+	Cancelled Ending = "cancelled"
+	// Unfinished means that the call is under way, or was when the shim died.
+	Unfinished Ending = "unfinished"
+)
+
+// MarshalJSON writes lists as [] and never as null, and only valid UTF-8.
+func (r Record) MarshalJSON() ([]byte, error) {
+	type fields Record
+	r.Faults, r.Attempts, r.Changes = orEmpty(r.Faults), orEmpty(r.Attempts), orEmpty(r.Changes)
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(fields(r))
+	return bytes.ToValidUTF8(bytes.TrimSpace(out.Bytes()), []byte("\uFFFD")), err
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// weight orders effects by how much may have happened; 0 means no effect at all.
+func weight(effect call.Effect) int {
+	switch effect {
+	case call.NotRun:
+		return 1
+	case call.Failed:
+		return 2
+	case call.Unknown:
+		return 3
+	case call.Committed:
+		return 4
+	default:
+		return 0
+	}
+}

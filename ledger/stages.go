@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// Calls returns the outermost stage of a chain. It records a call before next
+// runs, and what the agent is shown before it returns. A call that can't be
+// recorded is refused, and a reply that can't be is replaced by an error.
+func (r *Run) Calls(next call.Stage) call.Stage {
+	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		entry, err := r.begin(c)
+		if err != nil {
+			return unrecorded(c, call.NotRun, err)
+		}
+		journaled := *c
+		journaled.Journal = entry
+		stop := context.AfterFunc(ctx, entry.giveUp)
+		reply := next.RoundTrip(ctx, &journaled)
+		stop()
+
+		if ctx.Err() != nil {
+			entry.giveUp()
+			_ = entry.end(Cancelled, reply) // nobody is left to tell
+			return reply
+		}
+		if err = entry.failure(); err == nil {
+			err = entry.end(endingOf(reply), reply)
+		}
+		if err != nil {
+			reply = unrecorded(c, reply.Effect, err)
+			_ = entry.end(Answered, reply) // this may fit where the reply did not
+		}
+		return reply
+	})
+}
+
+// Attempts returns the innermost stage of a chain. It records each delivery
+// before next runs, and then its effect and the server's answer, even if Calls
+// has returned by then. A call that didn't come through Calls passes unrecorded.
+func (r *Run) Attempts(next call.Stage) call.Stage {
+	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		entry, ok := c.Journal.(*entry)
+		if !ok {
+			return next.RoundTrip(ctx, c)
+		}
+		number, err := entry.attempt(c)
+		if err != nil {
+			return unrecorded(c, call.NotRun, err)
+		}
+		reply := next.RoundTrip(ctx, c)
+		entry.settle(number, reply)
+		return reply
+	})
+}
+
+func endingOf(reply call.Reply) Ending {
+	switch reply.Ending {
+	case call.Silent:
+		return Silent
+	case call.Dropped:
+		return Dropped
+	default:
+		return Answered
+	}
+}
+
+func unrecorded(c *call.Call, effect call.Effect, cause error) call.Reply {
+	outcome := "the call may have run, but its reply is withheld"
+	if effect == call.NotRun {
+		outcome = "the call was not run"
+	}
+	err := fmt.Errorf("toolfault cannot write its ledger, so %s: %w", outcome, cause)
+	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, err.Error(), nil), Effect: effect, Err: err}
+}
