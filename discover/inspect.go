@@ -71,7 +71,7 @@ func Inspect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Of
 		}
 		warning, err := l.walk(ctx, s)
 		if err != nil {
-			return nil, fmt.Errorf("%s failed: %w", l.method, plain(err))
+			return nil, fmt.Errorf("%s failed: %w", l.method, plain(ctx, err))
 		}
 		if warning != "" {
 			offer.Warnings = append(offer.Warnings, fmt.Sprintf("%s %s", l.method, warning))
@@ -92,7 +92,7 @@ func (l list) walk(ctx context.Context, s *session) (warning string, err error) 
 	for page := 1; ; page++ {
 		switch err := l.request(ctx, s.client, cursor); {
 		case page > 1 && err != nil:
-			return "", fmt.Errorf("page %d: %w", page, plain(err))
+			return "", fmt.Errorf("page %d: %w", page, plain(ctx, err))
 		case errors.Is(err, mcp.ErrMethodNotFound) && l.method == mcp.MethodResourcesTemplatesList:
 			return "", nil // templates have no capability of their own
 		case errors.Is(err, mcp.ErrMethodNotFound):

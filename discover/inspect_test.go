@@ -72,7 +72,7 @@ func (c *scriptedConn) RoundTrip(ctx context.Context, sent *call.Call) call.Repl
 
 func (s *script) inspect(t *testing.T) (offer *discover.Offer, took time.Duration, err error) {
 	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		ctx, cancel := context.WithTimeoutCause(t.Context(), time.Minute, errors.New("out of time"))
 		defer cancel()
 		start := time.Now()
 		offer, err = discover.Inspect(ctx, func(context.Context) (discover.Conn, error) {
@@ -149,7 +149,7 @@ func TestWalks(t *testing.T) {
 		"no array":       {first: `{"tools":{}}`, failure: `no "tools" array`},
 		"not JSON":       {first: `{"tools":[}`, failure: "not an MCP result"},
 		"dies":           {first: exit, failure: "tools/list failed: the server exited"},
-		"hangs":          {first: ignore, failure: "deadline exceeded"},
+		"hangs":          {first: ignore, failure: "out of time"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &script{endless: c.endless, answers: map[string]string{
@@ -173,7 +173,7 @@ func TestWalks(t *testing.T) {
 func TestHandshakeFailures(t *testing.T) {
 	for want, answers := range map[string]map[string]string{
 		"the server exited": {"server/discover": exit, "initialize": exit},
-		"deadline exceeded": {"server/discover": ignore, "initialize": ignore},
+		"out of time": {"server/discover": ignore, "initialize": ignore},
 		"2099-01-01":        {"server/discover": `{"supportedVersions":["2099-01-01"]}`},
 	} {
 		if _, _, err := (&script{answers: answers}).inspect(t); !strings.Contains(fmt.Sprint(err), want) {

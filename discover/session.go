@@ -93,7 +93,7 @@ func open(ctx context.Context, dial func(context.Context) (Conn, error), how app
 		_, err = s.client.Initialize(ctx, request)
 	}
 	if err != nil {
-		s.failure = fmt.Errorf("the handshake failed: %w", plain(err))
+		s.failure = fmt.Errorf("the handshake failed: %w", plain(ctx, err))
 	}
 	return s, nil
 }

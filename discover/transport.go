@@ -64,9 +64,6 @@ func (l *link) SendRequest(ctx context.Context, request transport.JSONRPCRequest
 	}
 	select {
 	case reply := <-replies:
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
 		return l.response(request.ID, reply)
 	case <-impatience:
 		l.lateProbe = replies
@@ -119,8 +116,12 @@ func (l *link) provesModern(limit time.Duration) bool {
 
 func isObject(raw []byte) bool { return len(raw) > 0 && raw[0] == '{' }
 
-// plain strips the "transport error" that mcp-go puts before a link's errors.
-func plain(err error) error {
+// plain returns why ctx ended, or else err without the "transport error" that
+// mcp-go puts before it.
+func plain(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	if wrapped, ok := errors.AsType[*transport.Error](err); ok {
 		return wrapped.Err
 	}
