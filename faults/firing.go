@@ -64,8 +64,12 @@ func (f *firing) wait(ctx context.Context) bool {
 		return true
 	}
 	f.call.Agent.Yield()
+	start := time.Now()
+	if f.sleep(ctx, d) != nil {
+		d = min(d, time.Since(start)) // the ledger gets the wait that took place
+	}
 	f.call.Journal.Note(call.Note{Waited: d})
-	return f.sleep(ctx, d) == nil && ctx.Err() == nil
+	return ctx.Err() == nil
 }
 
 // answered reports whether a server's final answer is on its way to the agent.

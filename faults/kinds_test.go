@@ -1,0 +1,160 @@
+package faults
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+func TestEveryKindKeepsItsRowAndLeavesNoTell(t *testing.T) {
+	tell := regexp.MustCompile(`(?i)fault|inject|chaos|corrupt|simulat|mock|fake|test|scenario|truncat`)
+	for _, k := range Kinds() {
+		for seed, method := range slices.Repeat([]string{call.ToolsCall, call.ResourcesRead, call.PromptsGet}, 2) {
+			c := toolCall("book")
+			c.Method, c.Stateless = method, seed > 2
+			o := send(t.Context(), engine(t, instantly(int64(seed)), always(fault(t, k.Name))), c, success())
+			ran := k.Phase != Before
+			if !slices.Contains(o.events, "fired:"+k.Name) || slices.Contains(o.events, "sent") != ran || (o.Effect == call.Committed) != ran {
+				t.Errorf("%s on %s: %s, effect %s", k.Name, method, o.story(), o.Effect)
+			}
+			if word := tell.Find(o.Body); word != nil {
+				t.Errorf("%s shows the agent %q", k.Name, word)
+			}
+			if broken := k.Name == "invalid_json" || k.Name == "empty_response"; json.Valid(o.Body) == broken {
+				t.Errorf("%s on %s gave %.200s", k.Name, method, o.Body)
+			} else if !broken && string(wire.Parse(o.Body).ID) != string(c.ID) {
+				t.Errorf("%s lost the id: %.200s", k.Name, o.Body)
+			}
+		}
+	}
+}
+
+func TestReplies(t *testing.T) {
+	for _, c := range []struct {
+		fault  Fault
+		method string
+		status int
+		want   string
+	}{
+		{fault(t, "timeout_after_commit"), call.ToolsCall, 0, `"result":{"content":[{"type":"text","text":"Request timed out"}],"isError":true,"resultType":"complete"}`},
+		{fault(t, "timeout"), call.PromptsGet, 0, `"error":{"code":-32603,"message":"Request timed out"}`},
+		{fault(t, "timeout", "as", `"http"`), call.ToolsCall, 504, `"data":{"status":504}`},
+		{fault(t, "validation_error", "as", `"rpc_error"`, "message", `"no"`), call.ToolsCall, 0, `{"code":-32602,"message":"no"}`},
+		{fault(t, "http_502"), call.ToolsCall, 502, `"message":"HTTP 502 Bad Gateway"`},
+		{fault(t, "http_error", "as", `"tool_error"`), call.ToolsCall, 0, `"HTTP 503 Service Unavailable"}],"isError":true`},
+		{fault(t, "large_response", "size_bytes", "5", "body", `"é"`), call.ResourcesRead, 0, `"text":"éé "}],"resultType":"complete","ttlMs":0,"cacheScope":"private"}`},
+		{fault(t, "wrong_content", "body", `"hi"`), call.PromptsGet, 0, `{"messages":[{"role":"user","content":{"type":"text","text":"hi"}}],"resultType":"complete"}`},
+		{fault(t, "bad_schema"), call.ToolsCall, 0, `{"content":"[object Object]"`},
+	} {
+		request := toolCall("book")
+		request.Method, request.Stateless = c.method, true
+		o := send(t.Context(), engine(t, instantly(1), always(c.fault)), request, success())
+		if o.Status != c.status || !strings.Contains(string(o.Body), c.want) {
+			t.Errorf("%s: got %d %s, want %d %s", c.fault.Kind, o.Status, o.Body, c.status, c.want)
+		}
+	}
+}
+
+func TestAfterKindsLeaveUnansweredCallsAlone(t *testing.T) {
+	for _, k := range Kinds() {
+		replies := []call.Reply{
+			{Body: success().Body, Effect: call.Unknown, Err: errors.New("server died")},
+			{Ending: call.Silent, Effect: call.Committed},
+			{Body: []byte(`{"id":1,"result":{"resultType":"input_required"}}`), Effect: call.Unknown},
+		}
+		if strings.HasSuffix(k.Name, "_after_commit") {
+			replies = append(replies, call.Reply{Body: success().Body, Effect: call.Failed})
+		}
+		for _, reply := range replies {
+			o := send(t.Context(), engine(t, instantly(1), always(fault(t, k.Name))), toolCall("a"), reply)
+			if k.Phase == After && (!reflect.DeepEqual(o.Reply, reply) || !strings.HasSuffix(o.story(), "sent unfired:"+k.Name)) {
+				t.Errorf("%s on %+v: %s", k.Name, reply, o.story())
+			}
+		}
+	}
+}
+
+func TestExamplesAndPresetsAreValid(t *testing.T) {
+	for _, k := range Kinds() {
+		var example map[string]any
+		if err := yaml.Unmarshal([]byte(k.Example), &example); err != nil || example["kind"] != k.Name {
+			t.Fatalf("%s: example %s: %v", k.Name, k.Example, err)
+		}
+		delete(example, "kind")
+		var options []string
+		for name, value := range example {
+			raw, _ := json.Marshal(value)
+			options = append(options, name, string(raw))
+		}
+		engine(t, Options{}, always(fault(t, k.Name, options...)))
+	}
+	var all []Scenario
+	for _, p := range Presets() {
+		all = append(all, p.Scenarios...)
+	}
+	engine(t, Options{}, all...)
+}
+
+func TestOneEndOfAWaitIsEnough(t *testing.T) {
+	if f := fault(t, "latency", "min_ms", "9000"); f.MinMS != 9000 || f.MaxMS != 9000 {
+		t.Errorf("got %+v", f)
+	}
+	if f := fault(t, "latency", "max_ms", "50"); f.MinMS != 0 || f.MaxMS != 50 {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestParseFlag(t *testing.T) {
+	for flag, want := range map[string]Match{"latency": {}, "http_500:get_*": {ToolNamePattern: "get_*"}, "timeout:file:///a": {ToolName: "file:///a"}} {
+		if s, err := ParseFlag(flag); err != nil || !reflect.DeepEqual(s.Match, want) {
+			t.Errorf("%s: got %+v, %v", flag, s.Match, err)
+		}
+	}
+}
+
+func TestErrorsSayWhatToDo(t *testing.T) {
+	set := func(kind, option, value string) error {
+		f := fault(t, kind)
+		return f.Set(option, json.RawMessage(value))
+	}
+	flag := func(s string) error {
+		_, err := ParseFlag(s)
+		return err
+	}
+	_, unknownPreset := Preset("mcp-tool-failure")
+	_, twice := New([]Scenario{always(fault(t, "timeout")), always(fault(t, "timeout"))}, Options{})
+	for want, err := range map[string]error{
+		`unknown fault kind "timout" (did you mean "timeout"?)`: flag("timout"),
+		"names no tool after the colon":                         flag("timeout:"),
+		"not a valid glob":                                      flag("timeout:a["),
+		`did you mean "mcp-tool-failures"`:                      unknownPreset,
+		"given twice":                                           twice,
+		`did you mean "min_ms"`:                                 set("latency", "minms", "1"),
+		"min_ms must be a whole number, not 1.9":                set("latency", "min_ms", "1.9"),
+		"corrupt_ratio must be from 0 to 1, not 50":             set("corrupt_values", "corrupt_ratio", "50"),
+		"ratio must be a number, not null":                      set("corrupt_values", "ratio", "null"),
+		"is JSONPath":                                           set("remove_fields", "paths", `"$.a"`),
+		"computes a value":                                      set("remove_fields", "paths", `["a.@reverse"]`),
+		`did you mean "rpc_error"`:                              set("timeout", "as", `"rpc-error"`),
+		"takes no options":                                      set("invalid_json", "body", `""`),
+		"is above max_ms":                                       fault(t, "latency", "max_ms", "1", "min_ms", "2").Validate(),
+		"probability needs mode: random":                        Schedule{Probability: 0.5}.Validate(),
+		"counted from 1":                                        Schedule{Mode: OnCalls, Calls: []int{0}}.Validate(),
+		`did you mean "tools/call"`:                             Match{Method: "tool/call"}.Validate(),
+		"can never apply":                                       always(fault(t, "timeout"), fault(t, "latency")).Validate(),
+		"needs the tool to run":                                 always(fault(t, "remove_fields"), fault(t, "timeout")).Validate(),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
