@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -17,20 +18,30 @@ import (
 // An orphan in a session of its own has no link to us but what it inherits. So
 // the child gets a mark: a huge random value of RLIMIT_LOCKS, which Linux hands
 // down but doesn't enforce. Unlike a variable, it survives a cleared environment
-// and shows in no tool's result.
+// and shows in no tool's result. It can only be set once the child runs, so a
+// process forked in that first instant is known by the pipes that it holds.
 type family struct {
 	mark uint64 // 0 if it could not be set
 	born uint64 // of the child; no descendant is older
 	// seen holds the birth of each member so far, which tells it from a later
 	// process with the same pid.
 	seen map[int]uint64
+	// stdin and stdout are the child's pipes as /proc names them.
+	stdin, stdout string
 }
 
-func newFamily(child int) *family {
+func newFamily(cmd *exec.Cmd) *family {
+	child := cmd.Process.Pid
 	f := &family{seen: map[int]uint64{}}
 	limit := unix.Rlimit{Cur: 1<<62 | rand.Uint64()>>2, Max: unix.RLIM_INFINITY}
 	if unix.Prlimit(child, unix.RLIMIT_LOCKS, &limit, nil) == nil {
 		f.mark = limit.Cur
+	}
+	if pipe, ok := cmd.Stdin.(*os.File); ok {
+		f.stdin = pipeName(pipe)
+	}
+	if pipe, ok := cmd.Stdout.(*os.File); ok {
+		f.stdout = pipeName(pipe)
 	}
 	if s, ok := readStat(child); ok && s.parent == os.Getpid() {
 		f.born, f.seen[child] = s.born, s.born
@@ -59,7 +70,8 @@ func (f *family) living(session int) (members []member, known bool) {
 		if !ok || s.exited || s.born < f.born {
 			continue
 		}
-		if born, seen := f.seen[pid]; seen && born == s.born || session != 0 && s.session == session || f.marks(pid) {
+		born, seen := f.seen[pid]
+		if seen && born == s.born || session != 0 && s.session == session || f.marks(pid) || f.holdsPipe(pid) {
 			found = append(found, s)
 		} else {
 			others[s.parent] = append(others[s.parent], s)
@@ -77,6 +89,26 @@ func (f *family) living(session int) (members []member, known bool) {
 func (f *family) marks(pid int) bool {
 	var limit unix.Rlimit
 	return f.mark != 0 && unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) == nil && limit.Cur == f.mark
+}
+
+func (f *family) holdsPipe(pid int) bool {
+	holds := func(fd int, pipe string) bool {
+		return pipe != "" && openFile(strconv.Itoa(pid), fd) == pipe
+	}
+	return holds(0, f.stdin) || holds(1, f.stdout)
+}
+
+func pipeName(pipe *os.File) (name string) {
+	control(pipe, func(fd uintptr) { name = openFile("self", int(fd)) })
+	if !strings.HasPrefix(name, "pipe:") {
+		return "" // strangers may share a file or a terminal
+	}
+	return name
+}
+
+func openFile(process string, fd int) string {
+	name, _ := os.Readlink("/proc/" + process + "/fd/" + strconv.Itoa(fd))
+	return name
 }
 
 type stat struct {

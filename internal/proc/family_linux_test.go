@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // daemon has no parent, session or environment that leads back to its tree.
@@ -26,6 +28,17 @@ func TestStopEndsADaemonAndSparesOtherTrees(t *testing.T) {
 	if running(daemons[0]) || !running(daemons[1]) {
 		t.Errorf("running: stopped tree %v, other tree %v", running(daemons[0]), running(daemons[1]))
 	}
+}
+
+func TestStopEndsAnUnmarkedOrphanOnOurPipes(t *testing.T) {
+	t.Parallel()
+	p := shell(t, `(setsid `+stubborn+` &); cat`)
+	pid := readPID(t, p.Stdout)
+	if err := unix.Prlimit(pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: 1, Max: 1}, nil); err != nil {
+		t.Fatal(err)
+	}
+	p.Stop(0)
+	expectGone(t, pid)
 }
 
 func TestDaemonDiesWithAKilledOwner(t *testing.T) {

@@ -36,7 +36,7 @@ func startWatchedBy(shell string, cmd *exec.Cmd) (*tree, error) {
 		t.release()
 		return nil, err
 	}
-	t.group, t.family = cmd.Process.Pid, newFamily(cmd.Process.Pid)
+	t.group, t.family = cmd.Process.Pid, newFamily(cmd)
 	t.watchdog.aim(t.group, t.family.mark)
 	return t, nil
 }
