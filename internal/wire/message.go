@@ -11,6 +11,7 @@ import (
 type Message struct {
 	Method                    string
 	ID, Params, Result, Error []byte
+	versioned                 bool
 }
 
 // Parse reads the top level of a frame without validating the rest, so a
@@ -19,6 +20,8 @@ func Parse(frame []byte) Message {
 	var m Message
 	Members(Trim(frame), func(key string, value []byte) {
 		switch key {
+		case "jsonrpc":
+			m.versioned = true
 		case "method":
 			m.Method = Text(value)
 		case "id":
@@ -47,8 +50,15 @@ func (m Message) HasID() bool { return m.ID != nil && string(m.ID) != "null" }
 // IsRequest reports whether the message expects a reply.
 func (m Message) IsRequest() bool { return m.Method != "" && m.HasID() }
 
-// IsResponse reports whether the message answers a request.
-func (m Message) IsResponse() bool { return m.Method == "" && m.HasID() }
+// IsResponse reports whether the message answers a request. A line of a JSON
+// log that happens to have an id does not.
+func (m Message) IsResponse() bool {
+	return m.Method == "" && m.HasID() && (m.versioned || m.Result != nil || m.Error != nil)
+}
+
+// IsError reports whether the message holds a JSON-RPC error, with an id or
+// without, and not just any member of that name.
+func (m Message) IsError() bool { return Field(m.Error, "code") != nil }
 
 // IsToolError reports whether the message is a result with isError set.
 func (m Message) IsToolError() bool { return string(Field(m.Result, "isError")) == "true" }
@@ -136,4 +146,16 @@ func response(id []byte, member string, value []byte) []byte {
 	out = append(append(out, `{"jsonrpc":"2.0","id":`...), id...)
 	out = append(append(append(out, `,"`...), member...), `":`...)
 	return append(append(out, value...), '}')
+}
+
+// Array joins raw values into a JSON array.
+func Array(values [][]byte) []byte {
+	array := []byte{'['}
+	for i, value := range values {
+		if i > 0 {
+			array = append(array, ',')
+		}
+		array = append(array, Trim(value)...)
+	}
+	return append(array, ']')
 }

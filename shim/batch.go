@@ -1,0 +1,246 @@
+package shim
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// A bundle is a JSON-RPC batch on its way upstream. Each member passes the
+// chain as a message of its own. Those that come through at once are sent
+// together, as the very bytes that the agent sent if no fault touched any;
+// one that a fault delays goes later, alone.
+type bundle struct {
+	mu      sync.Mutex
+	sealed  bool
+	parcels []*parcel
+}
+
+// A parcel is one member that reached the bundle.
+type parcel struct {
+	call  *call.Call
+	reply chan call.Reply
+	// given is the server's answer to this member.
+	given []byte
+}
+
+// memberOutlet keeps a member's answer for the batch's own.
+type memberOutlet struct {
+	plainOutlet
+	whole *exchange
+	shown chan call.Reply
+}
+
+func (o memberOutlet) aside(event wire.Event) bool           { return o.whole.aside(event) }
+func (o memberOutlet) answer(reply call.Reply, _ wire.Event) { o.shown <- reply }
+
+// send puts a call in the bundle and waits for its share of the answer. It
+// reports false if there is no bundle, or it has left.
+func (b *bundle) send(ctx context.Context, c *call.Call, up upstream) (call.Reply, bool) {
+	if b == nil {
+		return call.Reply{}, false
+	}
+	p := &parcel{call: c, reply: make(chan call.Reply, 1)}
+	b.mu.Lock()
+	sealed := b.sealed
+	if !sealed {
+		b.parcels = append(b.parcels, p)
+	}
+	b.mu.Unlock()
+	if sealed {
+		return call.Reply{}, false
+	}
+
+	x := exchangeOf(ctx)
+	x.Yield()
+	select {
+	case reply := <-p.reply:
+		return reply, true
+	case <-ctx.Done():
+	}
+	x.Yield()
+	if cancelled := (*cancellation)(nil); errors.As(context.Cause(ctx), &cancelled) {
+		up.RoundTrip(context.WithoutCancel(ctx), cancelled.notice)
+	}
+	return <-p.reply, true
+}
+
+func (b *bundle) seal() []*parcel {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.sealed = true
+	return b.parcels
+}
+
+func (r *relay) batch(x *exchange, members [][]byte) call.Reply {
+	b := &bundle{}
+	answers := make([]chan call.Reply, len(members))
+	for i, body := range members {
+		answers[i] = make(chan call.Reply, 1)
+		member := newExchange(x.ctx, memberOutlet{whole: x, shown: answers[i]}, body, x.header)
+		member.bundle, member.tooLarge = b, x.tooLarge
+		<-r.start(member)
+	}
+
+	parcels := b.seal()
+	intact := len(parcels) == len(members)
+	bodies := make([][]byte, len(parcels))
+	for i, p := range parcels {
+		bodies[i] = p.call.Body
+		intact = intact && sameBytes(p.call.Body, members[i])
+	}
+	whole := call.Reply{}
+	if len(parcels) > 0 {
+		c := newCall(x, wire.Message{})
+		if !intact {
+			c.Body = wire.Array(bodies)
+		}
+		whole = r.upstream.RoundTrip(x.ctx, c)
+		share(parcels, whole, x.carried())
+	}
+	x.Yield()
+
+	var shown [][]byte
+	for i, member := range members {
+		reply := <-answers[i]
+		if reply.Ending == call.Dropped {
+			return reply
+		}
+		if m := wire.Parse(member); m.IsRequest() && reply.Ending == call.Answered {
+			shown = append(shown, reply.Body)
+			intact = intact && sameBytes(reply.Body, parcels[i].given)
+		}
+	}
+	return answerBatch(x, whole, shown, intact)
+}
+
+// share gives each member its part of the server's answer.
+func share(parcels []*parcel, whole call.Reply, carriers []wire.Event) {
+	byID := map[string][]byte{}
+	for _, frame := range append(dataOf(carriers), whole.Body) {
+		for _, message := range wire.Messages(frame) {
+			if m := wire.Parse(message); m.IsResponse() {
+				byID[wire.Key(m.ID)] = message
+			}
+		}
+	}
+	for _, p := range parcels {
+		reply := whole
+		switch own, found := byID[wire.Key(p.call.ID)]; {
+		case p.call.ID == nil:
+			reply = accepted()
+		case found:
+			reply = answered(own, 0, nil, false)
+		case whole.Err != nil:
+			reply = unanswered(p.call.ID, whole.Effect, whole.Err)
+		case wire.Batch(whole.Body) != nil:
+			reply = silence(call.Unknown)
+		}
+		p.given = reply.Body
+		p.reply <- reply
+	}
+}
+
+func dataOf(events []wire.Event) [][]byte {
+	data := make([][]byte, len(events))
+	for i, event := range events {
+		data[i] = event.Data
+	}
+	return data
+}
+
+// answerBatch answers in the form that the server chose: one array, or a
+// message for each member.
+func answerBatch(x *exchange, whole call.Reply, shown [][]byte, intact bool) call.Reply {
+	if carriers := x.carried(); len(carriers) > 0 && wire.Parse(carriers[0].Data).IsResponse() {
+		byID := map[string][]byte{}
+		for _, body := range shown {
+			byID[wire.Key(wire.Parse(body).ID)] = body
+		}
+		for _, carrier := range carriers {
+			key := wire.Key(wire.Parse(carrier.Data).ID)
+			if body, found := byID[key]; found {
+				x.aside(carrier.WithData(body))
+				delete(byID, key)
+			}
+		}
+		for _, body := range shown {
+			if _, left := byID[wire.Key(wire.Parse(body).ID)]; left {
+				x.aside(wire.Event{Data: body})
+			}
+		}
+		return accepted()
+	}
+	if intact && whole.Err == nil && (len(shown) > 0 || len(whole.Body) > 0 || whole.Status != 0) {
+		return whole
+	}
+	if len(shown) == 0 {
+		return accepted()
+	}
+	reply := call.Reply{Body: wire.Array(shown)}
+	if whole.Status < http.StatusMultipleChoices {
+		reply.Header = whole.Header
+	}
+	return reply
+}
+
+// An expectation is the set of answers that one message upstream is owed.
+type expectation struct {
+	missing map[string]bool
+	isBatch bool
+	frames  [][]byte
+}
+
+func expect(body []byte) *expectation {
+	e := &expectation{missing: map[string]bool{}, isBatch: wire.Batch(body) != nil}
+	for _, message := range wire.Messages(body) {
+		if m := wire.Parse(message); m.IsRequest() {
+			e.missing[wire.Key(m.ID)] = true
+		}
+	}
+	return e
+}
+
+// take keeps a frame if it holds one of the answers. An array, or an error
+// without an id, answers for all.
+func (e *expectation) take(frame []byte) bool {
+	if e.met() {
+		return false
+	}
+	mine, members := false, wire.Batch(frame)
+	for _, message := range wire.Messages(frame) {
+		switch m := wire.Parse(message); {
+		case m.IsResponse() && e.missing[wire.Key(m.ID)]:
+			delete(e.missing, wire.Key(m.ID))
+			mine = true
+		case !m.HasID() && m.IsError():
+			clear(e.missing)
+			mine = true
+		}
+	}
+	if mine {
+		e.frames = append(e.frames, frame)
+		if members != nil {
+			clear(e.missing)
+		}
+	}
+	return mine
+}
+
+func (e *expectation) met() bool { return len(e.missing) == 0 }
+
+// body returns the answers as one message.
+func (e *expectation) body() []byte {
+	if len(e.frames) == 1 {
+		return e.frames[0]
+	}
+	var all [][]byte
+	for _, frame := range e.frames {
+		all = append(all, wire.Messages(frame)...)
+	}
+	return wire.Array(all)
+}

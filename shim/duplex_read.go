@@ -1,0 +1,180 @@
+package shim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+func (d *duplex) readAll() {
+	defer close(d.done)
+	for {
+		frame, err := d.channel.read()
+		if tooLarge := (*wire.TooLargeError)(nil); errors.As(err, &tooLarge) {
+			d.skip(tooLarge)
+		} else if err != nil {
+			d.fail(err)
+			return
+		} else if !d.pair(frame) {
+			d.route(frame)
+		}
+	}
+}
+
+// pair hands a frame to the waiter that it answers, if there is one.
+func (d *duplex) pair(frame []byte) bool {
+	d.mu.Lock()
+	w := d.waiterOf(frame)
+	if w == nil || !w.take(frame) {
+		d.mu.Unlock()
+		return false
+	}
+	met := w.met()
+	if met {
+		d.unlistLocked(w)
+	}
+	d.mu.Unlock()
+
+	frame = w.restoreIDs(frame)
+	w.frames[len(w.frames)-1] = frame
+	if w.isBatch {
+		w.x.carry(wire.Event{Data: frame})
+	}
+	if met {
+		turn := w.x.takeReplyTurn()
+		w.outcome <- outcome{body: w.body()}
+		<-turn
+	}
+	return true
+}
+
+func (d *duplex) waiterOf(frame []byte) *waiter {
+	if len(d.waiting) == 0 {
+		return nil
+	}
+	for _, message := range wire.Messages(frame) {
+		m := wire.Parse(message)
+		if w := d.waiting[wire.Key(m.ID)]; w != nil && m.IsResponse() {
+			return w
+		}
+		// This is how a server says that it takes no batches. For any other
+		// request such an error could be about any line, so it pairs with none.
+		if !m.HasID() && m.IsError() {
+			return d.newest(func(w *waiter) bool { return w.isBatch })
+		}
+	}
+	return nil
+}
+
+func (w *waiter) restoreIDs(frame []byte) []byte {
+	members, renamed := wire.Messages(frame), false
+	for i, member := range members {
+		id := wire.Parse(member).ID
+		if own := w.agentIDs[wire.Key(id)]; own != nil && wire.Key(own) != wire.Key(id) {
+			members[i], renamed = wire.Replace(member, id, own), true
+			if w.method == methodListen {
+				if tag := wire.Field(wire.Parse(members[i]).Result, "_meta", wire.MetaSubscription); tag != nil {
+					members[i] = wire.Replace(members[i], tag, own)
+				}
+			}
+		}
+	}
+	if !renamed {
+		return frame
+	}
+	return rejoin(frame, members)
+}
+
+// rejoin is the inverse of wire.Messages(original), for members that changed.
+func rejoin(original []byte, members [][]byte) []byte {
+	if wire.Batch(original) != nil {
+		return wire.Array(members)
+	}
+	return members[0]
+}
+
+// skip answers for a message from the server that was too large to relay.
+func (d *duplex) skip(tooLarge *wire.TooLargeError) {
+	err := fmt.Errorf("the server's %w", tooLarge)
+	d.mu.Lock()
+	w := d.waiterOf(tooLarge.Outline)
+	if w != nil {
+		d.unlistLocked(w)
+	}
+	d.mu.Unlock()
+	if w != nil {
+		w.outcome <- outcome{err: err}
+		return
+	}
+	d.warn("dropped a message: %v", err)
+	if m := wire.Parse(tooLarge.Outline); m.IsRequest() {
+		refusal := &call.Call{Body: unanswered(m.ID, call.NotRun, err).Body}
+		go d.channel.write(ownExchange(context.Background(), nil, nil).ctx, refusal)
+	}
+}
+
+func (d *duplex) fail(cause error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.cause = cause
+	for _, w := range d.waiting {
+		d.unlistLocked(w)
+		w.outcome <- outcome{err: cause}
+	}
+}
+
+// route sends a message that is no reply along with the request that it is
+// about. On HTTP that decides which response carries it, and to which client.
+func (d *duplex) route(frame []byte) {
+	m := wire.Parse(frame)
+	d.mu.Lock()
+	w, part, own := d.subjectOf(m)
+	d.mu.Unlock()
+	if own != nil && wire.Key(own) != wire.Key(part) {
+		frame = wire.Replace(frame, part, own)
+	}
+	if w == nil || !w.x.aside(wire.Event{Data: frame}) {
+		d.stray(frame)
+	}
+}
+
+// subjectOf finds the request that a message is about. Where the message names
+// it, part is that name and own is the agent's version of it.
+func (d *duplex) subjectOf(m wire.Message) (w *waiter, part, own []byte) {
+	part = wire.Field(m.Params, "_meta", wire.MetaSubscription)
+	if part == nil && m.Method == methodCancelled {
+		part = wire.Field(m.Params, "requestId")
+	}
+	if w = d.waiting[wire.Key(part)]; w != nil && w.method == methodListen {
+		return w, part, w.agentIDs[wire.Key(part)]
+	}
+	switch {
+	case m.Method == methodProgress:
+		part = wire.Field(m.Params, "progressToken")
+		if w = d.tokens[wire.Key(part)]; w != nil {
+			return w, part, w.agentToken
+		}
+		return nil, nil, nil
+	case m.Method == "", m.Method == "notifications/resources/updated", strings.HasSuffix(m.Method, "/list_changed"):
+		return nil, nil, nil
+	}
+	// Logs and the server's own requests name no request; the newest is the
+	// likeliest, and a client accepts them on any of its streams.
+	return d.newest(func(w *waiter) bool {
+		return w.wantsLogs && w.method != methodListen && w.method != methodInitialize && w.x.ctx.Err() == nil
+	}), nil, nil
+}
+
+func (d *duplex) newest(fits func(*waiter) bool) *waiter {
+	var newest *waiter
+	for _, w := range d.waiting {
+		if fits(w) && (newest == nil || w.serial > newest.serial) {
+			newest = w
+		}
+	}
+	return newest
+}

@@ -1,0 +1,265 @@
+package shim
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// An outlet is a front's way back to the agent for one message. Its methods
+// may be called from any goroutine.
+type outlet interface {
+	// open says that the server answers with a stream.
+	open(status int, header http.Header)
+	// withhold is call.Agent's Withhold.
+	withhold()
+	// aside passes on an event that is not the reply, and reports whether the
+	// agent was there to take it.
+	aside(event wire.Event) bool
+	// answer passes on the reply. The carrier is the event that brought the
+	// server's own reply, if one did.
+	answer(reply call.Reply, carrier wire.Event)
+	// linger returns a context that lasts while the agent would still take
+	// events that follow the reply.
+	linger() (context.Context, context.CancelFunc)
+	// end says that nothing more will come.
+	end()
+}
+
+// plainOutlet is the part of an outlet that a front without HTTP has no use for.
+type plainOutlet struct{}
+
+func (plainOutlet) open(int, http.Header) {}
+func (plainOutlet) withhold()             {}
+func (plainOutlet) end()                  {}
+
+// linger is short, since a server that never closes its streams would
+// otherwise cost a connection for every call.
+func (plainOutlet) linger() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.Background(), 2*time.Second)
+}
+
+// An exchange is one message from the agent and all that comes back for it.
+//
+// It also keeps messages in order. Whoever reads a stream of them takes a turn
+// from the exchange, hands it the message, and reads on when the turn ends:
+// once the message has been passed on, or a stage has begun to wait.
+type exchange struct {
+	outlet
+	// ctx ends when the agent gives up, with a *cancellation as its cause if
+	// the agent said so in a message.
+	ctx    context.Context
+	giveUp context.CancelCauseFunc
+
+	body   []byte
+	header http.Header
+	query  string
+	// tooLarge is set when body is only the outline of a message over the limit.
+	tooLarge *wire.TooLargeError
+	// bundle is set for a member of a batch.
+	bundle *bundle
+	// sentAt is when the message went upstream, in Unix nanoseconds; it is 0
+	// before that and once the server has answered.
+	sentAt atomic.Int64
+
+	mu        sync.Mutex
+	turns     []chan struct{}
+	replyTurn chan struct{}
+	carriers  []wire.Event
+	tails     []func(context.Context)
+	withheld  bool
+	concluded bool
+	// onConclude runs when the agent has been answered.
+	onConclude func()
+	// successor takes the final reply of a call that outlived its first answer.
+	successor chan<- call.Reply
+}
+
+// A cancellation is the agent's notifications/cancelled for a request. The
+// upstream that holds the request sends it on, so it can't overtake it.
+type cancellation struct{ notice *call.Call }
+
+func (*cancellation) Error() string { return "cancelled by the agent" }
+
+type exchangeKey struct{}
+
+func newExchange(parent context.Context, out outlet, body []byte, header http.Header) *exchange {
+	x := &exchange{outlet: out, body: body, header: header}
+	x.ctx, x.giveUp = context.WithCancelCause(context.WithValue(parent, exchangeKey{}, x))
+	return x
+}
+
+// ownExchange is the exchange of a message that the shim sends for itself.
+// What the server sends along with the reply goes to aside, if that is set.
+func ownExchange(parent context.Context, body []byte, aside func(frame []byte)) *exchange {
+	x := newExchange(parent, ownOutlet{take: aside}, body, nil)
+	x.concluded = true // so that it holds no turns
+	return x
+}
+
+type ownOutlet struct {
+	plainOutlet
+	take func(frame []byte)
+}
+
+func (ownOutlet) answer(call.Reply, wire.Event) {}
+
+func (o ownOutlet) aside(event wire.Event) bool {
+	if o.take != nil && event.IsMessage() {
+		o.take(event.Data)
+	}
+	return o.take != nil
+}
+
+// sendOwn sends a message of the shim's own and waits for the reply.
+func sendOwn(ctx context.Context, to call.Stage, body []byte, aside func(frame []byte)) call.Reply {
+	x := ownExchange(ctx, body, aside)
+	defer x.giveUp(nil)
+	return to.RoundTrip(x.ctx, newCall(x, wire.Parse(body)))
+}
+
+// exchangeOf returns the exchange that a stage's context descends from.
+func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
+
+// takeTurn returns a channel that closes at the exchange's next Yield.
+func (x *exchange) takeTurn() <-chan struct{} {
+	turn := make(chan struct{})
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.concluded {
+		close(turn)
+	} else {
+		x.turns = append(x.turns, turn)
+	}
+	return turn
+}
+
+// takeReplyTurn is takeTurn for the reader of a server's messages.
+func (x *exchange) takeReplyTurn() <-chan struct{} {
+	turn := make(chan struct{})
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.concluded || x.replyTurn != nil {
+		close(turn)
+	} else {
+		x.replyTurn = turn
+	}
+	return turn
+}
+
+// yieldReply lets the reader of the server's messages go on. It comes before
+// every write to a server, which may be unable to read until it has been read.
+func (x *exchange) yieldReply() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.replyTurn != nil {
+		close(x.replyTurn)
+		x.replyTurn = nil
+	}
+}
+
+// Yield implements call.Agent.
+func (x *exchange) Yield() {
+	x.yieldReply()
+	x.yieldRequest()
+}
+
+// yieldRequest lets the reader of the agent's messages go on.
+func (x *exchange) yieldRequest() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, turn := range x.turns {
+		close(turn)
+	}
+	x.turns = nil
+}
+
+// yieldSoon is for a wait that is normally too short to give up the order for.
+// The function that it returns is called when the wait is over.
+func (x *exchange) yieldSoon() (stop func() bool) {
+	return time.AfterFunc(500*time.Millisecond, x.Yield).Stop
+}
+
+// Withhold implements call.Agent.
+func (x *exchange) Withhold() {
+	x.mu.Lock()
+	x.withheld = true
+	x.mu.Unlock()
+	x.withhold()
+}
+
+// carry notes an event that brought a reply, so that its framing can be kept.
+func (x *exchange) carry(event wire.Event) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.carriers = append(x.carriers, event)
+}
+
+func (x *exchange) carried() []wire.Event {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.carriers
+}
+
+// follow has tail relay the rest of a server's stream, after the answer.
+func (x *exchange) follow(tail func(context.Context)) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.concluded {
+		go x.runTails(tail)
+	} else {
+		x.tails = append(x.tails, tail)
+	}
+}
+
+func (x *exchange) runTails(tails ...func(context.Context)) {
+	ctx, cancel := x.linger()
+	defer cancel()
+	for _, tail := range tails {
+		tail(ctx)
+	}
+}
+
+// awaitsAnswer reports whether a reply would still reach the agent.
+func (x *exchange) awaitsAnswer() bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return !x.concluded || x.successor != nil
+}
+
+// conclude answers the agent and ends the exchange.
+func (x *exchange) conclude(reply call.Reply) {
+	x.mu.Lock()
+	again, successor, onConclude, tails := x.concluded, x.successor, x.onConclude, x.tails
+	var carrier wire.Event
+	if len(x.carriers) > 0 {
+		carrier = x.carriers[len(x.carriers)-1]
+	}
+	x.concluded, x.tails, x.carriers = true, nil, nil
+	x.mu.Unlock()
+	if again {
+		if successor != nil {
+			successor <- reply
+		}
+		return
+	}
+
+	x.answer(reply, carrier)
+	if onConclude != nil {
+		onConclude()
+	}
+	x.Yield()
+	if len(tails) == 0 {
+		x.end()
+		return
+	}
+	go func() {
+		x.runTails(tails...)
+		x.end()
+	}()
+}

@@ -1,0 +1,92 @@
+package shim
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// lists learns a server's tools from the lists that pass, and keeps them and
+// the handshake in the run.
+type lists struct {
+	server  string
+	run     *ledger.Run
+	catalog *discover.Catalog
+	restore sync.Once
+
+	mu sync.Mutex
+	// arriving closes when the latest tools/list has been answered.
+	arriving chan struct{}
+}
+
+func newLists(server Server, run *ledger.Run) *lists {
+	return &lists{server: server.Name, run: run, catalog: discover.NewCatalog(server.Tools)}
+}
+
+// expect notes that a tools/list is under way, until done is called.
+func (l *lists) expect() (done func()) {
+	arriving := make(chan struct{})
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.arriving = arriving
+	return func() { close(arriving) }
+}
+
+// tool describes a tool. One that this process has seen in no list may be in a
+// list that is on its way, or in one that an earlier launch kept.
+func (l *lists) tool(name string) call.Tool {
+	if tool, listed := l.catalog.Tool(name); listed {
+		return tool
+	}
+	l.awaitList()
+	l.restore.Do(func() {
+		// Without them the tool's name decides, which is no reason to refuse the call.
+		kept, _ := l.run.Observed(l.server, methodToolsList)
+		for _, reply := range kept {
+			l.catalog.Learn(wire.Parse(reply).Result)
+		}
+	})
+	tool, _ := l.catalog.Tool(name)
+	return tool
+}
+
+func (l *lists) awaitList() {
+	const patience = 2 * time.Second
+	l.mu.Lock()
+	arriving := l.arriving
+	l.mu.Unlock()
+	if arriving == nil {
+		return
+	}
+	select {
+	case <-arriving:
+	case <-time.After(patience):
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.arriving == arriving {
+		l.arriving = nil
+	}
+}
+
+func (l *lists) observe(c *call.Call, reply call.Reply) error {
+	if reply.Effect != call.Committed {
+		return nil
+	}
+	switch c.Method {
+	case methodToolsList:
+		l.catalog.Learn(wire.Parse(reply.Body).Result)
+	case methodInitialize, methodDiscover, "resources/list", "resources/templates/list", "prompts/list":
+	default:
+		return nil
+	}
+	if err := l.run.Observe(l.server, c.Method, wire.Parse(c.Body).Params, wire.Trim(reply.Body)); err != nil {
+		return fmt.Errorf("could not keep the reply to %s in the run: %w", c.Method, err)
+	}
+	return nil
+}

@@ -1,0 +1,257 @@
+package shim
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// The methods, other than calls, that the shim takes notice of.
+const (
+	methodInitialize  = "initialize"
+	methodInitialized = "notifications/initialized"
+	methodDiscover    = "server/discover"
+	methodListen      = "subscriptions/listen"
+	methodToolsList   = "tools/list"
+	methodCancelled   = "notifications/cancelled"
+	methodProgress    = "notifications/progress"
+)
+
+// An upstream is the last stage: it sends any message to a server. Its context
+// descends from an exchange's, and it yields that exchange's turn before it
+// waits. For a message that expects no reply it returns once that is sent.
+type upstream interface {
+	call.Stage
+	// close ends the connection and answers all that is pending on it.
+	close()
+}
+
+// A relay takes an agent's messages to one server, whatever the transports.
+type relay struct {
+	*settings
+	server   string
+	run      *ledger.Run
+	faults   *faults.Engine
+	lists    *lists
+	upstream upstream
+	// chain carries calls, and direct all other messages.
+	chain, direct call.Stage
+	requests      requests
+	rounds        rounds
+
+	// closing ends when no more calls can be served.
+	closing      context.Context
+	beginClosing context.CancelCauseFunc
+	handlers     sync.WaitGroup
+}
+
+// newRelay builds the chain. The caller sets the upstream. A front that can't
+// show an HTTP status has such replies turned into messages.
+func newRelay(server Server, o Options, showsStatus bool) *relay {
+	r := &relay{
+		settings: newSettings(o.MaxMessageSize, o.Stderr),
+		server:   server.Name,
+		run:      o.Run,
+		faults:   o.Faults,
+		lists:    newLists(server, o.Run),
+	}
+	r.closing, r.beginClosing = context.WithCancelCause(context.Background())
+
+	legible := func(next call.Stage) call.Stage {
+		if showsStatus {
+			return next
+		}
+		return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+			return asMessage(c.ID, next.RoundTrip(ctx, c))
+		})
+	}
+	deliver := call.StageFunc(r.deliver)
+	r.direct = legible(deliver)
+	r.chain = legible(o.Run.Attempts(r.rounds.stage(deliver, r.direct)))
+	if o.Faults != nil {
+		r.chain = o.Faults.Stage(r.chain)
+	}
+	r.chain = o.Run.Calls(r.untilClosing(r.chain))
+	return r
+}
+
+// start handles an exchange in a goroutine of its own, and returns its turn.
+func (r *relay) start(x *exchange) <-chan struct{} {
+	turn := x.takeTurn()
+	r.handlers.Go(func() {
+		defer x.giveUp(nil)
+		if members := wire.Batch(x.body); members != nil && x.bundle == nil {
+			x.conclude(r.batch(x, members))
+		} else {
+			x.conclude(r.single(x))
+		}
+	})
+	return turn
+}
+
+func (r *relay) single(x *exchange) call.Reply {
+	m := wire.Parse(x.body)
+	c := r.describe(x, m)
+	if x.tooLarge != nil {
+		return r.refuseTooLarge(x, m, c)
+	}
+	if m.Method == methodCancelled && r.requests.cancel(sessionOf(x.header), m, c) {
+		return accepted()
+	}
+	if m.IsRequest() {
+		r.requests.add(sessionOf(x.header), m, x)
+	}
+	if m.Method == methodToolsList {
+		defer r.lists.expect()()
+	}
+
+	var reply call.Reply
+	if open := r.rounds.continued(c, m); open != nil {
+		reply = open.resume(x, c)
+	} else if r.isCall(m) {
+		reply = r.chain.RoundTrip(x.ctx, c)
+	} else {
+		reply = r.direct.RoundTrip(x.ctx, c)
+	}
+
+	if reply.Err != nil && r.closing.Err() == nil {
+		r.warn("%v", reply.Err)
+	}
+	if reply.Ending == call.Silent && m.IsRequest() && x.bundle == nil && x.awaitsAnswer() {
+		r.awaitGivingUp(x)
+	}
+	return reply
+}
+
+// awaitGivingUp keeps open a request that will get no answer, so that the agent
+// goes on waiting, and its cancellation doesn't reach a server that never saw it.
+func (r *relay) awaitGivingUp(x *exchange) {
+	r.requests.excuse(x)
+	x.Yield()
+	select {
+	case <-x.ctx.Done():
+	case <-r.closing.Done():
+	}
+}
+
+// isCall goes by the method alone: some servers run a call that has no id.
+func (r *relay) isCall(m wire.Message) bool {
+	switch m.Method {
+	case call.ToolsCall, call.ResourcesRead, call.PromptsGet:
+		return true
+	}
+	return m.IsRequest() && r.faults != nil && r.faults.Covers(m.Method)
+}
+
+func (r *relay) describe(x *exchange, m wire.Message) *call.Call {
+	c := newCall(x, m)
+	c.Server = r.server
+	if c.Method == call.ToolsCall {
+		c.Tool = r.lists.tool(c.Tool.Name)
+	}
+	return c
+}
+
+// newCall describes a message as far as the message itself allows.
+func newCall(x *exchange, m wire.Message) *call.Call {
+	c := &call.Call{
+		Target:    call.MCPTool,
+		Method:    m.Method,
+		Tool:      call.Tool{DeclaredRead: m.Method != call.ToolsCall},
+		Body:      x.body,
+		Arguments: wire.Field(m.Params, "arguments"),
+		Stateless: wire.IsStateless(m.Revision()) || wire.IsStateless(x.header.Get(mcp.HeaderProtocolVersion)),
+		Header:    x.header,
+		Agent:     x,
+		Journal:   call.Unattended{},
+	}
+	if m.IsRequest() {
+		c.ID = m.ID
+	}
+	switch m.Method {
+	case call.ToolsCall, call.PromptsGet:
+		c.Tool.Name = wire.Text(wire.Field(m.Params, "name"))
+	case call.ResourcesRead:
+		c.Tool.Name = wire.Text(wire.Field(m.Params, "uri"))
+	}
+	return c
+}
+
+func sessionOf(header http.Header) string { return header.Get(mcp.HeaderSessionID) }
+
+// deliver hands a message to the upstream, or to the batch that it came in.
+func (r *relay) deliver(ctx context.Context, c *call.Call) call.Reply {
+	x := exchangeOf(ctx)
+	if c.Stateless && c.Header != nil && !sameBytes(c.Body, x.body) {
+		edited := *c
+		edited.Header = c.Header.Clone()
+		mirrorInHeader(edited.Header, c.Body, c.Tool.InputSchema)
+		c = &edited
+	}
+	x.sentAt.Store(time.Now().UnixNano())
+	defer x.sentAt.Store(0)
+
+	reply, bundled := x.bundle.send(ctx, c, r.upstream)
+	if !bundled {
+		reply = r.upstream.RoundTrip(ctx, c)
+	}
+	if err := r.lists.observe(c, reply); err != nil {
+		r.warn("%v", err)
+	}
+	return reply
+}
+
+// sameBytes reports whether a and b are one slice, not merely equal ones.
+func sameBytes(a, b []byte) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+// untilClosing cuts a fault's wait short when the relay closes, and answers
+// the call with the reason.
+func (r *relay) untilClosing(next call.Stage) call.Stage {
+	return call.StageFunc(func(agentWaits context.Context, c *call.Call) call.Reply {
+		ctx, cancel := context.WithCancelCause(agentWaits)
+		defer cancel(nil)
+		defer context.AfterFunc(r.closing, func() { cancel(errClosing) })()
+		reply := next.RoundTrip(ctx, c)
+		if reply.Ending == call.Silent && errors.Is(context.Cause(ctx), errClosing) {
+			return unanswered(c.ID, reply.Effect, context.Cause(r.closing))
+		}
+		return reply
+	})
+}
+
+// refuseTooLarge answers a message of which only an outline was kept. A call
+// is recorded too, since the agent did make it.
+func (r *relay) refuseTooLarge(x *exchange, m wire.Message, c *call.Call) call.Reply {
+	tooLarge := x.tooLarge
+	r.warn("refused a message from the agent: %v", tooLarge)
+	var refuse call.Stage = call.StageFunc(func(_ context.Context, c *call.Call) call.Reply {
+		return refused(c.ID, http.StatusRequestEntityTooLarge, wire.InvalidRequest, tooLarge)
+	})
+	c.Arguments = nil
+	if m.IsResponse() {
+		// The server is the one left waiting.
+		c.Body = unanswered(m.ID, call.NotRun, tooLarge).Body
+		r.direct.RoundTrip(x.ctx, c)
+	}
+	if r.isCall(m) {
+		refuse = r.run.Calls(refuse)
+	}
+	return refuse.RoundTrip(x.ctx, c)
+}
+
+// close stops the upstream and waits until every exchange has been settled.
+// The front must have stopped starting new ones.
+func (r *relay) close() {
+	r.upstream.close()
+	r.beginClosing(errClosing)
+	r.handlers.Wait()
+}

@@ -1,0 +1,247 @@
+package shim
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+)
+
+// A remote makes HTTP requests to one server: with its credentials, through
+// its redirects, and never twice.
+type remote struct {
+	*settings
+	server Server
+	url    *url.URL
+	client *http.Client
+	// lifetime ends all requests when the remote is closed.
+	lifetime  context.Context
+	stop      context.CancelCauseFunc
+	loginHint sync.Once
+}
+
+func newRemote(server Server, s *settings) (*remote, error) {
+	address, err := url.Parse(server.URL)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, fmt.Errorf("server %q: its URL must start with http:// or https:// and name a host", server.Name)
+	}
+	r := &remote{settings: s, server: server, url: address}
+	r.lifetime, r.stop = context.WithCancelCause(context.Background())
+	// There is no limit on the wait for a reply: that is the agent's to set.
+	r.client = &http.Client{
+		Transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			TLSHandshakeTimeout: 10 * time.Second,
+			ForceAttemptHTTP2:   true,
+			DisableCompression:  true,
+			MaxIdleConnsPerHost: 64,
+			// Under the five seconds of Node and uvicorn: a call sent just as
+			// the server closes the connection could only be recorded as unknown.
+			IdleConnTimeout: 4 * time.Second,
+		},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	return r, nil
+}
+
+func (r *remote) close() {
+	r.stop(errClosing)
+	r.client.CloseIdleConnections()
+}
+
+// A request is one HTTP request, and how far it got.
+type request struct {
+	method string
+	url    *url.URL
+	header http.Header
+	body   []byte
+	// written, if set, is called once the request has left, maybe more than once.
+	written   func()
+	connected atomic.Bool
+}
+
+// effect is what is known of a request that got no response.
+func (q *request) effect() call.Effect {
+	if q.connected.Load() {
+		return call.Unknown
+	}
+	return call.NotRun
+}
+
+// send makes the request. The response has a decoded body and only such
+// headers as can be passed on.
+func (r *remote) send(ctx context.Context, q *request) (*http.Response, error) {
+	const maxRedirects = 5
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		// The transport asks for another connection only if it sent nothing on the last.
+		GetConn: func(string) { q.connected.Store(false) },
+		GotConn: func(httptrace.GotConnInfo) { q.connected.Store(true) },
+		WroteRequest: func(httptrace.WroteRequestInfo) {
+			if q.written != nil {
+				q.written()
+			}
+		},
+	})
+	address := q.url
+	for range maxRedirects + 1 {
+		response, err := r.sendTo(ctx, q, address)
+		if err != nil {
+			return nil, err
+		}
+		location, err := response.Location()
+		if err != nil || response.StatusCode/100 != 3 {
+			return r.decode(response), nil
+		}
+		_ = response.Body.Close()
+		// Passing a redirect on would take the agent around the shim.
+		keepsBody := response.StatusCode == http.StatusTemporaryRedirect || response.StatusCode == http.StatusPermanentRedirect
+		q.connected.Store(response.StatusCode == http.StatusSeeOther)
+		if !keepsBody && q.method != http.MethodGet {
+			return nil, fmt.Errorf("%s redirects to %s with status %d, which can't carry a message; use that URL instead",
+				public(address), public(location), response.StatusCode)
+		}
+		address = location
+	}
+	return nil, fmt.Errorf("%s redirects more than %d times", public(q.url), maxRedirects)
+}
+
+func (r *remote) sendTo(ctx context.Context, q *request, address *url.URL) (*http.Response, error) {
+	outgoing, err := http.NewRequestWithContext(ctx, q.method, address.String(), bytes.NewReader(q.body))
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a request to %s: %w", public(address), withoutURL(err))
+	}
+	if err := r.setHeader(outgoing, q.header); err != nil {
+		return nil, fmt.Errorf("cannot authenticate to %s: %w", public(address), err)
+	}
+	if len(q.body) > 0 && (outgoing.Header["Idempotency-Key"] != nil || outgoing.Header["X-Idempotency-Key"] != nil) {
+		outgoing.GetBody = nil // or the transport would resend it after a broken connection
+	}
+	response, err := r.client.Do(outgoing)
+	switch {
+	case err == nil:
+		return response, nil
+	case q.connected.Load():
+		return nil, fmt.Errorf("%s gave no answer: %w", public(address), withoutURL(err))
+	}
+	return nil, fmt.Errorf("cannot reach %s: %w", public(address), withoutURL(err))
+}
+
+func (r *remote) setHeader(outgoing *http.Request, given http.Header) error {
+	header := outgoing.Header
+	ownOrigin := sameOrigin(outgoing.URL, r.url)
+	for name, values := range given {
+		if ownOrigin || isProtocolHeader(name) {
+			header[name] = values
+		}
+	}
+	if !ownOrigin {
+		return nil
+	}
+	for name, values := range r.server.Header {
+		header[http.CanonicalHeaderKey(name)] = values
+	}
+	if host := header.Get("Host"); host != "" {
+		outgoing.Host = host
+	}
+	if user := r.url.User; user != nil && header.Get("Authorization") == "" {
+		password, _ := user.Password()
+		outgoing.SetBasicAuth(user.Username(), password)
+	}
+	if r.server.Authorize == nil {
+		return nil
+	}
+	return r.server.Authorize(outgoing.Context(), header)
+}
+
+// isProtocolHeader reports whether a header is MCP's own. Any other may be a
+// credential.
+func isProtocolHeader(name string) bool {
+	return name == "Accept" || name == "Content-Type" || name == "Last-Event-Id" || strings.HasPrefix(name, "Mcp-")
+}
+
+func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
+
+func (r *remote) decode(response *http.Response) *http.Response {
+	if response.StatusCode == http.StatusUnauthorized {
+		r.loginHint.Do(func() {
+			r.warn("%s wants credentials (401). A browser login fails through a proxy, since the server's metadata names "+
+				"its real URL; pass a token with --header 'Authorization: Bearer ...' or an auth block", public(r.url))
+		})
+	}
+	if isGzip(response.Header) {
+		response.Body, response.ContentLength = &gzipBody{ReadCloser: response.Body}, -1
+		response.Header.Del("Content-Encoding")
+	}
+	dropHopHeaders(response.Header)
+	return response
+}
+
+func isGzip(header http.Header) bool {
+	encoding := header.Get("Content-Encoding")
+	return strings.EqualFold(encoding, "gzip") || strings.EqualFold(encoding, "x-gzip")
+}
+
+// gzipBody reads the gzip header only when asked, as a quiet stream has none yet.
+type gzipBody struct {
+	io.ReadCloser
+	decoded *gzip.Reader
+}
+
+func (b *gzipBody) Read(p []byte) (n int, err error) {
+	if b.decoded == nil {
+		if b.decoded, err = gzip.NewReader(b.ReadCloser); err != nil {
+			return 0, err
+		}
+	}
+	return b.decoded.Read(p)
+}
+
+// dropHopHeaders removes the headers that describe one connection or one
+// encoding of the body.
+func dropHopHeaders(header http.Header) {
+	for _, listed := range header["Connection"] {
+		for name := range strings.SplitSeq(listed, ",") {
+			header.Del(strings.TrimSpace(name))
+		}
+	}
+	for _, name := range [...]string{
+		"Connection", "Proxy-Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Te", "Trailer",
+		"Transfer-Encoding", "Upgrade", "Expect", "Content-Length", "Accept-Encoding",
+	} {
+		delete(header, name)
+	}
+}
+
+const eventStream = "text/event-stream"
+
+func isEventStream(status int, header http.Header) bool {
+	if status/100 != 2 {
+		return false
+	}
+	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	return mediaType == eventStream
+}
+
+// public returns a URL without the parts that may hold a secret.
+func public(address *url.URL) string { return address.Scheme + "://" + address.Host + address.Path }
+
+func withoutURL(err error) error {
+	if wrapped := (*url.Error)(nil); errors.As(err, &wrapped) {
+		return wrapped.Err
+	}
+	return err
+}

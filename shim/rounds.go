@@ -1,0 +1,241 @@
+package shim
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// roundPatience is how long an unfinished call waits for the agent's next request.
+const roundPatience = time.Hour
+
+// rounds joins the requests that make up one call: the retries that bring what
+// an input_required result asked for, and the polls of a task. The call stays
+// inside the chain meanwhile, so the stages above see one call and one reply.
+type rounds struct {
+	mu   sync.Mutex
+	open map[roundKey][]*openCall
+}
+
+// A roundKey is what a later request has in common with the call it continues.
+type roundKey struct{ session, task, method, name, state string }
+
+// An openCall has been answered, but not completed.
+type openCall struct {
+	rounds  *rounds
+	key     roundKey
+	first   *call.Call
+	origin  *exchange
+	next    call.Stage
+	interim call.Reply
+	final   chan call.Reply
+}
+
+// stage sends calls to next and keeps those that aren't complete. Their later
+// requests go to later, which leads to the same server.
+func (r *rounds) stage(next, later call.Stage) call.Stage {
+	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		reply := next.RoundTrip(ctx, c)
+		key, unfinished := interimKey(c, reply)
+		if !unfinished {
+			return reply
+		}
+		reply.Effect = call.Unknown
+		x := exchangeOf(ctx)
+		if ctx.Err() != nil || !sameBytes(c.ID, wire.Parse(x.body).ID) {
+			return reply // nobody will continue it
+		}
+		open := &openCall{rounds: r, first: c, origin: x, next: later, interim: reply, final: make(chan call.Reply, 1)}
+		open.wait(key, reply)
+		x.conclude(reply)
+
+		timer := time.NewTimer(roundPatience)
+		defer timer.Stop()
+		select {
+		case final := <-open.final:
+			return final
+		case <-ctx.Done():
+		case <-timer.C:
+		}
+		if r.take(open) {
+			return reply
+		}
+		return <-open.final // a request has taken it, and will settle it
+	})
+}
+
+// interimKey reports whether a reply leaves its call unfinished, and by what
+// the next request can be known.
+func interimKey(c *call.Call, reply call.Reply) (roundKey, bool) {
+	if reply.Effect != call.Committed ||
+		!bytes.Contains(reply.Body, []byte(`"input_required"`)) && !bytes.Contains(reply.Body, []byte(`"taskId"`)) {
+		return roundKey{}, false
+	}
+	result, session := wire.Parse(reply.Body).Result, sessionOf(c.Header)
+	switch wire.Text(wire.Field(result, "resultType")) {
+	case "input_required":
+		return retryKey(c, wire.Field(result, "requestState")), true
+	case "task":
+		return roundKey{session: session, task: wire.Text(wire.Field(result, "taskId"))}, true
+	}
+	task := wire.Text(wire.Field(result, "task", "taskId"))
+	asked := wire.Field(wire.Parse(c.Body).Params, "task") != nil
+	return roundKey{session: session, task: task}, asked && task != ""
+}
+
+func retryKey(c *call.Call, state []byte) roundKey {
+	return roundKey{session: sessionOf(c.Header), method: c.Method, name: c.Tool.Name, state: wire.Text(state)}
+}
+
+// wait notes an interim reply and lists the call for its next request.
+func (o *openCall) wait(key roundKey, interim call.Reply) {
+	o.first.Journal.Note(call.Note{Interim: wire.Trim(interim.Body)})
+	r := o.rounds
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.open == nil {
+		r.open = map[roundKey][]*openCall{}
+	}
+	o.key = key
+	r.open[key] = append(r.open[key], o)
+}
+
+// take unlists a call. Whoever succeeds is the one to settle it.
+func (r *rounds) take(o *openCall) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	at := slices.Index(r.open[o.key], o)
+	if at < 0 {
+		return false
+	}
+	if r.open[o.key] = slices.Delete(r.open[o.key], at, at+1); len(r.open[o.key]) == 0 {
+		delete(r.open, o.key)
+	}
+	return true
+}
+
+// A round is a request that continues an open call.
+type round struct {
+	*openCall
+	isPoll bool
+}
+
+// continued returns the round that a request is, or nil.
+func (r *rounds) continued(c *call.Call, m wire.Message) *round {
+	r.mu.Lock()
+	none := len(r.open) == 0
+	r.mu.Unlock()
+	if none || !m.IsRequest() {
+		return nil
+	}
+	state := wire.Field(m.Params, "requestState")
+	key, isPoll := retryKey(c, state), c.Method == "tasks/get" || c.Method == "tasks/result"
+	if isPoll {
+		key = roundKey{session: key.session, task: wire.Text(wire.Field(m.Params, "taskId"))}
+	} else if state == nil && wire.Field(m.Params, "inputResponses") == nil {
+		return nil
+	}
+
+	r.mu.Lock()
+	var best *openCall
+	for _, o := range r.open[key] {
+		// Calls to one tool may share a state, or have none; then the arguments decide.
+		if best == nil || !sameArguments(best, c) && sameArguments(o, c) {
+			best = o
+		}
+	}
+	r.mu.Unlock()
+	// A poll leaves the call listed, since another may overtake it.
+	if best == nil || !isPoll && !r.take(best) {
+		return nil
+	}
+	return &round{best, isPoll}
+}
+
+func sameArguments(o *openCall, c *call.Call) bool {
+	return bytes.Equal(wire.Field(wire.Parse(o.origin.body).Params, "arguments"), c.Arguments)
+}
+
+// resume sends the round's request, and returns what the agent is to see.
+func (r *round) resume(x *exchange, c *call.Call) call.Reply {
+	r.origin.mu.Lock()
+	withheld := r.origin.withheld
+	r.origin.mu.Unlock()
+	if withheld {
+		x.Withhold()
+	}
+	if r.isPoll {
+		return r.poll(x, c)
+	}
+
+	defer context.AfterFunc(x.ctx, func() { r.origin.giveUp(context.Canceled) })()
+	reply := r.next.RoundTrip(x.ctx, c)
+	if key, unfinished := interimKey(c, reply); unfinished {
+		r.wait(key, reply)
+		if r.origin.ctx.Err() != nil && r.rounds.take(r.openCall) {
+			r.final <- r.interim
+		}
+		return reply
+	}
+	if reply.Effect == call.NotRun {
+		reply.Effect = call.Unknown // the first round did reach the server
+	}
+	return r.complete(x, c.ID, reply)
+}
+
+func (r *round) poll(x *exchange, c *call.Call) call.Reply {
+	reply := r.next.RoundTrip(x.ctx, c)
+	if reply.Err != nil || reply.Ending != call.Answered || reply.Status >= http.StatusMultipleChoices || x.ctx.Err() != nil {
+		return reply // says nothing of the task
+	}
+	if c.Method == "tasks/result" {
+		if r.rounds.take(r.openCall) {
+			return r.complete(x, c.ID, reply)
+		}
+		return reply
+	}
+
+	// From the stateless revisions on, a finished task holds its outcome.
+	task := wire.Parse(reply.Body).Result
+	var outcome, body []byte
+	switch wire.Text(wire.Field(task, "status")) {
+	case "completed":
+		outcome = wire.Field(task, "result")
+		body = wire.ResultMessage(c.ID, outcome)
+	case "failed":
+		outcome = wire.Field(task, "error")
+		body = wire.FailureMessage(c.ID, outcome)
+	}
+	if outcome == nil || !r.rounds.take(r.openCall) {
+		return reply
+	}
+	shown := r.complete(x, c.ID, answered(body, reply.Status, reply.Header, false))
+	if bytes.Equal(shown.Body, body) {
+		return reply
+	}
+	if result := wire.Parse(shown.Body).Result; result != nil && wire.Valid(shown.Body) {
+		shown.Body = wire.Replace(reply.Body, outcome, result)
+	}
+	return shown
+}
+
+// complete passes the final reply up the chain, and returns what came out at
+// the top, under the id of the request that it now answers.
+func (r *round) complete(x *exchange, id []byte, final call.Reply) call.Reply {
+	x.Yield()
+	shown := make(chan call.Reply, 1)
+	r.origin.mu.Lock()
+	r.origin.successor = shown
+	r.origin.mu.Unlock()
+	final.Body = wire.WithID(final.Body, r.first.ID)
+	r.final <- final
+	reply := <-shown
+	reply.Body = wire.WithID(reply.Body, id)
+	return reply
+}
