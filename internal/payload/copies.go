@@ -106,6 +106,10 @@ func (f *copyFinder) link(root *node) {
 			pair(root, f.structure)
 			return
 		}
+		if only := f.structure.children; len(only) == 1 && only[0].hash == root.hash && !only[0].protocol {
+			pair(root, only[0]) // the usual wrapper, which needs no index
+			return
+		}
 		f.index()
 		if origin := f.byValue[root.hash].take(); origin != nil {
 			pair(root, origin)
