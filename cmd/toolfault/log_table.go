@@ -1,0 +1,194 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// longestCell bounds the work that one huge result can cause.
+const longestCell = 1024
+
+// A logTable prints a run for people. A live one prints each call at once, and
+// so has its counts at the end.
+type logTable struct {
+	out   io.Writer
+	table *terminal.Table
+	title string
+	live  bool
+
+	calls, faulted int
+	effects        map[call.Effect]int
+}
+
+func newLogTable(out io.Writer, path string, live bool) *logTable {
+	t := &logTable{out: out, title: path, live: live, effects: map[call.Effect]int{}}
+	if info, err := ledger.Stat(path); err == nil {
+		t.title = "Run " + filepath.Base(path)
+		if info.Label != "" {
+			t.title += " (" + info.Label + ")"
+		}
+		t.title += fmt.Sprintf(", seed %d", info.Seed)
+	}
+	t.title = terminal.Clean(t.title)
+	columns := []terminal.Column{
+		{Title: "#", Min: 3},
+		{Title: "CALL", Min: 32, Max: 44},
+		{Title: "FAULT", Min: 20},
+		{Title: "EFFECT", Min: len(call.Committed)},
+		{Title: "SERVER ANSWERED", Min: 32, Max: 44},
+		{Title: "AGENT SAW", Min: 32, Max: 60},
+	}
+	if live {
+		_, _ = fmt.Fprintln(out, t.title) // the first row reports a broken output
+	} else {
+		for i := range columns {
+			columns[i].Min = 0
+		}
+	}
+	t.table = terminal.NewTable(out, columns...)
+	return t
+}
+
+func (t *logTable) add(r ledger.Record) error {
+	t.calls++
+	t.effects[r.Effect]++
+	if len(r.Faults) > 0 {
+		t.faulted++
+	}
+	kinds := make([]string, len(r.Faults))
+	for i, fault := range r.Faults {
+		kinds[i] = fault.Kind
+	}
+	name := r.Tool
+	if arguments := cellText(r.Arguments); arguments != "{}" {
+		name += " " + arguments
+	}
+	t.table.AddCells(
+		terminal.Cell{Text: strconv.Itoa(r.Seq)},
+		terminal.Cell{Text: name},
+		terminal.Cell{Text: cmp.Or(strings.Join(kinds, ","), "-")},
+		effectCell(r),
+		terminal.Cell{Text: truthText(r)},
+		shownCell(r),
+	)
+	if t.live {
+		return t.table.Flush()
+	}
+	return nil
+}
+
+func (t *logTable) finish() error {
+	summary := fmt.Sprintf("%s: %d calls, %d with a fault", t.title, t.calls, t.faulted)
+	switch t.calls {
+	case 0:
+		summary = t.title + ": no calls"
+	case 1:
+		summary = fmt.Sprintf("%s: 1 call, %d with a fault", t.title, t.faulted)
+	}
+	separator := ";"
+	for _, effect := range []call.Effect{call.Committed, call.Failed, call.NotRun, call.Unknown} {
+		if n := t.effects[effect]; n > 0 {
+			summary, separator = fmt.Sprintf("%s%s %d %s", summary, separator, n, effect), ","
+		}
+	}
+	if _, err := fmt.Fprintln(t.out, summary); err != nil || t.calls == 0 {
+		return err
+	}
+	return t.table.Flush()
+}
+
+func effectCell(r ledger.Record) terminal.Cell {
+	cell := terminal.Cell{Text: string(r.Effect)}
+	switch r.Effect {
+	case call.Committed:
+		cell.Style = terminal.Green
+	case call.Unknown:
+		cell.Style = terminal.Yellow
+	case call.Failed, call.NotRun:
+		cell.Style = terminal.Red
+	}
+	if len(r.Attempts) > 1 {
+		cell.Text += fmt.Sprintf(" (%d attempts)", len(r.Attempts))
+	}
+	return cell
+}
+
+func truthText(r ledger.Record) string {
+	if r.Truth != nil {
+		return messageText(r.Truth)
+	}
+	for _, attempt := range r.Attempts {
+		if attempt.Error != "" {
+			return "nothing: " + attempt.Error
+		}
+	}
+	if r.Effect == call.Unknown {
+		return "nothing"
+	}
+	return "-"
+}
+
+func shownCell(r ledger.Record) terminal.Cell {
+	var text string
+	switch {
+	case r.Shown != nil && reflect.DeepEqual(r.Shown, r.Truth):
+		return terminal.Cell{Text: "the same", Style: terminal.Dim}
+	case r.Shown != nil && len(r.Changes) > 0:
+		// The start of a corrupted result often looks just like the true one.
+		change := r.Changes[0]
+		text = fmt.Sprintf("%s: %s → %s", change.Path, cmp.Or(cellText(change.From), "absent"), cmp.Or(cellText(change.To), "absent"))
+		if len(r.Changes) > 1 {
+			text = fmt.Sprintf("%d changes; %s", len(r.Changes), text)
+		}
+	case r.Shown != nil:
+		text = messageText(r.Shown)
+	case r.Ending == ledger.Cancelled:
+		text = "nothing: gave up after " + time.Duration(r.DurationMS*float64(time.Millisecond)).Round(time.Millisecond).String()
+	case r.Ending == ledger.Dropped:
+		text = "nothing: connection dropped"
+	case r.Ending == ledger.Unfinished:
+		text = "nothing: call unfinished"
+	default:
+		text = "nothing"
+	}
+	return terminal.Cell{Text: text, Style: terminal.Yellow}
+}
+
+func messageText(m *ledger.Message) string {
+	var text string
+	switch {
+	case m.Error != nil:
+		text = cmp.Or(wire.Text(wire.Field(m.Error, "message")), string(m.Error))
+		if m.Status == 0 {
+			text = strings.TrimSpace("error "+string(wire.Field(m.Error, "code"))) + ": " + text
+		}
+	case m.Result != nil:
+		text = cmp.Or(wire.Get(m.Result, `content.#(type=="text").text`).Str, wire.Get(m.Result, "contents.0.text").Str, wire.View(m.Result))
+		if (wire.Message{Result: m.Result}).IsToolError() {
+			text = "tool error: " + text
+		}
+	case m.Raw == nil || strings.TrimSpace(*m.Raw) == "":
+		text = "an empty reply"
+	case m.Status == 0:
+		text = "malformed: " + *m.Raw
+	default:
+		text = *m.Raw
+	}
+	if status := fmt.Sprintf("HTTP %d", m.Status); m.Status != 0 && !strings.HasPrefix(text, status) {
+		text = status + ": " + text
+	}
+	return text[:min(len(text), longestCell)]
+}
+
+func cellText(raw []byte) string { return string(raw[:min(len(raw), longestCell)]) }
