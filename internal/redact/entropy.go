@@ -18,7 +18,8 @@ const referenceWords = " id ids uid uuid guid gid sid cid oid identifier ref ref
 // looksRandom reports whether a run of base64 characters mixes its kinds as a
 // generated key does. Hex digests, UUIDs, words and camelCase don't.
 func looksRandom(run string) bool {
-	if len(run) < shortestRandom || len(run) > longestRandom || kindsIn(run)&letter != letter {
+	isUUID := len(run) == 36 && run[8] == '-' && run[13] == '-'
+	if len(run) < shortestRandom || len(run) > longestRandom || isUUID || kindsIn(run)&letter != letter {
 		return false
 	}
 	var seen [256]bool

@@ -49,10 +49,10 @@ func TestEqualSecretsGetEqualPlaceholders(t *testing.T) {
 	for rule, secret := range shaped() {
 		want := placeholder(rule, secret)
 		for name, wrap := range map[string]func(string) string{
-			"alone":  quote,
-			"prose":  func(s string) string { return quote("Use\n" + s + ", then stop.") },
-			"member": func(s string) string { return `{"a": [1.0, ` + quote(s) + `], "n":9007199254740993}` },
-			"nested": func(s string) string { return quote(`{"x":` + quote(`{"y":`+quote("é\n"+s)+`}`) + `}`) },
+			"alone":   quote,
+			"prose":   func(s string) string { return quote("Use\n" + s + ", then stop.") },
+			"member":  func(s string) string { return `{"a": [1.0, ` + quote(s) + `], "n":9007199254740993}` },
+			"nested":  func(s string) string { return quote(`{"x":` + quote(`{"y":`+quote("é\n"+s)+`}`) + `}`) },
 			"slashes": func(s string) string { return strings.ReplaceAll(quote(s), "/", `\/`) },
 		} {
 			if got := string(r.JSON([]byte(wrap(secret)))); got != wrap(want) {
