@@ -19,6 +19,11 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newWrapCommand(),
+		newServeCommand(),
+		newInspectCommand(),
+		newLogCommand(),
+		newFaultsCommand(),
 	)
 	return root
 }

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/gateway"
+	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/shim"
+)
+
+func newServeCommand() *cobra.Command {
+	var (
+		upstream      upstreamFlags
+		flags         shimFlags
+		listen, token string
+	)
+	cmd := &cobra.Command{
+		Use:   "serve [flags] [-- COMMAND [ARG...] | --url URL | --server NAME]",
+		Short: "Stand in front of servers on streamable HTTP",
+		Long: `Stand in front of servers on streamable HTTP.
+
+Each server is at /mcp/NAME, and the first also at /mcp. With none named, all of the config's are served.`,
+		Example: `  toolfault serve --preset mcp-tool-failures --url http://127.0.0.1:3001/mcp
+  toolfault serve --listen 127.0.0.1:5005 -- npx -y @modelcontextprotocol/server-memory`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			token = cmp.Or(token, os.Getenv("TOOLFAULT_TOKEN"))
+			if err := checkListen(listen, token); err != nil {
+				return err
+			}
+			cfg, err := config.Load(upstream.config)
+			if err != nil {
+				return err
+			}
+			servers, err := upstream.chooseAll(cfg, args)
+			if err != nil {
+				return err
+			}
+			listener, err := net.Listen("tcp", listen)
+			if err != nil {
+				return noVerdict(fmt.Errorf("%w; choose another address with --listen", err))
+			}
+			defer listener.Close()
+			options, err := flags.open(cmd, cfg, append(upstream.secrets, token))
+			if err != nil {
+				return err
+			}
+			defer options.Run.Close()
+			served, err := gateway.New(servers, options, token)
+			if err != nil {
+				return noVerdict(err)
+			}
+			for _, path := range served.Paths() {
+				cmd.PrintErrf("toolfault: listening on http://%s%s\n", listener.Addr(), path)
+			}
+			return served.Serve(cmd.Context(), listener)
+		},
+	}
+	upstream.bind(cmd)
+	flags.bind(cmd)
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:5005", "`HOST:PORT` to listen on; port 0 picks a free one")
+	cmd.Flags().StringVar(&token, "token", "", "demand this bearer `TOKEN`, as any address but loopback must (default $TOOLFAULT_TOKEN)")
+	return cmd
+}
+
+func checkListen(address, token string) error {
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		return fmt.Errorf("--listen is %q; expected HOST:PORT, such as 127.0.0.1:5005", address)
+	}
+	if token == "" && !guard.IsLoopback(address) {
+		return fmt.Errorf("%s is open to other machines, so it needs a token: set TOOLFAULT_TOKEN or --token", address)
+	}
+	return nil
+}
+
+// chooseAll returns the server that the command line names, or else all of the config's.
+func (u *upstreamFlags) chooseAll(cfg *config.Config, args []string) ([]shim.Server, error) {
+	if u.given(args) || len(cfg.Servers) < 2 {
+		server, err := u.choose(cfg, args)
+		return []shim.Server{server}, err
+	}
+	if u.name != "" || len(u.headers) > 0 || u.transport != "" {
+		return nil, errors.New("--name, --header and --transport are for one server; choose it with --server")
+	}
+	var servers []shim.Server
+	for _, configured := range cfg.Servers {
+		entry, err := cfg.Server(configured.Name, os.LookupEnv)
+		if err != nil {
+			return nil, err
+		}
+		server, err := u.connectable(entry)
+		if err != nil {
+			return nil, err
+		}
+		servers = append(servers, server)
+	}
+	return servers, nil
+}

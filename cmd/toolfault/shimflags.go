@@ -1,0 +1,146 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/ledger"
+	"github.com/toolfault/toolfault/shim"
+)
+
+// shimFlags choose the faults and the run, for wrap and serve.
+type shimFlags struct {
+	presets, faults []string
+	seed            int64
+	runDir, label   string
+	maxMessageSize  byteSize
+}
+
+func (s *shimFlags) bind(cmd *cobra.Command) {
+	s.maxMessageSize = shim.DefaultMaxMessageSize
+	flags := cmd.Flags()
+	flags.StringArrayVar(&s.presets, "preset", nil, "turn on the preset `NAME` (repeatable; see 'toolfault faults')")
+	flags.StringArrayVar(&s.faults, "fault", nil, "apply `KIND[:TOOL]` to every call, or to each of that tool (repeatable)")
+	flags.Int64Var(&s.seed, "seed", 0, "repeat the faults of seed `N` (default: the config's, or a new one)")
+	flags.StringVar(&s.runDir, "run-dir", "", "keep the ledger in `DIR`, joining the run that is there")
+	flags.StringVar(&s.label, "label", "", "`TEXT` to remember the run by")
+	flags.Var(&s.maxMessageSize, "max-message-size", "refuse a message larger than this")
+}
+
+// scenarios lists the flags' faults first, as the more specific wish, then the
+// config's scenarios, then the flags' presets.
+func (s *shimFlags) scenarios(cfg *config.Config) ([]faults.Scenario, error) {
+	var all []faults.Scenario
+	for _, flag := range s.faults {
+		scenario, err := faults.ParseFlag(flag)
+		if err != nil {
+			return nil, fmt.Errorf("--fault: %w", err)
+		}
+		all = appendNew(all, scenario)
+	}
+	all = appendNew(all, cfg.Scenarios...)
+	for _, name := range s.presets {
+		preset, err := faults.Preset(name)
+		if err != nil {
+			return nil, fmt.Errorf("--preset: %w", err)
+		}
+		all = appendNew(all, preset...)
+	}
+	return all, nil
+}
+
+// appendNew keeps a preset that is named twice from firing twice as often.
+func appendNew(all []faults.Scenario, more ...faults.Scenario) []faults.Scenario {
+	for _, scenario := range more {
+		if !slices.ContainsFunc(all, func(had faults.Scenario) bool { return had.Name == scenario.Name }) {
+			all = append(all, scenario)
+		}
+	}
+	return all
+}
+
+// open starts or joins the run. The caller closes it.
+func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, secrets []string) (shim.Options, error) {
+	scenarios, err := s.scenarios(cfg)
+	if err != nil {
+		return shim.Options{}, err
+	}
+	seed := cfg.Seed
+	if cmd.Flags().Changed("seed") {
+		seed = &s.seed
+	}
+	dir, err := s.directory(cfg)
+	if err != nil {
+		return shim.Options{}, noVerdict(err)
+	}
+	run, err := ledger.Open(dir, ledger.Options{Seed: seed, Label: s.label, Patterns: cfg.Redact, Secrets: secrets})
+	if err != nil {
+		return shim.Options{}, noVerdict(err)
+	}
+	engine, err := faults.New(scenarios, faults.Options{Seed: run.Seed(), State: run})
+	if err != nil {
+		return shim.Options{}, errors.Join(err, run.Close())
+	}
+
+	if seed != nil && *seed != run.Seed() {
+		cmd.PrintErrf("toolfault: seed %d is not used: this run already has seed %d\n", *seed, run.Seed())
+	}
+	cmd.PrintErrf("toolfault: %s, seed %d, run %s\n", describeScenarios(scenarios), run.Seed(), run.Dir())
+	return shim.Options{Run: run, Faults: engine, MaxMessageSize: int(s.maxMessageSize), Stderr: cmd.ErrOrStderr()}, nil
+}
+
+func (s *shimFlags) directory(cfg *config.Config) (string, error) {
+	if s.runDir != "" {
+		return s.runDir, nil
+	}
+	root, err := runs.Root(cfg.Dir)
+	if err != nil {
+		return "", err
+	}
+	return runs.NewDir(root)
+}
+
+func describeScenarios(scenarios []faults.Scenario) string {
+	switch len(scenarios) {
+	case 0:
+		return "no faults"
+	case 1:
+		return "1 scenario"
+	}
+	return fmt.Sprintf("%d scenarios", len(scenarios))
+}
+
+// byteSize is a flag such as 64MiB, 500kB or 1024.
+type byteSize int
+
+func (*byteSize) Type() string { return "SIZE" }
+
+func (b *byteSize) String() string {
+	if *b%(1<<20) == 0 {
+		return fmt.Sprintf("%dMiB", *b>>20)
+	}
+	return strconv.Itoa(int(*b))
+}
+
+func (b *byteSize) Set(text string) error {
+	units := map[string]float64{
+		"": 1, "b": 1, "k": 1 << 10, "kib": 1 << 10, "kb": 1e3, "m": 1 << 20, "mib": 1 << 20, "mb": 1e6, "g": 1 << 30, "gib": 1 << 30, "gb": 1e9,
+	}
+	text = strings.ToLower(strings.TrimSpace(text))
+	digits := strings.TrimRight(text, "kmgib")
+	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	size := number * units[text[len(digits):]]
+	if err != nil || !(size >= 1 && size <= 1<<30) {
+		return errors.New("expected a size between 1 and 1GiB, such as 64MiB")
+	}
+	*b = byteSize(size)
+	return nil
+}

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/auth"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/shim"
+)
+
+const upstreamUsage = "(-- COMMAND [ARG...] | --url URL | --server NAME)"
+
+// upstreamFlags name the server that a command talks to.
+type upstreamFlags struct {
+	config, url, transport, server, name string
+	headers                              []string
+	// secrets collects the credentials of the servers resolved so far.
+	secrets []string
+}
+
+func (u *upstreamFlags) bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	// Without this, a forgotten "--" would hand the server's flags to us.
+	flags.SetInterspersed(false)
+	flags.StringVar(&u.config, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
+	flags.StringVar(&u.url, "url", "", "`URL` of a streamable HTTP or HTTP+SSE server")
+	flags.StringArrayVar(&u.headers, "header", nil, "`'Name: value'` to send to the URL (repeatable)")
+	flags.StringVar(&u.transport, "transport", "", "http or sse, for a URL (default: found out)")
+	flags.StringVar(&u.server, "server", "", "`NAME` of a server in the config")
+	flags.StringVar(&u.name, "name", "", "the server's `NAME` in the ledger and in scenarios")
+}
+
+// given reports whether the command line names a server.
+func (u *upstreamFlags) given(args []string) bool {
+	return len(args) > 0 || u.url != "" || u.server != ""
+}
+
+// resolve loads the config and finds the one server that is meant.
+func (u *upstreamFlags) resolve(_ *cobra.Command, args []string) (*config.Config, shim.Server, error) {
+	cfg, err := config.Load(u.config)
+	if err != nil {
+		return nil, shim.Server{}, err
+	}
+	server, err := u.choose(cfg, args)
+	return cfg, server, err
+}
+
+func (u *upstreamFlags) choose(cfg *config.Config, args []string) (shim.Server, error) {
+	entry, err := u.entry(cfg, args)
+	if err != nil {
+		return shim.Server{}, err
+	}
+	if u.name != "" {
+		entry.Name = u.name
+	}
+	if err := u.applyHTTPFlags(&entry); err != nil {
+		return shim.Server{}, err
+	}
+	return u.connectable(entry)
+}
+
+func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server, error) {
+	var entry config.Server
+	switch {
+	case len(args) > 0 && (u.url != "" || u.server != ""), u.url != "" && u.server != "":
+		return entry, errors.New("name one server: " + upstreamUsage)
+	case u.server != "":
+		return cfg.Server(u.server, os.LookupEnv)
+	case len(args) > 0:
+		entry = config.Server{Name: nameOfCommand(args), Command: args}
+	case u.url != "":
+		if err := auth.CheckURL(u.url); err != nil {
+			return entry, fmt.Errorf("--url: %w", err)
+		}
+		address, _ := url.Parse(u.url)
+		entry = config.Server{Name: address.Hostname(), URL: u.url}
+	case len(cfg.Servers) == 1:
+		return cfg.Server(cfg.Servers[0].Name, os.LookupEnv)
+	default:
+		return entry, errors.New("which server? Give one of " + upstreamUsage)
+	}
+	// What the config says of a server's tools holds however it is launched.
+	for _, configured := range cfg.Servers {
+		if configured.Name == u.name || u.name == "" && configured.Name == entry.Name {
+			entry.Tools = configured.Tools
+		}
+	}
+	return entry, nil
+}
+
+func (u *upstreamFlags) applyHTTPFlags(entry *config.Server) error {
+	if entry.URL == "" && (len(u.headers) > 0 || u.transport != "") {
+		return errors.New("--header and --transport are for a server with a URL")
+	}
+	switch u.transport {
+	case "":
+	case "http", "sse":
+		entry.Transport = u.transport
+	default:
+		return fmt.Errorf("--transport is %q; expected http or sse", u.transport)
+	}
+	given := http.Header{}
+	for _, line := range u.headers {
+		name, value, found := strings.Cut(line, ":")
+		if name = strings.TrimSpace(name); !found || auth.CheckHeaderName(name) != nil || strings.ContainsAny(value, "\r\n") {
+			// The value may be a secret, so it isn't repeated.
+			return errors.New("--header takes one line, 'Name: value'")
+		}
+		given.Add(name, strings.TrimSpace(value))
+	}
+	for name, values := range entry.Header {
+		if given[name] == nil {
+			given[name] = values
+		}
+	}
+	entry.Header = given
+	return nil
+}
+
+// connectable turns an entry into a server, with its credentials.
+func (u *upstreamFlags) connectable(entry config.Server) (shim.Server, error) {
+	authorize, secrets, err := entry.Auth.Authorizer(os.Getenv)
+	if err != nil {
+		return shim.Server{}, fmt.Errorf("server %q: %w", entry.Name, err)
+	}
+	u.secrets = append(append(u.secrets, secrets...), headerSecrets(entry.Header)...)
+	return shim.Server{
+		Name: entry.Name, Command: entry.Command, Env: entry.Env, Dir: entry.Dir,
+		URL: entry.URL, Transport: entry.Transport, Header: entry.Header, Authorize: authorize,
+		Tools: entry.Tools,
+	}, nil
+}
+
+// headerSecrets returns the credentials in a header, in case a server echoes one.
+func headerSecrets(header http.Header) (secrets []string) {
+	for name, values := range header {
+		name = strings.ToLower(name)
+		sounds := func(word string) bool { return strings.Contains(name, word) }
+		if !slices.ContainsFunc([]string{"auth", "key", "token", "secret", "password", "cookie"}, sounds) || sounds("idempotency") {
+			continue
+		}
+		for _, value := range values {
+			if words := strings.Fields(value); len(words) > 0 {
+				secrets = append(secrets, words[len(words)-1])
+			}
+		}
+	}
+	return secrets
+}
+
+// nameOfCommand names a server after its program, or after what a launcher or
+// an interpreter runs: "npx -y @scope/server-memory@1" is server-memory.
+func nameOfCommand(command []string) string {
+	uninformative := []string{
+		"npx", "pnpx", "bunx", "npm", "pnpm", "yarn", "bun", "deno", "node", "tsx", "uv", "uvx", "pipx", "python", "python3",
+		"go", "java", "dotnet", "ruby", "env", "cmd", "run", "exec", "dlx", "tool", "index", "main", "dist", "build", "src", "bin", "",
+	}
+	for _, word := range command {
+		if strings.HasPrefix(word, "-") || strings.ContainsAny(word, "=") || strings.EqualFold(word, "/c") {
+			continue
+		}
+		for _, part := range slices.Backward(strings.Split(strings.ReplaceAll(word, `\`, "/"), "/")) {
+			part, _, _ = strings.Cut(part, "@")
+			if part = strings.TrimSuffix(part, path.Ext(part)); !slices.Contains(uninformative, strings.ToLower(part)) && part != "." {
+				return part
+			}
+		}
+	}
+	return "server"
+}

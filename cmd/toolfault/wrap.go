@@ -1,0 +1,51 @@
+package main
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/shim"
+)
+
+func newWrapCommand() *cobra.Command {
+	var (
+		upstream upstreamFlags
+		flags    shimFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "wrap [flags] " + upstreamUsage,
+		Short: "Stand in front of a server on stdio; this is what an agent's MCP config launches",
+		Long: `Stand in front of a server on stdio. Put this before the server's command in an agent's MCP config.
+
+Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its server did.`,
+		Example: `  toolfault wrap --preset mcp-tool-failures -- npx -y @modelcontextprotocol/server-memory
+  toolfault wrap --fault timeout_after_commit:book_flight --url http://127.0.0.1:3001/mcp`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, server, err := upstream.resolve(cmd, args)
+			if err != nil {
+				return err
+			}
+			options, err := flags.open(cmd, cfg, upstream.secrets)
+			if err != nil {
+				return err
+			}
+			defer options.Run.Close()
+			// An agent that has gone must not end us before the server is stopped.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			code, err := shim.Wrap(cmd.Context(), server, options, cmd.InOrStdin(), cmd.OutOrStdout())
+			if err != nil {
+				return noVerdict(err)
+			}
+			if code != 0 {
+				return exitError{code: code}
+			}
+			return nil
+		},
+	}
+	upstream.bind(cmd)
+	flags.bind(cmd)
+	return cmd
+}
