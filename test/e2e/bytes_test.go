@@ -47,9 +47,13 @@ func TestRelayedBytesEqualDirectBytes(t *testing.T) {
 func converse(t *testing.T, route testkit.Route, client *testkit.Client, server *testkit.Server) (transcript []string) {
 	t.Helper()
 	const odd = `{"z" : 1.0,"a":9007199254740993,  "e":1E+2,"s":"\u00e9é\/<&>\ud83d\ude00","z":-0}`
-	server.Hold("tools/list")
+	server.Handle("tools/list", func(r *fake.Request) {
+		r.Answer(`{"tools":[{"name":"a","inputSchema":{"type":"object","$defs":{}},"outputSchema":{"type":"object","x-y":1},` +
+			`"annotations":{"readOnlyHint":false,"acme":1},"_meta":{"k":1.50},"new":[]}]}`)
+	})
 	for _, step := range []struct{ request, reply string }{
 		{request: route.Era.Opening()},
+		{request: route.Era.Request("0", "tools/list")},
 		{request: route.Era.ToolCall("1", fake.Write, odd, `"vendorField":[ ]`)},
 		{request: route.Era.Request("2", "resources/read", `"uri":"fake://note"`)},
 		{request: route.Era.Request(`"three"`, "prompts/get", `"name":"greet"`)},
@@ -57,8 +61,6 @@ func converse(t *testing.T, route testkit.Route, client *testkit.Client, server 
 		{route.Era.ToolCall("5", held, "{}"), result("ID", `{"isError":true,"content":[{"type":"hologram","x":1}]}`)},
 		{route.Era.ToolCall("6", held, "{}"), `{ "result" : {"_meta":{"acme/trace":1},"content":[],"structuredContent":` + odd + `}, "vendor":null, "id" : ID, "jsonrpc":"2.0" }`},
 		{route.Era.Request("7", "acme/unknown", `"x":`+odd), result("ID", odd)},
-		{route.Era.Request("8", "tools/list"), result("ID", `{"tools":[{"name":"a","inputSchema":{"type":"object","$defs":{}},`+
-			`"outputSchema":{"type":"object","x-y":1},"annotations":{"readOnlyHint":false,"acme":1},"_meta":{"k":1.50},"new":[]}]}`)},
 	} {
 		sent := fake.Message{Raw: step.request}
 		client.Send(step.request)

@@ -93,7 +93,13 @@ func TestALateReplyStillSettlesACancelledCall(t *testing.T) {
 func TestACancellationNeverOvertakesItsRequest(t *testing.T) {
 	routes := testkit.AllRoutes().From(fake.Stdio)
 	append(routes.In(testkit.Legacy), routes.In(testkit.Stateless).To(fake.Stdio)...).Run(t, func(t *testing.T, route testkit.Route) {
-		rig := route.Start(t)
+		server := testkit.NewServer(t, route.Upstream)
+		if route.Upstream == fake.HTTP {
+			// Two POSTs have no order, so only the response's headers show that the first is in.
+			server.Unknown = func(r *fake.Request) { r.Stream("") }
+		}
+		rig := route.Before(t, server)
+		rig.Client.Open()
 		for range 30 {
 			rig.Client.Cancel(rig.Client.Begin(held, "{}"))
 		}

@@ -34,7 +34,9 @@ func TestAnIgnoredDiscoverStaysUnansweredAndBlocksNothing(t *testing.T) {
 		if route.Front == fake.Stdio {
 			equal(t, "the exit code", rig.Client.Close(), 0)
 		}
-		equal(t, "other messages", fmt.Sprint(rig.Client.Unread()), "[]")
+		if !sharesProcess(route) { // there, serve declines for the server after a while
+			equal(t, "other messages", fmt.Sprint(rig.Client.Unread()), "[]")
+		}
 	})
 }
 
@@ -51,7 +53,9 @@ func TestAServerThatExitsOnDiscoverIsMirrored(t *testing.T) {
 			equal(t, "stdout", fmt.Sprint(rig.Client.Unread()), "[]")
 			return
 		}
-		internalError(t, rig.Client.Next())
+		// Serve can't exit for one client, so it declines as an older HTTP server does.
+		declined := rig.Client.Next()
+		equal(t, "the status and code", fmt.Sprint(declined.Status, " ", declined.Get("error.code")), "400 -32601")
 		rig.Client.Era = testkit.Legacy
 		returned(t, rig.Client.Open().Call(fake.Read, longRef), longRef)
 	})

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -39,10 +40,14 @@ type Message struct {
 }
 
 // Get returns the raw JSON at a gjson path, or "".
-func (m Message) Get(path string) string { return gjson.Get(m.Raw, path).Raw }
+func (m Message) Get(path string) string { return m.lookUp(path).Raw }
 
 // Text returns the value at a gjson path as text, or "".
-func (m Message) Text(path string) string { return gjson.Get(m.Raw, path).String() }
+func (m Message) Text(path string) string { return m.lookUp(path).String() }
+
+func (m Message) lookUp(path string) gjson.Result {
+	return gjson.Get(strings.TrimPrefix(m.Raw, "\ufeff"), path)
+}
 
 // ID returns the raw id, or "".
 func (m Message) ID() string { return m.Get("id") }
