@@ -2,7 +2,6 @@ package shim
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"sync"
 
@@ -15,6 +14,9 @@ import (
 // together, as the very bytes that the agent sent if no fault touched any;
 // one that a fault delays goes later, alone.
 type bundle struct {
+	// sent closes once the batch has gone upstream.
+	sent <-chan struct{}
+
 	mu      sync.Mutex
 	sealed  bool
 	parcels []*parcel
@@ -63,8 +65,9 @@ func (b *bundle) send(ctx context.Context, c *call.Call, up upstream) (call.Repl
 	case <-ctx.Done():
 	}
 	x.Yield()
-	if cancelled := (*cancellation)(nil); errors.As(context.Cause(ctx), &cancelled) {
-		up.RoundTrip(context.WithoutCancel(ctx), cancelled.notice)
+	<-b.sent
+	if notice := noticeOf(ctx); notice != nil {
+		up.RoundTrip(context.WithoutCancel(ctx), notice)
 	}
 	return <-p.reply, true
 }
@@ -77,7 +80,7 @@ func (b *bundle) seal() []*parcel {
 }
 
 func (r *relay) batch(x *exchange, members [][]byte) call.Reply {
-	b := &bundle{}
+	b := &bundle{sent: x.takeTurn()}
 	answers := make([]chan call.Reply, len(members))
 	for i, body := range members {
 		answers[i] = make(chan call.Reply, 1)

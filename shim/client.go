@@ -57,6 +57,7 @@ func (h *httpClient) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 
 func (h *httpClient) post(ctx context.Context, c *call.Call) call.Reply {
 	sent := *c
+	sent.Body = wire.Trim(c.Body)
 	sent.Header = h.header(c.Method != methodInitialize && !c.Stateless)
 	if c.Stateless {
 		mirrorInHeader(sent.Header, c.Body, c.Tool.InputSchema)

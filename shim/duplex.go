@@ -2,7 +2,6 @@ package shim
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"sync"
@@ -128,8 +127,8 @@ func isRecorded(c *call.Call) bool {
 
 func (d *duplex) passOnCancellation(ctx context.Context, c *call.Call, w *waiter) {
 	var notice call.Call
-	if cancelled := (*cancellation)(nil); errors.As(context.Cause(ctx), &cancelled) {
-		notice = *cancelled.notice
+	if given := noticeOf(ctx); given != nil {
+		notice = *given
 		if named := wire.Field(wire.Parse(notice.Body).Params, "requestId"); wire.Key(named) != wire.Key(w.sentID) {
 			notice.Body = wire.Replace(notice.Body, named, w.sentID)
 		}

@@ -14,7 +14,7 @@ func (d *duplex) readAll() {
 	defer close(d.done)
 	for {
 		frame, err := d.channel.read()
-		if tooLarge := (*wire.TooLargeError)(nil); errors.As(err, &tooLarge) {
+		if tooLarge, is := errors.AsType[*wire.TooLargeError](err); is {
 			d.skip(tooLarge)
 		} else if err != nil {
 			d.fail(err)

@@ -101,7 +101,7 @@ func withoutSession(agentHeader http.Header) http.Header {
 func (e *eventSource) read() ([]byte, error) {
 	for {
 		event, err := e.stream.next()
-		if tooLarge := (*wire.TooLargeError)(nil); errors.As(err, &tooLarge) {
+		if isTooLarge(err) {
 			return nil, err
 		}
 		if err != nil {

@@ -2,6 +2,7 @@ package shim
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -85,6 +86,14 @@ type exchange struct {
 type cancellation struct{ notice *call.Call }
 
 func (*cancellation) Error() string { return "cancelled by the agent" }
+
+// noticeOf returns the cancellation that ended ctx, if one did.
+func noticeOf(ctx context.Context) *call.Call {
+	if cancelled, is := errors.AsType[*cancellation](context.Cause(ctx)); is {
+		return cancelled.notice
+	}
+	return nil
+}
 
 type exchangeKey struct{}
 

@@ -3,7 +3,6 @@ package shim
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -37,7 +36,7 @@ func startProcess(server Server, s *settings) (*process, error) {
 
 func (p *process) read() ([]byte, error) {
 	line, err := p.lines.Next()
-	if tooLarge := (*wire.TooLargeError)(nil); errors.As(err, &tooLarge) {
+	if isTooLarge(err) {
 		return nil, err
 	}
 	// Half a message from a dying server would leave the agent waiting.

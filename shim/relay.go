@@ -123,7 +123,7 @@ func (r *relay) single(x *exchange) call.Reply {
 		reply = r.direct.RoundTrip(x.ctx, c)
 	}
 
-	if reply.Err != nil && r.closing.Err() == nil {
+	if reply.Err != nil && r.closing.Err() == nil && !errors.Is(reply.Err, errClosing) {
 		r.warn("%v", reply.Err)
 	}
 	if reply.Ending == call.Silent && m.IsRequest() && x.bundle == nil && x.awaitsAnswer() {

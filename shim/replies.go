@@ -36,7 +36,7 @@ func refused(id []byte, status, code int, err error) call.Reply {
 func unanswered(id []byte, effect call.Effect, err error) call.Reply {
 	reply := refused(id, http.StatusBadGateway, wire.InternalError, err)
 	reply.Effect = effect
-	if tooLarge := (*wire.TooLargeError)(nil); errors.As(err, &tooLarge) {
+	if isTooLarge(err) {
 		reply.Status = 0 // some clients end the session on a 5xx, and the server is well
 	}
 	return reply
@@ -115,4 +115,9 @@ func excerpt(body []byte) string {
 	const longest = 300
 	start := bytes.Join(bytes.Fields(body[:min(len(body), longest)]), []byte(" "))
 	return strings.ToValidUTF8(string(start), "")
+}
+
+func isTooLarge(err error) bool {
+	_, is := errors.AsType[*wire.TooLargeError](err)
+	return is
 }

@@ -201,7 +201,7 @@ func (o stdioOutlet) expectsAnswer(reply call.Reply) bool {
 		// An older server may exit on it. The client takes the exit as its cue
 		// to launch it again, but an error as the cue to go on talking.
 		var exited *exitedError
-		return !errors.As(reply.Err, &exited)
+		return !errors.As(reply.Err, &exited) && !errors.Is(reply.Err, errClosing)
 	}
 	return m.IsRequest() || m.Method == "" && !expect(o.body).met()
 }

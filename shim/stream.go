@@ -2,7 +2,6 @@ package shim
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -47,7 +46,7 @@ func (s *stream) relay(take func(wire.Event) bool) {
 	defer s.close()
 	for {
 		event, err := s.next()
-		if tooLarge := (*wire.TooLargeError)(nil); errors.As(err, &tooLarge) {
+		if isTooLarge(err) {
 			s.warn("dropped a message: the server's %v", err)
 		} else if err != nil || !take(event) {
 			return

@@ -27,14 +27,17 @@ type posting struct {
 	// it may go on after the agent has given up.
 	agentWaits, ctx context.Context
 	abort           context.CancelFunc
-	written         chan struct{}
+	// written closes when the request has left, and arrived when the server
+	// has shown that it has it.
+	written, arrived chan struct{}
 }
 
 func (s streamable) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	if ctx.Err() != nil {
 		return silence(call.NotRun)
 	}
-	p := &posting{streamable: s, call: c, x: exchangeOf(ctx), agentWaits: ctx, written: make(chan struct{})}
+	p := &posting{streamable: s, call: c, x: exchangeOf(ctx), agentWaits: ctx}
+	p.written, p.arrived = make(chan struct{}), make(chan struct{})
 	p.ctx, p.abort = context.WithCancel(s.lifetime)
 	expected := expect(c.Body)
 	if expected.met() {
@@ -51,6 +54,7 @@ func (s streamable) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 		defer p.abort()
 		return p.failure(q.effect(), err)
 	}
+	close(p.arrived)
 	if isEventStream(response.StatusCode, response.Header) {
 		return p.readStream(response, expected)
 	}
@@ -84,10 +88,7 @@ func (r *remote) readBody(response *http.Response) ([]byte, error) {
 	return body, nil
 }
 
-func (p *posting) cancelled() bool {
-	var cancelled *cancellation
-	return errors.As(context.Cause(p.agentWaits), &cancelled)
-}
+func (p *posting) cancelled() bool { return noticeOf(p.agentWaits) != nil }
 
 func (p *posting) failure(effect call.Effect, err error) call.Reply {
 	if p.agentWaits.Err() != nil {
@@ -103,22 +104,33 @@ func (p *posting) failure(effect call.Effect, err error) call.Reply {
 // its response, an older one by the agent's notice if there is one. The older
 // call is still listened to, for the ledger's sake.
 func (p *posting) agentGaveUp() {
-	if cancelled := (*cancellation)(nil); !p.call.Stateless && errors.As(context.Cause(p.agentWaits), &cancelled) {
-		stop := p.x.yieldSoon()
-		select {
-		case <-p.written:
-			p.sendNotice(cancelled.notice)
-		case <-p.ctx.Done():
-		}
-		stop()
-	}
 	p.x.Yield()
+	if notice := noticeOf(p.agentWaits); notice != nil && !p.call.Stateless && p.awaitArrival() {
+		p.sendNotice(notice)
+	}
 	if p.call.Stateless || !isRecorded(p.call) {
 		p.abort()
 		return
 	}
 	timer := time.AfterFunc(lateReplyWindow, p.abort)
 	context.AfterFunc(p.ctx, func() { timer.Stop() })
+}
+
+// awaitArrival keeps a notice, which takes another connection, behind its
+// request. A server that answers in plain JSON shows nothing until it is done,
+// so there the request gets a head start.
+func (p *posting) awaitArrival() bool {
+	const headStart = 250 * time.Millisecond
+	select {
+	case <-p.written:
+	case <-p.ctx.Done():
+		return false
+	}
+	select {
+	case <-p.arrived:
+	case <-time.After(headStart):
+	}
+	return true
 }
 
 func (p *posting) sendNotice(notice *call.Call) {
@@ -171,7 +183,7 @@ func (p *posting) readStream(response *http.Response, expected *expectation) cal
 // itself, but the reply would then pass by the faults and the ledger.
 func (p *posting) resume(stream *stream, cause error) bool {
 	const maxFruitless = 3
-	if tooLarge := (*wire.TooLargeError)(nil); errors.As(cause, &tooLarge) || p.call.Stateless || stream.lastID == "" {
+	if isTooLarge(cause) || p.call.Stateless || stream.lastID == "" {
 		return false
 	}
 	stream.close()
