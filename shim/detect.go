@@ -56,7 +56,7 @@ func (d *detector) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 		defer d.greeting.Unlock()
 	} else if c.Method != "" {
 		d.greeting.RLock()
-		d.greeting.RUnlock() //nolint:staticcheck,gocritic // only waits for the holder
+		d.greeting.RUnlock() //nolint:staticcheck // only waits for the holder
 	}
 	if up := d.current(); up != nil {
 		return up.RoundTrip(ctx, c)
