@@ -11,5 +11,15 @@ await drive(async (server) => {
       ? new StreamableHTTPClientTransport(new URL(server.url))
       : new StdioClientTransport({ command: server.command[0], args: server.command.slice(1), env: server.env }),
   );
-  return client;
+  const { tools } = await client.listTools();
+  return {
+    listTools: async () => ({ tools }),
+    // Left to its cache, the client stops validating results once a server has
+    // said that its tools changed, as server-everything does at start-up.
+    callTool: (params, options) =>
+      client.callTool(params, { ...options, toolDefinition: tools.find((tool) => tool.name === params.name) }),
+    readResource: (params, options) => client.readResource(params, options),
+    getPrompt: (params, options) => client.getPrompt(params, options),
+    close: () => client.close(),
+  };
 });
