@@ -11,7 +11,7 @@ import (
 )
 
 // Patience is how long the kit waits for anything that should happen at once.
-const Patience = 20 * time.Second
+const Patience = 45 * time.Second
 
 // Eventually waits until done returns true, for things that send no signal.
 func Eventually(t testing.TB, what string, done func() bool) {

@@ -86,30 +86,35 @@ func sharesProcess(route testkit.Route) bool {
 	return route == testkit.Route{Front: fake.HTTP, Upstream: fake.Stdio, Era: testkit.Stateless}
 }
 
-func TestLargeMessagesArriveWhole(t *testing.T) {
-	testkit.AllRoutes().Run(t, func(t *testing.T, route testkit.Route) {
-		rig := route.Start(t)
-		sizes := []int{65_537}
-		if route.Era == testkit.Legacy { // the eras frame messages alike
-			sizes = append(sizes, 20<<20)
-		}
-		pad := func(message string, size int) string {
-			return strings.Replace(message, "PAD", strings.Repeat("~", size-len(message)+len("PAD")), 1)
-		}
-		for _, size := range sizes {
-			sent := pad(route.Era.ToolCall("1", held, `{"text":"PAD"}`), size)
-			rig.Client.Send(sent)
-			request := rig.Server.AwaitCall(held)
-			equal(t, "the arguments", request.Get("params.arguments"), fake.Message{Raw: sent}.Get("params.arguments"))
+func TestMessagesJustOver64KiBArriveWhole(t *testing.T) {
+	testkit.AllRoutes().Run(t, func(t *testing.T, route testkit.Route) { exchangeOfSize(t, route, 65_537) })
+}
 
-			reply := pad(result("1", `{"content":[{"type":"text","text":"PAD"}]}`), size)
-			if route.Upstream == fake.HTTP {
-				request.Stream("") // as an event, where a limit on lines would bite
-			}
-			request.Reply(strings.Replace(reply, `"id":1`, `"id":`+request.ID(), 1))
-			equal(t, "the reply", rig.Client.Reply("1").Raw, reply)
-		}
-	})
+func TestMessagesOf20MiBArriveWhole(t *testing.T) {
+	t.Parallel()
+	// The eras frame messages alike. One route at a time keeps memory in bounds.
+	for _, route := range testkit.AllRoutes().In(testkit.Legacy) {
+		t.Run(route.String(), func(t *testing.T) { exchangeOfSize(t, route, 20<<20) })
+	}
+}
+
+func exchangeOfSize(t *testing.T, route testkit.Route, size int) {
+	t.Helper()
+	pad := func(message string) string {
+		return strings.Replace(message, "PAD", strings.Repeat("~", size-len(message)+len("PAD")), 1)
+	}
+	rig := route.Start(t)
+	sent := fake.Message{Raw: pad(route.Era.ToolCall("1", held, `{"text":"PAD"}`))}
+	rig.Client.Send(sent.Raw)
+	request := rig.Server.AwaitCall(held)
+	equal(t, "the arguments", request.Get("params.arguments"), sent.Get("params.arguments"))
+
+	reply := pad(result("1", `{"content":[{"type":"text","text":"PAD"}]}`))
+	if route.Upstream == fake.HTTP {
+		request.Stream("") // as an event, where a limit on lines would bite
+	}
+	request.Reply(strings.Replace(reply, `"id":1`, `"id":`+request.ID(), 1))
+	equal(t, "the reply", rig.Client.Reply("1").Raw, reply)
 }
 
 func TestDigitsSurviveBesideACorruptedField(t *testing.T) {
