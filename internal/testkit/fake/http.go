@@ -150,8 +150,8 @@ func (s *Server) serveStreamable(w http.ResponseWriter, r *http.Request, message
 		w.WriteHeader(http.StatusNoContent)
 		return
 	case http.MethodGet:
-		e.stream("", false)
 		s.pushWith(func(message string) { e.send(message, false) })
+		e.stream("", false) // last, so that a client which has the headers can be pushed to
 	default:
 		s.receive(&Request{Message: message, Closed: r.Context().Done(), send: e.send, exchange: e})
 		if !strings.HasPrefix(message.Raw, "[") && (message.Method() == "" || message.ID() == "") {
