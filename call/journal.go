@@ -25,6 +25,8 @@ type Note struct {
 	// Interim is a message that answered the agent without completing the call:
 	// a request for input, or a task handle.
 	Interim []byte
+	// Undelivered says that the reply could not be written to the agent.
+	Undelivered bool
 }
 
 // Fault names a fault and the scenario that caused it.

@@ -173,7 +173,7 @@ func TestWalks(t *testing.T) {
 func TestHandshakeFailures(t *testing.T) {
 	for want, answers := range map[string]map[string]string{
 		"the server exited": {"server/discover": exit, "initialize": exit},
-		"out of time": {"server/discover": ignore, "initialize": ignore},
+		"out of time":       {"server/discover": ignore, "initialize": ignore},
 		"2099-01-01":        {"server/discover": `{"supportedVersions":["2099-01-01"]}`},
 	} {
 		if _, _, err := (&script{answers: answers}).inspect(t); !strings.Contains(fmt.Sprint(err), want) {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
@@ -33,6 +34,9 @@ type Engine struct {
 	scenarios []Scenario
 	kinds     map[string]Kind
 	options   Options
+	// matched holds, for each scenario, whether a call has met its match.
+	matched []atomic.Bool
+	called  atomic.Bool
 }
 
 // New checks the scenarios and returns their engine. The caller must not change them afterwards.
@@ -54,6 +58,7 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 		o.Sleep = sleep
 	}
 	e := &Engine{scenarios: slices.Clone(scenarios), kinds: map[string]Kind{}, options: o}
+	e.matched = make([]atomic.Bool, len(scenarios))
 	for _, k := range Kinds() {
 		e.kinds[k.Name] = k
 	}
@@ -65,6 +70,16 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 func (e *Engine) Covers(method string) bool {
 	return method != "" && !isCall(method) &&
 		slices.ContainsFunc(e.scenarios, func(s Scenario) bool { return s.Match.Method == method })
+}
+
+// Unmatched names the scenarios that no call has matched, once there were calls.
+func (e *Engine) Unmatched() (names []string) {
+	for i, s := range e.scenarios {
+		if e.called.Load() && !e.matched[i].Load() {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 // Stage returns the stage that faults calls on their way to next. With no
@@ -97,9 +112,11 @@ func (e *Engine) choose(c *call.Call) (fired *Scenario, occasion string, err err
 	var matching []*Scenario
 	var keys []string
 	target := Scenario{Target: c.Target}.target()
+	e.called.Store(true)
 	for i := range e.scenarios {
 		if s := &e.scenarios[i]; s.target() == target && s.Match.holds(c) {
 			matching = append(matching, s)
+			e.matched[i].Store(true)
 			// A digest keeps URIs, which may be long or hold secrets, out of the state.
 			tool := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Server, c.Method, c.Tool.Name))
 			keys = append(keys, fmt.Sprintf("scenario %q", s.Name), fmt.Sprintf("scenario %q tool %x", s.Name, tool[:12]))

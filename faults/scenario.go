@@ -89,13 +89,17 @@ func (s Scenario) target() call.Target {
 func ParseFlag(s string) (Scenario, error) {
 	kind, tool, aimed := strings.Cut(s, ":")
 	fault, err := NewFault(kind)
-	if err != nil {
+	if _, notPreset := Preset(kind); err != nil && notPreset == nil {
+		return Scenario{}, fmt.Errorf("%q is a preset; write --preset %[1]s", kind)
+	} else if err != nil {
 		return Scenario{}, err
 	}
 	scenario := Scenario{Name: s, Target: call.MCPTool, Schedule: Schedule{Mode: Always}, Faults: []Fault{fault}}
 	switch {
 	case aimed && tool == "":
 		return Scenario{}, fmt.Errorf("%q names no tool after the colon; write %s or %[2]s:TOOL", s, kind)
+	case aimed && strings.Trim(tool, "0123456789.%ms") == "" && strings.ContainsAny(tool, "0123456789"):
+		return Scenario{}, fmt.Errorf("in %q, what follows the colon must be a tool's name; options go in a scenario of toolfault.yaml", s)
 	case strings.ContainsAny(tool, "*?["):
 		scenario.Match.ToolNamePattern = tool
 	default:

@@ -11,21 +11,23 @@ import (
 // A storedEvent is an event as read. A call event's members are a Record's.
 type storedEvent struct {
 	Record
-	Event    string      `json:"event"`
-	At       int64       `json:"at_us"`
-	Attempt  int         `json:"attempt"`
-	Error    string      `json:"error"`
-	Fired    *call.Fault `json:"fired"`
-	Unfired  *call.Fault `json:"unfired"`
-	WaitedUS int64       `json:"waited_us"`
-	Interim  *Message    `json:"interim"`
+	Event       string      `json:"event"`
+	At          int64       `json:"at_us"`
+	Attempt     int         `json:"attempt"`
+	Error       string      `json:"error"`
+	Fired       *call.Fault `json:"fired"`
+	Unfired     *call.Fault `json:"unfired"`
+	WaitedUS    int64       `json:"waited_us"`
+	Interim     *Message    `json:"interim"`
+	Undelivered bool        `json:"undelivered"`
 }
 
 // An assembly folds the events of one call, in order, into its record.
 type assembly struct {
-	record  Record
-	began   int64
-	numbers []int // of record.Attempts, which may have begun out of order
+	record      Record
+	began       int64
+	numbers     []int // of record.Attempts, which may have begun out of order
+	undelivered bool
 }
 
 func (a *assembly) add(line []byte) error {
@@ -45,6 +47,7 @@ func (a *assembly) add(line []byte) error {
 		r.Interim = appendSet(r.Interim, e.Interim)
 		r.Changes = append(r.Changes, e.Changes...)
 		r.WaitedMS += float64(e.WaitedUS) / 1000
+		a.undelivered = a.undelivered || e.Undelivered
 	case attemptEvent:
 		attempt := a.attempt(e.Attempt)
 		attempt.Server, attempt.Tool, attempt.Arguments = e.Server, e.Tool, e.Arguments
@@ -110,6 +113,9 @@ func (a *assembly) finish() Record {
 		if r.Shown == nil {
 			r.Shown = r.Truth
 		}
+	}
+	if a.undelivered && r.Ending == Answered {
+		r.Ending, r.Shown = Undelivered, nil
 	}
 	return r
 }

@@ -56,6 +56,7 @@ func (n *entry) Note(note call.Note) {
 	if note.Interim != nil {
 		e.message("interim", call.Reply{Body: note.Interim})
 	}
+	e.flag("undelivered", note.Undelivered)
 	_ = n.write(e) // kept as the entry's failure
 }
 

@@ -87,6 +87,8 @@ const (
 	Cancelled Ending = "cancelled"
 	// Unfinished means that the call is under way, or was when the shim died.
 	Unfinished Ending = "unfinished"
+	// Undelivered means that the agent was gone when its reply was written.
+	Undelivered Ending = "undelivered"
 )
 
 // MarshalJSON writes lists as [] and never as null, and only valid UTF-8.

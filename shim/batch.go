@@ -15,7 +15,8 @@ import (
 // one that a fault delays goes later, alone.
 type bundle struct {
 	// sent closes once the batch has gone upstream.
-	sent <-chan struct{}
+	sent  <-chan struct{}
+	whole *exchange
 
 	mu      sync.Mutex
 	sealed  bool
@@ -37,8 +38,12 @@ type memberOutlet struct {
 	shown chan call.Reply
 }
 
-func (o memberOutlet) aside(event wire.Event) bool           { return o.whole.aside(event) }
-func (o memberOutlet) answer(reply call.Reply, _ wire.Event) { o.shown <- reply }
+func (o memberOutlet) aside(event wire.Event) bool { return o.whole.aside(event) }
+
+func (o memberOutlet) answer(reply call.Reply, _ wire.Event) bool {
+	o.shown <- reply
+	return true
+}
 
 // send puts a call in the bundle and waits for its share of the answer. It
 // reports false if there is no bundle, or it has left.
@@ -80,7 +85,7 @@ func (b *bundle) seal() []*parcel {
 }
 
 func (r *relay) batch(x *exchange, members [][]byte) call.Reply {
-	b := &bundle{sent: x.takeTurn()}
+	b := &bundle{sent: x.takeTurn(), whole: x}
 	answers := make([]chan call.Reply, len(members))
 	for i, body := range members {
 		answers[i] = make(chan call.Reply, 1)

@@ -23,8 +23,8 @@ type outlet interface {
 	// agent was there to take it.
 	aside(event wire.Event) bool
 	// answer passes on the reply. The carrier is the event that brought the
-	// server's own reply, if one did.
-	answer(reply call.Reply, carrier wire.Event)
+	// server's own reply, if one did. It reports false if the agent has gone.
+	answer(reply call.Reply, carrier wire.Event) bool
 	// linger returns a context that lasts while the agent would still take
 	// events that follow the reply.
 	linger() (context.Context, context.CancelFunc)
@@ -74,6 +74,8 @@ type exchange struct {
 	carriers  []wire.Event
 	tails     []func(context.Context)
 	withheld  bool
+	// journals are the ledger's entries for the calls that this exchange answers.
+	journals  []call.Journal
 	concluded bool
 	// onConclude runs when the agent has been answered.
 	onConclude func()
@@ -116,7 +118,7 @@ type ownOutlet struct {
 	take func(frame []byte)
 }
 
-func (ownOutlet) answer(call.Reply, wire.Event) {}
+func (ownOutlet) answer(call.Reply, wire.Event) bool { return true }
 
 func (o ownOutlet) aside(event wire.Event) bool {
 	if o.take != nil && event.IsMessage() {
@@ -234,6 +236,25 @@ func (x *exchange) runTails(tails ...func(context.Context)) {
 	}
 }
 
+func (x *exchange) recordIn(journal call.Journal) {
+	if x.bundle != nil {
+		x = x.bundle.whole
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.journals = append(x.journals, journal)
+}
+
+// undelivered corrects the ledger, which holds a reply as shown before it is written.
+func (x *exchange) undelivered() {
+	x.mu.Lock()
+	journals := x.journals
+	x.mu.Unlock()
+	for _, journal := range journals {
+		journal.Note(call.Note{Undelivered: true})
+	}
+}
+
 // awaitsAnswer reports whether a reply would still reach the agent.
 func (x *exchange) awaitsAnswer() bool {
 	x.mu.Lock()
@@ -258,7 +279,9 @@ func (x *exchange) conclude(reply call.Reply) {
 		return
 	}
 
-	x.answer(reply, carrier)
+	if !x.answer(reply, carrier) {
+		x.undelivered()
+	}
 	if onConclude != nil {
 		onConclude()
 	}

@@ -72,6 +72,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	if answered := out.pump(r.Context(), w); !answered {
 		x.giveUp(context.Canceled)
+		x.undelivered()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -47,6 +48,9 @@ type relay struct {
 	chain, direct call.Stage
 	requests      requests
 	rounds        rounds
+	showsStatus   bool
+	// reached is set once a message may have got to the server, and missed once one got no answer.
+	reached, missed atomic.Bool
 
 	// closing ends when no more calls can be served.
 	closing      context.Context
@@ -58,11 +62,12 @@ type relay struct {
 // show an HTTP status has such replies turned into messages.
 func newRelay(server Server, o Options, showsStatus bool) *relay {
 	r := &relay{
-		settings: newSettings(o.MaxMessageSize, o.Stderr),
-		server:   server.Name,
-		run:      o.Run,
-		faults:   o.Faults,
-		lists:    newLists(server, o.Run),
+		settings:    newSettings(o.MaxMessageSize, o.Stderr),
+		server:      server.Name,
+		run:         o.Run,
+		faults:      o.Faults,
+		lists:       newLists(server, o.Run),
+		showsStatus: showsStatus,
 	}
 	r.closing, r.beginClosing = context.WithCancelCause(context.Background())
 
@@ -80,9 +85,23 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 	if o.Faults != nil {
 		r.chain = o.Faults.Stage(r.chain)
 	}
-	r.chain = o.Run.Calls(r.untilClosing(r.chain))
+	r.chain = r.recorded(r.untilClosing(r.chain))
 	return r
 }
+
+// recorded puts the ledger's outer stage in front of next.
+func (r *relay) recorded(next call.Stage) call.Stage {
+	return r.run.Calls(call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		exchangeOf(ctx).recordIn(c.Journal)
+		reply := next.RoundTrip(ctx, c)
+		if reply.Err != nil && !r.showsStatus {
+			reply.Status = 0 // the agent is shown none, and no server gave it
+		}
+		return reply
+	}))
+}
+
+func (r *relay) neverReached() bool { return r.missed.Load() && !r.reached.Load() }
 
 // start handles an exchange in a goroutine of its own, and returns its turn.
 func (r *relay) start(x *exchange) <-chan struct{} {
@@ -123,7 +142,7 @@ func (r *relay) single(x *exchange) call.Reply {
 		reply = r.direct.RoundTrip(x.ctx, c)
 	}
 
-	if reply.Err != nil && r.closing.Err() == nil && !errors.Is(reply.Err, errClosing) {
+	if reply.Err != nil && !errors.Is(reply.Err, errClosing) {
 		r.warn("%v", reply.Err)
 	}
 	if reply.Ending == call.Silent && m.IsRequest() && x.bundle == nil && x.awaitsAnswer() {
@@ -204,6 +223,12 @@ func (r *relay) deliver(ctx context.Context, c *call.Call) call.Reply {
 	if !bundled {
 		reply = r.upstream.RoundTrip(ctx, c)
 	}
+	if reply.Err != nil {
+		r.missed.Store(true)
+	}
+	if reply.Effect != call.NotRun {
+		r.reached.Store(true)
+	}
 	if err := r.lists.observe(c, reply); err != nil {
 		r.warn("%v", err)
 	}
@@ -243,7 +268,7 @@ func (r *relay) refuseTooLarge(x *exchange, m wire.Message, c *call.Call) call.R
 		r.direct.RoundTrip(x.ctx, c)
 	}
 	if r.isCall(m) {
-		refuse = r.run.Calls(refuse)
+		refuse = r.recorded(refuse)
 	}
 	return refuse.RoundTrip(x.ctx, c)
 }

@@ -110,7 +110,7 @@ func (r *responder) aside(event wire.Event) bool {
 	return r.put(piece{bytes: event.Bytes()})
 }
 
-func (r *responder) answer(reply call.Reply, carrier wire.Event) {
+func (r *responder) answer(reply call.Reply, carrier wire.Event) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.replied = true
@@ -134,6 +134,7 @@ func (r *responder) answer(reply call.Reply, carrier wire.Event) {
 	default:
 		r.put(plainResponse(reply))
 	}
+	return true // the handler's goroutine learns whether it was written
 }
 
 func plainResponse(reply call.Reply) piece {

@@ -229,6 +229,7 @@ func (r *round) poll(x *exchange, c *call.Call) call.Reply {
 // the top, under the id of the request that it now answers.
 func (r *round) complete(x *exchange, id []byte, final call.Reply) call.Reply {
 	x.Yield()
+	x.recordIn(r.first.Journal)
 	shown := make(chan call.Reply, 1)
 	r.origin.mu.Lock()
 	r.origin.successor = shown

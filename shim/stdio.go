@@ -3,6 +3,7 @@ package shim
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -26,16 +27,17 @@ const (
 // Wrap serves one agent on in and out until its input ends and every reply has
 // been written, the server exits, or ctx ends. It returns the exit code of a
 // server that it started, else 0, or 1 for a lost connection. The error is set
-// if the server could not be started.
+// if the server could not be started, or never be reached.
 func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Writer) (int, error) {
 	f := &stdioFront{relay: newRelay(server, o, false), out: out, hungUp: make(chan struct{})}
 	f.hangUp = sync.OnceFunc(func() { close(f.hungUp) })
-	l, startErr := connect(server, f.settings, f.write)
+	l, startErr := connect(server, f.settings, func(frame []byte) { f.write(frame) })
 	if startErr != nil {
 		lost := make(chan error, 1)
 		lost <- startErr
 		l = &link{upstream: absent{startErr}, lost: lost}
 		f.beginClosing(startErr)
+		f.lastWarning = startErr.Error() // the caller reports it
 	}
 	f.upstream = l
 
@@ -58,6 +60,9 @@ func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Wr
 	f.shutDown()
 	if l.process != nil {
 		code = max(code, l.process.ExitCode())
+	}
+	if startErr == nil && l.process == nil && f.neverReached() {
+		return code, fmt.Errorf("server %q could not be reached", server.Name)
 	}
 	return code, startErr
 }
@@ -164,12 +169,14 @@ func (f *stdioFront) readAll(in io.Reader) {
 	}
 }
 
-func (f *stdioFront) write(frame []byte) {
+func (f *stdioFront) write(frame []byte) (written bool) {
 	f.writing.Lock()
 	defer f.writing.Unlock()
-	if _, err := f.out.Write(wire.Line(frame)); err != nil {
+	_, err := f.out.Write(wire.Line(frame))
+	if err != nil {
 		f.hangUp()
 	}
+	return err == nil
 }
 
 type stdioOutlet struct {
@@ -185,14 +192,15 @@ func (o stdioOutlet) aside(event wire.Event) bool {
 	return true
 }
 
-func (o stdioOutlet) answer(reply call.Reply, _ wire.Event) {
+func (o stdioOutlet) answer(reply call.Reply, _ wire.Event) bool {
 	switch {
 	case reply.Ending == call.Dropped:
 		o.front.hangUp()
 	case reply.Ending == call.Silent, isAccepted(reply), !o.expectsAnswer(reply):
 	default:
-		o.front.write(reply.Body)
+		return o.front.write(reply.Body)
 	}
+	return true
 }
 
 func (o stdioOutlet) expectsAnswer(reply call.Reply) bool {

@@ -147,7 +147,7 @@ func shownCell(r ledger.Record) terminal.Cell {
 	case r.Shown != nil && len(r.Changes) > 0:
 		// The start of a corrupted result often looks just like the true one.
 		change := r.Changes[0]
-		text = fmt.Sprintf("%s: %s → %s", change.Path, cmp.Or(cellText(change.From), "absent"), cmp.Or(cellText(change.To), "absent"))
+		text = fmt.Sprintf("%s: %s (was %s)", change.Path, cmp.Or(cellText(change.To), "absent"), cmp.Or(cellText(change.From), "absent"))
 		if len(r.Changes) > 1 {
 			text = fmt.Sprintf("%d changes; %s", len(r.Changes), text)
 		}
@@ -157,6 +157,8 @@ func shownCell(r ledger.Record) terminal.Cell {
 		text = "nothing: gave up after " + time.Duration(r.DurationMS*float64(time.Millisecond)).Round(time.Millisecond).String()
 	case r.Ending == ledger.Dropped:
 		text = "nothing: connection dropped"
+	case r.Ending == ledger.Undelivered:
+		text = "nothing: the agent had gone"
 	case r.Ending == ledger.Unfinished:
 		text = "nothing: call unfinished"
 	default:

@@ -26,15 +26,18 @@ func newServeCommand() *cobra.Command {
 		Short: "Stand in front of servers on streamable HTTP",
 		Long: `Stand in front of servers on streamable HTTP.
 
-Each server is at /mcp/NAME, and the first also at /mcp. With none named, all of the config's are served.`,
-		Example: `  toolfault serve --preset mcp-tool-failures --url http://127.0.0.1:3001/mcp
+Each server is at /mcp/NAME, and the first also at /mcp. With none named, all of the config's are served.
+
+The 503s of mcp-tool-failures are real HTTP statuses here, and they end the Python client's whole
+connection. To test an agent built on it, use mcp-tool-errors.`,
+		Example: `  toolfault serve --preset mcp-tool-errors --url http://127.0.0.1:3001/mcp
   toolfault serve --listen 127.0.0.1:5005 -- npx -y @modelcontextprotocol/server-memory`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			token = cmp.Or(token, os.Getenv("TOOLFAULT_TOKEN"))
 			if err := checkListen(listen, token); err != nil {
 				return err
 			}
-			cfg, err := config.Load(upstream.config)
+			cfg, err := upstream.load(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -51,7 +54,7 @@ Each server is at /mcp/NAME, and the first also at /mcp. With none named, all of
 			if err != nil {
 				return err
 			}
-			defer options.Run.Close()
+			defer closeShim(cmd, options)
 			served, err := gateway.New(servers, options, token)
 			if err != nil {
 				return noVerdict(err)

@@ -67,7 +67,18 @@ func appendNew(all []faults.Scenario, more ...faults.Scenario) []faults.Scenario
 	return all
 }
 
-// open starts or joins the run. The caller closes it.
+// closeShim ends the run. A scenario that hit nothing is pointed out, since a
+// mistyped tool name would otherwise look like an agent that coped.
+func closeShim(cmd *cobra.Command, o shim.Options) {
+	for _, name := range o.Faults.Unmatched() {
+		cmd.PrintErrf("toolfault: no call matched the scenario %q; 'toolfault inspect' lists a server's tools\n", name)
+	}
+	if err := o.Run.Close(); err != nil {
+		cmd.PrintErrln("toolfault:", err)
+	}
+}
+
+// open starts or joins the run, which closeShim ends.
 func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, secrets []string) (shim.Options, error) {
 	scenarios, err := s.scenarios(cfg)
 	if err != nil {

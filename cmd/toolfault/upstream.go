@@ -45,13 +45,28 @@ func (u *upstreamFlags) given(args []string) bool {
 }
 
 // resolve loads the config and finds the one server that is meant.
-func (u *upstreamFlags) resolve(_ *cobra.Command, args []string) (*config.Config, shim.Server, error) {
-	cfg, err := config.Load(u.config)
+func (u *upstreamFlags) resolve(cmd *cobra.Command, args []string) (*config.Config, shim.Server, error) {
+	cfg, err := u.load(cmd, args)
 	if err != nil {
 		return nil, shim.Server{}, err
 	}
 	server, err := u.choose(cfg, args)
 	return cfg, server, err
+}
+
+// load reads the config, after a look at the command for the usual slips.
+func (u *upstreamFlags) load(cmd *cobra.Command, args []string) (*config.Config, error) {
+	if len(args) > 0 && auth.CheckURL(args[0]) == nil {
+		return nil, errors.New("a server's address goes after --url")
+	}
+	// PowerShell drops the "--", so a command without one is accepted where it is plain.
+	for _, arg := range args {
+		name, isFlag := strings.CutPrefix(arg, "--")
+		if name, _, _ = strings.Cut(name, "="); isFlag && cmd.ArgsLenAtDash() < 0 && cmd.Flags().Lookup(name) != nil {
+			return nil, fmt.Errorf(`is --%s for toolfault or for the server? Put toolfault's flags first, then "--", then the command`, name)
+		}
+	}
+	return config.Load(u.config)
 }
 
 func (u *upstreamFlags) choose(cfg *config.Config, args []string) (shim.Server, error) {
