@@ -14,10 +14,13 @@ import (
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
-// State holds the call counts of a run, which several processes may share.
+// State holds what the calls of a run leave behind, which several processes may share.
 type State interface {
 	// Count adds one to each key, in one step, and returns the new counts.
 	Count(keys ...string) ([]int, error)
+	// Update replaces the value under key with what change makes of it, in one
+	// step, and returns that. An empty value is the same as none.
+	Update(key string, change func(old []byte) []byte) ([]byte, error)
 }
 
 // Options are what an engine takes from outside.
@@ -27,6 +30,8 @@ type Options struct {
 	State State
 	// Sleep waits for d, or returns an error once ctx ends. Nil means real time.
 	Sleep func(ctx context.Context, d time.Duration) error
+	// Now is the clock; nil means time.Now.
+	Now func() time.Time
 }
 
 // An Engine applies scenarios to calls. It is safe for concurrent use.
@@ -52,10 +57,13 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 		named[s.Name] = true
 	}
 	if o.State == nil {
-		o.State = &memory{counts: map[string]int{}}
+		o.State = &memory{counts: map[string]int{}, values: map[string][]byte{}}
 	}
 	if o.Sleep == nil {
 		o.Sleep = sleep
+	}
+	if o.Now == nil {
+		o.Now = time.Now
 	}
 	e := &Engine{scenarios: slices.Clone(scenarios), kinds: map[string]Kind{}, options: o}
 	e.matched = make([]atomic.Bool, len(scenarios))
@@ -161,6 +169,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 type memory struct {
 	mu     sync.Mutex
 	counts map[string]int
+	values map[string][]byte
 }
 
 func (m *memory) Count(keys ...string) ([]int, error) {
@@ -172,4 +181,14 @@ func (m *memory) Count(keys ...string) ([]int, error) {
 		counts[i] = m.counts[key]
 	}
 	return counts, nil
+}
+
+func (m *memory) Update(key string, change func(old []byte) []byte) ([]byte, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	value := change(slices.Clone(m.values[key]))
+	if m.values[key] = value; len(value) == 0 {
+		delete(m.values, key)
+	}
+	return value, nil
 }

@@ -24,6 +24,8 @@ type outcome struct {
 func (o *outcome) Yield()    { o.events = append(o.events, "yield") }
 func (o *outcome) Withhold() { o.events = append(o.events, "withhold") }
 
+func (o *outcome) Engaged() bool { return false }
+
 func (o *outcome) Note(n call.Note) {
 	if n.Fired != nil {
 		o.events = append(o.events, "fired:"+n.Fired.Kind)
@@ -164,7 +166,7 @@ func TestOtherMethodsOnlyWhenNamed(t *testing.T) {
 	}
 }
 
-type fullDisk struct{}
+type fullDisk struct{ State }
 
 func (fullDisk) Count(...string) ([]int, error) { return nil, errors.New("disk full") }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/wire"
@@ -14,24 +15,33 @@ import (
 type failure struct {
 	text         string
 	code, status int
+	// outage is set where the server is out of service, and unset for the tool's own errors.
+	outage bool
+	// retryAfter is how long the agent is told to wait.
+	retryAfter time.Duration
 }
 
 func timedOut() failure {
-	return failure{"Request timed out", wire.InternalError, http.StatusGatewayTimeout}
+	return failure{text: "Request timed out", code: wire.InternalError, status: http.StatusGatewayTimeout, outage: true}
 }
 
 func timeout(ctx context.Context, f *firing) call.Reply { return f.fail(ctx, timedOut(), call.NotRun) }
 
 func networkError(ctx context.Context, f *firing) call.Reply {
-	return f.fail(ctx, failure{"Network error: connection refused (ECONNREFUSED)", wire.InternalError, http.StatusBadGateway}, call.NotRun)
+	const text = "Network error: connection refused (ECONNREFUSED)"
+	return f.fail(ctx, failure{text: text, code: wire.InternalError, status: http.StatusBadGateway, outage: true}, call.NotRun)
+}
+
+func crashed(c *call.Call) failure {
+	text := "Internal error while handling the request"
+	if c.Method == call.ToolsCall {
+		text = "Error executing tool " + c.Tool.Name + ": an unexpected error occurred"
+	}
+	return failure{text: text, code: wire.InternalError, status: http.StatusInternalServerError}
 }
 
 func executionError(ctx context.Context, f *firing) call.Reply {
-	text := "Internal error while handling the request"
-	if f.call.Method == call.ToolsCall {
-		text = "Error executing tool " + f.call.Tool.Name + ": an unexpected error occurred"
-	}
-	return f.fail(ctx, failure{text, wire.InternalError, http.StatusInternalServerError}, call.NotRun)
+	return f.fail(ctx, crashed(f.call), call.NotRun)
 }
 
 func validationError(ctx context.Context, f *firing) call.Reply {
@@ -39,7 +49,7 @@ func validationError(ctx context.Context, f *firing) call.Reply {
 	if f.call.Method == call.ToolsCall {
 		text = "Input validation error: invalid arguments for tool " + f.call.Tool.Name
 	}
-	return f.fail(ctx, failure{text, wire.InvalidParams, http.StatusBadRequest}, call.NotRun)
+	return f.fail(ctx, failure{text: text, code: wire.InvalidParams, status: http.StatusBadRequest}, call.NotRun)
 }
 
 func httpError(ctx context.Context, f *firing) call.Reply {
@@ -47,7 +57,8 @@ func httpError(ctx context.Context, f *firing) call.Reply {
 	if f.As != asHTTP { // the HTTP form names its status anyway
 		text = wire.Text(wire.Field(wire.StatusMessage(nil, f.StatusCode, 0, ""), "error", "message"))
 	}
-	return f.fail(ctx, failure{text, wire.InternalError, f.StatusCode}, call.NotRun)
+	outage := f.StatusCode >= 500 || f.StatusCode == http.StatusTooManyRequests || f.StatusCode == http.StatusRequestTimeout
+	return f.fail(ctx, failure{text: text, code: wire.InternalError, status: f.StatusCode, outage: outage}, call.NotRun)
 }
 
 // timeoutAfterCommit reads exactly as timeout does, so the agent can't tell which it met.
@@ -70,12 +81,12 @@ func (f *firing) fail(ctx context.Context, e failure, effect call.Effect) call.R
 	if !f.wait(ctx) {
 		return call.Reply{Ending: call.Silent, Effect: effect}
 	}
-	c, text, reply := f.call, cmp.Or(f.Message, e.text), call.Reply{Effect: effect}
+	c, text, reply := f.call, cmp.Or(f.Message, e.text), call.Reply{Effect: effect, Outage: e.outage}
 	switch {
 	case f.As == asHTTP:
 		reply.Status = e.status
 		reply.Header = http.Header{"Content-Type": {"application/json"}}
-		reply.Body = wire.StatusMessage(c.ID, e.status, 0, text)
+		reply.Body = wire.StatusMessage(c.ID, e.status, e.retryAfter, text)
 	case f.As == asToolError && c.Method == call.ToolsCall:
 		reply.Body = resultMessage(c, textContent(text), `"isError":true`)
 	default:

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ type Fault struct {
 	Paths        []string
 	Body         string
 	SizeBytes    int
+	// Values is the set option: a JSON object from paths to values.
+	Values json.RawMessage
 
 	minGiven, maxGiven bool
 }
@@ -116,6 +119,9 @@ func (f Fault) Validate() error {
 		if err := o.check(&f); err != nil {
 			return fmt.Errorf("%s: %w", f.Kind, err)
 		}
+	}
+	if f.Kind == "set_fields" && len(bytes.Trim(f.Values, "{} \t\r\n")) == 0 {
+		return errors.New("set_fields needs the values to set, as in {kind: set_fields, set: {status: cancelled}}; options go in a scenario of toolfault.yaml")
 	}
 	if f.MinMS > f.MaxMS {
 		return fmt.Errorf("%s: min_ms (%d) is above max_ms (%d)", f.Kind, f.MinMS, f.MaxMS)

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -20,6 +21,8 @@ type firing struct {
 	// dice is the only source of chance that a kind may use.
 	dice  *rand.Rand
 	sleep func(context.Context, time.Duration) error
+	seed  int64
+	state State
 }
 
 // chain wraps next in a scenario's faults so that they act in the listed order:
@@ -28,9 +31,10 @@ func (e *Engine) chain(s *Scenario, occasion string, next call.Stage) call.Stage
 	wrap := func(i int) {
 		inner, fault := next, s.Faults[i]
 		next = call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
-			return e.kinds[fault.Kind].act(ctx, &firing{
+			return e.act(ctx, &firing{
 				Fault: fault, call: c, scenario: s.Name, next: inner,
 				dice: dice(fmt.Sprintf("%s fault %d", occasion, i)), sleep: e.options.Sleep,
+				seed: e.options.Seed, state: e.options.State,
 			})
 		})
 	}
@@ -45,6 +49,24 @@ func (e *Engine) chain(s *Scenario, occasion string, next call.Stage) call.Stage
 		}
 	}
 	return next
+}
+
+// act runs a fault, and marks its reply as altered unless it is the one that came back for the call.
+func (e *Engine) act(ctx context.Context, f *firing) call.Reply {
+	var came *call.Reply
+	next := f.next
+	f.next = call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		reply := next.RoundTrip(ctx, c)
+		came = new(reply)
+		return reply
+	})
+	reply := e.kinds[f.Kind].act(ctx, f)
+	if came == nil {
+		reply.Altered = reply.Ending != call.Silent || ctx.Err() == nil // a wait that the agent cut short made no reply
+	} else if reply.Ending != came.Ending || reply.Status != came.Status || !bytes.Equal(reply.Body, came.Body) {
+		reply.Altered = true
+	}
+	return reply
 }
 
 func (f *firing) fired(changes ...call.Change) {

@@ -2,7 +2,9 @@ package faults
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // ValueType is the type of an option's value.
@@ -21,6 +24,7 @@ const (
 	Number  ValueType = "number"
 	String  ValueType = "string"
 	Strings ValueType = "strings"
+	Object  ValueType = "object"
 )
 
 // An Option is one setting of a kind.
@@ -38,6 +42,8 @@ type Option struct {
 
 	// field points at the option's place in a fault.
 	field func(*Fault) any
+	// checkObject looks inside the value of an Object option.
+	checkObject func([]byte) error
 }
 
 func (o Option) store(f *Fault, value json.RawMessage) error {
@@ -64,6 +70,8 @@ func (o Option) store(f *Fault, value json.RawMessage) error {
 		}
 		*field = nil // copies of the fault share the old array
 		fits, want = json.Unmarshal(list, field) == nil, "a list of strings"
+	case *json.RawMessage:
+		fits, want, *field = wire.Valid(value) && value[0] == '{', "keys and values", bytes.Clone(value)
 	}
 	if !fits || string(value) == "null" {
 		return fmt.Errorf("%s must be %s, not %.60s", o.Name, want, value)
@@ -90,8 +98,22 @@ func (o Option) check(f *Fault) error {
 				return err
 			}
 		}
+	case *json.RawMessage:
+		if *field != nil {
+			return o.checkObject(*field)
+		}
 	}
 	return nil
+}
+
+func checkSet(set []byte) (err error) {
+	wire.Members(set, func(path string, _ []byte) {
+		if path == "" {
+			err = cmp.Or(err, errors.New("set has an empty path; name a field, such as status or items.0.id"))
+		}
+		err = cmp.Or(err, payload.CheckPath(path))
+	})
+	return err
 }
 
 func (o Option) checkBounds(number float64) error {
@@ -140,6 +162,10 @@ func ratioOption(summary string, aliases ...string) Option {
 
 func pathsOption() Option {
 	return Option{Name: "paths", Type: Strings, Summary: "gjson paths into the payload to aim at; by default all of it", field: func(f *Fault) any { return &f.Paths }}
+}
+
+func setOption(summary string) Option {
+	return Option{Name: "set", Type: Object, Summary: summary, checkObject: checkSet, field: func(f *Fault) any { return &f.Values }}
 }
 
 func bodyOption(summary string) Option {
