@@ -22,6 +22,8 @@ type Payload struct {
 	roots []*node
 	// inProse is set when there is no JSON, so that the words are the values.
 	inProse bool
+	// added holds the new members of containers.
+	added map[*node][]addition
 }
 
 // A block is one text of a result.
@@ -70,6 +72,19 @@ func Find(method string, message []byte) *Payload {
 			b.parts = words(b.text, seed)
 			p.roots = append(p.roots, b.parts...)
 		}
+	}
+	return p
+}
+
+// Of returns the payload of a bare JSON value, such as a call's arguments. It
+// is empty for anything but valid JSON.
+func Of(json []byte) *Payload {
+	p := &Payload{message: json}
+	if wire.Valid(json) {
+		p.structure = (&parser{text: wire.View(json), seed: maphash.MakeSeed()}).value(0)
+	}
+	if p.structure != nil {
+		p.roots = []*node{p.structure}
 	}
 	return p
 }

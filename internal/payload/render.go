@@ -5,16 +5,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // Render returns the message with every edit made, and each change once. A
 // change's path leads into structuredContent, or into the JSON of a text where
 // only that holds the value. For a word of prose it is the text's path in the result.
 func (p *Payload) Render() ([]byte, []call.Change) {
-	r := renderer{}
+	r := renderer{added: p.added}
 	var splices []splice
-	if p.structure != nil && !p.inProse {
+	if p.structure != nil {
 		r.textRepeats = p.repeatedStrings()
 		splices = r.root(nil, p.structure)
 	}
@@ -59,6 +62,7 @@ func (p *Payload) repeatedStrings() map[*node]bool {
 
 type renderer struct {
 	changes []call.Change
+	added   map[*node][]addition
 	// steps is the path to the node in hand.
 	steps []string
 	// textRepeats marks where paths start anew: a.b says more than content.@fromstr.a.b.
@@ -132,7 +136,7 @@ func (r *renderer) value(out []splice, n *node) []splice {
 	kept := false
 	for i, child := range n.children {
 		e := child.inner().source().edit
-		if child.protocol || e == nil && child.children == nil {
+		if child.protocol || e == nil && child.children == nil && !child.isContainer() {
 			kept = true
 			continue
 		}
@@ -144,6 +148,25 @@ func (r *renderer) value(out []splice, n *node) []splice {
 			out, kept = r.value(out, child), true
 		}
 		r.steps = r.steps[:len(r.steps)-1]
+	}
+	return r.additions(out, n, kept)
+}
+
+func (r *renderer) additions(out []splice, n *node, follows bool) []splice {
+	for _, a := range r.added[n.source()] {
+		member := a.raw
+		if n.isObject() {
+			member = string(wire.Quote(a.key)) + ":" + member
+		}
+		if follows {
+			member = "," + member
+		}
+		at := n.start + len(strings.TrimRight(n.raw[:len(n.raw)-1], " \t\r\n"))
+		out, follows = append(out, splice{at, at, member}), true
+		if n.origin == nil {
+			path := strings.Join(append(slices.Clip(r.steps), gjson.Escape(a.key)), ".")
+			r.changes = append(r.changes, call.Change{Path: path, To: []byte(a.raw)})
+		}
 	}
 	return out
 }

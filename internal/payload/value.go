@@ -23,6 +23,9 @@ func (v Value) Text() (string, bool) {
 
 // Replace puts a valid JSON value in place of every copy. Prose gets it without quotes.
 func (v Value) Replace(raw []byte) {
+	if v.nodes[0].isContainer() {
+		v.Remove() // for the parts that another copy holds loose
+	}
 	e := &edit{string(raw)}
 	for _, n := range v.nodes {
 		n.edit = e
