@@ -1,0 +1,169 @@
+// Package arguments tells whether two calls ask for the same thing, when an
+// agent makes up some of their arguments anew on each try.
+package arguments
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// IsKey reports whether an argument's name is a usual one for an idempotency key.
+func IsKey(name string) bool {
+	name = fold(name)
+	switch strings.TrimPrefix(name, "x") {
+	case "requestid", "requestkey", "requesttoken", "clientrequestid", "clientrequesttoken", "clienttoken", "clientmutationid", "nonce":
+		return true
+	}
+	return strings.Contains(name, "idempoten") || strings.HasPrefix(name, "idem") || strings.Contains(name, "dedup")
+}
+
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}
+
+// Key returns the raw value of a call's idempotency key, or "". The path is the
+// one that the config gives, if any.
+func Key(arguments []byte, path string) string {
+	if !wire.Valid(arguments) {
+		return ""
+	}
+	key := ""
+	if path != "" {
+		key = wire.Get(arguments, path).Raw
+	} else {
+		key = findKey(arguments)
+	}
+	if key == "null" || key == `""` {
+		return ""
+	}
+	return strings.Clone(key)
+}
+
+func findKey(value []byte) (key string) {
+	wire.Members(value, func(name string, member []byte) {
+		if key == "" && IsKey(name) {
+			key = wire.View(member)
+		} else if key == "" && member[0] == '{' {
+			key = findKey(member)
+		}
+	})
+	return key
+}
+
+// Fingerprint returns a text that is equal for arguments that differ only in
+// order, spacing, idempotency keys and volatile values: UUIDs and timestamps.
+// Where matters is set, it picks the volatile values that still count, such as
+// the UUID of an order that the agent had looked up.
+func Fingerprint(arguments []byte, keyPath string, matters func(name, value string) bool) string {
+	arguments = wire.Trim(arguments)
+	if len(arguments) == 0 || string(arguments) == "null" {
+		return "{}"
+	}
+	if !wire.Valid(arguments) {
+		return string(arguments)
+	}
+	f := fingerprint{matters: matters, configured: keyPath != ""}
+	if key := wire.Get(arguments, keyPath); f.configured && key.Index > 0 {
+		f.key = &arguments[key.Index]
+	}
+	f.value("", arguments)
+	return f.out.String()
+}
+
+type fingerprint struct {
+	out     bytes.Buffer
+	matters func(name, value string) bool
+	// key is the first byte of the configured key's value.
+	key        *byte
+	configured bool
+}
+
+func (f *fingerprint) value(name string, raw []byte) {
+	switch raw[0] {
+	case '{':
+		f.object(raw)
+	case '[':
+		f.out.WriteByte('[')
+		wire.Members(raw, func(_ string, element []byte) {
+			f.value(name, element)
+			f.out.WriteByte(',')
+		})
+		f.out.WriteByte(']')
+	case '"':
+		if text := wire.Text(raw); f.isMasked(name, text, isUUID(text) || IsTimestamp(text) || namesTheMoment(name)) {
+			f.out.WriteByte('*')
+		} else {
+			f.out.Write(wire.Quote(text))
+		}
+	case 't', 'f', 'n':
+		f.out.Write(raw)
+	default:
+		if f.isMasked(name, string(raw), namesTheMoment(name)) {
+			f.out.WriteByte('*')
+		} else {
+			f.out.WriteString(wire.Key(raw))
+		}
+	}
+}
+
+func (f *fingerprint) isMasked(name, value string, volatile bool) bool {
+	return volatile && (f.matters == nil || !f.matters(name, value))
+}
+
+func (f *fingerprint) object(raw []byte) {
+	members := map[string][]byte{}
+	wire.Members(raw, func(name string, member []byte) {
+		if isKey := &member[0] == f.key || !f.configured && IsKey(name); !isKey {
+			members[name] = member
+		}
+	})
+	f.out.WriteByte('{')
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		f.out.Write(wire.Quote(name))
+		f.out.WriteByte(':')
+		f.value(name, members[name])
+		f.out.WriteByte(',')
+	}
+	f.out.WriteByte('}')
+}
+
+// namesTheMoment reports whether an argument is the time of the call itself.
+func namesTheMoment(name string) bool {
+	switch fold(name) {
+	case "timestamp", "now", "requestedat", "requesttime", "sentat", "submittedat", "createdat", "clienttime":
+		return true
+	}
+	return false
+}
+
+func isUUID(text string) bool {
+	const shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+	if len(text) != len(shape) {
+		return false
+	}
+	for i := range len(shape) {
+		if isHex := strings.IndexByte("0123456789abcdefABCDEF", text[i]) >= 0; isHex != (shape[i] == 'x') || !isHex && text[i] != '-' {
+			return false
+		}
+	}
+	return true
+}
+
+// IsTimestamp reports whether a text starts with a date and a time to the second.
+func IsTimestamp(text string) bool {
+	if len(text) < len(time.DateTime) || len(text) > len(time.RFC3339Nano) {
+		return false
+	}
+	_, err := time.Parse(time.DateTime, strings.Replace(text[:len(time.DateTime)], "T", " ", 1))
+	return err == nil
+}
