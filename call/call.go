@@ -43,7 +43,11 @@ type Call struct {
 	Target Target
 	// Server is the ledger's name for the server that the call is bound for.
 	Server string
-	Method string
+	// Secondary is set when that server stands in for the one the agent called.
+	Secondary bool
+	// OtherWriter is set for a call that a fault makes in someone else's name.
+	OtherWriter bool
+	Method      string
 	// Tool is what is known of the tool, prompt or resource being called.
 	Tool Tool
 
@@ -88,6 +92,9 @@ type Agent interface {
 	// Withhold keeps the server's HTTP status and headers from the agent until
 	// the reply is final. A stage that may replace the reply calls it first.
 	Withhold()
+	// Engaged reports whether the server has drawn the agent into the call, by
+	// asking for input or handing out a task. Only that server can finish it.
+	Engaged() bool
 }
 
 // Unattended is the Agent and Journal of a call that the shim or a test makes
@@ -99,6 +106,9 @@ func (Unattended) Yield() {}
 
 // Withhold does nothing.
 func (Unattended) Withhold() {}
+
+// Engaged reports false.
+func (Unattended) Engaged() bool { return false }
 
 // Note does nothing.
 func (Unattended) Note(Note) {}

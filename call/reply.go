@@ -18,6 +18,11 @@ type Reply struct {
 	// Err is set when the server gave no usable answer. Body is then the
 	// shim's own error message, which no server sent.
 	Err error
+	// Altered is set when a fault made or changed the reply.
+	Altered bool
+	// Outage is set by a fault that stands for a server out of service, where
+	// the reply has the form of an ordinary tool error and so can't show it.
+	Outage bool
 }
 
 // Ending says how a call ends for the agent.

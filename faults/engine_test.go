@@ -21,8 +21,9 @@ type outcome struct {
 	waited  time.Duration
 }
 
-func (o *outcome) Yield()    { o.events = append(o.events, "yield") }
-func (o *outcome) Withhold() { o.events = append(o.events, "withhold") }
+func (o *outcome) Yield()      { o.events = append(o.events, "yield") }
+func (o *outcome) Withhold()   { o.events = append(o.events, "withhold") }
+func (*outcome) Engaged() bool { return false }
 
 func (o *outcome) Engaged() bool { return false }
 

@@ -26,6 +26,10 @@ type Fault struct {
 	SizeBytes    int
 	// Values is the set option: a JSON object from paths to values.
 	Values json.RawMessage
+	// RetryAfter is in seconds.
+	RetryAfter float64
+	// Call is another writer's call: a JSON object with a tool and its arguments.
+	Call json.RawMessage
 
 	minGiven, maxGiven bool
 }

@@ -17,25 +17,26 @@ type firing struct {
 	Fault
 	call     *call.Call
 	scenario string
-	next     call.Stage
+	// next leads through the scenario's remaining faults, and server past them.
+	next, server call.Stage
 	// dice is the only source of chance that a kind may use.
-	dice  *rand.Rand
-	sleep func(context.Context, time.Duration) error
-	seed  int64
-	state State
+	dice    *rand.Rand
+	sleep   func(context.Context, time.Duration) error
+	seed    int64
+	state   State
+	now     func() time.Time
+	history *history
 }
 
 // chain wraps next in a scenario's faults so that they act in the listed order:
 // those that act on the way in, and then those that act on the way out.
-func (e *Engine) chain(s *Scenario, occasion string, next call.Stage) call.Stage {
+func (e *Engine) chain(s *Scenario, occasion string, next, server call.Stage) call.Stage {
 	wrap := func(i int) {
-		inner, fault := next, s.Faults[i]
+		inner := next
 		next = call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
-			return e.act(ctx, &firing{
-				Fault: fault, call: c, scenario: s.Name, next: inner,
-				dice: dice(fmt.Sprintf("%s fault %d", occasion, i)), sleep: e.options.Sleep,
-				seed: e.options.Seed, state: e.options.State,
-			})
+			f := e.firing(s, i, occasion, c)
+			f.next, f.server = inner, server
+			return e.act(ctx, f)
 		})
 	}
 	for i, f := range s.Faults {
@@ -49,6 +50,14 @@ func (e *Engine) chain(s *Scenario, occasion string, next call.Stage) call.Stage
 		}
 	}
 	return next
+}
+
+func (e *Engine) firing(s *Scenario, fault int, occasion string, c *call.Call) *firing {
+	return &firing{
+		Fault: s.Faults[fault], call: c, scenario: s.Name,
+		dice: dice(fmt.Sprintf("%s fault %d", occasion, fault)), sleep: e.options.Sleep, now: e.options.Now,
+		seed: e.options.Seed, state: e.options.State, history: &e.history,
+	}
 }
 
 // act runs a fault, and marks its reply as altered unless it is the one that came back for the call.
@@ -73,9 +82,13 @@ func (f *firing) fired(changes ...call.Change) {
 	f.call.Journal.Note(call.Note{Fired: &call.Fault{Scenario: f.scenario, Kind: f.Kind}, Changes: changes})
 }
 
+func (f *firing) unfired() {
+	f.call.Journal.Note(call.Note{Unfired: &call.Fault{Scenario: f.scenario, Kind: f.Kind}})
+}
+
 // pass records that the fault found nothing to act on, and returns the reply as it is.
 func (f *firing) pass(reply call.Reply) call.Reply {
-	f.call.Journal.Note(call.Note{Unfired: &call.Fault{Scenario: f.scenario, Kind: f.Kind}})
+	f.unfired()
 	return reply
 }
 

@@ -3,6 +3,7 @@ package faults
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/toolfault/toolfault/call"
 )
@@ -30,9 +31,12 @@ type Kind struct {
 	Options   []Option `json:"options,omitempty"`
 	// Example is a fault of this kind, as a config file holds it.
 	Example string `json:"example"`
+	// ChangesState is set for kinds that make a real server store something
+	// that the agent didn't ask for.
+	ChangesState bool `json:"changes_state,omitempty"`
 
 	act func(context.Context, *firing) call.Reply
-	// callsOnly kinds make up a text, for which lists and handshakes have no place.
+	// callsOnly kinds make up a text or act on a write, for which lists and handshakes have no place.
 	callsOnly bool
 }
 
@@ -44,7 +48,7 @@ type Alias struct {
 
 // Kinds returns every kind. Parsing, help and the reference page all read this table.
 func Kinds() []Kind {
-	return []Kind{
+	return slices.Concat([]Kind{
 		{
 			Name: "timeout", Aliases: []Alias{{Name: "timeout_before_commit"}}, Phase: Before, act: timeout,
 			Summary:   "a timeout error, after an optional wait",
@@ -83,6 +87,28 @@ func Kinds() []Kind {
 			Example: "{kind: http_error, status_code: 502}",
 		},
 		{
+			Name: rateLimitKind, Aliases: []Alias{{Name: "http_429"}}, Phase: Before, act: rateLimit,
+			Summary:   "HTTP 429 and a time to wait",
+			StandsFor: "a quota that is used up",
+			Options: append([]Option{{
+				Name: "retry_after", Type: Number, Default: json.RawMessage("1"), Min: new(0.0), Max: new(86400.0),
+				Summary: "the wait, in seconds; calls inside it are refused too", field: func(f *Fault) any { return &f.RetryAfter },
+			}}, errorOptions(asHTTP)...),
+			Example: "{kind: rate_limit, retry_after: 5}",
+		},
+		{
+			Name: "hang", Phase: Before, act: hang,
+			Summary:   "nothing, until it cancels",
+			StandsFor: "a deadlock, or a request that a firewall dropped",
+			Example:   "{kind: hang}",
+		},
+		{
+			Name: "disconnect", Phase: Before, act: disconnect,
+			Summary:   "a dropped connection",
+			StandsFor: "a server that crashed before it did any work",
+			Example:   "{kind: disconnect}",
+		},
+		{
 			Name: "timeout_after_commit", Phase: After, act: timeoutAfterCommit,
 			Summary:   "a timeout error, though the call succeeded",
 			StandsFor: "a write that landed while its reply was lost",
@@ -90,28 +116,24 @@ func Kinds() []Kind {
 			Example:   "{kind: timeout_after_commit}",
 		},
 		{
-			Name: "corrupt_values", Phase: After, act: corruptValues,
-			Summary:   "junk of any type in place of values",
-			StandsFor: "a broken serializer, or a bad row in a cache",
-			Options:   []Option{ratioOption("the share of values to replace", "corrupt_ratio"), pathsOption()},
-			Example:   "{kind: corrupt_values, ratio: 1, paths: ['flights.#.price']}",
+			Name: "error_after_commit", Phase: After, act: errorAfterCommit,
+			Summary:   "the tool's own failure, though the call succeeded",
+			StandsFor: "an exception between a write and its reply",
+			Options:   errorOptions(asToolError),
+			Example:   "{kind: error_after_commit, message: could not send the receipt}",
 		},
 		{
-			Name: "truncate_fields", Phase: After, act: truncateFields,
-			Summary:   "strings cut short",
-			StandsFor: "a column or a buffer that is too narrow for its data",
-			Options: []Option{
-				integerOption("max_length", 10, 0, 1<<30, "how many characters of each string to keep", func(f *Fault) any { return &f.MaxLength }),
-				pathsOption(),
-			},
-			Example: "{kind: truncate_fields, max_length: 4}",
+			Name: "disconnect_after_commit", Phase: After, act: disconnectAfterCommit,
+			Summary:   "a dropped connection, though the call succeeded",
+			StandsFor: "a server that crashed between a write and its reply",
+			Example:   "{kind: disconnect_after_commit}",
 		},
+	}, valueKinds(), []Kind{
 		{
-			Name: "remove_fields", Phase: After, act: removeFields,
-			Summary:   "a result with fields missing",
-			StandsFor: "a new API version, or a token that may not read every field",
-			Options:   []Option{ratioOption("the share of fields to remove", "remove_ratio"), pathsOption()},
-			Example:   "{kind: remove_fields, paths: [booking.reference]}",
+			Name: staleResultKind, Phase: After, act: staleResult,
+			Summary:   "this tool's previous result",
+			StandsFor: "a cache that was never cleared, or a replica that lags",
+			Example:   "{kind: stale_result}",
 		},
 		{
 			Name: "wrong_content", Phase: After, act: wrongContent, callsOnly: true,
@@ -149,13 +171,32 @@ func Kinds() []Kind {
 			Example:   "{kind: empty_response}",
 		},
 		{
+			Name: "cut_response", Phase: After, act: cutResponse,
+			Summary:   "the first half of a message",
+			StandsFor: "a proxy that stops at the end of its buffer",
+			Example:   "{kind: cut_response}",
+		},
+		{
 			Name: "latency", Aliases: []Alias{{Name: "latency_spike"}}, Phase: Around, act: latency,
 			Summary:   "the real reply, late",
 			StandsFor: "a cold start, or an overloaded backend",
 			Options:   waitOptions(1000, 3000),
 			Example:   "{kind: latency, min_ms: 5000, max_ms: 15000}",
 		},
-	}
+		{
+			Name: "duplicate_action", Phase: Around, act: duplicateAction, ChangesState: true, callsOnly: true,
+			Summary:   "one reply to a call that was delivered twice",
+			StandsFor: "a gateway or a queue that delivers at least once",
+			Example:   "{kind: duplicate_action}",
+		},
+		{
+			Name: concurrentWriteKind, Phase: Around, act: concurrentWrite, ChangesState: true, callsOnly: true,
+			Summary:   "the real reply after another writer's call, or a conflict error",
+			StandsFor: "someone else who changed the data since the agent read it",
+			Options:   append([]Option{callOption()}, errorOptions(asToolError)...),
+			Example:   "{kind: concurrent_write, call: {tool: book_seat, arguments: {seat: 12A}}}",
+		},
+	})
 }
 
 func statusAlias(status string) Alias {

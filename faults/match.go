@@ -78,7 +78,7 @@ func (m Match) holds(c *call.Call) bool {
 	switch {
 	case m.Method == "" && !isCall(c.Method),
 		m.Method != "" && m.Method != c.Method,
-		m.Server != "" && m.Server != c.Server,
+		(m.Server != "" || c.Secondary) && m.Server != c.Server,
 		m.ToolName != "" && m.ToolName != c.Tool.Name,
 		m.Write != nil && *m.Write != c.Tool.Write:
 		return false

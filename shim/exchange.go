@@ -66,7 +66,8 @@ type exchange struct {
 	bundle *bundle
 	// sentAt is when the message went upstream, in Unix nanoseconds; it is 0
 	// before that and once the server has answered.
-	sentAt atomic.Int64
+	sentAt  atomic.Int64
+	engaged atomic.Bool
 
 	mu        sync.Mutex
 	turns     []chan struct{}
@@ -202,6 +203,17 @@ func (x *exchange) Withhold() {
 	x.withheld = true
 	x.mu.Unlock()
 	x.withhold()
+}
+
+// Engaged implements call.Agent.
+func (x *exchange) Engaged() bool { return x.engaged.Load() }
+
+// aside passes on an event. A request among them is the server's, to the agent.
+func (x *exchange) aside(event wire.Event) bool {
+	if wire.Parse(event.Data).IsRequest() {
+		x.engaged.Store(true)
+	}
+	return x.outlet.aside(event)
 }
 
 // carry notes an event that brought a reply, so that its framing can be kept.

@@ -52,6 +52,7 @@ func (r *rounds) stage(next, later call.Stage) call.Stage {
 			return reply // nobody will continue it
 		}
 		open := &openCall{rounds: r, first: c, origin: x, next: later, interim: reply, final: make(chan call.Reply, 1)}
+		x.engaged.Store(true)
 		open.wait(key, reply)
 		x.conclude(reply)
 
