@@ -38,6 +38,11 @@ const (
 	PromptsGet    = "prompts/get"
 )
 
+// IsCall reports whether a method is one of those three.
+func IsCall(method string) bool {
+	return method == ToolsCall || method == ResourcesRead || method == PromptsGet
+}
+
 // A Call is one message on its way from the agent to a server.
 type Call struct {
 	Target Target

@@ -104,7 +104,7 @@ func (b *bridge) discover(agentWaits context.Context, s *session, c *call.Call) 
 	var exited *exitedError
 	if errors.As(reply.Err, &exited) || reply.Ending == call.Silent && agentWaits.Err() == nil {
 		body := wire.ErrorMessage(c.ID, wire.MethodNotFound, "Method not found", nil)
-		return call.Reply{Body: body, Status: http.StatusBadRequest, Effect: call.Unknown}
+		return call.Reply{Body: body, Status: http.StatusBadRequest, Effect: call.Unknown, Err: reply.Err}
 	}
 	return forHTTP(reply, c)
 }
@@ -225,7 +225,7 @@ func (b *bridge) control(ctx context.Context, method string) call.Reply {
 	x := exchangeOf(ctx)
 	id := sessionOf(x.header)
 	if id == "" || method != http.MethodGet && method != http.MethodDelete {
-		return call.Reply{Status: http.StatusMethodNotAllowed, Header: http.Header{"Allow": {http.MethodPost}}}
+		return noControl()
 	}
 	s, refusal := b.named(id, nil)
 	if s == nil {
@@ -239,6 +239,10 @@ func (b *bridge) control(ctx context.Context, method string) call.Reply {
 	x.open(http.StatusOK, nil)
 	s.stream(ctx, x)
 	return accepted()
+}
+
+func noControl() call.Reply {
+	return call.Reply{Status: http.StatusMethodNotAllowed, Header: http.Header{"Allow": {http.MethodPost}}}
 }
 
 func (b *bridge) close() {

@@ -141,23 +141,18 @@ const (
 // inputSchema finds the schema that says which arguments go into headers. If
 // the agent calls a tool that it never listed, the tools are listed for it.
 func (h *httpClient) inputSchema(ctx context.Context, c *call.Call) []byte {
-	const maxPages = 100
 	if tool, listed := h.catalog.Tool(c.Tool.Name); listed {
 		return tool.InputSchema
 	}
 	h.listTools.Do(func() {
 		ctx, cancel := context.WithTimeout(ctx, ownRequestPatience)
 		defer cancel()
-		meta := wire.Field(wire.Parse(c.Body).Params, "_meta")
-		cursor := ""
-		for page := range maxPages {
-			list := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":"list-%d","method":%q,"params":{%s"_meta":%s}}`, page, methodToolsList, cursor, meta)
-			next := wire.Field(wire.Parse(sendOwn(ctx, call.StageFunc(h.post), list, nil).Body).Result, "nextCursor")
-			if wire.Text(next) == "" || cursor == `"cursor":`+string(next)+"," {
-				return
-			}
-			cursor = `"cursor":` + string(next) + ","
-		}
+		meta, page := wire.Field(wire.Parse(c.Body).Params, "_meta"), 0
+		walkTools(h.catalog, func(params []byte) call.Reply {
+			page++
+			list := wire.RequestMessage(fmt.Appendf(nil, `"list-%d"`, page), methodToolsList, wire.WithField(params, "_meta", meta))
+			return sendOwn(ctx, call.StageFunc(h.post), list, nil)
+		})
 	})
 	tool, _ := h.catalog.Tool(c.Tool.Name)
 	return tool.InputSchema

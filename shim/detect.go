@@ -55,8 +55,7 @@ func (d *detector) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 		d.greeting.Lock()
 		defer d.greeting.Unlock()
 	} else if c.Method != "" {
-		d.greeting.RLock()
-		d.greeting.RUnlock() //nolint:staticcheck // only waits for the holder
+		awaitUnlocked(&d.greeting)
 	}
 	if up := d.current(); up != nil {
 		return up.RoundTrip(ctx, c)
@@ -83,6 +82,11 @@ func (d *detector) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 		}
 	}
 	return reply
+}
+
+func awaitUnlocked(lock *sync.RWMutex) {
+	lock.RLock()
+	defer lock.RUnlock()
 }
 
 func turnedAway(reply call.Reply) bool {

@@ -56,10 +56,14 @@ func Dial(ctx context.Context, server Server, stderr io.Writer) (*Conn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	return dial(server, newSettings(0, stderr))
+}
+
+func dial(server Server, s *settings) (*Conn, error) {
 	conn := &Conn{ready: make(chan struct{})}
 	defer close(conn.ready)
 	var err error
-	if conn.link, err = connect(server, newSettings(0, stderr), conn.decline); err != nil {
+	if conn.link, err = connect(server, s, conn.decline); err != nil {
 		return nil, err
 	}
 	return conn, nil

@@ -2,7 +2,6 @@ package shim
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"sync"
 	"time"
@@ -121,9 +120,8 @@ func (d *duplex) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 }
 
 // isRecorded reports whether the ledger is waiting for a message's outcome.
-func isRecorded(c *call.Call) bool {
-	return c.Method == "" || c.Method == call.ToolsCall || c.Method == call.ResourcesRead || c.Method == call.PromptsGet
-}
+// A batch has no method.
+func isRecorded(c *call.Call) bool { return c.Method == "" || call.IsCall(c.Method) }
 
 func (d *duplex) passOnCancellation(ctx context.Context, c *call.Call, w *waiter) {
 	var notice call.Call
@@ -134,7 +132,7 @@ func (d *duplex) passOnCancellation(ctx context.Context, c *call.Call, w *waiter
 		}
 	} else if c.Stateless && !w.isBatch {
 		// On HTTP, a stateless client cancels by closing its response.
-		notice.Body = fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q,"params":{"requestId":%s}}`, methodCancelled, w.sentID)
+		notice.Body = cancelMessage(w.sentID)
 	} else {
 		return
 	}

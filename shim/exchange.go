@@ -90,6 +90,10 @@ type cancellation struct{ notice *call.Call }
 
 func (*cancellation) Error() string { return "cancelled by the agent" }
 
+func cancelMessage(id []byte) []byte {
+	return wire.RequestMessage(nil, methodCancelled, wire.WithField(nil, "requestId", id))
+}
+
 // noticeOf returns the cancellation that ended ctx, if one did.
 func noticeOf(ctx context.Context) *call.Call {
 	if cancelled, is := errors.AsType[*cancellation](context.Cause(ctx)); is {

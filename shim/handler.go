@@ -15,8 +15,7 @@ import (
 // A Handler serves one server over streamable HTTP, at whatever path it is
 // mounted. It checks neither Origin nor Host nor who is asking.
 type Handler struct {
-	relay    *relay
-	endpoint endpoint
+	relay *relay
 	// origin is the server's own, or "" for a command.
 	origin string
 
@@ -27,6 +26,18 @@ type Handler struct {
 // NewHandler starts the server's command, or prepares its URL.
 func NewHandler(server Server, o Options) (*Handler, error) {
 	h := &Handler{relay: newRelay(server, o, true)}
+	primary, err := h.connect(server)
+	if err != nil && server.Fallback == nil {
+		return nil, err
+	} else if err != nil {
+		h.relay.warn("%v", err)
+		primary = absent{err}
+	}
+	h.relay.attach(primary)
+	return h, nil
+}
+
+func (h *Handler) connect(server Server) (upstream, error) {
 	s := h.relay.settings
 	if server.URL == "" {
 		open := func(http.Header) (channel, error) { return startProcess(server, s) }
@@ -34,19 +45,16 @@ func NewHandler(server Server, o Options) (*Handler, error) {
 		if err != nil {
 			return nil, err
 		}
-		h.endpoint = newBridge(s, first, open)
-	} else {
-		r, err := newRemote(server, s)
-		if err != nil {
-			return nil, err
-		}
-		h.origin = r.url.Scheme + "://" + r.url.Host
-		h.endpoint = newDetector(r, streamable{r}, func(first *eventSource) upstream {
-			return newBridge(s, first, func(header http.Header) (channel, error) { return openEventSource(r, header) })
-		})
+		return newBridge(s, first, open), nil
 	}
-	h.relay.upstream = h.endpoint
-	return h, nil
+	r, err := newRemote(server, s)
+	if err != nil {
+		return nil, err
+	}
+	h.origin = r.url.Scheme + "://" + r.url.Host
+	return newDetector(r, streamable{r}, func(first *eventSource) upstream {
+		return newBridge(s, first, func(header http.Header) (channel, error) { return openEventSource(r, header) })
+	}), nil
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -78,7 +86,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (h *Handler) control(x *exchange, method string) call.Reply {
 	defer x.giveUp(nil)
-	return h.endpoint.control(x.ctx, method)
+	return h.relay.upstream.(endpoint).control(x.ctx, method)
 }
 
 // read takes the whole body before anything is sent on, and the header as the

@@ -90,3 +90,23 @@ func (l *lists) observe(c *call.Call, reply call.Reply) error {
 	}
 	return nil
 }
+
+// walkTools learns every page of a server's tools, and reports whether it got them all.
+func walkTools(catalog *discover.Catalog, list func(params []byte) call.Reply) bool {
+	const maxPages = 100
+	var cursor []byte
+	for range maxPages {
+		reply := list(wire.WithField(nil, "cursor", cursor))
+		if reply.Effect != call.Committed {
+			return false
+		}
+		result := wire.Parse(reply.Body).Result
+		catalog.Learn(result)
+		next := wire.Field(result, "nextCursor")
+		if wire.Text(next) == "" || string(next) == string(cursor) {
+			return true
+		}
+		cursor = next
+	}
+	return false
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
@@ -44,6 +45,8 @@ type relay struct {
 	faults   *faults.Engine
 	lists    *lists
 	upstream upstream
+	// standIn is nil for a server with no fallback.
+	standIn *standIn
 	// chain carries calls, and direct all other messages.
 	chain, direct call.Stage
 	requests      requests
@@ -58,7 +61,7 @@ type relay struct {
 	handlers     sync.WaitGroup
 }
 
-// newRelay builds the chain. The caller sets the upstream. A front that can't
+// newRelay builds the chain. The caller attaches the upstream. A front that can't
 // show an HTTP status has such replies turned into messages.
 func newRelay(server Server, o Options, showsStatus bool) *relay {
 	r := &relay{
@@ -81,12 +84,30 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 	}
 	deliver := call.StageFunc(r.deliver)
 	r.direct = legible(deliver)
-	r.chain = legible(o.Run.Attempts(r.rounds.stage(deliver, r.direct)))
-	if o.Faults != nil {
-		r.chain = o.Faults.Stage(r.chain)
+	r.chain = r.faulty(legible(o.Run.Attempts(r.rounds.stage(deliver, r.direct))))
+	if f := server.Fallback; f != nil {
+		r.standIn = newStandIn(server, r.settings)
+		second := r.standIn.secondary
+		stage := r.faulty(forAgent(o.Run.Attempts(second)))
+		r.chain = fallback.New(r.chain, fallback.Secondary{Stage: stage, Name: f.Server.Name, Tool: second.tool}, f.Rules, o.Run)
 	}
 	r.chain = r.recorded(r.untilClosing(r.chain))
 	return r
+}
+
+// attach gives the relay its way to the primary.
+func (r *relay) attach(primary upstream) {
+	r.upstream = primary
+	if r.standIn != nil {
+		r.standIn.primary, r.upstream = primary, r.standIn
+	}
+}
+
+func (r *relay) faulty(next call.Stage) call.Stage {
+	if r.faults == nil {
+		return next
+	}
+	return r.faults.Stage(next)
 }
 
 // recorded puts the ledger's outer stage in front of next.
@@ -101,7 +122,7 @@ func (r *relay) recorded(next call.Stage) call.Stage {
 	}))
 }
 
-func (r *relay) neverReached() bool { return r.missed.Load() && !r.reached.Load() }
+func (r *relay) neverReached() bool { return r.standIn == nil && r.missed.Load() && !r.reached.Load() }
 
 // start handles an exchange in a goroutine of its own, and returns its turn.
 func (r *relay) start(x *exchange) <-chan struct{} {
@@ -164,11 +185,7 @@ func (r *relay) awaitGivingUp(x *exchange) {
 
 // isCall goes by the method alone: some servers run a call that has no id.
 func (r *relay) isCall(m wire.Message) bool {
-	switch m.Method {
-	case call.ToolsCall, call.ResourcesRead, call.PromptsGet:
-		return true
-	}
-	return m.IsRequest() && r.faults != nil && r.faults.Covers(m.Method)
+	return call.IsCall(m.Method) || m.IsRequest() && r.faults != nil && r.faults.Covers(m.Method)
 }
 
 func (r *relay) describe(x *exchange, m wire.Message) *call.Call {

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -38,6 +39,15 @@ type Server struct {
 
 	// Tools overrides what the server says of its tools.
 	Tools map[string]discover.Override
+	// Fallback is nil for a server with no secondary.
+	Fallback *Fallback
+}
+
+// A Fallback is a secondary server and the rules for turning to it. The
+// secondary's own Fallback is not used.
+type Fallback struct {
+	Server Server
+	Rules  fallback.Rules
 }
 
 // DefaultMaxMessageSize is the limit on one message unless Options set another.

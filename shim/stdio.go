@@ -36,10 +36,12 @@ func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Wr
 		lost := make(chan error, 1)
 		lost <- startErr
 		l = &link{upstream: absent{startErr}, lost: lost}
+	}
+	if startErr != nil && f.standIn == nil {
 		f.beginClosing(startErr)
 		f.lastWarning = startErr.Error() // the caller reports it
 	}
-	f.upstream = l
+	f.attach(l)
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -58,6 +60,9 @@ func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Wr
 		defer context.AfterFunc(ctx, stopAtOnce)()
 	}
 	f.shutDown()
+	if f.stoodIn {
+		return code, nil
+	}
 	if l.process != nil {
 		code = max(code, l.process.ExitCode())
 	}
@@ -72,6 +77,8 @@ type stdioFront struct {
 	// hungUp closes when the connection to the agent is over, by a fault or for real.
 	hungUp chan struct{}
 	hangUp func()
+	// stoodIn is set if the server ended and its fallback took over.
+	stoodIn bool
 
 	writing sync.Mutex
 	out     io.Writer
@@ -85,6 +92,10 @@ type stdioFront struct {
 func (f *stdioFront) serve(ctx context.Context, l *link, inputEnded <-chan struct{}) (code int, orderly bool) {
 	var agentGone <-chan struct{}
 	var recheck <-chan time.Time
+	var mirrorExit <-chan error
+	if f.standIn != nil {
+		mirrorExit = f.standIn.exitedOnDiscover
+	}
 	for draining := inputEnded; ; {
 		select {
 		case <-ctx.Done():
@@ -93,8 +104,17 @@ func (f *stdioFront) serve(ctx context.Context, l *link, inputEnded <-chan struc
 			return 1, false
 		case <-agentGone:
 			return 0, true
-		case cause := <-l.lost:
+		case cause := <-mirrorExit:
+			f.stoodIn = false
 			return f.outlive(l, cause, inputEnded), true
+		case cause := <-l.lost:
+			if f.standIn == nil {
+				return f.outlive(l, cause, inputEnded), true
+			}
+			f.warn("%v", cause)
+			if f.stoodIn = true; draining != nil {
+				continue
+			}
 		case <-draining:
 			draining = nil
 			if file, isFile := f.out.(*os.File); isFile {

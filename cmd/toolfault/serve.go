@@ -66,6 +66,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 		},
 	}
 	upstream.bind(cmd)
+	upstream.bindFallback(cmd)
 	flags.bind(cmd)
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:5005", "`HOST:PORT` to listen on; port 0 picks a free one")
 	cmd.Flags().StringVar(&token, "token", "", "demand this bearer `TOKEN`, as any address but loopback must (default $TOOLFAULT_TOKEN)")
@@ -84,20 +85,20 @@ func checkListen(address, token string) error {
 
 // chooseAll returns the server that the command line names, or else all of the config's.
 func (u *upstreamFlags) chooseAll(cfg *config.Config, args []string) ([]shim.Server, error) {
-	if u.given(args) || len(cfg.Servers) < 2 {
+	if u.given(args) || len(cfg.Offered()) < 2 {
 		server, err := u.choose(cfg, args)
 		return []shim.Server{server}, err
 	}
-	if u.name != "" || len(u.headers) > 0 || u.transport != "" {
-		return nil, errors.New("--name, --header and --transport are for one server; choose it with --server")
+	if u.name != "" || len(u.headers) > 0 || u.transport != "" || u.fallbackURL != "" {
+		return nil, errors.New("--name, --header, --transport and --fallback-url are for one server; choose it with --server")
 	}
 	var servers []shim.Server
-	for _, configured := range cfg.Servers {
-		entry, err := cfg.Server(configured.Name, os.LookupEnv)
+	for _, name := range cfg.Offered() {
+		entry, err := cfg.Server(name, os.LookupEnv)
 		if err != nil {
 			return nil, err
 		}
-		server, err := u.connectable(entry)
+		server, err := u.withFallback(cfg, entry)
 		if err != nil {
 			return nil, err
 		}

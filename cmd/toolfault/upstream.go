@@ -21,8 +21,8 @@ const upstreamUsage = "(-- COMMAND [ARG...] | --url URL | --server NAME)"
 
 // upstreamFlags name the server that a command talks to.
 type upstreamFlags struct {
-	config, url, transport, server, name string
-	headers                              []string
+	config, url, transport, server, name, fallbackURL string
+	headers                                           []string
 	// secrets collects the credentials of the servers resolved so far.
 	secrets []string
 }
@@ -37,6 +37,11 @@ func (u *upstreamFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&u.transport, "transport", "", "http or sse, for a URL (default: found out)")
 	flags.StringVar(&u.server, "server", "", "`NAME` of a server in the config")
 	flags.StringVar(&u.name, "name", "", "the server's `NAME` in the ledger and in scenarios")
+}
+
+// bindFallback adds the flag that only a relay has a use for.
+func (u *upstreamFlags) bindFallback(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&u.fallbackURL, "fallback-url", "", "`URL` of a secondary server, for when this one is down")
 }
 
 // given reports whether the command line names a server.
@@ -80,7 +85,29 @@ func (u *upstreamFlags) choose(cfg *config.Config, args []string) (shim.Server, 
 	if err := u.applyHTTPFlags(&entry); err != nil {
 		return shim.Server{}, err
 	}
-	return u.connectable(entry)
+	return u.withFallback(cfg, entry)
+}
+
+// withFallback turns an entry into a server, along with its secondary.
+func (u *upstreamFlags) withFallback(cfg *config.Config, entry config.Server) (shim.Server, error) {
+	server, err := u.connectable(entry)
+	if err != nil || entry.Fallback == nil && u.fallbackURL == "" {
+		return server, err
+	}
+	server.Fallback = &shim.Fallback{}
+	if entry.Fallback != nil {
+		server.Fallback.Rules = entry.Fallback.Rules
+	}
+	second := config.Server{Name: "fallback", URL: u.fallbackURL}
+	if u.fallbackURL == "" {
+		second, err = cfg.Server(entry.Fallback.Server, os.LookupEnv)
+	} else if err = auth.CheckURL(u.fallbackURL); err != nil {
+		err = fmt.Errorf("--fallback-url: %w", err)
+	}
+	if err == nil {
+		server.Fallback.Server, err = u.connectable(second)
+	}
+	return server, err
 }
 
 func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server, error) {
@@ -98,15 +125,15 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 		}
 		address, _ := url.Parse(u.url)
 		entry = config.Server{Name: address.Hostname(), URL: u.url}
-	case len(cfg.Servers) == 1:
-		return cfg.Server(cfg.Servers[0].Name, os.LookupEnv)
+	case len(cfg.Offered()) == 1:
+		return cfg.Server(cfg.Offered()[0], os.LookupEnv)
 	default:
 		return entry, errors.New("which server? Give one of " + upstreamUsage)
 	}
-	// What the config says of a server's tools holds however it is launched.
+	// What the config says of a server's tools and fallback holds however it is launched.
 	for _, configured := range cfg.Servers {
 		if configured.Name == u.name || u.name == "" && configured.Name == entry.Name {
-			entry.Tools = configured.Tools
+			entry.Tools, entry.Fallback = configured.Tools, configured.Fallback
 		}
 	}
 	return entry, nil

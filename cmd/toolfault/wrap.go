@@ -46,6 +46,7 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 		},
 	}
 	upstream.bind(cmd)
+	upstream.bindFallback(cmd)
 	flags.bind(cmd)
 	return cmd
 }

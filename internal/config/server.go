@@ -30,6 +30,8 @@ type Server struct {
 	Auth      auth.Spec
 
 	Tools map[string]discover.Override
+	// Fallback is nil for a server with no secondary.
+	Fallback *Fallback
 }
 
 // valueLines maps a server's values, as written, to their lines.

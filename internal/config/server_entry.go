@@ -25,6 +25,7 @@ func (c *Config) readServers(n node) {
 		r.server.Dir = cmp.Or(r.server.Dir, c.Dir)
 		c.Servers, c.origins[name] = append(c.Servers, r.server), r.lines
 	}
+	c.checkFallbacks(n.report)
 }
 
 type serverReader struct {
@@ -46,6 +47,7 @@ func (r *serverReader) read(key, n node) {
 		field{"headers", r.readHeaders},
 		field{"auth", r.readAuth},
 		field{"tools", into(&s.Tools, readTools)},
+		field{"fallback", into(&s.Fallback, readFallback)},
 	)
 	r.readCommand(command, args)
 

@@ -121,6 +121,11 @@ const (
 	InternalError  = -32603
 )
 
+// RequestMessage builds a request, or a notification if id is nil.
+func RequestMessage(id []byte, method string, params []byte) []byte {
+	return Object([]Member{{"jsonrpc", []byte(`"2.0"`)}, {"id", id}, {"method", Quote(method)}, {"params", params}})
+}
+
 // ResultMessage builds the message that answers id with a raw result.
 func ResultMessage(id, result []byte) []byte { return response(id, "result", result) }
 

@@ -1,13 +1,17 @@
 package wire
 
+import "strings"
+
 // FirstStateless is the first MCP revision with no handshake and no sessions.
 const FirstStateless = "2026-07-28"
 
 // Keys of a message's _meta in the stateless revisions.
 const (
-	MetaRevision     = "io.modelcontextprotocol/protocolVersion"
-	MetaLogLevel     = "io.modelcontextprotocol/logLevel"
-	MetaSubscription = "io.modelcontextprotocol/subscriptionId"
+	MetaPrefix       = "io.modelcontextprotocol/"
+	MetaRevision     = MetaPrefix + "protocolVersion"
+	MetaLogLevel     = MetaPrefix + "logLevel"
+	MetaServerInfo   = MetaPrefix + "serverInfo"
+	MetaSubscription = MetaPrefix + "subscriptionId"
 )
 
 // IsStateless reports whether a revision is FirstStateless or later. Revisions
@@ -16,3 +20,13 @@ func IsStateless(revision string) bool { return revision >= FirstStateless }
 
 // Revision returns the revision that a stateless request names, or "".
 func (m Message) Revision() string { return Text(Field(m.Params, "_meta", MetaRevision)) }
+
+// StatelessMembers returns what the stateless revisions demand of a method's
+// result, for one that is complete and not to be cached.
+func StatelessMembers(method string) []Member {
+	members := []Member{{"resultType", []byte(`"complete"`)}}
+	if method == "resources/read" || method == "server/discover" || strings.HasSuffix(method, "/list") {
+		members = append(members, Member{"ttlMs", []byte("0")}, Member{"cacheScope", []byte(`"private"`)})
+	}
+	return members
+}

@@ -1,0 +1,110 @@
+package fallback
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// A Mapping says how the secondary offers one of the primary's tools.
+type Mapping struct {
+	// Name is the secondary's name for the tool; "" keeps the primary's.
+	Name string
+	// Arguments maps each of the secondary's arguments to a gjson path into the
+	// primary's. Others go along only if the secondary's schema has them.
+	Arguments map[string]string
+}
+
+// forSecondary returns the call as the secondary is to get it, or false if
+// that has no such tool.
+func (s *stage) forSecondary(ctx context.Context, c *call.Call) (*call.Call, bool) {
+	mapped := *c
+	mapped.Server, mapped.Secondary = s.secondary.Name, true
+	if c.Method != call.ToolsCall {
+		return &mapped, true
+	}
+	mapping := s.rules.Tools[c.Tool.Name]
+	c.Agent.Yield() // the secondary may have yet to start
+	tool, served := s.secondary.Tool(ctx, cmp.Or(mapping.Name, c.Tool.Name))
+	if !served {
+		return nil, false
+	}
+	mapped.Tool = tool
+	if c.Tool.OutputSchema != nil {
+		mapped.Tool.OutputSchema = c.Tool.OutputSchema // the one that the agent's client checks
+	}
+	if name := wire.Field(wire.Parse(c.Body).Params, "name"); name != nil && tool.Name != c.Tool.Name {
+		mapped.Body = wire.Replace(c.Body, name, wire.Quote(tool.Name))
+	}
+	if len(mapping.Arguments) > 0 && wire.Valid(c.Arguments) {
+		mapped.Arguments = mapping.apply(c.Arguments, tool.InputSchema)
+		mapped.Body = wire.Replace(mapped.Body, wire.Field(wire.Parse(mapped.Body).Params, "arguments"), mapped.Arguments)
+	}
+	return &mapped, true
+}
+
+func (m Mapping) apply(ours, theirSchema []byte) []byte {
+	var theirs []wire.Member
+	for _, name := range slices.Sorted(maps.Keys(m.Arguments)) {
+		if value := wire.Get(ours, m.Arguments[name]); value.Exists() {
+			theirs = append(theirs, wire.Member{Key: name, Value: []byte(value.Raw)})
+		}
+	}
+	wire.Members(ours, func(name string, value []byte) {
+		if _, mapped := m.Arguments[name]; !mapped && wire.Field(theirSchema, "properties", name) != nil {
+			theirs = append(theirs, wire.Member{Key: name, Value: value})
+		}
+	})
+	return wire.Object(theirs)
+}
+
+// AsPrimary takes the secondary's description of a tool, and returns the
+// descriptions under which an agent that knows the primary can call it.
+func (r Rules) AsPrimary(tool []byte) [][]byte {
+	theirs := wire.Text(wire.Field(tool, "name"))
+	var described [][]byte
+	for _, ours := range slices.Sorted(maps.Keys(r.Tools)) {
+		if mapping := r.Tools[ours]; cmp.Or(mapping.Name, ours) == theirs {
+			renamed := wire.WithField(tool, "name", wire.Quote(ours))
+			if schema := wire.Field(tool, "inputSchema"); schema != nil && len(mapping.Arguments) > 0 {
+				renamed = wire.WithField(renamed, "inputSchema", mapping.reverse(schema))
+			}
+			described = append(described, renamed)
+		}
+	}
+	if _, taken := r.Tools[theirs]; described == nil && !taken {
+		return [][]byte{tool}
+	}
+	return described
+}
+
+// reverse gives the properties of the secondary's schema our names. Of a path
+// that goes deeper only the first name is known, and nothing of its type.
+func (m Mapping) reverse(schema []byte) []byte {
+	ourName := func(theirs string) (name string, whole bool) {
+		name, _, deeper := strings.Cut(cmp.Or(m.Arguments[theirs], theirs), ".")
+		return name, !deeper
+	}
+	properties := []byte("{}")
+	wire.Members(wire.Field(schema, "properties"), func(theirs string, property []byte) {
+		name, whole := ourName(theirs)
+		if !whole {
+			property = []byte("{}")
+		}
+		properties = wire.WithField(properties, name, property)
+	})
+	var required [][]byte
+	wire.Members(wire.Field(schema, "required"), func(_ string, theirs []byte) {
+		name, _ := ourName(wire.Text(theirs))
+		if quoted := wire.Quote(name); !slices.ContainsFunc(required, func(had []byte) bool { return bytes.Equal(had, quoted) }) {
+			required = append(required, quoted)
+		}
+	})
+	return wire.WithField(wire.WithField(schema, "properties", properties), "required", wire.Array(required))
+}

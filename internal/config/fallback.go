@@ -1,0 +1,109 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/fallback"
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+// Fallback names a server's secondary, and says when and how to turn to it.
+type Fallback struct {
+	Server string
+	Rules  fallback.Rules
+	line   int
+}
+
+// Offered names the servers that an agent is to see: all but those that are
+// only another's secondary.
+func (c *Config) Offered() (names []string) {
+	for _, s := range c.Servers {
+		backsUp := func(other Server) bool { return other.Fallback != nil && other.Fallback.Server == s.Name }
+		if s.Fallback != nil || !slices.ContainsFunc(c.Servers, backsUp) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+func readFallback(n node) *Fallback {
+	f := &Fallback{line: n.line}
+	readServer := func(n node) { f.Server, f.line = n.word(), n.line }
+	if n.shape == scalar {
+		readServer(n)
+		return f
+	}
+	lines, understood := n.fields(
+		field{"server", readServer},
+		field{"tools", into(&f.Rules.Tools, readMappings)},
+		field{"on_tool_error", func(n node) {
+			on := n.boolean()
+			f.Rules.OnToolError = on != nil && *on
+		}},
+		field{"writes", func(n node) {
+			f.Rules.AlwaysWrites = n.choice("value of writes", []string{"safe", "always"}) == "always"
+		}},
+		field{"timeout", into(&f.Rules.Timeout, node.duration)},
+	)
+	if lines["server"] == 0 && understood {
+		n.fail("fallback needs a server: the name of another entry under servers")
+	}
+	return f
+}
+
+func readMappings(n node) map[string]fallback.Mapping {
+	mappings := map[string]fallback.Mapping{}
+	for _, e := range n.mapping() {
+		var m fallback.Mapping
+		name := e.key.named("a tool's name").word()
+		if tool := e.value.named("tool " + name); tool.shape == scalar {
+			m.Name = tool.word()
+		} else {
+			tool.fields(field{"name", into(&m.Name, node.word)}, field{"arguments", into(&m.Arguments, readPaths)})
+		}
+		mappings[name] = m
+	}
+	return mappings
+}
+
+func readPaths(n node) map[string]string {
+	paths := map[string]string{}
+	for _, e := range n.mapping() {
+		name := e.key.named("an argument's name").word()
+		paths[name] = e.value.named("the path for " + name).word()
+	}
+	return paths
+}
+
+func (c *Config) checkFallbacks(r *report) {
+	for _, s := range c.Servers {
+		f := s.Fallback
+		switch {
+		case f == nil || f.Server == "":
+		case f.Server == s.Name:
+			r.add(f.line, "server %q can't be its own fallback", s.Name)
+		case c.origins[f.Server] == nil:
+			r.add(f.line, "unknown server %q%s", f.Server, suggest.Hint(f.Server, slices.Sorted(maps.Keys(c.origins))))
+		}
+	}
+}
+
+// duration reads a time such as 30s, 1.5m or 500 ms. A bare number is seconds.
+func (n node) duration() time.Duration {
+	text := strings.ToLower(strings.ReplaceAll(n.word(), " ", ""))
+	if text == "" {
+		return 0
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(strings.NewReplacer("seconds", "s", "second", "s", "sec", "s", "minutes", "m", "minute", "m", "min", "m").Replace(text))
+	if err != nil || d <= 0 {
+		n.fail("%s must be a time above zero, such as 30s or 500ms, not %q", n.name, n.value)
+	}
+	return d
+}
