@@ -15,12 +15,19 @@ import (
 )
 
 // State holds what the calls of a run leave behind, which several processes may share.
+// A *ledger.Run is one.
 type State interface {
 	// Count adds one to each key, in one step, and returns the new counts.
 	Count(keys ...string) ([]int, error)
 	// Update replaces the value under key with what change makes of it, in one
 	// step, and returns that. An empty value is the same as none.
 	Update(key string, change func(old []byte) []byte) ([]byte, error)
+}
+
+// A secretJudge is a State that can tell what it must not be given. No other
+// State is trusted with a server's result.
+type secretJudge interface {
+	HoldsSecret(json []byte) bool
 }
 
 // Options are what an engine takes from outside.
@@ -39,6 +46,7 @@ type Engine struct {
 	scenarios []Scenario
 	kinds     map[string]Kind
 	options   Options
+	history   history
 	// matched holds, for each scenario, whether a call has met its match.
 	matched []atomic.Bool
 	called  atomic.Bool
@@ -65,7 +73,7 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	e := &Engine{scenarios: slices.Clone(scenarios), kinds: map[string]Kind{}, options: o}
+	e := &Engine{scenarios: slices.Clone(scenarios), kinds: map[string]Kind{}, options: o, history: history{state: o.State}}
 	e.matched = make([]atomic.Bool, len(scenarios))
 	for _, k := range Kinds() {
 		e.kinds[k.Name] = k
@@ -97,41 +105,58 @@ func (e *Engine) Stage(next call.Stage) call.Stage {
 		return next
 	}
 	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
-		scenario, occasion, err := e.choose(c)
+		matching := e.matching(c)
+		scenario, occasion, err := e.choose(c, matching)
 		if err != nil {
-			// The cause stays out of the body: it may name the run's directory.
-			const text = "The request was not sent: the proxy could not store its call counts"
-			return call.Reply{
-				Body:   wire.ErrorMessage(c.ID, wire.InternalError, text, nil),
-				Effect: call.NotRun,
-				Err:    fmt.Errorf("the call was refused, since it could not be counted: %w", err),
-			}
+			return stateFailure(c, err)
 		}
-		if scenario == nil {
-			return next.RoundTrip(ctx, c)
+		if reply, refused := e.limited(ctx, c, matching); refused {
+			return reply
 		}
-		return e.chain(scenario, occasion, next).RoundTrip(ctx, c)
+		inner := next
+		if e.mayGoStale(c) {
+			inner = e.history.stage(next)
+		}
+		if scenario != nil {
+			inner = e.chain(scenario, occasion, inner, next)
+		}
+		return inner.RoundTrip(ctx, c)
 	})
+}
+
+// stateFailure refuses a call for which the state can't be kept.
+func stateFailure(c *call.Call, cause error) call.Reply {
+	// The cause stays out of the body: it may name the run's directory.
+	const text = "The request was not sent: the proxy could not store its call counts"
+	return call.Reply{
+		Body:   wire.ErrorMessage(c.ID, wire.InternalError, text, nil),
+		Effect: call.NotRun,
+		Err:    fmt.Errorf("the call was refused, since it could not be counted: %w", cause),
+	}
+}
+
+func (e *Engine) matching(c *call.Call) (matching []*Scenario) {
+	e.called.Store(true)
+	for i := range e.scenarios {
+		if s := &e.scenarios[i]; s.covers(c) {
+			matching = append(matching, s)
+			e.matched[i].Store(true)
+		}
+	}
+	return matching
 }
 
 // choose counts the call for every scenario that matches it, and returns the
 // first that fires. The occasion names this firing, whatever other tools do.
-func (e *Engine) choose(c *call.Call) (fired *Scenario, occasion string, err error) {
-	var matching []*Scenario
-	var keys []string
-	target := Scenario{Target: c.Target}.target()
-	e.called.Store(true)
-	for i := range e.scenarios {
-		if s := &e.scenarios[i]; s.target() == target && s.Match.holds(c) {
-			matching = append(matching, s)
-			e.matched[i].Store(true)
-			// A digest keeps URIs, which may be long or hold secrets, out of the state.
-			tool := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Server, c.Method, c.Tool.Name))
-			keys = append(keys, fmt.Sprintf("scenario %q", s.Name), fmt.Sprintf("scenario %q tool %x", s.Name, tool[:12]))
-		}
-	}
+func (e *Engine) choose(c *call.Call, matching []*Scenario) (fired *Scenario, occasion string, err error) {
 	if matching == nil {
 		return nil, "", nil
+	}
+	// A digest keeps URIs, which may be long or hold secrets, out of the state.
+	tool := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Server, c.Method, c.Tool.Name))
+	var keys []string
+	for _, s := range matching {
+		keys = append(keys, fmt.Sprintf("scenario %q", s.Name), fmt.Sprintf("scenario %q tool %x", s.Name, tool[:12]))
 	}
 	counts, err := e.options.State.Count(keys...)
 	if err != nil {
@@ -165,7 +190,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// memory is the State of an engine that shares its counts with nobody.
+// memory is the State of an engine that shares it with nobody.
 type memory struct {
 	mu     sync.Mutex
 	counts map[string]int

@@ -66,13 +66,24 @@ func timeoutAfterCommit(ctx context.Context, f *firing) call.Reply {
 	return f.failAfterCommit(ctx, timedOut())
 }
 
+// errorAfterCommit reads exactly as executionError does.
+func errorAfterCommit(ctx context.Context, f *firing) call.Reply {
+	return f.failAfterCommit(ctx, crashed(f.call))
+}
+
 func (f *firing) failAfterCommit(ctx context.Context, e failure) call.Reply {
-	f.call.Agent.Withhold()
-	reply := f.next.RoundTrip(ctx, f.call)
-	if !answered(reply) || reply.Effect != call.Committed {
+	reply, committed := f.commit(ctx)
+	if !committed {
 		return f.pass(reply)
 	}
 	return f.fail(ctx, e, reply.Effect)
+}
+
+// commit runs the call out of the agent's sight, and reports whether the server answered with success.
+func (f *firing) commit(ctx context.Context) (reply call.Reply, committed bool) {
+	f.call.Agent.Withhold()
+	reply = f.next.RoundTrip(ctx, f.call)
+	return reply, answered(reply) && reply.Effect == call.Committed
 }
 
 // fail waits, where the fault has a wait, and gives the error in the form that the fault asks for.

@@ -61,20 +61,24 @@ func (s Scenario) validateParts() error {
 		}
 		k, _ := findKind(f.Kind)
 		if k.callsOnly && s.Match.Method != "" && !isCall(s.Match.Method) {
-			return fmt.Errorf("%s needs a result that holds text, and %s has none; try schema_violation", f.Kind, s.Match.Method)
+			return fmt.Errorf("%s acts only on tools, resources and prompts, and not on %s; remove the method, or try schema_violation", f.Kind, s.Match.Method)
 		}
-		if k.Phase == Before {
+		if k.Phase == Before || f.Kind == concurrentWriteKind && f.Call == nil {
 			stopper = f.Kind
 		}
 	}
 	if stopper != "" {
 		for _, f := range s.Faults {
-			if k, _ := findKind(f.Kind); k.Phase == After {
+			if k, _ := findKind(f.Kind); k.Phase == After || k.ChangesState && f.Kind != concurrentWriteKind {
 				return fmt.Errorf("%s needs the tool to run, and %s keeps it from running; use two scenarios", f.Kind, stopper)
 			}
 		}
 	}
 	return nil
+}
+
+func (s Scenario) covers(c *call.Call) bool {
+	return s.target() == Scenario{Target: c.Target}.target() && s.Match.holds(c)
 }
 
 func (s Scenario) target() call.Target {

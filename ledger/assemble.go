@@ -19,6 +19,7 @@ type storedEvent struct {
 	Unfired     *call.Fault `json:"unfired"`
 	WaitedUS    int64       `json:"waited_us"`
 	Interim     *Message    `json:"interim"`
+	OtherWriter bool        `json:"other_writer"`
 	Undelivered bool        `json:"undelivered"`
 }
 
@@ -50,7 +51,7 @@ func (a *assembly) add(line []byte) error {
 		a.undelivered = a.undelivered || e.Undelivered
 	case attemptEvent:
 		attempt := a.attempt(e.Attempt)
-		attempt.Server, attempt.Tool, attempt.Arguments = e.Server, e.Tool, e.Arguments
+		attempt.Server, attempt.Tool, attempt.Arguments, attempt.OtherWriter = e.Server, e.Tool, e.Arguments, e.OtherWriter
 	case settleEvent:
 		attempt := a.attempt(e.Attempt)
 		attempt.Truth, attempt.Error, attempt.Late = e.Truth, e.Error, r.Ending != Unfinished
@@ -99,13 +100,16 @@ func (a *assembly) finish() Record {
 	r := a.record
 	r.Effect = call.NotRun
 	for _, attempt := range r.Attempts {
+		if attempt.OtherWriter {
+			continue
+		}
 		heavier := weight(attempt.Effect) - weight(r.Effect)
 		// Among equals, the one that the agent saw decides, else the first answered.
 		if heavier > 0 || heavier == 0 && (r.Truth == nil || attempt.Truth != nil && attempt.Truth == r.Shown) {
 			r.Effect, r.Truth = attempt.Effect, attempt.Truth
 		}
 	}
-	if len(r.Attempts) == 1 {
+	if len(r.Attempts) == 1 && !r.Attempts[0].OtherWriter {
 		r.Attempts[0].Truth = nil
 	}
 	if len(r.Interim) > 0 && r.Truth == nil && r.Effect != call.Committed {

@@ -99,11 +99,12 @@ func (n *entry) attempt(c *call.Call) (int64, error) {
 	e := n.run.newEvent(attemptEvent, n.id)
 	e.number("attempt", number)
 	e.text("server", c.Server)
-	if c.Tool.Name != n.asked.Tool.Name {
+	e.flag("other_writer", c.OtherWriter)
+	if c.OtherWriter || c.Tool.Name != n.asked.Tool.Name {
 		e.text("tool", c.Tool.Name)
 	}
 	switch {
-	case bytes.Equal(c.Arguments, n.asked.Arguments):
+	case !c.OtherWriter && bytes.Equal(c.Arguments, n.asked.Arguments):
 	case len(c.Arguments) == 0:
 		e.redacted("arguments", []byte("null"))
 	default:

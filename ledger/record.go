@@ -30,8 +30,8 @@ type Record struct {
 	// Unfired are faults that were due but found nothing to act on.
 	Unfired []call.Fault `json:"unfired,omitempty"`
 
-	// Effect is the weightiest of the attempts' effects, and Truth is the answer
-	// to the attempt that had it.
+	// Effect is the weightiest of the effects of the agent's attempts, and Truth
+	// is the answer to the attempt that had it.
 	Effect   call.Effect `json:"effect"`
 	Attempts []Attempt   `json:"attempts"`
 	Truth    *Message    `json:"truth"`
@@ -51,10 +51,13 @@ type Record struct {
 type Attempt struct {
 	Server string      `json:"server"`
 	Effect call.Effect `json:"effect"`
-	// Tool and Arguments are set where they differ from the agent's.
+	// OtherWriter marks a call that a fault made in someone else's name. It has
+	// no part in the record's Effect and Truth.
+	OtherWriter bool `json:"other_writer,omitempty"`
+	// Tool and Arguments are set where they differ from the agent's, and for another writer.
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
-	// Truth is set only where the call has several attempts.
+	// Truth is set only where the call has several attempts, and for another writer.
 	Truth *Message `json:"truth,omitempty"`
 	// Error says why there is no answer.
 	Error string `json:"error,omitempty"`

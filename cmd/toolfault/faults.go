@@ -134,6 +134,9 @@ func (k kindView) print(out io.Writer) error {
 		facts.Add("Also called", k.aliases("%s"))
 	}
 	facts.Add("Tool runs", k.runs())
+	if k.ChangesState {
+		facts.Add("Take care", "it changes what a real server stores")
+	}
 	facts.Add("The agent sees", k.Summary)
 	facts.Add("Stands for", k.StandsFor)
 	facts.Add("Example", "fault: "+k.Example)
@@ -198,6 +201,8 @@ func optionValues(o faults.Option) string {
 		return strconv.FormatFloat(*o.Min, 'f', -1, 64) + " to " + strconv.FormatFloat(*o.Max, 'f', -1, 64)
 	case o.Type == faults.Strings:
 		return "list"
+	case o.Type == faults.Object:
+		return "keys and values"
 	}
 	return "text"
 }

@@ -84,6 +84,9 @@ func faultsReference(c faultCatalog) string {
 	for _, k := range c.Kinds {
 		runs := map[bool]string{true: "runs", false: "does not run"}[k.ToolRuns]
 		fmt.Fprintf(&page, "\n### %s\n\nThe tool %s, and the agent sees %s. It stands for %s.\n", k.Name, runs, k.Summary, k.StandsFor)
+		if k.ChangesState {
+			page.WriteString("**It changes what a real server stores.**\n")
+		}
 		if len(k.Aliases) > 0 {
 			fmt.Fprintf(&page, "Also called %s.\n", k.aliases("`%s`"))
 		}

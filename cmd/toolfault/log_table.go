@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -118,17 +119,25 @@ func effectCell(r ledger.Record) terminal.Cell {
 	case call.Failed, call.NotRun:
 		cell.Style = terminal.Red
 	}
-	if len(r.Attempts) > 1 {
-		cell.Text += fmt.Sprintf(" (%d attempts)", len(r.Attempts))
+	own := len(ownAttempts(r))
+	if own > 1 {
+		cell.Text += fmt.Sprintf(" (%d attempts)", own)
+	}
+	if own < len(r.Attempts) {
+		cell.Text += " (after another writer)"
 	}
 	return cell
+}
+
+func ownAttempts(r ledger.Record) []ledger.Attempt {
+	return slices.DeleteFunc(slices.Clone(r.Attempts), func(a ledger.Attempt) bool { return a.OtherWriter })
 }
 
 func truthText(r ledger.Record) string {
 	if r.Truth != nil {
 		return messageText(r.Truth)
 	}
-	for _, attempt := range r.Attempts {
+	for _, attempt := range ownAttempts(r) {
 		if attempt.Error != "" {
 			return "nothing: " + attempt.Error
 		}
@@ -141,16 +150,15 @@ func truthText(r ledger.Record) string {
 
 func shownCell(r ledger.Record) terminal.Cell {
 	var text string
+	same := r.Shown != nil && reflect.DeepEqual(r.Shown, r.Truth)
 	switch {
-	case r.Shown != nil && reflect.DeepEqual(r.Shown, r.Truth):
+	case same && len(r.Changes) > 0:
+		text = "the same, but sent " + changesText(r.Changes)
+	case same:
 		return terminal.Cell{Text: "the same", Style: terminal.Dim}
 	case r.Shown != nil && len(r.Changes) > 0:
 		// The start of a corrupted result often looks just like the true one.
-		change := r.Changes[0]
-		text = fmt.Sprintf("%s: %s (was %s)", change.Path, cmp.Or(cellText(change.To), "absent"), cmp.Or(cellText(change.From), "absent"))
-		if len(r.Changes) > 1 {
-			text = fmt.Sprintf("%d changes; %s", len(r.Changes), text)
-		}
+		text = changesText(r.Changes)
 	case r.Shown != nil:
 		text = messageText(r.Shown)
 	case r.Ending == ledger.Cancelled:
@@ -165,6 +173,15 @@ func shownCell(r ledger.Record) terminal.Cell {
 		text = "nothing"
 	}
 	return terminal.Cell{Text: text, Style: terminal.Yellow}
+}
+
+func changesText(changes []call.Change) string {
+	first := changes[0]
+	text := fmt.Sprintf("%s: %s (was %s)", first.Path, cmp.Or(cellText(first.To), "absent"), cmp.Or(cellText(first.From), "absent"))
+	if len(changes) > 1 {
+		return fmt.Sprintf("%d changes; %s", len(changes), text)
+	}
+	return text
 }
 
 func messageText(m *ledger.Message) string {

@@ -1,0 +1,21 @@
+package faults
+
+import (
+	"context"
+
+	"github.com/toolfault/toolfault/call"
+)
+
+// duplicateAction shows the agent the first reply. A call that the agent had to
+// help along is not repeated, since nobody would help the second.
+func duplicateAction(ctx context.Context, f *firing) call.Reply {
+	f.call.Agent.Withhold()
+	reply := f.next.RoundTrip(ctx, f.call)
+	settled := reply.Effect == call.Committed || reply.Effect == call.Failed
+	if !settled || f.call.Agent.Engaged() || ctx.Err() != nil {
+		return f.pass(reply)
+	}
+	f.fired()
+	reply.Effect = weightier(reply.Effect, f.deliverExtra(ctx, *f.call))
+	return reply
+}
