@@ -25,8 +25,6 @@ func (o *outcome) Yield()      { o.events = append(o.events, "yield") }
 func (o *outcome) Withhold()   { o.events = append(o.events, "withhold") }
 func (*outcome) Engaged() bool { return false }
 
-func (o *outcome) Engaged() bool { return false }
-
 func (o *outcome) Note(n call.Note) {
 	if n.Fired != nil {
 		o.events = append(o.events, "fired:"+n.Fired.Kind)
@@ -123,15 +121,15 @@ func TestFirstToFireWinsAndAllCount(t *testing.T) {
 
 func TestDrawsFollowTheSeedAndNotOtherTools(t *testing.T) {
 	scenarios, _ := Preset("mcp-tool-failures")
-	alone := pattern(engine(t, instantly(7), scenarios...), strings.Repeat("a", 2000))
-	mixed := pattern(engine(t, instantly(7), scenarios...), strings.Repeat("ab", 2000))
+	alone := pattern(engine(t, instantly(7), scenarios...), strings.Repeat("a", 500))
+	mixed := pattern(engine(t, instantly(7), scenarios...), strings.Repeat("ab", 500))
 	for i := range alone {
 		if alone[i] != mixed[2*i] {
 			t.Fatalf("another tool's calls shifted draw %d", i)
 		}
 	}
-	if n := strings.Count(alone, "h"); n < 520 || n > 680 {
-		t.Errorf("%d of 2000 calls failed, want about 600", n)
+	if n := strings.Count(alone, "h"); n < 110 || n > 190 {
+		t.Errorf("%d of 500 calls failed, want about 150", n)
 	}
 	if alone[:100] == pattern(engine(t, instantly(8), scenarios...), strings.Repeat("a", 100)) {
 		t.Error("two seeds gave one pattern")

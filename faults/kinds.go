@@ -196,6 +196,23 @@ func Kinds() []Kind {
 			Options:   append([]Option{callOption()}, errorOptions(asToolError)...),
 			Example:   "{kind: concurrent_write, call: {tool: book_seat, arguments: {seat: 12A}}}",
 		},
+		{
+			Name: "partial_success", Phase: Around, act: partialSuccess, ChangesState: true, callsOnly: true,
+			Summary:   "the real reply to a call with only the first part of a list",
+			StandsFor: "a batch that stopped halfway, or a limit that drops the rest in silence",
+			Options:   []Option{argumentPathsOption("by default the longest list"), ratioOption("the share of items to deliver")},
+			Example:   "{kind: partial_success, paths: [passengers], ratio: 0.5}",
+		},
+		{
+			Name: "corrupt_arguments", Phase: Around, act: corruptArguments, ChangesState: true, callsOnly: true,
+			Summary:   "the real reply to a call with junk in its arguments",
+			StandsFor: "a bug between the agent and the database that stores the wrong data",
+			Options: []Option{
+				argumentPathsOption("by default all but idempotency keys"), ratioOption("the share of values to replace"),
+				setOption("paths and the exact values to send; junk is then sent only at paths"),
+			},
+			Example: "{kind: corrupt_arguments, set: {amount: 9999}}",
+		},
 	})
 }
 

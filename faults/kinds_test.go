@@ -15,21 +15,59 @@ import (
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
+// example returns the fault that a kind's example describes.
+func example(t *testing.T, k Kind) Fault {
+	t.Helper()
+	var example map[string]any
+	if err := yaml.Unmarshal([]byte(k.Example), &example); err != nil || example["kind"] != k.Name {
+		t.Fatalf("%s: example %s: %v", k.Name, k.Example, err)
+	}
+	delete(example, "kind")
+	var options []string
+	for name, value := range example {
+		raw, _ := json.Marshal(value)
+		options = append(options, name, string(raw))
+	}
+	return fault(t, k.Name, options...)
+}
+
+// working returns a small fault of this kind that finds something to act on in the tests' calls.
+func working(t *testing.T, k Kind) Fault {
+	switch k.Name {
+	case "large_response":
+		return fault(t, k.Name, "size_bytes", "2000")
+	case "set_fields", "concurrent_write":
+		return example(t, k)
+	}
+	return fault(t, k.Name)
+}
+
 func TestEveryKindKeepsItsRowAndLeavesNoTell(t *testing.T) {
+	const data = `{"ref":"QX7P2M-2026-03","seats":[12,14]}`
 	tell := regexp.MustCompile(`(?i)fault|inject|chaos|corrupt|simulat|mock|fake|test|scenario|truncat`)
+	outages := []string{"timeout", "network_error", "http_error", "rate_limit", "timeout_after_commit"}
+	unparsable := []string{"invalid_json", "empty_response", "cut_response", "hang", "disconnect", "disconnect_after_commit"}
+	block := textBlock(data)
+	result := `{"content":[` + block + `],"contents":[` + block + `],"messages":[{"content":` + block + `}]}`
 	for _, k := range Kinds() {
 		for seed, method := range slices.Repeat([]string{call.ToolsCall, call.ResourcesRead, call.PromptsGet}, 2) {
-			c := toolCall("book")
+			c, e := request("book", data), engine(t, instantly(int64(seed)), always(working(t, k)))
 			c.Method, c.Stateless = method, seed > 2
-			o := send(t.Context(), engine(t, instantly(int64(seed)), always(fault(t, k.Name))), c, success())
+			if k.Name == "stale_result" {
+				send(t.Context(), e, c, success())
+			}
+			o := send(t.Context(), e, c, call.Reply{Body: wire.ResultMessage(c.ID, []byte(result)), Effect: call.Committed})
 			ran := k.Phase != Before
 			if !slices.Contains(o.events, "fired:"+k.Name) || slices.Contains(o.events, "sent") != ran || (o.Effect == call.Committed) != ran {
 				t.Errorf("%s on %s: %s, effect %s", k.Name, method, o.story(), o.Effect)
 			}
+			if o.Altered == (k.Phase == Around) || o.Outage != slices.Contains(outages, k.Name) {
+				t.Errorf("%s on %s: altered %t, outage %t", k.Name, method, o.Altered, o.Outage)
+			}
 			if word := tell.Find(o.Body); word != nil {
 				t.Errorf("%s shows the agent %q", k.Name, word)
 			}
-			if broken := k.Name == "invalid_json" || k.Name == "empty_response"; json.Valid(o.Body) == broken {
+			if broken := slices.Contains(unparsable, k.Name); json.Valid(o.Body) == broken {
 				t.Errorf("%s on %s gave %.200s", k.Name, method, o.Body)
 			} else if !broken && string(wire.Parse(o.Body).ID) != string(c.ID) {
 				t.Errorf("%s lost the id: %.200s", k.Name, o.Body)
@@ -53,6 +91,8 @@ func TestReplies(t *testing.T) {
 		{fault(t, "http_error", "as", `"tool_error"`), call.ToolsCall, 0, `"HTTP 503 Service Unavailable"}],"isError":true`},
 		{fault(t, "large_response", "size_bytes", "5", "body", `"é"`), call.ResourcesRead, 0, `"text":"éé "}],"resultType":"complete","ttlMs":0,"cacheScope":"private"}`},
 		{fault(t, "wrong_content", "body", `"hi"`), call.PromptsGet, 0, `{"messages":[{"role":"user","content":{"type":"text","text":"hi"}}],"resultType":"complete"}`},
+		{fault(t, "rate_limit", "as", `"tool_error"`, "retry_after", "0.25"), call.ToolsCall, 0, `"Rate limit exceeded (retry after 0.25 s)"}],"isError":true`},
+		{fault(t, "error_after_commit", "as", `"http"`), call.ToolsCall, 500, "Error executing tool book"},
 		{fault(t, "bad_schema"), call.ToolsCall, 0, `{"content":"[object Object]"`},
 	} {
 		request := toolCall("book")
@@ -75,7 +115,7 @@ func TestAfterKindsLeaveUnansweredCallsAlone(t *testing.T) {
 			replies = append(replies, call.Reply{Body: success().Body, Effect: call.Failed})
 		}
 		for _, reply := range replies {
-			o := send(t.Context(), engine(t, instantly(1), always(fault(t, k.Name))), toolCall("a"), reply)
+			o := send(t.Context(), engine(t, instantly(1), always(working(t, k))), toolCall("a"), reply)
 			if k.Phase == After && (!reflect.DeepEqual(o.Reply, reply) || !strings.HasSuffix(o.story(), "sent unfired:"+k.Name)) {
 				t.Errorf("%s on %+v: %s", k.Name, reply, o.story())
 			}
@@ -85,17 +125,7 @@ func TestAfterKindsLeaveUnansweredCallsAlone(t *testing.T) {
 
 func TestExamplesAndPresetsAreValid(t *testing.T) {
 	for _, k := range Kinds() {
-		var example map[string]any
-		if err := yaml.Unmarshal([]byte(k.Example), &example); err != nil || example["kind"] != k.Name {
-			t.Fatalf("%s: example %s: %v", k.Name, k.Example, err)
-		}
-		delete(example, "kind")
-		var options []string
-		for name, value := range example {
-			raw, _ := json.Marshal(value)
-			options = append(options, name, string(raw))
-		}
-		engine(t, Options{}, always(fault(t, k.Name, options...)))
+		engine(t, Options{}, always(example(t, k)))
 	}
 	var all []Scenario
 	for _, p := range Presets() {
@@ -145,6 +175,11 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		"is JSONPath":                                           set("remove_fields", "paths", `"$.a"`),
 		"computes a value":                                      set("remove_fields", "paths", `["a.@reverse"]`),
 		`did you mean "rpc_error"`:                              set("timeout", "as", `"rpc-error"`),
+		`path "$.b" is JSONPath`:                                set("corrupt_arguments", "set", `{"$.b":1}`),
+		"set_fields needs the values":                           flag("set_fields"),
+		"call needs the name of a tool":                         set("concurrent_write", "call", `{}`),
+		`did you mean "arguments"`:                              set("concurrent_write", "call", `{"tool":"a","argument":{}}`),
+		"concurrent_write ends the call":                        always(fault(t, "concurrent_write"), fault(t, "latency")).Validate(),
 		"takes no options":                                      set("invalid_json", "body", `""`),
 		"is above max_ms":                                       fault(t, "latency", "max_ms", "1", "min_ms", "2").Validate(),
 		"probability needs mode: random":                        Schedule{Probability: 0.5}.Validate(),

@@ -39,6 +39,13 @@ func Presets() []PresetInfo {
 			chance(0.1, "a network error", Fault{Kind: "network_error", As: asToolError}),
 			chance(0.1, "the tool's own failure", Fault{Kind: "execution_error", As: asToolError}),
 			chance(0.1, "rejected arguments", Fault{Kind: "validation_error", As: asToolError})),
+		preset("mcp-silent-corruption", "results that look right and aren't",
+			chance(0.15, "look-alike values", Fault{Kind: "wrong_values", Ratio: 0.5}),
+			chance(0.15, "strings cut short", Fault{Kind: "truncate_fields", MaxLength: 10}),
+			chance(0.15, "fields missing", Fault{Kind: "remove_fields", Ratio: 0.5})),
+		preset("mcp-lost-writes", "writes whose reply is lost, and writes that never ran",
+			onWrites(chance(0.3, "a timeout after a write has landed", Fault{Kind: "timeout_after_commit", As: asToolError})),
+			onWrites(chance(0.1, "a success for a write that never ran", Fault{Kind: "phantom_success"}))),
 	}
 }
 
@@ -63,4 +70,9 @@ func preset(name, summary string, scenarios ...Scenario) PresetInfo {
 
 func chance(probability float64, summary string, f Fault) Scenario {
 	return Scenario{Summary: summary, Target: call.MCPTool, Schedule: Schedule{Mode: Random, Probability: probability}, Faults: []Fault{f}}
+}
+
+func onWrites(s Scenario) Scenario {
+	s.Match.Write = new(true)
+	return s
 }

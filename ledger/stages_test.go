@@ -222,3 +222,15 @@ func BenchmarkCall(b *testing.B) {
 		}
 	}
 }
+
+func TestOtherWriterIsNotTheAgent(t *testing.T) {
+	run := open(t, t.TempDir(), Options{})
+	run.Calls(call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		theirs := *c
+		theirs.OtherWriter = true
+		run.Attempts(answering(success(`{"seat":1}`))).RoundTrip(ctx, &theirs)
+		return call.Reply{Ending: call.Silent, Effect: call.Committed}
+	})).RoundTrip(t.Context(), booking())
+	expect(t, run, "effect", `"not_run"`, "truth", "null", "attempts.0.other_writer", "true",
+		"attempts.0.tool", `"book"`, "attempts.0.arguments.z", "1.0", "attempts.0.truth.result", `{"seat":1}`)
+}

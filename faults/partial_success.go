@@ -1,0 +1,66 @@
+package faults
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+func partialSuccess(ctx context.Context, f *firing) call.Reply {
+	return f.editArguments(ctx, func(data *payload.Payload) {
+		paths := f.Paths
+		if len(paths) == 0 {
+			path, _ := longestList("@this", f.call.Arguments)
+			paths = []string{path}
+		}
+		for _, v := range data.Fields(paths) {
+			list := v.Raw()
+			items := elements(list)
+			switch kept := f.kept(len(items)); {
+			case kept == len(items):
+			case kept == 0:
+				v.Replace([]byte("[]"))
+			default:
+				last := items[kept-1]
+				v.Replace(slices.Concat(list[:cap(list)-cap(last)+len(last)], []byte("]")))
+			}
+		}
+	})
+}
+
+// kept says how many of n items are delivered. A ratio between 0 and 1 loses some, but never all.
+func (f *firing) kept(n int) int {
+	kept := int(math.Round(f.Ratio * float64(n)))
+	if f.Ratio == 0 || f.Ratio == 1 {
+		return kept
+	}
+	return min(max(min(kept, n-1), 1), n)
+}
+
+// elements returns slices of a JSON array, and nil for any other value.
+func elements(value []byte) (items [][]byte) {
+	if len(value) > 0 && value[0] == '[' {
+		wire.Members(value, func(_ string, item []byte) { items = append(items, item) })
+	}
+	return items
+}
+
+// longestList finds the longest list that is not inside another: the batch, and not one item's tags.
+func longestList(path string, value []byte) (longest string, length int) {
+	longest = path
+	if len(value) == 0 || value[0] != '{' {
+		return longest, len(elements(value))
+	}
+	wire.Members(value, func(key string, member []byte) {
+		if at, n := longestList(path+"."+gjson.Escape(key), member); n > length {
+			longest, length = at, n
+		}
+	})
+	return longest, length
+}

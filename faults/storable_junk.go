@@ -1,0 +1,143 @@
+package faults
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// storableJunk returns another value of old's type that keeps to the rules, so
+// that a server stores it and doesn't refuse it. It returns nil if there is none.
+func storableJunk(dice *rand.Rand, old []byte, rules [][]byte) []byte {
+	var choices [][]byte
+	for _, rule := range rules {
+		choices = append(choices, elements(wire.Field(rule, "enum"))...)
+		if only := wire.Field(rule, "const"); only != nil {
+			choices = append(choices, only)
+		}
+	}
+	unchanged := func(value []byte) bool { return payload.Equal(value, old) }
+	if choices != nil {
+		choices = slices.DeleteFunc(choices, func(c []byte) bool { return unchanged(c) || string(c) == "null" })
+		if len(choices) == 0 {
+			return nil
+		}
+		return choices[dice.IntN(len(choices))]
+	}
+	switch old[0] {
+	case 'n':
+		return nil
+	case 't', 'f':
+		return strconv.AppendBool(nil, old[0] == 'f')
+	}
+	for range 64 {
+		var junk []byte
+		if old[0] == '"' {
+			junk = wire.Quote(garbledText(dice, wire.Text(old)))
+		} else {
+			junk = garbledNumber(dice, old)
+		}
+		if !unchanged(junk) && withinBounds(junk, rules) {
+			return junk
+		}
+	}
+	return nil
+}
+
+// garbledText keeps the length, the punctuation and the classes of characters,
+// which is what most patterns and formats look at.
+func garbledText(dice *rand.Rand, text string) string {
+	day := text[:min(len(text), len(time.DateOnly))]
+	if date, err := time.Parse(time.DateOnly, day); err == nil {
+		return date.AddDate(0, 0, 1+dice.IntN(365)).Format(time.DateOnly) + text[len(day):]
+	}
+	letters, start := 26, 0
+	if strings.Trim(text, "0123456789abcdefABCDEF-") == "" && len(text) >= 8 {
+		letters = 6
+	}
+	if scheme, _, found := strings.Cut(text, "://"); found && len(scheme) < 10 {
+		start = len(scheme)
+	}
+	garbled := []rune(text)
+	for i, r := range garbled {
+		switch uuid := letters == 6 && len(text) == 36; {
+		case i < start, uuid && (i == 14 || i == 19): // a UUID's version and variant
+		case unicode.IsDigit(r):
+			garbled[i] = '0' + dice.Int32N(10)
+		case unicode.IsUpper(r):
+			garbled[i] = 'A' + rune(dice.IntN(letters))
+		case unicode.IsLetter(r):
+			garbled[i] = 'a' + rune(dice.IntN(letters))
+		}
+	}
+	return string(garbled)
+}
+
+// garbledNumber keeps the sign and the size, and a whole number whole.
+func garbledNumber(dice *rand.Rand, number []byte) []byte {
+	garbled := slices.Clone(number)
+	for i, c := range garbled {
+		fraction := c == '.' && strings.Trim(string(number[i+1:]), "0") != ""
+		switch leading := i == 0 || number[i-1] == '-'; {
+		case c == 'e', c == 'E', c == '.' && !fraction:
+			return garbled
+		case c == '-', c == '.', leading && c == '0' && i+1 < len(number) && number[len(number)-1] != '0':
+		case leading:
+			garbled[i] = byte('1' + dice.IntN(9))
+		default:
+			garbled[i] = byte('0' + dice.IntN(10))
+		}
+	}
+	return garbled
+}
+
+func withinBounds(value []byte, rules [][]byte) bool {
+	number, err := strconv.ParseFloat(string(value), 64)
+	return err != nil || !slices.ContainsFunc(rules, func(rule []byte) bool {
+		breaks := func(keyword string, beyond func(bound float64) bool) bool {
+			bound, err := strconv.ParseFloat(string(wire.Field(rule, keyword)), 64)
+			return err == nil && beyond(bound)
+		}
+		return breaks("minimum", func(b float64) bool { return number < b }) ||
+			breaks("maximum", func(b float64) bool { return number > b }) ||
+			breaks("exclusiveMinimum", func(b float64) bool { return number <= b }) ||
+			breaks("exclusiveMaximum", func(b float64) bool { return number >= b })
+	})
+}
+
+// rulesAt returns the parts of a JSON Schema that may speak of the value at a path.
+func rulesAt(schema []byte, path []string) [][]byte {
+	rules := branches(schema, [][]byte{schema})
+	for _, step := range path {
+		var deeper [][]byte
+		for _, rule := range rules {
+			for _, route := range [][]string{{"properties", step}, {"items"}, {"additionalProperties"}} {
+				if part := wire.Field(rule, route...); part != nil {
+					deeper = append(deeper, part)
+					break
+				}
+			}
+		}
+		rules = branches(schema, deeper)
+	}
+	return rules
+}
+
+// branches adds to the rules what they refer to and combine. The limit ends a circle of references.
+func branches(schema []byte, rules [][]byte) [][]byte {
+	for i := 0; i < len(rules) && i < 256; i++ {
+		if pointer, local := strings.CutPrefix(wire.Text(wire.Field(rules[i], "$ref")), "#"); local {
+			rules = append(rules, wire.Field(schema, strings.Split(pointer, "/")[1:]...))
+		}
+		for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
+			rules = append(rules, elements(wire.Field(rules[i], keyword))...)
+		}
+	}
+	return rules
+}
