@@ -173,6 +173,16 @@ func (c *Client) Reply(id string) Received {
 	return c.inbox.take(c.t, "the reply to "+id, func(m Received) bool { return m.Method() == "" && (m.ID() == id || m.To == id) })
 }
 
+// AwaitEnd waits until the connection that would carry a request's reply has ended.
+func (c *Client) AwaitEnd(id string) {
+	c.t.Helper()
+	if c.HTTP != nil {
+		c.HTTP.finished.take(c.t, "the end of the response to "+id, func(finished string) bool { return finished == id })
+		return
+	}
+	Eventually(c.t, "the end of stdout", func() bool { return isClosed(c.ended) })
+}
+
 // Await waits for a request or a notification from the server.
 func (c *Client) Await(method string) Received {
 	c.t.Helper()

@@ -25,6 +25,7 @@ type HTTPClient struct {
 	client    *Client
 	transport *http.Transport
 	hangUp    map[string]context.CancelFunc
+	finished  inbox[string] // the raw ids of requests whose exchange is over
 	mu        sync.Mutex
 	session   string
 }
@@ -166,6 +167,7 @@ func (h *HTTPClient) send(body string) {
 	ctx, hangUp := context.WithCancel(request.Context())
 	h.hangUp[message.ID()] = hangUp
 	go func() {
+		defer h.finished.put(message.ID())
 		if response, err := h.transport.RoundTrip(request.WithContext(ctx)); err == nil {
 			h.deliver(response, message.ID())
 			_ = response.Body.Close()

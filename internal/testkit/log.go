@@ -18,6 +18,7 @@ type Record struct {
 	Arguments json.RawMessage `json:"arguments"`
 	Write     bool            `json:"write"`
 	Faults    []call.Fault    `json:"faults"`
+	Unfired   []call.Fault    `json:"unfired"`
 	Effect    call.Effect     `json:"effect"`
 	Attempts  []Attempt       `json:"attempts"`
 	Truth     *Outcome        `json:"truth"`
@@ -29,6 +30,19 @@ type Record struct {
 type Attempt struct {
 	Server string      `json:"server"`
 	Effect call.Effect `json:"effect"`
+	// Tool and Arguments are set where they differ from the agent's.
+	Tool        string          `json:"tool"`
+	Arguments   json.RawMessage `json:"arguments"`
+	OtherWriter bool            `json:"other_writer"`
+}
+
+// Trail returns the attempts in short, as in "main:not_run backup:committed".
+func (r Record) Trail() string {
+	steps := make([]string, len(r.Attempts))
+	for i, attempt := range r.Attempts {
+		steps[i] = attempt.Server + ":" + string(attempt.Effect)
+	}
+	return strings.Join(steps, " ")
 }
 
 // An Outcome is what a server answered, or what an agent was shown.

@@ -93,6 +93,16 @@ func (s *Server) Args() []string {
 	return []string{"--url", s.URL}
 }
 
+// Entry returns the key and value that make a config's server of the upstream
+// that these arguments name.
+func Entry(args []string) string {
+	if args[0] == "--url" {
+		return "url: " + args[1]
+	}
+	command, _ := json.Marshal(args[1:])
+	return "command: " + string(command)
+}
+
 // Intercept puts a function in front of an HTTP server.
 func (s *Server) Intercept(intercept Interceptor) { s.intercept.Store(&intercept) }
 
