@@ -72,6 +72,15 @@ func offer(t *testing.T, route testkit.Route, server *mcp.Server) []string {
 	return []string{"--", testkit.FakeServer(t), "-remote", listener.Addr().String()}
 }
 
+// sdkTransport starts the route's front for the official client.
+func sdkTransport(t *testing.T, route testkit.Route, args []string) mcp.Transport {
+	t.Helper()
+	if route.Front == fake.Stdio {
+		return &mcp.CommandTransport{Command: testkit.Command(t, append([]string{"wrap"}, args...)...)}
+	}
+	return &mcp.StreamableClientTransport{Endpoint: testkit.Serve(t, args...).URL + "/mcp"}
+}
+
 func TestTheOfficialGoClientAndServerWorkThroughTheShim(t *testing.T) {
 	testkit.AllRoutes().Run(t, func(t *testing.T, route testkit.Route) {
 		var placed, progressed atomic.Int32
@@ -80,12 +89,6 @@ func TestTheOfficialGoClientAndServerWorkThroughTheShim(t *testing.T) {
   - {name: refused, match: {arguments: {item: refused}}, fault: {kind: network_error}}
   - {name: lost, match: {arguments: {item: lost}}, fault: {kind: timeout_after_commit}}
   - {name: short, match: {arguments: {item: short}}, fault: `+shortenRef+`}`)}, offer(t, route, sdkServer(&placed))...)
-		var transport mcp.Transport
-		if route.Front == fake.Stdio {
-			transport = &mcp.CommandTransport{Command: testkit.Command(t, append([]string{"wrap"}, args...)...)}
-		} else {
-			transport = &mcp.StreamableClientTransport{Endpoint: testkit.Serve(t, args...).URL + "/mcp"}
-		}
 		client := mcp.NewClient(&mcp.Implementation{Name: "agent", Version: "1"}, &mcp.ClientOptions{
 			ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 				return &mcp.ElicitResult{Action: "accept", Content: map[string]any{}}, nil
@@ -94,7 +97,7 @@ func TestTheOfficialGoClientAndServerWorkThroughTheShim(t *testing.T) {
 		})
 		ctx, cancel := context.WithTimeout(t.Context(), testkit.Patience)
 		defer cancel()
-		session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: string(route.Era)})
+		session, err := client.Connect(ctx, sdkTransport(t, route, args), &mcp.ClientSessionOptions{ProtocolVersion: string(route.Era)})
 		if err != nil {
 			t.Fatal(err)
 		}
