@@ -11,10 +11,10 @@ import (
 )
 
 // request is a call with a body, whose _meta has a progress token and one other member.
-func request(tool, arguments string) call.Call {
-	c := toolCall(tool)
+func request(arguments string) call.Call {
+	c := toolCall("book")
 	c.Arguments = []byte(arguments)
-	c.Body = fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"method":"tools/call","params":{"name":%q,"arguments":%s,"_meta":{"progressToken":1,"v":1.0}}}`, c.ID, tool, arguments)
+	c.Body = fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"method":"tools/call","params":{"name":%q,"arguments":%s,"_meta":{"progressToken":1,"v":1.0}}}`, c.ID, c.Tool.Name, arguments)
 	return c
 }
 
@@ -38,7 +38,7 @@ func deliver(t *testing.T, e *Engine, c call.Call, effects ...call.Effect) (o *o
 }
 
 func TestDuplicateAction(t *testing.T) {
-	c, e := request("book", `{"a":1}`), engine(t, instantly(1), always(fault(t, "duplicate_action")))
+	c, e := request(`{"a":1}`), engine(t, instantly(1), always(fault(t, "duplicate_action")))
 	o, got := deliver(t, e, c, call.Failed)
 	if len(got) != 2 || string(got[0].Body) != string(c.Body) || wire.Key(got[1].ID) == wire.Key(c.ID) ||
 		!strings.HasSuffix(string(got[1].Body), `"arguments":{"a":1},"_meta":{"v":1.0}}}`) {
@@ -59,7 +59,7 @@ func TestDuplicateAction(t *testing.T) {
 }
 
 func TestConcurrentWrite(t *testing.T) {
-	c := request("book", `{"a":1}`)
+	c := request(`{"a":1}`)
 	e := engine(t, instantly(1), always(fault(t, "concurrent_write", "call", `{"tool":"cancel","arguments":{"b":2}}`)))
 	o, got := deliver(t, e, c)
 	if len(got) != 2 || !got[0].OtherWriter || got[1].OtherWriter || got[0].Tool.Name != "cancel" || wire.Key(got[0].ID) == wire.Key(c.ID) ||
@@ -93,7 +93,7 @@ func TestEditedArguments(t *testing.T) {
 		{fault(t, "corrupt_arguments"), `{"request_id":"r1","a":null}`, `{"request_id":"r1","a":null}`, ""},
 		{fault(t, "corrupt_arguments", "paths", `"nonce"`), `{"nonce":true,"a":1}`, `{"nonce":false,"a":1}`, "arguments.nonce"},
 	} {
-		o, got := deliver(t, engine(t, instantly(1), always(c.fault)), request("book", c.arguments))
+		o, got := deliver(t, engine(t, instantly(1), always(c.fault)), request(c.arguments))
 		path := ""
 		for _, change := range o.changes {
 			path += change.Path
@@ -105,7 +105,7 @@ func TestEditedArguments(t *testing.T) {
 }
 
 func TestJunkArgumentsFitTheSchema(t *testing.T) {
-	c := request("book", `{"seats":[{"class":"eco"}],"kind":"k","qty":2,"day":"2026-03-03","name":"AB12345","meta":{"op":"AB12345"},"idempotency_key":"k1"}`)
+	c := request(`{"seats":[{"class":"eco"}],"kind":"k","qty":2,"day":"2026-03-03","name":"AB12345","meta":{"op":"AB12345"},"idempotency_key":"k1"}`)
 	c.Tool.IdempotencyKey = "meta.op"
 	c.Tool.InputSchema = []byte(`{"$defs":{"C":{"enum":["eco","first"]}},"properties":{"kind":{"const":"k"},"qty":{"minimum":2,"maximum":3},
 		"seats":{"items":{"properties":{"class":{"anyOf":[{"$ref":"#/$defs/C"},{"type":"null"}]}}}}}}`)

@@ -51,7 +51,7 @@ func TestEveryKindKeepsItsRowAndLeavesNoTell(t *testing.T) {
 	result := `{"content":[` + block + `],"contents":[` + block + `],"messages":[{"content":` + block + `}]}`
 	for _, k := range Kinds() {
 		for seed, method := range slices.Repeat([]string{call.ToolsCall, call.ResourcesRead, call.PromptsGet}, 2) {
-			c, e := request("book", data), engine(t, instantly(int64(seed)), always(working(t, k)))
+			c, e := request(data), engine(t, instantly(int64(seed)), always(working(t, k)))
 			c.Method, c.Stateless = method, seed > 2
 			if k.Name == "stale_result" {
 				send(t.Context(), e, c, success())

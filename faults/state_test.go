@@ -29,12 +29,12 @@ func TestRateLimitWindow(t *testing.T) {
 	s := always(fault(t, "http_429", "retry_after", "5"))
 	s.Schedule = Schedule{Mode: OnCalls, Calls: []int{1, 2}}
 	for _, step := range []struct {
-		ms           time.Duration
+		ms           int
 		server, wait string
 	}{{0, "a", "5"}, {1500, "a", "4"}, {1600, "b", ""}, {4999, "a", "1"}, {5000, "a", ""}} {
 		c := toolCall("book")
 		c.Server = step.server
-		o := send(t.Context(), launch(t, dir, func() time.Time { return start.Add(step.ms * time.Millisecond) }, s), c, success())
+		o := send(t.Context(), launch(t, dir, func() time.Time { return start.Add(time.Duration(step.ms) * time.Millisecond) }, s), c, success())
 		if step.wait == "" && o.story() == "sent" {
 			continue
 		}

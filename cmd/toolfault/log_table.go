@@ -151,14 +151,17 @@ func truthText(r ledger.Record) string {
 func shownCell(r ledger.Record) terminal.Cell {
 	var text string
 	same := r.Shown != nil && reflect.DeepEqual(r.Shown, r.Truth)
+	inReply := slices.DeleteFunc(slices.Clone(r.Changes), func(c call.Change) bool {
+		return strings.HasPrefix(c.Path, "arguments.") && slices.ContainsFunc(ownAttempts(r), func(a ledger.Attempt) bool { return a.Arguments != nil })
+	})
 	switch {
 	case same && len(r.Changes) > 0:
 		text = "the same, but sent " + changesText(r.Changes)
 	case same:
 		return terminal.Cell{Text: "the same", Style: terminal.Dim}
-	case r.Shown != nil && len(r.Changes) > 0:
+	case r.Shown != nil && len(inReply) > 0:
 		// The start of a corrupted result often looks just like the true one.
-		text = changesText(r.Changes)
+		text = changesText(inReply)
 	case r.Shown != nil:
 		text = messageText(r.Shown)
 	case r.Ending == ledger.Cancelled:
