@@ -15,8 +15,11 @@ import (
 )
 
 const (
-	stoppedThenServed = "main:not_run backup:committed"
-	lostThenServed    = "main:unknown backup:committed"
+	// stopped is the attempt at the primary of a call that failed over because a fault stopped it.
+	stopped             = "main:not_run "
+	stoppedThenServed   = stopped + "backup:committed"
+	unreachedThenServed = "main:not_run backup:committed"
+	lostThenServed      = "main:unknown backup:committed"
 )
 
 func TestAReadFailsOverToAnotherTransportEraAndName(t *testing.T) {
@@ -88,7 +91,7 @@ func TestOnlyADeclaredReadIsGivenUpOnAfterTheTimeout(t *testing.T) {
 		records := p.Expect(call.Committed, call.Committed, call.Committed, call.Committed)
 		equal(t, "the attempts of the call that hung", records[2].Trail(), stoppedThenServed)
 		// On a busy machine the time may be up before the call has been sent.
-		if slow := records[3].Trail(); slow != lostThenServed && (slow != stoppedThenServed || len(p.main.Received("tools/call")) > 2) {
+		if slow := records[3].Trail(); slow != lostThenServed && (slow != unreachedThenServed || len(p.main.Received("tools/call")) > 2) {
 			t.Errorf("the slow read has the attempts %q", slow)
 		}
 	})
@@ -105,7 +108,7 @@ func TestAToolErrorFailsOverOnlyWhenAskedTo(t *testing.T) {
 		p.servedBy(byBackup, "get_weather", asking("execution_error"))
 		p.servedBy(byBackup, "get_weather", asking("tool-error"))
 		p.fails("book", asking("tool-error")) // it ran, and may have written before it failed
-		p.expectTrails("main:not_run", "main:not_run", stoppedThenServed, "main:failed backup:committed", "main:failed")
+		p.expectTrails("", "", stoppedThenServed, "main:failed backup:committed", "main:failed")
 	})
 }
 
@@ -153,7 +156,7 @@ func TestTheSecondaryServesWhenThePrimaryWillNotStart(t *testing.T) {
 		p.servedBy(byBackup, "get_weather", inLisbon)
 		equal(t, "the secondary's arguments", p.backup.AwaitCall("forecast").Get("params.arguments"), `{"location":"Lisbon"}`)
 		p.servedBy(byBackup, "book", inLisbon)
-		p.expectTrails(stoppedThenServed, stoppedThenServed)
+		p.expectTrails(unreachedThenServed, unreachedThenServed)
 		if route.Front == fake.Stdio {
 			equal(t, "the exit code", p.Client.Close(), 0)
 			for _, process := range p.backup.Processes() {
@@ -196,7 +199,7 @@ func TestAnInjectedOutageOfBothServersHasNoTell(t *testing.T) {
 		reply := p.fails("get_weather", inLisbon)
 		contains(t, "the error", reply.Raw, "main", "backup")
 		checkNoTell(t, kindCase{kind: "network_error"}, observation{id: reply.ID(), reply: reply})
-		p.expectTrails("main:not_run backup:not_run")
+		p.Expect(call.NotRun)
 	})
 }
 
@@ -216,7 +219,7 @@ func TestAFallbackURLSeesNoneOfTheAgentsCredentials(t *testing.T) {
 		}
 		returned(t, rig.Client.Open().Call(fake.Write, longRef), longRef)
 		equal(t, "the writes", fmt.Sprint(main.Writes(), backup.Writes()), "[] ["+longRef+"]")
-		equal(t, "the attempts", rig.Expect(call.Committed)[0].Trail(), "main:not_run fallback:committed")
+		equal(t, "the attempts", rig.Expect(call.Committed)[0].Trail(), stopped+"fallback:committed")
 	})
 }
 

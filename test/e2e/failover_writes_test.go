@@ -32,10 +32,17 @@ func TestNeitherALostWriteNorItsRetryReachesTheSecondary(t *testing.T) {
 		p.start(s) // another process in the same run
 		p.fails("book", booking("IB3100", "fourth"))
 		p.servedBy(byBackup, "book", booking("TP1017", "fifth"))
-		// Now that the secondary has taken a write, the retry still may not go there.
-		p.fails("book", booking("IB3100", "sixth"))
 		equal(t, "the primary's calls", len(p.main.Received("tools/call")), 1)
-		p.expectTrails("main:committed", "main:not_run", "main:not_run", "main:not_run", "main:not_run", stoppedThenServed, "main:not_run")
+		p.expectTrails("main:committed", "", "", "", "", stoppedThenServed)
+	})
+}
+
+func TestALostWriteStaysOffASecondaryThatHasTakenAnother(t *testing.T) {
+	twoRoutes().Run(t, func(t *testing.T, route testkit.Route) {
+		p := newPair(t, route).start(setup{scenarios: loseThenRefuse()})
+		p.fails("book", booking("IB3100", "first"))
+		p.servedBy(byBackup, "book", booking("TP1017", "second"))
+		p.fails("book", booking("IB3100", "third"))
 	})
 }
 
@@ -46,7 +53,7 @@ func TestAWriteThatThePrimaryDiedOnStaysOffTheSecondary(t *testing.T) {
 		p.start(setup{main: down(t, route.Upstream)})
 		internalError(t, p.fails("book", asking("crash")))
 		p.servedBy(byBackup, "get_weather", inLisbon)
-		p.expectTrails("main:unknown", "main:not_run", stoppedThenServed)
+		p.expectTrails("main:unknown", "main:not_run", unreachedThenServed)
 	})
 }
 
