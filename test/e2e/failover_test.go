@@ -20,6 +20,9 @@ const (
 	stoppedThenServed   = stopped + "backup:committed"
 	unreachedThenServed = "main:not_run backup:committed"
 	lostThenServed      = "main:unknown backup:committed"
+
+	askForInput = `{"resultType":"input_required","requestState":"s","inputRequests":{"ok":{"method":"elicitation/create","params":{"message":"Sure?"}}}}`
+	inputGiven  = `"inputResponses":{"ok":{"action":"accept"}},"requestState":"s"`
 )
 
 func TestAReadFailsOverToAnotherTransportEraAndName(t *testing.T) {
@@ -39,7 +42,8 @@ func TestAReadFailsOverToAnotherTransportEraAndName(t *testing.T) {
 			got := p.backup.AwaitCall("forecast")
 			equal(t, "the secondary's arguments", got.Get(`params.arguments|@pretty:{"sortKeys":true}|@ugly`), `{"location":"Lisbon","units":"C"}`)
 			equal(t, "the record", fmt.Sprint(record.Server, " ", record.Tool, " ", record.Effect, " ", record.Faults), fmt.Sprintf("main get_weather committed [{%s %[1]s}]", outages[i]))
-			equal(t, "the second attempt", record.Attempts[1].Tool+string(record.Attempts[1].Arguments), "forecast"+got.Get("params.arguments"))
+			last := record.Attempts[len(record.Attempts)-1]
+			equal(t, "the last attempt", last.Tool+string(last.Arguments), "forecast"+got.Get("params.arguments"))
 			contains(t, "the truth", record.Truth.String(), byBackup)
 			contains(t, "what was shown", record.Shown.String(), byBackup)
 		}
@@ -128,11 +132,10 @@ func TestScenariosHitTheSecondaryOnlyByName(t *testing.T) {
 
 func TestACallThatAskedForInputNeverFailsOver(t *testing.T) {
 	failoverRoutes().In(testkit.Stateless).Run(t, func(t *testing.T, route testkit.Route) {
-		const ask = `{"resultType":"input_required","requestState":"s","inputRequests":{"ok":{"method":"elicitation/create","params":{"message":"Sure?"}}}}`
 		p := newPair(t, route).start(setup{})
 		p.Server = p.main
-		interim(t, p.Rig, route.Era.ToolCall("1", "get_weather", asking("hold")), ask)
-		p.Client.Send(route.Era.ToolCall("2", "get_weather", asking("hold"), `"inputResponses":{"ok":{"action":"accept"}}`, `"requestState":"s"`))
+		interim(t, p.Rig, route.Era.ToolCall("1", "get_weather", asking("hold")), askForInput)
+		p.Client.Send(route.Era.ToolCall("2", "get_weather", asking("hold"), inputGiven))
 		p.main.AwaitCall("get_weather").Refuse(-32603, "Internal error")
 		internalError(t, p.Client.Reply("2"))
 		p.expectTrails("main:unknown")
@@ -218,6 +221,9 @@ func TestAFallbackURLSeesNoneOfTheAgentsCredentials(t *testing.T) {
 			rig.Client.HTTP.Header = http.Header{"Authorization": {"Bearer private"}, "Cookie": {"id=private"}}
 		}
 		returned(t, rig.Client.Open().Call(fake.Write, longRef), longRef)
+		if route.Front == fake.HTTP && route.Era == testkit.Legacy {
+			equal(t, "whether the agent was given the secondary's session", rig.Client.HTTP.Session() == "session-1", false)
+		}
 		equal(t, "the writes", fmt.Sprint(main.Writes(), backup.Writes()), "[] ["+longRef+"]")
 		equal(t, "the attempts", rig.Expect(call.Committed)[0].Trail(), stopped+"fallback:committed")
 	})

@@ -50,6 +50,9 @@ func TestAWriteThatThePrimaryDiedOnStaysOffTheSecondary(t *testing.T) {
 	failoverRoutes().Run(t, func(t *testing.T, route testkit.Route) {
 		p := newPair(t, route).start(setup{})
 		internalError(t, p.fails("book", asking("crash")))
+		if route.Front == fake.Stdio {
+			p.Client.Close()
+		}
 		p.start(setup{main: down(t, route.Upstream)})
 		internalError(t, p.fails("book", asking("crash")))
 		p.servedBy(byBackup, "get_weather", inLisbon)
