@@ -155,7 +155,7 @@ func (p *pair) start(s setup) *pair {
 }
 
 // servedBy calls a tool and checks whose success comes back.
-func (p *pair) servedBy(want, tool, arguments string) testkit.Received {
+func (p *pair) servedBy(want, tool, arguments string) {
 	p.t.Helper()
 	reply := p.Client.Call(tool, arguments)
 	if reply.Get("result.structuredContent") != want {
@@ -163,7 +163,6 @@ func (p *pair) servedBy(want, tool, arguments string) testkit.Received {
 	} else if want == byBackup && p.route.Era == testkit.Stateless {
 		equal(p.t, "resultType", reply.Text("result.resultType"), "complete")
 	}
-	return reply
 }
 
 // fails calls a tool and checks that it ends in an error, with no call to the secondary.

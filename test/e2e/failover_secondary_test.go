@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
@@ -40,26 +39,13 @@ func TestASecondaryThatDiedOrLostItsSessionIsConnectedAgain(t *testing.T) {
 	})
 }
 
-func TestTheSecondaryFinishesACallInWhichItAskedForInput(t *testing.T) {
-	failoverRoutes().To(fake.Stdio).In(testkit.Stateless).Run(t, func(t *testing.T, route testkit.Route) {
-		p := newPair(t, route)
-		p.backup = testkit.NewServer(t, fake.HTTP)
-		p.backup.Handle("initialize", func(r *fake.Request) { r.Refuse(-32601, "Method not found") })
-		p.backup.Handle("tools/list", func(r *fake.Request) { r.Complete(backupTools) })
-		p.start(setup{scenarios: []string{"{name: once, schedule: {calls: [1]}, fault: network_error}"}})
-		p.Server = p.backup
-		interim(t, p.Rig, route.Era.ToolCall("1", "get_weather", inLisbon), askForInput)
-		p.Client.Send(route.Era.ToolCall("2", "get_weather", inLisbon, inputGiven))
-		testkit.Eventually(t, "the second round", func() bool {
-			return len(p.backup.Received("tools/call"))+len(p.main.Received("tools/call")) == 2
-		})
-		if stray := p.main.Received("tools/call"); len(stray) > 0 {
-			t.Fatalf("the primary was sent %v", stray)
-		}
-		round := p.backup.Await("tools/call")
-		equal(t, "the second round", fmt.Sprint(round.Name(), round.Get("params.arguments"), round.Get("params.requestState")), `forecast{"location":"Lisbon"}"s"`)
-		round.Return(byBackup)
-		returned(t, p.Client.Reply("2"), byBackup)
-		p.Expect(call.Committed)
+func TestASecondaryThatAsksForInputGivesAClearError(t *testing.T) {
+	twoRoutes().In(testkit.Legacy).Run(t, func(t *testing.T, route testkit.Route) {
+		p := newPair(t, route).start(primaryRefuses())
+		p.backup.Handle("tools/call", func(r *fake.Request) { r.Answer(askForInput) })
+		reply := p.Client.Call("get_weather", inLisbon)
+		equal(t, "isError", reply.Get("result.isError"), "true")
+		contains(t, "the error", reply.Text("result.content.0.text"), "backup", "asked for input")
+		p.Expect(call.Unknown)
 	})
 }
