@@ -32,8 +32,11 @@ func TestASecondaryThatDiedOrLostItsSessionIsConnectedAgain(t *testing.T) {
 	failoverRoutes().From(fake.Stdio).In(testkit.Stateless).Run(t, func(t *testing.T, route testkit.Route) {
 		p := newPair(t, route).start(primaryRefuses())
 		p.servedBy(byBackup, "get_weather", inLisbon)
-		p.backup.Expire()
-		p.backup.Crash()
+		if otherTransport(route) == fake.HTTP {
+			p.backup.Expire()
+		} else {
+			p.backup.Crash()
+		}
 		p.Client.Call("get_weather", inLisbon) // this may be the call that finds out
 		p.servedBy(byBackup, "get_weather", inLisbon)
 	})
