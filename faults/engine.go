@@ -46,7 +46,7 @@ type Engine struct {
 	scenarios []Scenario
 	kinds     map[string]Kind
 	options   Options
-	history   history
+	history   resultHistory
 	// matched holds, for each scenario, whether a call has met its match.
 	matched []atomic.Bool
 	called  atomic.Bool
@@ -73,7 +73,7 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	e := &Engine{scenarios: slices.Clone(scenarios), kinds: map[string]Kind{}, options: o, history: history{state: o.State}}
+	e := &Engine{scenarios: slices.Clone(scenarios), kinds: map[string]Kind{}, options: o, history: resultHistory{state: o.State}}
 	e.matched = make([]atomic.Bool, len(scenarios))
 	for _, k := range Kinds() {
 		e.kinds[k.Name] = k

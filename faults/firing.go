@@ -25,7 +25,7 @@ type firing struct {
 	seed    int64
 	state   State
 	now     func() time.Time
-	history *history
+	history *resultHistory
 }
 
 // chain wraps next in a scenario's faults so that they act in the listed order:

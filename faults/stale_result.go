@@ -46,10 +46,10 @@ func (e *Engine) mayGoStale(c *call.Call) bool {
 // largestShared bounds what is written while the run's other processes wait.
 const largestShared = 1 << 20
 
-// A history holds each tool's latest successful result. The state has either
+// A resultHistory holds each tool's latest successful result. The state has either
 // the result or, where that must stay in this process, a mark that names it. So
 // no process takes an older result of its own for the previous one.
-type history struct {
+type resultHistory struct {
 	state   State
 	private sync.Map // from a key to the result that its mark names
 }
@@ -62,7 +62,7 @@ func historyKey(c *call.Call) string {
 func mark(result []byte) []byte { return fmt.Appendf(nil, "#%x", sha256.Sum256(result)) }
 
 // stage remembers what next answers.
-func (h *history) stage(next call.Stage) call.Stage {
+func (h *resultHistory) stage(next call.Stage) call.Stage {
 	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
 		reply := next.RoundTrip(ctx, c)
 		if result := successfulResult(reply); result != nil {
@@ -72,7 +72,7 @@ func (h *history) stage(next call.Stage) call.Stage {
 	})
 }
 
-func (h *history) remember(key string, result []byte) {
+func (h *resultHistory) remember(key string, result []byte) {
 	shared := result
 	if judge, ok := h.state.(secretJudge); ok && len(result) <= largestShared && !judge.HoldsSecret(result) {
 		h.private.Delete(key)
@@ -85,7 +85,7 @@ func (h *history) remember(key string, result []byte) {
 }
 
 // recall returns the previous result, or nil if this process can't have it.
-func (h *history) recall(c *call.Call) []byte {
+func (h *resultHistory) recall(c *call.Call) []byte {
 	key := historyKey(c)
 	shared, err := h.state.Update(key, func(old []byte) []byte { return old })
 	if err == nil && wire.Valid(shared) {
