@@ -39,7 +39,11 @@ func (o observation) payload(t *testing.T) string {
 	if structure == "" || o.reply.Get("result.isError") == "true" {
 		t.Fatalf("got %v, want a success with structured content", o.reply)
 	}
-	equal(t, "the copy in the text", o.reply.Text("result.content.0.text"), structure)
+	text := o.reply.Text("result.content.0.text")
+	if len(o.delivered) == 0 { // made up, so with no server's layout to keep
+		text = gjson.Get(text, "@ugly").Raw
+	}
+	equal(t, "the copy in the text", text, structure)
 	return structure
 }
 
