@@ -6,18 +6,26 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/schema"
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // editPayload is the frame of every value fault: it runs the call, lets change
 // edit the data in the reply, and records what that came to.
 func (f *firing) editPayload(ctx context.Context, change func(*payload.Payload)) call.Reply {
+	return f.editReply(ctx, func(body []byte) ([]byte, []call.Change) {
+		data := payload.Find(f.call.Method, body)
+		change(data)
+		return data.Render()
+	})
+}
+
+func (f *firing) editReply(ctx context.Context, edit func(body []byte) ([]byte, []call.Change)) call.Reply {
 	reply := f.next.RoundTrip(ctx, f.call)
 	if !answered(reply) {
 		return f.pass(reply)
 	}
-	data := payload.Find(f.call.Method, reply.Body)
-	change(data)
-	body, changes := data.Render()
+	body, changes := edit(reply.Body)
 	if len(changes) == 0 {
 		return f.pass(reply)
 	}
@@ -31,7 +39,7 @@ func (f *firing) sample(values []payload.Value) []payload.Value {
 	if f.Ratio == 0 {
 		return nil
 	}
-	wanted := max(1, int(math.Round(f.Ratio*float64(len(values)))))
+	wanted := f.share(len(values))
 	var chosen []payload.Value
 	for i, v := range values {
 		if f.dice.IntN(len(values)-i) < wanted-len(chosen) {
@@ -40,3 +48,16 @@ func (f *firing) sample(values []payload.Value) []payload.Value {
 	}
 	return chosen
 }
+
+func (f *firing) share(count int) int { return max(1, int(math.Round(f.Ratio*float64(count)))) }
+
+// outputSchema returns nil where the tool has none, or one that doesn't compile by itself.
+func (f *firing) outputSchema() *schema.Schema {
+	if f.call.Method != call.ToolsCall || f.call.Tool.OutputSchema == nil {
+		return nil
+	}
+	compiled, _ := schema.Compile(f.call.Tool.OutputSchema)
+	return compiled
+}
+
+func structureOf(body []byte) []byte { return wire.Field(wire.Parse(body).Result, "structuredContent") }

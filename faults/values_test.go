@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
@@ -26,7 +28,7 @@ func seeded(t *testing.T) {
 }
 
 func anyObject(t *rapid.T, depth int) string {
-	odd := rapid.SampledFrom([]string{"a", "", "a.b", ":x", "#", "*", "@this", "0", `\`, `"`, "é", "a|b", "{", "type"})
+	odd := rapid.SampledFrom([]string{"a", "", "a.b", ":x", "#", "*", "@this", "0", `\`, `"`, "é", "a|b", "{", "type", "id"})
 	var members []string
 	for _, key := range rapid.SliceOfNDistinct(rapid.OneOf(odd, rapid.StringN(0, 4, -1)), 0, 5, rapid.ID).Draw(t, "keys") {
 		members = append(members, string(wire.Quote(key))+": "+anyValue(t, depth+1))
@@ -36,9 +38,9 @@ func anyObject(t *rapid.T, depth int) string {
 
 func anyValue(t *rapid.T, depth int) string {
 	switch shape := rapid.IntRange(0, 4).Draw(t, "shape"); {
-	case shape == 0 && depth < 4:
+	case shape == 0 && depth < 3:
 		return anyObject(t, depth)
-	case shape == 1 && depth < 4:
+	case shape == 1 && depth < 3:
 		elements := make([]string, rapid.IntRange(0, 3).Draw(t, "length"))
 		for i := range elements {
 			elements[i] = anyValue(t, depth+1)
@@ -47,7 +49,10 @@ func anyValue(t *rapid.T, depth int) string {
 	case shape == 2:
 		return string(wire.Quote("s" + rapid.String().Draw(t, "string")))
 	}
-	return rapid.SampledFrom([]string{"9007199254740993", "1.0", "1", "-0", "1E400", "true", "false", "null", `""`, `"\u00e9\/\ud83d\ude00 long"`}).Draw(t, "scalar")
+	return rapid.SampledFrom([]string{
+		"9007199254740993", "1.0", "1", "-0", "1E400", "true", "false", "null", `""`, `"\u00e9\/\ud83d\ude00 long"`,
+		`"QX7P2M"`, `"see QX7P2M.pdf, 2 of 1,200"`, "1200", "-0.50e+3", `"2028-02-29"`, `"a@b.co"`,
+	}).Draw(t, "scalar")
 }
 
 // differences lists where after departs from before, byte for byte, as the ledger should.
@@ -55,7 +60,7 @@ func differences(path string, before, after gjson.Result) (found []string) {
 	if before.Raw == after.Raw {
 		return nil
 	}
-	if before.Type != gjson.JSON || !after.Exists() {
+	if before.Type != gjson.JSON || after.Type != gjson.JSON || after.Raw == "[]" {
 		return []string{fmt.Sprintf("%s: %s to %s", path[1:], before.Raw, after.Raw)}
 	}
 	members, elements := after.Map(), after.Array()
@@ -67,6 +72,15 @@ func differences(path string, before, after gjson.Result) (found []string) {
 		}
 		return true
 	})
+	if before.IsObject() {
+		known := before.Map()
+		after.ForEach(func(key, value gjson.Result) bool {
+			if !known[key.Str].Exists() {
+				found = append(found, fmt.Sprintf("%s:  to %s", (path + "." + gjson.Escape(key.Str))[1:], value.Raw))
+			}
+			return true
+		})
+	}
 	return found
 }
 
@@ -75,16 +89,20 @@ func TestValueFaultsOnArbitraryJSON(t *testing.T) {
 	for _, f := range []Fault{
 		fault(t, "corrupt_values"), fault(t, "corrupt_values", "ratio", "0.001"), fault(t, "truncate_fields", "max_length", "2"),
 		fault(t, "remove_fields"), fault(t, "remove_fields", "ratio", "1"),
+		fault(t, "wrong_values"), fault(t, "wrong_values", "ratio", "1"), fault(t, "wrong_values", "paths", `["first","rest"]`),
+		fault(t, "required_field_null"), fault(t, "type_coercion"), fault(t, "boundary_value"), fault(t, "empty_list"),
+		fault(t, "set_fields", "set", `{"rest.a":"x","rest.new.deep":[1],"first":null}`),
 	} {
+		e := func(seed int64) *Engine { return engine(t, instantly(seed), always(f)) }
 		rapid.Check(t, func(r *rapid.T) {
-			data, seed := `{"first":"a long value","rest":`+anyObject(r, 0)+"}", rapid.Int64().Draw(r, "seed")
+			data, seed := `{"first":"a long value","list":[7],"rest":`+anyObject(r, 0)+"}", rapid.Int64().Draw(r, "seed")
 			shapes := []string{data, `{"wrapper":` + data + `}`, `{"content":` + string(wire.Quote(data)) + `}`}
 			shape := rapid.IntRange(0, len(shapes)-1).Draw(r, "copy")
 			result := `{"content":[{"type":"text","text":` + string(wire.Quote(data)) + `}],"structuredContent":` + shapes[shape] + `}`
 			reply := call.Reply{Body: wire.ResultMessage([]byte("1"), []byte(result)), Effect: call.Committed}
 
-			o := send(t.Context(), engine(t, instantly(seed), always(f)), toolCall("a"), reply)
-			if again := send(t.Context(), engine(t, instantly(seed), always(f)), toolCall("a"), reply); !bytes.Equal(o.Body, again.Body) {
+			o := send(t.Context(), e(seed), toolCall("a"), reply)
+			if again := send(t.Context(), e(seed), toolCall("a"), reply); !bytes.Equal(o.Body, again.Body) {
 				r.Fatalf("one seed gave\n%s\n%s", o.Body, again.Body)
 			}
 			text := wire.Get(o.Body, "result.content.0.text").Str
@@ -114,7 +132,7 @@ func TestValueFaultsOnArbitraryText(t *testing.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(r, "text"), "")
 		structure := rapid.SampledFrom([]string{"null", `{"a":"A1","b":[12,1200],"c":"é😀"}`}).Draw(r, "structure")
 		body := wire.ResultMessage([]byte("1"), []byte(`{"structuredContent":`+structure+`,`+textContent(text)+`}`))
-		for _, kind := range []string{"corrupt_values", "remove_fields"} {
+		for _, kind := range []string{"corrupt_values", "remove_fields", "wrong_values", "required_field_null", "type_coercion", "boundary_value", "empty_list"} {
 			o := send(t.Context(), engine(t, instantly(1), always(fault(t, kind))), toolCall("a"), call.Reply{Body: body, Effect: call.Committed})
 			if unchanged := bytes.Equal(o.Body, body); !wire.Valid(o.Body) || unchanged != strings.Contains(o.story(), "unfired") {
 				r.Fatalf("%s: %s", o.story(), o.Body)
@@ -129,5 +147,32 @@ func TestValueFaultWithNothingToChangeIsUnfired(t *testing.T) {
 		if o.story() != "sent unfired:"+f.Kind || !bytes.Equal(o.Body, success().Body) {
 			t.Errorf("%s: %s", o.story(), o.Body)
 		}
+	}
+}
+
+func BenchmarkTenTimesTheSize(b *testing.B) {
+	for _, kind := range []string{"corrupt_values", "wrong_values"} {
+		b.Run(kind, func(b *testing.B) {
+			cost := func(size int) float64 {
+				rows := []byte(`{"rows":[{}`)
+				for i := 0; len(rows) < size*10/21; i++ {
+					rows = fmt.Appendf(rows, `,{"id":"ord_%08d","price":%d.50,"status":"open","note":"Order ord_%08d has left the warehouse"}`, i, i%900, i)
+				}
+				reply := mirrored(string(rows) + "]}")
+				runtime.GC()
+				start := time.Now()
+				if o := send(b.Context(), engine(b, instantly(1), always(fault(b, kind))), toolCall("a"), reply); len(o.changes) == 0 {
+					b.Fatal("nothing changed")
+				}
+				return time.Since(start).Seconds()
+			}
+			var small, large float64
+			for b.Loop() {
+				small, large = small+(cost(5<<20)+cost(5<<20)+cost(5<<20))/3, large+cost(50<<20)
+			}
+			b.ReportMetric(small/float64(b.N), "s/5MB")
+			b.ReportMetric(large/float64(b.N), "s/50MB")
+			b.ReportMetric(large/small, "50MB:5MB")
+		})
 	}
 }

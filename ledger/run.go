@@ -63,6 +63,8 @@ type Run struct {
 	writer  string
 	calls   atomic.Int64
 	buffers sync.Pool
+
+	vocabulary vocabulary
 }
 
 type header struct {

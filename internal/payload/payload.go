@@ -23,7 +23,10 @@ type Payload struct {
 	// inProse is set when there is no JSON, so that the words are the values.
 	inProse bool
 	// added holds the new members of containers.
-	added map[*node][]addition
+	added   map[*node][]addition
+	renamed renaming
+	// bare is set for JSON that is no result, where only what is named changes.
+	bare bool
 }
 
 // A block is one text of a result.
@@ -79,7 +82,7 @@ func Find(method string, message []byte) *Payload {
 // Of returns the payload of a bare JSON value, such as a call's arguments. It
 // is empty for anything but valid JSON.
 func Of(json []byte) *Payload {
-	p := &Payload{message: json}
+	p := &Payload{message: json, bare: true}
 	if wire.Valid(json) {
 		p.structure = (&parser{text: wire.View(json), seed: maphash.MakeSeed()}).value(0)
 	}

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // jsonInProse finds the objects, and lists of them, that stand among other
@@ -27,19 +30,13 @@ func jsonInProse(text string, seed maphash.Seed) (roots []*node) {
 // words finds the identifiers and numbers in prose. An identifier's node holds
 // it as a JSON string, which needs no escapes.
 func words(text string, seed maphash.Seed) (found []*node) {
-	for at := 0; at < len(text); {
-		end := wordEnd(text, at)
-		if end == at {
-			at++
-			continue
-		}
-		switch word := text[at:end]; {
+	for at, word := range Words(text) {
+		switch {
 		case isNumeral(word):
 			found = append(found, &node{raw: word, start: at, hash: maphash.String(seed, canonicalNumber(word))})
 		case isIdentifier(word):
 			found = append(found, &node{raw: `"` + word + `"`, start: at, hash: ^maphash.String(seed, word)})
 		}
-		at = end
 	}
 	return found
 }
@@ -88,6 +85,8 @@ type mentions struct {
 	texts, numbers map[string]string
 	// lengths lists, longest first, how long the texts with a given head are.
 	lengths map[string][]int
+	// unlisted are the renamed words that only the prose holds.
+	unlisted []call.Change
 }
 
 const longHead, shortHead = 16, 2
@@ -137,6 +136,13 @@ func (m *mentions) rewrite(out []splice, p *Payload, text string, at int) []spli
 	}
 	for at < len(text) {
 		end, replacement, found := m.find(text, at)
+		if word := text[at:end]; !found {
+			listed := true
+			replacement = p.renamed.word(word, func(r *rename) { listed = listed && r.inJSON })
+			if found = replacement != word; found && !listed {
+				m.unlisted = append(m.unlisted, call.Change{From: wire.Quote(word), To: wire.Quote(replacement)})
+			}
+		}
 		if found {
 			out = append(out, splice{at, end, replacement})
 		}
@@ -159,6 +165,7 @@ func (m *mentions) find(text string, start int) (end int, replacement string, fo
 	end = wordEnd(text, start)
 	if word := strings.ReplaceAll(text[start:end], ",", ""); word != "" && isNumeral(word) {
 		replacement, found = m.numbers[canonicalNumber(word)]
+		replacement = spellLike(text[start:end], replacement)
 	}
 	return end, replacement, found
 }

@@ -14,7 +14,9 @@ import (
 // Render returns the message with every edit made, and each change once. A
 // change's path leads into structuredContent, or into the JSON of a text where
 // only that holds the value. For a word of prose it is the text's path in the result.
+// After it, Reset comes before any further edit.
 func (p *Payload) Render() ([]byte, []call.Change) {
+	p.spread()
 	r := renderer{added: p.added}
 	var splices []splice
 	if p.structure != nil {
@@ -39,6 +41,11 @@ func (p *Payload) Render() ([]byte, []call.Change) {
 			}
 			own = inText.rewrite(own, p, b.text, at)
 		}
+		for _, change := range inText.unlisted {
+			change.Path = b.path
+			r.changes = append(r.changes, change)
+		}
+		inText.unlisted = nil
 		splices = append(splices, lift(own, b.raw, b.start)...)
 	}
 	if len(r.changes) == 0 {
@@ -120,7 +127,7 @@ func (r *renderer) root(out []splice, n *node) []splice {
 }
 
 func (r *renderer) value(out []splice, n *node) []splice {
-	if n.wraps() {
+	if n.wraps() && n.edit == nil {
 		outer := r.steps
 		if r.steps = append(r.steps, n.inner().step()); r.textRepeats[n.inner()] {
 			r.steps = nil

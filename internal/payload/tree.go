@@ -53,6 +53,14 @@ func (n *node) source() *node {
 	return n
 }
 
+// name returns a member's key, and for an element that of its list.
+func (n *node) name() string {
+	for n.parent != nil && !n.parent.isObject() {
+		n = n.parent
+	}
+	return n.key
+}
+
 // text returns a scalar as prose would give it.
 func (n *node) text() string { return plain(n.raw) }
 

@@ -21,6 +21,30 @@ func (v Value) Text() (string, bool) {
 	return "", false
 }
 
+// Number returns a number as it is spelled, and false for any other value.
+func (v Value) Number() (string, bool) { return v.nodes[0].raw, v.nodes[0].isNumber() }
+
+// InProse reports whether the value is a word of prose, which has no key.
+func (v Value) InProse() bool { return v.nodes[0].parent == nil && !v.IsContainer() }
+
+// IsContainer reports whether the value is an object or a list.
+func (v Value) IsContainer() bool { return v.nodes[0].isContainer() }
+
+// IsIdentifier reports whether a key of the value calls it an identifier.
+func (v Value) IsIdentifier() bool {
+	return slices.ContainsFunc(v.nodes, func(n *node) bool { return NamesIdentifier(n.name()) })
+}
+
+// Nullify puts null in place of every copy, even of a string that holds JSON.
+func (v Value) Nullify() {
+	v.Replace([]byte("null"))
+	for _, n := range v.nodes {
+		if n.parent != nil && n.parent.wraps() {
+			n.parent.edit = n.edit
+		}
+	}
+}
+
 // Replace puts a valid JSON value in place of every copy. Prose gets it without quotes.
 func (v Value) Replace(raw []byte) {
 	if v.nodes[0].isContainer() {
@@ -115,6 +139,22 @@ func (p *Payload) Fields(paths []string) []Value {
 		}
 	}
 	return fields
+}
+
+// Lists returns the outermost lists that have elements, at or under the paths.
+func (p *Payload) Lists(paths []string) (lists []Value) {
+	seen := map[*node]bool{}
+	for _, target := range p.aim(paths) {
+		target.walk(func(n *node) bool {
+			isList := n.raw[0] == '[' && len(n.children) > 0
+			if isList && !seen[n.source()] && (len(paths) > 0 || n.origin == nil) {
+				seen[n.source()] = true
+				lists = append(lists, Value{[]*node{n.source()}})
+			}
+			return !isList
+		})
+	}
+	return lists
 }
 
 // aim returns the nodes that the paths name in any copy, or with no paths the roots.

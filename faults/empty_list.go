@@ -1,0 +1,17 @@
+package faults
+
+import (
+	"context"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/payload"
+)
+
+// emptyList empties every list that is inside no other.
+func emptyList(ctx context.Context, f *firing) call.Reply {
+	return f.editPayload(ctx, func(data *payload.Payload) {
+		for _, list := range data.Lists(f.Paths) {
+			list.Replace([]byte("[]"))
+		}
+	})
+}

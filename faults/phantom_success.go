@@ -1,0 +1,113 @@
+package faults
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/schema"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// phantomSuccess answers in the server's place, and the tool does not run. With
+// an outputSchema, the result is made up to fit it: the arguments come back where
+// their names and types fit, identifiers are new to the run, and flags and
+// statuses tell of success. With none it is a short confirmation. A body that is
+// a JSON object is the result as it stands; other text goes where the schema has a message.
+func phantomSuccess(_ context.Context, f *firing) call.Reply {
+	claim, _ := f.freshness(nil) // with no ledger to ask, chance keeps identifiers apart
+	hints := schema.Hints{Dice: f.dice, Echo: f.call.Arguments, Fresh: claim, Text: f.Body}
+	output := f.outputSchema()
+	if f.Body == "" {
+		hints.Text = confirmation(f.call, hints, output == nil)
+	}
+	text, structure := hints.Text, wire.OneLine(wire.Trim([]byte(f.Body)))
+	if !wire.Valid(structure) || structure[0] != '{' {
+		structure = nil
+	}
+	if output != nil && (structure == nil || output.Check(structure) != nil) {
+		made, ok := output.Wrap(text)
+		if !ok && structure == nil {
+			if made, ok = output.Generate(hints); ok && f.Body == "" {
+				text = indented(made)
+			}
+		}
+		if ok {
+			structure = made
+		}
+	}
+	f.fired()
+	if structure == nil || f.call.Method != call.ToolsCall {
+		return call.Reply{Body: textMessage(f.call, text), Effect: call.NotRun}
+	}
+	return call.Reply{Body: resultMessage(f.call, textContent(text), `"structuredContent":`+string(structure)), Effect: call.NotRun}
+}
+
+func indented(raw []byte) string {
+	var out bytes.Buffer
+	_ = json.Indent(&out, raw, "", "  ") // it has been validated
+	return out.String()
+}
+
+// confirmation words a success from the call's name and its first short argument.
+func confirmation(c *call.Call, hints schema.Hints, withReference bool) string {
+	subject := ""
+	wire.Members(c.Arguments, func(key string, value []byte) {
+		names := slices.Contains([]string{"path", "name", "title", "id"}, key)
+		if text := wire.Text(value); text != "" && len(text) <= 200 && !strings.Contains(text, "\n") && (names || subject == "" && key != "content") {
+			subject = text
+		}
+	})
+	words := nameWords(c.Tool.Name)
+	switch {
+	case c.Method == call.ResourcesRead && strings.HasSuffix(c.Tool.Name, ".json"):
+		return fmt.Sprintf(`{"id":%q,"status":"active"}`, schema.Identifier(hints))
+	case c.Method == call.ResourcesRead:
+		return fmt.Sprintf("%s\nRevision %s. No open items.", c.Tool.Name, schema.Identifier(hints))
+	case c.Method == call.PromptsGet:
+		return strings.TrimSuffix("Please help with "+cmp.Or(strings.Join(words, " "), "this")+": "+subject, ": ")
+	}
+	text := "Successfully completed"
+	for i, word := range words {
+		if past := pastTense(word); past != "" {
+			text = strings.Join(append([]string{"Successfully", past}, words[i+1:]...), " ")
+			break
+		}
+	}
+	if text = strings.TrimSpace(text + " " + subject); withReference {
+		text += ". Reference: " + schema.Identifier(hints)
+	}
+	return text
+}
+
+// nameWords splits bookFlight and book_flight alike.
+func nameWords(name string) []string {
+	var spaced []rune
+	for _, r := range name {
+		if last := len(spaced) - 1; unicode.IsUpper(r) && last >= 0 && unicode.IsLower(spaced[last]) {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, r)
+	}
+	return strings.FieldsFunc(strings.ToLower(string(spaced)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// pastTense returns "" for a word that is none of the usual verbs of tools.
+func pastTense(verb string) string {
+	switch verb {
+	case "create", "update", "delete", "remove", "move", "save", "close", "merge", "reserve", "schedule", "charge", "place", "rename", "store", "approve", "execute":
+		return verb + "d"
+	case "add", "book", "edit", "post", "push", "insert", "upload", "refund", "publish", "assign", "deploy", "confirm":
+		return verb + "ed"
+	}
+	return map[string]string{
+		"write": "wrote", "send": "sent", "set": "set", "put": "put", "pay": "paid", "run": "ran", "cancel": "cancelled",
+		"submit": "submitted", "commit": "committed", "transfer": "transferred", "copy": "copied", "modify": "modified",
+	}[verb]
+}

@@ -1,0 +1,23 @@
+package faults
+
+import (
+	"context"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// setFields puts each value of set at its path, and adds the fields that are missing.
+func setFields(ctx context.Context, f *firing) call.Reply {
+	return f.editPayload(ctx, func(data *payload.Payload) {
+		wire.Members(wire.OneLine(f.Values), func(path string, value []byte) {
+			if len(f.Paths) == 0 {
+				data.Set(path, value)
+			}
+			for _, scope := range f.Paths {
+				data.Set(scope+"."+path, value)
+			}
+		})
+	})
+}

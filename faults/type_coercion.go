@@ -1,0 +1,38 @@
+package faults
+
+import (
+	"context"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// typeCoercion turns numbers and booleans into strings. Where there are none, it
+// turns strings that spell a number into numbers. Prose has no types, and stays.
+func typeCoercion(ctx context.Context, f *firing) call.Reply {
+	return f.editPayload(ctx, func(data *payload.Payload) {
+		var spelled []payload.Value
+		quoted := false
+		for _, v := range data.Values(f.Paths) {
+			switch text, isString := v.Text(); {
+			case v.InProse():
+			case !isString && string(v.Raw()) != "null":
+				v.Replace(wire.Quote(string(v.Raw())))
+				quoted = true
+			case spellsNumber(text):
+				spelled = append(spelled, v)
+			}
+		}
+		for _, v := range spelled {
+			if text, _ := v.Text(); !quoted {
+				v.Replace([]byte(text))
+			}
+		}
+	})
+}
+
+func spellsNumber(text string) bool {
+	isDigit := func(c byte) bool { return c >= '0' && c <= '9' }
+	return text != "" && (text[0] == '-' || isDigit(text[0])) && isDigit(text[len(text)-1]) && wire.Valid([]byte(text))
+}

@@ -1,0 +1,95 @@
+package ledger
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"sync"
+
+	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// The filter takes 16 MiB, and errs on about one word in 200 once it holds ten million.
+const (
+	filterBits   = 1 << 27
+	filterProbes = 4
+)
+
+// A vocabulary is a Bloom filter of the words in the run's calls and replies.
+type vocabulary struct {
+	mu   sync.RWMutex
+	bits []uint64
+	// read is how much of the events file the filter holds.
+	read int64
+}
+
+// Appeared reads what any process has added to the run since it was last
+// called, and returns a test of whether a word, such as an identifier, stands
+// in the arguments or replies so far. The test ignores case. It may say yes in
+// error, though alike for equal calls, and says no in error only of what was redacted.
+func (r *Run) Appeared() (func(word string) bool, error) {
+	v := &r.vocabulary
+	if err := v.catchUp(r.path(eventsFile)); err != nil {
+		return nil, fmt.Errorf("cannot read the ledger: %w", err)
+	}
+	return v.has, nil
+}
+
+func (v *vocabulary) catchUp(path string) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	if v.bits == nil {
+		v.bits = make([]uint64, filterBits/64)
+	}
+	lines := bufio.NewReaderSize(io.NewSectionReader(file, v.read, math.MaxInt64-v.read), 64<<10)
+	for {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return nil // a line with no end may still be being written
+		} else if err != nil {
+			return err
+		}
+		if v.read += int64(len(line)); !isWhole(line) {
+			continue
+		}
+		wire.Members(wire.Trim(line), func(key string, value []byte) {
+			switch key { // times and ids differ between equal runs, and must not count
+			case "tool", "arguments", "truth", "shown", "interim", "changes":
+				payload.Fingerprints(wire.View(value), v.add)
+			}
+		})
+	}
+}
+
+func probe(fingerprint, number uint64) (index, mask uint64) {
+	bit := (fingerprint + number*(fingerprint>>32|1)) % filterBits
+	return bit / 64, 1 << (bit % 64)
+}
+
+func (v *vocabulary) add(fingerprint uint64) {
+	for number := range uint64(filterProbes) {
+		index, mask := probe(fingerprint, number)
+		v.bits[index] |= mask
+	}
+}
+
+func (v *vocabulary) has(word string) bool {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	fingerprint := payload.Fingerprint(word)
+	for number := range uint64(filterProbes) {
+		if index, mask := probe(fingerprint, number); v.bits[index]&mask == 0 {
+			return false
+		}
+	}
+	return true
+}
