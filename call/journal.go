@@ -25,6 +25,9 @@ type Note struct {
 	// Interim is a message that answered the agent without completing the call:
 	// a request for input, or a task handle.
 	Interim []byte
+	// Tried is a call that failover sent toward one of its two servers. If a
+	// fault stopped it on the way, the record still gets an attempt for it.
+	Tried *Call
 	// Undelivered says that the reply could not be written to the agent.
 	Undelivered bool
 }

@@ -64,11 +64,11 @@ func (s *stage) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	if !call.IsCall(c.Method) {
 		return s.primary.RoundTrip(ctx, c)
 	}
-	moved, err := s.writesOnSecondary(c).add(0)
+	moved, err := s.hasMoved(c)
 	if err != nil {
 		return unsafeToChoose(c, err)
 	}
-	if moved > 0 && c.Method == call.ToolsCall {
+	if moved {
 		if mapped, served := s.forSecondary(ctx, c); served {
 			return s.trySecondary(ctx, c, mapped)
 		}
@@ -89,7 +89,9 @@ func (s *stage) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	if !served {
 		return first
 	}
+	c.Journal.Note(call.Note{Tried: c})
 	second := s.trySecondary(ctx, c, mapped)
+	c.Journal.Note(call.Note{Tried: mapped})
 	if isOutage(second) && ctx.Err() == nil && isOutage(first) {
 		second = bothDown(c, s.secondary.Name, first, second)
 	}
@@ -97,6 +99,20 @@ func (s *stage) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 		second.Effect = first.Effect
 	}
 	return second
+}
+
+// hasMoved reports whether a call goes straight to the secondary, as that has
+// taken a write. The retry of a write that may have landed on the primary never does.
+func (s *stage) hasMoved(c *call.Call) (bool, error) {
+	if c.Method != call.ToolsCall {
+		return false, nil
+	}
+	writes, err := s.writesOnSecondary(c).add(0)
+	if err != nil || writes == 0 || s.mayRepeat(c.Tool) {
+		return writes > 0, err
+	}
+	doubts, err := triesInDoubt(s.state, c).add(0)
+	return doubts == 0, err
 }
 
 // mayRepeat reports whether a call may go to both servers. A reading name

@@ -2,7 +2,6 @@ package faults
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strings"
 
@@ -37,7 +36,7 @@ func (f *firing) garbleArguments(data *payload.Payload) {
 			edits = append(edits, func() { values[i].Replace(junk) })
 		}
 	}
-	wanted := min(max(1, int(math.Round(f.Ratio*float64(len(edits))))), len(edits))
+	wanted := min(f.share(len(edits)), len(edits))
 	for _, i := range f.dice.Perm(len(edits))[:wanted] {
 		edits[i]()
 	}

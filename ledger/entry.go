@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -17,6 +18,7 @@ type entry struct {
 
 	mu       sync.Mutex
 	attempts int64
+	servers  []string // those that the agent's call has an attempt at
 	truths   []truth
 	err      error // the first write that failed
 }
@@ -44,6 +46,10 @@ func (r *Run) begin(c *call.Call) (*entry, error) {
 
 // Note writes at once, so that a fault is on record while it holds a call up.
 func (n *entry) Note(note call.Note) {
+	if note.Tried != nil {
+		n.noteTried(note.Tried)
+		return
+	}
 	e := n.run.newEvent(noteEvent, n.id)
 	e.fault("fired", note.Fired)
 	e.fault("unfired", note.Unfired)
@@ -58,6 +64,18 @@ func (n *entry) Note(note call.Note) {
 	}
 	e.flag("undelivered", note.Undelivered)
 	_ = n.write(e) // kept as the entry's failure
+}
+
+func (n *entry) noteTried(c *call.Call) {
+	n.mu.Lock()
+	delivered := slices.Contains(n.servers, c.Server)
+	n.mu.Unlock()
+	if delivered {
+		return
+	}
+	if number, err := n.attempt(c); err == nil {
+		n.settle(number, call.Reply{Ending: call.Silent, Effect: call.NotRun})
+	}
 }
 
 func (e *event) fault(name string, fault *call.Fault) {
@@ -91,6 +109,9 @@ func (n *entry) addChanges(e *event, changes []call.Change) {
 func (n *entry) attempt(c *call.Call) (int64, error) {
 	n.mu.Lock()
 	n.attempts++
+	if !c.OtherWriter {
+		n.servers = append(n.servers, c.Server)
+	}
 	number, err := n.attempts, n.err
 	n.mu.Unlock()
 	if err != nil {

@@ -76,7 +76,7 @@ func (s *standIn) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	}
 	g, err := s.secondary.connection()
 	if err != nil {
-		return unanswered(c.ID, call.NotRun, fmt.Errorf("%w; and its fallback: %w", cause, err))
+		return unanswered(c.ID, call.NotRun, fmt.Errorf("%s is down (%w), and so is its fallback %s (%w)", s.server.Name, cause, s.secondary.server.Name, err))
 	}
 	s.warn("%v; %q stands in for it", cause, s.secondary.server.Name)
 	reply = s.answer(ctx, c, g)

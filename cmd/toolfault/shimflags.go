@@ -71,7 +71,7 @@ func appendNew(all []faults.Scenario, more ...faults.Scenario) []faults.Scenario
 // mistyped tool name would otherwise look like an agent that coped.
 func closeShim(cmd *cobra.Command, o shim.Options) {
 	for _, name := range o.Faults.Unmatched() {
-		cmd.PrintErrf("toolfault: no call matched the scenario %q; 'toolfault inspect' lists a server's tools\n", name)
+		cmd.PrintErrf("toolfault: no call matched the scenario %q in this launch; 'toolfault inspect' lists a server's tools\n", name)
 	}
 	if err := o.Run.Close(); err != nil {
 		cmd.PrintErrln("toolfault:", err)
