@@ -4,6 +4,7 @@ package lookalike
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/payload"
@@ -50,7 +51,7 @@ func Classify(word string) Class {
 			return Figure
 		}
 	}
-	if len(word) <= 4 && only(word[:len(word)-2], digits) && strings.Contains("st nd rd th", word[len(word)-2:]) {
+	if len(word) <= 4 && only(word[:len(word)-2], digits) && slices.Contains([]string{"st", "nd", "rd", "th"}, word[len(word)-2:]) {
 		return Plain // 2nd
 	}
 	return Identifier

@@ -2,6 +2,7 @@ package payload
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -115,7 +116,7 @@ func NamesIdentifier(key string) bool {
 		at := len(key) - len(name)
 		if at >= 0 && strings.EqualFold(key[at:], name) && (at == 0 || !isAlphanumeric(key[at-1]) || key[at] < 'a' && key[at-1] >= 'a') {
 			owner := strings.ToLower(strings.TrimRight(key[:at], "_- "))
-			return !strings.Contains(" status exit error country currency language page line version ", " "+owner+" ")
+			return !slices.Contains([]string{"status", "exit", "error", "country", "currency", "language", "page", "line", "version"}, owner)
 		}
 	}
 	return false

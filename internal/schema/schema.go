@@ -88,7 +88,7 @@ func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	if compiled, err := regexp.Compile(out.String()); err == nil {
 		return compiled, nil
 	}
-	return regexp.Compile(`[^\s\S]`)
+	return regexp.MustCompile(`[^\s\S]`), nil
 }
 
 // A Violation is a place where a value breaks the schema.
