@@ -28,6 +28,8 @@ type Note struct {
 	// Tried is a call that failover sent toward one of its two servers. If a
 	// fault stopped it on the way, the record still gets an attempt for it.
 	Tried *Call
+	// NoFailover is why a call that had reason to fail over did not.
+	NoFailover string
 	// Undelivered says that the reply could not be written to the agent.
 	Undelivered bool
 }

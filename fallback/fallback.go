@@ -3,6 +3,7 @@
 package fallback
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -81,13 +82,19 @@ func (s *stage) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	if ctx.Err() != nil || c.Agent.Engaged() || !s.isReason(first) {
 		return first
 	}
-	mayHaveLanded := first.Effect != call.NotRun || doubts > 0
-	if mayHaveLanded && !s.mayRepeat(c.Tool) {
+	stay := func(reason string) call.Reply {
+		c.Journal.Note(call.Note{NoFailover: reason})
 		return first
+	}
+	if first.Effect != call.NotRun && !s.mayRepeat(c.Tool) {
+		return stay("it may have reached " + c.Server)
+	}
+	if doubts > 0 {
+		return stay("an earlier try may have landed on " + c.Server)
 	}
 	mapped, served := s.forSecondary(ctx, c)
 	if !served {
-		return first
+		return stay(fmt.Sprintf("%s has no tool %s", s.secondary.Name, cmp.Or(s.rules.Tools[c.Tool.Name].Name, c.Tool.Name)))
 	}
 	c.Journal.Note(call.Note{Tried: c})
 	second := s.trySecondary(ctx, c, mapped)
@@ -213,7 +220,7 @@ func isOutage(reply call.Reply) bool {
 // bothDown is the one error that stands for two. It has the primary's form, so
 // that a model which could read that one can read this.
 func bothDown(c *call.Call, secondary string, first, second call.Reply) call.Reply {
-	text := fmt.Sprintf("%s failed on %s (%s) and on its fallback %s (%s)", c.Tool.Name, c.Server, reason(first), secondary, reason(second))
+	text := fmt.Sprintf("%s got no result from %s (%s) or from its fallback %s (%s)", c.Tool.Name, c.Server, reason(first), secondary, reason(second))
 	reply := call.Reply{Effect: second.Effect, Outage: true, Altered: first.Altered || second.Altered}
 	if wire.Parse(first.Body).IsToolError() {
 		result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true`, wire.Quote(text))

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -48,6 +49,7 @@ func (a *assembly) add(line []byte) error {
 		r.Interim = appendSet(r.Interim, e.Interim)
 		r.Changes = append(r.Changes, e.Changes...)
 		r.WaitedMS += float64(e.WaitedUS) / 1000
+		r.NoFailover = cmp.Or(e.NoFailover, r.NoFailover)
 		a.undelivered = a.undelivered || e.Undelivered
 	case attemptEvent:
 		attempt := a.attempt(e.Attempt)

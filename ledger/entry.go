@@ -62,6 +62,7 @@ func (n *entry) Note(note call.Note) {
 	if note.Interim != nil {
 		e.message("interim", call.Reply{Body: note.Interim})
 	}
+	e.text("no_failover", note.NoFailover)
 	e.flag("undelivered", note.Undelivered)
 	_ = n.write(e) // kept as the entry's failure
 }

@@ -34,8 +34,10 @@ type Record struct {
 	// is the answer to the attempt that had it.
 	Effect   call.Effect `json:"effect"`
 	Attempts []Attempt   `json:"attempts"`
-	Truth    *Message    `json:"truth"`
-	Shown    *Message    `json:"shown"`
+	// NoFailover is why a call that had reason to fail over did not.
+	NoFailover string   `json:"no_failover,omitempty"`
+	Truth      *Message `json:"truth"`
+	Shown      *Message `json:"shown"`
 	// Interim are answers that did not complete the call, such as task handles.
 	Interim []Message     `json:"interim,omitempty"`
 	Changes []call.Change `json:"changes"`

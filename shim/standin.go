@@ -33,6 +33,8 @@ type standIn struct {
 	missed atomic.Pointer[error]
 	// greeting is held by an initialize, until it is known who answers it.
 	greeting sync.RWMutex
+	// bothDown is set once a handshake has found neither server.
+	bothDown atomic.Bool
 	// exitedOnDiscover tells of a primary that is well, and only old.
 	exitedOnDiscover chan error
 }
@@ -76,9 +78,12 @@ func (s *standIn) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	}
 	g, err := s.secondary.connection()
 	if err != nil {
+		if c.Method == methodInitialize || c.Method == methodDiscover {
+			s.bothDown.Store(true)
+		}
 		return unanswered(c.ID, call.NotRun, fmt.Errorf("%s is down (%w), and so is its fallback %s (%w)", s.server.Name, cause, s.secondary.server.Name, err))
 	}
-	s.warn("%v; %q stands in for it", cause, s.secondary.server.Name)
+	s.warn("server %q is down; %q stands in for it", s.server.Name, s.secondary.server.Name)
 	reply = s.answer(ctx, c, g)
 	if c.Method == methodInitialize && c.Header == nil {
 		s.missed.Store(&cause)

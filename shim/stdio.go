@@ -60,6 +60,9 @@ func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Wr
 		defer context.AfterFunc(ctx, stopAtOnce)()
 	}
 	f.shutDown()
+	if f.standIn != nil && f.standIn.bothDown.Load() && !f.standIn.secondary.listed.Load() {
+		return code, fmt.Errorf("neither server %q nor its fallback could be reached", server.Name)
+	}
 	if f.stoodIn {
 		return code, nil
 	}

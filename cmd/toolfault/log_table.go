@@ -119,11 +119,26 @@ func effectCell(r ledger.Record) terminal.Cell {
 	case call.Failed, call.NotRun:
 		cell.Style = terminal.Red
 	}
-	own := len(ownAttempts(r))
-	if own > 1 {
-		cell.Text += fmt.Sprintf(" (%d attempts)", own)
+	own, times, elsewhere := ownAttempts(r), 0, ""
+	for _, attempt := range own {
+		if attempt.Effect != r.Effect || r.Effect == call.NotRun {
+			continue
+		}
+		if times++; attempt.Server != r.Server {
+			elsewhere = attempt.Server
+		}
 	}
-	if own < len(r.Attempts) {
+	switch {
+	case times > 1 && elsewhere != "":
+		cell.Text += " on both servers"
+	case times > 1:
+		cell.Text += fmt.Sprintf(" %d times", times)
+	case elsewhere != "":
+		cell.Text += " on " + elsewhere
+	case r.NoFailover != "":
+		cell.Text += " (no failover: " + r.NoFailover + ")"
+	}
+	if len(own) < len(r.Attempts) {
 		cell.Text += " (after another writer)"
 	}
 	return cell

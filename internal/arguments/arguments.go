@@ -61,7 +61,7 @@ func findKey(value []byte) (key string) {
 }
 
 // Fingerprint returns a text that is equal for arguments that differ only in
-// order, spacing, idempotency keys and volatile values: UUIDs and timestamps.
+// order, spacing, nulls, idempotency keys and volatile values: UUIDs and timestamps.
 // Where matters is set, it picks the volatile values that still count, such as
 // the UUID of an order that the agent had looked up.
 func Fingerprint(arguments []byte, keyPath string, matters func(name, value string) bool) string {
@@ -123,7 +123,7 @@ func (f *fingerprint) isMasked(name, value string, volatile bool) bool {
 func (f *fingerprint) object(raw []byte) {
 	members := map[string][]byte{}
 	wire.Members(raw, func(name string, member []byte) {
-		if isKey := &member[0] == f.key || !f.configured && IsKey(name); !isKey {
+		if isKey := &member[0] == f.key || !f.configured && IsKey(name); !isKey && string(member) != "null" {
 			members[name] = member
 		}
 	})

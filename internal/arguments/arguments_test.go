@@ -14,6 +14,7 @@ func TestFingerprint(t *testing.T) {
 		{a: `{"o":{"request_id":1},"trace":` + first + `}`, b: `{"o":{"request_id":2},"trace":` + second + `}`, same: true},
 		{a: `{"at":"2026-03-03T10:00:00.1Z","timestamp":1}`, b: `{"at":"2026-03-03T10:00:02Z","timestamp":3}`, same: true},
 		{a: `{"o":{"ref":"k1"}}`, b: `{"o":{"ref":"k2"}}`, keyPath: "o.ref", same: true},
+		{a: `{"a":1,"note":null}`, b: `{"a":1}`, same: true},
 		{a: ``, b: `{}`, same: true},
 		{a: `{"request_id":1,"ref":"k"}`, b: `{"request_id":2,"ref":"k"}`, keyPath: "ref"},
 		{a: `{"order":` + first + `}`, b: `{"order":` + second + `}`},
