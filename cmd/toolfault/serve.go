@@ -54,7 +54,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			if err != nil {
 				return err
 			}
-			defer closeShim(cmd, options)
+			defer flags.closeShim(cmd, options)
 			served, err := gateway.New(servers, options, token)
 			if err != nil {
 				return noVerdict(err)
@@ -89,7 +89,7 @@ func (u *upstreamFlags) chooseAll(cfg *config.Config, args []string) ([]shim.Ser
 		server, err := u.choose(cfg, args)
 		return []shim.Server{server}, err
 	}
-	if u.name != "" || len(u.headers) > 0 || u.transport != "" || u.fallbackURL != "" {
+	if u.name != "" || u.remote.refines() || u.fallbackURL != "" {
 		return nil, errors.New("--name, --header, --transport and --fallback-url are for one server; choose it with --server")
 	}
 	var servers []shim.Server

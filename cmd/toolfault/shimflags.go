@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
@@ -22,6 +23,7 @@ type shimFlags struct {
 	seed            int64
 	runDir, label   string
 	maxMessageSize  byteSize
+	shareRun        bool
 }
 
 func (s *shimFlags) bind(cmd *cobra.Command) {
@@ -69,8 +71,11 @@ func appendNew(all []faults.Scenario, more ...faults.Scenario) []faults.Scenario
 
 // closeShim ends the run. A scenario that hit nothing is pointed out, since a
 // mistyped tool name would otherwise look like an agent that coped.
-func closeShim(cmd *cobra.Command, o shim.Options) {
+func (s *shimFlags) closeShim(cmd *cobra.Command, o shim.Options) {
 	for _, name := range o.Faults.Unmatched() {
+		if s.shareRun {
+			break // the scenario may be for another of the agent's servers
+		}
 		cmd.PrintErrf("toolfault: no call matched the scenario %q in this launch; 'toolfault inspect' lists a server's tools\n", name)
 	}
 	if err := o.Run.Close(); err != nil {
@@ -115,6 +120,9 @@ func (s *shimFlags) directory(cfg *config.Config) (string, error) {
 	root, err := runs.Root(cfg.Dir)
 	if err != nil {
 		return "", err
+	}
+	if s.shareRun {
+		return runs.SharedDir(root, proc.Ancestors()[0])
 	}
 	return runs.NewDir(root)
 }

@@ -21,8 +21,8 @@ const upstreamUsage = "(-- COMMAND [ARG...] | --url URL | --server NAME)"
 
 // upstreamFlags name the server that a command talks to.
 type upstreamFlags struct {
-	config, url, transport, server, name, fallbackURL string
-	headers                                           []string
+	config, server, name, fallbackURL string
+	remote                            remoteFlags
 	// secrets collects the credentials of the servers resolved so far.
 	secrets []string
 }
@@ -32,9 +32,7 @@ func (u *upstreamFlags) bind(cmd *cobra.Command) {
 	// Without this, a forgotten "--" would hand the server's flags to us.
 	flags.SetInterspersed(false)
 	flags.StringVar(&u.config, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
-	flags.StringVar(&u.url, "url", "", "`URL` of a streamable HTTP or HTTP+SSE server")
-	flags.StringArrayVar(&u.headers, "header", nil, "`'Name: value'` to send to the URL (repeatable)")
-	flags.StringVar(&u.transport, "transport", "", "http or sse, for a URL (default: found out)")
+	u.remote.bind(flags)
 	flags.StringVar(&u.server, "server", "", "`NAME` of a server in the config")
 	flags.StringVar(&u.name, "name", "", "the server's `NAME` in the ledger and in scenarios")
 }
@@ -46,7 +44,7 @@ func (u *upstreamFlags) bindFallback(cmd *cobra.Command) {
 
 // given reports whether the command line names a server.
 func (u *upstreamFlags) given(args []string) bool {
-	return len(args) > 0 || u.url != "" || u.server != ""
+	return len(args) > 0 || u.remote.hasURL() || u.server != ""
 }
 
 // resolve loads the config and finds the one server that is meant.
@@ -82,7 +80,7 @@ func (u *upstreamFlags) choose(cfg *config.Config, args []string) (shim.Server, 
 	if u.name != "" {
 		entry.Name = u.name
 	}
-	if err := u.applyHTTPFlags(&entry); err != nil {
+	if err := u.remote.apply(&entry); err != nil {
 		return shim.Server{}, err
 	}
 	return u.withFallback(cfg, entry)
@@ -113,18 +111,19 @@ func (u *upstreamFlags) withFallback(cfg *config.Config, entry config.Server) (s
 func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server, error) {
 	var entry config.Server
 	switch {
-	case len(args) > 0 && (u.url != "" || u.server != ""), u.url != "" && u.server != "":
+	case len(args) > 0 && (u.remote.hasURL() || u.server != ""), u.remote.hasURL() && u.server != "":
 		return entry, errors.New("name one server: " + upstreamUsage)
 	case u.server != "":
 		return cfg.Server(u.server, os.LookupEnv)
 	case len(args) > 0:
 		entry = config.Server{Name: nameOfCommand(args), Command: args}
-	case u.url != "":
-		if err := auth.CheckURL(u.url); err != nil {
-			return entry, fmt.Errorf("--url: %w", err)
+	case u.remote.hasURL():
+		address, err := u.remote.address()
+		if err != nil {
+			return entry, err
 		}
-		address, _ := url.Parse(u.url)
-		entry = config.Server{Name: address.Hostname(), URL: u.url}
+		parsed, _ := url.Parse(address)
+		entry = config.Server{Name: parsed.Hostname(), URL: address}
 	case len(cfg.Offered()) == 1:
 		return cfg.Server(cfg.Offered()[0], os.LookupEnv)
 	default:
@@ -137,35 +136,6 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 		}
 	}
 	return entry, nil
-}
-
-func (u *upstreamFlags) applyHTTPFlags(entry *config.Server) error {
-	if entry.URL == "" && (len(u.headers) > 0 || u.transport != "") {
-		return errors.New("--header and --transport are for a server with a URL")
-	}
-	switch u.transport {
-	case "":
-	case "http", "sse":
-		entry.Transport = u.transport
-	default:
-		return fmt.Errorf("--transport is %q; expected http or sse", u.transport)
-	}
-	given := http.Header{}
-	for _, line := range u.headers {
-		name, value, found := strings.Cut(line, ":")
-		if name = strings.TrimSpace(name); !found || auth.CheckHeaderName(name) != nil || strings.ContainsAny(value, "\r\n") {
-			// The value may be a secret, so it isn't repeated.
-			return errors.New("--header takes one line, 'Name: value'")
-		}
-		given.Add(name, strings.TrimSpace(value))
-	}
-	for name, values := range entry.Header {
-		if given[name] == nil {
-			given[name] = values
-		}
-	}
-	entry.Header = given
-	return nil
 }
 
 // connectable turns an entry into a server, with its credentials.

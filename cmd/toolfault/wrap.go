@@ -32,7 +32,7 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 			if err != nil {
 				return err
 			}
-			defer closeShim(cmd, options)
+			defer flags.closeShim(cmd, options)
 			// An agent that has gone must not end us before the server is stopped.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			code, err := shim.Wrap(cmd.Context(), server, options, cmd.InOrStdin(), cmd.OutOrStdout())
@@ -48,5 +48,8 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 	upstream.bind(cmd)
 	upstream.bindFallback(cmd)
 	flags.bind(cmd)
+	cmd.Flags().BoolVar(&flags.shareRun, "share-run", false, "share one run with the other shims that this agent process starts")
+	cmd.Flags().String("undo", "", "what unregister needs to restore the entry")
+	cmd.Flags().Lookup("undo").Hidden = true
 	return cmd
 }

@@ -47,7 +47,11 @@ func Resolve(arg, configDir string) (string, error) {
 
 func searchRoots(configDir string) []string {
 	var roots []string
-	for _, root := range append([]string{filepath.Join(configDir, projectFolder), projectFolder}, stateDirs()...) {
+	candidates := append([]string{filepath.Join(configDir, projectFolder), projectFolder}, stateDirs()...)
+	if _, err := os.Stat(candidates[0]); err != nil && configDir == "" {
+		candidates = append(candidates, lastProjects()...)
+	}
+	for _, root := range candidates {
 		root, err := filepath.Abs(root)
 		if err != nil {
 			continue
@@ -67,7 +71,7 @@ func list(roots []string) []string {
 	for _, root := range roots {
 		entries, _ := os.ReadDir(filepath.Join(root, runsFolder)) // most roots don't exist
 		for _, entry := range entries {
-			if entry.IsDir() {
+			if entry.IsDir() && entry.Name() != agentsFolder {
 				dirs = append(dirs, filepath.Join(root, runsFolder, entry.Name()))
 			}
 		}

@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package proc
+
+func lineageOf(int) (lineage, bool) { return lineage{}, false }
