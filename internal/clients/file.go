@@ -1,0 +1,81 @@
+package clients
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/toolfault/toolfault/internal/document"
+)
+
+var errNoServers = errors.New(`lists no MCP servers; expected a key such as "mcpServers", "servers" or "mcp_servers"`)
+
+// A file is an agent's config.
+type file struct {
+	path   string
+	client client
+	doc    *document.Document
+}
+
+func read(path string) (*file, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := document.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	c, found := identify(path, doc.Root())
+	if !found {
+		return nil, fmt.Errorf("%s %w", path, errNoServers)
+	}
+	return &file{path, c, doc}, nil
+}
+
+func (f *file) root() *document.Node { return f.doc.Root() }
+
+// The functions below take nil for a node that isn't there.
+
+func get(n *document.Node, path ...string) *document.Node {
+	for _, key := range path {
+		n = n.Get(key)
+	}
+	return n
+}
+
+func isMap(n *document.Node) bool    { return n != nil && n.Kind == document.Object }
+func isList(n *document.Node) bool   { return n != nil && n.Kind == document.Array }
+func isString(n *document.Node) bool { return n != nil && n.Kind == document.String }
+
+func isNull(n *document.Node) bool {
+	return n != nil && n.Kind == document.Other && (n.Text == "null" || n.Text == "~" || n.Text == "")
+}
+
+func keys(n *document.Node) []string {
+	if n == nil {
+		return nil
+	}
+	return n.Keys
+}
+
+func values(n *document.Node) []*document.Node {
+	if n == nil {
+		return nil
+	}
+	return n.Items
+}
+
+func text(n *document.Node) string {
+	if n == nil || isNull(n) {
+		return ""
+	}
+	return n.Text
+}
+
+func texts(n *document.Node) (all []string) {
+	for _, item := range values(n) {
+		all = append(all, text(item))
+	}
+	return all
+}
