@@ -55,6 +55,8 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		{"a.toml:2: not valid TOML", "a = 1\nb = \n"},
 		{"a.toml:3: not valid TOML", "a = 1\n\na = 2\n"},
 		{"a.yaml:2: not valid YAML", "a: 1\n\tb: 2\n"},
+		{"a.yaml:5: not valid YAML", "a: 1\nb:\n  c: 1\n  d: 2\n  - e\nf: 1\n"},
+		{"a.yaml:2: not valid YAML", "a: 1\nb: *typo\nc: 1\n"},
 		{"a.yaml:2: not valid YAML: a second", "a: 1\n---\nb: 2\n"},
 		{"a.yaml:1: not valid YAML: *a", "a: &a [*a]"},
 		{"a.json:1: values are nested", deep},

@@ -7,7 +7,10 @@ import (
 	"strings"
 )
 
-const notALiteral = "the new text is not one value that can stand there"
+const (
+	notALiteral   = "the new text is not one value that can stand there"
+	notRestorable = "it is written in a way that could not be put back"
+)
 
 // SetValue replaces the value at path with a literal.
 func (d *Document) SetValue(path []string, literal string) error {
@@ -24,6 +27,9 @@ func (d *Document) SetValue(path []string, literal string) error {
 		return d.refuse(path, "it is an alias of another value")
 	case old.spread:
 		return d.refuse(path, "it is written as a block; put it on one line")
+	}
+	if _, ok := d.format.readValue(old.Literal); !ok {
+		return d.refuse(path, notRestorable)
 	}
 	// YAML's null can be written as nothing, with no space after the colon.
 	start := old.start
@@ -58,6 +64,9 @@ func (d *Document) RenameKey(path []string, keyLiteral string) error {
 		return d.refuse(path, keyLiteral+" is there already")
 	}
 	want, p := parent.meaning(), parent.places[i]
+	if old, _, ok := d.format.readPair(d.text[p.keyStart:p.keyEnd], "0"); !ok || old != parent.Keys[i] {
+		return d.refuse(path, notRestorable)
+	}
 	want.Keys[i] = key
 	return d.commit(path[:len(path)-1], want, splice(d.text, p.keyStart, p.keyEnd, keyLiteral))
 }

@@ -40,12 +40,10 @@ func (d *Document) insertFirst(b *body, entries []string) string {
 
 // insertBefore returns the text with entry just ahead of p.
 func (d *Document) insertBefore(p *place, entry string) string {
-	switch i := slices.Index(p.body.places, p); {
-	case i == 0:
-		return d.insertFirst(p.body, []string{entry})
-	default:
+	if i := slices.Index(p.body.places, p); i > 0 {
 		return d.insertAfter(p.body.places[i-1], entry)
 	}
+	return d.insertFirst(p.body, []string{entry})
 }
 
 // insertAfter returns the text with entry following p.

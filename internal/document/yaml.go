@@ -3,7 +3,7 @@ package document
 import (
 	"errors"
 	"io"
-	"strconv"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -29,23 +29,27 @@ func readYAML(s source) (*Node, error) {
 	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
 		return &Node{Kind: Object, Line: 1, spread: true, body: &body{}}, nil
 	} else if err != nil {
-		return nil, yamlError(err)
+		return nil, yamlError(s, err)
 	}
 	if err := decoder.Decode(&second); err == nil {
 		return nil, syntaxError(second.Line, YAML, "a second document starts here, and a config file has one")
 	} else if !errors.Is(err, io.EOF) {
-		return nil, yamlError(err)
+		return nil, yamlError(s, err)
 	}
 	r := &yamlReader{source: s, anchors: map[*yaml.Node]*Node{}, row: 1, column: 1}
 	return r.node(first.Content[0], 0)
 }
 
-func yamlError(err error) error {
-	line, reason := 1, strings.TrimPrefix(err.Error(), "yaml: ")
-	if where, rest, ok := strings.Cut(reason, ": "); ok {
-		if n, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
-			line, reason = n, rest
-		}
+// yamlError finds the first line by which the text fails in the same way. The
+// line in yaml.v3's message is often that of the enclosing block, or missing.
+func yamlError(s source, err error) error {
+	line := 1 + sort.Search(len(s.lineStarts)-1, func(i int) bool {
+		failure := yaml.Unmarshal([]byte(s.text[:s.lineStarts[i+1]]), new(yaml.Node))
+		return failure != nil && failure.Error() == err.Error()
+	})
+	reason := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.HasPrefix(reason, "line ") {
+		_, reason, _ = strings.Cut(reason, ": ")
 	}
 	return syntaxError(line, YAML, reason)
 }
