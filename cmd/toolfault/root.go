@@ -21,6 +21,8 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newWrapCommand(),
 		newServeCommand(),
+		newRegisterCommand(),
+		newUnregisterCommand(),
 		newInspectCommand(),
 		newLogCommand(),
 		newFaultsCommand(),
