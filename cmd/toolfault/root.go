@@ -24,6 +24,8 @@ func newRoot() *cobra.Command {
 		newRegisterCommand(),
 		newUnregisterCommand(),
 		newInspectCommand(),
+		newInitCommand(),
+		newValidateCommand(),
 		newLogCommand(),
 		newFaultsCommand(),
 	)
