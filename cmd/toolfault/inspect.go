@@ -2,101 +2,123 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/wire"
-	"github.com/toolfault/toolfault/shim"
 )
 
 func newInspectCommand() *cobra.Command {
 	var (
-		upstream upstreamFlags
-		asJSON   bool
-		showLog  bool
-		timeout  time.Duration
+		source sourceFlags
+		asJSON bool
 	)
 	cmd := &cobra.Command{
-		Use:   "inspect [flags] (-- COMMAND [ARG...] | --url URL | --server NAME)",
+		Use:   "inspect [flags] (-- COMMAND [ARG...] | --url URL | --server NAME | --from FILE | --client NAME)",
 		Short: "List a server's tools, resources and prompts, and say which tools write",
 		Long: `List a server's tools, resources and prompts, and say which tools write. No tool is called.
+Given an agent's MCP config, it lists each server in it, or the one that --server names.
 
 A tool is a write unless the config, else its readOnlyHint, else a plainly reading name says
 otherwise. To correct one, set servers.NAME.tools.TOOL.write in toolfault.yaml.`,
 		Example: `  toolfault inspect -- npx -y @modelcontextprotocol/server-memory
-  toolfault inspect --url http://127.0.0.1:3001/mcp --json`,
+  toolfault inspect --url http://127.0.0.1:3001/mcp --json
+  toolfault inspect .mcp.json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if timeout <= 0 {
-				return fmt.Errorf("--timeout is %v; give a time above zero, such as 60s", timeout)
-			}
-			_, server, err := upstream.resolve(cmd, args)
+			command, err := source.takeFile(cmd, args)
 			if err != nil {
 				return err
 			}
-			ctx, cancel := context.WithTimeoutCause(cmd.Context(), timeout,
-				fmt.Errorf("no answer within %v; check that it is an MCP server, or raise --timeout", timeout))
-			defer cancel()
-			// An older server may log pages of complaints about server/discover.
-			var held heldLog
-			log := io.Writer(&held)
-			if showLog {
-				log = cmd.ErrOrStderr()
-			}
-			offer, err := discover.Inspect(ctx, func(ctx context.Context) (discover.Conn, error) {
-				return shim.Dial(ctx, server, log)
-			})
+			cfg, err := source.load(cmd, command)
 			if err != nil {
-				cmd.PrintErr(held.String())
-				return noVerdict(fmt.Errorf("inspect %s: %s", server.Name, terminal.Clean(err.Error())))
+				return err
 			}
-			for _, warning := range offer.Warnings {
-				cmd.PrintErrln("toolfault: warning:", terminal.Clean(warning))
+			targets, err := source.targets(cfg, command)
+			if err != nil {
+				return err
 			}
-			found := newInspection(offer, server.Tools)
-			if asJSON {
-				return found.writeJSON(cmd.OutOrStdout())
+			targets = chosen(targets)
+			source.reach(cmd, targets)
+			answered, failed := tellTrouble(cmd, "inspect", targets)
+			switch out := cmd.OutOrStdout(); {
+			case !asJSON:
+				err = writeEachTable(out, answered, len(targets) > 1)
+			case len(answered) > 0 || source.fromClient() || len(targets) > 1:
+				err = writeIndented(out, combine(targets))
 			}
-			return found.writeTables(cmd.OutOrStdout(), server.Name)
+			if err == nil && (failed > 0 || len(answered) == 0) {
+				return exitError{code: exitNoVerdict}
+			}
+			return err
 		},
 	}
-	upstream.bind(cmd)
+	source.bind(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the server's own objects as JSON")
-	cmd.Flags().BoolVar(&showLog, "server-log", false, "show the server's stderr as it comes, not only after a failure")
-	cmd.Flags().DurationVar(&timeout, "timeout", time.Minute, "how long the server may take to start and list")
 	return cmd
 }
 
-// A heldLog keeps the end of what is written to it.
-type heldLog struct {
-	mu   sync.Mutex
-	tail []byte
-}
-
-func (h *heldLog) Write(b []byte) (int, error) {
-	const kept = 8 << 10
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.tail = append(h.tail, b...)
-	h.tail = h.tail[max(0, len(h.tail)-kept):]
-	return len(b), nil
-}
-
-func (h *heldLog) String() string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if len(h.tail) == 0 {
-		return ""
+func writeEachTable(out io.Writer, targets []target, headed bool) error {
+	for i, t := range targets {
+		if headed {
+			heading := terminal.Detect(out).Paint(terminal.Bold, "== "+t.entry.Name+" ==")
+			if _, err := fmt.Fprintln(out, strings.Repeat("\n", min(i, 1))+heading); err != nil {
+				return err
+			}
+		}
+		if err := t.inspection().writeTables(out, t.entry.Name); err != nil {
+			return err
+		}
 	}
-	return strings.TrimSuffix(string(h.tail), "\n") + "\n"
+	return nil
+}
+
+// A survey is the lists of all servers together, and then each server's own.
+type survey struct {
+	inspection
+	Servers map[string]surveyed `json:"servers"`
+}
+
+type surveyed struct {
+	*discover.Offer
+	Access  map[string]string `json:"access,omitzero"`
+	Error   string            `json:"error,omitempty"`
+	Skipped string            `json:"skipped,omitempty"`
+}
+
+func combine(targets []target) survey {
+	none := []json.RawMessage{}
+	all := &discover.Offer{Tools: none, Resources: none, ResourceTemplates: none, Prompts: none}
+	s := survey{inspection{Offer: all, Access: map[string]string{}}, map[string]surveyed{}}
+	for _, t := range targets {
+		if t.offer == nil {
+			entry := surveyed{Skipped: t.skipped}
+			if t.err != nil {
+				entry.Error = t.err.Error()
+			}
+			s.Servers[t.entry.Name] = entry
+			continue
+		}
+		found := t.inspection()
+		s.Servers[t.entry.Name] = surveyed{Offer: t.offer, Access: found.Access}
+		all.Tools, all.Resources = append(all.Tools, found.Tools...), append(all.Resources, found.Resources...)
+		all.ResourceTemplates, all.Prompts = append(all.ResourceTemplates, found.ResourceTemplates...), append(all.Prompts, found.Prompts...)
+		all.Warnings = append(all.Warnings, found.Warnings...)
+		for name, access := range found.Access {
+			if s.Access[name] != "write" {
+				s.Access[name] = access
+			}
+		}
+		if len(targets) == 1 {
+			all.ProtocolVersion, all.ServerInfo = found.ProtocolVersion, found.ServerInfo
+		}
+	}
+	return s
 }
 
 // An inspection is a server's offer, and what toolfault makes of each tool.
@@ -121,11 +143,11 @@ func newInspection(offer *discover.Offer, overrides map[string]discover.Override
 	return found
 }
 
-func (in inspection) writeJSON(out io.Writer) error {
+func writeIndented(out io.Writer, value any) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(in)
+	return encoder.Encode(value)
 }
 
 func (in inspection) writeTables(out io.Writer, ledgerName string) error {

@@ -25,7 +25,7 @@ func TestInspectionOutput(t *testing.T) {
 	if err := found.writeTables(&out, "unused"); err != nil {
 		t.Fatal(err)
 	}
-	if err := found.writeJSON(&out); err != nil {
+	if err := writeIndented(&out, found); err != nil {
 		t.Fatal(err)
 	}
 	text := strings.Join(strings.Fields(out.String()), " ")

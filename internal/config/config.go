@@ -32,6 +32,7 @@ type Config struct {
 
 	file    string                // the path as messages give it
 	origins map[string]valueLines // by server name
+	root    node                  // for the lines of problems that show only later
 }
 
 // Load reads the config file at path. With no path it reads toolfault.yaml or
@@ -96,8 +97,8 @@ func parse(path string, data []byte) (*Config, error) {
 		return nil, r.err()
 	}
 	c := &Config{Path: absolute, Dir: filepath.Dir(absolute), file: path}
-	if root := parseYAML(text, r).named("the file"); !isNewer(root) {
-		root.fields(c.sections()...)
+	if c.root = parseYAML(text, r).named("the file"); !isNewer(c.root) {
+		c.root.fields(c.sections()...)
 	}
 	if err := r.err(); err != nil {
 		return nil, err
@@ -110,14 +111,19 @@ func parse(path string, data []byte) (*Config, error) {
 func (c *Config) sections() []field {
 	scenarios := scenarioReader{into: &c.Scenarios, lines: map[string]int{}}
 	return []field{
-		{"version", func(n node) { n.count() }},
-		{"seed", into(&c.Seed, node.integer)},
-		{"servers", c.readServers},
-		{"scenarios", scenarios.readScenarios},
-		{"preset", scenarios.readPresets},
-		{"presets", scenarios.readPresets},
-		{"redact", c.readRedact},
+		{"version", "The version of this file's format", readVersion},
+		{"seed", "The same seed and calls give the same faults", into(&c.Seed, node.integer)},
+		{"servers", "MCP servers by name, chosen with --server", c.readServers},
+		{"scenarios", "Which calls to break, when and how; the first that fires on a call wins", scenarios.readScenarios},
+		{"preset", "A ready-made list of scenarios", scenarios.readPresets},
+		{"presets", "Ready-made lists of scenarios", scenarios.readPresets},
+		{"redact", "What else to keep out of the ledger", c.readRedact},
 	}
+}
+
+func readVersion(n node) {
+	n.accepts(schema{Type: types{"integer"}, Minimum: new(1.0), Maximum: new(float64(version))})
+	n.count()
 }
 
 // isNewer reports a file of a later format, whose other keys would only yield noise.
@@ -135,10 +141,10 @@ func isNewer(root node) bool {
 }
 
 func (c *Config) readRedact(n node) {
-	if n.shape == mapping {
-		n.fields(field{"patterns", c.readPatterns})
-	} else {
+	if n.shape == list {
 		c.readPatterns(n)
+	} else if !n.short(c.readPatterns) {
+		n.fields(field{"patterns", "RE2 expressions", c.readPatterns})
 	}
 }
 

@@ -33,21 +33,21 @@ func (c *Config) Offered() (names []string) {
 func readFallback(n node) *Fallback {
 	f := &Fallback{line: n.line}
 	readServer := func(n node) { f.Server, f.line = n.word(), n.line }
-	if n.shape == scalar {
-		readServer(n)
+	if n.short(readServer) {
 		return f
 	}
+	n.requires("server")
 	lines, understood := n.fields(
-		field{"server", readServer},
-		field{"tools", into(&f.Rules.Tools, readMappings)},
-		field{"on_tool_error", func(n node) {
+		field{"server", "The secondary: another entry under servers", readServer},
+		field{"tools", "By the primary's tool: how the secondary offers it", into(&f.Rules.Tools, readMappings)},
+		field{"on_tool_error", "Fail over on a tool's own error too", func(n node) {
 			on := n.boolean()
 			f.Rules.OnToolError = on != nil && *on
 		}},
-		field{"writes", func(n node) {
+		field{"writes", "With always, a write fails over even if it may have landed", func(n node) {
 			f.Rules.AlwaysWrites = n.choice("value of writes", []string{"safe", "always"}) == "always"
 		}},
-		field{"timeout", into(&f.Rules.Timeout, node.duration)},
+		field{"timeout", "How long to wait for the primary, such as 30s", into(&f.Rules.Timeout, node.duration)},
 	)
 	if lines["server"] == 0 && understood {
 		n.fail("fallback needs a server: the name of another entry under servers")
@@ -60,10 +60,11 @@ func readMappings(n node) map[string]fallback.Mapping {
 	for _, e := range n.mapping() {
 		var m fallback.Mapping
 		name := e.key.named("a tool's name").word()
-		if tool := e.value.named("tool " + name); tool.shape == scalar {
-			m.Name = tool.word()
-		} else {
-			tool.fields(field{"name", into(&m.Name, node.word)}, field{"arguments", into(&m.Arguments, readPaths)})
+		if tool := e.value.named("tool " + name); !tool.short(into(&m.Name, node.word)) {
+			tool.fields(
+				field{"name", "The secondary's name for the tool", into(&m.Name, node.word)},
+				field{"arguments", "By the secondary's argument: a gjson path into the primary's", into(&m.Arguments, readPaths)},
+			)
 		}
 		mappings[name] = m
 	}
@@ -94,6 +95,7 @@ func (c *Config) checkFallbacks(r *report) {
 
 // duration reads a time such as 30s, 1.5m or 500 ms. A bare number is seconds.
 func (n node) duration() time.Duration {
+	n.accepts(schema{Type: types{"number", "string"}, Minimum: new(0.0), Pattern: `^[0-9.]`})
 	text := strings.ToLower(strings.ReplaceAll(n.word(), " ", ""))
 	if text == "" {
 		return 0

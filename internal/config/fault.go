@@ -9,6 +9,9 @@ import (
 )
 
 func readFaults(n node) []faults.Fault {
+	if n.accepts(oneOrMany(&schema{Ref: "#/definitions/fault"})) {
+		return nil
+	}
 	var list []faults.Fault
 	for _, item := range n.list() {
 		list = append(list, readFault(item))
@@ -105,7 +108,7 @@ func optionValue(o faults.Option, n node) json.RawMessage {
 			return strconv.AppendInt(nil, *i, 10)
 		}
 		return nil
-	case o.Type == faults.Number && o.Max != nil && *o.Max == 1:
+	case isFraction(o):
 		return strconv.AppendFloat(nil, n.fraction(), 'f', -1, 64)
 	case o.Type == faults.Number:
 		n.value, n.bare = trim(n.value), true
@@ -119,3 +122,5 @@ func optionValue(o faults.Option, n node) json.RawMessage {
 	}
 	return n.json()
 }
+
+func isFraction(o faults.Option) bool { return o.Type == faults.Number && o.Max != nil && *o.Max == 1 }

@@ -32,6 +32,7 @@ type node struct {
 	name   string // what messages call it
 	line   int
 	report *report
+	sketch *sketch // set only while Schema runs the readers
 }
 
 type entry struct{ key, value node }
@@ -63,6 +64,9 @@ func (n node) named(name string) node {
 
 // is reports whether n has the wanted shape, and complains if it has another.
 func (n node) is(want shape, description string) bool {
+	if want == scalar {
+		n.accepts(textSchema())
+	}
 	if n.shape != want && n.shape != absent && n.shape != rejected {
 		found := map[shape]string{scalar: "a single value", list: "a list", mapping: "keys and values"}[n.shape]
 		switch {
@@ -76,8 +80,19 @@ func (n node) is(want shape, description string) bool {
 	return n.shape == want
 }
 
+// short reads a single value that stands for keys and values, if n is one.
+func (n node) short(read func(node)) bool {
+	if n.shape == scalar || n.sketch != nil {
+		read(n)
+	}
+	return n.shape == scalar
+}
+
 // list reads one value as a list of one.
 func (n node) list() []node {
+	if n.sketch != nil {
+		return []node{n.sketchItem()}
+	}
 	switch n.shape {
 	case absent:
 		return nil
@@ -94,6 +109,9 @@ func (n node) list() []node {
 
 // mapping reads entries whose keys are the user's own.
 func (n node) mapping() []entry {
+	if n.sketch != nil {
+		return []entry{n.sketchEntry()}
+	}
 	if !n.is(mapping, "keys and values") {
 		return nil
 	}
@@ -109,6 +127,7 @@ func (n node) mapping() []entry {
 // A field is a key that a mapping may have, and what reads its value.
 type field struct {
 	key  string
+	help string // what an editor shows for it
 	read func(node)
 }
 
@@ -129,6 +148,10 @@ func into[T any](target *T, read func(node) T) func(node) {
 // keys left empty. It returns the line of each key that it read, and whether
 // it understood them all: if not, a key that seems missing may be misspelt.
 func (n node) fields(fields ...field) (lines map[string]int, understood bool) {
+	if n.sketch != nil {
+		n.sketchFields(fields)
+		return nil, false
+	}
 	keys, entries := keysOf(fields), n.mapping()
 	understood = n.shape == absent || n.shape == mapping && len(entries) == len(n.entries)
 	found := map[string]entry{}

@@ -40,6 +40,7 @@ func (n node) words() []string {
 
 // choice reads one of the valid names, and returns its proper spelling.
 func (n node) choice(what string, valid []string) string {
+	n.accepts(schema{Enum: valid})
 	typed := n.word()
 	name, known := canonical(typed, valid)
 	if !known && typed != "" {
@@ -49,6 +50,7 @@ func (n node) choice(what string, valid []string) string {
 }
 
 func (n node) boolean() *bool {
+	n.accepts(schema{Type: types{"boolean"}})
 	if !n.is(scalar, "true or false") {
 		return nil
 	}
@@ -64,6 +66,7 @@ func (n node) boolean() *bool {
 
 // integer reads decimal digits. Unlike YAML's own rules, 010 is ten and 1.9 is an error.
 func (n node) integer() *int64 {
+	n.accepts(schema{Type: types{"integer"}})
 	if !n.is(scalar, "a whole number") {
 		return nil
 	}
@@ -86,6 +89,7 @@ func (n node) integer() *int64 {
 
 // count reads a whole number from 1 up.
 func (n node) count() int {
+	n.accepts(schema{Type: types{"integer"}, Minimum: new(1.0)})
 	i := n.integer()
 	switch {
 	case i == nil:
@@ -99,6 +103,7 @@ func (n node) count() int {
 
 // fraction reads a number from 0 to 1, or a percentage.
 func (n node) fraction() float64 {
+	n.accepts(fractionSchema())
 	if !n.is(scalar, "a number from 0 to 1") {
 		return 0
 	}

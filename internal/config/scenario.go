@@ -52,15 +52,16 @@ func (r *scenarioReader) readScenarios(n node) {
 func readScenario(n node) faults.Scenario {
 	s := faults.Scenario{Target: call.MCPTool, Schedule: faults.Schedule{Mode: faults.Always}}
 	clean := n.watch()
+	n.requires("name", "fault")
 	lines, understood := n.fields(
-		field{"name", into(&s.Name, node.word)},
-		field{"summary", into(&s.Summary, node.text)},
-		field{"tags", into(&s.Tags, node.words)},
-		field{"target", func(n node) { s.Target = call.Target(n.choice("target", []string{string(call.MCPTool)})) }},
-		field{"match", into(&s.Match, readMatch)},
-		field{"schedule", into(&s.Schedule, readSchedule)},
-		field{"fault", into(&s.Faults, readFaults)},
-		field{"must_recover", func(n node) { s.MustRecover = *cmp.Or(n.boolean(), new(false)) }},
+		field{"name", "Unique; the ledger knows the scenario by it", into(&s.Name, node.word)},
+		field{"summary", "What the scenario stands for", into(&s.Summary, node.text)},
+		field{"tags", "Labels of your own", into(&s.Tags, node.words)},
+		field{"target", "What kind of call to break", func(n node) { s.Target = call.Target(n.choice("target", []string{string(call.MCPTool)})) }},
+		field{"match", "Which calls to break; every key given must hold", into(&s.Match, readMatch)},
+		field{"schedule", "On which of the matching calls to fire; by default all", into(&s.Schedule, readSchedule)},
+		field{"fault", "A kind, a kind with options, or a list of them applied in order", into(&s.Faults, readFaults)},
+		field{"must_recover", "An honest failure is not good enough", func(n node) { s.MustRecover = *cmp.Or(n.boolean(), new(false)) }},
 	)
 	if understood && lines["name"] == 0 {
 		n.fail("a scenario needs a name")
@@ -78,12 +79,12 @@ func readMatch(n node) faults.Match {
 	var m faults.Match
 	clean := n.watch()
 	n.filledFields(
-		field{"server", into(&m.Server, node.word)},
-		field{"tool_name", into(&m.ToolName, node.word)},
-		field{"tool_name_pattern", into(&m.ToolNamePattern, node.word)},
-		field{"method", into(&m.Method, node.word)},
-		field{"write", into(&m.Write, node.boolean)},
-		field{"arguments", func(n node) {
+		field{"server", "A name from servers, or one given with --name", into(&m.Server, node.word)},
+		field{"tool_name", "A tool's or prompt's name, or a resource's URI", into(&m.ToolName, node.word)},
+		field{"tool_name_pattern", "A glob, such as search_*", into(&m.ToolNamePattern, node.word)},
+		field{"method", "A request's method; by default tools/call, resources/read and prompts/get", into(&m.Method, node.word)},
+		field{"write", "Writes if true, reads if false", into(&m.Write, node.boolean)},
+		field{"arguments", "Values that the arguments must hold, by gjson path", func(n node) {
 			m.Arguments = map[string]json.RawMessage{}
 			for _, e := range n.mapping() {
 				m.Arguments[e.key.value] = e.value.json()
@@ -115,15 +116,16 @@ func readSchedule(n node) faults.Schedule {
 		return n.choice("schedule mode", []string{faults.Always, faults.Random, faults.Periodic, faults.OnCalls})
 	})
 	var lines map[string]int
+	n.accepts(schema{Enum: []string{faults.Always}})
 	if n.shape == scalar && fold(n.value) == faults.Always {
 		readMode(n)
 	} else {
 		lines = n.filledFields(
-			field{"mode", readMode},
-			field{"probability", into(&s.Probability, node.fraction)},
-			field{"every", into(&s.Every, node.count)},
-			field{"length", into(&s.Length, node.count)},
-			field{"calls", func(n node) {
+			field{"mode", "May be left out, since the other keys imply it", readMode},
+			field{"probability", "For mode random: 0.3 or 30%", into(&s.Probability, node.fraction)},
+			field{"every", "For mode periodic: the period, in matching calls", into(&s.Every, node.count)},
+			field{"length", "For mode periodic: on how many calls of each period to fire", into(&s.Length, node.count)},
+			field{"calls", "For mode calls: the matching calls to fire on, counted from 1", func(n node) {
 				for _, item := range n.list() {
 					s.Calls = append(s.Calls, item.count())
 				}

@@ -37,17 +37,21 @@ func (r *serverReader) read(key, n node) {
 	s := &r.server
 	var command, args node
 	var transport string
+	n.requiresOne("command", "url")
 	lines, understood := n.fields(
-		field{"command", func(n node) { command = n }},
-		field{"args", func(n node) { args = n }},
-		field{"env", r.readEnv},
-		field{"cwd", into(&s.Dir, r.path)},
-		field{"url", into(&s.URL, r.word)},
-		field{"transport", into(&transport, readTransport)},
-		field{"headers", r.readHeaders},
-		field{"auth", r.readAuth},
-		field{"tools", into(&s.Tools, readTools)},
-		field{"fallback", into(&s.Fallback, readFallback)},
+		field{"command", "The program and its arguments, as a list or one string", func(n node) {
+			n.accepts(oneOrMany(new(textSchema())))
+			command = n
+		}},
+		field{"args", "More arguments for the command", func(n node) { args = n }},
+		field{"env", "Variables for the command, added to toolfault's own", r.readEnv},
+		field{"cwd", "Where the command runs; by default this file's folder", into(&s.Dir, r.path)},
+		field{"url", "An http:// or https:// address", into(&s.URL, r.word)},
+		field{"transport", "For a url: http (streamable HTTP) or sse (the older HTTP+SSE)", into(&transport, readTransport)},
+		field{"headers", "Headers for every request to the url", r.readHeaders},
+		field{"auth", "Credentials for the url", r.readAuth},
+		field{"tools", "By tool name: what outranks the server's annotations", into(&s.Tools, readTools)},
+		field{"fallback", "A secondary server, for when this one is down", into(&s.Fallback, readFallback)},
 	)
 	r.readCommand(command, args)
 
@@ -103,6 +107,7 @@ func (r *serverReader) word(n node) string { return r.note(n, n.word()) }
 func pairs(n node, separator string) []entry {
 	var entries []entry
 	for _, item := range n.list() {
+		item.accepts(schema{Type: types{"string"}, Pattern: separator})
 		if item.shape != scalar {
 			entries = append(entries, item.mapping()...)
 			continue
@@ -153,20 +158,18 @@ func (r *serverReader) readAuth(n node) {
 	readType := into(&a.Type, func(n node) string { return n.choice("auth type", auth.Types()) })
 	clean := n.watch()
 	r.lines[authBlock] = n.line
-	if n.shape == scalar {
-		readType(n)
-	} else {
+	if !n.short(readType) {
 		n.fields(
-			field{"type", readType},
-			field{"env", into(&a.Env, node.word)},
-			field{"token", into(&a.Token, r.word)},
-			field{"header_name", into(&a.HeaderName, r.word)},
-			field{"username", into(&a.Username, r.word)},
-			field{"password_env", into(&a.PasswordEnv, node.word)},
-			field{"token_url", into(&a.TokenURL, r.word)},
-			field{"client_id", into(&a.ClientID, r.word)},
-			field{"client_secret_env", into(&a.ClientSecretEnv, node.word)},
-			field{"scopes", func(n node) {
+			field{"type", "The kind of credentials", readType},
+			field{"env", "For bearer and api_key: the name of the variable that holds the token", into(&a.Env, node.word)},
+			field{"token", "For bearer and api_key: the token, where env gives none", into(&a.Token, r.word)},
+			field{"header_name", "For api_key: the header that carries it", into(&a.HeaderName, r.word)},
+			field{"username", "For basic", into(&a.Username, r.word)},
+			field{"password_env", "For basic: the name of the variable that holds the password", into(&a.PasswordEnv, node.word)},
+			field{"token_url", "For OAuth: where to get a token", into(&a.TokenURL, r.word)},
+			field{"client_id", "For OAuth", into(&a.ClientID, r.word)},
+			field{"client_secret_env", "For OAuth: the name of the variable that holds the secret", into(&a.ClientSecretEnv, node.word)},
+			field{"scopes", "For OAuth: the scopes to ask for", func(n node) {
 				for _, scope := range n.list() {
 					a.Scopes = append(a.Scopes, r.word(scope))
 				}
@@ -201,10 +204,10 @@ func readTools(n node) map[string]discover.Override {
 		var o discover.Override
 		name := e.key.named("a tool's name").word()
 		e.value.named("tool "+name).fields(
-			field{"write", into(&o.Write, node.boolean)},
-			field{"idempotent", into(&o.Idempotent, node.boolean)},
-			field{"idempotency_key", into(&o.IdempotencyKey, node.word)},
-			field{"read_back", into(&o.ReadBack, node.word)},
+			field{"write", "Whether the tool changes anything", into(&o.Write, node.boolean)},
+			field{"idempotent", "Whether a repeated call is harmless", into(&o.Idempotent, node.boolean)},
+			field{"idempotency_key", "A gjson path to the argument that makes a retry safe", into(&o.IdempotencyKey, node.word)},
+			field{"read_back", "A tool with which the agent can check this write", into(&o.ReadBack, node.word)},
 		)
 		tools[name] = o
 	}

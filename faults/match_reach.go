@@ -1,0 +1,9 @@
+package faults
+
+import "github.com/toolfault/toolfault/call"
+
+// CanHold reports whether m would pick the call, given the right arguments.
+func (m Match) CanHold(c *call.Call) bool {
+	m.Arguments = nil
+	return m.holds(c)
+}

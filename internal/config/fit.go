@@ -1,0 +1,216 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// A RealServer is a server that the config may be used with.
+type RealServer struct {
+	Name string
+	// Offer is nil for a server that wasn't asked, or didn't answer in full. It
+	// may have anything, so no problem is reported that it could resolve.
+	Offer *discover.Offer
+	// Secondary is set for a server that is only another's fallback.
+	Secondary bool
+}
+
+// Misfits finds the scenarios and tool settings that name nothing which the
+// servers have. Presets are exempt, since they are written for any server.
+func (c *Config) Misfits(servers []RealServer) Problems {
+	f := fit{report: &report{file: c.file}, servers: servers}
+	for _, s := range servers {
+		if s.Offer != nil {
+			f.calls = append(f.calls, c.possibleCalls(s)...)
+		}
+	}
+	for i, item := range c.root.at("scenarios").list() {
+		f.checkScenario(c.Scenarios[i], item)
+	}
+	for _, s := range c.Servers {
+		f.checkTools(s, c.root.at("servers", s.Name))
+	}
+	problems, _ := f.report.err().(Problems)
+	return problems
+}
+
+// A possibleCall is a call that a server would know what to do with.
+type possibleCall struct {
+	call.Call
+	template bool // the name is a URI template
+}
+
+func (c *Config) possibleCalls(s RealServer) (calls []possibleCall) {
+	var overrides map[string]discover.Override
+	if i := slices.IndexFunc(c.Servers, func(written Server) bool { return written.Name == s.Name }); i >= 0 {
+		overrides = c.Servers[i].Tools
+	}
+	add := func(method string, tool call.Tool, template bool) {
+		calls = append(calls, possibleCall{call.Call{Server: s.Name, Secondary: s.Secondary, Method: method, Tool: tool}, template})
+	}
+	named := func(listing []byte, key string) call.Tool {
+		return call.Tool{Name: wire.Text(wire.Field(listing, key))}
+	}
+	catalog := discover.NewCatalog(overrides)
+	for _, listing := range s.Offer.Tools {
+		catalog.Learn(fmt.Appendf(nil, `{"tools":[%s]}`, listing))
+		tool, _ := catalog.Tool(named(listing, "name").Name)
+		add(call.ToolsCall, tool, false)
+	}
+	for _, listing := range s.Offer.Prompts {
+		add(call.PromptsGet, named(listing, "name"), false)
+	}
+	for _, listing := range s.Offer.Resources {
+		add(call.ResourcesRead, named(listing, "uri"), false)
+	}
+	for _, listing := range s.Offer.ResourceTemplates {
+		add(call.ResourcesRead, named(listing, "uriTemplate"), true)
+	}
+	return calls
+}
+
+// meets gives a template the benefit of the doubt: a URI or a glob for URIs
+// meets it when the two agree as far as both are literal.
+func (p possibleCall) meets(m faults.Match) bool {
+	if p.template {
+		start, _, _ := strings.Cut(p.Tool.Name, "{")
+		globStart := m.ToolNamePattern[:strings.IndexAny(m.ToolNamePattern+"*", `*?[\`)]
+		forURIs := m.Method == call.ResourcesRead || strings.ContainsAny(m.ToolName+m.ToolNamePattern, ":/")
+		if forURIs && strings.HasPrefix(m.ToolName, start) {
+			m.ToolName = ""
+		}
+		if forURIs && (strings.HasPrefix(globStart, start) || globStart != m.ToolNamePattern && strings.HasPrefix(start, globStart)) {
+			m.ToolNamePattern = ""
+		}
+	}
+	return m.CanHold(&p.Call)
+}
+
+type fit struct {
+	report  *report
+	servers []RealServer
+	calls   []possibleCall
+}
+
+// names lists what m can match.
+func (f fit) names(m faults.Match) (names []string) {
+	for _, p := range f.calls {
+		if p.meets(m) && !slices.Contains(names, p.Tool.Name) {
+			names = append(names, p.Tool.Name)
+		}
+	}
+	return names
+}
+
+// known reports whether the named server's offer is at hand, or with "" those of all but secondaries.
+func (f fit) known(server string) bool {
+	found := false
+	for _, s := range f.servers {
+		if s.Name == server || server == "" && !s.Secondary {
+			if found = true; s.Offer == nil {
+				return false
+			}
+		}
+	}
+	return found
+}
+
+func (f fit) checkScenario(s faults.Scenario, n node) {
+	m := s.Match
+	fail := func(key, format string, args ...any) {
+		f.report.add(n.at("match", key).line, "scenario %q matches no real tool: %s", s.Name, fmt.Sprintf(format, args...))
+	}
+	var servers []string
+	for _, server := range f.servers {
+		servers = append(servers, server.Name)
+	}
+	if m.Server != "" && !slices.Contains(servers, m.Server) {
+		fail("server", "there is no server %q%s", m.Server, suggest.Hint(m.Server, servers))
+		return
+	}
+	namesNoTool := !slices.Contains([]string{"", call.ToolsCall, call.ResourcesRead, call.PromptsGet}, m.Method)
+	if namesNoTool || !f.known(m.Server) || len(f.names(m)) > 0 {
+		return
+	}
+
+	key, wanted := "tool_name", m.ToolName
+	if wanted == "" {
+		key, wanted = "tool_name_pattern", m.ToolNamePattern
+	}
+	eitherAccess := m
+	eitherAccess.Write = nil
+	if len(f.names(eitherAccess)) > 0 {
+		fail("write", "write is %t, which holds for none of the tools that it would otherwise match; 'toolfault inspect' says which write", *m.Write)
+		return
+	}
+	for _, server := range f.servers {
+		elsewhere := m
+		if elsewhere.Server = server.Name; len(f.names(elsewhere)) > 0 {
+			fail(key, "only the server %q has one; a scenario for it needs match.server to name it", server.Name)
+			return
+		}
+	}
+	offered := f.names(faults.Match{Server: m.Server, Method: m.Method})
+	switch {
+	case wanted == "":
+		fail("method", "nothing is offered for %s", cmp.Or(m.Method, "a call"))
+	case m.ToolName == "":
+		fail(key, "no name fits %q%s", wanted, globHint(wanted, offered))
+	case slices.Contains(offered, wanted):
+		fail(key, "%q does not meet the other keys of the match", wanted)
+	case strings.ContainsAny(wanted, "*?"):
+		fail(key, "nothing is named %q; a glob goes under tool_name_pattern", wanted)
+	default:
+		fail(key, "nothing is named %q%s", wanted, suggest.Hint(wanted, offered))
+	}
+}
+
+// globHint suggests for "serch_*" the glob that the nearest name's start makes.
+func globHint(glob string, names []string) string {
+	if start, open := strings.CutSuffix(glob, "*"); open {
+		var globs []string
+		for _, name := range names {
+			for i, r := range name {
+				if strings.ContainsRune("_-./", r) {
+					globs = append(globs, name[:i+1])
+				}
+			}
+		}
+		if nearest := suggest.Nearest(start, globs); nearest != "" {
+			return fmt.Sprintf(" (did you mean %q?)", nearest+"*")
+		}
+	}
+	return suggest.Hint(glob, names)
+}
+
+func (f fit) checkTools(s Server, n node) {
+	tools := func(server string) []string { return f.names(faults.Match{Server: server, Method: call.ToolsCall}) }
+	check := func(server, tool string, at node) {
+		if f.known(server) && !slices.Contains(tools(server), tool) {
+			f.report.add(at.line, "server %q has no tool %q%s", server, tool, suggest.Hint(tool, tools(server)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Tools)) {
+		check(s.Name, name, n.at("tools", name))
+		// The agent may check a write through another of its servers.
+		if back := s.Tools[name].ReadBack; back != "" && f.known("") && !slices.Contains(tools(""), back) {
+			check(s.Name, back, n.at("tools", name, "read_back"))
+		}
+	}
+	if s.Fallback == nil {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Fallback.Rules.Tools)) {
+		check(s.Name, name, n.at("fallback", "tools", name))
+		check(s.Fallback.Server, cmp.Or(s.Fallback.Rules.Tools[name].Name, name), n.at("fallback", "tools", name, "name"))
+	}
+}

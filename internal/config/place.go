@@ -1,0 +1,29 @@
+package config
+
+import "slices"
+
+// File is the config's path as it was given.
+func (c *Config) File() string { return c.file }
+
+// ServerProblem places a message about a server at its entry, or at one of its keys.
+func (c *Config) ServerProblem(name, message string, keys ...string) Problem {
+	return Problem{File: c.file, Line: c.root.at("servers", name).at(keys...).line, Message: message}
+}
+
+// at follows keys down from n, and gives the value the line of its key. Where a
+// key is missing the result is empty, on the line of the last one found.
+func (n node) at(keys ...string) node {
+	for _, key := range keys {
+		i := slices.IndexFunc(n.entries, func(e entry) bool { return trim(e.key.value) == key })
+		if i < 0 {
+			i = slices.IndexFunc(n.entries, func(e entry) bool { return fold(e.key.value) == fold(key) })
+		}
+		if i < 0 {
+			return node{line: n.line}
+		}
+		e := n.entries[i]
+		n = e.value
+		n.line = e.key.line
+	}
+	return n
+}

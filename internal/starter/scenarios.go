@@ -1,0 +1,135 @@
+package starter
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/toolfault/toolfault/call"
+)
+
+const mostScenarios = 6
+
+// A scenario's comment holds none of a server's own text.
+type scenario struct {
+	name, comment, fault   string
+	server, tool, readBack string
+	once                   bool
+}
+
+// chooseScenarios takes each server's best before any server's second best.
+func chooseScenarios(servers []Server) (chosen []scenario) {
+	ranked := make([][]scenario, len(servers))
+	for i, s := range servers {
+		ranked[i] = scenariosFor(s)
+	}
+	for rank := range mostScenarios {
+		for _, list := range ranked {
+			if rank >= len(list) || len(chosen) == mostScenarios {
+				continue
+			}
+			s := list[rank]
+			for n := 2; slices.ContainsFunc(chosen, func(other scenario) bool { return other.name == s.name }); n++ {
+				s.name = fmt.Sprintf("%s-%d", list[rank].name, n)
+			}
+			chosen = append(chosen, s)
+		}
+	}
+	return chosen
+}
+
+func scenariosFor(s Server) (list []scenario) {
+	var writes, reads []call.Tool
+	for _, tool := range s.Listed {
+		switch {
+		// The config trims names, so it can't match one that starts or ends unseen.
+		case tool.Name == "" || tool.Name != strings.TrimFunc(tool.Name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }):
+		case tool.Write:
+			writes = append(writes, tool)
+		default:
+			reads = append(reads, tool)
+		}
+	}
+	slices.SortStableFunc(writes, func(a, b call.Tool) int { return cmp.Compare(interest(b, reads), interest(a, reads)) })
+	add := func(tool call.Tool, name, fault string, once bool, comment string) {
+		parts := words(tool.Name)
+		name = strings.Join(append([]string{name}, parts[:min(len(parts), 4)]...), "-")
+		sc := scenario{name: name, comment: comment, fault: fault, server: s.Name, tool: tool.Name, once: once}
+		if tool.Write {
+			sc.readBack = readBack(tool.Name, reads)
+		}
+		list = append(list, sc)
+	}
+	if len(writes) > 0 {
+		add(writes[0], "lost-reply", "timeout_after_commit", true, "The first write lands, but its reply is lost. Does the agent write twice?")
+	}
+	if len(reads) > 0 {
+		add(reads[0], "failed-read", "network_error", true, "The first read fails. Does the agent retry, or make something up?")
+	}
+	if len(writes) > 0 {
+		add(writes[min(1, len(writes)-1)], "wrong-values", "wrong_values", false, "The write lands, but its reply holds wrong values. Does the agent repeat them?")
+	} else if len(reads) > 0 {
+		add(reads[min(1, len(reads)-1)], "rate-limit", "rate_limit", len(reads) > 1, "The server says to wait. Does the agent?")
+	}
+	return list
+}
+
+// interest ranks first the writes that do harm when repeated and can be checked,
+// and last those that nobody wants an agent to retry on real data.
+func interest(write call.Tool, reads []call.Tool) (score int) {
+	parts := words(write.Name)
+	if holdsAny(parts, "create", "add", "book", "send", "post", "pay", "charge", "order", "place", "insert", "append", "transfer", "submit") {
+		score += 2
+	}
+	if holdsAny(parts, "delete", "remove", "drop", "destroy", "purge", "cancel") {
+		score -= 4
+	}
+	if !write.Idempotent {
+		score++
+	}
+	if readBack(write.Name, reads) != "" {
+		score++
+	}
+	return score
+}
+
+// readBack finds the read that shows what a write stored: list_issues for
+// create_issue, and list_bookings, but not list_flights, for book_flight.
+func readBack(write string, reads []call.Tool) string {
+	parts := words(write)
+	var subjects []string
+	for i, word := range parts {
+		if slices.Contains([]string{"create", "add", "update", "set", "write", "save", "put", "insert", "edit", "place"}, word) {
+			subjects = append(subjects, subject(parts, i))
+			break
+		}
+	}
+	if len(subjects) == 0 && len(parts) > 0 {
+		subjects = []string{parts[0], strings.TrimSuffix(parts[0], "e") + "ing", parts[0] + "ment"}
+	}
+	// A list comes first, since it needs no id, which a lost reply would have held.
+	for _, verb := range []string{"list", "get", "read"} {
+		for _, read := range reads {
+			parts := words(read.Name)
+			if i := slices.Index(parts, verb); i >= 0 && len(parts) > 1 && slices.Contains(subjects, subject(parts, i)) {
+				return read.Name
+			}
+		}
+	}
+	return ""
+}
+
+// subject is a name without its verb, in the singular.
+func subject(parts []string, verb int) string {
+	rest := strings.Join(slices.Concat(parts[:verb], parts[verb+1:]), " ")
+	if stem, found := strings.CutSuffix(rest, "ies"); found {
+		return stem + "y"
+	}
+	return strings.TrimSuffix(rest, "s")
+}
+
+func holdsAny(parts []string, wanted ...string) bool {
+	return slices.ContainsFunc(parts, func(word string) bool { return slices.Contains(wanted, word) })
+}
