@@ -155,6 +155,7 @@ func (v *validation) connect(cmd *cobra.Command, source *sourceFlags, cfg *confi
 	} else if len(cfg.Servers) == 0 {
 		return fmt.Errorf("%s has no servers to connect to; name them with --from FILE, --client NAME, --url URL or -- COMMAND", cfg.File())
 	}
+	named := len(targets)
 	for _, s := range cfg.Servers {
 		if slices.ContainsFunc(targets, func(t target) bool { return t.entry.Name == s.Name }) {
 			continue
@@ -173,13 +174,12 @@ func (v *validation) connect(cmd *cobra.Command, source *sourceFlags, cfg *confi
 	source.reach(cmd, targets)
 
 	var servers []config.RealServer
-	for _, t := range targets {
+	for i, t := range targets {
 		cmd.PrintErr(t.log)
 		checked := checkServer(t)
 		known := config.RealServer{Name: checked.Name}
-		configured := slices.ContainsFunc(cfg.Servers, func(s config.Server) bool { return s.Name == known.Name })
 		// Like a secondary, a disabled server can serve only the scenarios that name it.
-		known.Secondary = configured && !slices.Contains(cfg.Offered(), known.Name) || strings.Contains(t.skipped, "disabled")
+		known.Secondary = i >= named && !slices.Contains(cfg.Offered(), known.Name) || strings.Contains(t.skipped, "disabled")
 		if checked.Unchecked == "" {
 			known.Offer = t.offer
 		}

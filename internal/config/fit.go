@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -39,7 +40,7 @@ func (c *Config) Misfits(servers []RealServer) Problems {
 	for _, s := range c.Servers {
 		f.checkTools(s, c.root.at("servers", s.Name))
 	}
-	problems, _ := f.report.err().(Problems)
+	problems, _ := errors.AsType[Problems](f.report.err())
 	return problems
 }
 

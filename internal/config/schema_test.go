@@ -84,7 +84,7 @@ func TestSchemaPassesTheManualsExamples(t *testing.T) {
 func TestSchemaAndLoaderRefuseTypicalMistakes(t *testing.T) {
 	check := schemaChecker(t)
 	for _, mistake := range []string{
-		"senarios: []", "version: 2", "seed: soon", "preset: nope", "servers: {a: {}}", "servers: {a: {command: x, url: 'http://h'}}",
+		"scenario: []", "version: 2", "seed: soon", "preset: nope", "servers: {a: {}}", "servers: {a: {command: x, url: 'http://h'}}",
 		"servers: {a: {command: x, tools: {t: {write: maybe}}}}", "servers: {a: {url: 'http://h', auth: {type: magic}}}",
 		"servers: {a: {command: x, fallback: {writes: always}}}",
 		"scenarios: [{name: a}]", "scenarios: [{fault: hang}]", "scenarios: [{name: a, fault: timout}]",
