@@ -104,7 +104,7 @@ func (n note) flag() []string {
 		switch value := n[key]; {
 		case value == "":
 			parts = append(parts, key)
-		case leadingVariable("_"+strings.ReplaceAll(value, "-", "_")) == "_"+strings.ReplaceAll(value, "-", "_"):
+		case !strings.ContainsFunc(value, func(r rune) bool { return !isLetter(r) && r != '_' && r != '-' }):
 			parts = append(parts, key+"="+value)
 		default:
 			parts = append(parts, key+":"+base64.RawURLEncoding.EncodeToString([]byte(value)))

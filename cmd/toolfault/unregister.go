@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/clients"
+)
+
+func newUnregisterCommand() *cobra.Command {
+	var target registerTarget
+	cmd := &cobra.Command{
+		Use:   "unregister [FILE | --client NAME]",
+		Short: "Take the shim out of an agent's MCP config",
+		Long:  "Take the shim out of an agent's MCP config. It needs only the file, and keeps what you have edited since 'register'.",
+		Example: `  toolfault unregister
+  toolfault unregister --client cursor --server travel`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path, err := target.locate(args)
+			if err != nil {
+				return err
+			}
+			change, err := clients.Unregister(path, target.servers)
+			if err != nil {
+				return err
+			}
+			return target.apply(cmd, change, "")
+		},
+	}
+	target.bind(cmd)
+	return cmd
+}

@@ -1,0 +1,149 @@
+package clients
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/toolfault/toolfault/internal/document"
+	"github.com/toolfault/toolfault/internal/redact"
+	"github.com/toolfault/toolfault/internal/textfile"
+)
+
+const hidden = "***"
+
+// Diff returns the change as a unified diff for reading. What may be a secret
+// is hidden, so it is no patch.
+func (c *Change) Diff() (string, error) {
+	before, err := masked(c.Path, c.Before)
+	if err != nil {
+		return "", err
+	}
+	after, err := masked(c.Path, c.After)
+	if err != nil {
+		return "", err
+	}
+	// The first line is a command that would make this diff.
+	_, unified, _ := strings.Cut(string(diff.Diff(c.Path, []byte(before), c.Path, []byte(after))), "\n")
+	return unified, nil
+}
+
+func masked(path string, data []byte) (string, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", err
+	}
+	doc, err := document.Parse(path, []byte(text))
+	if err != nil {
+		return "", err
+	}
+	redactor, err := redact.New(nil, nil)
+	if err != nil {
+		return "", err
+	}
+	m := mask{strings.SplitAfter(text, "\n"), redactor}
+	m.walk(doc.Root(), "", false)
+	// People comment out old credentials.
+	for i, line := range m.lines {
+		for _, mark := range []string{" //", " #", " /*"} {
+			if at := strings.Index(" "+strings.ReplaceAll(line, "\t", " "), mark); at >= 0 {
+				m.lines[i] = line[:at] + redactor.Text(line[at:])
+				break
+			}
+		}
+	}
+	return strings.Join(m.lines, ""), nil
+}
+
+// A mask hides values in the lines of a file.
+type mask struct {
+	lines    []string
+	redactor *redact.Redactor
+}
+
+func (m mask) walk(n *document.Node, key string, secret bool) {
+	for i, item := range n.Items {
+		if isList(n) {
+			flag := ""
+			if i > 0 {
+				flag = asFlag(n.Items[i-1].Text)
+			}
+			m.walk(item, flag, secret)
+		} else {
+			m.walk(item, n.Keys[i], secret || slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, key))
+		}
+	}
+	if shown := m.disguise(key, n.Text, secret); (isString(n) || secret && !isNull(n)) && shown != n.Text {
+		m.replace(n, key, `"`+shown+`"`)
+	}
+}
+
+// disguise returns what may be shown of a value that follows a key or a flag.
+func (m mask) disguise(key, value string, secret bool) string {
+	left := (braced | bare | curly).replace(value, func(whole, inner string) string {
+		if strings.Contains(inner, ":-") {
+			return whole
+		}
+		return ""
+	})
+	name, _, assigns := strings.Cut(strings.Replace(value, ":", "=", 1), "=")
+	address, err := url.Parse(value)
+	switch {
+	case left == "", left == "Bearer ", strings.HasSuffix(key, "-env"), key == bearerKey, key == "--undo":
+		return value
+	case err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https"):
+		// Some services put the key in the path.
+		if address.User == nil && address.RawQuery+address.Fragment == "" && slices.Contains([]string{"", "/", "/mcp", "/sse"}, address.Path) {
+			return value
+		}
+		return address.Scheme + "://" + address.Host + "/" + hidden
+	case secret, soundsSecret(key):
+		return hidden
+	case strings.Contains(value, " -"):
+		return m.disguiseCommand(value)
+	case strings.Contains(value, "://"):
+		return hidden
+	case assigns && soundsSecret(name):
+		return value[:len(name)+1] + hidden
+	}
+	return m.redactor.Text(value)
+}
+
+func (m mask) disguiseCommand(command string) string {
+	words := strings.Split(m.redactor.Text(command), " ")
+	for i := len(words) - 1; i > 0; i-- {
+		words[i] = m.disguise(asFlag(words[i-1]), words[i], false)
+	}
+	return strings.Join(words, " ")
+}
+
+// asFlag returns word if the next word may be its value.
+func asFlag(word string) string {
+	if strings.HasPrefix(word, "-") && !strings.Contains(word, "=") {
+		return word
+	}
+	return ""
+}
+
+func soundsSecret(name string) bool {
+	return slices.ContainsFunc([]string{"auth", "key", "token", "secret", "password", "cookie"}, func(word string) bool {
+		return strings.Contains(strings.ToLower(name), word)
+	})
+}
+
+func (m mask) replace(n *document.Node, key, shown string) {
+	for i, part := range strings.Split(n.Literal, "\n") {
+		at := n.Line - 1 + i
+		if at >= len(m.lines) || strings.TrimSpace(part) == "" {
+			continue
+		}
+		// A short plain value might also be a part of its key.
+		start := 0
+		if k := strings.Index(m.lines[at], key); k >= 0 && strings.Contains(m.lines[at][k+len(key):], part) {
+			start = k + len(key)
+		}
+		m.lines[at] = m.lines[at][:start] + strings.Replace(m.lines[at][start:], part, shown, 1)
+	}
+}

@@ -1,0 +1,107 @@
+package clients
+
+import (
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/document"
+)
+
+// An edit is a series of changes to one entry. After the first that fails, the
+// rest do nothing. Paths start at the entry.
+type edit struct {
+	entry
+	*document.Document
+	note note
+	err  error
+}
+
+func (e entry) edit(n note) *edit { return &edit{entry: e, Document: e.file.doc, note: n} }
+
+func (e *edit) try(change func() error) {
+	if e.err == nil {
+		e.err = change()
+	}
+}
+
+func (e *edit) set(literal string, path ...string) {
+	e.try(func() error { return e.SetValue(e.at(path...), literal) })
+}
+
+func (e *edit) remove(path ...string) {
+	e.try(func() error { return e.Remove(e.at(path...)) })
+}
+
+func (e *edit) insert(after, key, literal string, object ...string) {
+	e.try(func() error { return e.InsertAfter(e.at(object...), after, key, literal) })
+}
+
+// rename keeps the key's quotes, so that renaming it back restores them.
+func (e *edit) rename(to string, path ...string) {
+	e.try(func() error { return e.RenameKey(e.at(path...), quotedLike(e.KeyLiteral(e.at(path...)), to)) })
+}
+
+// replaceFirst puts literals in place of the first n items of a list.
+func (e *edit) replaceFirst(list string, n int, literals ...string) {
+	e.try(func() error { return e.DropFirst(e.at(list), n) })
+	e.try(func() error { return e.Prepend(e.at(list), literals...) })
+}
+
+func (e *edit) quoteAll(words []string) (literals []string) {
+	for _, word := range words {
+		literals = append(literals, e.Quote(word))
+	}
+	return literals
+}
+
+func quotedLike(literal, word string) string {
+	if isQuoted(literal) {
+		return literal[:1] + word + literal[:1]
+	}
+	return word
+}
+
+func isQuoted(literal string) bool { return strings.IndexAny(literal, `"'`) == 0 }
+
+// movable returns a string's literal in a form that can stand anywhere. A plain
+// YAML scalar may not stand between brackets.
+func (e *edit) movable(n *document.Node) string {
+	if isQuoted(n.Literal) || n.Literal == n.Text && !strings.ContainsAny(n.Literal, ",[]{}:#?") {
+		return n.Literal
+	}
+	e.note["plain"] = ""
+	return e.Quote(n.Text)
+}
+
+// moveBack undoes movable, whatever has become of the value since.
+func (e *edit) moveBack(n *document.Node, key string) {
+	literal := n.Literal
+	if e.note.has("plain") && e.Format() == document.YAML {
+		literal = n.Text
+	}
+	if e.err == nil && (e.SetValue(e.at(key), literal) != nil || !isString(e.get(key)) || e.text(key) != n.Text) {
+		e.set(e.Quote(n.Text), key)
+	}
+}
+
+// setAside moves a member that holds no secret into the note.
+func (e *edit) setAside(key string) {
+	previous := ""
+	for _, k := range keys(e.get()) {
+		if k == key {
+			e.note[key], e.note[key+"-after"] = e.get(key).Literal, previous
+			e.remove(key)
+		}
+		previous = k
+	}
+}
+
+func (e *edit) putBack(key string) {
+	if e.note[key] == "" || e.get(key) != nil {
+		return
+	}
+	after := e.note[key+"-after"]
+	if e.get(after) == nil {
+		after = ""
+	}
+	e.insert(after, key, e.note[key])
+}
