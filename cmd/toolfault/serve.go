@@ -54,7 +54,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			if err != nil {
 				return err
 			}
-			defer flags.closeShim(cmd, options)
+			defer flags.closeShim(cmd, cfg, options)
 			served, err := gateway.New(servers, options, token)
 			if err != nil {
 				return noVerdict(err)

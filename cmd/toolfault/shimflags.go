@@ -71,10 +71,11 @@ func appendNew(all []faults.Scenario, more ...faults.Scenario) []faults.Scenario
 
 // closeShim ends the run. A scenario that hit nothing is pointed out, since a
 // mistyped tool name would otherwise look like an agent that coped.
-func (s *shimFlags) closeShim(cmd *cobra.Command, o shim.Options) {
+func (s *shimFlags) closeShim(cmd *cobra.Command, cfg *config.Config, o shim.Options) {
 	for _, name := range o.Faults.Unmatched() {
-		if s.shareRun {
-			break // the scenario may be for another of the agent's servers
+		namesAServer := func(scenario faults.Scenario) bool { return scenario.Name == name && scenario.Match.Server != "" }
+		if s.shareRun || len(cfg.Servers) > 1 && slices.ContainsFunc(cfg.Scenarios, namesAServer) {
+			continue // it may be for another of the agent's servers
 		}
 		cmd.PrintErrf("toolfault: no call matched the scenario %q in this launch; 'toolfault inspect' lists a server's tools\n", name)
 	}

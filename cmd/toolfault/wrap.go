@@ -32,7 +32,7 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 			if err != nil {
 				return err
 			}
-			defer flags.closeShim(cmd, options)
+			defer flags.closeShim(cmd, cfg, options)
 			// An agent that has gone must not end us before the server is stopped.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			code, err := shim.Wrap(cmd.Context(), server, options, cmd.InOrStdin(), cmd.OutOrStdout())

@@ -48,7 +48,7 @@ func Resolve(arg, configDir string) (string, error) {
 func searchRoots(configDir string) []string {
 	var roots []string
 	candidates := append([]string{filepath.Join(configDir, projectFolder), projectFolder}, stateDirs()...)
-	if _, err := os.Stat(candidates[0]); err != nil && configDir == "" {
+	if _, err := os.Stat(candidates[0]); err != nil && filepath.Clean(configDir) == "." {
 		candidates = append(candidates, lastProjects()...)
 	}
 	for _, root := range candidates {
