@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -44,21 +45,37 @@ func (r *Run) Observe(server, method string, params, reply []byte) error {
 
 // Observed returns the replies that any process of the run has kept for a server
 // and a method, oldest first.
-func (r *Run) Observed(server, method string) ([][]byte, error) {
-	return readObserved(r.path(observedFile), r.redactor.Text(server), method)
+func (r *Run) Observed(server, method string) (replies [][]byte, err error) {
+	server = r.redactor.Text(server)
+	observations, err := Observations(r.Dir())
+	for _, o := range observations {
+		if o.Server == server && o.Method == method {
+			replies = append(replies, o.Reply)
+		}
+	}
+	return replies, err
 }
 
-func readObserved(path, server, method string) ([][]byte, error) {
-	content, err := os.ReadFile(path)
+// An Observation is a kept reply, as a whole JSON-RPC message, and what asked for it.
+type Observation struct {
+	Server, Method string
+	Params, Reply  []byte
+}
+
+// Observations returns all that the run in dir has kept with Observe, oldest first.
+func Observations(dir string) (observations []Observation, err error) {
+	content, err := os.ReadFile(filepath.Join(dir, observedFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var replies [][]byte
 	for line := range bytes.Lines(content) {
 		// The writer of a torn line hadn't yet marked it as kept, so it comes again.
-		if wire.Get(line, "server").Str == server && wire.Get(line, "method").Str == method && isWhole(line) {
-			replies = append(replies, wire.Field(line, "reply"))
+		if len(wire.Trim(line)) > 0 && isWhole(line) {
+			observations = append(observations, Observation{
+				Server: wire.Text(wire.Field(line, "server")), Method: wire.Text(wire.Field(line, "method")),
+				Params: wire.Field(line, "params"), Reply: wire.Field(line, "reply"),
+			})
 		}
 	}
-	return replies, nil
+	return observations, nil
 }

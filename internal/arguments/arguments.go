@@ -80,6 +80,12 @@ func Fingerprint(arguments []byte, keyPath string, matters func(name, value stri
 	return f.out.String()
 }
 
+// IsBlank reports whether a fingerprint holds no value that wasn't masked.
+func IsBlank(fingerprint string) bool {
+	values := strings.Count(fingerprint, `":`) - strings.Count(fingerprint, `":{`)
+	return values == strings.Count(fingerprint, `":*,`)+strings.Count(fingerprint, `":[*,],`)
+}
+
 type fingerprint struct {
 	out     bytes.Buffer
 	matters func(name, value string) bool
@@ -100,7 +106,7 @@ func (f *fingerprint) value(name string, raw []byte) {
 		})
 		f.out.WriteByte(']')
 	case '"':
-		if text := wire.Text(raw); f.isMasked(name, text, isUUID(text) || IsTimestamp(text) || namesTheMoment(name)) {
+		if text := wire.Text(raw); f.isMasked(name, text, IsUUID(text) || isTimestamp(text) || NamesTheMoment(name)) {
 			f.out.WriteByte('*')
 		} else {
 			f.out.Write(wire.Quote(text))
@@ -108,7 +114,7 @@ func (f *fingerprint) value(name string, raw []byte) {
 	case 't', 'f', 'n':
 		f.out.Write(raw)
 	default:
-		if f.isMasked(name, string(raw), namesTheMoment(name)) {
+		if f.isMasked(name, string(raw), NamesTheMoment(name)) {
 			f.out.WriteByte('*')
 		} else {
 			f.out.WriteString(wire.Key(raw))
@@ -137,8 +143,8 @@ func (f *fingerprint) object(raw []byte) {
 	f.out.WriteByte('}')
 }
 
-// namesTheMoment reports whether an argument is the time of the call itself.
-func namesTheMoment(name string) bool {
+// NamesTheMoment reports whether an argument is the time of the call itself.
+func NamesTheMoment(name string) bool {
 	switch fold(name) {
 	case "timestamp", "now", "requestedat", "requesttime", "sentat", "submittedat", "createdat", "clienttime":
 		return true
@@ -146,7 +152,8 @@ func namesTheMoment(name string) bool {
 	return false
 }
 
-func isUUID(text string) bool {
+// IsUUID reports whether a text is a UUID in its usual form.
+func IsUUID(text string) bool {
 	const shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
 	if len(text) != len(shape) {
 		return false
@@ -159,8 +166,8 @@ func isUUID(text string) bool {
 	return true
 }
 
-// IsTimestamp reports whether a text starts with a date and a time to the second.
-func IsTimestamp(text string) bool {
+// isTimestamp reports whether a text starts with a date and a time to the second.
+func isTimestamp(text string) bool {
 	if len(text) < len(time.DateTime) || len(text) > len(time.RFC3339Nano) {
 		return false
 	}
