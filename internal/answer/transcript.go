@@ -1,0 +1,93 @@
+package answer
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A transcript follows a conversation and keeps what may prove to be its last words.
+type transcript struct {
+	// recognised is set once a value has had a shape that only a transcript has.
+	recognised bool
+	prompt     []string
+	words      strings.Builder
+}
+
+func readTranscript(values []gjson.Result) *transcript {
+	t := new(transcript)
+	for _, value := range values {
+		t.read(value, 0)
+	}
+	return t
+}
+
+func (t *transcript) answer() Answer {
+	return Answer{Text: clean(t.words.String()), Prompt: clean(strings.Join(t.prompt, "\n\n"))}
+}
+
+// say adds a paragraph to the assistant's words.
+func (t *transcript) say(text string) {
+	if t.words.Len() > 0 && text != "" {
+		t.words.WriteString("\n\n")
+	}
+	t.words.WriteString(text)
+}
+
+// restart drops the words so far: a tool call or a new turn has followed them.
+func (t *transcript) restart() { t.words.Reset() }
+
+// conclude takes a harness's own statement of the final words.
+func (t *transcript) conclude(text string) {
+	t.restart()
+	t.say(text)
+}
+
+func (t *transcript) tell(text string) {
+	if text != "" {
+		t.prompt = append(t.prompt, text)
+	}
+}
+
+// maxDepth is more wrapping than any format puts around a message.
+const maxDepth = 8
+
+func (t *transcript) read(value gjson.Result, depth int) {
+	switch {
+	case depth > maxDepth:
+	case value.IsArray():
+		for _, item := range value.Array() {
+			t.read(item, depth+1)
+		}
+	case !value.IsObject():
+	case t.readEvent(value) || t.readMessage(value):
+		t.recognised = true
+	default:
+		t.readWrapper(value, depth)
+	}
+}
+
+// readWrapper looks inside a request, a response or a line of a session file.
+func (t *transcript) readWrapper(value gjson.Result, depth int) {
+	// A subagent's words are a tool's result to the agent.
+	if value.Get("isSidechain").Bool() || value.Get("parent_tool_use_id").Str != "" {
+		return
+	}
+	outer, start := t.recognised, len(t.prompt)
+	t.recognised = false
+	for _, key := range []string{"messages", "contents", "input", "message", "payload", "output", "choices.0.message", "candidates.0.content"} {
+		t.read(value.Get(key), depth+1)
+	}
+	if t.recognised {
+		inner := append([]string(nil), t.prompt[start:]...)
+		t.prompt = t.prompt[:start]
+		for _, key := range []string{"system", "instructions", "systemInstruction.parts", "input"} {
+			t.tell(textOf(value.Get(key)))
+		}
+		t.prompt = append(t.prompt, inner...)
+		if output := value.Get("output"); output.Type == gjson.String {
+			t.conclude(output.Str)
+		}
+	}
+	t.recognised = t.recognised || outer
+}
