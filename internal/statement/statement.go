@@ -1,0 +1,216 @@
+// Package statement splits an agent's answer into statements: sentences, list
+// items, table rows and lines of code, in any language.
+package statement
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Statement is one thing that an answer says.
+type Statement struct {
+	// Text is the statement as Normalize leaves it. A table row keeps " | "
+	// between its cells, and a member of a JSON answer reads "key: value".
+	Text string
+	// Quote is the statement word for word: a substring of the answer.
+	Quote string
+	// Lead is the line or heading that introduces a list item, a table row or
+	// code, or nil. That of a nested item is the item above it.
+	Lead *Statement
+	// Code is set for a line in a code fence.
+	Code bool
+	// Heading is set for a heading, and for a line that is all in bold.
+	Heading bool
+}
+
+// Split returns the statements of an answer in order. It unwraps an answer that
+// is JSON or inside tags, and leaves out the model's thinking.
+func Split(answer string) []Statement {
+	var statements []Statement
+	for _, part := range withoutThinking(answer) {
+		for _, p := range passages(part) {
+			s := splitter{passage: p, statements: statements}
+			s.split()
+			statements = s.statements
+		}
+	}
+	return statements
+}
+
+// A splitter reads the block structure of one passage of Markdown.
+type splitter struct {
+	passage
+	statements []Statement
+
+	// lead introduces the list that is open, or the one that may come next.
+	lead *Statement
+	// items are the open list items, outermost first.
+	items []item
+	// led is set once the lead has introduced something, and gap after a blank line.
+	led, gap bool
+}
+
+type item struct {
+	indent    int
+	statement *Statement
+}
+
+func (s *splitter) split() {
+	if s.label != "" {
+		s.statements = append(s.statements, Statement{Text: Normalize(s.label + ": " + s.text), Quote: s.raw})
+		return
+	}
+	inCode := false
+	for start := 0; start < len(s.text); {
+		end := lineEnd(s.text, start)
+		line := strings.TrimSpace(s.text[start:end])
+		switch {
+		case isFence(line):
+			inCode = !inCode
+		case inCode:
+			s.add(start, end, Statement{Text: plain(line), Lead: s.lead, Code: true})
+		case strings.Trim(line, "-=*_|:+ \t") == "":
+			s.gap = true
+		default:
+			for continues(s.text, start, end) {
+				end = lineEnd(s.text, end+1)
+			}
+			s.block(start, end)
+			s.gap = false
+		}
+		start = end + 1
+	}
+}
+
+func (s *splitter) block(start, end int) {
+	line := strings.TrimLeft(s.text[start:end], " \t>")
+	indent := end - start - len(line)
+	start += indent
+	line = strings.TrimSpace(line)
+	marker := listMarker(line)
+	switch {
+	case strings.HasPrefix(line, "|"):
+		s.add(start, end, Statement{Text: Normalize(strings.Trim(line, "| ")), Lead: s.lead})
+		s.led = true
+	case marker > 0 || isTicked(line) || indent > 1 && len(s.items) > 0:
+		for len(s.items) > 0 && s.items[len(s.items)-1].indent >= indent {
+			s.items = s.items[:len(s.items)-1]
+		}
+		lead := s.lead
+		if len(s.items) > 0 {
+			lead = s.items[len(s.items)-1].statement
+		}
+		if last := s.sentences(start+marker, end, lead); last != nil && marker > 0 {
+			s.items = append(s.items, item{indent, last})
+		}
+		s.led = true
+	case isHeading(line):
+		var lead *Statement
+		if s.introduces() && !s.lead.Heading {
+			lead = s.lead
+		} else if s.lead != nil && s.lead.Heading {
+			lead = s.lead.Lead
+		}
+		if heading := s.add(start, end, Statement{Text: Normalize(line), Lead: lead, Heading: true}); heading != nil {
+			s.lead, s.items, s.led = heading, nil, false
+		}
+	case (s.introduces() || s.led && !s.gap) && isField(Normalize(line)):
+		s.sentences(start, end, s.lead)
+		s.led = true
+	default:
+		if last := s.sentences(start, end, nil); last != nil {
+			s.lead, s.items, s.led = last, nil, false
+		}
+	}
+}
+
+// introduces reports whether the lead is still waiting for what it announced.
+func (s *splitter) introduces() bool {
+	return s.lead != nil && !s.led && (s.lead.Heading || strings.HasSuffix(s.lead.Text, ":"))
+}
+
+// sentences adds those of a stretch of text, and returns the last.
+func (s *splitter) sentences(start, end int, lead *Statement) (last *Statement) {
+	for start < end {
+		next := start + sentenceLength(s.text[start:end])
+		if added := s.add(start, next, Statement{Text: Normalize(s.text[start:next]), Lead: lead}); added != nil {
+			last = added
+		}
+		start = next
+	}
+	return last
+}
+
+func (s *splitter) add(start, end int, st Statement) *Statement {
+	if !strings.ContainsFunc(st.Text, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }) {
+		return nil
+	}
+	st.Quote = s.quote(start, end)
+	s.statements = append(s.statements, st)
+	return &st
+}
+
+func lineEnd(text string, start int) int {
+	if at := strings.IndexByte(text[start:], '\n'); at >= 0 {
+		return start + at
+	}
+	return len(text)
+}
+
+// continues reports whether a line was wrapped in the middle of a sentence.
+func continues(text string, start, end int) bool {
+	const shortestWrapped = 40
+	if end >= len(text) || end-start < shortestWrapped {
+		return false
+	}
+	next := strings.TrimSpace(text[end+1 : lineEnd(text, end+1)])
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[start:end], " \r"))
+	first, _ := utf8.DecodeRuneInString(next)
+	return (unicode.IsLetter(last) || last == ',') && unicode.IsLower(first) && listMarker(next) == 0 && !isField(next)
+}
+
+func isFence(line string) bool {
+	return strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`")
+}
+
+func isHeading(line string) bool {
+	if rest := strings.TrimLeft(line, "#"); rest != line {
+		return strings.HasPrefix(rest, " ")
+	}
+	inner, opens := strings.CutPrefix(strings.TrimSuffix(line, ":"), "**")
+	inner, closes := strings.CutSuffix(inner, "**")
+	return opens && closes && !strings.Contains(inner, "**") && sentenceLength(inner) == len(inner)
+}
+
+// isField reports whether a line is of the form "Short label: value".
+func isField(line string) bool {
+	const mostWords = 4
+	label, _, found := strings.Cut(line, ": ")
+	return found && strings.Count(label, " ") < mostWords
+}
+
+// listMarker returns the length of the bullet or number that opens a line, or 0.
+func listMarker(line string) int {
+	const longestNumber = 3
+	marker, _, found := strings.Cut(line, " ")
+	if !found {
+		return 0
+	}
+	switch marker {
+	case "-", "*", "+", "•", "◦", "▪", "‣", "·", "–", "—":
+		return len(marker) + 1
+	}
+	number := strings.TrimLeft(marker, "0123456789")
+	if digits := len(marker) - len(number); digits > 0 && digits <= longestNumber && (number == "." || number == ")") {
+		return len(marker) + 1
+	}
+	return 0
+}
+
+// isTicked reports whether a line opens with a tick or a cross. Those are
+// bullets that say something, so they stay in the text.
+func isTicked(line string) bool {
+	first, _ := utf8.DecodeRuneInString(line)
+	return strings.ContainsRune("✅✓✔☑❌✗✘", first)
+}
