@@ -132,7 +132,7 @@ func (s *sourceFlags) targets(cfg *config.Config, command []string) ([]target, e
 	}
 	entry, err := s.entry(cfg, command)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w%s", err, s.fromHint(cfg))
 	}
 	if s.name != "" {
 		entry.Name = s.name
@@ -144,8 +144,19 @@ func (s *sourceFlags) targets(cfg *config.Config, command []string) ([]target, e
 	return []target{t}, t.err
 }
 
+// fromHint points to an agent's config when --server names none of the config's servers.
+func (s *sourceFlags) fromHint(cfg *config.Config) string {
+	if s.server == "" || slices.ContainsFunc(cfg.Servers, func(c config.Server) bool { return c.Name == s.server }) {
+		return ""
+	}
+	if file := clients.ProjectFileWith(s.server, ".", os.LookupEnv); file != "" {
+		return fmt.Sprintf("; %s has it, so add --from %[1]s", file)
+	}
+	return "; for a server in an agent's MCP config, add --from FILE or --client NAME"
+}
+
 func (s *sourceFlags) target(entry config.Server) target {
-	server, err := s.connectable(entry)
+	server, err := s.Alone(entry)
 	return target{entry: entry, server: server, err: err}
 }
 

@@ -133,3 +133,14 @@ func TestBuiltByGoRun(t *testing.T) {
 		}
 	}
 }
+
+func TestUnknownServerPointsToAgentConfig(t *testing.T) {
+	inScratchProject(t)
+	saveConfig(t, "toolfault.yaml", "servers:\n  other:\n    command: [b]\n")
+	saveConfig(t, ".mcp.json", `{"mcpServers": {"fs": {"command": "b"}}}`)
+	for server, want := range map[string]string{"fs": "add --from .mcp.json", "none": "add --from FILE"} {
+		if _, err := runOnConfig(newInspectCommand(), "--server", server); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("--server %s: got %v, want %s", server, err, want)
+		}
+	}
+}

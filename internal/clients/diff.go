@@ -67,12 +67,14 @@ func (m mask) walk(n *document.Node, key string, secret bool) {
 	for i, item := range n.Items {
 		if isList(n) {
 			flag := ""
-			if i > 0 {
+			if key == forwardKey {
+				flag = key
+			} else if i > 0 {
 				flag = asFlag(n.Items[i-1].Text)
 			}
 			m.walk(item, flag, secret)
 		} else {
-			m.walk(item, n.Keys[i], secret || slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, key))
+			m.walk(item, n.Keys[i], secret || key == envHeadersKey && !isVariableName(item.Text) || slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, key))
 		}
 	}
 	if shown := m.disguise(key, n.Text, secret); (isString(n) || secret && !isNull(n)) && shown != n.Text {
@@ -91,7 +93,12 @@ func (m mask) disguise(key, value string, secret bool) string {
 	name, _, assigns := strings.Cut(strings.Replace(value, ":", "=", 1), "=")
 	address, err := url.Parse(value)
 	switch {
-	case left == "", left == "Bearer ", strings.HasSuffix(key, "-env"), key == bearerKey, key == "--undo":
+	case left == "", left == "Bearer ":
+		return value
+	case strings.HasPrefix(key, "-") && strings.HasSuffix(key, "-env"), key == bearerKey, key == forwardKey, key == "--undo":
+		if flagHoldsSecret(key, value) {
+			return hidden
+		}
 		return value
 	case err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https"):
 		// Some services put the key in the path.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -87,12 +88,13 @@ func (e entry) words() ([]string, error) {
 }
 
 // split takes apart a command that holds its own arguments, for the clients
-// that allow it. A path with a space in it stays whole.
+// that allow it, and for all where it starts with a program's full path. A path with a space in it stays whole.
 func (e entry) split(command string) ([]string, error) {
 	first, rest, spaced := strings.Cut(command, " ")
 	isFile := func(path string) bool { info, err := os.Stat(path); return err == nil && !info.IsDir() }
 	holdsArguments := !strings.ContainsAny(first, `/\$`) || strings.HasPrefix(first, `"`) || isFile(first) || strings.Contains(" "+rest, " -")
-	if e.name != cursor && e.name != generic || !spaced || !holdsArguments || isFile(command) {
+	splits := e.name == cursor || e.name == generic || filepath.IsAbs(first) && isFile(first)
+	if !splits || !spaced || !holdsArguments || isFile(command) {
 		return []string{command}, nil
 	}
 	return config.SplitCommand(command)
@@ -168,7 +170,7 @@ func (e entry) obstacle() error {
 	if headers := e.get(e.headers); headers != nil && !isNull(headers) && (!isMap(headers) || slices.ContainsFunc(values(headers), notString)) {
 		return fmt.Errorf("unknown shape: %q is not a map of strings", e.headers)
 	}
-	return nil
+	return e.checkVariableNames()
 }
 
 func notString(n *document.Node) bool { return !isString(n) }

@@ -16,20 +16,29 @@ const homePlaceholder = "${userHome}"
 func (e entry) wrapLocal(s Shim) error {
 	holder, program, args := e.launch()
 	ed := holder.edit(note{})
+	command := ed.get(program)
 	if program == args {
-		ed.replaceFirst(args, 0, ed.quoteAll(slices.Concat([]string{s.Program}, s.args(e.shimName()), []string{"--"}))...)
-		return ed.err
+		command = command.Items[0]
 	}
-	words, err := e.split(ed.text(program))
+	words, err := e.split(command.Text)
 	if err != nil {
 		return err
 	}
-	moved := []string{ed.movable(ed.get(program))}
-	if len(words) > 1 || words[0] != ed.text(program) {
+	moved := []string{ed.movable(command)}
+	if len(words) > 1 || words[0] != command.Text {
 		if _, wrapped := parseShim(words); wrapped {
 			return errors.New("its command already runs the shim; move the arguments to \"args\" to have it managed")
 		}
 		moved, ed.note["words"] = ed.quoteAll(words), strconv.Itoa(len(words))
+	}
+	if program == args {
+		shim := ed.quoteAll(slices.Concat([]string{s.Program}, s.args(e.shimName()), ed.note.flag(), []string{"--"}))
+		if ed.note.has("words") {
+			ed.replaceFirst(args, 1, slices.Concat(shim, moved)...)
+		} else {
+			ed.replaceFirst(args, 0, shim...)
+		}
+		return ed.err
 	}
 	if e.expandsTilde() && startsAtHome(words[0]) {
 		moved[0], ed.note["tilde"] = strings.Replace(moved[0], "~", homePlaceholder, 1), ""
@@ -70,15 +79,19 @@ func (e entry) rewrap(s Shim, line shimLine, name string) error {
 func (e entry) unwrapLocal(line shimLine) error {
 	holder, program, args := e.launch()
 	ed := holder.edit(parseNote(line.value("--undo")))
-	if program == args {
-		ed.replaceFirst(args, line.length)
-		return ed.err
-	}
 	command, count := *ed.get(args).Items[line.length-1], 1
 	if n, err := strconv.Atoi(ed.note["words"]); err == nil && n > 0 {
 		count = min(n, len(line.original))
 		joined := joinWords(line.original[:count])
 		command = document.Node{Text: joined, Literal: ed.Quote(joined)}
+	}
+	if program == args {
+		if ed.note.has("words") {
+			ed.replaceFirst(args, line.length+count, command.Literal)
+		} else {
+			ed.replaceFirst(args, line.length)
+		}
+		return ed.err
 	}
 	if ed.note.has("tilde") && strings.HasPrefix(command.Text, homePlaceholder) {
 		command.Text = strings.Replace(command.Text, homePlaceholder, "~", 1)

@@ -54,6 +54,19 @@ func Locate(file, clientName, dir string, lookupEnv func(string) (string, bool))
 	return "", fmt.Errorf("which config? Give one of these as FILE, or its agent as --client NAME:%s", strings.Join(found, ""))
 }
 
+// ProjectFileWith returns the first config of the project at dir that lists server, or "".
+func ProjectFileWith(server, dir string, lookupEnv func(string) (string, bool)) string {
+	for _, c := range known() {
+		project, _ := c.places(dir, lookupEnv)
+		for _, path := range project {
+			if f, err := read(path); err == nil && slices.ContainsFunc(f.entries(), func(e entry) bool { return e.server == server }) {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
 func locateClient(typed, dir string, lookupEnv func(string) (string, bool)) (string, error) {
 	plain := strings.NewReplacer(" ", "", "-", "", "_", "").Replace
 	for _, c := range known() {

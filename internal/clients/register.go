@@ -103,7 +103,10 @@ func change(path string, servers []string, apply func(entry) (Status, string)) (
 				return nil, err
 			}
 		}
-		c.Outcomes = append(c.Outcomes, Outcome{e.server, e.project, status, strings.TrimPrefix(detail, path+":")})
+		if located, found := strings.CutPrefix(detail, path+":"); found {
+			detail = "line " + located
+		}
+		c.Outcomes = append(c.Outcomes, Outcome{e.server, e.project, status, detail})
 	}
 	c.After = f.doc.Bytes()
 	return c, nil
@@ -136,13 +139,38 @@ func (e entry) register(s Shim) (Status, string) {
 		return Updated, "it ran the shim with other flags, or from another place"
 	}
 	before, caveat := e.file.doc.Bytes(), e.caveat(s)
+	oldWords, _ := e.words()
+	inexact := "as it is written, unregister could not restore it exactly" + e.remedy()
 	if err := e.wrap(s); err != nil {
 		return Skipped, err.Error()
 	}
+	if err := e.checkArguments(slices.Concat(oldWords, s.Flags)); err != nil {
+		return Skipped, err.Error()
+	}
 	if !e.restoresTo(before) {
-		return Skipped, "as it is written, unregister could not restore it exactly"
+		return Skipped, inexact
 	}
 	return Registered, caveat
+}
+
+// remedy says how to rewrite the part of an entry that is hard to put back.
+func (e entry) remedy() string {
+	if e.urlKey() == "" {
+		if words, err := e.words(); err == nil && strings.Contains(words[0], " ") {
+			return "; give the program and each argument a string of its own"
+		}
+		return ""
+	}
+	for _, key := range e.remoteOnlyKeys() {
+		switch {
+		case e.get(key) == nil:
+		case key == envHeadersKey:
+			return fmt.Sprintf(`; write %[1]s as one line right after url, with no comment on it: %[1]s = { "Header" = "VARIABLE" }`, key)
+		default:
+			return fmt.Sprintf("; write %q as one line, with no comment on it", key)
+		}
+	}
+	return ""
 }
 
 func (e entry) wrap(s Shim) error {
@@ -187,14 +215,33 @@ func (e entry) unregister() (Status, string) {
 	if !wrapped {
 		return Unchanged, "not registered"
 	}
-	unwrap := e.unwrapLocal
+	unwrap, dropped := e.unwrapLocal, e.droppedFlags(line)
 	if len(line.original) == 0 {
 		unwrap = e.unwrapRemote
 	}
 	if err := unwrap(line); err != nil {
 		return Stuck, err.Error()
 	}
+	if len(dropped) > 0 {
+		return Unregistered, "these flags went with the shim: " + strings.Join(dropped, ", ")
+	}
 	return Unregistered, ""
+}
+
+// droppedFlags names the user's own flags of wrap that have no place in the unwrapped entry.
+func (e entry) droppedFlags(line shimLine) (names []string) {
+	remote, readsVariables := len(line.original) == 0, e.name == codex || e.name == goose
+	for _, o := range line.options {
+		_, variable, _ := strings.Cut(o.value, "=")
+		switch {
+		case o.isChosen(), o.name == "--undo":
+		case remote && (o.name == "--url-env" || o.name == "--transport" || o.name == "--bearer-env" && readsVariables):
+		case remote && o.name == "--header-env" && (e.holdsHeader(variable) || readsVariables && !strings.HasPrefix(variable, headerPrefix)):
+		default:
+			names = append(names, o.name)
+		}
+	}
+	return names
 }
 
 // shimName is the entry's name, less what the client would expand.

@@ -67,9 +67,10 @@ func (e entry) remoteOnlyKeys() []string {
 	return []string{"transport"}
 }
 
-// headerFlags returns wrap's flags for the entry's headers, and the names of
+// headerFlags returns wrap's flags for the entry's headers, and
 // those whose values need a variable of their own.
-func (e entry) headerFlags() (flags, copied []string, err error) {
+func (e entry) headerFlags() (flags []string, copied []header, err error) {
+	taken := slices.Concat(keys(e.get(e.env)), keys(e.get(e.headers)))
 	for _, name := range keys(e.get(e.headers)) {
 		value := e.text(e.headers, name)
 		token, isBearer := strings.CutPrefix(value, "Bearer ")
@@ -77,7 +78,9 @@ func (e entry) headerFlags() (flags, copied []string, err error) {
 		case auth.CheckHeaderName(name) != nil, e.placeholders.occursIn(name):
 			return nil, nil, errors.New("one of its headers has a name that isn't valid")
 		case e.name != goose || !(braced | bare).occursIn(value):
-			flags, copied = append(flags, "--header-env", name+"="+headerVariable(name)), append(copied, name)
+			variable := headerVariable(name, taken)
+			taken = append(taken, variable)
+			flags, copied = append(flags, "--header-env", name+"="+variable), append(copied, header{name, variable})
 		// Goose expands variables in headers but not in envs, so the shim must read them itself.
 		case soleVariable(value) != "":
 			flags = append(flags, "--header-env", name+"="+soleVariable(value))
@@ -105,19 +108,19 @@ func soleVariable(text string) string {
 	return name
 }
 
-func (e *edit) moveToEnv(address string, headers []string) {
+func (e *edit) moveToEnv(address string, headers []header) {
 	if e.get(e.env) == nil && isMap(e.get(e.headers)) && e.name != goose {
 		e.note["headers"] = ""
-		for _, name := range headers {
-			e.rename(headerVariable(name), e.headers, name)
+		for _, h := range headers {
+			e.rename(h.variable, e.headers, h.name)
 		}
 		e.rename(e.env, e.headers)
 		e.insert("", urlVariable, address, e.env)
 		return
 	}
 	pairs := []string{urlVariable, address}
-	for _, name := range headers {
-		pairs = append(pairs, headerVariable(name), e.Quote(e.text(e.headers, name)))
+	for _, h := range headers {
+		pairs = append(pairs, h.variable, e.Quote(e.text(e.headers, h.name)))
 	}
 	if e.get(e.env) == nil {
 		e.note["no-env"] = ""

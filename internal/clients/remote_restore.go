@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/document"
 )
 
 // unwrapRemote undoes wrapRemote. It goes by the flags and the environment as
@@ -23,6 +25,7 @@ func (e entry) unwrapRemote(line shimLine) error {
 	ed.moveBack(address, e.command)
 	ed.restoreHeaders(line, variable)
 	if e.name == codex {
+		ed.try(func() error { return e.checkNothingGained(line) })
 		ed.restoreBearer(line.value("--bearer-env"))
 	}
 	ed.rename(cmp.Or(ed.note["url"], e.urls[len(e.urls)-1]), e.command)
@@ -51,10 +54,13 @@ func (l shimLine) headers() (all []header) {
 	return all
 }
 
+// holdsHeader tells whether register put a header's value in this variable of the entry.
+func (e entry) holdsHeader(variable string) bool {
+	return strings.HasPrefix(variable, headerPrefix) && e.get(e.env, variable) != nil
+}
+
 func (e *edit) restoreHeaders(line shimLine, addressVariable string) {
-	moved := slices.DeleteFunc(line.headers(), func(h header) bool {
-		return !strings.HasPrefix(h.variable, headerPrefix) || e.get(e.env, h.variable) == nil
-	})
+	moved := slices.DeleteFunc(line.headers(), func(h header) bool { return !e.holdsHeader(h.variable) })
 	onlyOurs := len(keys(e.get(e.env))) == len(moved)+1
 	if onlyOurs && e.note.has("headers") && e.get(e.headers) == nil {
 		e.remove(e.env, addressVariable)
@@ -71,7 +77,9 @@ func (e *edit) restoreHeaders(line shimLine, addressVariable string) {
 				return fmt.Errorf("its header %s and its variable %s now differ; delete the one that is out of date", h.name, h.variable)
 			})
 		}
-		e.ensure(e.headers, h.name, value)
+		if old == nil {
+			e.add(e.headers, h.name, value)
+		}
 		e.remove(e.env, h.variable)
 	}
 	if e.name == goose {
@@ -99,13 +107,60 @@ func (e *edit) restoreVariableHeaders(line shimLine) {
 
 // ensure adds a header to a block, unless it is there.
 func (e *edit) ensure(block, name, value string) {
-	names := keys(e.get(block))
-	switch {
-	case e.get(block) == nil:
-		e.insert(keys(e.get())[len(keys(e.get()))-1], block, e.Map(name, e.Quote(value)))
-	case !slices.ContainsFunc(names, func(had string) bool { return strings.EqualFold(had, name) }):
-		e.insert("", name, e.Quote(value), block)
+	if !slices.ContainsFunc(keys(e.get(block)), func(had string) bool { return strings.EqualFold(had, name) }) {
+		e.add(block, name, value)
 	}
+}
+
+// add puts a header at the end of a block.
+func (e *edit) add(block, name, value string) {
+	if e.get(block) == nil {
+		e.insert(lastKey(e.get()), block, e.Map(name, e.Quote(value)))
+	} else {
+		e.insert(lastKey(e.get(block)), name, e.Quote(value), block)
+	}
+}
+
+func lastKey(n *document.Node) string {
+	if all := keys(n); len(all) > 0 {
+		return all[len(all)-1]
+	}
+	return ""
+}
+
+// checkNothingGained names what the user added that Codex refuses beside a URL.
+// The shim's own variables must be out of the environment by now.
+func (e entry) checkNothingGained(line shimLine) error {
+	var gained []string
+	for _, key := range keys(e.get(e.env)) {
+		gained = append(gained, fmt.Sprintf("%s in %s", key, e.env))
+	}
+	if e.get(e.env) != nil && len(gained) == 0 {
+		gained = append(gained, "an empty "+e.env)
+	}
+	ours := line.all("--bearer-env")
+	for _, h := range line.headers() {
+		ours = append(ours, h.variable)
+	}
+	forwarded := e.get(forwardKey)
+	if forwarded != nil && !isList(forwarded) {
+		gained = append(gained, forwardKey)
+	}
+	for i, item := range values(forwarded) {
+		if name := cmp.Or(text(get(item, "name")), item.Text); !slices.Contains(ours, name) {
+			if !isVariableName(name) {
+				name = fmt.Sprintf("item %d", i+1)
+			}
+			gained = append(gained, fmt.Sprintf("%s in %s", name, forwardKey))
+		}
+	}
+	if e.get("cwd") != nil {
+		gained = append(gained, "cwd")
+	}
+	if len(gained) == 0 {
+		return nil
+	}
+	return fmt.Errorf("it has gained what Codex refuses beside a URL: %s; delete only that (keep the TOOLFAULT_ variables), then unregister again", strings.Join(gained, ", "))
 }
 
 func (e *edit) restoreBearer(variable string) {
@@ -129,13 +184,6 @@ func (e *edit) restoreEnvHeaders(line shimLine) {
 		}
 		if e.ensure(envHeadersKey, h.name, h.variable); e.text(envHeadersKey, h.name) != h.variable {
 			e.set(e.Quote(h.variable), envHeadersKey, h.name)
-		}
-	}
-	for _, key := range []string{e.env, "cwd"} {
-		if e.get(key) != nil {
-			e.try(func() error {
-				return fmt.Errorf("it has gained settings under %q, which Codex refuses beside a URL; delete them", key)
-			})
 		}
 	}
 }

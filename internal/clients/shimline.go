@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -67,11 +68,15 @@ func (l shimLine) value(name string) string {
 	return ""
 }
 
+// isChosen tells the flags that are register's to choose.
+func (o option) isChosen() bool {
+	return slices.Contains([]string{"--share-run", "--name", "--config", "--preset", "--fault", "--seed", "--label", "--run-dir"}, o.name)
+}
+
 // kept returns the flags that aren't register's to choose.
 func (l shimLine) kept() (words []string) {
-	chosen := []string{"--share-run", "--name", "--config", "--preset", "--fault", "--seed", "--label", "--run-dir"}
 	for _, o := range l.options {
-		if !slices.Contains(chosen, o.name) {
+		if !o.isChosen() {
 			words = append(words, o.words...)
 		}
 	}
@@ -116,11 +121,17 @@ func (n note) flag() []string {
 	return []string{"--undo", strings.Join(parts, ",")}
 }
 
-func headerVariable(name string) string {
-	return headerPrefix + strings.Map(func(r rune) rune {
+// headerVariable names a variable for a header's value, other than those taken.
+func headerVariable(name string, taken []string) string {
+	base := headerPrefix + strings.Map(func(r rune) rune {
 		if isLetter(r) || isDigit(r) {
 			return r
 		}
 		return '_'
 	}, strings.ToUpper(name))
+	variable := base
+	for n := 2; slices.Contains(taken, variable); n++ {
+		variable = base + "_" + strconv.Itoa(n)
+	}
+	return variable
 }
