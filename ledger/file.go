@@ -31,7 +31,7 @@ func readFile(path string, emit func(Record) bool) error {
 			return readErr
 		}
 		if line = wire.Trim(line); len(line) > 0 {
-			record, err := parseRecord(line)
+			record, err := ParseRecord(line)
 			if err != nil {
 				return fmt.Errorf("%s:%d: %w", path, number, err)
 			}
@@ -48,7 +48,8 @@ func readFile(path string, emit func(Record) bool) error {
 	}
 }
 
-func parseRecord(line []byte) (Record, error) {
+// ParseRecord reads and checks one call record.
+func ParseRecord(line []byte) (Record, error) {
 	var r Record
 	err := json.Unmarshal(line, &r)
 	var mistyped *json.UnmarshalTypeError

@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	exitFailed    = 1
 	exitUsage     = 2
 	exitNoVerdict = 3
 )

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -34,9 +33,7 @@ func newFaultsCommand() *cobra.Command {
 			if !asJSON {
 				return subject.print(cmd.OutOrStdout())
 			}
-			encoder := json.NewEncoder(cmd.OutOrStdout())
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(subject)
+			return writeJSON(cmd.OutOrStdout(), subject)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

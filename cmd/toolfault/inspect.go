@@ -50,7 +50,7 @@ otherwise. To correct one, set servers.NAME.tools.TOOL.write in toolfault.yaml.`
 			case !asJSON:
 				err = writeEachTable(out, answered, len(targets) > 1)
 			case len(answered) > 0 || source.fromClient() || len(targets) > 1:
-				err = writeIndented(out, combine(targets))
+				err = writeJSON(out, combine(targets))
 			}
 			if err == nil && (failed > 0 || len(answered) == 0) {
 				return exitError{code: exitNoVerdict}
@@ -141,13 +141,6 @@ func newInspection(offer *discover.Offer, overrides map[string]discover.Override
 		}
 	}
 	return found
-}
-
-func writeIndented(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }
 
 func (in inspection) writeTables(out io.Writer, ledgerName string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -60,8 +62,13 @@ func (s *sourceFlags) ask(cmd *cobra.Command, t *target) {
 	if s.showLog {
 		log = cmd.ErrOrStderr()
 	}
+	scratch, err := os.MkdirTemp("", "toolfault-")
+	if t.err = err; err != nil {
+		return
+	}
+	defer os.RemoveAll(scratch)
 	t.offer, t.err = discover.Inspect(ctx, func(ctx context.Context) (discover.Conn, error) {
-		return shim.Dial(ctx, t.server, log)
+		return shim.Dial(ctx, servers.InDir(t.server, scratch), log)
 	})
 	if t.err != nil {
 		t.offer, t.log = nil, held.String()

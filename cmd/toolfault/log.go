@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -133,7 +132,7 @@ func (l *logCommand) awaitRun(ctx context.Context, current string, printed map[s
 }
 
 func (l *logCommand) warn(warning string) {
-	l.PrintErrln("toolfault: warning:", terminal.Clean(warning))
+	printWarning(l.Command, warning)
 }
 
 func (l *logCommand) print(path string, records iter.Seq2[ledger.Record, error]) (calls int, err error) {

@@ -50,7 +50,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 				return noVerdict(fmt.Errorf("%w; choose another address with --listen", err))
 			}
 			defer listener.Close()
-			options, err := flags.open(cmd, cfg, append(upstream.secrets, token))
+			options, err := flags.open(cmd, cfg, append(upstream.Secrets, token))
 			if err != nil {
 				return err
 			}
@@ -94,11 +94,7 @@ func (u *upstreamFlags) chooseAll(cfg *config.Config, args []string) ([]shim.Ser
 	}
 	var servers []shim.Server
 	for _, name := range cfg.Offered() {
-		entry, err := cfg.Server(name, os.LookupEnv)
-		if err != nil {
-			return nil, err
-		}
-		server, err := u.withFallback(cfg, entry)
+		server, err := u.Named(cfg, name)
 		if err != nil {
 			return nil, err
 		}

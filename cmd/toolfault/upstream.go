@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"path"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/auth"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -23,8 +23,7 @@ const upstreamUsage = "(-- COMMAND [ARG...] | --url URL | --server NAME)"
 type upstreamFlags struct {
 	config, server, name, fallbackURL string
 	remote                            remoteFlags
-	// secrets collects the credentials of the servers resolved so far.
-	secrets []string
+	servers.Resolver
 }
 
 func (u *upstreamFlags) bind(cmd *cobra.Command) {
@@ -86,24 +85,19 @@ func (u *upstreamFlags) choose(cfg *config.Config, args []string) (shim.Server, 
 	return u.withFallback(cfg, entry)
 }
 
-// withFallback turns an entry into a server, along with its secondary.
+// withFallback turns an entry into a server, with the secondary that the flag
+// or else the config gives it.
 func (u *upstreamFlags) withFallback(cfg *config.Config, entry config.Server) (shim.Server, error) {
-	server, err := u.connectable(entry)
-	if err != nil || entry.Fallback == nil && u.fallbackURL == "" {
-		return server, err
+	if u.fallbackURL == "" {
+		return u.WithFallback(cfg, entry)
 	}
-	server.Fallback = &shim.Fallback{}
+	if err := auth.CheckURL(u.fallbackURL); err != nil {
+		return shim.Server{}, fmt.Errorf("--fallback-url: %w", err)
+	}
+	server, err := u.Alone(entry)
+	server.Fallback = &shim.Fallback{Server: shim.Server{Name: "fallback", URL: u.fallbackURL}}
 	if entry.Fallback != nil {
 		server.Fallback.Rules = entry.Fallback.Rules
-	}
-	second := config.Server{Name: "fallback", URL: u.fallbackURL}
-	if u.fallbackURL == "" {
-		second, err = cfg.Server(entry.Fallback.Server, os.LookupEnv)
-	} else if err = auth.CheckURL(u.fallbackURL); err != nil {
-		err = fmt.Errorf("--fallback-url: %w", err)
-	}
-	if err == nil {
-		server.Fallback.Server, err = u.connectable(second)
 	}
 	return server, err
 }
@@ -136,37 +130,6 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 		}
 	}
 	return entry, nil
-}
-
-// connectable turns an entry into a server, with its credentials.
-func (u *upstreamFlags) connectable(entry config.Server) (shim.Server, error) {
-	authorize, secrets, err := entry.Auth.Authorizer(os.Getenv)
-	if err != nil {
-		return shim.Server{}, fmt.Errorf("server %q: %w", entry.Name, err)
-	}
-	u.secrets = append(append(u.secrets, secrets...), headerSecrets(entry.Header)...)
-	return shim.Server{
-		Name: entry.Name, Command: entry.Command, Env: entry.Env, Dir: entry.Dir,
-		URL: entry.URL, Transport: entry.Transport, Header: entry.Header, Authorize: authorize,
-		Tools: entry.Tools,
-	}, nil
-}
-
-// headerSecrets returns the credentials in a header, in case a server echoes one.
-func headerSecrets(header http.Header) (secrets []string) {
-	for name, values := range header {
-		name = strings.ToLower(name)
-		sounds := func(word string) bool { return strings.Contains(name, word) }
-		if !slices.ContainsFunc([]string{"auth", "key", "token", "secret", "password", "cookie"}, sounds) || sounds("idempotency") {
-			continue
-		}
-		for _, value := range values {
-			if words := strings.Fields(value); len(words) > 0 {
-				secrets = append(secrets, words[len(words)-1])
-			}
-		}
-	}
-	return secrets
 }
 
 // nameOfCommand names a server after its program, or after what a launcher or

@@ -46,7 +46,7 @@ Exit codes: 0 if the file is fine, 2 if it has problems, 3 if a server gave no a
 				return err
 			}
 			if asJSON {
-				err = writeIndented(cmd.OutOrStdout(), v)
+				err = writeJSON(cmd.OutOrStdout(), v)
 			} else {
 				err = v.write(cmd.OutOrStdout(), cmd.ErrOrStderr())
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -28,14 +29,14 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 			if err != nil {
 				return err
 			}
-			options, err := flags.open(cmd, cfg, upstream.secrets)
+			options, err := flags.open(cmd, cfg, upstream.Secrets)
 			if err != nil {
 				return err
 			}
 			defer flags.closeShim(cmd, cfg, options)
 			// An agent that has gone must not end us before the server is stopped.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			code, err := shim.Wrap(cmd.Context(), server, options, cmd.InOrStdin(), cmd.OutOrStdout())
+			code, err := shim.Wrap(cmd.Context(), servers.InDir(server, options.Run.Dir()), options, cmd.InOrStdin(), cmd.OutOrStdout())
 			if err != nil {
 				return noVerdict(err)
 			}

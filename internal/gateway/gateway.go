@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -25,10 +26,10 @@ type Gateway struct {
 }
 
 // New starts a shim for each server. The first is also the one at /mcp.
-func New(servers []shim.Server, o shim.Options, token string) (*Gateway, error) {
+func New(served []shim.Server, o shim.Options, token string) (*Gateway, error) {
 	g := &Gateway{handlers: map[string]*shim.Handler{}, token: token}
-	for _, server := range servers {
-		handler, err := shim.NewHandler(server, o)
+	for _, server := range served {
+		handler, err := shim.NewHandler(servers.InDir(server, o.Run.Dir()), o)
 		if err != nil {
 			g.closeHandlers()
 			return nil, err

@@ -106,12 +106,16 @@ type finding struct {
 func replace(text string, found []finding) []byte {
 	out, done := make([]byte, 0, len(text)+40*len(found)), 0
 	for _, f := range disjoint(found) {
-		sum := sha256.Sum256([]byte("toolfault:" + f.secret))
 		out = append(append(out, text[done:f.start]...), f.quote+opening+f.rule+":"...)
-		out = append(hex.AppendEncode(out, sum[:digestBytes]), "]"+f.quote...)
+		out = append(out, digest(f.secret)+"]"+f.quote...)
 		done = f.end
 	}
 	return append(out, text[done:]...)
+}
+
+func digest(secret string) string {
+	sum := sha256.Sum256([]byte("toolfault:" + secret))
+	return hex.EncodeToString(sum[:digestBytes])
 }
 
 // disjoint sorts findings in place, and lets each swallow those that overlap it.
