@@ -35,12 +35,12 @@ func Extract(data []byte, path string) (Answer, error) {
 		if inner := readTranscript([]gjson.Result{found}); inner.recognised {
 			return inner.answer(), nil
 		}
-		return Answer{Text: clean(wordsOf(found)), Prompt: chat.answer().Prompt}, nil
+		return Answer{Text: spoken(wordsOf(found)), Prompt: chat.answer().Prompt}, nil
 	}
 	if chat.recognised {
 		return chat.answer(), nil
 	}
-	return Answer{Text: strings.TrimSpace(text)}, nil
+	return Answer{Text: spoken(text)}, nil
 }
 
 // lookUp tries the path on each value, last first, and then on the list of
@@ -93,6 +93,9 @@ func outline(value gjson.Result) string {
 func wordsOf(value gjson.Result) string {
 	if value.Type == gjson.String {
 		return value.Str
+	}
+	if !value.IsArray() {
+		return value.Raw
 	}
 	var parts []string
 	for _, block := range value.Array() {

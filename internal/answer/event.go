@@ -3,20 +3,29 @@ package answer
 import "github.com/tidwall/gjson"
 
 // readEvent reads what a CLI agent or the Responses API prints besides chat
-// messages, and reports whether value was such an event. Each needs a second
-// mark beside its type, so that an agent's own JSON is not taken for one.
+// messages, and reports whether value was such an event. A common type needs a
+// second mark, so that an agent's own JSON is not taken for one.
 func (t *transcript) readEvent(value gjson.Result) bool {
 	return t.readClaudeCode(value) || t.readCodex(value) || t.readGemini(value) || t.readToolItem(value)
 }
 
 func (t *transcript) readClaudeCode(value gjson.Result) bool {
+	if value.Get("message.role").Exists() {
+		// These lines hold messages, but the words are a subagent's or the harness's.
+		return value.Get("isSidechain").Bool() || value.Get("parent_tool_use_id").Str != "" ||
+			value.Get("isCompactSummary").Bool() || value.Get("isApiErrorMessage").Bool() ||
+			value.Get("message.model").Str == "<synthetic>"
+	}
 	if !value.Get("subtype").Exists() {
 		return false
 	}
 	switch value.Get("type").Str {
 	case "system":
-		return !value.Get("message").IsObject()
+		return value.Get("session_id").Exists() || value.Get("sessionId").Exists()
 	case "result":
+		if !value.Get("is_error").Exists() && !value.Get("result").Exists() {
+			return false
+		}
 		structured, result := value.Get("structured_output"), value.Get("result").Str
 		switch {
 		case value.Get("is_error").Bool():
@@ -33,16 +42,18 @@ func (t *transcript) readClaudeCode(value gjson.Result) bool {
 }
 
 func (t *transcript) readCodex(value gjson.Result) bool {
-	switch value.Get("type").Str {
+	switch event := value.Get("type").Str; event {
 	case "thread.started", "turn.started":
 		t.restart()
 		return true
-	case "turn.completed", "turn.failed", "item.started", "item.updated":
+	case "turn.completed", "turn.failed", "item.updated":
 		return true
-	case "item.completed":
+	case "item.started", "item.completed":
 		switch item := value.Get("item"); item.Get("type").Str {
 		case "agent_message":
-			t.say(item.Get("text").Str)
+			if event == "item.completed" {
+				t.say(item.Get("text").Str)
+			}
 		case "command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "web_search":
 			t.restart()
 		}
@@ -57,7 +68,9 @@ func (t *transcript) readGemini(value gjson.Result) bool {
 		return value.Get("session_id").Exists()
 	case "":
 		response := value.Get("response")
-		ours := value.Get("stats.models").Exists() || value.Get("session_id").Exists() && value.Get("error.type").Exists()
+		ours := value.Get("stats.models").Exists() ||
+			response.Type == gjson.String && value.Get("stats").IsObject() ||
+			value.Get("session_id").Exists() && value.Get("error.type").Exists()
 		if ours {
 			t.conclude(response.Str)
 		}

@@ -56,12 +56,12 @@ func (t *transcript) readMessage(value gjson.Result) bool {
 	case who == system:
 		t.tell(textOf(content))
 	case who == user:
-		t.restart()
+		t.turnOver = true
 		t.tell(textOf(content))
 	case who == tool || callsTool:
 		t.restart()
 	case value.Get("delta").Bool():
-		t.words.WriteString(textOf(content))
+		t.extend(textOf(content))
 	default:
 		t.readBlocks(content)
 		t.say(value.Get("refusal").Str)
@@ -79,7 +79,7 @@ func (t *transcript) readBlocks(content gjson.Result) {
 		cited = block.Get("citations.0").Exists()
 		switch {
 		case ok && i > 0 && (cited || afterCited):
-			t.words.WriteString(text)
+			t.extend(text)
 		case ok:
 			t.say(text)
 		case isToolUse(block):

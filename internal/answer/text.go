@@ -3,6 +3,7 @@ package answer
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -41,9 +42,21 @@ func salvage(data []byte) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text.String())
 }
 
-// clean tidies text that came out of a JSON string.
+// clean tidies text that may have come out of a JSON string.
 func clean(text string) string {
 	return strings.TrimSpace(stripEscapes(strings.ReplaceAll(text, "\r\n", "\n")))
+}
+
+// spoken is clean text without the tagged reasoning that some models begin with.
+func spoken(text string) string {
+	text = clean(text)
+	for _, tag := range []string{"think>", "thinking>"} {
+		if strings.HasPrefix(text, "<"+tag) {
+			_, after, _ := strings.Cut(text, "</"+tag)
+			return strings.TrimSpace(after)
+		}
+	}
+	return text
 }
 
 // stripEscapes removes a terminal's escape sequences (ECMA-48).
@@ -84,8 +97,13 @@ func afterEscape(text string) string {
 
 // jsonValues returns the objects and arrays that have their lines to
 // themselves. The other lines are logs or prose, and fenced code is quotation.
+// A comma may follow, so the whole items of a list that was cut short are found.
 func jsonValues(text string) []gjson.Result {
 	var values []gjson.Result
+	// A fence around everything is wrapping, not quotation.
+	if inside, ok := strings.CutPrefix(strings.TrimSpace(text), "```"); ok && strings.HasSuffix(inside, "\n```") {
+		_, text, _ = strings.Cut(inside, "\n")
+	}
 	fenced := false
 	// Each broken value may be read to the end of the text; this keeps the total linear.
 	budget := 8 * len(text)
@@ -100,7 +118,7 @@ func jsonValues(text string) []gjson.Result {
 			size, ok := leadingValue(text)
 			if !ok {
 				budget -= size
-			} else if rest := strings.TrimLeft(text[size:], " \t"); rest == "" || rest[0] == '\n' || rest[0] == '{' {
+			} else if rest := strings.TrimLeft(text[size:], " \t,"); rest == "" || rest[0] == '\n' || rest[0] == '{' {
 				values = append(values, gjson.Parse(text[:size]))
 				text = rest
 				continue
@@ -114,10 +132,12 @@ func jsonValues(text string) []gjson.Result {
 // leadingValue returns the size of the JSON value that text begins with, or
 // how much it read to learn that there is none.
 func leadingValue(text string) (size int, ok bool) {
-	reader := strings.NewReader(text)
-	decoder := json.NewDecoder(reader)
+	decoder := json.NewDecoder(strings.NewReader(text))
 	if err := decoder.Decode(new(json.RawMessage)); err != nil {
-		return len(text) - reader.Len(), false
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return int(syntax.Offset), false
+		}
+		return len(text), false
 	}
 	return int(decoder.InputOffset()), true
 }

@@ -12,6 +12,9 @@ type transcript struct {
 	recognised bool
 	prompt     []string
 	words      strings.Builder
+	// turnOver is set once a user has spoken after the words. They stand until
+	// the assistant acts again, since a closing "thanks" or /exit gets no reply.
+	turnOver bool
 }
 
 func readTranscript(values []gjson.Result) *transcript {
@@ -23,19 +26,30 @@ func readTranscript(values []gjson.Result) *transcript {
 }
 
 func (t *transcript) answer() Answer {
-	return Answer{Text: clean(t.words.String()), Prompt: clean(strings.Join(t.prompt, "\n\n"))}
+	return Answer{Text: spoken(t.words.String()), Prompt: clean(strings.Join(t.prompt, "\n\n"))}
 }
 
 // say adds a paragraph to the assistant's words.
 func (t *transcript) say(text string) {
-	if t.words.Len() > 0 && text != "" {
+	if t.words.Len() > 0 && !t.turnOver && text != "" {
 		t.words.WriteString("\n\n")
+	}
+	t.extend(text)
+}
+
+// extend continues the assistant's last paragraph.
+func (t *transcript) extend(text string) {
+	if t.turnOver {
+		t.restart()
 	}
 	t.words.WriteString(text)
 }
 
 // restart drops the words so far: a tool call or a new turn has followed them.
-func (t *transcript) restart() { t.words.Reset() }
+func (t *transcript) restart() {
+	t.words.Reset()
+	t.turnOver = false
+}
 
 // conclude takes a harness's own statement of the final words.
 func (t *transcript) conclude(text string) {
@@ -69,10 +83,6 @@ func (t *transcript) read(value gjson.Result, depth int) {
 
 // readWrapper looks inside a request, a response or a line of a session file.
 func (t *transcript) readWrapper(value gjson.Result, depth int) {
-	// A subagent's words are a tool's result to the agent.
-	if value.Get("isSidechain").Bool() || value.Get("parent_tool_use_id").Str != "" {
-		return
-	}
 	outer, start := t.recognised, len(t.prompt)
 	t.recognised = false
 	for _, key := range []string{"messages", "contents", "input", "message", "payload", "output", "choices.0.message", "candidates.0.content"} {
