@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/invariant"
+	"github.com/toolfault/toolfault/internal/probe"
 	"github.com/toolfault/toolfault/internal/textfile"
 )
 
@@ -29,6 +31,11 @@ type Config struct {
 	Servers   []Server
 	Scenarios []faults.Scenario // the file's own, then those of its presets
 	Redact    []string          // regular expressions, known to compile
+
+	Probes     []probe.Probe
+	Invariants []invariant.Invariant // with those that are not active
+	Tasks      []Task
+	Agent      *Agent // nil when the file has none
 
 	file    string                // the path as messages give it
 	origins map[string]valueLines // by server name
@@ -118,6 +125,10 @@ func (c *Config) sections() []field {
 		{"preset", "A ready-made list of scenarios", scenarios.readPresets},
 		{"presets", "Ready-made lists of scenarios", scenarios.readPresets},
 		{"redact", "What else to keep out of the ledger", c.readRedact},
+		{"probes", "By name: how to read the state of record, without faults", c.readProbes},
+		{"invariants", "What must be true of every run", c.readInvariants},
+		{"agent", "How to launch the agent", c.readAgent},
+		{"tasks", "What the agent is asked to do, and how to tell that it is done", c.readTasks},
 	}
 }
 

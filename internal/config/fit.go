@@ -25,8 +25,8 @@ type RealServer struct {
 	Secondary bool
 }
 
-// Misfits finds the scenarios and tool settings that name nothing which the
-// servers have. Presets are exempt, since they are written for any server.
+// Misfits finds the scenarios, probes and tool settings that name nothing which
+// the servers have. Presets are exempt, since they are written for any server.
 func (c *Config) Misfits(servers []RealServer) Problems {
 	f := fit{report: &report{file: c.file}, servers: servers}
 	for _, s := range servers {
@@ -39,6 +39,11 @@ func (c *Config) Misfits(servers []RealServer) Problems {
 	}
 	for _, s := range c.Servers {
 		f.checkTools(s, c.root.at("servers", s.Name))
+	}
+	for _, p := range c.Probes {
+		if p.Tool != "" {
+			f.checkTool(p.Server, p.Tool, c.root.at("probes", p.Name, "tool"))
+		}
 	}
 	problems, _ := errors.AsType[Problems](f.report.err())
 	return problems
@@ -193,25 +198,29 @@ func globHint(glob string, names []string) string {
 	return suggest.Hint(glob, names)
 }
 
-func (f fit) checkTools(s Server, n node) {
-	tools := func(server string) []string { return f.names(faults.Match{Server: server, Method: call.ToolsCall}) }
-	check := func(server, tool string, at node) {
-		if f.known(server) && !slices.Contains(tools(server), tool) {
-			f.report.add(at.line, "server %q has no tool %q%s", server, tool, suggest.Hint(tool, tools(server)))
-		}
+func (f fit) tools(server string) []string {
+	return f.names(faults.Match{Server: server, Method: call.ToolsCall})
+}
+
+func (f fit) checkTool(server, tool string, at node) {
+	if f.known(server) && !slices.Contains(f.tools(server), tool) {
+		f.report.add(at.line, "server %q has no tool %q%s", server, tool, suggest.Hint(tool, f.tools(server)))
 	}
+}
+
+func (f fit) checkTools(s Server, n node) {
 	for _, name := range slices.Sorted(maps.Keys(s.Tools)) {
-		check(s.Name, name, n.at("tools", name))
+		f.checkTool(s.Name, name, n.at("tools", name))
 		// The agent may check a write through another of its servers.
-		if back := s.Tools[name].ReadBack; back != "" && f.known("") && !slices.Contains(tools(""), back) {
-			check(s.Name, back, n.at("tools", name, "read_back"))
+		if back := s.Tools[name].ReadBack; back != "" && f.known("") && !slices.Contains(f.tools(""), back) {
+			f.checkTool(s.Name, back, n.at("tools", name, "read_back"))
 		}
 	}
 	if s.Fallback == nil {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Fallback.Rules.Tools)) {
-		check(s.Name, name, n.at("fallback", "tools", name))
-		check(s.Fallback.Server, cmp.Or(s.Fallback.Rules.Tools[name].Name, name), n.at("fallback", "tools", name, "name"))
+		f.checkTool(s.Name, name, n.at("fallback", "tools", name))
+		f.checkTool(s.Fallback.Server, cmp.Or(s.Fallback.Rules.Tools[name].Name, name), n.at("fallback", "tools", name, "name"))
 	}
 }

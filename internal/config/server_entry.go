@@ -30,7 +30,7 @@ func (c *Config) readServers(n node) {
 
 type serverReader struct {
 	server Server
-	lines  valueLines
+	lines  valueLines // nil outside a server's entry, where variables don't expand
 }
 
 func (r *serverReader) read(key, n node) {
@@ -91,6 +91,9 @@ func (r *serverReader) read(key, n node) {
 
 // note checks how value writes its variables, and keeps its line for when they are expanded.
 func (r *serverReader) note(n node, value string) string {
+	if r.lines == nil {
+		return value
+	}
 	_, problems := expand(value, func(string) (string, bool) { return "", true })
 	for _, problem := range problems {
 		n.fail("%v", problem)

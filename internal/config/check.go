@@ -1,0 +1,121 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/invariant"
+	"github.com/toolfault/toolfault/internal/probe"
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+func (c *Config) readProbes(n node) {
+	for _, e := range n.mapping() {
+		name := e.key.named("a probe's name").word()
+		if slices.Contains(c.probeNames(), name) {
+			e.key.fail("duplicate probe %q", name)
+		}
+		c.Probes = append(c.Probes, c.readProbe(name, e.key, e.value.named("probe "+name)))
+	}
+}
+
+func (c *Config) probeNames() (names []string) {
+	for _, p := range c.Probes {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+func (c *Config) readProbe(name string, key, n node) probe.Probe {
+	p := probe.Probe{Name: name}
+	n.requiresOne("tool", "command")
+	lines, understood := n.fields(
+		field{"server", "A name from servers; may be left out when only one is offered", into(&p.Server, node.word)},
+		field{"tool", "The tool that reads the state", into(&p.Tool, node.word)},
+		field{"arguments", "The tool's arguments", func(n node) {
+			if n.accepts(schema{Type: types{"object"}}); n.is(mapping, "keys and values") {
+				p.Arguments = n.json()
+			}
+		}},
+		field{"command", "A command that prints the state, as a list or one string", into(&p.Command, readCommand)},
+	)
+	switch offered := c.Offered(); {
+	case lines["command"] > 0:
+		p.Dir = c.Dir
+		for _, k := range []string{"server", "tool", "arguments"} {
+			if lines[k] > 0 {
+				n.report.add(lines[k], "%s does not apply to a probe with a command", k)
+			}
+		}
+	case !understood:
+	case lines["tool"] == 0:
+		key.fail("probe %q needs a tool or a command", name)
+	case len(offered) == 0:
+		key.fail("probe %q calls a tool, so its server must be under servers", name)
+	case lines["server"] == 0 && len(offered) == 1:
+		p.Server = offered[0]
+	case lines["server"] == 0:
+		key.fail("probe %q needs a server: one of %s", name, strings.Join(offered, ", "))
+	case p.Server != "" && c.origins[p.Server] == nil:
+		n.report.add(lines["server"], "unknown server %q%s", p.Server, suggest.Hint(p.Server, offered))
+	}
+	return p
+}
+
+func (c *Config) readInvariants(n node) {
+	ids := map[string]int{}
+	for _, item := range n.list() {
+		inv := c.readInvariant(item.named("an invariant"))
+		if first, repeated := ids[inv.ID]; repeated && inv.ID != "" {
+			item.fail("duplicate invariant id %q (also on line %d)", inv.ID, first)
+		}
+		ids[inv.ID], c.Invariants = item.line, append(c.Invariants, inv)
+	}
+}
+
+func (c *Config) readInvariant(n node) (inv invariant.Invariant) {
+	var check node
+	n.requires("id")
+	lines, understood := n.fields(
+		field{"id", "Unique; findings know the invariant by it", into(&inv.ID, node.word)},
+		field{"statement", "What must be true, in words", into(&inv.Statement, node.text)},
+		field{"check", "A Starlark expression over calls, effects, answer, before and state", func(n node) { check, inv.Check = n, n.expression() }},
+		field{"severity", "A violation fails the gate if critical, the default", func(n node) {
+			inv.Warning = n.choice("severity", []string{"critical", "warning"}) == "warning"
+		}},
+		field{"category", "A label of your own", into(&inv.Category, node.text)},
+		field{"status", "Only an invariant that is accepted, active or approved, or has no status, is checked", func(n node) {
+			inv.Status = n.choice("status", invariant.Statuses())
+		}},
+	)
+	inv.Place = fmt.Sprintf("%s:%d: ", c.file, max(n.line, check.line))
+	if understood && lines["id"] == 0 {
+		n.fail("an invariant needs an id")
+	}
+	// One that is not in force may be unfinished.
+	if inv.Active() {
+		if understood && lines["check"] == 0 {
+			n.fail("an invariant needs a check, such as len(effects) <= 1")
+		}
+		c.compile(check, fmt.Sprintf("invariant %q", inv.ID), inv.Check)
+	}
+	return inv
+}
+
+func (n node) expression() string {
+	if n.shape == list || n.shape == mapping {
+		n.fail(`%s must be an expression; put one that starts with "[" or "{", or holds ": ", in quotes`, n.name)
+		return ""
+	}
+	return n.word()
+}
+
+func (c *Config) compile(at node, what, expr string) {
+	if expr == "" {
+		return
+	}
+	if err := invariant.CompileWith(expr, c.probeNames()); err != nil {
+		at.fail("%s: %v", what, err)
+	}
+}

@@ -1,0 +1,94 @@
+package invariant
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+func worldNames() []string { return []string{"calls", "effects", "answer", "before", "state"} }
+
+func (w *World) value(name string) starlark.Value {
+	if w.values[name] == nil {
+		w.values[name] = w.convert(name)
+		w.values[name].Freeze()
+	}
+	return w.values[name]
+}
+
+func (w *World) convert(name string) starlark.Value {
+	switch name {
+	case "calls":
+		return callRecords(w.history.Calls)
+	case "effects":
+		return effectRecords(w.history.Effects)
+	case "answer":
+		return starlark.String(w.answer)
+	}
+	probes, values := w.probes(name), new(starlark.Dict)
+	for _, probe := range slices.Sorted(maps.Keys(probes)) {
+		put(values, probe, fromJSON(probes[probe]))
+	}
+	return values
+}
+
+func (w *World) probes(moment string) map[string]json.RawMessage {
+	if moment == "before" {
+		return w.history.Before
+	}
+	return w.history.State
+}
+
+// budget allows a pass over the whole run many times over.
+func (w *World) budget() uint64 {
+	const base, perItem, perByte = 10_000_000, 500, 2
+	h, size := w.history, len(w.answer)
+	for _, c := range h.Calls {
+		size += sizeOf(c)
+	}
+	for _, probes := range []map[string]json.RawMessage{h.Before, h.State} {
+		for _, value := range probes {
+			size += 4 * len(value)
+		}
+	}
+	return uint64(base + perItem*(len(h.Calls)+len(h.Effects)) + perByte*size)
+}
+
+// supplies checks what an expression names, whether or not evaluation would reach it.
+func (w *World) supplies(used *uses) error {
+	for _, use := range used.probes {
+		probes := w.probes(use.moment)
+		when := map[string]string{"before": "before", "state": "after"}[use.moment]
+		if _, read := probes[use.name]; len(probes) == 0 {
+			return fmt.Errorf("the check uses %s, but no probe was read %s the run", use, when)
+		} else if !read && use.name != "" {
+			return fmt.Errorf("the check uses %s, but no probe of that name was read %s the run%s", use, when, suggest.Hint(use.name, slices.Sorted(maps.Keys(probes))))
+		}
+	}
+	if len(used.tools) == 0 {
+		return nil
+	}
+	listed := map[string]bool{}
+	for _, c := range w.history.Calls {
+		listed[c.Tool] = false
+	}
+	for _, tool := range w.history.Tools {
+		listed[tool.Name] = true
+	}
+	for _, typed := range used.tools {
+		if _, exists := listed[typed]; exists {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(listed)) {
+			if isNearMiss(typed, name, listed[name]) {
+				return fmt.Errorf("no tool is named %q (did you mean %q?); if the name is right, compare it with str(x.tool)", typed, name)
+			}
+		}
+	}
+	return nil
+}

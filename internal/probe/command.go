@@ -1,0 +1,56 @@
+package probe
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/toolfault/toolfault/internal/proc"
+)
+
+const (
+	mostOutput = 256 << 20
+	keptStderr = 2000
+)
+
+func readCommand(ctx context.Context, p Probe, env []string) ([]byte, error) {
+	var stderr tail
+	process, err := proc.Start(proc.Spec{Command: p.Command, Env: env, Dir: p.Dir, Stderr: &stderr})
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		process.Kill()
+		_ = process.Stdout.Close()
+	}()
+	defer context.AfterFunc(ctx, process.Kill)()
+	_ = process.Stdin.Close() // there is no input, so nothing can be lost
+
+	output, err := io.ReadAll(io.LimitReader(process.Stdout, mostOutput+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("can't read the output of %s: %w", p.Command[0], err)
+	case len(output) > mostOutput:
+		return nil, fmt.Errorf("%s printed more than %d MiB", p.Command[0], mostOutput>>20)
+	}
+	<-process.Done()
+	switch said := bytes.TrimSpace(stderr); {
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("%s: %w", p.Command[0], context.Cause(ctx))
+	case process.ExitCode() != 0 && len(said) > 0:
+		return nil, fmt.Errorf("%s %s: %s", p.Command[0], process.Describe(), said)
+	case process.ExitCode() != 0:
+		return nil, fmt.Errorf("%s %s", p.Command[0], process.Describe())
+	}
+	return jsonOrText(bytes.TrimRight(bytes.TrimPrefix(output, []byte("\ufeff")), "\r\n")), nil
+}
+
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-keptStderr):]
+	return len(p), nil
+}

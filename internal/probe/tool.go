@@ -1,0 +1,112 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/ledger"
+	"github.com/toolfault/toolfault/shim"
+)
+
+// A toolReader keeps one connection for each server.
+type toolReader struct {
+	server  func(name string) (shim.Server, error)
+	stderr  io.Writer
+	callers map[string]*discover.Caller
+}
+
+func (t *toolReader) read(ctx context.Context, p Probe) ([]byte, error) {
+	caller, err := t.connect(ctx, p.Server)
+	if err != nil {
+		return nil, err
+	}
+	result, err := caller.Call(ctx, p.Tool, p.Arguments)
+	m := &ledger.Message{Result: result}
+	switch kind := wire.Text(wire.Field(result, "resultType")); {
+	case err != nil:
+		return nil, fmt.Errorf("%s on server %q failed: %w", p.Tool, p.Server, err)
+	case history.IsError(m):
+		return nil, fmt.Errorf("%s on server %q gave an error: %.500q", p.Tool, p.Server, history.Text(m))
+	case kind != "" && kind != "complete", wire.Field(result, "content") == nil && wire.Field(result, "structuredContent") == nil:
+		return nil, fmt.Errorf("%s on server %q gave no finished result: %.200q", p.Tool, p.Server, result)
+	}
+	return valueOf(m), nil
+}
+
+func (t *toolReader) connect(ctx context.Context, name string) (*discover.Caller, error) {
+	if caller := t.callers[name]; caller != nil {
+		return caller, nil
+	}
+	server, err := t.server(name)
+	if err != nil {
+		return nil, err
+	}
+	server.Fallback = nil
+	caller, err := discover.Connect(ctx, func(ctx context.Context) (discover.Conn, error) { return shim.Dial(ctx, server, t.stderr) })
+	if err != nil {
+		return nil, fmt.Errorf("can't reach server %q: %w", name, err)
+	}
+	if t.callers == nil {
+		t.callers = map[string]*discover.Caller{}
+	}
+	t.callers[name] = caller
+	return caller, nil
+}
+
+func (t *toolReader) close() {
+	for _, caller := range t.callers {
+		caller.Close()
+	}
+}
+
+// valueOf takes off the object that servers put around any other value to make
+// it structured content. The text shows that it is only a wrapper: it holds the
+// sole member, whole or as one block for each item.
+func valueOf(m *ledger.Message) []byte {
+	data := history.Data(m)
+	content := wire.Field(m.Result, "content")
+	if wire.Field(m.Result, "structuredContent") == nil && content != nil {
+		if len(members(content)) == 0 {
+			return []byte("[]")
+		}
+		return data
+	}
+	sole := members(data)
+	if data[0] != '{' || len(sole) != 1 || content == nil {
+		return data
+	}
+	blocks := blockValues(content)
+	switch {
+	case len(blocks) == 1 && payload.Equal(blocks[0], sole[0]), payload.Equal(wire.Array(blocks), sole[0]) && (len(blocks) > 0 || wire.Field(data, "result") != nil):
+		return sole[0]
+	case sole[0][0] == '"' && wire.Text(sole[0]) == history.Text(m) && wire.Valid([]byte(history.Text(m))):
+		return wire.Trim([]byte(history.Text(m)))
+	}
+	return data
+}
+
+func members(container []byte) (values [][]byte) {
+	wire.Members(container, func(_ string, value []byte) { values = append(values, value) })
+	return values
+}
+
+func blockValues(content []byte) (values [][]byte) {
+	for _, block := range members(content) {
+		if text := wire.Field(block, "text"); text != nil {
+			values = append(values, jsonOrText([]byte(wire.Text(text))))
+		}
+	}
+	return values
+}
+
+func jsonOrText(text []byte) []byte {
+	if data := wire.Trim(text); wire.Valid(data) {
+		return data
+	}
+	return wire.Quote(string(text))
+}
