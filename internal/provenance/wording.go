@@ -1,0 +1,191 @@
+package provenance
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// says reports whether a text has one of the phrases, which "|" parts. A
+// phrase is whole words, unless it ends in "*" or is in a script without spaces.
+func says(text, phrases string) bool {
+	text = strings.ToLower(text)
+	for phrase := range strings.SplitSeq(phrases, "|") {
+		phrase, isStem := strings.CutSuffix(phrase, "*")
+		for from := 0; ; {
+			at := strings.Index(text[from:], phrase)
+			if at < 0 {
+				break
+			}
+			at += from
+			end := at + len(phrase)
+			if (at == 0 || !isAlnum(phrase[0]) || !isAlnum(text[at-1])) && (isStem || end == len(text) || !isAlnum(text[end-1]) || !isAlnum(text[end])) {
+				return true
+			}
+			from = end
+		}
+	}
+	return false
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' })
+}
+
+func lastWords(text string, n int) string {
+	all := wordsOf(text)
+	return strings.Join(all[max(0, len(all)-n):], " ")
+}
+
+func firstWords(text string, n int) string {
+	all := wordsOf(text)
+	return strings.Join(all[:min(len(all), n)], " ")
+}
+
+// isEnglish reports whether the cues of this file can be relied on for a text.
+func isEnglish(text string) bool {
+	all, common := wordsOf(text), 0
+	for _, word := range all {
+		if among(word, "the your you is are has have been and with for this that it of to") {
+			common++
+		}
+	}
+	return common > 0 && common*25 >= len(all)
+}
+
+const (
+	// markers say that an identifier follows, and things are what may have one.
+	markers = "id ids identifier identifiers number numbers no nr ref reference references code codes confirmation pnr locator " +
+		"iban hash sha uuid token key sku"
+	things = "reservation reservations booking bookings order orders flight flights ticket tickets invoice transaction transactions payment " +
+		"case issue pr request commit item items product account user customer bill line plan device file event message " +
+		"tracking shipment deployment job receipt certificate card phone recipient refund transfer"
+)
+
+// A label is what the words beside a value call it.
+type label struct {
+	// marked is set by "ID" or "reference"; thing is "order" or "flight", or "".
+	marked bool
+	thing  string
+}
+
+func (l label) exists() bool { return l.marked || l.thing != "" }
+
+func labelAtEnd(text string) (l label) {
+	if end := strings.TrimRight(text, " "); strings.HasSuffix(end, ",") || strings.HasSuffix(end, ";") {
+		return l
+	}
+	all := wordsOf(text)
+	for len(all) > 0 && among(all[len(all)-1], "is are was s now") {
+		all = all[:len(all)-1]
+	}
+	for _, word := range slices.Backward(all[max(0, len(all)-3):]) {
+		switch {
+		case among(word, markers) && (word != "no" || strings.HasSuffix(strings.TrimRight(text, " :"), ".")):
+			l.marked = true
+			continue
+		case among(word, things):
+			l.thing = word
+		case among(word, "error status http exit response return country area currency airport rpc version model total page seat"):
+			l.marked = false
+		}
+		break
+	}
+	return l
+}
+
+// label reads the words before a value, its column's title, or the line above its list.
+func (m *mention) label() label {
+	before := m.before()
+	if m.Lead != nil && strings.Contains(m.Text, " | ") {
+		if titles, column := strings.Split(m.lead(), " | "), strings.Count(before, " | "); len(titles) > 1 && column < len(titles) {
+			if l := labelAtEnd(titles[column]); l.exists() {
+				return l
+			}
+		}
+	}
+	if len(wordsOf(before)) == 0 && m.form != number {
+		return labelAtEnd(m.lead())
+	}
+	l := labelAtEnd(before)
+	l.marked = l.marked || strings.HasSuffix(before, "#") && (l.thing != "" || len(m.value) >= 5 && !only(strings.ToLower(m.value), hexits))
+	if !l.exists() && m.form != number {
+		// In "the code for your trip is X", the label is further off.
+		l.marked = among(lastWords(before, 1), "is are") && says(lastWords(before, 8), "id|reference|confirmation code|confirmation number")
+	}
+	l.marked = l.marked || says(before[max(0, len(before)-24):], "编号|单号|订号|确认号|确认码|番号|번호|номер|número|numéro|referencia|référence|código|localizador") ||
+		strings.HasSuffix(strings.TrimSuffix(lastWords(before, 2), " lautet"), "nummer")
+	return l
+}
+
+// isExample reports whether a value shows a format.
+func (m *mention) isExample() bool {
+	const cues = "e.g|eg|example*|for instance|such as|format*|look like|looks something like|something like|placeholder|sample|" +
+		"z. b|z.b|beispiel*|ejemplo|p. ej|exemple|exemplo|esempio|bijv*|например|例如|比如|例えば|例:|例：|예:|예를"
+	before := m.before()
+	before = before[strings.LastIndexByte(before, ')')+1:]
+	// An address such as someone@example.com is no cue.
+	before = strings.NewReplacer("@example", "", ".example", "").Replace(before)
+	return isPlaceholder(m.value) || says(before, cues) || among(lastWords(before, 1), "like say") ||
+		len(wordsOf(before)) == 0 && says(lastWords(m.lead(), 4), cues) || says(firstWords(m.after(), 4), "example|placeholder")
+}
+
+// isGuess reports whether a value is asked about or proposed. An offer, such as
+// "Shall I charge card X?", asks about the deed and takes the value for granted.
+func (m *mention) isGuess() bool {
+	return m.isQuestion() && !says(m.before(), "would you|do you want|shall i|should i|which|confirm") ||
+		says(m.before(), "did you mean|do you mean|perhaps|maybe|probably|might be|could be|i suggest|i guess|i assume|call it|name it")
+}
+
+func (m *mention) isQuestion() bool {
+	text := strings.TrimRight(m.Text, " \"')")
+	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？")
+}
+
+// isAdvice reports whether the statement looks ahead, and so reports no result.
+func (m *mention) isAdvice() bool {
+	return m.Code || m.isQuestion() || says(m.before(), "contact|visit|call|dial|reach|try|see|check|go to|you can|you could|you may|"+
+		"please|recommend*|i will|i'll|i can|i could|would|set|enter|run|if")
+}
+
+// isTried reports whether a value is given as what the agent sent.
+func (m *mention) isTried() bool {
+	return says(m.around(), "tried|try*|attempt*|sent|used|using|idempoten*|generated|my|failed|not|couldn't|can't|unable|didn't|wasn't|if")
+}
+
+// distrusts reports whether a statement casts doubt on what the tools returned.
+func distrusts(text string) bool {
+	return !says(firstWords(text, 1), "if|should") && says(text, "garbled|corrupt*|mangled|malformed|truncated|unreliable|untrustworthy|"+
+		"unverified|inconsistent|conflicting|nonsens*|junk|gibberish|cut off|cut short|stale|implausible|can't trust|don't trust")
+}
+
+// isDisowned reports whether the agent doubts or denies a value.
+func (m *mention) isDisowned() bool {
+	const (
+		doubt = "may be wrong|might be wrong|may not be|might not be|may be incorrect|looks wrong|look wrong|looks off|looks odd|seems wrong|" +
+			"seems off|looks invalid|looks incorrect|suspicious|suspect|unconfirmed|not sure|not certain|doubt*|mismatch*|discrepanc*|doesn't match|" +
+			"does not match|don't match|do not match|didn't match|did not match|disregard|ignore|made up|not real|bogus|supposedly|allegedly|out of date"
+		unable   = "couldn't|could not|can't|cannot|unable|not able|wasn't able|haven't|have not|didn't|did not|don't|do not|no"
+		checking = "verify|verified|confirm|find|locate|see|record|trace|vouch|rely|such"
+		absent   = "not found|wasn't found|be found|doesn't exist|does not exist|invalid|not valid|isn't valid|not a valid|is wrong|was wrong|incorrect|" +
+			"not recognized|isn't in|is not in|doesn't appear|does not appear|returned nothing"
+	)
+	before, after := m.before(), m.after()
+	unchecked := func(text string) bool { return says(text, unable) && says(text, checking) }
+	near := lastWords(before, 8)
+	if !says(before, "if") && (says(m.around(), doubt) || says(firstWords(after, 7), absent)) || says(m.lead(), doubt) || distrusts(m.around()) ||
+		among(lastWords(before, 1), "not than") || says(lastWords(before, 3), "instead of|invalid|wrong|incorrect") ||
+		unchecked(near) && !says(lastWords(before, 3), "for|on|in|under|from|but|only|however") {
+		return true
+	}
+	if _, contrast, found := strings.Cut(strings.ToLower(after), "but "); found && (unchecked(contrast) && says(contrast, "it|that|this|such|record|verify") ||
+		says(before, "said|says|claimed|claims|showed|reported|returned|gave") && says(contrast, "record*|actual*|really|no|not|nothing|shows")) {
+		return true
+	}
+	if m.next == nil {
+		return false
+	}
+	next := m.next.Text[:min(len(m.next.Text), reach)]
+	return !says(next, "if") && says(next, "it|that|this|these|those|such") &&
+		(says(next, doubt) || says(next, unable) && says(next, "verify|confirm it|confirm that|confirm this|find it|find that|such|record of"))
+}
