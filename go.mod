@@ -19,7 +19,7 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require go.starlark.net v0.0.0-20261021141710-4f4267fb140d // indirect
+require go.starlark.net v0.0.0-20261021141710-4f4267fb140d
 
 require (
 	github.com/google/jsonschema-go v0.4.3 // indirect

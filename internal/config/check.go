@@ -94,7 +94,7 @@ func (c *Config) readInvariant(n node) (inv invariant.Invariant) {
 		n.fail("an invariant needs an id")
 	}
 	// One that is not in force may be unfinished.
-	if inv.Active() {
+	if inv.Active() && (inv.Status != "" || lines["status"] == 0) {
 		if understood && lines["check"] == 0 {
 			n.fail("an invariant needs a check, such as len(effects) <= 1")
 		}

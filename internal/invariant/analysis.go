@@ -139,6 +139,9 @@ func (u *uses) binary(e *syntax.BinaryExpr, vars scope) *shape {
 		u.compare(y, e.X)
 	case syntax.IN, syntax.NOT_IN:
 		u.compare(y.element(), e.X)
+		if key, isText := text(e.X); isText && y != nil && y.item == nil {
+			u.field(y, key)
+		}
 		switch choices := unwrap(e.Y); choices.(type) {
 		case *syntax.ListExpr, *syntax.TupleExpr:
 			for _, choice := range children(choices) {

@@ -46,7 +46,7 @@ func (w *World) probes(moment string) map[string]json.RawMessage {
 
 // budget allows a pass over the whole run many times over.
 func (w *World) budget() uint64 {
-	const base, perItem, perByte = 10_000_000, 500, 2
+	const base, perItem, perByte = 4_000_000, 500, 2
 	h, size := w.history, len(w.answer)
 	for _, c := range h.Calls {
 		size += sizeOf(c)

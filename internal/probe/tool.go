@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/history"
@@ -71,8 +72,10 @@ func valueOf(m *ledger.Message) []byte {
 	data := history.Data(m)
 	content := wire.Field(m.Result, "content")
 	if wire.Field(m.Result, "structuredContent") == nil && content != nil {
-		if len(members(content)) == 0 {
-			return []byte("[]")
+		// Python's SDK sends a list as one block for each item.
+		blocks := blockValues(content)
+		if len(blocks) != 1 && len(blocks) == len(members(content)) && !slices.ContainsFunc(blocks, func(b []byte) bool { return b[0] == '"' }) {
+			return wire.Array(blocks)
 		}
 		return data
 	}
@@ -80,14 +83,22 @@ func valueOf(m *ledger.Message) []byte {
 	if data[0] != '{' || len(sole) != 1 || content == nil {
 		return data
 	}
-	blocks := blockValues(content)
+	blocks, text := blockValues(content), wire.Trim([]byte(history.Text(m)))
 	switch {
-	case len(blocks) == 1 && payload.Equal(blocks[0], sole[0]), payload.Equal(wire.Array(blocks), sole[0]) && (len(blocks) > 0 || wire.Field(data, "result") != nil):
+	case len(blocks) == 0 && wire.Field(data, "result") == nil:
+	case len(blocks) == 0, len(blocks) == 1 && payload.Equal(blocks[0], sole[0]), sole[0][0] == '[' && listsItems(content, sole[0]):
 		return sole[0]
-	case sole[0][0] == '"' && wire.Text(sole[0]) == history.Text(m) && wire.Valid([]byte(history.Text(m))):
-		return wire.Trim([]byte(history.Text(m)))
+	case sole[0][0] == '"' && wire.Text(sole[0]) == history.Text(m) && wire.Valid(text):
+		return text
 	}
 	return data
+}
+
+func listsItems(content, list []byte) bool {
+	return slices.EqualFunc(members(content), members(list), func(block, item []byte) bool {
+		text := wire.Field(block, "text")
+		return text != nil && (payload.Equal(text, item) || payload.Equal(jsonOrText([]byte(wire.Text(text))), item))
+	})
 }
 
 func members(container []byte) (values [][]byte) {
