@@ -87,7 +87,7 @@ func TestMistakesThatShowWithoutARun(t *testing.T) {
 		`not [b.sq for a, b in zip(calls, calls[1:])]`:         `"seq"`,
 		`not sorted(calls, key=lambda c: c.sq)`:                `"seq"`,
 		`not [f.knd for c in calls for f in c.faults]`:         `"kind"`,
-		`not [c for c in calls if c.effect == "commited"]`:     `"committed"`,
+		`not [c for c in calls if c.effect == "commit"]`:       `"committed"`,
 		`not [c for c in calls if c.tool.startwith("delete")]`: `"startswith"`,
 	} {
 		if err := Compile(expr); err == nil || !strings.Contains(err.Error(), want) {
