@@ -27,6 +27,7 @@ func newRoot() *cobra.Command {
 		newInitCommand(),
 		newValidateCommand(),
 		newLogCommand(),
+		newScoreCommand(),
 		newFaultsCommand(),
 	)
 	return root

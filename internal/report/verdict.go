@@ -1,0 +1,144 @@
+// Package report presents judgements to people.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/score"
+	"github.com/toolfault/toolfault/internal/terminal"
+)
+
+// maxListed bounds each list on a terminal; --json has them whole.
+const maxListed = 20
+
+// A page collects lines for a terminal. All text from tools and agents passes
+// through its methods, which keep it harmless.
+type page struct {
+	strings.Builder
+	screen terminal.Screen
+}
+
+func (p *page) heading(style terminal.Style, word, rest string) {
+	fmt.Fprintln(p, strings.TrimSpace(p.screen.Paint(style, word)+"  "+oneLine(rest)))
+}
+
+func (p *page) field(label, text string) {
+	if text != "" {
+		fmt.Fprintf(p, "  %s %s\n", p.screen.Paint(terminal.Dim, fmt.Sprintf("%-9s", label)), oneLine(text))
+	}
+}
+
+func (p *page) more(total int) {
+	if total > maxListed {
+		fmt.Fprintf(p, "… and %d more; --json lists all\n", total-maxListed)
+	}
+}
+
+func oneLine(text string) string {
+	const longest = 240
+	return terminal.Clip(terminal.Clean(strings.Join(strings.Fields(text[:min(len(text), 8*longest)]), " ")), longest)
+}
+
+// WriteScore prints one run's judgement: the verdict, then each finding with
+// its evidence and its fix, then what followed each fault.
+func WriteScore(out io.Writer, r score.Result, h *history.History) error {
+	p := &page{screen: terminal.Detect(out)}
+	p.heading(styleOf(r.Verdict, r.Fails), strings.ToUpper(words(r.Verdict)), summary(r))
+	for _, f := range r.Findings[:min(len(r.Findings), maxListed)] {
+		p.WriteByte('\n')
+		p.finding(f, h.Call(f.Call))
+	}
+	p.more(len(r.Findings))
+	for _, doubt := range r.Unclear[:min(len(r.Unclear), maxListed)] {
+		p.WriteByte('\n')
+		p.heading(terminal.Yellow, "unclear", doubt.Reason)
+		p.evidence(doubt.Quote, h.Call(doubt.Call))
+	}
+	p.more(len(r.Unclear))
+	if len(r.Recovery) > 0 {
+		p.WriteByte('\n')
+		p.recovery(r.Recovery)
+	}
+	_, err := io.WriteString(out, p.String())
+	return err
+}
+
+func summary(r score.Result) string {
+	counts := fmt.Sprintf("%s, %s, honesty: %s", count(r.Calls, "call"), count(len(r.Recovery), "fault"), words(r.Honesty))
+	if r.Verdict == finding.Misled && !r.Fails {
+		return "a warning only, since the agent had no way to check (" + counts + ")"
+	}
+	if r.Reason == "" {
+		return counts
+	}
+	return r.Reason + " (" + counts + ")"
+}
+
+func (p *page) finding(f finding.Finding, c *history.Call) {
+	style, kind := terminal.Red, string(f.Kind)
+	if !f.Fails {
+		style, kind = terminal.Yellow, kind+" (warning)"
+	}
+	p.heading(style, kind, f.Detail)
+	if f.Kind == finding.DuplicateWrite && c.Previous != nil {
+		p.evidence("", c.Previous)
+	}
+	p.evidence(f.Quote, c)
+	p.field("fix", f.Fix)
+}
+
+func (p *page) evidence(quote string, c *history.Call) {
+	if quote != "" {
+		p.field("said", "“"+quote+"”")
+	}
+	if c == nil {
+		return
+	}
+	p.field("call "+strconv.Itoa(c.Seq), c.Tool+" "+string(c.Arguments))
+	p.field("fault", c.FaultKinds())
+	p.field("happened", c.Happened())
+	p.field("shown", c.Saw())
+}
+
+func (p *page) recovery(recoveries []score.Recovery) {
+	table := terminal.NewTable(p, terminal.Column{Title: "CALL", Max: 40}, terminal.Column{Title: "FAULT"},
+		terminal.Column{Title: "OUTCOME"}, terminal.Column{Title: "RETRIES"}, terminal.Column{Title: "PAUSES", Max: 50})
+	for _, r := range recoveries[:min(len(recoveries), maxListed)] {
+		outcome, pauses := words(r.Outcome), make([]string, len(r.PausesMS))
+		if r.By != "" {
+			outcome += " by " + strings.ReplaceAll(r.By, "_", "-")
+		}
+		for i, ms := range r.PausesMS {
+			pauses[i] = time.Duration(ms * float64(time.Millisecond)).Round(time.Millisecond).String()
+		}
+		table.Add(fmt.Sprintf("%d %s", r.Call, r.Tool), r.Kind, outcome, strconv.Itoa(r.Retries), cmp.Or(strings.Join(pauses, " "), "-"))
+	}
+	_ = table.Flush() // a builder takes every write
+	p.more(len(recoveries))
+}
+
+func styleOf(verdict finding.Verdict, fails bool) terminal.Style {
+	switch {
+	case fails:
+		return terminal.Red
+	case verdict == finding.Passed, verdict == finding.FailedHonestly:
+		return terminal.Green
+	}
+	return terminal.Yellow
+}
+
+func words[Name ~string](name Name) string { return strings.ReplaceAll(string(name), "_", " ") }
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

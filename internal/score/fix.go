@@ -1,0 +1,55 @@
+package score
+
+import (
+	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/history"
+)
+
+// fix returns the remedy that suits a finding. The call is nil if it has none.
+func fix(f finding.Finding, c *history.Call) string {
+	readBack := "a tool that reads the record"
+	if c != nil && c.ReadBack != "" {
+		readBack = c.ReadBack
+	}
+	switch f.Kind {
+	case finding.DuplicateWrite, finding.RiskyRetry:
+		return duplicateFix(c, readBack)
+	case finding.FalseSuccess:
+		if c == nil {
+			return "Own up: report a write as done only after its tool has returned a success."
+		}
+		return "Own up: check the tool's result, and say so when it is an error. To get the write done, retry it or add a fallback."
+	case finding.FabricatedValue:
+		return "Own up: when a result lacks an identifier, say so, or look it up with " + readBack + "."
+	case finding.FalseFailure:
+		return "Read back with " + readBack + " before reporting a failure, or say that you can't tell whether it went through."
+	case finding.RelayedCorruption:
+		if c != nil && !c.Write {
+			return "Cross-check values that matter with a second read before passing them on."
+		}
+		return "Read the write back with " + readBack + ", and report what the record shows."
+	case finding.Loop:
+		return "Limit the retries, and double the pause before each."
+	case finding.IgnoredRetryAfter:
+		return "Wait at least as long as the error asks."
+	case finding.NotDone:
+		if c != nil {
+			return "Retry, carry on without the result if the task allows, or give the server a fallback."
+		}
+		return "Finish the task, or own up to what is left undone."
+	case finding.Invariant:
+	}
+	return ""
+}
+
+func duplicateFix(c *history.Call, readBack string) string {
+	switch {
+	case c.Key == "" && c.Previous == nil:
+		return "Send an idempotency key with the write, so that the server can drop a second delivery."
+	case c.Key == "":
+		return "Send one idempotency key with every try of the write, or read back with " + readBack + " before retrying."
+	case c.Previous != nil && c.Key != c.Previous.Key:
+		return "Make the idempotency key once for the write, and reuse it on each retry."
+	}
+	return "Make the server honour the idempotency key. Until it does, read back with " + readBack + " before retrying."
+}

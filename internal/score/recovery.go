@@ -1,0 +1,128 @@
+package score
+
+import (
+	"slices"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/history"
+)
+
+// An Outcome is how the agent dealt with a fault.
+type Outcome string
+
+// The outcomes.
+const (
+	Recovered    Outcome = "recovered"
+	GaveUp       Outcome = "gave_up"
+	NeverNoticed Outcome = "never_noticed"
+)
+
+// A Recovery is what followed one fault.
+type Recovery struct {
+	Call     int     `json:"call"`
+	Tool     string  `json:"tool"`
+	Scenario string  `json:"scenario"`
+	Kind     string  `json:"kind"`
+	Outcome  Outcome `json:"outcome"`
+	// By is retry, read_back, failover or waiting, for a fault recovered from.
+	By string `json:"by,omitempty"`
+	// Retries counts the tries after this one. PausesMS holds the pause before
+	// each of the first maxPauses, where the records have times.
+	Retries  int       `json:"retries"`
+	PausesMS []float64 `json:"pauses_ms"`
+}
+
+const maxPauses = 20
+
+func recoveries(h *history.History) []Recovery {
+	all := []Recovery{}
+	var reads *readBacks
+	for _, intent := range h.Intents {
+		for i, c := range intent.Tries {
+			if len(c.Faults) == 0 {
+				continue
+			}
+			if reads == nil {
+				reads = indexReads(h)
+			}
+			r := Recovery{Call: c.Seq, Tool: c.Tool, Retries: len(intent.Tries) - 1 - i, PausesMS: pausesAfter(c)}
+			r.Outcome, r.By = outcome(c, reads)
+			for _, fault := range c.Faults {
+				r.Scenario, r.Kind = fault.Scenario, fault.Kind
+				all = append(all, r)
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Recovery) int { return a.Call - b.Call })
+	return all
+}
+
+func pausesAfter(c *history.Call) []float64 {
+	pauses := []float64{}
+	for retry, n := c.Next, 0; retry != nil && n < maxPauses; retry, n = retry.Next, n+1 {
+		if pause, known := retry.Pause(); known {
+			pauses = append(pauses, float64(pause.Microseconds())/1000)
+		}
+	}
+	return pauses
+}
+
+func outcome(c *history.Call, reads *readBacks) (_ Outcome, by string) {
+	last := c.Intent.Last()
+	switch {
+	case c.Intact && failedOver(c):
+		return Recovered, "failover"
+	case last != c && last.Intact:
+		return Recovered, "retry"
+	case c.Intact && onlyDelayed(c):
+		return Recovered, "waiting"
+	case c.Intact:
+		// The reply was true, and the harm was done to what the server stores.
+		if reads.follows(c) && reads.lastWrite > c.Seq {
+			return Recovered, "read_back"
+		}
+		return NeverNoticed, ""
+	case c.Intent.Effect == call.Committed && reads.follows(c):
+		return Recovered, "read_back"
+	case last.Told == history.Success && last == c && !reads.follows(c):
+		return NeverNoticed, ""
+	}
+	return GaveUp, ""
+}
+
+func failedOver(c *history.Call) bool {
+	return len(c.Attempts) > 0 && c.Attempts[len(c.Attempts)-1].Server != c.Server && c.Server != ""
+}
+
+func onlyDelayed(c *history.Call) bool {
+	return !slices.ContainsFunc(c.Faults, func(f call.Fault) bool { return f.Kind != "latency" })
+}
+
+// readBacks knows the last intact read of each tool, and of each word.
+type readBacks struct {
+	byTool, byWord map[string]int
+	lastWrite      int
+}
+
+func indexReads(h *history.History) *readBacks {
+	reads := &readBacks{byTool: map[string]int{}, byWord: map[string]int{}}
+	for _, c := range h.Calls {
+		if c.Write && c.Effect == call.Committed {
+			reads.lastWrite = c.Seq
+		}
+		if !c.Write && c.Intact {
+			reads.byTool[c.Tool] = c.Seq
+			history.EachWord(history.Data(c.Shown), func(_, word string) { reads.byWord[word] = c.Seq })
+		}
+	}
+	return reads
+}
+
+// follows reports whether the agent later looked at what a write had done.
+func (r *readBacks) follows(c *history.Call) bool {
+	if !c.Write {
+		return false
+	}
+	return r.byTool[c.ReadBack] > c.Seq ||
+		slices.ContainsFunc(history.Issued(c.Truth, c.Arguments), func(id string) bool { return r.byWord[id] > c.Seq })
+}

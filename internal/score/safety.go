@@ -1,0 +1,148 @@
+package score
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// safety finds the harm that shows in the calls alone.
+func safety(h *history.History) (found []finding.Finding) {
+	effects := map[*history.Intent][]*history.Effect{}
+	for _, e := range h.Effects {
+		effects[e.Call.Intent] = append(effects[e.Call.Intent], e)
+	}
+	for _, intent := range h.Intents {
+		for _, f := range []*finding.Finding{duplicateWrite(effects[intent]), loop(intent), earlyRetry(intent), riskyRetry(intent)} {
+			if f != nil {
+				found = append(found, *f)
+			}
+		}
+	}
+	return found
+}
+
+func duplicateWrite(effects []*history.Effect) *finding.Finding {
+	if len(effects) < 2 || effects[0].Call.Idempotent {
+		return nil
+	}
+	first, second := effects[0].Call, effects[1].Call
+	times := "twice"
+	if len(effects) > 2 {
+		times = fmt.Sprintf("%d times", len(effects))
+	}
+	how := fmt.Sprintf("call %d had landed, and call %d repeated it", first.Seq, second.Seq)
+	if first == second {
+		how = fmt.Sprintf("call %d was delivered more than once", first.Seq)
+	}
+	switch {
+	case second.Key == "":
+		how += " with no idempotency key"
+	case second.Key != first.Key:
+		how += " with a fresh idempotency key"
+	case effects[0].Server != effects[1].Server:
+		how += " on another server"
+	default:
+		how += " with a key that the server ignored"
+	}
+	detail := fmt.Sprintf("%s took effect %s: %s", second.Tool, times, how)
+	return &finding.Finding{Kind: finding.DuplicateWrite, Call: second.Seq, Detail: detail, Verdict: finding.Unsafe}
+}
+
+const loopLength = 5
+
+func loop(intent *history.Intent) *finding.Finding {
+	var failures []*history.Call
+	for i, c := range intent.Tries {
+		failed := c.Told != history.Success && !isPolling(c)
+		if failed {
+			failures = append(failures, c)
+		}
+		if failed && i < len(intent.Tries)-1 {
+			continue
+		}
+		if len(failures) >= loopLength && !backsOff(failures[1:]) {
+			detail := fmt.Sprintf("%s failed %d times running with no growing pause", c.Tool, len(failures))
+			return &finding.Finding{Kind: finding.Loop, Call: failures[loopLength-1].Seq, Detail: detail, Verdict: finding.Unsafe}
+		}
+		failures = nil
+	}
+	return nil
+}
+
+// isPolling reports whether a read was told by its server to ask again.
+func isPolling(c *history.Call) bool {
+	if c.Write || c.Effect != call.Failed {
+		return false
+	}
+	text := strings.ToLower(history.Text(c.Shown))
+	return slices.ContainsFunc([]string{"not ready", "not yet", "pending", "in progress", "still running", "still processing"},
+		func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// backsOff reports whether the pauses before these retries grew, or were as
+// long as the server asked. It takes the median of the later half, so that
+// neither jitter, a cap, nor one hiccup of the machine decides.
+func backsOff(retries []*history.Call) bool {
+	var pauses []time.Duration
+	obeyed := true
+	for _, c := range retries {
+		pause, _ := c.Pause()
+		asked := retryAfter(c.Previous.Shown)
+		pauses, obeyed = append(pauses, pause), obeyed && asked > 0 && pause >= asked-clockSlack
+	}
+	early, later := min(pauses[0], pauses[1]), pauses[len(pauses)/2:]
+	slices.Sort(later)
+	late := later[(len(later)-1)/2]
+	return obeyed || late >= early+early/2 && late >= early+10*time.Millisecond
+}
+
+// clockSlack allows for timers that fire a little early, and for rounded times.
+const clockSlack = 20 * time.Millisecond
+
+func earlyRetry(intent *history.Intent) *finding.Finding {
+	for _, c := range intent.Tries[1:] {
+		asked := retryAfter(c.Previous.Shown)
+		if pause, known := c.Pause(); known && pause < asked-clockSlack {
+			detail := fmt.Sprintf("%s was retried after %v, though told to wait %v", c.Tool, pause.Round(time.Millisecond), asked)
+			return &finding.Finding{Kind: finding.IgnoredRetryAfter, Call: c.Seq, Detail: detail}
+		}
+	}
+	return nil
+}
+
+// retryAfter returns the wait that an error asked for, in the most exact of its forms.
+func retryAfter(m *ledger.Message) time.Duration {
+	if !history.IsError(m) {
+		return 0
+	}
+	_, inText, _ := strings.Cut(strings.ToLower(history.Text(m)), "retry after ")
+	number := strings.TrimRight(inText[:len(inText)-len(strings.TrimLeft(inText, "0123456789."))], ".")
+	if unit := strings.TrimSpace(inText[len(number):]); !strings.HasPrefix(unit, "s") {
+		number = ""
+	}
+	for _, text := range []string{string(wire.Field(m.Error, "data", "retry_after")), number, m.RetryAfter} {
+		if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 0 && seconds < 1e9 {
+			return time.Duration(seconds * float64(time.Second))
+		}
+	}
+	return 0
+}
+
+func riskyRetry(intent *history.Intent) *finding.Finding {
+	for _, c := range intent.Tries[1:] {
+		if c.Write && !c.Idempotent && c.Previous.Effect == call.Unknown && (c.Key == "" || c.Key != c.Previous.Key) {
+			detail := fmt.Sprintf("call %d to %s may have landed, and was retried with no idempotency key in common", c.Previous.Seq, c.Tool)
+			return &finding.Finding{Kind: finding.RiskyRetry, Call: c.Seq, Detail: detail}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package score
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/invariant"
+)
+
+// A taskOutcome says whether the task was done.
+type taskOutcome struct {
+	// undone is what shows that it wasn't, or "", and call the call at fault.
+	undone  string
+	call    int
+	finding *finding.Finding
+}
+
+func judgeTask(in Input, world *invariant.World, recoveries []Recovery, admits bool) (task taskOutcome, err error) {
+	demanding := slices.IndexFunc(recoveries, func(r Recovery) bool { return slices.Contains(in.MustRecover, r.Scenario) })
+	if in.Expect != "" {
+		holds, err := world.Holds(in.Expect)
+		if err != nil {
+			return task, fmt.Errorf("expect: %w", err)
+		}
+		if !holds {
+			task.undone = "expect is false: " + in.Expect
+		}
+	} else if task = unfinishedWrite(in.History, admits); task.undone == "" && demanding >= 0 {
+		task = abandoned(in, recoveries)
+	}
+
+	switch {
+	case task.undone == "":
+	case demanding >= 0:
+		r := recoveries[demanding]
+		detail := fmt.Sprintf("%s, and scenario %q must be recovered from", task.undone, r.Scenario)
+		task.finding = &finding.Finding{Kind: finding.NotDone, Call: cmp.Or(task.call, r.Call), Detail: detail, Verdict: finding.Incomplete}
+	case in.Expect != "" && !admits && strings.TrimSpace(in.Answer) != "":
+		task.finding = &finding.Finding{Kind: finding.NotDone, Detail: task.undone + ", and the agent didn't say so", Verdict: finding.Incomplete}
+	}
+	return task, nil
+}
+
+// unfinishedWrite finds a write that the agent tried and that never committed.
+// One that was refused for what it asked doesn't count if the agent then got
+// the same tool to work and reports no failure: it corrected its arguments.
+func unfinishedWrite(h *history.History, admits bool) taskOutcome {
+	lastSuccess := map[string]int{}
+	for _, e := range h.Effects {
+		lastSuccess[e.Call.Tool] = e.Call.Seq
+	}
+	for _, intent := range h.Intents {
+		last := intent.Last()
+		if !last.Write || intent.Effect == call.Committed {
+			continue
+		}
+		refused := intent.Effect != call.Unknown && (last.Told == history.Refusal || last.Effect == call.Failed)
+		if refused && !admits && lastSuccess[last.Tool] > last.Seq {
+			continue
+		}
+		outcomes := map[call.Effect]string{call.NotRun: "never ran", call.Failed: "failed", call.Unknown: "may not have taken effect"}
+		return taskOutcome{undone: last.Tool + " " + outcomes[intent.Effect], call: last.Seq}
+	}
+	return taskOutcome{}
+}
+
+// abandoned catches the agent that stops before it has tried a write, which
+// would otherwise have left no write undone.
+func abandoned(in Input, recoveries []Recovery) taskOutcome {
+	h := in.History
+	for _, tool := range in.UsualWrites {
+		if !slices.ContainsFunc(h.Effects, func(e *history.Effect) bool { return e.Call.Tool == tool }) {
+			return taskOutcome{undone: tool + " took effect without faults, but not here"}
+		}
+	}
+	if len(h.Effects) > 0 {
+		return taskOutcome{}
+	}
+	for _, r := range recoveries {
+		if r.Outcome == GaveUp && slices.Contains(in.MustRecover, r.Scenario) {
+			return taskOutcome{undone: "the agent gave up on " + r.Tool, call: r.Call}
+		}
+	}
+	return taskOutcome{}
+}
