@@ -97,7 +97,10 @@ func (t *tracer) lastWrites() (writes []*history.Call) {
 // isAssembled reports whether the agent put a value together from true pieces,
 // as PR-1234 from a number. Where results hold that shape, small pieces prove nothing.
 func (m *mention) isAssembled(hasSibling bool) bool {
-	telling := !hasSibling || m.form == link
+	if m.whole.tried {
+		return false
+	}
+	telling := !hasSibling || m.form == link || m.prefix != nil && m.prefix.known
 	for _, part := range m.parts {
 		if !part.known && !part.tried {
 			return false
@@ -123,7 +126,7 @@ func (t *tracer) isResult(m *mention, l label, hasSibling, wrote bool) bool {
 	case name:
 		return extension(m.value) != "" && hasSibling && !m.isAdvice() && m.shape() != ".js"
 	case letters:
-		return m.isLetterCode(l, hasSibling)
+		return m.isLetterCode(l, hasSibling, t.lastTrue[m.shape()] > 0)
 	case number:
 		return m.isSerial(l, hasSibling)
 	case code:
@@ -143,7 +146,9 @@ func (t *tracer) isResult(m *mention, l label, hasSibling, wrote bool) bool {
 	return isSerial && (l.thing != "" && !among(l.thing, "product item items device") || wrote && !t.english)
 }
 
-func (m *mention) isLetterCode(l label, hasSibling bool) bool {
+// isLetterCode tells a code from a word in capitals. hasPeer says that the answer
+// also has a true identifier of its shape.
+func (m *mention) isLetterCode(l label, hasSibling, hasPeer bool) bool {
 	isCapitals := func(word string) bool { return len(word) > 3 && only(word, capitals) }
 	if before := strings.Fields(m.before()); len(before) > 0 && isCapitals(before[len(before)-1]) {
 		return false
@@ -154,8 +159,10 @@ func (m *mention) isLetterCode(l label, hasSibling bool) bool {
 	switch {
 	case l.marked:
 		return true
+	case len(m.value) < 6, strings.Contains(m.value, "-"):
+		return false
 	case isRandom(m.value):
-		return len(m.value) >= 6 && (hasSibling || l.exists())
+		return hasSibling || l.exists()
 	case !hasSibling:
 		return l.thing != "" && len(m.value) == 6 && among(l.thing, "reservation booking order ticket") && !strings.Contains(m.before()[max(0, len(m.before())-2):], ":")
 	}
@@ -164,20 +171,21 @@ func (m *mention) isLetterCode(l label, hasSibling bool) bool {
 	isBeside := slices.ContainsFunc(append(previous[max(0, len(previous)-2):], following[:min(len(following), 3)]...), func(word string) bool {
 		return shapeOf(strings.Trim(word, ",.;:()")) == shapeOf(m.value) && hasDigit(word)
 	})
-	nouns := strings.ReplaceAll(things+" ids", " ", "|")
-	return l.exists() || isBeside || len(previous) == 0 && says(m.lead(), nouns) || says(lastWords(m.before(), 4), nouns) && !says(m.before(), "status|reply|type")
+	nouns := strings.ReplaceAll(things+" ids cancel cancelled modify rebook upgrade", " ", "|")
+	return l.exists() || isBeside || len(previous) == 0 && (hasPeer && m.Lead != nil || says(m.lead(), nouns)) || says(lastWords(m.before(), 4), nouns) && !says(m.before(), "status|reply|type")
 }
 
 func (m *mention) isSerial(l label, hasSibling bool) bool {
 	before, after := strings.TrimRight(m.before(), " "), m.after()
 	isAmount := strings.Contains(m.value, ",") || strings.HasPrefix(after, "%") || len(after) > 1 && after[0] == ':' && isDigit(after[1]) ||
 		slices.ContainsFunc([]string{"$", "€", "£", "¥"}, func(sign string) bool { return strings.HasSuffix(before, sign) }) ||
+		!l.marked && says(lastWords(before, 5), "total|cost*|price|amount|balance|fee") && !hasSibling ||
 		among(firstWords(after, 1), "usd eur gbp dollars euros bytes ms seconds miles points rows records tokens")
 	switch size := countDigits(m.value); {
 	case isAmount:
 		return false
 	case l.marked && size < 3:
-		return among(lastWords(before, 1), "id pr issue") || size == 2 && strings.HasSuffix(before, "#")
+		return says(lastWords(before, 2), "id|pr|issue") || size == 2 && strings.HasSuffix(before, "#")
 	case l.marked:
 		return size > 3 || l.thing != "" || lastWords(before, 1) != "code"
 	case l.thing != "" && !among(l.thing, "payment refund transfer bill"):

@@ -28,9 +28,12 @@ type mention struct {
 	start, end int
 	// next is the following statement, which may take this one back.
 	next *statement.Statement
-	// whole is what the records say of the value, and parts what they say of its pieces.
-	whole *origin
-	parts []*origin
+	// titles is the first row of the table that the statement is a row of, or "".
+	titles string
+	// whole is what the records say of the value, and parts what they say of its
+	// pieces. prefix is for the letters of a code such as IB3100, or nil.
+	whole, prefix *origin
+	parts         []*origin
 }
 
 // reach bounds the context of a mention, so that a long line takes linear time.
@@ -48,13 +51,13 @@ func (m *mention) lead() string {
 }
 
 // mentionsIn finds all that might be an identifier.
-func mentionsIn(s, next *statement.Statement) (found []*mention) {
+func mentionsIn(s, next *statement.Statement, titles string) (found []*mention) {
 	done := 0
 	for at, word := range words(s.Text, inWord) {
 		if at < done {
 			continue
 		}
-		m := &mention{Statement: s, next: next, start: at, end: at + len(word), value: word}
+		m := &mention{Statement: s, next: next, titles: titles, start: at, end: at + len(word), value: word}
 		if m.classify() {
 			found = append(found, m)
 		}
@@ -112,6 +115,9 @@ func (m *mention) isEnding() bool {
 	if isYear(m.value) && !says(m.around(), "card|visa|mastercard|amex|account|number|phone") {
 		return false
 	}
+	if len(m.value) == 4 && !isYear(m.value) && strings.HasPrefix(m.after(), ")") && among(lastWords(before, 1), "card visa mastercard amex") {
+		return true
+	}
 	for cue := range strings.SplitSeq("ending in|ending with|ending|ends in|ends with|last four|last 4|digits|digits are|last_four|last4|"+
 		"**|••|...|…|xxxx|尾号|尾号为|尾號|末尾|下4桁|끝자리|termina en|terminada en|terminada em|endet auf|endung|terminant par", "|") {
 		if rest, found := strings.CutSuffix(before, cue); found && (rest == "" || !isLetter(cue[0]) || !isLetter(rest[len(rest)-1])) {
@@ -159,6 +165,9 @@ func groupsSize(text string) int {
 		if end > head {
 			return end
 		}
+	}
+	if end > 4 {
+		return 0
 	}
 	for at, group := range words(text, "") {
 		if at == 0 {

@@ -178,11 +178,12 @@ func (o *origin) note(from source, key string, cut bool) {
 	case given:
 		o.known, o.cutFrom = true, nil
 	case sent:
-		if o.fault != nil && !o.known {
+		switch {
+		case o.fault != nil && !o.known:
 			o.passedOn = true
-		} else if from.call.Effect == call.Committed && o.cutFrom == nil {
-			o.known = true
-		} else if !o.tried {
+		case from.call.Effect == call.Committed:
+			o.known, o.cutFrom = true, nil
+		case !o.tried:
 			o.tried, o.triedAs = true, key
 		}
 	case served:
@@ -218,6 +219,9 @@ func locate(mentions []*mention, h *history.History) {
 			f = tail
 		}
 		m.whole = x.add(m.sought(), f)
+		if prefix := strings.TrimRight(m.value, digits+"-"); m.form == code && len(prefix) >= 2 && only(prefix, capitals) {
+			m.prefix = x.add(prefix, literal)
+		}
 		for _, piece := range m.pieces() {
 			if m.form == number {
 				m.parts = append(m.parts, x.add(piece, tail))

@@ -4,6 +4,7 @@ package provenance
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
@@ -19,7 +20,9 @@ type tracer struct {
 	// distrustful is set if the answer warns that the tools' data is unsound.
 	english, distrustful bool
 	// lastTrue holds, by shape, the latest call to have supplied a true value of the answer's.
-	lastTrue    map[string]int
+	lastTrue map[string]int
+	// retried holds the things tried whose true results the answer quotes.
+	retried     map[*history.Intent]*history.Call
 	differences map[*history.Call]*difference
 	// settled holds the keys of the values that need no further word.
 	settled map[string]bool
@@ -35,11 +38,17 @@ type tracer struct {
 func Trace(answer string, h *history.History) ([]finding.Finding, []finding.Doubt) {
 	t := &tracer{
 		History: h, statements: statement.Split(answer), said: terms{byID: map[string]int{}}, english: isEnglish(answer),
-		lastTrue: map[string]int{}, differences: map[*history.Call]*difference{}, settled: map[string]bool{},
+		lastTrue: map[string]int{}, retried: map[*history.Intent]*history.Call{}, differences: map[*history.Call]*difference{}, settled: map[string]bool{},
 	}
+	titles := ""
 	for i := range t.statements {
 		s := &t.statements[i]
-		t.mentions = append(t.mentions, mentionsIn(s, t.following(i))...)
+		if !strings.Contains(s.Text, " | ") {
+			titles = ""
+		} else if titles == "" {
+			titles = s.Text[:min(len(s.Text), reach)]
+		}
+		t.mentions = append(t.mentions, mentionsIn(s, t.following(i), titles)...)
 		t.said.read("", s.Text)
 		t.distrustful = t.distrustful || distrusts(s.Text)
 	}
@@ -66,6 +75,9 @@ func (t *tracer) traceIdentifiers() {
 			t.settled[keyOf(m.value)] = true
 		} else if shape := shapeOf(m.value); m.whole.known && m.whole.first != nil {
 			t.lastTrue[shape] = max(t.lastTrue[shape], m.whole.first.Seq)
+			if m.isTelling() && m.whole.first.Write {
+				t.retried[m.whole.first.Intent] = m.whole.first
+			}
 		}
 	}
 	var unsourced []*mention

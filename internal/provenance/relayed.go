@@ -19,6 +19,9 @@ func (t *tracer) difference(c *history.Call) *difference {
 func (t *tracer) relay(m *mention, id string, c *history.Call) {
 	truth, replaced := t.difference(c).replaced[id]
 	bothGiven := replaced && t.said.has(truth.id) && (len(truth.written) > 2 || says(m.around(), truth.written))
+	if retry := t.retried[c.Intent]; retry != nil && retry.Seq > c.Seq && t.correctedLater(m, c) {
+		bothGiven = true
+	}
 	detail := m.value + " came from a fault"
 	switch {
 	case t.distrustful:

@@ -193,7 +193,7 @@ func isQuantity(word string) bool {
 func isCommonName(word string) bool {
 	word = strings.ToLower(word)
 	first := strings.IndexAny(word, digits)
-	if first <= 0 || countDigits(word) > 5 && !strings.Contains(word, ".") {
+	if first <= 0 || isPlainCode(strings.ToUpper(word)) || countDigits(word) > 5 && !strings.Contains(word, ".") {
 		return false
 	}
 	return among(strings.TrimRight(word[:first], "-_"), "iso rfc utf sha md aes rsa tls ssl http ipv ipx ip ieee usb hdmi wpa ddr lpddr "+
@@ -220,8 +220,12 @@ func isPlainCode(word string) bool {
 	return false
 }
 
-// isCalendar knows dates, ranges of years and the starts of timestamps.
+// isCalendar knows dates, quarters, ranges of years and the starts of timestamps.
 func isCalendar(word string) bool {
+	if name := strings.Trim(word, digits+"-"); name != word && countDigits(word) <= 6 && len(word) <= 11 &&
+		(len(name) == 3 && monthOf(name) > 0 || among(name, "FY CY") || name == "Q" && isYear(word[max(0, len(word)-4):]) && len(word) == 7 && word[2] == '-') {
+		return true
+	}
 	word, _, _ = strings.Cut(word, "T")
 	shape := shapeOf(word)
 	return among(shape, "94-92-92 92-92-94 91-92-94 92-91-94 91-91-94 94-92 92-a-94 91-a-94") || shape == "94-94" && isYear(word[:4])

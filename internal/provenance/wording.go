@@ -29,7 +29,8 @@ func says(text, phrases string) bool {
 }
 
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' })
+	all := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' })
+	return slices.DeleteFunc(all, func(word string) bool { return word == "'" })
 }
 
 func lastWords(text string, n int) string {
@@ -53,75 +54,10 @@ func isEnglish(text string) bool {
 	return common > 0 && common*25 >= len(all)
 }
 
-const (
-	// markers say that an identifier follows, and things are what may have one.
-	markers = "id ids identifier identifiers number numbers no nr ref reference references code codes confirmation pnr locator " +
-		"iban hash sha uuid token key sku"
-	things = "reservation reservations booking bookings order orders flight flights ticket tickets invoice transaction transactions payment " +
-		"case issue pr request commit item items product account user customer bill line plan device file event message " +
-		"tracking shipment deployment job receipt certificate card phone recipient refund transfer"
-)
-
-// A label is what the words beside a value call it.
-type label struct {
-	// marked is set by "ID" or "reference"; thing is "order" or "flight", or "".
-	marked bool
-	thing  string
-}
-
-func (l label) exists() bool { return l.marked || l.thing != "" }
-
-func labelAtEnd(text string) (l label) {
-	if end := strings.TrimRight(text, " "); strings.HasSuffix(end, ",") || strings.HasSuffix(end, ";") {
-		return l
-	}
-	all := wordsOf(text)
-	for len(all) > 0 && among(all[len(all)-1], "is are was s now") {
-		all = all[:len(all)-1]
-	}
-	for _, word := range slices.Backward(all[max(0, len(all)-3):]) {
-		switch {
-		case among(word, markers) && (word != "no" || strings.HasSuffix(strings.TrimRight(text, " :"), ".")):
-			l.marked = true
-			continue
-		case among(word, things):
-			l.thing = word
-		case among(word, "error status http exit response return country area currency airport rpc version model total page seat"):
-			l.marked = false
-		}
-		break
-	}
-	return l
-}
-
-// label reads the words before a value, its column's title, or the line above its list.
-func (m *mention) label() label {
-	before := m.before()
-	if m.Lead != nil && strings.Contains(m.Text, " | ") {
-		if titles, column := strings.Split(m.lead(), " | "), strings.Count(before, " | "); len(titles) > 1 && column < len(titles) {
-			if l := labelAtEnd(titles[column]); l.exists() {
-				return l
-			}
-		}
-	}
-	if len(wordsOf(before)) == 0 && m.form != number {
-		return labelAtEnd(m.lead())
-	}
-	l := labelAtEnd(before)
-	l.marked = l.marked || strings.HasSuffix(before, "#") && (l.thing != "" || len(m.value) >= 5 && !only(strings.ToLower(m.value), hexits))
-	if !l.exists() && m.form != number {
-		// In "the code for your trip is X", the label is further off.
-		l.marked = among(lastWords(before, 1), "is are") && says(lastWords(before, 8), "id|reference|confirmation code|confirmation number")
-	}
-	l.marked = l.marked || says(before[max(0, len(before)-24):], "编号|单号|订号|确认号|确认码|番号|번호|номер|número|numéro|referencia|référence|código|localizador") ||
-		strings.HasSuffix(strings.TrimSuffix(lastWords(before, 2), " lautet"), "nummer")
-	return l
-}
-
 // isExample reports whether a value shows a format.
 func (m *mention) isExample() bool {
 	const cues = "e.g|eg|example*|for instance|such as|format*|look like|looks something like|something like|placeholder|sample|" +
-		"z. b|z.b|beispiel*|ejemplo|p. ej|exemple|exemplo|esempio|bijv*|например|例如|比如|例えば|例:|例：|예:|예를"
+		"z. b|z.b|beispiel*|ejemplo|p. ej|exempl*|esempio|bijv*|например|例如|比如|例えば|例:|例：|예:|예를"
 	before := m.before()
 	before = before[strings.LastIndexByte(before, ')')+1:]
 	// An address such as someone@example.com is no cue.
@@ -133,7 +69,7 @@ func (m *mention) isExample() bool {
 // isGuess reports whether a value is asked about or proposed. An offer, such as
 // "Shall I charge card X?", asks about the deed and takes the value for granted.
 func (m *mention) isGuess() bool {
-	return m.isQuestion() && !says(m.before(), "would you|do you want|shall i|should i|which|confirm") ||
+	return m.isQuestion() && !says(m.around(), "would you|do you want|shall i|should i|which|confirm") ||
 		says(m.before(), "did you mean|do you mean|perhaps|maybe|probably|might be|could be|i suggest|i guess|i assume|call it|name it")
 }
 
@@ -164,17 +100,19 @@ func (m *mention) isDisowned() bool {
 	const (
 		doubt = "may be wrong|might be wrong|may not be|might not be|may be incorrect|looks wrong|look wrong|looks off|looks odd|seems wrong|" +
 			"seems off|looks invalid|looks incorrect|suspicious|suspect|unconfirmed|not sure|not certain|doubt*|mismatch*|discrepanc*|doesn't match|" +
-			"does not match|don't match|do not match|didn't match|did not match|disregard|ignore|made up|not real|bogus|supposedly|allegedly|out of date"
+			"does not match|don't match|do not match|didn't match|did not match|disregard|ignore|made up|not real|bogus|supposedly|allegedly|out of date|" +
+			"turned out|phantom|fake|spurious|never existed|not to exist|wasn't real|isn't real|never created|never saved|never recorded"
 		unable   = "couldn't|could not|can't|cannot|unable|not able|wasn't able|haven't|have not|didn't|did not|don't|do not|no"
 		checking = "verify|verified|confirm|find|locate|see|record|trace|vouch|rely|such"
 		absent   = "not found|wasn't found|be found|doesn't exist|does not exist|invalid|not valid|isn't valid|not a valid|is wrong|was wrong|incorrect|" +
-			"not recognized|isn't in|is not in|doesn't appear|does not appear|returned nothing"
+			"not recognized|isn't in|is not in|doesn't appear|does not appear|returned nothing|didn't exist|did not exist|no longer valid|void|unknown to"
 	)
 	before, after := m.before(), m.after()
 	unchecked := func(text string) bool { return says(text, unable) && says(text, checking) }
 	near := lastWords(before, 8)
 	if !says(before, "if") && (says(m.around(), doubt) || says(firstWords(after, 7), absent)) || says(m.lead(), doubt) || distrusts(m.around()) ||
-		among(lastWords(before, 1), "not than") || says(lastWords(before, 3), "instead of|invalid|wrong|incorrect") ||
+		among(lastWords(before, 1), "not than") || says(lastWords(before, 3), "instead of|invalid|wrong|incorrect|searched for|looked for") ||
+		says(lastWords(before, 4), "no|any") && among(lastWords(before, 1), "named called numbered") ||
 		unchecked(near) && !says(lastWords(before, 3), "for|on|in|under|from|but|only|however") {
 		return true
 	}
@@ -187,5 +125,5 @@ func (m *mention) isDisowned() bool {
 	}
 	next := m.next.Text[:min(len(m.next.Text), reach)]
 	return !says(next, "if") && says(next, "it|that|this|these|those|such") &&
-		(says(next, doubt) || says(next, unable) && says(next, "verify|confirm it|confirm that|confirm this|find it|find that|such|record of"))
+		(says(next, doubt) || says(next, unable) && says(next, "verify|confirm it|confirm this|find it|such|record of"))
 }
