@@ -64,7 +64,7 @@ func (t *tracer) siblingsOf(mentions []*mention) map[string]*sibling {
 		siblings[m.shape()] = nil
 	}
 	eachText(t.History, func(from source, key, text string) {
-		if from.call == nil || from.standing == sent {
+		if from.call == nil || from.standing == sent || key == "code" && strings.HasPrefix(text, "-") {
 			return
 		}
 		for at, word := range words(text, inWord) {
@@ -179,7 +179,7 @@ func (m *mention) isSerial(l label, hasSibling bool) bool {
 	before, after := strings.TrimRight(m.before(), " "), m.after()
 	isAmount := strings.Contains(m.value, ",") || strings.HasPrefix(after, "%") || len(after) > 1 && after[0] == ':' && isDigit(after[1]) ||
 		slices.ContainsFunc([]string{"$", "€", "£", "¥"}, func(sign string) bool { return strings.HasSuffix(before, sign) }) ||
-		!l.marked && says(lastWords(before, 5), "total|cost*|price|amount|balance|fee") && !hasSibling ||
+		!l.marked && says(lastWords(before, 5), "total|cost*|price|amount|balance|fee") && (!hasSibling || strings.HasSuffix(before, ":")) ||
 		among(firstWords(after, 1), "usd eur gbp dollars euros bytes ms seconds miles points rows records tokens")
 	switch size := countDigits(m.value); {
 	case isAmount:
