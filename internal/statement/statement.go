@@ -22,6 +22,8 @@ type Statement struct {
 	Code bool
 	// Heading is set for a heading, and for a line that is all in bold.
 	Heading bool
+	// Cited is set in a block quotation.
+	Cited bool
 }
 
 // Split returns the statements of an answer in order. It unwraps an answer that
@@ -49,6 +51,7 @@ type splitter struct {
 	items []item
 	// led is set once the lead has introduced something, and gap after a blank line.
 	led, gap bool
+	cited    bool
 }
 
 type item struct {
@@ -65,6 +68,7 @@ func (s *splitter) split() {
 	for start := 0; start < len(s.text); {
 		end := lineEnd(s.text, start)
 		line := strings.TrimSpace(s.text[start:end])
+		s.cited = !inCode && strings.HasPrefix(line, ">")
 		switch {
 		case isFence(line):
 			inCode = !inCode
@@ -146,7 +150,7 @@ func (s *splitter) add(start, end int, st Statement) *Statement {
 	if !strings.ContainsFunc(st.Text, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }) {
 		return nil
 	}
-	st.Quote = s.quote(start, end)
+	st.Quote, st.Cited = s.quote(start, end), s.cited
 	s.statements = append(s.statements, st)
 	return &st
 }
