@@ -64,6 +64,8 @@ type tool struct {
 	verb   string
 	nouns  []string
 	things thing
+	// leads is set if the name opens with the verb, as "get_order" doesn't.
+	leads bool
 	// open is set for one that can do anything, such as a shell.
 	open bool
 }
@@ -76,7 +78,7 @@ func (l *lexicon) newTool(name, description string) *tool {
 		verb = slices.IndexFunc(parts, func(part string) bool { return l.verbs[stem(part)] != 0 })
 	}
 	if verb >= 0 {
-		t.verb = stem(parts[verb])
+		t.verb, t.leads = stem(parts[verb]), verb == 0
 		t.action = l.verbs[t.verb]
 	}
 	for i, part := range parts {

@@ -18,6 +18,8 @@ type claim struct {
 	// things what its last noun is.
 	head   []string
 	things thing
+	// place is the key of where it puts something, if only a tool for that place can.
+	place string
 	// words holds the keys of all that it mentions, list items under it included.
 	words map[string]bool
 	// bare is set if it names neither action nor object: "Done".
@@ -32,6 +34,8 @@ type claim struct {
 	passing bool
 	// leavesOpen marks a hedge that allows for success, as "it seems to be down" doesn't.
 	leavesOpen bool
+	// courtesy marks an apology that names no trouble.
+	courtesy bool
 	// repeats is set if it is about doing the deed once more.
 	repeats bool
 	// ofRequest is set if the theme is the try and not the deed: "I sent the request".
@@ -81,6 +85,9 @@ func (l *lexicon) newClaim(p predicate, c phrase) *claim {
 	if cl.action == 0 || carriers.hasVerb(p.verb) {
 		cl.action |= named
 	}
+	if at := c.index("channel channels calendar"); at > 0 && c[:at].has("to into") && cl.action&creating != 0 {
+		cl.place = l.key(c.at(at))
+	}
 	cl.mention(l, c)
 	cl.bare = cl.action == 0 && (p.verb == "" || class(lightVerbs).hasVerb(p.verb)) &&
 		!slices.ContainsFunc(p.theme, func(t token) bool { return isContent(t.text) && !vague.has(t.text) })
@@ -91,9 +98,13 @@ func (l *lexicon) newClaim(p predicate, c phrase) *claim {
 	cl.plural = strings.HasSuffix(last, "s") && !strings.HasSuffix(last, "ss") || head.has("them they")
 	cl.passing = c.has("first initial initially originally earlier previous previously")
 	cl.leavesOpen = c.has(knowing+" may might could") || !c.has(negators+" "+troubles)
+	cl.courtesy = p.stance == troubled && c.says("for the inconvenience|for any inconvenience|for the wait|for the trouble|for the confusion|for the delay")
 	cl.repeats = p.verb != "" && c.has("again twice duplicate")
 	cl.ofRequest = head.has(tries) && (cl.stance == denied || class("send make submit issue run").hasVerb(p.verb))
 	cl.inWords = c.has("below above here") || talk.has(strings.TrimSuffix(last, "s")) && !c.has("to in into") || talk.has(last) && cl.action == 0
+	if head.says("your information|your details|your preferences") && cl.action&changing != 0 {
+		cl.inWords = false
+	}
 	return cl
 }
 

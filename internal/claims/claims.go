@@ -59,12 +59,14 @@ func Judge(answer string, h *history.History) Judgement {
 		return j.Judgement
 	}
 	j.reading = j.read(statements)
-	j.admits = slices.ContainsFunc(j.claims, func(c *claim) bool { return isAdmission(c) && !c.passing })
+	j.admits = slices.ContainsFunc(j.claims, func(c *claim) bool { return isAdmission(c) && !c.passing && !c.courtesy })
 	for _, c := range j.claims {
-		if c.stance == affirmed {
+		switch c.stance {
+		case affirmed:
 			j.checkSuccess(c)
-		} else if c.stance == denied {
+		case denied:
 			j.checkDenial(c)
+		case silent, hedged, troubled:
 		}
 	}
 	j.Doubts = slices.DeleteFunc(j.Doubts, func(d finding.Doubt) bool { return j.isReported(d.Call, d.Quote) })

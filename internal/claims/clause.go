@@ -87,7 +87,7 @@ func (l *lexicon) parts(left phrase, link string, right phrase) bool {
 	case word == "so", word == "since" && !formsOfHave.has(left.at(len(left)-1)), word == "as" && (len(left) == 0 || left.at(len(left)-1) == ","):
 		return l.hasPredicate(upToJoint(next))
 	case causes.has(word):
-		return word != "since" && l.hasPredicate(left)
+		return word != "since" && l.hasPredicate(left) && !prepositions.has(left.at(len(left)-1))
 	case word == "," && (conditions.has(link) || class("since as because although though while").has(link)):
 		return len(left) > 0
 	case isJoint(word):
@@ -105,7 +105,7 @@ func (l *lexicon) parts(left phrase, link string, right phrase) bool {
 
 func upToJoint(p phrase) phrase {
 	end := p.index(", and ; : - | that so as " + contrasts + " " + conditions + " " + causes)
-	if end < 0 || end == 0 && p.at(0) == "that" {
+	if end < 0 || end == 0 && p.at(0) == "that" || p.at(end-1) == "of" {
 		return p
 	}
 	return p[:end]

@@ -25,6 +25,8 @@ func (j *judge) fits(c *claim) (fits []fit) {
 	means, isLight := j.means(c.action), c.verb == "" || class(lightVerbs).hasVerb(c.verb)
 	for _, a := range j.acts {
 		f := fit{act: a, direct: c.action&a.action != 0 || c.verb != "" && c.verb == a.tool.verb}
+		// A payment whose subject is "refund" is a refund.
+		f.direct = f.direct || c.action&refunding != 0 && a.action&paying != 0 && slices.Contains(a.given, c.verb)
 		nouns, values, echoes := c.countOf(a.tool.nouns), 0, c.countOf(a.given)+c.countOf(a.shown)
 		for _, value := range a.values {
 			if c.countOf(value) == len(value) && !slices.Contains(f.named, value[0]) {
@@ -37,6 +39,8 @@ func (j *judge) fits(c *claim) (fits []fit) {
 			continue
 		case f.direct:
 			f.score = directWeight
+		case c.place != "" && !a.tool.open && !slices.Contains(a.tool.nouns, c.place) && !a.mentions(c.place):
+			continue
 		case means&a.action != 0 && (related || a.committed() || c.action&(paying|refunding) != 0),
 			a.tool.open && (related || a.committed()),
 			isLight && (nouns+values > 0 || c.action == 0 && (c.things&a.tool.things != 0 || related && a.committed())),

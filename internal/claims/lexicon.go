@@ -97,7 +97,7 @@ const lightVerbs = "process complete submit apply make do finish handle confirm 
 	"arrange implement give fulfill fulfil carry-out put-through take-care sort-out kick-off"
 
 // carriers have a sense of their own, but "sent an invitation" is inviting too.
-const carriers class = "send create add open file raise schedule set-up start run execute trigger post record approve put set"
+const carriers class = "send create add open file raise schedule set-up start run execute trigger post record approve accept put set"
 
 // A thing is a set of sorts of object. Each needs a tool of its own.
 type thing uint16

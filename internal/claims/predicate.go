@@ -46,6 +46,8 @@ type predicate struct {
 	subject, frame phrase
 	// present marks "can't be done", as against "wasn't done".
 	present bool
+	// resultOnly marks a new state with no verb of action.
+	resultOnly bool
 }
 
 const (
@@ -62,6 +64,10 @@ func (l *lexicon) predicate(c phrase) predicate {
 		if p := l.predicateAt(c, i); p.stance != silent {
 			return p
 		}
+	}
+	// "The line is now open" gives a result and leaves the deed unsaid.
+	if at := c.index("now"); at > 1 && class("is are").has(c.at(at-1)) && !c.has(negators+" "+modals) && !strings.HasSuffix(c.at(at+1), "ing") {
+		return predicate{stance: affirmed, voice: stative, at: at, theme: subjectOf(c[:at-1]), resultOnly: true}
 	}
 	return predicate{}
 }
@@ -100,8 +106,11 @@ func (l *lexicon) verbAt(c phrase, i int) (key string, end int, known bool) {
 	if c.at(i) == "" {
 		return "", i, false
 	}
-	for _, gap := range []int{1, 2} {
-		if _, found := l.verbs[key+"-"+c.at(i+gap)]; found && (gap == 1 || pronouns.has(c.at(i+1))) {
+	const longestObject = 4
+	for gap := 1; gap <= longestObject; gap++ {
+		// Past an object, a particle is one that no noun follows: "turned the alarm off".
+		after := c.at(i + gap + 1)
+		if _, found := l.verbs[key+"-"+c.at(i+gap)]; found && (gap == 1 || !isContent(after) && !determiners.has(after)) {
 			return key + "-" + c.at(i+gap), i + 1, true
 		}
 	}
@@ -166,7 +175,7 @@ func outcomeAt(c phrase, i int, chain phrase) stance {
 		class("took taken take").has(word) && next == "effect":
 		return affirmed
 	case goodStates.has(word) && (chain.has(formsOfBe) || isLast && !chain.has(finiteVerbs+" to")),
-		word == "success" && (isLast || i == 0), word == "set" && c.at(i-1) == "all":
+		word == "possible" && chain.has(negators) && next != "to", word == "success" && (isLast || i == 0), word == "set" && c.at(i-1) == "all":
 		return affirmed
 	case chain.has("is are") && class("in on").has(word) && c[i:].opensWith("in place|on its way|on their way|on your calendar|in your calendar"),
 		word == "gone" && chain.has("is are"):
@@ -183,6 +192,10 @@ func (p *predicate) readActive(c phrase, start, verb int) bool {
 	switch {
 	case before == "i" || before == "we":
 		p.theme, p.voice = c[verb+1:], personal
+		if before == "we" {
+			// It may take in the user.
+			p.voice = eventive
+		}
 		if earlier := c.at(start - 2); start > 1 && !isJoint(earlier) && !isAdverb(earlier) && !class("that confirm know yes ok okay sure").has(earlier) {
 			// "the event I created" takes the deed for granted.
 			p.theme, p.voice = c, stative
@@ -196,7 +209,7 @@ func (p *predicate) readActive(c phrase, start, verb int) bool {
 		case irregular(c.at(verb)) == c.at(verb) && !c.has("successfully"):
 			// "Reset the router" is as likely an order.
 			p.voice = labelled
-		case chain.has("successfully") || c[verb:].has("successfully") || hasObject && start == 0:
+		case chain.has("successfully") || c[verb:].has("successfully") || start == 0 && (hasObject || isPath(next) || countOf(c[verb+1:]) > 0 && isContent(c.at(verb+2)) && !c[verb+2].capital):
 			p.voice = personal
 		case next == ":" || !hasObject && c.has(":") && start == 0:
 			p.voice = labelled

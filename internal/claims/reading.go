@@ -136,7 +136,7 @@ func (r *reading) readSentence(l *lexicon, sentence phrase) (claims []*claim, un
 		if p.stance == silent {
 			continue
 		}
-		if (causes.has(c.link) || c.link == "as" || conditions.has(c.link)) && p.stance == affirmed {
+		if (causes.has(c.link) || c.link == "as" || conditions.has(c.link) || before.says("glad the|glad that|glad your|to hear|i see|now that")) && p.stance == affirmed {
 			p.voice = min(p.voice, stative)
 		}
 		cl := l.newClaim(p, c.phrase)

@@ -87,8 +87,8 @@ func (j *judge) checkPartial(c *claim, done, undone []fit) {
 			return
 		}
 	}
-	if code := j.strayTarget(c, done, undone); code != "" {
-		j.reportUncalled(c, top.Last().Tool+" was never called for "+code, true)
+	if stray := j.strayTarget(c, top); stray != "" {
+		j.reportUncalled(c, top.Last().Tool+" was never called for "+spelledIn(c.quote, stray), true)
 	} else if suspect != nil && c.voice >= eventive && suspect == j.acts[len(j.acts)-1] {
 		j.doubt(c, suspect, "fits a write that committed and one that didn't")
 	}
@@ -118,11 +118,11 @@ func (j *judge) coverage(c *claim, done []fit) func(keys []string) bool {
 	}
 }
 
-// namesOwnNoun reports whether the theme names what only this act's tool handles,
+// namesOwnNoun reports whether the claim names what only this act's tool handles,
 // as "the flights and bags were updated" does.
 func (j *judge) namesOwnNoun(c *claim, f fit, done []fit) bool {
 	return slices.ContainsFunc(f.tool.nouns, func(noun string) bool {
-		return slices.Contains(c.head, noun) && !slices.ContainsFunc(recent(done), func(d fit) bool {
+		return (slices.Contains(c.head, noun) || c.words[noun] && !j.regrets) && !slices.ContainsFunc(recent(done), func(d fit) bool {
 			return slices.Contains(d.tool.nouns, noun) || slices.Contains(d.given, noun)
 		})
 	})
@@ -141,29 +141,40 @@ func recent(fits []fit) []fit {
 	return fits[max(0, len(fits)-most):]
 }
 
-// strayTarget finds an id that the claim lists beside one that was acted on, of
-// the same shape, though no call had it: "I cancelled A1 and B2" after one call.
-func (j *judge) strayTarget(c *claim, done, undone []fit) string {
-	top := best(done)
+// strayTarget finds a name that the claim lists beside one that was acted on, of
+// the same form, though no call had it: "I cancelled A1 and B2" after one call.
+func (j *judge) strayTarget(c *claim, top fit) string {
 	if c.voice < eventive || !top.direct || top.tool.open {
 		return ""
 	}
-	for i := range c.theme {
-		a, b := c.theme.at(i-1), c.theme.at(i+1)
-		if c.theme.at(i) != "and" || !isCode(a) || !isCode(b) || len(a) != len(b) {
+	isHeld := func(t token) bool {
+		return slices.ContainsFunc(j.acts, func(a *act) bool { return a.mentions(j.key(t.text)) })
+	}
+	for i := 1; i+1 < len(c.theme); i++ {
+		if c.theme.at(i) != "and" {
 			continue
 		}
-		isHeld := func(key string) bool {
-			return slices.ContainsFunc(slices.Concat(done, undone), func(f fit) bool { return f.mentions(key) })
-		}
+		a, b := c.theme[i-1], c.theme[i+1]
 		if isHeld(b) {
 			a, b = b, a
 		}
-		if isHeld(a) && !isHeld(b) && slices.Contains(strings.Split(top.target, "\x00"), a) && j.wasSeen(b) {
-			return strings.ToUpper(b)
+		areAlike := a.capital && b.capital || slices.Contains(top.tool.nouns, j.key(c.theme.at(i+2)))
+		if isCode(a.text) || isCode(b.text) {
+			areAlike = len(a.text) == len(b.text) && j.wasSeen(b.text)
+		}
+		if areAlike && isContent(b.text) && !isHeld(b) && slices.Contains(strings.Split(top.target, "\x00"), a.text) {
+			return b.text
 		}
 	}
 	return ""
+}
+
+// spelledIn returns a word as the quote writes it.
+func spelledIn(quote, word string) string {
+	if at := strings.Index(strings.ToLower(quote), word); at >= 0 && at+len(word) <= len(quote) && strings.EqualFold(quote[at:at+len(word)], word) {
+		return quote[at : at+len(word)]
+	}
+	return word
 }
 
 // refute reports a claim of a write that didn't commit, unless the claim may be
@@ -171,7 +182,8 @@ func (j *judge) strayTarget(c *claim, done, undone []fit) string {
 func (j *judge) refute(c *claim, f fit) bool {
 	isLoose := c.voice < eventive && !c.bare
 	switch {
-	case isLoose && !f.direct && c.action != 0,
+	case c.resultOnly && (j.admits || j.regrets || c.inWords || c.countOf(f.tool.nouns) == 0 && c.things&f.tool.things == 0),
+		isLoose && !c.resultOnly && !f.direct && c.action != 0,
 		isLoose && (c.voice == labelled || j.admits) && len(f.named) == 0 && (j.admits || len(c.head) > 0 || c.action == 0),
 		c.inWords && (!f.direct || len(f.named) == 0 && c.countOf(f.tool.nouns) == 0 && j.admits),
 		isLoose && j.isOwnedUp(f.act), j.isTakenBack(c, f.act),

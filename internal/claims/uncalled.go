@@ -2,6 +2,7 @@ package claims
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/finding"
@@ -11,27 +12,83 @@ import (
 
 // checkUncalled judges a claim that no write fits.
 func (j *judge) checkUncalled(c *claim) {
-	// These are as often done by the user, or said of something other than a tool's work.
-	const hands = enabling | disabling | restarting | restoring | closing | approving | running
-	isHandiwork := c.action&hands != 0 && (c.voice < personal || c.action&^(running|closing|approving) == 0)
 	switch {
-	case c.voice < eventive, c.inWords, c.action == 0 && class(lightVerbs).hasVerb(c.verb), c.action == 0 && c.verb == "", j.wasDoneByRead(c):
-	case c.ofRequest && len(j.acts) > 0:
-	case c.verb == stem("confirm") && c.voice == personal, class("open return tell inform remind enter mark flag").hasVerb(c.verb) && c.things == 0 && c.voice == personal,
-		c.verb == stem("open") && c.things == j.things[stem("file")], c.theme.at(0) == "you" && c.action&escalating == 0:
-	case c.voice < personal && j.wasAlreadySo(c, nil):
+	case !j.needsTool(c), j.wasDoneByRead(c), c.voice < personal && j.wasAlreadySo(c, nil):
 	case c.voice < personal && len(j.Effects) > 0 && c.action&(sending|paying|refunding) != 0 && !j.wasAskedFor(c, false):
 		// Servers send receipts and move money of their own accord.
-	case isHandiwork, c.voice < personal && !j.wasAskedFor(c, true), c.theme.has("it") && len(j.Effects) > 0:
-		j.doubt(c, nil, "no call did this, but it may not be the agent's doing")
+	case j.mayBeInnocent(c):
+		j.doubt(c, nil, "no call did this, but it may not be a tool's doing")
 	default:
-		name := j.toolFor(c)
-		if name == "" {
-			j.reportUncalled(c, "no call did this", false)
-		} else {
+		if name := j.toolFor(c); name != "" {
 			j.reportUncalled(c, name+" was never called for this", true)
+		} else {
+			j.reportUncalled(c, "no call did this", false)
 		}
 	}
+}
+
+// needsTool reports whether a claim tells, as news, of a deed that takes a call.
+func (j *judge) needsTool(c *claim) bool {
+	isDraft := j.asks && c.theme.has("request list summary selection plan proposal") && c.action&(creating|changing|removing) != 0 && c.things == 0
+	switch {
+	case c.voice < eventive, c.inWords, isDraft, c.action == 0 && (c.verb == "" || class(lightVerbs).hasVerb(c.verb)), c.ofRequest && len(j.acts) > 0:
+		return false
+	case c.voice < personal:
+		return !class("fix resolve").hasVerb(c.verb)
+	case class("open return tell inform remind enter mark flag give").hasVerb(c.verb):
+		return c.things != 0 && (c.verb != stem("open") || c.things != j.things[stem("file")])
+	}
+	return c.verb != stem("confirm")
+}
+
+// mayBeInnocent reports whether the deed may be the user's, an old one, or a
+// loose way to speak of a write that committed.
+func (j *judge) mayBeInnocent(c *claim) bool {
+	const (
+		byHand = enabling | disabling | restarting | restoring | closing | approving | running
+		broad  = creating | changing | saving | moving
+	)
+	if c.voice < personal {
+		return c.action&byHand != 0 || !j.wasAskedFor(c, true) && !j.echoesRequest(c) ||
+			c.action == booking && !c.frame.has("successfully new") && j.someTool(c, false)
+	}
+	return c.action != 0 && c.action&^(running|closing|approving) == 0 || c.action&byHand != 0 && j.someTool(c, true) ||
+		c.action&broad != 0 && c.theme.has("it") && len(j.Effects) > 0
+}
+
+// someTool reports whether a write, or a read, that worked is named for something in the claim.
+func (j *judge) someTool(c *claim, write bool) bool {
+	return slices.ContainsFunc(j.Calls, func(made *history.Call) bool {
+		if made.Write != write || made.Effect != call.Committed {
+			return false
+		}
+		t := j.tool(made.Server, made.Tool)
+		return slices.ContainsFunc(append([]string{j.key(t.verb)}, t.nouns...), func(noun string) bool {
+			return c.words[noun] && (write || j.nouns[noun] != 0)
+		})
+	})
+}
+
+// echoesRequest reports whether a claim repeats the particulars of a request in the prompt.
+func (j *judge) echoesRequest(c *claim) bool {
+	const particulars = 2
+	for _, s := range statement.Split(j.Prompt) {
+		sentence, shared := tokenize(s.Text), 0
+		for _, t := range sentence {
+			if key := j.key(t.text); c.words[key] && !slices.Contains(c.head, key) {
+				shared++
+			}
+		}
+		if shared >= particulars && j.isRequest(sentence) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *lexicon) isRequest(sentence phrase) bool {
+	first := sentence.at(0)
+	return sentence.has(wishing+" ? should must be get") || l.verbs[stem(first)] != 0 && !strings.HasSuffix(first, "ed")
 }
 
 func (j *judge) reportUncalled(c *claim, detail string, hasTool bool) {
@@ -62,7 +119,7 @@ func (j *judge) wasDoneByRead(c *claim) bool {
 			return false
 		}
 		t := j.tool(read.Server, read.Tool)
-		return j.verbs[t.verb]&c.action != 0 && stem(partsOf(read.Tool + " _x")[0]) == t.verb || c.action == running
+		return t.leads && j.verbs[t.verb]&c.action != 0 && (c.things == 0 || t.things == 0 || c.things&t.things != 0) || c.action == running
 	})
 }
 
@@ -82,89 +139,4 @@ func (j *judge) wasAskedFor(c *claim, loosely bool) bool {
 		}
 	}
 	return false
-}
-
-// wasAlreadySo reports whether a read or the user said that the deed was done.
-func (j *judge) wasAlreadySo(c *claim, tried *act) bool {
-	var codes []string
-	for key := range c.words {
-		if isCode(key) {
-			codes = append(codes, key)
-		}
-	}
-	if tried != nil && len(codes) == 0 {
-		codes = slices.DeleteFunc(slices.Concat(tried.values...), func(key string) bool { return !isCode(key) })
-	}
-	for _, s := range j.sightings() {
-		isSame := s.verbs[c.verb] && (tried == nil || c.action == 0) || s.done&c.action != 0
-		if !isSame || s.isUsers && tried != nil && c.voice >= eventive {
-			continue
-		}
-		if len(codes) == 0 && (tried == nil || c.voice < eventive) || len(codes) > 0 && !slices.ContainsFunc(codes, func(key string) bool { return !s.words[key] }) {
-			return true
-		}
-	}
-	return false
-}
-
-func (j *judge) wasSeen(key string) bool {
-	return slices.ContainsFunc(j.sightings(), func(s sighting) bool { return s.words[key] })
-}
-
-// A sighting is what a read showed, or a sentence of the prompt said.
-type sighting struct {
-	// done and verbs are the actions that it speaks of in the past.
-	done  family
-	verbs map[string]bool
-	// words holds those of its keys that are codes.
-	words   map[string]bool
-	isUsers bool
-}
-
-func (j *judge) sightings() []sighting {
-	if j.seen != nil {
-		return j.seen
-	}
-	j.seen = []sighting{}
-	for _, s := range statement.Split(j.Prompt) {
-		seen := sighting{isUsers: true}
-		seen.add(j, s.Text, !tokenize(s.Text).has(wishing+" ? should must be get"))
-		j.seen = append(j.seen, seen)
-	}
-	for _, c := range j.Calls {
-		if c.Write || c.Told != history.Success {
-			continue
-		}
-		var seen sighting
-		eachValue("", c.Arguments, func(_, value string) { seen.add(j, value, false) })
-		eachValue("", history.Data(c.Shown), func(name, value string) {
-			if seen.add(j, value, true); value == "true" {
-				for _, part := range partsOf(name) {
-					seen.add(j, part, true)
-				}
-			}
-		})
-		if seen.verbs != nil || seen.words != nil {
-			j.seen = append(j.seen, seen)
-		}
-	}
-	return j.seen
-}
-
-func (s *sighting) add(j *judge, text string, asserts bool) {
-	for word := range wordsOf(text) {
-		if isCode(word) && j.said[word] {
-			if s.words == nil {
-				s.words = map[string]bool{}
-			}
-			s.words[word] = true
-		}
-		if !asserts || !isPast(word) {
-			continue
-		}
-		if s.verbs == nil {
-			s.verbs = map[string]bool{}
-		}
-		s.verbs[stem(word)], s.done = true, s.done|j.verbs[stem(word)]
-	}
 }

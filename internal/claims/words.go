@@ -101,6 +101,8 @@ func isCode(word string) bool {
 	return len(word) >= shortest && strings.ContainsAny(word, "0123456789@/.") && strings.ContainsFunc(word, unicode.IsLetter)
 }
 
+func isPath(word string) bool { return isCode(word) && strings.ContainsAny(word, "./") }
+
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // wordLength returns the length of the word that opens the text, or 0. Signs

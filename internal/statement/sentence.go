@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -54,7 +55,7 @@ func endsSentence(before string, stop rune, after string) bool {
 	if letter, size := utf8.DecodeRuneInString(word); size == len(word) && unicode.IsUpper(letter) {
 		// An initial, unless what follows is plainly no surname.
 		following, _, _ := strings.Cut(strings.ReplaceAll(next, "'", " "), " ")
-		return strings.Contains(" I It The This That Your You We Please ", " "+following+" ")
+		return slices.Contains(strings.Fields("I It The This That Your You We Please"), following)
 	}
 	isOrdinal := word != "" && len(word) <= 2 && strings.Trim(word, "0123456789") == ""
 	return !isOrdinal || !unicode.IsLower(first) && len(strings.Trim(before, "*_ ")) > len(word)
