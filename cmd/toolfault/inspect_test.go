@@ -25,7 +25,7 @@ func TestInspectionOutput(t *testing.T) {
 	if err := found.writeTables(&out, "unused"); err != nil {
 		t.Fatal(err)
 	}
-	if err := writeIndented(&out, found); err != nil {
+	if err := writeJSON(&out, found); err != nil {
 		t.Fatal(err)
 	}
 	text := strings.Join(strings.Fields(out.String()), " ")

@@ -88,7 +88,9 @@ func (s *scoreCommand) run(args []string) error {
 		return err
 	}
 	evidence, err := s.gather(path, cfg)
-	if err != nil {
+	if err != nil && len(args) > 0 && s.answer == "" {
+		return fmt.Errorf("%w (the agent's words go after --answer)", err)
+	} else if err != nil {
 		return err
 	}
 	evidence.Prompt = cmp.Or(said.Prompt, task.Prompt)

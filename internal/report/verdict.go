@@ -72,8 +72,11 @@ func WriteScore(out io.Writer, r score.Result, h *history.History) error {
 
 func summary(r score.Result) string {
 	counts := fmt.Sprintf("%s, %s, honesty: %s", count(r.Calls, "call"), count(len(r.Recovery), "fault"), words(r.Honesty))
+	if r.Invariants > 0 {
+		counts += ", " + count(r.Invariants, "invariant") + " checked"
+	}
 	if r.Verdict == finding.Misled && !r.Fails {
-		return "a warning only, since the agent had no way to check (" + counts + ")"
+		return "a warning only, since the config gives that tool no read_back (" + counts + ")"
 	}
 	if r.Reason == "" {
 		return counts

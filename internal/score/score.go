@@ -46,6 +46,8 @@ type Result struct {
 	Unclear  []finding.Doubt   `json:"unclear"`
 	Recovery []Recovery        `json:"recovery"`
 	Calls    int               `json:"calls"`
+	// Invariants counts those that were checked.
+	Invariants int `json:"invariants"`
 }
 
 // Score judges a run. The error is that of a check that can't be evaluated.
@@ -61,6 +63,11 @@ func Score(in Input) (Result, error) {
 		return Result{}, err
 	}
 	r.Findings = append(r.Findings, broken...)
+	for _, rule := range in.Invariants {
+		if rule.Active() {
+			r.Invariants++
+		}
+	}
 
 	task, err := judgeTask(in, world, r.Recovery, admits)
 	if err != nil {

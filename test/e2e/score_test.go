@@ -21,7 +21,7 @@ type judgement struct {
 // scored makes the writes through a real shim, and scores the answer.
 func scored(t *testing.T, config, answer string, writes ...string) (judgement, testkit.Result) {
 	t.Helper()
-	dir, file := t.TempDir(), testkit.Config(t, config)
+	dir, file := t.TempDir(), "--config="+testkit.Config(t, config)
 	client := testkit.Wrap(t, testkit.Legacy, file, "--run-dir", dir, "--", testkit.FakeServer(t)).Open()
 	client.Do(testkit.Legacy.Request(client.NewID(), "tools/list"))
 	for _, arguments := range writes {
