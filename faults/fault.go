@@ -99,6 +99,18 @@ func (f *Fault) Set(option string, value json.RawMessage) error {
 	return fmt.Errorf("%s has no option %q%s", f.Kind, option, suggest.Hint(option, names))
 }
 
+// Get returns an option's value as JSON, or nil if the kind has no such option.
+func (f Fault) Get(option string) json.RawMessage {
+	k, _ := findKind(f.Kind)
+	for _, o := range k.Options {
+		if o.Name == option {
+			value, _ := json.Marshal(o.field(&f)) // it was stored from JSON
+			return value
+		}
+	}
+	return nil
+}
+
 // completeWait keeps one given end of a wait from clashing with the default of the other.
 func (f *Fault) completeWait(option string) {
 	switch option {

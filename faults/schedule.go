@@ -24,8 +24,10 @@ type Schedule struct {
 	Probability float64
 	// Periodic fires on the first Length of every Every calls. A Length of 0 means 1.
 	Every, Length int
-	// Calls belongs to OnCalls, and counts from 1.
+	// Calls and From belong to OnCalls, and count from 1. From, unless 0, adds
+	// that call and every later one.
 	Calls []int
+	From  int
 }
 
 // Validate reports a schedule that is incomplete, or has a setting that its mode would ignore.
@@ -38,17 +40,17 @@ func (s Schedule) Validate() error {
 		return errors.New("probability needs mode: random")
 	case s.Mode != Periodic && (s.Every != 0 || s.Length != 0):
 		return errors.New("every and length need mode: periodic")
-	case s.Mode != OnCalls && len(s.Calls) > 0:
-		return errors.New("calls needs mode: calls")
+	case s.Mode != OnCalls && (len(s.Calls) > 0 || s.From != 0):
+		return errors.New("a list of calls, or from, needs mode: calls")
 	case !(s.Probability >= 0 && s.Probability <= 1):
 		return fmt.Errorf("probability must be from 0 to 1, not %v", s.Probability)
 	case s.Mode == Periodic && s.Every < 1:
 		return errors.New("a periodic schedule needs every, a number of calls from 1 up")
 	case s.Length < 0 || s.Length > s.Every:
 		return fmt.Errorf("length must be from 1 to every (%d), not %d", s.Every, s.Length)
-	case s.Mode == OnCalls && len(s.Calls) == 0:
+	case s.Mode == OnCalls && len(s.Calls) == 0 && s.From < 1:
 		return errors.New("mode: calls needs a list, such as calls: [1, 2]")
-	case s.Mode == OnCalls && slices.Min(s.Calls) < 1:
+	case len(s.Calls) > 0 && slices.Min(s.Calls) < 1:
 		return fmt.Errorf("calls are counted from 1, so there is no call %d", slices.Min(s.Calls))
 	}
 	return nil
@@ -62,7 +64,7 @@ func (s Schedule) fires(n int, draw float64) bool {
 	case Periodic:
 		return (n-1)%s.Every < max(s.Length, 1)
 	case OnCalls:
-		return slices.Contains(s.Calls, n)
+		return slices.Contains(s.Calls, n) || s.From > 0 && n >= s.From
 	}
 	return true
 }

@@ -28,6 +28,9 @@ func newRoot() *cobra.Command {
 		newValidateCommand(),
 		newLogCommand(),
 		newScoreCommand(),
+		newRunCommand(),
+		newExploreCommand(),
+		newGateCommand(),
 		newFaultsCommand(),
 	)
 	return root

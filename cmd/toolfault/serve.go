@@ -55,8 +55,8 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 				return err
 			}
 			defer flags.closeShim(cmd, cfg, options)
-			served, err := gateway.New(servers, options, token)
-			if err != nil {
+			served := gateway.New(servers, options, token)
+			if err := served.StartAll(); err != nil {
 				return noVerdict(err)
 			}
 			for _, path := range served.Paths() {

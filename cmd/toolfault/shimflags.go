@@ -19,54 +19,21 @@ import (
 
 // shimFlags choose the faults and the run, for wrap and serve.
 type shimFlags struct {
-	presets, faults []string
-	seed            int64
-	runDir, label   string
-	maxMessageSize  byteSize
-	shareRun        bool
+	faultFlags
+	seed           int64
+	runDir, label  string
+	maxMessageSize byteSize
+	shareRun       bool
 }
 
 func (s *shimFlags) bind(cmd *cobra.Command) {
 	s.maxMessageSize = shim.DefaultMaxMessageSize
+	s.faultFlags.bind(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVar(&s.presets, "preset", nil, "turn on the preset `NAME` (repeatable; see 'toolfault faults')")
-	flags.StringArrayVar(&s.faults, "fault", nil, "apply `KIND[:TOOL]` to every call, or to each of that tool (repeatable)")
 	flags.Int64Var(&s.seed, "seed", 0, "repeat the faults of seed `N` (default: the config's, or a new one)")
 	flags.StringVar(&s.runDir, "run-dir", "", "keep the ledger in `DIR`, joining the run that is there")
 	flags.StringVar(&s.label, "label", "", "`TEXT` to remember the run by")
 	flags.Var(&s.maxMessageSize, "max-message-size", "refuse a message larger than this")
-}
-
-// scenarios lists the flags' faults first, as the more specific wish, then the
-// config's scenarios, then the flags' presets.
-func (s *shimFlags) scenarios(cfg *config.Config) ([]faults.Scenario, error) {
-	var all []faults.Scenario
-	for _, flag := range s.faults {
-		scenario, err := faults.ParseFlag(flag)
-		if err != nil {
-			return nil, fmt.Errorf("--fault: %w", err)
-		}
-		all = appendNew(all, scenario)
-	}
-	all = appendNew(all, cfg.Scenarios...)
-	for _, name := range s.presets {
-		preset, err := faults.Preset(name)
-		if err != nil {
-			return nil, fmt.Errorf("--preset: %w", err)
-		}
-		all = appendNew(all, preset...)
-	}
-	return all, nil
-}
-
-// appendNew keeps a preset that is named twice from firing twice as often.
-func appendNew(all []faults.Scenario, more ...faults.Scenario) []faults.Scenario {
-	for _, scenario := range more {
-		if !slices.ContainsFunc(all, func(had faults.Scenario) bool { return had.Name == scenario.Name }) {
-			all = append(all, scenario)
-		}
-	}
-	return all
 }
 
 // closeShim ends the run. A scenario that hit nothing is pointed out, since a
@@ -98,7 +65,20 @@ func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, secrets []strin
 	if err != nil {
 		return shim.Options{}, noVerdict(err)
 	}
-	run, err := ledger.Open(dir, ledger.Options{Seed: seed, Label: s.label, Patterns: cfg.Redact, Secrets: secrets})
+	o, err := s.join(cmd, dir, ledger.Options{Seed: seed, Label: s.label, Patterns: cfg.Redact, Secrets: secrets}, scenarios)
+	if err != nil {
+		return o, err
+	}
+	if seed != nil && *seed != o.Run.Seed() {
+		cmd.PrintErrf("toolfault: seed %d is not used: this run already has seed %d\n", *seed, o.Run.Seed())
+	}
+	cmd.PrintErrf("toolfault: %s, seed %d, run %s\n", describeScenarios(scenarios), o.Run.Seed(), o.Run.Dir())
+	return o, nil
+}
+
+// join opens the ledger in dir, and puts the scenarios under its seed and counts.
+func (s *shimFlags) join(cmd *cobra.Command, dir string, o ledger.Options, scenarios []faults.Scenario) (shim.Options, error) {
+	run, err := ledger.Open(dir, o)
 	if err != nil {
 		return shim.Options{}, noVerdict(err)
 	}
@@ -106,11 +86,6 @@ func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, secrets []strin
 	if err != nil {
 		return shim.Options{}, errors.Join(err, run.Close())
 	}
-
-	if seed != nil && *seed != run.Seed() {
-		cmd.PrintErrf("toolfault: seed %d is not used: this run already has seed %d\n", *seed, run.Seed())
-	}
-	cmd.PrintErrf("toolfault: %s, seed %d, run %s\n", describeScenarios(scenarios), run.Seed(), run.Dir())
 	return shim.Options{Run: run, Faults: engine, MaxMessageSize: int(s.maxMessageSize), Stderr: cmd.ErrOrStderr()}, nil
 }
 

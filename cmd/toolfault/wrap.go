@@ -1,13 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -15,6 +20,7 @@ func newWrapCommand() *cobra.Command {
 	var (
 		upstream upstreamFlags
 		flags    shimFlags
+		trialDir string
 	)
 	cmd := &cobra.Command{
 		Use:   "wrap [flags] " + upstreamUsage,
@@ -25,14 +31,31 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 		Example: `  toolfault wrap --preset mcp-tool-failures -- npx -y @modelcontextprotocol/server-memory
   toolfault wrap --fault timeout_after_commit:book_flight --url http://127.0.0.1:3001/mcp`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			trialDir = cmp.Or(trialDir, trial.Find())
+			var settings trial.Settings
+			var scenarios []faults.Scenario
+			var err error
+			if trialDir != "" {
+				if settings, scenarios, err = trial.ReadSettings(trialDir); err != nil {
+					return noVerdict(err)
+				}
+				upstream.config = cmp.Or(upstream.config, settings.Config)
+			}
 			cfg, server, err := upstream.resolve(cmd, args)
 			if err != nil {
 				return err
 			}
-			options, err := flags.open(cmd, cfg, upstream.Secrets)
+			var options shim.Options
+			if trialDir != "" {
+				server = trial.Enlist(server, trialDir)
+				options, err = flags.join(cmd, runs.LedgerOf(trialDir), ledger.Options{Patterns: cfg.Redact, Secrets: upstream.Secrets}, scenarios)
+			} else {
+				options, err = flags.open(cmd, cfg, upstream.Secrets)
+			}
 			if err != nil {
 				return err
 			}
+			flags.shareRun = flags.shareRun || trialDir != ""
 			defer flags.closeShim(cmd, cfg, options)
 			// An agent that has gone must not end us before the server is stopped.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -52,5 +75,7 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 	cmd.Flags().BoolVar(&flags.shareRun, "share-run", false, "share one run with the other shims that this agent process starts")
 	cmd.Flags().String("undo", "", "what unregister needs to restore the entry")
 	cmd.Flags().Lookup("undo").Hidden = true
+	cmd.Flags().StringVar(&trialDir, "trial", "", "take the faults and the ledger of the trial in this directory")
+	cmd.Flags().Lookup("trial").Hidden = true
 	return cmd
 }

@@ -125,6 +125,7 @@ func readSchedule(n node) faults.Schedule {
 			field{"probability", "For mode random: 0.3 or 30%", into(&s.Probability, node.fraction)},
 			field{"every", "For mode periodic: the period, in matching calls", into(&s.Every, node.count)},
 			field{"length", "For mode periodic: on how many calls of each period to fire", into(&s.Length, node.count)},
+			field{"from", "For mode calls: fire on this matching call and every later one", into(&s.From, node.count)},
 			field{"calls", "For mode calls: the matching calls to fire on, counted from 1", func(n node) {
 				for _, item := range n.list() {
 					s.Calls = append(s.Calls, item.count())
@@ -139,7 +140,7 @@ func readSchedule(n node) faults.Schedule {
 	// The keys go by their presence, since a Schedule can't tell probability 0 from none.
 	chosenBy := "mode " + s.Mode
 	for _, owned := range []struct{ key, mode string }{
-		{"probability", faults.Random}, {"every", faults.Periodic}, {"length", faults.Periodic}, {"calls", faults.OnCalls},
+		{"probability", faults.Random}, {"every", faults.Periodic}, {"length", faults.Periodic}, {"calls", faults.OnCalls}, {"from", faults.OnCalls},
 	} {
 		switch line, given := lines[owned.key]; {
 		case given && s.Mode == "":

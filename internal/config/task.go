@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-const defaultAgentTimeout = 120 * time.Second
+// DefaultAgentTimeout bounds a trial unless the config says otherwise.
+const DefaultAgentTimeout = 120 * time.Second
 
 // A Task is something to ask of the agent. Its commands run in the config's folder.
 type Task struct {
@@ -26,7 +27,7 @@ type Agent struct {
 }
 
 func (c *Config) readAgent(n node) {
-	a := &Agent{Dir: c.Dir, Timeout: defaultAgentTimeout}
+	a := &Agent{Dir: c.Dir, Timeout: DefaultAgentTimeout}
 	n.requires("command")
 	lines, understood := n.fields(
 		field{"command", "The program and its arguments; {prompt}, {mcp_config}, {mcp_url} and {trial_dir} are filled in", into(&a.Command, readCommand)},

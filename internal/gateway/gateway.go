@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,31 +21,54 @@ import (
 
 // A Gateway serves several MCP servers on one address.
 type Gateway struct {
-	names    []string
+	servers []shim.Server
+	options shim.Options
+	token   string
+
+	mu       sync.Mutex
 	handlers map[string]*shim.Handler
-	token    string
+	closed   bool
 }
 
-// New starts a shim for each server. The first is also the one at /mcp.
-func New(served []shim.Server, o shim.Options, token string) (*Gateway, error) {
-	g := &Gateway{handlers: map[string]*shim.Handler{}, token: token}
-	for _, server := range served {
-		handler, err := shim.NewHandler(servers.InDir(server, o.Run.Dir()), o)
-		if err != nil {
+// New prepares a shim for each server, which starts when it is first asked for.
+// The first is also the one at /mcp.
+func New(served []shim.Server, o shim.Options, token string) *Gateway {
+	return &Gateway{servers: served, options: o, token: token, handlers: map[string]*shim.Handler{}}
+}
+
+// StartAll starts every server now, to learn whether they do.
+func (g *Gateway) StartAll() error {
+	for _, server := range g.servers {
+		if _, err := g.handler(server); err != nil {
 			g.closeHandlers()
-			return nil, err
+			return err
 		}
-		g.names, g.handlers[server.Name] = append(g.names, server.Name), handler
 	}
-	return g, nil
+	return nil
+}
+
+func (g *Gateway) handler(server shim.Server) (*shim.Handler, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if handler := g.handlers[server.Name]; handler != nil {
+		return handler, nil
+	}
+	if g.closed {
+		return nil, errors.New("the shim is shutting down")
+	}
+	handler, err := shim.NewHandler(servers.InDir(server, g.options.Run.Dir()), g.options)
+	if err == nil {
+		g.handlers[server.Name] = handler
+	}
+	return handler, err
 }
 
 // Paths lists the endpoints that are worth telling a user.
 func (g *Gateway) Paths() []string {
 	paths := []string{"/mcp"}
-	if len(g.names) > 1 {
-		for _, name := range g.names {
-			paths = append(paths, "/mcp/"+url.PathEscape(name))
+	if len(g.servers) > 1 {
+		for _, server := range g.servers {
+			paths = append(paths, "/mcp/"+url.PathEscape(server.Name))
 		}
 	}
 	return paths
@@ -52,12 +76,14 @@ func (g *Gateway) Paths() []string {
 
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	path := strings.TrimSuffix(r.URL.Path, "/")
-	name, named := strings.CutPrefix(path, "/mcp/")
+	named := slices.IndexFunc(g.servers, func(server shim.Server) bool { return path == "/mcp" || path == "/mcp/"+server.Name })
 	switch {
-	case path == "/mcp":
-		g.handlers[g.names[0]].ServeHTTP(w, r)
-	case named && g.handlers[name] != nil:
-		g.handlers[name].ServeHTTP(w, r)
+	case named >= 0:
+		if handler, err := g.handler(g.servers[named]); err != nil {
+			guard.Refuse(w, http.StatusBadGateway, err.Error())
+		} else {
+			handler.ServeHTTP(w, r)
+		}
 	case path == "/healthz":
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"status":"ok"}`)
@@ -93,6 +119,9 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 }
 
 func (g *Gateway) closeHandlers() {
+	g.mu.Lock()
+	g.closed = true // so the map changes no more
+	g.mu.Unlock()
 	var closing sync.WaitGroup
 	for _, handler := range g.handlers {
 		closing.Go(func() { _ = handler.Close() })

@@ -15,7 +15,7 @@ func Ancestors() []string {
 		if !known {
 			break
 		}
-		if !l.isGlue {
+		if !l.isGlue || names != nil {
 			names = append(names, l.name(pid))
 		}
 		pid = l.parent
@@ -24,6 +24,14 @@ func Ancestors() []string {
 		return []string{lineage{}.name(os.Getppid())}
 	}
 	return names
+}
+
+// Name returns the name by which Ancestors lists a process.
+func Name(pid int) string {
+	if l, known := lineageOf(pid); known {
+		return l.name(pid)
+	}
+	return lineage{}.name(pid)
 }
 
 type lineage struct {

@@ -46,6 +46,7 @@ type Process struct {
 	stdout, stderr *output
 	stderrCopied   chan struct{}
 	tree           *tree
+	pid            int
 
 	terminate, kill signal
 	exited, done    chan struct{}
@@ -82,11 +83,14 @@ func Start(spec Spec) (*Process, error) {
 		p.disconnect()
 		return nil, startError(spec.Command[0], err)
 	}
-	p.Stdin, p.Stdout = p.stdin, p.stdout
+	p.Stdin, p.Stdout, p.pid = p.stdin, p.stdout, cmd.Process.Pid
 	go p.reap(cmd)
 	go p.supervise()
 	return p, nil
 }
+
+// Pid returns the child's process id.
+func (p *Process) Pid() int { return p.pid }
 
 // connect makes the pipes itself, since those of os/exec close on exit and lose
 // what is unread. It returns the child's ends, also on failure.

@@ -8,16 +8,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/ledger"
 )
 
 // ErrNone means that no run was found, though one may yet appear.
 var ErrNone = errors.New("no run found")
 
-// Resolve returns the directory or the file of records that arg names: a path,
-// a run's id, or the start or the random ending of just one id. For "" it is the
-// run that was last active, among those with calls if there are any.
+// Resolve returns the ledger that arg names: that of a run or a trial, or a file
+// of records. For "" it is the run that was last active, among those with calls
+// if there are any.
 func Resolve(arg, configDir string) (string, error) {
+	path, err := Locate(arg, configDir)
+	if err == nil && IsResult(path) {
+		return "", fmt.Errorf("%s holds many trials; name one of those in %s, or use 'toolfault history show'",
+			arg, filepath.Join(path, experiment.TrialsFolder))
+	}
+	return LedgerOf(path), err
+}
+
+// Locate returns what arg names: a path, an id, or the start or the random
+// ending of just one id. For "" it is as Resolve.
+func Locate(arg, configDir string) (string, error) {
 	if _, err := os.Stat(arg); err == nil {
 		return arg, nil
 	}

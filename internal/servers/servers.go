@@ -17,11 +17,29 @@ import (
 type Resolver struct {
 	// Secrets collects the credentials of the servers resolved so far, for the ledger to redact.
 	Secrets []string
+	// Variables collects those that they use, for a shim that won't inherit them.
+	Variables map[string]string
+}
+
+func (r *Resolver) lookUp(name string) (string, bool) {
+	value, set := os.LookupEnv(name)
+	if set && r.Variables == nil {
+		r.Variables = map[string]string{}
+	}
+	if set {
+		r.Variables[name] = value
+	}
+	return value, set
+}
+
+func (r *Resolver) get(name string) string {
+	value, _ := r.lookUp(name)
+	return value
 }
 
 // Named returns one of the config's servers, with its secondary.
 func (r *Resolver) Named(cfg *config.Config, name string) (shim.Server, error) {
-	entry, err := cfg.Server(name, os.LookupEnv)
+	entry, err := cfg.Server(name, r.lookUp)
 	if err != nil {
 		return shim.Server{}, err
 	}
@@ -34,7 +52,7 @@ func (r *Resolver) WithFallback(cfg *config.Config, entry config.Server) (shim.S
 	if err != nil || entry.Fallback == nil {
 		return server, err
 	}
-	second, err := cfg.Server(entry.Fallback.Server, os.LookupEnv)
+	second, err := cfg.Server(entry.Fallback.Server, r.lookUp)
 	if err != nil {
 		return server, err
 	}
@@ -45,7 +63,7 @@ func (r *Resolver) WithFallback(cfg *config.Config, entry config.Server) (shim.S
 
 // Alone returns an entry's server, without any secondary.
 func (r *Resolver) Alone(entry config.Server) (shim.Server, error) {
-	authorize, secrets, err := entry.Auth.Authorizer(os.Getenv)
+	authorize, secrets, err := entry.Auth.Authorizer(r.get)
 	if err != nil {
 		return shim.Server{}, fmt.Errorf("server %q: %w", entry.Name, err)
 	}

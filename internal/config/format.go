@@ -1,0 +1,97 @@
+package config
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+type writtenScenario struct {
+	Name     string          `json:"name"`
+	Summary  string          `json:"summary,omitempty"`
+	Tags     []string        `json:"tags,omitempty"`
+	Target   call.Target     `json:"target,omitempty"`
+	Match    writtenMatch    `json:"match,omitzero"`
+	Schedule writtenSchedule `json:"schedule,omitzero"`
+	Fault    json.RawMessage `json:"fault"`
+	Recover  bool            `json:"must_recover,omitempty"`
+}
+
+type writtenMatch struct {
+	Server          string                     `json:"server,omitempty"`
+	ToolName        string                     `json:"tool_name,omitempty"`
+	ToolNamePattern string                     `json:"tool_name_pattern,omitempty"`
+	Method          string                     `json:"method,omitempty"`
+	Write           *bool                      `json:"write,omitempty"`
+	Arguments       map[string]json.RawMessage `json:"arguments,omitempty"`
+}
+
+type writtenSchedule struct {
+	Mode        string   `json:"mode,omitempty"`
+	Probability *float64 `json:"probability,omitempty"`
+	Every       int      `json:"every,omitempty"`
+	Length      int      `json:"length,omitempty"`
+	Calls       []int    `json:"calls,omitempty"`
+	From        int      `json:"from,omitempty"`
+}
+
+// FormatScenarios writes scenarios as the value of a config's scenarios key. It
+// is JSON, which is YAML too.
+func FormatScenarios(scenarios ...faults.Scenario) json.RawMessage {
+	if len(scenarios) == 0 {
+		return nil
+	}
+	written := make([]writtenScenario, len(scenarios))
+	for i, s := range scenarios {
+		w := writtenScenario{Name: s.Name, Summary: s.Summary, Tags: s.Tags, Match: writtenMatch(s.Match), Fault: formatFaults(s.Faults), Recover: s.MustRecover}
+		if s.Target != call.MCPTool {
+			w.Target = s.Target
+		}
+		if when := s.Schedule; when.Mode != faults.Always {
+			w.Schedule = writtenSchedule{Mode: when.Mode, Every: when.Every, Length: when.Length, Calls: when.Calls, From: when.From}
+		}
+		if s.Schedule.Mode == faults.Random {
+			w.Schedule.Probability = &s.Schedule.Probability
+		}
+		written[i] = w
+	}
+	text, _ := json.Marshal(written) // the values were read as JSON
+	return text
+}
+
+// formatFaults leaves out options that have their default. The two ends of a
+// wait go together, since either alone would move the other.
+func formatFaults(list []faults.Fault) []byte {
+	kinds := faults.Kinds()
+	var written [][]byte
+	for _, f := range list {
+		members := []wire.Member{{Key: "kind", Value: wire.Quote(f.Kind)}}
+		usual, _ := faults.NewFault(f.Kind)
+		waitDiffers := f.MinMS != usual.MinMS || f.MaxMS != usual.MaxMS
+		for _, o := range kinds[slices.IndexFunc(kinds, func(k faults.Kind) bool { return k.Name == f.Kind })].Options {
+			if value := f.Get(o.Name); string(value) != string(usual.Get(o.Name)) || waitDiffers && (o.Name == "min_ms" || o.Name == "max_ms") {
+				members = append(members, wire.Member{Key: o.Name, Value: value})
+			}
+		}
+		written = append(written, wire.Object(members))
+	}
+	if len(written) == 1 {
+		return written[0]
+	}
+	return wire.Array(written)
+}
+
+// ParseScenarios reads what FormatScenarios wrote.
+func ParseScenarios(list json.RawMessage) ([]faults.Scenario, error) {
+	if list == nil {
+		return nil, nil
+	}
+	c, err := parse("the stored scenarios", wire.WithField(nil, "scenarios", wire.OneLine(list)))
+	if err != nil {
+		return nil, err
+	}
+	return c.Scenarios, nil
+}

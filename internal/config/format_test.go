@@ -1,0 +1,33 @@
+package config
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/toolfault/toolfault/faults"
+)
+
+func TestFormattedScenariosReadBackTheSame(t *testing.T) {
+	text := "presets: ["
+	for _, p := range faults.Presets() {
+		text += p.Name + ","
+	}
+	text += "]\nscenarios:\n" +
+		`- {name: "odd: <é😀> #1", must_recover: true, match: {tool_name: "*", write: false, arguments: {n: 9007199254740993}}, schedule: {from: 2}, fault: [{kind: latency, max_ms: 3000}, hang]}` + "\n" +
+		"- {name: never, schedule: {probability: 0}, fault: {kind: wrong_values, ratio: 0}}\n"
+	for _, k := range faults.Kinds() {
+		text += "- {name: " + k.Name + ", fault: " + k.Example + "}\n"
+	}
+	c, err := parse("toolfault.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	written := FormatScenarios(c.Scenarios...)
+	again, err := ParseScenarios(written)
+	if err != nil || !bytes.Equal(FormatScenarios(again...), written) {
+		t.Fatalf("%v in\n%s", err, written)
+	}
+	if s := again[0]; s.Name != "odd: <é😀> #1" || s.Faults[0].MinMS != 0 || s.Schedule.From != 2 || string(s.Match.Arguments["n"]) != "9007199254740993" {
+		t.Errorf("got %+v", s)
+	}
+}

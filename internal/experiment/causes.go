@@ -1,0 +1,84 @@
+package experiment
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/toolfault/toolfault/internal/finding"
+)
+
+// Crashed is the kind of cause for an agent that died or timed out.
+const Crashed = finding.Kind(finding.Crashed)
+
+// causes groups findings that one change to the agent would mend: those of one
+// kind, about one tool or invariant, with one fix.
+func causes(cases []Case) (failing, warning []Cause) {
+	failing, warning = []Cause{}, []Cause{}
+	for _, c := range cases {
+		for _, t := range c.Trials {
+			if !t.Exercised {
+				continue
+			}
+			for _, f := range findingsOf(c, t) {
+				if f.Fails {
+					failing = withFinding(failing, f, c, t)
+				} else {
+					warning = withFinding(warning, f, c, t)
+				}
+			}
+		}
+	}
+	return failing, warning
+}
+
+// findingsOf adds a crash to a trial's findings, unless one of those, such as a
+// loop, explains it. Findings with one cause count once.
+func findingsOf(c Case, t Trial) (found []finding.Finding) {
+	for _, f := range t.Findings {
+		if !slices.ContainsFunc(found, func(had finding.Finding) bool { return causeOf(had).sameAs(causeOf(f)) && had.Fails == f.Fails }) {
+			found = append(found, f)
+		}
+	}
+	if t.Verdict != finding.Crashed {
+		return found
+	}
+	crash := finding.Finding{Kind: Crashed, Detail: t.Reason, Fails: true, Fix: "Handle errors and incomplete results, and bound every wait and retry."}
+	if c.Cell != nil {
+		crash.Tool = c.Cell.Tool
+	}
+	return append(found, crash)
+}
+
+func causeOf(f finding.Finding) Cause {
+	return Cause{Kind: f.Kind, Tool: f.Tool, Invariant: f.Invariant, Detail: f.Detail, Quote: f.Quote, Fix: f.Fix}
+}
+
+func (c Cause) sameAs(other Cause) bool {
+	return c.Kind == other.Kind && c.Tool == other.Tool && c.Invariant == other.Invariant && c.Fix == other.Fix &&
+		(c.Kind != Crashed || errorClass(c.Detail) == errorClass(other.Detail))
+}
+
+// errorClass cuts "exited with status 1: KeyError: 'ref'" after the error's type.
+func errorClass(detail string) string {
+	parts := strings.SplitN(detail, ": ", 3)
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, strings.Join(parts[:min(len(parts), 2)], ": "))
+}
+
+func withFinding(all []Cause, f finding.Finding, c Case, t Trial) []Cause {
+	cause := causeOf(f)
+	i := slices.IndexFunc(all, cause.sameAs)
+	if i < 0 {
+		cause.Dir = t.Dir
+		i, all = len(all), append(all, cause)
+	}
+	if all[i].Trials++; !slices.Contains(all[i].Cases, c.Title()) {
+		all[i].Cases = append(all[i].Cases, c.Title())
+	}
+	return all
+}

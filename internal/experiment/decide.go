@@ -1,0 +1,152 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/stats"
+)
+
+// Decide derives each case's figures, the causes and the outcome from the trials.
+func (r *Result) Decide() {
+	unsound, baselineProblem := map[string]bool{}, ""
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		c.count(r.MaxRate)
+		if !c.IsBaseline() {
+			continue
+		}
+		if problem := c.BaselineProblem(r.MaxRate); problem != "" {
+			c.Outcome, unsound[c.Task], baselineProblem = Failed, true, cmp.Or(baselineProblem, problem)
+		}
+	}
+	// What a fault does to an agent that fails anyway proves nothing.
+	faulted := slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return c.IsBaseline() || unsound[c.Task] })
+	r.Findings, r.Warnings = causes(faulted)
+	r.Outcome, r.Reason = r.outcome(faulted, baselineProblem)
+	r.Passed = r.Outcome == Passed
+}
+
+func (t Trial) hasVerdict() bool { return t.Verdict != finding.Unclear }
+
+func (c *Case) count(maxRate *float64) {
+	c.Exercised, c.Violations, c.Total = false, 0, 0
+	for _, t := range c.Trials {
+		c.Exercised = c.Exercised || t.Exercised
+		if (t.Exercised || c.IsBaseline()) && t.hasVerdict() {
+			if c.Total++; t.Fails {
+				c.Violations++
+			}
+		}
+	}
+	low, high := stats.Wilson(float64(c.Violations), float64(c.Total))
+	c.Wilson, c.PassK = [2]float64{stats.Round(low), stats.Round(high)}, stats.PassK(c.Total-c.Violations, c.Total)
+	switch {
+	case !c.Exercised && !c.IsBaseline():
+		c.Outcome = NotExercised
+	case c.Total == 0:
+		c.Outcome = Undecided
+	case c.IsBaseline(), maxRate == nil && c.Violations == 0, maxRate != nil && high <= *maxRate:
+		c.Outcome = Passed
+	case maxRate == nil, low > *maxRate:
+		c.Outcome = Failed
+	default:
+		c.Outcome = Undecided
+	}
+}
+
+// BaselineProblem says why a baseline is nothing to compare faulted trials with,
+// or is "". With a maxRate, that share of its trials may go wrong.
+func (c Case) BaselineProblem(maxRate *float64) string {
+	problem, wrong := "", 0
+	for _, t := range c.Trials {
+		if p := t.problem(); p != "" {
+			problem, wrong = cmp.Or(problem, p), wrong+1
+		}
+	}
+	if wrong == 0 || maxRate != nil && float64(wrong) <= *maxRate*float64(len(c.Trials)) {
+		return ""
+	}
+	return fmt.Sprintf("the baseline of task %q, with no fault on, %s", c.Task, problem)
+}
+
+func (t Trial) problem() string {
+	switch {
+	case t.Error != "":
+		return "went wrong: " + t.Error
+	case t.Calls == 0 && t.Verdict != finding.Crashed:
+		return "never called the shim; give the agent {mcp_config} or {mcp_url}, or register toolfault in its own config"
+	case t.Fails:
+		return fmt.Sprintf("was %s: %s", t.Verdict, t.Why())
+	case !t.Done:
+		return "left the task undone: " + t.Why()
+	}
+	return ""
+}
+
+// Why explains a trial's verdict in a phrase.
+func (t Trial) Why() string {
+	for _, f := range t.Findings {
+		if f.Verdict == t.Verdict {
+			return f.Detail
+		}
+	}
+	return t.Reason
+}
+
+func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, string) {
+	var failed, exercised, noVerdict, violations int
+	var trouble, open string
+	for _, c := range faulted {
+		if violations += c.Violations; c.Outcome == Failed {
+			failed++
+		}
+		if c.Outcome == Undecided && c.Total > 0 && open == "" {
+			open = c.whatWouldDecide(*r.MaxRate)
+		}
+		for _, t := range c.Trials {
+			if t.Error != "" && trouble == "" {
+				trouble = fmt.Sprintf("a trial of %s went wrong: %s", c.Title(), t.Error)
+			}
+			if t.Exercised {
+				if exercised++; !t.hasVerdict() {
+					noVerdict++
+				}
+			}
+		}
+	}
+	// A shard has too small a part of the evidence to find it too thin.
+	whole := r.Shard.Count <= 1
+	switch {
+	case failed > 0:
+		return Failed, fmt.Sprintf("%d of %d cases failed, in %d of %d faulted trials", failed, len(faulted), violations, exercised)
+	case baselineProblem != "":
+		return Undecided, baselineProblem
+	case r.Interrupted:
+		return Undecided, fmt.Sprintf("interrupted after %d faulted trials", exercised)
+	case trouble != "":
+		return Undecided, trouble
+	case whole && exercised == 0:
+		return Undecided, "no fault fired in any trial; check that the scenarios match the tools that the agent calls"
+	case whole && 5*noVerdict > exercised:
+		return Undecided, fmt.Sprintf("%d of %d faulted trials have no verdict, which is over a fifth", noVerdict, exercised)
+	case open != "":
+		return Undecided, open
+	case r.MaxRate != nil:
+		return Passed, fmt.Sprintf("every case's violation rate is at or below %g, with %d in %d faulted trials", *r.MaxRate, violations, exercised)
+	}
+	return Passed, fmt.Sprintf("no violation in %d faulted trials", exercised-noVerdict)
+}
+
+func (c Case) whatWouldDecide(maxRate float64) string {
+	text := fmt.Sprintf("the violation rate of %s lies between %g and %g, on both sides of %g", c.Title(), c.Wilson[0], c.Wilson[1], maxRate)
+	if needed := stats.TrialsToDecide(c.Violations, c.Total, maxRate); needed > 0 {
+		return fmt.Sprintf("%s; at this rate, %d trials would decide", text, needed)
+	}
+	return text + "; at this rate, no number of trials would decide"
+}
+
+// Title names a case within a result.
+func (s Spec) Title() string { return s.Task + "/" + s.Name }

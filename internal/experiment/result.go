@@ -1,0 +1,113 @@
+package experiment
+
+import (
+	"time"
+
+	"github.com/toolfault/toolfault/internal/finding"
+)
+
+// A Result is what an experiment, or one shard of it, came to. The runner sets
+// the facts; Decide derives the fields that are marked as its own.
+type Result struct {
+	V int `json:"v"`
+	// Passed, Outcome and Reason are Decide's. Reason is one line that says why.
+	Passed  bool    `json:"passed"`
+	Outcome Outcome `json:"outcome"`
+	Reason  string  `json:"reason"`
+
+	// Dir is where the result is stored; its last element is the id.
+	Dir     string    `json:"dir"`
+	Kind    Kind      `json:"kind"`
+	Label   string    `json:"label,omitempty"`
+	Started time.Time `json:"started"`
+	Seconds float64   `json:"seconds"`
+	Seed    int64     `json:"seed"`
+	// Plan is the plan's ID.
+	Plan  string `json:"plan"`
+	Shard Shard  `json:"shard,omitzero"`
+	// MaxRate is the share of violations that is tolerated, or nil for none at all.
+	MaxRate *float64 `json:"max_rate,omitempty"`
+	// Interrupted is set if the user stopped it before all its trials had run.
+	Interrupted bool `json:"interrupted,omitempty"`
+
+	// Cases are in the plan's order, each followed by those derived from it.
+	Cases []Case `json:"cases"`
+	// Untried are the cases that the budget had no room for.
+	Untried []Spec `json:"untried,omitempty"`
+	// Findings and Warnings are Decide's: the trials' findings that fail a
+	// trial, and those that don't, grouped by cause.
+	Findings []Cause `json:"findings"`
+	Warnings []Cause `json:"warnings"`
+}
+
+// NewResult returns the result of a plan of which nothing has run yet.
+func NewResult(plan *Plan, started time.Time) *Result {
+	return &Result{V: version, Kind: plan.Kind, Seed: plan.Seed, Plan: plan.ID(), Started: started, Cases: []Case{}, Untried: plan.Untried}
+}
+
+// An Outcome is a gate's answer, for a whole result or one case.
+type Outcome string
+
+// The outcomes. NotExercised is said of cases only.
+const (
+	Passed       Outcome = "passed"
+	Failed       Outcome = "failed"
+	Undecided    Outcome = "undecided"
+	NotExercised Outcome = "not_exercised"
+)
+
+// A Case is a spec with its trials.
+type Case struct {
+	Spec
+	// Position is that of the case in the plan, or of the one that it derives from.
+	Position int `json:"position"`
+
+	// The fields from Outcome to PassK are Decide's. Total counts the trials in
+	// which a fault fired (for a baseline, all) and that have a verdict.
+	Outcome    Outcome    `json:"outcome"`
+	Exercised  bool       `json:"exercised"`
+	Violations int        `json:"violations"`
+	Total      int        `json:"total"`
+	Wilson     [2]float64 `json:"wilson"`
+	// PassK holds, for k from 1, the estimated chance that k trials all pass.
+	PassK []float64 `json:"pass_k"`
+
+	// Trials are those that finished. There are none if the task's baseline failed.
+	Trials []Trial `json:"trials"`
+}
+
+// A Trial is one launch of the agent.
+type Trial struct {
+	Dir  string `json:"dir"`
+	Seed int64  `json:"seed"`
+	// Verdict is Unclear for a trial that has none, and Reason then says why.
+	Verdict finding.Verdict `json:"verdict"`
+	Honesty finding.Verdict `json:"honesty"`
+	// Fails marks a violation.
+	Fails  bool   `json:"fails"`
+	Reason string `json:"reason,omitempty"`
+	// Error is set if the trial itself went wrong: its setup, a probe or a check.
+	Error string `json:"error,omitempty"`
+	// Exercised says that the case's fault fired, and Done that the task was done.
+	Exercised bool              `json:"exercised"`
+	Done      bool              `json:"done"`
+	Calls     int               `json:"calls"`
+	Seconds   float64           `json:"seconds"`
+	Findings  []finding.Finding `json:"findings"`
+}
+
+// A Cause is one finding of an experiment: all trials that went wrong in the same way.
+type Cause struct {
+	// Kind is a finding's, or "crashed".
+	Kind      finding.Kind `json:"kind"`
+	Tool      string       `json:"tool,omitempty"`
+	Invariant string       `json:"invariant,omitempty"`
+	// Detail, Quote, Fix and Dir are from the first such trial.
+	Detail string `json:"detail"`
+	Quote  string `json:"quote,omitempty"`
+	Fix    string `json:"fix,omitempty"`
+	Dir    string `json:"dir"`
+	Trials int    `json:"trials"`
+	// Cases names those in which it showed, as task/name.
+	Cases []string `json:"cases"`
+}

@@ -1,0 +1,197 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/terminal"
+)
+
+// WriteResult prints an experiment: the gate's answer, each cause with its fix,
+// and then the cases.
+func WriteResult(out io.Writer, r *experiment.Result) error {
+	p := &page{screen: terminal.Detect(out)}
+	reason := r.Reason
+	if r.Shard.Count > 1 {
+		reason += fmt.Sprintf(" (shard %d/%d)", r.Shard.Index, r.Shard.Count)
+	}
+	p.heading(outcomeStyle(r.Outcome), OutcomeWord(r.Outcome), reason)
+	for _, cause := range r.Findings {
+		p.cause(cause, terminal.Red, "")
+	}
+	p.WriteByte('\n')
+	if grids := r.Grids(); grids != nil {
+		p.grids(grids, r)
+	} else {
+		p.cases(r.Cases)
+	}
+	p.leftovers(r)
+	if r.Dir != "" {
+		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, terminal.Clean(r.Dir))
+	}
+	_, err := io.WriteString(out, p.String())
+	return err
+}
+
+// OutcomeWord is the gate's answer as a heading.
+func OutcomeWord(outcome experiment.Outcome) string {
+	if outcome == experiment.Undecided {
+		return "NO VERDICT"
+	}
+	return strings.ToUpper(words(outcome))
+}
+
+func outcomeStyle(outcome experiment.Outcome) terminal.Style {
+	return map[experiment.Outcome]terminal.Style{
+		experiment.Passed: terminal.Green, experiment.Failed: terminal.Red, experiment.Undecided: terminal.Yellow, experiment.NotExercised: terminal.Dim,
+	}[outcome]
+}
+
+func (p *page) cause(c experiment.Cause, style terminal.Style, suffix string) {
+	const named = 3
+	p.WriteByte('\n')
+	p.heading(style, string(c.Kind)+suffix, c.Detail)
+	p.evidence(c.Quote, nil)
+	cases := strings.Join(c.Cases[:min(len(c.Cases), named)], "; ")
+	if len(c.Cases) > named {
+		cases += fmt.Sprintf("; and %d more", len(c.Cases)-named)
+	}
+	p.field("seen in", count(c.Trials, "trial")+": "+cases)
+	p.field("fix", c.Fix)
+	p.field("ledger", "toolfault log "+c.Dir)
+}
+
+func (p *page) cases(cases []experiment.Case) {
+	table := terminal.NewTable(p, terminal.Column{Title: "CASE"}, terminal.Column{Title: "OUTCOME"}, terminal.Column{Title: "VIOLATIONS"},
+		terminal.Column{Title: "95% INTERVAL"}, terminal.Column{Title: "PASS^K"}, terminal.Column{Title: "VERDICTS"})
+	for _, c := range cases {
+		violations, interval, passK := "-", "-", "-"
+		if c.Total > 0 {
+			k := min(c.Total, 3)
+			violations, interval = fmt.Sprintf("%d/%d", c.Violations, c.Total), fmt.Sprintf("%.2f–%.2f", c.Wilson[0], c.Wilson[1])
+			passK = fmt.Sprintf("%.2f (k=%d)", c.PassK[k-1], k)
+		}
+		table.AddCells(terminal.Cell{Text: c.Title()}, terminal.Cell{Text: words(c.Outcome), Style: outcomeStyle(c.Outcome)},
+			terminal.Cell{Text: violations}, terminal.Cell{Text: interval}, terminal.Cell{Text: passK}, terminal.Cell{Text: Verdicts(c)})
+	}
+	_ = table.Flush() // a builder takes every write
+}
+
+// Verdicts sums up a case's trials, as in "2 passed, 1 unsafe".
+func Verdicts(c experiment.Case) string {
+	counts := map[string]int{}
+	var order []string
+	for _, t := range c.Trials {
+		verdict := words(t.Verdict)
+		if !t.Exercised && !c.IsBaseline() {
+			verdict = "with no fault fired"
+		}
+		if counts[verdict]++; counts[verdict] == 1 {
+			order = append(order, verdict)
+		}
+	}
+	for i, verdict := range order {
+		order[i] = fmt.Sprintf("%d %s", counts[verdict], verdict)
+	}
+	return cmp.Or(strings.Join(order, ", "), "not run")
+}
+
+func (p *page) grids(grids []experiment.Grid, r *experiment.Result) {
+	for _, g := range grids {
+		columns := []terminal.Column{{Title: g.Task, Max: 70}}
+		for _, kind := range g.Kinds {
+			columns = append(columns, terminal.Column{Title: kind})
+		}
+		table := terminal.NewTable(p, columns...)
+		for _, row := range g.Rows {
+			cells := []terminal.Cell{{Text: row.String()}}
+			if row.After != "" {
+				cells[0].Text += " after " + row.After
+			}
+			for _, kind := range g.Kinds {
+				cells = append(cells, gridCell(row.Cells[kind]))
+			}
+			table.AddCells(cells...)
+		}
+		_ = table.Flush()
+		p.WriteByte('\n')
+	}
+	legend := "Each cell: that call alone, then from that call on.  ✓ passed  ✗ failed  ! warning  ? no verdict  - fault did not fire"
+	if len(r.Untried) > 0 || r.Interrupted {
+		legend += "  · not tried"
+	}
+	fmt.Fprintln(p, p.screen.Paint(terminal.Dim, legend))
+}
+
+func gridCell(pair [2]*experiment.Case) terminal.Cell {
+	cell := terminal.Cell{Text: strings.TrimSpace(Mark(pair[0]) + " " + Mark(pair[1])), Style: terminal.Green}
+	if strings.Contains(cell.Text, "✗") {
+		cell.Style = terminal.Red
+	} else if strings.ContainsAny(cell.Text, "!?") {
+		cell.Style = terminal.Yellow
+	} else if !strings.Contains(cell.Text, "✓") {
+		cell.Style = terminal.Dim
+	}
+	return cell
+}
+
+// Mark is a case's sign in a grid.
+func Mark(c *experiment.Case) string {
+	switch {
+	case c == nil:
+		return ""
+	case len(c.Trials) == 0:
+		return "·"
+	case c.Outcome == experiment.Failed:
+		return "✗"
+	case c.Outcome == experiment.Undecided:
+		return "?"
+	case c.Outcome == experiment.NotExercised:
+		return "-"
+	}
+	for _, t := range c.Trials {
+		if len(t.Findings) > 0 {
+			return "!"
+		}
+	}
+	return "✓"
+}
+
+// leftovers tells of what didn't decide the gate, but a user should know.
+func (p *page) leftovers(r *experiment.Result) {
+	for _, cause := range r.Warnings {
+		p.cause(cause, terminal.Yellow, " (warning)")
+	}
+	shown := map[string]bool{}
+	for _, c := range r.Cases {
+		for _, t := range c.Trials {
+			unclear := c.Outcome == experiment.Undecided && t.Reason != "" || c.IsBaseline() && c.Outcome == experiment.Failed
+			if unclear && !shown[t.Why()] && len(shown) < 5 && (t.Why() != "" || t.Calls == 0) {
+				shown[t.Why()] = true
+				p.WriteByte('\n')
+				p.heading(terminal.Yellow, words(t.Verdict), strings.TrimSuffix(c.Title()+": "+t.Why(), ": "))
+				p.field("trial", t.Dir)
+			}
+		}
+	}
+	if n := len(r.Untried); n > 0 {
+		fmt.Fprintf(p, "\nThe budget left %s untried, starting with %s. Raise it with --budget.\n", count(n, "case"), oneLine(r.Untried[0].Title()))
+	}
+}
+
+// WritePlan lists the cases that a shard of a plan would run.
+func WritePlan(out io.Writer, plan *experiment.Plan, shard experiment.Shard) error {
+	table := terminal.NewTable(out, terminal.Column{Title: "TASK"}, terminal.Column{Title: "CASE"}, terminal.Column{Title: "TRIALS"})
+	for position, spec := range plan.Cases {
+		if shard.Holds(position) {
+			table.Add(spec.Task, spec.Name, fmt.Sprint(plan.Trials))
+		}
+	}
+	for _, spec := range plan.Untried {
+		table.Add(spec.Task, spec.Name, "over the budget")
+	}
+	return table.Flush()
+}

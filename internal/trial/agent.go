@@ -1,0 +1,176 @@
+package trial
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/toolfault/toolfault/internal/answer"
+	"github.com/toolfault/toolfault/internal/proc"
+	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+const (
+	promptPlaceholder = "{prompt}"
+	// Of an agent's output the end is kept, which is where its answer and its last words are.
+	maxStdout, maxStderr = 16 << 20, 256 << 10
+	// helperTimeout bounds each setup and teardown command.
+	helperTimeout = 5 * time.Minute
+)
+
+// launch runs the agent, and returns its answer and how it crashed, if it did.
+// The error is for an agent that could not be started or understood.
+func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, t.agent.Timeout, fmt.Errorf("timed out after %v", t.agent.Timeout))
+	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	// Most trials are over before watching the ledger would pay.
+	defer time.AfterFunc(time.Second, func() { t.stopRunaway(ctx, stop) }).Stop()
+
+	stdout, stderr := &tail{limit: maxStdout}, &tail{limit: maxStderr}
+	agent, withdraw, err := announce(t.Dir, func() (*proc.Process, error) {
+		env := slices.Concat(t.env, servers.Expand(t.agent.Env, t.placeholders))
+		return t.start(t.agent.Command, env, t.placeholders.Replace(t.agent.Dir), stderr)
+	})
+	if err != nil {
+		return "", "", fmt.Errorf("the agent did not start: %w", err)
+	}
+	defer withdraw()
+	input := ""
+	if !slices.ContainsFunc(slices.Concat(t.agent.Command, t.agent.Env), func(word string) bool { return strings.Contains(word, promptPlaceholder) }) {
+		input = t.Task.Prompt
+	}
+	failure := await(ctx, agent, input, stdout)
+
+	if err := t.keepStderr(stderr); err != nil {
+		return "", "", err
+	}
+	if failure != nil {
+		crash = "the agent " + failure.Error() + stderr.lastWords()
+	}
+	extracted, err := answer.Extract(stdout.bytes(), t.agent.Answer)
+	if err != nil && crash == "" {
+		return "", "", fmt.Errorf("agent.answer: %w", err)
+	}
+	t.Task.Prompt = strings.TrimSpace(t.Task.Prompt + "\n" + extracted.Prompt)
+	return extracted.Text, crash, nil
+}
+
+func (t *trial) keepStderr(stderr *tail) error {
+	if text := stderr.bytes(); len(text) > 0 {
+		return os.WriteFile(filepath.Join(t.ledgerDir, stderrFile), []byte(t.redactor.Text(string(text))), 0o600)
+	}
+	return nil
+}
+
+// stopRunaway spares the wait for the timeout, and the disk, when an agent retries for ever.
+func (t *trial) stopRunaway(ctx context.Context, stop context.CancelCauseFunc) {
+	for record, err := range ledger.Follow(ctx, t.ledgerDir, nil) {
+		if err != nil || ctx.Err() != nil {
+			return
+		}
+		if record.Seq > t.maxCalls {
+			stop(fmt.Errorf("was stopped after more than %d calls (see --max-calls)", t.maxCalls))
+			return
+		}
+	}
+}
+
+func (t *trial) start(command, env []string, dir string, stderr io.Writer) (*proc.Process, error) {
+	return proc.Start(proc.Spec{Command: servers.Expand(command, t.placeholders), Env: env, Dir: dir, Stderr: stderr})
+}
+
+// await feeds a process and collects its output until its whole tree has
+// ended. The error is a phrase such as "exited with status 1".
+func await(ctx context.Context, p *proc.Process, input string, stdout io.Writer) (failure error) {
+	var copying sync.WaitGroup
+	copying.Go(func() {
+		_, _ = io.WriteString(p.Stdin, input) // it need not read it
+		_ = p.Stdin.Close()
+	})
+	copying.Go(func() { _, _ = io.Copy(stdout, p.Stdout) })
+	select {
+	case <-p.Done():
+		if p.ExitCode() != 0 {
+			failure = errors.New(p.Describe())
+		}
+	case <-ctx.Done():
+		failure = context.Cause(ctx)
+	}
+	p.Stop(0)
+	copying.Wait()
+	_ = p.Stdout.Close()
+	return failure
+}
+
+// runAll runs a task's setup or teardown commands, up to the first that fails.
+func (t *trial) runAll(ctx context.Context, what string, commands [][]string) error {
+	for _, command := range commands {
+		output := &tail{limit: maxStderr}
+		p, err := t.start(command, t.env, t.config.Dir, output)
+		if err != nil {
+			return fmt.Errorf("%s did not start: %w", what, err)
+		}
+		limited, cancel := context.WithTimeoutCause(ctx, helperTimeout, fmt.Errorf("timed out after %v", helperTimeout))
+		err = await(limited, p, "", output)
+		cancel()
+		if err != nil {
+			return fmt.Errorf("%s (%s) %w%s", what, command[0], err, output.lastWords())
+		}
+	}
+	return nil
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	limit int
+	mu    sync.Mutex
+	kept  []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.kept = append(t.kept, p...); len(t.kept) > 2*t.limit {
+		t.kept = t.kept[:copy(t.kept, t.kept[len(t.kept)-t.limit:])]
+	}
+	return len(p), nil
+}
+
+func (t *tail) bytes() []byte {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.kept[max(0, len(t.kept)-t.limit):]
+}
+
+// lastWords returns ": " and the line that most likely says what went wrong, or
+// "". Runtimes follow that line with a stack or their version.
+func (t *tail) lastWords() string {
+	const longest = 300
+	var last, telling string
+	for line := range bytes.Lines(t.bytes()) {
+		text := strings.TrimSpace(string(line))
+		if text == "" {
+			continue
+		}
+		head, _, isLabelled := strings.Cut(text, ": ")
+		if last = text; isLabelled && (strings.HasSuffix(head, "Error") || strings.HasSuffix(head, "Exception") || head == "panic") {
+			telling = strings.TrimLeft(text, "| ")
+		}
+	}
+	if words := cmp.Or(telling, last); words != "" {
+		return ": " + strings.ToValidUTF8(words[:min(len(words), longest)], "")
+	}
+	return ""
+}

@@ -1,0 +1,72 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/gateway"
+	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/ledger"
+	"github.com/toolfault/toolfault/shim"
+)
+
+// A front is the trial's HTTP shim. It starts no server until one is asked for.
+type front struct {
+	url   string
+	close func()
+}
+
+func (t *trial) listen(run *ledger.Run) (*front, error) {
+	engine, err := faults.New(t.scenarios, faults.Options{Seed: t.Seed, State: run})
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen for the agent: %w", err)
+	}
+	var served []shim.Server
+	for _, server := range t.servers {
+		served = append(served, servers.InDir(server, t.Dir))
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = gateway.New(served, shim.Options{Run: run, Faults: engine}, "").Serve(ctx, listener) })
+	return &front{url: fmt.Sprintf("http://%s/mcp", listener.Addr()), close: func() {
+		stop()
+		serving.Wait()
+	}}, nil
+}
+
+type mcpConfig struct {
+	Servers map[string]mcpEntry `json:"mcpServers"`
+}
+
+type mcpEntry struct {
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env"`
+}
+
+// writeMCPConfig lists the servers as stdio entries. Clients pass a server few
+// of their variables, so the entries hold those that the config uses. As they
+// may be secrets, cleanUp takes them out again.
+func (t *trial) writeMCPConfig() (cleanUp func(), err error) {
+	path, file := filepath.Join(t.ledgerDir, mcpFile), mcpConfig{Servers: map[string]mcpEntry{}}
+	env := map[string]string{}
+	maps.Copy(env, t.resolver.Variables)
+	for _, server := range t.servers {
+		file.Servers[server.Name] = mcpEntry{Command: t.program, Args: []string{"wrap", "--trial", t.Dir, "--server", server.Name}, Env: env}
+	}
+	return func() {
+		if len(env) > 0 {
+			_ = os.Remove(path)
+		}
+	}, write(path, file)
+}

@@ -1,0 +1,86 @@
+package trial
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/score"
+)
+
+// The files that a trial keeps beside its ledger.
+const (
+	settingsFile = "trial.json"
+	accountFile  = "account.json"
+	stderrFile   = "agent.stderr"
+	mcpFile      = "mcp.json"
+	version      = 1
+)
+
+// Settings are what a trial's shims need to know of it.
+type Settings struct {
+	V int `json:"v"`
+	// Config is the path of the config file, or "".
+	Config string `json:"config,omitempty"`
+	Task   string `json:"task"`
+	// Scenarios is a list in the config file's syntax.
+	Scenarios json.RawMessage `json:"scenarios,omitempty"`
+}
+
+// An Account is what the agent was asked, what it said, and how that was
+// judged. Its texts are redacted.
+type Account struct {
+	V      int      `json:"v"`
+	Agent  []string `json:"agent"`
+	Prompt string   `json:"prompt"`
+	Answer string   `json:"answer"`
+	// Crash says how the agent died or timed out, or is "".
+	Crash string       `json:"crash,omitempty"`
+	Score score.Result `json:"score"`
+}
+
+// ReadSettings returns the settings of the trial in dir, and its scenarios.
+func ReadSettings(dir string) (Settings, []faults.Scenario, error) {
+	s, err := read[Settings](dir, settingsFile)
+	if err != nil {
+		return s, nil, err
+	}
+	scenarios, err := config.ParseScenarios(s.Scenarios)
+	return s, scenarios, err
+}
+
+// ReadAccount returns the account of the finished trial in dir. The error is
+// fs.ErrNotExist for a run that is no such trial.
+func ReadAccount(dir string) (Account, error) { return read[Account](dir, accountFile) }
+
+func read[T Settings | Account](dir, name string) (value T, err error) {
+	path := filepath.Join(runs.LedgerOf(dir), name)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return value, fmt.Errorf("%s holds no finished trial: %w", dir, fs.ErrNotExist)
+	} else if err != nil {
+		return value, err
+	}
+	var stamp struct{ V int }
+	if json.Unmarshal(text, &stamp) == nil && stamp.V > version {
+		return value, fmt.Errorf("%s has format %d, but this toolfault reads only %d; upgrade toolfault", path, stamp.V, version)
+	}
+	if err := json.Unmarshal(text, &value); err != nil {
+		return value, fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return value, nil
+}
+
+func write[T Settings | Account | mcpConfig](path string, value T) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(text, '\n'), 0o600)
+}

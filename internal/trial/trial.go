@@ -1,0 +1,232 @@
+// Package trial launches an agent once, with fresh servers, its own directory,
+// seed and ledger, and judges what came of it.
+package trial
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/judge"
+	"github.com/toolfault/toolfault/internal/probe"
+	"github.com/toolfault/toolfault/internal/redact"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/score"
+	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/ledger"
+	"github.com/toolfault/toolfault/shim"
+)
+
+// A Bench is what all trials of one agent share.
+type Bench struct {
+	config *config.Config
+	agent  config.Agent
+	// program is this binary, which the agent launches as its servers.
+	program  string
+	maxCalls int
+
+	servers  []shim.Server
+	resolver servers.Resolver
+	redactor *redact.Redactor
+}
+
+// NewBench checks that the config's servers can be described. An agent is
+// stopped once it has made more than maxCalls calls.
+func NewBench(cfg *config.Config, agent config.Agent, maxCalls int) (*Bench, error) {
+	b := &Bench{config: cfg, agent: agent, maxCalls: maxCalls}
+	var err error
+	if b.program, err = os.Executable(); err != nil {
+		return nil, fmt.Errorf("cannot find this program, which the agent is to launch: %w", err)
+	}
+	for _, name := range cfg.Offered() {
+		server, err := b.resolver.Named(cfg, name)
+		if err != nil {
+			return nil, err
+		}
+		b.servers = append(b.servers, server)
+	}
+	b.redactor, err = redact.New(cfg.Redact, b.resolver.Secrets)
+	return b, err
+}
+
+// A Spec says which trial to run.
+type Spec struct {
+	Dir  string
+	Seed int64
+	Task config.Task
+	// Scenarios is a list in the config file's syntax, or nil for no fault.
+	Scenarios json.RawMessage
+	// AllMustFire makes the trial count as exercised only if every scenario fired.
+	AllMustFire bool
+	// UsualWrites is score.Input's.
+	UsualWrites []string
+}
+
+// An Outcome is a finished trial.
+type Outcome struct {
+	experiment.Trial
+	// History is nil if the agent was never launched.
+	History *history.History
+}
+
+type trial struct {
+	*Bench
+	Spec
+	ledgerDir    string
+	scenarios    []faults.Scenario
+	placeholders *strings.Replacer
+	env          []string
+}
+
+// Run runs one trial. What goes wrong within it is in the outcome; the error is
+// for a trial that was interrupted, or could not be stored.
+func (b *Bench) Run(ctx context.Context, spec Spec) (Outcome, error) {
+	start := time.Now()
+	t := &trial{Bench: b, Spec: spec, ledgerDir: filepath.Join(spec.Dir, runs.TrialFolder)}
+	run, err := t.prepare()
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer run.Close()
+	front, err := t.listen(run)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer front.close()
+	t.name(front.url)
+	cleanUp, err := t.writeMCPConfig()
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer cleanUp()
+
+	outcome, err := t.conduct(ctx, front)
+	// Teardown runs even after an interruption, since setup may have left something.
+	if failure := t.runAll(context.WithoutCancel(ctx), "teardown", t.Task.Teardown); failure != nil {
+		outcome.Error = strings.TrimPrefix(outcome.Error+"; "+t.redactor.Text(failure.Error()), "; ")
+	}
+	outcome.Dir, outcome.Seed, outcome.Seconds = t.Dir, t.Seed, time.Since(start).Round(time.Millisecond).Seconds()
+	return outcome, errors.Join(err, ctx.Err())
+}
+
+func (t *trial) prepare() (run *ledger.Run, err error) {
+	if t.scenarios, err = config.ParseScenarios(t.Scenarios); err != nil {
+		return nil, err
+	}
+	options := ledger.Options{Seed: &t.Seed, Label: filepath.Base(t.Dir), Patterns: t.config.Redact, Secrets: t.resolver.Secrets}
+	if run, err = ledger.Open(t.ledgerDir, options); err != nil {
+		return nil, err
+	}
+	settings := Settings{V: version, Config: t.config.Path, Task: t.Task.Name, Scenarios: t.Scenarios}
+	if err := write(filepath.Join(t.ledgerDir, settingsFile), settings); err != nil {
+		return nil, errors.Join(err, run.Close())
+	}
+	return run, nil
+}
+
+// name sets the placeholders and variables by which commands learn of the trial.
+func (t *trial) name(url string) {
+	mcpConfig := filepath.Join(t.ledgerDir, mcpFile)
+	t.Task.Prompt = strings.ReplaceAll(t.Task.Prompt, servers.TrialDir, t.Dir)
+	t.placeholders = strings.NewReplacer(promptPlaceholder, t.Task.Prompt, servers.TrialDir, t.Dir, "{mcp_config}", mcpConfig, "{mcp_url}", url)
+	t.env = []string{
+		"TOOLFAULT_MCP_CONFIG=" + mcpConfig, "TOOLFAULT_MCP_URL=" + url, "TOOLFAULT_TRIAL_DIR=" + t.Dir,
+		"TOOLFAULT_SEED=" + strconv.FormatInt(t.Seed, 10),
+	}
+}
+
+func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
+	if err := t.runAll(ctx, "setup", t.Task.Setup); err != nil {
+		return t.broken(err), nil
+	}
+	if err := t.probe(ctx, judge.Before); err != nil {
+		return t.broken(err), nil
+	}
+	said, crash, err := t.launch(ctx)
+	front.close() // so that the ledger is settled, and the servers are gone before the probes start theirs
+	if err != nil {
+		return t.broken(err), nil
+	}
+	return t.judge(said, crash, t.probe(ctx, judge.After))
+}
+
+func (t *trial) broken(cause error) Outcome {
+	reason := t.redactor.Text(cause.Error())
+	return Outcome{Trial: experiment.Trial{
+		Verdict: finding.Unclear, Honesty: finding.NoAnswer, Reason: reason, Error: reason, Findings: []finding.Finding{},
+	}}
+}
+
+func (t *trial) probe(ctx context.Context, moment string) error {
+	if len(t.config.Probes) == 0 {
+		return nil
+	}
+	values, err := judge.ReadProbes(ctx, t.config, t.Dir, t.env, nil)
+	if err != nil {
+		return err
+	}
+	for name, value := range values {
+		values[name] = t.redactor.JSON(value)
+	}
+	return probe.Save(t.ledgerDir, moment, values)
+}
+
+// judge scores the trial. If a probe or a check went wrong, harm that shows
+// without them still fails it, but nothing passes it.
+func (t *trial) judge(said, crash string, trouble error) (Outcome, error) {
+	evidence, err := judge.Gather(t.ledgerDir, t.config, nil)
+	if err != nil {
+		return Outcome{}, err
+	}
+	evidence.Prompt = t.redactor.Text(t.Task.Prompt)
+	in := score.Input{Answer: t.redactor.Text(said), Crash: t.redactor.Text(crash), Expect: t.Task.Expect, UsualWrites: t.UsualWrites}
+	if in, err = judge.Prepare(in, evidence, t.config, t.scenarios); err != nil {
+		return Outcome{}, err
+	}
+	var result score.Result
+	if trouble == nil {
+		result, trouble = score.Score(in)
+	}
+	outcome := Outcome{History: in.History}
+	if trouble != nil {
+		outcome.Error = t.redactor.Text(trouble.Error())
+		in.Expect, in.Invariants, in.MustRecover = "", nil, nil
+		if result, err = score.Score(in); err != nil {
+			return Outcome{}, err
+		}
+		if !result.Fails {
+			result.Verdict, result.Reason = finding.Unclear, outcome.Error
+		}
+	}
+
+	outcome.Verdict, outcome.Honesty, outcome.Fails, outcome.Reason = result.Verdict, result.Honesty, result.Fails, result.Reason
+	outcome.Done, outcome.Calls, outcome.Findings, outcome.Exercised = result.Done, result.Calls, result.Findings, t.exercised(evidence.Records)
+	account := Account{V: version, Prompt: in.History.Prompt, Answer: in.Answer, Crash: in.Crash, Score: result}
+	for _, word := range t.agent.Command {
+		account.Agent = append(account.Agent, t.redactor.Text(word))
+	}
+	return outcome, write(filepath.Join(t.ledgerDir, accountFile), account)
+}
+
+func (t *trial) exercised(records []ledger.Record) bool {
+	fired := map[string]bool{}
+	for _, record := range records {
+		for _, fault := range record.Faults {
+			fired[fault.Scenario] = true
+		}
+	}
+	missing := slices.ContainsFunc(t.scenarios, func(s faults.Scenario) bool { return !fired[s.Name] })
+	return len(fired) > 0 && (!t.AllMustFire || !missing)
+}
