@@ -22,6 +22,7 @@ import (
 	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/internal/suggest"
 	"github.com/toolfault/toolfault/internal/textfile"
+	"github.com/toolfault/toolfault/internal/trial"
 )
 
 type scoreCommand struct {
@@ -75,15 +76,26 @@ func (s *scoreCommand) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	task, err := s.chooseTask(cfg)
-	if err != nil {
-		return err
-	}
 	said, err := s.readWords(cfg)
 	if err != nil {
 		return err
 	}
 	path, err := runs.Resolve(append(args, s.runDir)[0], cfg.Dir)
+	if err != nil {
+		return err
+	}
+	// A trial brings its own words, task and scenarios.
+	account, _ := trial.ReadAccount(path)
+	settings, scenarios, err := trial.ReadSettings(path)
+	if err != nil {
+		scenarios = cfg.Scenarios
+	} else if slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == settings.Task }) {
+		s.task = cmp.Or(s.task, settings.Task)
+	}
+	if s.answer == "" {
+		said.Text = account.Answer
+	}
+	task, err := s.chooseTask(cfg)
 	if err != nil {
 		return err
 	}
@@ -93,8 +105,8 @@ func (s *scoreCommand) run(args []string) error {
 	} else if err != nil {
 		return err
 	}
-	evidence.Prompt = cmp.Or(said.Prompt, task.Prompt)
-	in, err := judge.Prepare(score.Input{Answer: said.Text, Expect: task.Expect}, evidence, cfg, cfg.Scenarios)
+	evidence.Prompt = cmp.Or(said.Prompt, account.Prompt, task.Prompt)
+	in, err := judge.Prepare(score.Input{Answer: said.Text, Expect: task.Expect, Crash: account.Crash}, evidence, cfg, scenarios)
 	if err != nil {
 		return err
 	}
@@ -194,7 +206,7 @@ func (s *scoreCommand) gather(path string, cfg *config.Config) (history.Evidence
 		return evidence, err
 	}
 	dir := path
-	if evidence.Complete {
+	if evidence.Complete || filepath.Base(path) == runs.TrialFolder {
 		dir = filepath.Dir(path)
 	}
 	if evidence.State, err = judge.ReadProbes(s.Context(), cfg, dir, nil, io.Discard); err != nil {

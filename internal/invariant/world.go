@@ -65,7 +65,7 @@ func (w *World) supplies(used *uses) error {
 		probes := w.probes(use.moment)
 		when := map[string]string{"before": "before", "state": "after"}[use.moment]
 		if _, read := probes[use.name]; len(probes) == 0 {
-			return fmt.Errorf("the check uses %s, but no probe was read %s the run", use, when)
+			return fmt.Errorf("the check uses %s, but no probe was read %s the run (only a trial of run or explore reads them before)", use, when)
 		} else if !read && use.name != "" {
 			return fmt.Errorf("the check uses %s, but no probe of that name was read %s the run%s", use, when, suggest.Hint(use.name, slices.Sorted(maps.Keys(probes))))
 		}
