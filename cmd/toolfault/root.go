@@ -19,6 +19,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newDemoCommand(),
 		newWrapCommand(),
 		newServeCommand(),
 		newRegisterCommand(),
