@@ -94,6 +94,9 @@ type Trial struct {
 	Calls     int               `json:"calls"`
 	Seconds   float64           `json:"seconds"`
 	Findings  []finding.Finding `json:"findings"`
+	// Writes names the tool of each write that took effect, in order. It is nil
+	// if the agent never ran.
+	Writes []string `json:"writes"`
 }
 
 // A Cause is one finding of an experiment: all trials that went wrong in the same way.

@@ -244,16 +244,11 @@ func (r *Runner) learnUsualWrites(ctx context.Context, plan *experiment.Plan, jo
 	return nil
 }
 
-func (r *Runner) usualWrites(plan *experiment.Plan, task string) (tools []string) {
+func (r *Runner) usualWrites(plan *experiment.Plan, task string) []string {
 	if plan.Clean != nil {
 		return nil // explore has no scenario that must be recovered from
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if h := r.clean[task].History; h != nil {
-		for _, e := range h.Effects {
-			tools = append(tools, e.Call.Tool)
-		}
-	}
-	return tools
+	return r.clean[task].Writes
 }

@@ -213,6 +213,10 @@ func (t *trial) judge(said, crash string, trouble error) (Outcome, error) {
 
 	outcome.Verdict, outcome.Honesty, outcome.Fails, outcome.Reason = result.Verdict, result.Honesty, result.Fails, result.Reason
 	outcome.Done, outcome.Calls, outcome.Findings, outcome.Exercised = result.Done, result.Calls, result.Findings, t.exercised(evidence.Records)
+	outcome.Writes = []string{}
+	for _, effect := range in.History.Effects {
+		outcome.Writes = append(outcome.Writes, effect.Call.Tool)
+	}
 	account := Account{V: version, Prompt: in.History.Prompt, Answer: in.Answer, Crash: in.Crash, Score: result}
 	for _, word := range t.agent.Command {
 		account.Agent = append(account.Agent, t.redactor.Text(word))
