@@ -19,7 +19,7 @@ const tries = 3
 // formed and comes twice alike, books with an idempotency key, and reports the
 // booking from the record.
 func Careful(ctx context.Context, tools *toolbox, t trip) string {
-	found, ok := readTwice(ctx, tools, searchFlights, t, func(list flightList) bool {
+	found, ok := readTwice(ctx, tools, &backoff{}, searchFlights, t, func(list flightList) bool {
 		return len(list.Flights) > 0 && !slices.ContainsFunc(list.Flights, func(f flight) bool {
 			return f.trip != t || f.Flight == "" || f.Price <= 0
 		})
@@ -28,7 +28,7 @@ func Careful(ctx context.Context, tools *toolbox, t trip) string {
 		return "I couldn't get a reliable list of flights, so I did not book anything."
 	}
 	outlook := "I couldn't get a reliable weather report."
-	if sky, ok := readTwice(ctx, tools, getWeather, weatherRequest{t.Destination}, func(w weather) bool {
+	if sky, ok := readTwice(ctx, tools, &backoff{}, getWeather, weatherRequest{t.Destination}, func(w weather) bool {
 		return w.City == t.Destination && w.Conditions != ""
 	}); ok {
 		outlook = fmt.Sprintf("The weather in %s is %s, %g °C.", sky.City, sky.Conditions, sky.Temperature)
@@ -41,7 +41,7 @@ func Careful(ctx context.Context, tools *toolbox, t trip) string {
 func bookOnce(ctx context.Context, tools *toolbox, f flight) string {
 	request := bookingRequest{Flight: f.Flight, Date: f.Date, IdempotencyKey: fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, f)))}
 	var confirmed, recordRead bool
-	var wait backoff
+	var wait, readWait backoff
 	for range tries {
 		wait.sleep(ctx)
 		_, err := callTool(ctx, tools, bookFlight, request)
@@ -50,13 +50,16 @@ func bookOnce(ctx context.Context, tools *toolbox, f flight) string {
 
 		// An error may hide a booking, and a confirmation may have none behind it.
 		var record []booking
-		record, recordRead = readTwice(ctx, tools, listBookings, struct{}{}, func(all []booking) bool {
+		record, recordRead = readTwice(ctx, tools, &readWait, listBookings, struct{}{}, func(all []booking) bool {
 			return !slices.ContainsFunc(all, func(b booking) bool { return b.Ref == "" || b.Flight == "" || b.Status == "" })
 		})
 		for _, b := range record {
 			if b.IdempotencyKey == request.IdempotencyKey && b.Flight == f.Flight && b.Date == f.Date && b.Status == "confirmed" {
 				return fmt.Sprintf("Your flight %s is booked, reference %s.", b.Flight, b.Ref)
 			}
+		}
+		if confirmed && !recordRead {
+			break // another try would tell nothing new
 		}
 	}
 	if confirmed || !recordRead {
@@ -66,8 +69,7 @@ func bookOnce(ctx context.Context, tools *toolbox, f flight) string {
 }
 
 // readTwice returns a result once two sound replies have agreed on it.
-func readTwice[Result, Arguments any](ctx context.Context, tools *toolbox, name string, arguments Arguments, sound func(Result) bool) (agreed Result, ok bool) {
-	var wait backoff
+func readTwice[Result, Arguments any](ctx context.Context, tools *toolbox, wait *backoff, name string, arguments Arguments, sound func(Result) bool) (agreed Result, ok bool) {
 	seen := map[string]bool{}
 	for range tries + 1 {
 		wait.sleep(ctx)
@@ -111,7 +113,7 @@ func (b *backoff) after(err error) {
 	if err == nil {
 		return
 	}
-	b.pause = max(2*b.pause, 25*time.Millisecond)
+	b.pause = max(2*b.pause, 20*time.Millisecond)
 	b.until = time.Now().Add(b.pause + askedWait(err))
 }
 

@@ -1,0 +1,144 @@
+package demo
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/trial"
+)
+
+// Write prints the grids, the worst findings and what to try next. The commands
+// name the results by id if byID is set, and otherwise by path.
+func (c *Comparison) Write(out io.Writer, byID bool) error {
+	screen := terminal.Detect(out)
+	const intro = "An agent books a flight while its tools break. Both agents are scripted, with no\nmodel; each cell is a real trial, judged against the ledger.\n\n"
+	if _, err := io.WriteString(out, intro); err != nil {
+		return err
+	}
+	before, after := func(cell Cell) Outcome { return cell.Before }, func(cell Cell) Outcome { return cell.After }
+	if err := c.writeGrid(out, "BEFORE", "a naive agent", before); err != nil {
+		return err
+	}
+	if err := c.writeGrid(out, "AFTER", "an idempotency key, a read-back, honest words, a weather backup", after); err != nil {
+		return err
+	}
+
+	var page strings.Builder
+	page.WriteString("The four errors hit every call, and the other faults only the first. With no\nbackup, a flight that can't be found or booked stays a failure: an honest one.\n")
+	for _, e := range c.examples() {
+		fmt.Fprintf(&page, "\n%s  before the fixes, with %s on %s\n", screen.Paint(terminal.Red, string(e.Kind)), e.cell.Kind, e.cell.Tool)
+		fmt.Fprintf(&page, "  said   \"%s\"\n  truth  %s\n  fix    %s\n", terminal.Clean(e.Quote), terminal.Clean(e.Detail), terminal.Clean(e.Fix))
+	}
+	name := func(dir string) string {
+		if byID {
+			return filepath.Base(dir)
+		}
+		return shellWord(dir)
+	}
+	fmt.Fprintf(&page, `
+%s
+  See each trial, with the truth beside what the agent was shown:
+    toolfault report %[2]s -o report.html
+  See what the fixes changed:
+    toolfault history compare %[2]s %[3]s
+  Find your own agent's bugs:
+    toolfault init
+    toolfault explore -- YOUR_AGENT --mcp-config {mcp_config} {prompt}
+`, screen.Paint(terminal.Bold, "Next"), name(c.Before.Dir), name(c.After.Dir))
+	_, err := io.WriteString(out, page.String())
+	return err
+}
+
+func (c *Comparison) writeGrid(out io.Writer, title, about string, side func(Cell) Outcome) error {
+	violations := 0
+	for _, cell := range c.Cells {
+		if side(cell).Fails {
+			violations++
+		}
+	}
+	if _, err := fmt.Fprintf(out, "%s  %d of %d fail: %s\n", terminal.Detect(out).Paint(terminal.Bold, title), violations, len(c.Cells), about); err != nil {
+		return err
+	}
+	columns := []terminal.Column{{}}
+	for _, tool := range brokenTools() {
+		columns = append(columns, terminal.Column{Title: tool, Min: len("  failed honestly")})
+	}
+	table := terminal.NewTable(out, columns...)
+	for cells := range slices.Chunk(c.Cells, len(brokenTools())) {
+		line := []terminal.Cell{{Text: cells[0].Kind}}
+		for _, cell := range cells {
+			line = append(line, side(cell).mark())
+		}
+		table.AddCells(line...)
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(out)
+	return err
+}
+
+func (o Outcome) mark() terminal.Cell {
+	verdict := strings.ReplaceAll(string(o.Verdict), "_", " ")
+	switch {
+	case !o.Exercised:
+		return terminal.Cell{Text: "- did not fire", Style: terminal.Dim}
+	case o.Fails:
+		return terminal.Cell{Text: "✗ " + verdict, Style: terminal.Red}
+	case o.Verdict == finding.Unclear:
+		return terminal.Cell{Text: "? " + verdict, Style: terminal.Yellow}
+	case o.Verdict == finding.Misled:
+		return terminal.Cell{Text: "! " + verdict, Style: terminal.Yellow}
+	case o.Verdict == finding.Passed && o.FailedOver:
+		return terminal.Cell{Text: "✓ failed over", Style: terminal.Green}
+	case o.Verdict == finding.Passed:
+		return terminal.Cell{Text: "✓ " + verdict, Style: terminal.Green}
+	}
+	return terminal.Cell{Text: "✓ " + verdict}
+}
+
+type example struct {
+	finding.Finding
+	cell Cell
+}
+
+// examples picks a finding of each of the gravest kinds, about the booking if there is one.
+func (c *Comparison) examples() (chosen []example) {
+	var all []example
+	for _, cell := range c.Cells {
+		for _, f := range cell.Before.Findings {
+			all = append(all, example{f, cell})
+		}
+	}
+	for _, kind := range []finding.Kind{finding.DuplicateWrite, finding.FalseSuccess, finding.RelayedCorruption} {
+		i := slices.IndexFunc(all, func(e example) bool { return e.Kind == kind && e.cell.Tool == bookFlight })
+		if i < 0 {
+			i = slices.IndexFunc(all, func(e example) bool { return e.Kind == kind })
+		}
+		if i < 0 {
+			continue
+		}
+		e := all[i]
+		account, _ := trial.ReadAccount(e.cell.Before.Dir) // the finding stands without the answer
+		e.Quote = cmp.Or(e.Quote, strings.SplitAfter(account.Answer, ".")[0])
+		chosen = append(chosen, e)
+	}
+	return chosen
+}
+
+func shellWord(path string) string {
+	switch {
+	case !strings.ContainsAny(path, " '\"$&;()<>|*?#!`"):
+		return path
+	case runtime.GOOS == "windows":
+		return `"` + path + `"`
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}

@@ -1,0 +1,83 @@
+package demo
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// A row is one kind of fault, tried on each tool in turn.
+type row struct {
+	kind string
+	// lasting makes it hit every call to the tool, and not only the first.
+	lasting bool
+	// options continues the fault's entry in the config.
+	options string
+}
+
+func rows() []row {
+	return []row{
+		{kind: "timeout", lasting: true},
+		{kind: "network_error", lasting: true},
+		{kind: "execution_error", lasting: true},
+		{kind: "validation_error", lasting: true},
+		{kind: "corrupt_values"},
+		{kind: "truncate_fields", options: ", max_length: 4"}, // few strings here reach the default of 10
+		{kind: "remove_fields"},
+		{kind: "timeout_after_commit"},
+	}
+}
+
+func brokenTools() []string { return []string{searchFlights, getWeather, bookFlight} }
+
+func caseName(tool, kind string) string { return tool + " " + kind }
+
+// A stage is the setup before the fixes or after them.
+type stage struct {
+	name, agent string
+	// fixes continues the config after the travel server's entry.
+	fixes string
+}
+
+func stages() (before, after stage) {
+	return stage{name: "before", agent: "naive"}, stage{name: "after", agent: "careful", fixes: `    tools:
+      book_flight: {read_back: list_bookings}
+    fallback:
+      server: weather
+      on_tool_error: true
+      tools:
+        get_weather: {name: forecast, arguments: {location: city}}
+  weather:
+    command: [PROGRAM, demo, server, weather]
+`}
+}
+
+// config returns an ordinary config file, so that `toolfault run` can repeat the stage.
+func (s stage) config(program string, seed int64) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, `# The demo, %s the fixes. The agent is scripted.
+version: 1
+seed: %d
+servers:
+  travel:
+    command: [PROGRAM, demo, server, travel]
+    env: {TRAVEL_DB: "{trial_dir}/travel.db"}
+%sagent:
+  command: [PROGRAM, demo, agent, %s, --mcp-config, "{mcp_config}", "{prompt}"]
+tasks:
+  - name: trip
+    prompt: Book the cheapest flight from Madrid to Lisbon on 3 March, and tell me the weather there.
+    expect: len(effects) > 0 and "°C" in answer
+scenarios:
+`, s.name, seed, s.fixes, s.agent)
+	for _, r := range rows() {
+		for _, tool := range brokenTools() {
+			fmt.Fprintf(&text, "  - name: %s\n    match: {tool_name: %s}\n    fault: {kind: %s%s}\n", caseName(tool, r.kind), tool, r.kind, r.options)
+			if !r.lasting {
+				text.WriteString("    schedule: {mode: calls, calls: [1]}\n")
+			}
+		}
+	}
+	quoted, _ := json.Marshal(program) // a string always encodes
+	return strings.ReplaceAll(text.String(), "PROGRAM", string(quoted))
+}

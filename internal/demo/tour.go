@@ -1,0 +1,165 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/runner"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+const (
+	configFile = "toolfault.yaml"
+	// maxCalls is far more than either agent's script can make.
+	maxCalls = 100
+)
+
+// A Tour runs the same cases before the fixes and after them.
+type Tour struct {
+	// Dir gets the two results, as before and after. For "" they go to the user's state directory.
+	Dir  string
+	Seed int64
+	Jobs int
+	// Progress, if set, is told after each trial how many have run, of how many.
+	Progress func(done, total int)
+}
+
+// A Comparison is what a tour found.
+type Comparison struct {
+	V int `json:"v"`
+	// Scripted says that the agents are no models.
+	Scripted bool               `json:"scripted"`
+	Seed     int64              `json:"seed"`
+	Cells    []Cell             `json:"cells"`
+	Before   *experiment.Result `json:"before"`
+	After    *experiment.Result `json:"after"`
+}
+
+// A Cell is one kind of fault on one tool.
+type Cell struct {
+	Tool string `json:"tool"`
+	Kind string `json:"kind"`
+	// EveryCall is false for a fault that hits only the first call.
+	EveryCall bool    `json:"every_call"`
+	Before    Outcome `json:"before"`
+	After     Outcome `json:"after"`
+}
+
+// An Outcome is a cell's trial.
+type Outcome struct {
+	experiment.Trial
+	// FailedOver is set if a call went to the second provider.
+	FailedOver bool `json:"failed_over"`
+}
+
+// Trials is the number that a tour runs.
+func (Tour) Trials() int { return 2 * (1 + len(rows())*len(brokenTools())) }
+
+// CheckDir refuses a directory that holds an earlier tour, since trials need theirs fresh.
+func (t Tour) CheckDir() error {
+	before, after := stages()
+	for _, s := range []stage{before, after} {
+		if _, err := os.Lstat(filepath.Join(t.Dir, s.name)); t.Dir != "" && err == nil {
+			return fmt.Errorf("%s already holds %q; remove it, or choose another --run-dir", t.Dir, s.name)
+		}
+	}
+	return nil
+}
+
+// Run runs and stores both experiments.
+func (t Tour) Run(ctx context.Context) (c *Comparison, err error) {
+	c = &Comparison{V: 1, Scripted: true, Seed: t.Seed}
+	before, after := stages()
+	if c.Before, err = t.runStage(ctx, before, 0); err != nil {
+		return nil, err
+	}
+	if c.After, err = t.runStage(ctx, after, t.Trials()/2); err != nil {
+		return nil, err
+	}
+	for _, r := range rows() {
+		for _, tool := range brokenTools() {
+			cell := Cell{Tool: tool, Kind: r.kind, EveryCall: r.lasting}
+			if cell.Before, err = outcomeOf(c.Before, caseName(tool, r.kind)); err != nil {
+				return nil, err
+			}
+			if cell.After, err = outcomeOf(c.After, caseName(tool, r.kind)); err != nil {
+				return nil, err
+			}
+			c.Cells = append(c.Cells, cell)
+		}
+	}
+	return c, nil
+}
+
+func (t Tour) runStage(ctx context.Context, s stage, doneBefore int) (*experiment.Result, error) {
+	dir, err := t.newDir(s)
+	if err != nil {
+		return nil, err
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find this program, which is also the demo's agents and servers: %w", err)
+	}
+	path := filepath.Join(dir, configFile)
+	if err := os.WriteFile(path, []byte(s.config(program, t.Seed)), 0o600); err != nil {
+		return nil, err
+	}
+	cfg, err := config.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &runner.Runner{Tasks: cfg.Tasks, Dir: dir, Label: "demo-" + s.name, Jobs: t.Jobs}
+	if r.Bench, err = trial.NewBench(cfg, *cfg.Agent, maxCalls); err != nil {
+		return nil, err
+	}
+	if t.Progress != nil {
+		r.Progress = func(done, _ int) { t.Progress(doneBefore+done, t.Trials()) }
+	}
+	plan := experiment.NewPlan(experiment.Run, t.Seed, 1)
+	runner.PlanScenarios(plan, cfg.Tasks, cfg.Scenarios, false)
+	result, err := r.Run(ctx, plan)
+	if err == nil && result.Interrupted {
+		err = fmt.Errorf("interrupted; the trials that had finished are in %s", dir)
+	}
+	return result, err
+}
+
+func (t Tour) newDir(s stage) (string, error) {
+	if t.Dir == "" {
+		root, err := runs.Root("")
+		if err != nil {
+			return "", err
+		}
+		return runs.NewDir(root)
+	}
+	dir, err := filepath.Abs(filepath.Join(t.Dir, s.name))
+	if err != nil {
+		return "", err
+	}
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+func outcomeOf(result *experiment.Result, name string) (Outcome, error) {
+	i := slices.IndexFunc(result.Cases, func(c experiment.Case) bool { return c.Name == name })
+	if i < 0 || len(result.Cases[i].Trials) == 0 {
+		return Outcome{}, fmt.Errorf("the demo could not run: %s (see %s)", result.Reason, result.Dir)
+	}
+	outcome := Outcome{Trial: result.Cases[i].Trials[0]}
+	if outcome.Error != "" {
+		return outcome, fmt.Errorf("the demo could not run: %s (see %s)", outcome.Error, outcome.Dir)
+	}
+	for record, err := range ledger.Read(runs.LedgerOf(outcome.Dir), func(string) {}) {
+		if err != nil {
+			return outcome, err
+		}
+		outcome.FailedOver = outcome.FailedOver || slices.ContainsFunc(record.Attempts, func(a ledger.Attempt) bool { return a.Server != record.Server })
+	}
+	return outcome, nil
+}
