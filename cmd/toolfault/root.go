@@ -32,6 +32,7 @@ func newRoot() *cobra.Command {
 		newRunCommand(),
 		newExploreCommand(),
 		newGateCommand(),
+		newReportCommand(),
 		newHistoryCommand(),
 		newFaultsCommand(),
 	)
