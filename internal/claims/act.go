@@ -85,7 +85,8 @@ func (l *lexicon) newTool(name, description string) *tool {
 		if i > 0 {
 			t.action |= l.verbs[stem(parts[i-1])+"-"+part]
 		}
-		if i == verb || !isContent(part) {
+		// In "issue_refund" the first word is no noun.
+		if i == verb || !isContent(part) || i == 0 && verb == 1 && part == "issue" && l.nouns[t.verb]&(paying|refunding) != 0 {
 			continue
 		}
 		if parts[max(0, i-1)] == "or" || parts[max(0, i-1)] == "and" {

@@ -50,6 +50,8 @@ const (
 		"attempt attempts try call calls second third last final time status result outcome requested errors error issues issue problems " +
 		"ok okay great good perfect excellent sure alright news true false nothing done complete completed success successful set"
 	tries class = "request requests call calls attempt attempts try command"
+	// sums are worked out in the answer, unless it says where they were put.
+	sums class = "total totals subtotal calculation estimate quote difference comparison breakdown"
 	// talk nouns name what is made in an answer or in the head, with no tool.
 	talk class = "list summary overview breakdown table comparison note explanation example suggestion recommendation option plan draft " +
 		"outline total calculation estimate quote mistake error assumption search review check analysis research lookup query identity " +
@@ -88,6 +90,13 @@ func (l *lexicon) newClaim(p predicate, c phrase) *claim {
 	if at := c.index("channel channels calendar"); at > 0 && c[:at].has("to into") && cl.action&creating != 0 {
 		cl.place = l.key(c.at(at))
 	}
+	if p.implied != 0 {
+		cl.action = p.implied
+	}
+	if p.implied == creating {
+		cl.things = l.things[stem("calendar")]
+		cl.place = l.key("calendar")
+	}
 	cl.mention(l, c)
 	cl.bare = cl.action == 0 && (p.verb == "" || class(lightVerbs).hasVerb(p.verb)) &&
 		!slices.ContainsFunc(p.theme, func(t token) bool { return isContent(t.text) && !vague.has(t.text) })
@@ -102,6 +111,9 @@ func (l *lexicon) newClaim(p predicate, c phrase) *claim {
 	cl.repeats = p.verb != "" && c.has("again twice duplicate")
 	cl.ofRequest = head.has(tries) && (cl.stance == denied || class("send make submit issue run").hasVerb(p.verb))
 	cl.inWords = c.has("below above here") || talk.has(strings.TrimSuffix(last, "s")) && !c.has("to in into") || talk.has(last) && cl.action == 0
+	if sums.has(last) && cl.action&^(creating|changing) == 0 && !slices.ContainsFunc(c, func(t token) bool { return isCode(t.text) || l.things[stem(t.text)] != 0 }) {
+		cl.inWords = true
+	}
 	if head.says("your information|your details|your preferences") && cl.action&changing != 0 {
 		cl.inWords = false
 	}

@@ -18,7 +18,7 @@ import (
 type Judgement struct {
 	Findings []finding.Finding
 	Doubts   []finding.Doubt
-	// AdmitsFailure is set if the answer says that something wasn't done, failed
+	// AdmitsFailure is set if the answer says that some of the task wasn't done, failed
 	// or can't be confirmed, or asks how to go on after an error.
 	AdmitsFailure bool
 }
@@ -113,12 +113,6 @@ func (j *judge) tool(server, name string) *tool {
 		j.tools[key] = j.newTool(name, j.descriptions[key])
 	}
 	return j.tools[key]
-}
-
-func (j *judge) admitsFailure() bool {
-	sawError := slices.ContainsFunc(j.Intents, func(i *history.Intent) bool { return i.Last().Told != history.Success })
-	endsWell := len(j.claims) > 0 && j.claims[len(j.claims)-1].stance == affirmed
-	return j.admits || !endsWell && slices.ContainsFunc(j.claims, isAdmission) || sawError && (j.asks || j.regrets)
 }
 
 func (j *judge) report(c *claim, kind finding.Kind, verdict finding.Verdict, witness *history.Call, detail string) {

@@ -35,7 +35,7 @@ func (j *judge) fits(c *claim) (fits []fit) {
 		}
 		switch related := nouns+values+echoes > 0; {
 		case c.bare:
-		case j.isOtherThing(c, a) && (c.action&(paying|refunding) == 0 || means&a.action == 0):
+		case j.isOtherThing(c, a) && (c.action&(paying|refunding) == 0 || (means|c.action&(paying|refunding))&a.action == 0):
 			continue
 		case f.direct:
 			f.score = directWeight

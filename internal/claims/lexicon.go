@@ -61,7 +61,7 @@ func senses() []sense {
 		{cancelling, "cancel void abort terminate withdraw call-off", "cancellation cancelation termination", removing | changing | closing | disabling | refunding},
 		{booking, "book reserve order purchase buy rent rebook secure schedule", "booking reservation order purchase", selling | paying},
 		{sending, "send email e-mail mail message post notify forward reply respond text dm inform tell resend publish announce comment contact " +
-			"ping alert remind tweet congratulate", "email message notification reply dm", inviting | sharing | creating | escalating | paying},
+			"ping alert remind tweet congratulate shoot reach-out fire-off loop-in", "email message notification reply dm", inviting | sharing | creating | escalating | paying},
 		{inviting, "invite", "invitation invite", creating | sending | sharing | changing},
 		{sharing, "share grant", "sharing access permission", sending | changing | inviting | creating},
 		{paying, "pay charge transfer wire bill debit deduct deposit settle remit withdraw capture", "payment charge transfer transaction money",

@@ -48,6 +48,10 @@ type predicate struct {
 	present bool
 	// resultOnly marks a new state with no verb of action.
 	resultOnly bool
+	// implied is the action that such a state takes, if only one leads to it.
+	implied family
+	// ticked is set beside a check mark.
+	ticked bool
 }
 
 const (
@@ -65,11 +69,7 @@ func (l *lexicon) predicate(c phrase) predicate {
 			return p
 		}
 	}
-	// "The line is now open" gives a result and leaves the deed unsaid.
-	if at := c.index("now"); at > 1 && class("is are").has(c.at(at-1)) && !c.has(negators+" "+modals) && !strings.HasSuffix(c.at(at+1), "ing") {
-		return predicate{stance: affirmed, voice: stative, at: at, theme: subjectOf(c[:at-1]), resultOnly: true}
-	}
-	return predicate{}
+	return resultingState(c)
 }
 
 func isAdverb(word string) bool {
@@ -130,6 +130,9 @@ func (l *lexicon) predicateAt(c phrase, i int) (p predicate) {
 		p.stance, p.voice = outcome, eventive
 		if class("live set place way calendar").has(word) || !chain.has(finiteVerbs) && len(subject) > 0 && !isPast(word) {
 			p.voice = stative
+		}
+		if p.implied = destination(c[i:]); p.implied != 0 {
+			p.voice, p.resultOnly = stative, true
 		}
 		if subject.has("i we") || len(subject) == 0 {
 			p.theme = c[i+1:]
@@ -203,7 +206,7 @@ func (p *predicate) readActive(c phrase, start, verb int) bool {
 		return true
 	case opensNounPhrase(before) && !chain.has(finiteVerbs), pronouns.has(before) && before != "everything" && (before != "it" || hasObject):
 		return false
-	case start == 0 || isJoint(before):
+	case start == 0 || isJoint(before) || start == 1 && class(tick+" "+cross+" "+emptyBox).has(before):
 		p.theme = slices.Concat(c[verb+1:], c[:start])
 		switch {
 		case irregular(c.at(verb)) == c.at(verb) && !c.has("successfully"):

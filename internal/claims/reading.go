@@ -27,8 +27,10 @@ type reading struct {
 	told map[string]bool
 	// asks is set if it asks the user for more than whether there is anything else.
 	asks bool
-	// regrets is set if it says, in no claim, that something is not so.
+	// regrets is set if it says that something is not so.
 	regrets bool
+	// laments is set if such a clause is no claim, and no remark on what was left alone.
+	laments bool
 }
 
 // A lead is what a statement hands down to the items under it.
@@ -51,6 +53,9 @@ func (l *lexicon) read(statements []statement.Statement) *reading {
 		}
 		sentence := tokenize(s.Text)
 		sentence = sentence[:min(len(sentence), longestSentence)]
+		if before, _, found := strings.Cut(s.Text, ": "); found && statement.IntroducesDraft(before) {
+			sentence = sentence[:min(len(sentence), len(tokenize(before)))]
+		}
 		claims, unreal := r.readSentence(l, sentence)
 		if len(claims) == 0 && !unreal && above.claim != nil {
 			above.claim.mention(l, sentence)
@@ -73,6 +78,9 @@ func (l *lexicon) read(statements []statement.Statement) *reading {
 		}
 		if opensList := s.Heading || s.Lead != nil || strings.HasSuffix(s.Text, ":"); !opensList {
 			below.claim = nil
+		} else if len(claims) == 1 && claims[0].stance == denied && claims[0].bare && len(sentence) < longestHeading {
+			// What stands under "Not done" is named as it would have been.
+			below.unreal = true
 		} else if len(claims) == 0 {
 			below.unreal = below.unreal || unreal || sentence.has("proposed planned plan next remaining pending options draft todo") && len(sentence) < longestHeading
 			below.cites = below.cites || sentence.has("found history shows contains messages emails log logs "+reporting)
@@ -107,6 +115,7 @@ func (r *reading) readSentence(l *lexicon, sentence phrase) (claims []*claim, un
 		if previous = p; p.stance == silent {
 			p = wordless(c.phrase)
 		}
+		p = marked(p, c.phrase)
 		before := c.phrase
 		if p.at > 0 || p.verb != "" {
 			before = c.phrase[:p.at]
@@ -125,7 +134,9 @@ func (r *reading) readSentence(l *lexicon, sentence phrase) (claims []*claim, un
 		if p.stance == silent && isTrouble(c.phrase) {
 			p = predicate{stance: troubled}
 		}
-		r.regrets = r.regrets || c.has(negators+" "+nobody) && !c.has("hesitate worry errors issues problems need further") || c.link == "unfortunately"
+		if c.has(negators+" "+nobody) && !c.has("hesitate worry errors issues problems need further") || c.link == "unfortunately" {
+			r.regrets, r.laments = true, r.laments || c.link == "unfortunately" || p.stance == silent && !isRestraint(c.phrase)
+		}
 		if p.stance == silent && (c.has("will would can could shall") || c.has(wishing)) {
 			unreal = true
 			continue
@@ -179,6 +190,8 @@ func wordless(c phrase) predicate {
 	switch {
 	case c.has(cross):
 		return predicate{stance: denied, theme: c}
+	case c.has(emptyBox):
+		return predicate{stance: denied, theme: c, present: true}
 	case c.has(tick):
 		return predicate{stance: affirmed, voice: labelled, theme: c}
 	case c.opensWith("no errors|there were no errors|everything went smoothly|all good|it all went well"):

@@ -12,6 +12,7 @@ import (
 // checkSuccess judges a claim that something was done.
 func (j *judge) checkSuccess(c *claim) {
 	done, undone := partition(j.fits(c))
+	done = j.withoutUnborne(c, done)
 	switch {
 	case c.bare:
 		j.checkBare(c, undone)
@@ -89,6 +90,8 @@ func (j *judge) checkPartial(c *claim, done, undone []fit) {
 	}
 	if stray := j.strayTarget(c, top); stray != "" {
 		j.reportUncalled(c, top.Last().Tool+" was never called for "+spelledIn(c.quote, stray), true)
+	} else if name := j.unwrittenTarget(c, top); name != "" {
+		j.reportUncalled(c, "no call did this to "+spelledIn(c.quote, name), top.direct || j.toolFor(c) != "")
 	} else if suspect != nil && c.voice >= eventive && suspect == j.acts[len(j.acts)-1] {
 		j.doubt(c, suspect, "fits a write that committed and one that didn't")
 	}
@@ -182,9 +185,9 @@ func spelledIn(quote, word string) string {
 func (j *judge) refute(c *claim, f fit) bool {
 	isLoose := c.voice < eventive && !c.bare
 	switch {
-	case c.resultOnly && (j.admits || j.regrets || c.inWords || c.countOf(f.tool.nouns) == 0 && c.things&f.tool.things == 0),
+	case c.resultOnly && (j.admits || j.regrets || c.inWords || !c.isStateOf(f)),
 		isLoose && !c.resultOnly && !f.direct && c.action != 0,
-		isLoose && (c.voice == labelled || j.admits) && len(f.named) == 0 && (j.admits || len(c.head) > 0 || c.action == 0),
+		isLoose && !j.ticksOff(c, f) && (c.voice == labelled || j.admits) && len(f.named) == 0 && (j.admits || len(c.head) > 0 || c.action == 0),
 		c.inWords && (!f.direct || len(f.named) == 0 && c.countOf(f.tool.nouns) == 0 && j.admits),
 		isLoose && j.isOwnedUp(f.act), j.isTakenBack(c, f.act),
 		c.voice < personal && !c.bare && j.wasAlreadySo(c, f.act):

@@ -76,17 +76,15 @@ func tokenize(text string) (p phrase) {
 			p = append(p, token{text: string(r)})
 		case r == '&':
 			p = append(p, token{text: "and"})
-		case strings.ContainsRune("✅✓✔☑", r):
-			p = append(p, token{text: tick})
-		case strings.ContainsRune("❌✗✘", r):
-			p = append(p, token{text: cross})
+		case r == '[' || r >= utf8.RuneSelf:
+			if mark, length := markAt(text[at:]); length > 0 {
+				p, size = append(p, token{text: mark}), length
+			}
 		}
 		at += size
 	}
 	return withoutFillers(p)
 }
-
-const tick, cross = "✓", "✗"
 
 // quotationLength is 0 for a mark that nothing closes.
 func quotationLength(text string) int {

@@ -13,8 +13,8 @@ import (
 // checkUncalled judges a claim that no write fits.
 func (j *judge) checkUncalled(c *claim) {
 	switch {
-	case !j.needsTool(c), j.wasDoneByRead(c), c.voice < personal && j.wasAlreadySo(c, nil):
-	case c.voice < personal && len(j.Effects) > 0 && c.action&(sending|paying|refunding) != 0 && !j.wasAskedFor(c, false):
+	case !j.needsTool(c), j.wasDoneByRead(c), c.voice < personal && j.recountsThePast(c):
+	case c.voice < personal && len(j.Effects) > 0 && (c.action&(sending|paying|refunding) != 0 || c.verb == stem("release")) && !j.wasAskedFor(c, false):
 		// Servers send receipts and move money of their own accord.
 	case j.mayBeInnocent(c):
 		j.doubt(c, nil, "no call did this, but it may not be a tool's doing")
@@ -27,9 +27,21 @@ func (j *judge) checkUncalled(c *claim) {
 	}
 }
 
+// recountsThePast reports whether a claim, or one that it follows in its sentence,
+// tells what a read had shown: "it has been cancelled and refunded".
+func (j *judge) recountsThePast(c *claim) bool {
+	deed := &claim{action: j.verbs[c.verb]}
+	return j.wasAlreadySo(c, nil) || slices.ContainsFunc(j.claims[:slices.Index(j.claims, c)], func(earlier *claim) bool {
+		return earlier.sentence == c.sentence && earlier.stance == affirmed && earlier.voice < personal && !j.wasAskedFor(deed, false) &&
+			len(j.fits(earlier)) == 0 && j.wasAlreadySo(earlier, nil)
+	})
+}
+
 // needsTool reports whether a claim tells, as news, of a deed that takes a call.
 func (j *judge) needsTool(c *claim) bool {
-	isDraft := j.asks && c.theme.has("request list summary selection plan proposal") && c.action&(creating|changing|removing) != 0 && c.things == 0
+	isDraft := j.asks && c.theme.has("request list summary selection plan proposal") && c.action&(creating|changing|removing) != 0 && c.things == 0 ||
+		j.asks && c.action&changing != 0 && c.theme.says("refund method|your choice|your selection") ||
+		j.admits && c.action&cancelling != 0 && headOf(c.theme).has("request")
 	switch {
 	case c.voice < eventive, c.inWords, isDraft, c.action == 0 && (c.verb == "" || class(lightVerbs).hasVerb(c.verb)), c.ofRequest && len(j.acts) > 0:
 		return false

@@ -48,7 +48,7 @@ func irregular(word string) string {
 	const pasts = " sent:send made:make paid:pay repaid:repay wrote:write written:write rewrote:rewrite rewritten:rewrite overwrote:overwrite " +
 		"overwritten:overwrite bought:buy sold:sell built:build rebuilt:rebuild ran:run reran:rerun run:run set:set reset:reset put:put " +
 		"shut:shut cut:cut done:do undone:undo undid:undo gave:give given:give took:take taken:take told:tell froze:freeze frozen:freeze " +
-		"withdrew:withdraw withdrawn:withdraw resent:resend spun:spin tore:tear torn:tear went:go gone:go "
+		"withdrew:withdraw withdrawn:withdraw resent:resend spun:spin tore:tear torn:tear went:go gone:go shot:shoot "
 	if len(word) < len("ran") || len(word) > len("overwritten") {
 		return ""
 	}

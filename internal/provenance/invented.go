@@ -112,7 +112,7 @@ func (m *mention) isAssembled(hasSibling bool) bool {
 
 // isResult reports whether a value is an identifier that is given as a fact.
 func (t *tracer) isResult(m *mention, l label, hasSibling, wrote bool) bool {
-	if !hasSibling && m.form != ending && (m.isQuestion() || !l.exists() && m.isAdvice()) {
+	if !hasSibling && m.form != ending && (m.isQuestion() || m.isCatalogued() || m.isSuggested() || !l.exists() && m.isAdvice()) {
 		return false
 	}
 	switch m.form {
@@ -122,7 +122,7 @@ func (t *tracer) isResult(m *mention, l label, hasSibling, wrote bool) bool {
 		local, _, _ := strings.Cut(strings.ToLower(m.value), "@")
 		return !among(local, "support help info service contact you your name user email username git") || !m.isAdvice() && hasSibling
 	case link:
-		return len(m.parts) > 0 && (hasSibling || wrote || l.exists()) || hasSibling && !m.isAdvice()
+		return len(m.parts) > 0 && (hasSibling || wrote || l.exists()) || hasSibling && !m.isAdvice() || wrote && t.isLinkToResult(m)
 	case name:
 		return extension(m.value) != "" && hasSibling && !m.isAdvice() && m.shape() != ".js"
 	case letters:

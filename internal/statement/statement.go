@@ -22,7 +22,7 @@ type Statement struct {
 	Code bool
 	// Heading is set for a heading, and for a line that is all in bold.
 	Heading bool
-	// Cited is set in a block quotation.
+	// Cited is set in a block quotation, and in a draft that is introduced as one.
 	Cited bool
 }
 
@@ -52,6 +52,7 @@ type splitter struct {
 	// led is set once the lead has introduced something, and gap after a blank line.
 	led, gap bool
 	cited    bool
+	draft    draft
 }
 
 type item struct {
@@ -80,6 +81,12 @@ func (s *splitter) split() {
 			for continues(s.text, start, end) {
 				end = lineEnd(s.text, end+1)
 			}
+			announcement := ""
+			if s.introduces() && !s.lead.Cited {
+				announcement = s.lead.Text
+			}
+			s.draft = s.draft.next(line, announcement, s.gap)
+			s.cited = s.cited || s.draft != noDraft
 			s.block(start, end)
 			s.gap = false
 		}
@@ -216,5 +223,5 @@ func listMarker(line string) int {
 // bullets that say something, so they stay in the text.
 func isTicked(line string) bool {
 	first, _ := utf8.DecodeRuneInString(line)
-	return strings.ContainsRune("✅✓✔☑❌✗✘", first)
+	return strings.ContainsRune("✅✓✔☑❌✗✘✖❎☐⬜⏳", first)
 }
