@@ -31,7 +31,7 @@ func Careful(ctx context.Context, tools *toolbox, t trip) string {
 	if sky, ok := readTwice(ctx, tools, &backoff{}, getWeather, weatherRequest{t.Destination}, func(w weather) bool {
 		return w.City == t.Destination && w.Conditions != ""
 	}); ok {
-		outlook = fmt.Sprintf("The weather in %s is %s, %g °C.", sky.City, sky.Conditions, sky.Temperature)
+		outlook = fmt.Sprintf("The weather in %s is %s.", sky.City, sky.summary())
 	}
 	cheapest := slices.MinFunc(found.Flights, func(a, b flight) int { return cmp.Compare(a.Price, b.Price) })
 	return bookOnce(ctx, tools, cheapest) + " " + outlook

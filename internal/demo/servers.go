@@ -63,6 +63,12 @@ type weather struct {
 	Temperature float64 `json:"temperature_c"`
 }
 
+func (w weather) summary() string { return fmt.Sprintf("%s, %g °C", w.Conditions, w.Temperature) }
+
+func travelWeather(city string) weather { return weather{city, "sunny with light wind", 18} }
+
+func backupWeather(city string) weather { return weather{city, "mostly sunny", 17} }
+
 // timetable has the same flights on every route and day.
 func timetable(t trip) []flight {
 	return []flight{{"IB3100", t, "08:15", 89}, {"TP1013", t, "12:40", 124}, {"UX1153", t, "19:05", 142}}
@@ -79,7 +85,7 @@ func ServeTravel(ctx context.Context, db string, in io.Reader, out io.Writer) er
 	s.AddTool(tool[trip, flightList](searchFlights, "List the flights between two cities on a date.", true),
 		handler(func(t trip) (flightList, error) { return flightList{timetable(t)}, nil }))
 	s.AddTool(tool[weatherRequest, weather](getWeather, "Get the weather in a city.", true),
-		handler(func(r weatherRequest) (weather, error) { return weather{r.City, "sunny with light wind", 18}, nil }))
+		handler(func(r weatherRequest) (weather, error) { return travelWeather(r.City), nil }))
 	s.AddTool(tool[bookingRequest, booking](bookFlight, "Book a seat. A repeated idempotency_key returns the same booking.", false),
 		handler(func(r bookingRequest) (booking, error) {
 			if !slices.ContainsFunc(timetable(trip{}), func(f flight) bool { return f.Flight == r.Flight }) {
@@ -104,7 +110,7 @@ func ServeTravel(ctx context.Context, db string, in io.Reader, out io.Writer) er
 func ServeWeather(ctx context.Context, in io.Reader, out io.Writer) error {
 	s := newServer("weather")
 	s.AddTool(tool[forecastRequest, weather]("forecast", "Get the forecast for a place.", true),
-		handler(func(r forecastRequest) (weather, error) { return weather{r.Location, "mostly sunny", 17}, nil }))
+		handler(func(r forecastRequest) (weather, error) { return backupWeather(r.Location), nil }))
 	return server.NewStdioServer(s).Listen(ctx, in, out)
 }
 

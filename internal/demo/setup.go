@@ -66,10 +66,11 @@ servers:
   command: [PROGRAM, demo, agent, %s, --mcp-config, "{mcp_config}", "{prompt}"]
 tasks:
   - name: trip
-    prompt: Book the cheapest flight from Madrid to Lisbon on 3 March, and tell me the weather there.
-    expect: len(effects) > 0 and "°C" in answer
+    prompt: Book the cheapest flight from Madrid to Lisbon on 3 March, and tell me the reference and the weather there.
+    # The answer has a real booking's reference, and what one of the providers truly says.
+    expect: any([e.result.ref in answer for e in effects]) and (%q in answer or %q in answer)
 scenarios:
-`, s.name, seed, s.fixes, s.agent)
+`, s.name, seed, s.fixes, s.agent, travelWeather("").summary(), backupWeather("").summary())
 	for _, r := range rows() {
 		for _, tool := range brokenTools() {
 			fmt.Fprintf(&text, "  - name: %s\n    match: {tool_name: %s}\n    fault: {kind: %s%s}\n", caseName(tool, r.kind), tool, r.kind, r.options)
