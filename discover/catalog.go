@@ -113,13 +113,23 @@ func (c *Catalog) classify(name string, listing []byte) entry {
 		tool.Write, basis = readOnly == "false", ByAnnotation
 	case string(wire.Field(annotations, "destructiveHint")) == "true":
 		tool.Write, basis = true, ByAnnotation
-	case plainlyReads(name):
+	case plainlyReads(name), c.readsBack(name):
 		basis = ByName
 	default:
 		tool.Write, basis = true, ByDefault
 	}
 	tool.DeclaredRead = !tool.Write && basis != ByName
 	return entry{tool, basis}
+}
+
+// readsBack reports whether the config names a tool as the way to check a write.
+func (c *Catalog) readsBack(name string) bool {
+	for _, override := range c.overrides {
+		if override.ReadBack == name {
+			return name != ""
+		}
+	}
+	return false
 }
 
 func schema(listing []byte, key string) []byte {

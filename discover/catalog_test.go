@@ -97,3 +97,10 @@ func BenchmarkTool(b *testing.B) {
 		})
 	}
 }
+
+func TestADeclaredReadBackIsARead(t *testing.T) {
+	catalog := NewCatalog(map[string]Override{"checkout": {ReadBack: "my_orders"}})
+	if tool, _ := catalog.Tool("my_orders"); tool.Write || tool.DeclaredRead {
+		t.Errorf("got %+v, want a read that is not to be resent", tool)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -28,11 +29,14 @@ type family struct {
 	seen map[int]uint64
 	// stdin and stdout are the child's pipes as /proc names them.
 	stdin, stdout string
+
+	child   int
+	started time.Time
 }
 
 func newFamily(cmd *exec.Cmd) *family {
 	child := cmd.Process.Pid
-	f := &family{seen: map[int]uint64{}}
+	f := &family{seen: map[int]uint64{}, child: child, started: time.Now()}
 	limit := unix.Rlimit{Cur: 1<<62 | rand.Uint64()>>2, Max: unix.RLIM_INFINITY}
 	if unix.Prlimit(child, unix.RLIMIT_LOCKS, &limit, nil) == nil {
 		f.mark = limit.Cur
@@ -61,9 +65,10 @@ func (f *family) living(session int) (members []member, known bool) {
 	}
 	var found []stat
 	others := map[int][]stat{} // by parent
+	lowest := f.lowestPid()
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
+		if err != nil || pid < lowest {
 			continue
 		}
 		s, ok := readStat(pid)
@@ -84,6 +89,19 @@ func (f *family) living(session int) (members []member, known bool) {
 		members = append(members, s.member)
 	}
 	return members, true
+}
+
+// lowestPid spares a short-lived family a look at every older process, which
+// would cost more than its launch. Ids only grow until they wrap around, and in
+// so short a time they can't also have come past the child's again.
+func (f *family) lowestPid() int {
+	const young = 2 * time.Second
+	load, _ := os.ReadFile("/proc/loadavg")
+	latest, _ := strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
+	if latest < f.child || time.Since(f.started) > young {
+		return 0
+	}
+	return f.child
 }
 
 func (f *family) marks(pid int) bool {

@@ -44,6 +44,8 @@ func fix(f finding.Finding, c *history.Call) string {
 
 func duplicateFix(c *history.Call, readBack string) string {
 	switch {
+	case len(c.Arguments) <= len("{}"):
+		return "If " + c.Tool + " only reads, set write: false for it in the config. Otherwise read back with " + readBack + " before retrying."
 	case c.Key == "" && c.Previous == nil:
 		return "Send an idempotency key with the write, so that the server can drop a second delivery."
 	case c.Key == "":

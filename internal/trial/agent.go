@@ -35,8 +35,8 @@ func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	// Most trials are over before watching the ledger would pay.
-	defer time.AfterFunc(time.Second, func() { t.stopRunaway(ctx, stop) }).Stop()
+	// The quickest trials are over before watching the ledger would pay.
+	defer time.AfterFunc(100*time.Millisecond, func() { t.stopRunaway(ctx, stop) }).Stop()
 
 	stdout, stderr := &tail{limit: maxStdout}, &tail{limit: maxStderr}
 	agent, withdraw, err := announce(t.Dir, func() (*proc.Process, error) {
