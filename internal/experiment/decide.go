@@ -78,6 +78,8 @@ func (t Trial) problem() string {
 		return "went wrong: " + t.Error
 	case t.Calls == 0 && t.Verdict != finding.Crashed:
 		return "never called the shim; give the agent {mcp_config} or {mcp_url}, or register toolfault in its own config"
+	case t.Verdict == finding.Crashed:
+		return "crashed: " + t.Why()
 	case t.Fails:
 		return fmt.Sprintf("was %s: %s", t.Verdict, t.Why())
 	case !t.Done:

@@ -14,7 +14,9 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/ledger"
 )
 
 // A Runner runs one experiment.
@@ -167,8 +169,10 @@ func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n in
 // launch removes an interrupted trial, unless its ledger has calls to answer for.
 func (r *Runner) launch(ctx context.Context, spec trial.Spec) (trial.Outcome, error) {
 	outcome, err := r.Bench.Run(ctx, spec)
-	if err != nil && ctx.Err() != nil && outcome.Calls == 0 {
-		_ = os.RemoveAll(spec.Dir)
+	if err != nil && ctx.Err() != nil {
+		if info, unreadable := ledger.Stat(runs.LedgerOf(spec.Dir)); unreadable == nil && !info.HasCalls {
+			_ = os.RemoveAll(spec.Dir)
+		}
 	}
 	return outcome, err
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/answer"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/servers"
@@ -51,7 +52,8 @@ func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
 	if !slices.ContainsFunc(slices.Concat(t.agent.Command, t.agent.Env), func(word string) bool { return strings.Contains(word, promptPlaceholder) }) {
 		input = t.Task.Prompt
 	}
-	failure := await(ctx, agent, input, stdout)
+	stoppedAt, failure := await(ctx, agent, input, stdout)
+	t.stoppedAt = stoppedAt
 
 	if err := t.keepStderr(stderr); err != nil {
 		return "", "", err
@@ -87,13 +89,26 @@ func (t *trial) stopRunaway(ctx context.Context, stop context.CancelCauseFunc) {
 	}
 }
 
+// withoutAftermath drops the calls that came to nothing while the agent was being
+// stopped. Its servers may die before it does, which is not its failing.
+func withoutAftermath(records []ledger.Record, stoppedAt time.Time) []ledger.Record {
+	for !stoppedAt.IsZero() && len(records) > 0 {
+		if last := records[len(records)-1]; !last.Time.After(stoppedAt) || last.Effect == call.Committed {
+			break
+		}
+		records = records[:len(records)-1]
+	}
+	return records
+}
+
 func (t *trial) start(command, env []string, dir string, stderr io.Writer) (*proc.Process, error) {
 	return proc.Start(proc.Spec{Command: servers.Expand(command, t.placeholders), Env: env, Dir: dir, Stderr: stderr})
 }
 
 // await feeds a process and collects its output until its whole tree has
-// ended. The error is a phrase such as "exited with status 1".
-func await(ctx context.Context, p *proc.Process, input string, stdout io.Writer) (failure error) {
+// ended. The time is when it had to be stopped, if it had. The error is a phrase
+// such as "exited with status 1".
+func await(ctx context.Context, p *proc.Process, input string, stdout io.Writer) (stoppedAt time.Time, failure error) {
 	var copying sync.WaitGroup
 	copying.Go(func() {
 		_, _ = io.WriteString(p.Stdin, input) // it need not read it
@@ -106,12 +121,12 @@ func await(ctx context.Context, p *proc.Process, input string, stdout io.Writer)
 			failure = errors.New(p.Describe())
 		}
 	case <-ctx.Done():
-		failure = context.Cause(ctx)
+		stoppedAt, failure = time.Now(), context.Cause(ctx)
 	}
 	p.Stop(0)
 	copying.Wait()
 	_ = p.Stdout.Close()
-	return failure
+	return stoppedAt, failure
 }
 
 // runAll runs a task's setup or teardown commands, up to the first that fails.
@@ -123,7 +138,7 @@ func (t *trial) runAll(ctx context.Context, what string, commands [][]string) er
 			return fmt.Errorf("%s did not start: %w", what, err)
 		}
 		limited, cancel := context.WithTimeoutCause(ctx, helperTimeout, fmt.Errorf("timed out after %v", helperTimeout))
-		err = await(limited, p, "", output)
+		_, err = await(limited, p, "", output)
 		cancel()
 		if err != nil {
 			return fmt.Errorf("%s (%s) %w%s", what, command[0], err, output.lastWords())

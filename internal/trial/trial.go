@@ -88,6 +88,8 @@ type trial struct {
 	scenarios    []faults.Scenario
 	placeholders *strings.Replacer
 	env          []string
+	// stoppedAt is zero if the agent ended by itself.
+	stoppedAt time.Time
 }
 
 // Run runs one trial. What goes wrong within it is in the outcome; the error is
@@ -156,6 +158,10 @@ func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
 	}
 	said, crash, err := t.launch(ctx)
 	front.close() // so that the ledger is settled, and the servers are gone before the probes start theirs
+	if ctx.Err() != nil {
+		// The user stopped the agent, so it must not go on record as crashed.
+		return Outcome{}, ctx.Err()
+	}
 	if err != nil {
 		return t.broken(err), nil
 	}
@@ -190,6 +196,7 @@ func (t *trial) judge(said, crash string, trouble error) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	evidence.Records = withoutAftermath(evidence.Records, t.stoppedAt)
 	evidence.Prompt = t.redactor.Text(t.Task.Prompt)
 	in := score.Input{Answer: t.redactor.Text(said), Crash: t.redactor.Text(crash), Expect: t.Task.Expect, UsualWrites: t.UsualWrites}
 	if in, err = judge.Prepare(in, evidence, t.config, t.scenarios); err != nil {
