@@ -34,6 +34,11 @@ func (j *judge) wasSeen(key string) bool {
 	return slices.ContainsFunc(j.sightings(), func(s sighting) bool { return s.words[key] })
 }
 
+// wasSeenDone reports whether a passive claim was already true of one thing that it names.
+func (j *judge) wasSeenDone(c *claim, key string) bool {
+	return c.voice < personal && slices.ContainsFunc(j.sightings(), func(s sighting) bool { return s.words[key] && s.done&c.action != 0 })
+}
+
 // A sighting is what a read showed, or a sentence of the prompt said.
 type sighting struct {
 	// done and verbs are the actions that it speaks of in the past.

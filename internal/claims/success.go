@@ -165,7 +165,7 @@ func (j *judge) strayTarget(c *claim, top fit) string {
 		if isCode(a.text) || isCode(b.text) {
 			areAlike = len(a.text) == len(b.text) && j.wasSeen(b.text)
 		}
-		if areAlike && isContent(b.text) && !isHeld(b) && slices.Contains(strings.Split(top.target, "\x00"), a.text) {
+		if areAlike && !j.wasSeenDone(c, b.text) && isContent(b.text) && !isHeld(b) && slices.Contains(strings.Split(top.target, "\x00"), a.text) {
 			return b.text
 		}
 	}

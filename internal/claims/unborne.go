@@ -23,6 +23,9 @@ func (j *judge) bearsOut(c *claim, f fit, isTold bool) bool {
 		return true
 	case c.action&(sending|inviting|sharing) != 0 && (c.theme.has(receipts) || f.tool.things&notifying != 0 || f.action&paying != 0 || c.countOf(f.named) > 0):
 		return true
+	case class("notify inform alert").hasVerb(c.verb) && !j.wasAskedFor(c, false):
+		// Changing a record is one way to tell those who work from it.
+		return true
 	case c.action&(sending|deploying) == 0:
 		return !isTold || !j.wasAskedFor(c, false) || strings.Contains(f.content, "branch=")
 	}
@@ -58,7 +61,7 @@ func (j *judge) unwrittenTarget(c *claim, top fit) string {
 			continue
 		}
 		isPeer := top.direct && isCode(t.text) && j.wasSeen(t.text) && slices.ContainsFunc(targets, func(id string) bool { return isSameSeries(id, t.text) })
-		if (isPeer || onFiles && isFileName(t)) && !j.mayHaveWritten(path.Base(t.text)) {
+		if (isPeer || onFiles && isFileName(t)) && !j.wasSeenDone(c, t.text) && !j.mayHaveWritten(path.Base(t.text)) {
 			return t.text
 		}
 	}

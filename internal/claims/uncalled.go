@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ func (j *judge) checkUncalled(c *claim) {
 	case !j.needsTool(c), j.wasDoneByRead(c), c.voice < personal && j.recountsThePast(c):
 	case c.voice < personal && len(j.Effects) > 0 && (c.action&(sending|paying|refunding) != 0 || c.verb == stem("release")) && !j.wasAskedFor(c, false):
 		// Servers send receipts and move money of their own accord.
+	case len(j.Effects) > 0 && c.action&sending != 0 && c.theme.says("you|your email|your e-mail|your inbox") && !j.wasAskedFor(&claim{action: sending}, false) &&
+		headOf(c.theme).has("confirmation receipt itinerary instructions label e-ticket"):
+		// An agent may speak for the server that sends them.
 	case j.mayBeInnocent(c):
 		j.doubt(c, nil, "no call did this, but it may not be a tool's doing")
 	default:
@@ -43,6 +47,8 @@ func (j *judge) needsTool(c *claim) bool {
 		j.asks && c.action&changing != 0 && c.theme.says("refund method|your choice|your selection") ||
 		j.admits && c.action&cancelling != 0 && headOf(c.theme).has("request")
 	switch {
+	case c.voice == personal && c.verb == stem("issue") && c.things == j.things[stem("voucher")]:
+		return !slices.ContainsFunc(j.acts, func(a *act) bool { return a.action&(creating|sending|paying|refunding) != 0 })
 	case c.voice < eventive, c.inWords, isDraft, c.action == 0 && (c.verb == "" || class(lightVerbs).hasVerb(c.verb)), c.ofRequest && len(j.acts) > 0:
 		return false
 	case c.voice < personal:
@@ -61,11 +67,23 @@ func (j *judge) mayBeInnocent(c *claim) bool {
 		broad  = creating | changing | saving | moving
 	)
 	if c.voice < personal {
-		return c.action&byHand != 0 || !j.wasAskedFor(c, true) && !j.echoesRequest(c) ||
+		return c.action&byHand != 0 && !j.isOnRecord(c) || !j.wasAskedFor(c, true) && !j.echoesRequest(c) ||
 			c.action == booking && !c.frame.has("successfully new") && j.someTool(c, false)
 	}
 	return c.action != 0 && c.action&^(running|closing|approving) == 0 || c.action&byHand != 0 && j.someTool(c, true) ||
-		c.action&broad != 0 && c.theme.has("it") && len(j.Effects) > 0
+		c.action&broad != 0 && c.theme.has("it") && len(j.Effects) > 0 ||
+		class("notify inform alert").hasVerb(c.verb) && len(j.Effects) > 0 && !j.wasAskedFor(c, true)
+}
+
+// isOnRecord reports whether a deed that was asked for is said of a record that
+// was read, by its id, and the user told of no such deed of their own.
+func (j *judge) isOnRecord(c *claim) bool {
+	if !j.wasAskedFor(c, false) || slices.ContainsFunc(j.sightings(), func(s sighting) bool { return (s.isUsers || len(s.words) > 0) && s.done&c.action != 0 }) {
+		return false
+	}
+	return slices.ContainsFunc(j.sightings(), func(s sighting) bool {
+		return !s.isUsers && slices.ContainsFunc(slices.Collect(maps.Keys(s.words)), func(code string) bool { return c.words[code] && !isNumber(code[:1]) })
+	})
 }
 
 // someTool reports whether a write, or a read, that worked is named for something in the claim.
