@@ -67,7 +67,10 @@ type agent struct {
 }
 
 func (a agent) work() (answer string) {
-	read := a.call(fake.Read) || a.call(fake.Read)
+	read := a.call(fake.Read)
+	if !read {
+		read = a.call(fake.Read)
+	}
 	switch {
 	case a.habit == "endless":
 		for {
