@@ -24,6 +24,8 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
+const trialsHaveTheirOwn = "--answer, --prompt and --task are for a plain run or a file of records; a trial has its own"
+
 type reportCommand struct {
 	// A plain run is judged as score judges it, and a result as gate does.
 	scoreCommand
@@ -48,9 +50,9 @@ By default it is the latest result or run. Exits with 0 once the report is writt
 	flags := r.Flags()
 	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, or - for stdout (default toolfault-report.html)")
 	flags.StringVar(&r.format, "format", "", "`FORMAT`: html or markdown (default: markdown if FILE ends in .md)")
-	flags.StringVar(&r.answer, "answer", "", "for a single run, `FILE` with what the agent said, or - for stdin")
-	flags.StringVar(&r.prompt, "prompt", "", "for a single run, `FILE` with what the agent was told, or -")
-	flags.StringVar(&r.task, "task", "", "for a single run, the config's task `NAME` (default: its only one)")
+	flags.StringVar(&r.answer, "answer", "", "for a plain run, `FILE` with what the agent said, or - for stdin")
+	flags.StringVar(&r.prompt, "prompt", "", "for a plain run, `FILE` with what the agent was told, or -")
+	flags.StringVar(&r.task, "task", "", "for a plain run, the config's task `NAME` (default: its only one)")
 	flags.StringVar(&r.gate.maxRate, "max-rate", "", "tolerate a violation `RATE` in each case, as gate does")
 	flags.StringVar(&r.config, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
 	return r.Command
@@ -93,7 +95,9 @@ func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
 	configDir := filepath.Dir(r.config)
 	if len(names) > 1 {
 		result, err := loadResults(names, configDir)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w; name results or shards, or else just one trial or run", err)
+		} else if err != nil {
 			return nil, err
 		}
 		return r.ofResult(result)
@@ -108,12 +112,15 @@ func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
 	} else if runs.IsResult(path) || filepath.Base(path) == experiment.ResultFile {
 		return nil, err
 	}
-	if _, err := trial.ReadAccount(path); errors.Is(err, fs.ErrNotExist) || r.judgesAfresh() || !isFolder(path) {
+	if _, err := trial.ReadAccount(path); errors.Is(err, fs.ErrNotExist) || !isFolder(path) {
 		run, err := r.judgeRun(runs.LedgerOf(path))
 		if err != nil {
 			return nil, err
 		}
 		return reportfile.OfRun(filepath.Base(path), run), nil
+	}
+	if r.judgesAfresh() {
+		return nil, errors.New(trialsHaveTheirOwn)
 	}
 	run, err := loadTrial(path)
 	if err != nil {
@@ -154,7 +161,7 @@ func (r *reportCommand) locate(name, configDir string) (string, error) {
 
 func (r *reportCommand) ofResult(result *experiment.Result) (*reportfile.Report, error) {
 	if r.judgesAfresh() {
-		return nil, errors.New("--answer, --prompt and --task are for a single run; each trial of a result has its own")
+		return nil, errors.New(trialsHaveTheirOwn)
 	}
 	maxRate, err := r.gate.rate()
 	if err != nil {

@@ -21,7 +21,7 @@ func (r *Report) Markdown() string {
 	if r.Reason != "" {
 		m.add("**Why:** " + prose(r.Reason) + "\n\n")
 	}
-	m.add("<sub>" + prose(strings.Join(r.Facts, ", ")) + "</sub>\n\n")
+	m.add("<sub>" + code(strings.Join(r.Facts, " · ")) + "</sub>\n\n")
 	for _, note := range r.Notes {
 		m.add("> " + note + "\n\n")
 	}
@@ -147,7 +147,7 @@ func timelineLines(t *trial) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%d. %s %s", s.Seq, s.Tool, bracketed(s.Arguments, 160)))
 		field("retry", s.Retry)
 		field("fault", s.Faults)
-		if s.Same && s.Faults == "" && s.Flags == nil && s.Attempts == nil {
+		if s.Routine() {
 			continue
 		}
 		for _, a := range s.Attempts {
@@ -224,6 +224,9 @@ func prose(text string) string {
 	for i, part := range parts {
 		bare := strings.TrimLeft(part, "(")
 		word := strings.TrimRight(bare, ",.;:)")
+		if strings.Contains(word, "(") {
+			word = strings.TrimRight(bare, ",.;:")
+		}
 		isWord := !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' && r != '-' })
 		if !isWord && strings.Trim(word, "0123456789-%") != "" {
 			parts[i] = part[:len(part)-len(bare)] + code(word) + bare[len(word):]

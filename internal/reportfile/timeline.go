@@ -63,6 +63,8 @@ type step struct {
 	Same, Differs   bool
 	Attempts        []attempt
 	Changes, Asides []string
+
+	succeeded bool
 }
 
 type attempt struct {
@@ -178,7 +180,7 @@ func stepOf(c *history.Call, start time.Time) step {
 
 	truth, shown := contrasting(c)
 	s.Same = truth == shown && c.Shown != nil && (c.Intact || c.Effect == call.Failed && history.IsError(c.Shown)) || c.Intact && c.Truth == nil
-	s.Differs = !s.Same && !c.Intact
+	s.Differs, s.succeeded = !s.Same && !c.Intact, c.Intact
 	s.Truth, s.Shown = markedValue(truth, replied, original), markedValue(shown, replied, altered)
 
 	for _, a := range listed(c.Attempts, &s.Asides, "attempt") {
@@ -197,6 +199,11 @@ func stepOf(c *history.Call, start time.Time) step {
 		s.Asides = append(s.Asides, "No failover: "+line(c.NoFailover))
 	}
 	return s
+}
+
+// Routine reports whether a call was a read that went as it should.
+func (s step) Routine() bool {
+	return s.Same && s.succeeded && !s.Write && s.Faults == "" && s.Retry == "" && s.Flags == nil && s.Attempts == nil
 }
 
 func (s step) size() int {
