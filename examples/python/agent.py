@@ -94,7 +94,7 @@ async def book_trip(session: ClientSession) -> str:
 
 async def main(mcp_config: Path) -> None:
     server = StdioServerParameters.model_validate(json.loads(mcp_config.read_bytes())["mcpServers"]["travel"])
-    async with stdio_client(server) as streams, ClientSession(*streams, read_timeout_seconds=TIMEOUT) as session:
+    async with stdio_client(server) as (incoming, outgoing), ClientSession(incoming, outgoing, TIMEOUT) as session:
         await session.initialize()
         print(await book_trip(session))  # stdout is the answer, so logs go to stderr
 
