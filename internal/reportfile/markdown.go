@@ -151,7 +151,8 @@ func timelineLines(t *trial) (lines []string) {
 			continue
 		}
 		for _, a := range s.Attempts {
-			field("attempt", strings.TrimSpace(a.Summary+" "+bracketed(a.Arguments, 160)))
+			field("attempt", a.Summary)
+			field("sent", bracketed(a.Arguments, 160))
 		}
 		field("happened", strings.TrimSuffix(s.Happened+": "+bracketed(s.Truth, 240), ": "))
 		if s.Same {
