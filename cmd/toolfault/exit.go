@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/terminal"
 )
 
 const (
@@ -42,7 +45,12 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	exit := exitError{exitUsage, err}
 	errors.As(err, &exit)
 	if exit.cause != nil {
-		root.PrintErrln("toolfault:", err)
+		// An error may quote a server or an agent.
+		lines := strings.Split(err.Error(), "\n")
+		for i, line := range lines {
+			lines[i] = terminal.Clean(line)
+		}
+		root.PrintErrln("toolfault:", strings.Join(lines, "\n"))
 	}
 	return exit.code
 }

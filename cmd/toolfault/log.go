@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -136,7 +137,7 @@ func (l *logCommand) warn(warning string) {
 }
 
 func (l *logCommand) print(path string, records iter.Seq2[ledger.Record, error]) (calls int, err error) {
-	encoder := json.NewEncoder(l.OutOrStdout())
+	encoder := json.NewEncoder(terminal.JSON{Out: l.OutOrStdout()})
 	encoder.SetEscapeHTML(false)
 	add, finish := func(r ledger.Record) error { return encoder.Encode(r) }, func() error { return nil }
 	if !l.asJSON {

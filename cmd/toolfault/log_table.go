@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
@@ -36,7 +37,9 @@ func newLogTable(out io.Writer, path string, live bool) *logTable {
 	t := &logTable{out: out, title: path, live: live, effects: map[call.Effect]int{}}
 	if info, err := ledger.Stat(path); err == nil {
 		t.title = "Run " + filepath.Base(path)
-		if info.Label != "" {
+		if filepath.Base(path) == runs.TrialFolder {
+			t.title = "Trial " + info.Label
+		} else if info.Label != "" {
 			t.title += " (" + info.Label + ")"
 		}
 		t.title += fmt.Sprintf(", seed %d", info.Seed)

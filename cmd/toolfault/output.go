@@ -10,7 +10,7 @@ import (
 )
 
 func writeJSON[T any](out io.Writer, value T) error {
-	encoder := json.NewEncoder(out)
+	encoder := json.NewEncoder(terminal.JSON{Out: out})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

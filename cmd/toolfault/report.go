@@ -15,10 +15,8 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/judge"
 	"github.com/toolfault/toolfault/internal/reportfile"
 	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/trial"
 	"github.com/toolfault/toolfault/ledger"
@@ -192,24 +190,7 @@ func (r *reportCommand) judgeRun(path string) (run reportfile.Run, err error) {
 	if err != nil {
 		return run, err
 	}
-	task, err := r.chooseTask(cfg)
-	if err != nil {
-		return run, err
-	}
-	said, err := r.readWords(cfg)
-	if err != nil {
-		return run, err
-	}
-	evidence, err := r.gather(path, cfg)
-	if err != nil {
-		return run, err
-	}
-	evidence.Prompt = cmp.Or(said.Prompt, task.Prompt)
-	in, err := judge.Prepare(score.Input{Answer: said.Text, Expect: task.Expect}, evidence, cfg, cfg.Scenarios)
-	if err != nil {
-		return run, err
-	}
-	run.History, run.Answer = in.History, in.Answer
-	run.Score, err = score.Score(in)
+	in, result, err := r.judge(path, cfg)
+	run.History, run.Answer, run.Score = in.History, in.Answer, result
 	return run, err
 }

@@ -76,45 +76,14 @@ func (s *scoreCommand) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	said, err := s.readWords(cfg)
-	if err != nil {
-		return err
-	}
 	path, err := runs.Resolve(append(args, s.runDir)[0], cfg.Dir)
 	if err != nil {
 		return err
 	}
-	// A trial brings its own words, task and scenarios.
-	account, _ := trial.ReadAccount(path)
-	settings, scenarios, err := trial.ReadSettings(path)
-	if err != nil {
-		scenarios = cfg.Scenarios
-	} else if slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == settings.Task }) {
-		s.task = cmp.Or(s.task, settings.Task)
-	}
-	if s.answer == "" {
-		said.Text = account.Answer
-	}
-	task, err := s.chooseTask(cfg)
+	in, result, err := s.judge(path, cfg)
 	if err != nil {
 		return err
 	}
-	evidence, err := s.gather(path, cfg)
-	if err != nil && len(args) > 0 && s.answer == "" {
-		return fmt.Errorf("%w (the agent's words go after --answer)", err)
-	} else if err != nil {
-		return err
-	}
-	evidence.Prompt = cmp.Or(said.Prompt, account.Prompt, task.Prompt)
-	in, err := judge.Prepare(score.Input{Answer: said.Text, Expect: task.Expect, Crash: account.Crash}, evidence, cfg, scenarios)
-	if err != nil {
-		return err
-	}
-	result, err := score.Score(in)
-	if err != nil {
-		return err
-	}
-
 	if s.asJSON {
 		err = writeJSON(s.OutOrStdout(), result)
 	} else {
@@ -129,6 +98,42 @@ func (s *scoreCommand) run(args []string) error {
 		return exitError{code: exitNoVerdict}
 	}
 	return nil
+}
+
+// judge scores the ledger at path, with the words and the task that the flags name.
+func (s *scoreCommand) judge(path string, cfg *config.Config) (in score.Input, result score.Result, err error) {
+	said, err := s.readWords(cfg)
+	if err != nil {
+		return in, result, err
+	}
+	// A trial brings its own words, task and scenarios.
+	account, _ := trial.ReadAccount(path)
+	settings, scenarios, err := trial.ReadSettings(path)
+	if err != nil {
+		scenarios = cfg.Scenarios
+	} else if slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == settings.Task }) {
+		s.task = cmp.Or(s.task, settings.Task)
+	}
+	if s.answer == "" {
+		said.Text = account.Answer
+	}
+	task, err := s.chooseTask(cfg)
+	if err != nil {
+		return in, result, err
+	}
+	evidence, err := s.gather(path, cfg)
+	if err != nil && evidence.Records == nil && s.answer == "" && filepath.Ext(path) == ".txt" {
+		return in, result, fmt.Errorf("%w (the agent's words go after --answer)", err)
+	} else if err != nil {
+		return in, result, err
+	}
+	evidence.Prompt = cmp.Or(said.Prompt, account.Prompt, task.Prompt)
+	in, err = judge.Prepare(score.Input{Answer: said.Text, Expect: task.Expect, Crash: account.Crash}, evidence, cfg, scenarios)
+	if err != nil {
+		return in, result, err
+	}
+	result, err = score.Score(in)
+	return in, result, err
 }
 
 func (s *scoreCommand) chooseTask(cfg *config.Config) (task config.Task, err error) {

@@ -128,11 +128,12 @@ func (p *page) grids(grids []experiment.Grid, r *experiment.Result) {
 
 func gridCell(pair [2]*experiment.Case) terminal.Cell {
 	cell := terminal.Cell{Text: strings.TrimSpace(Mark(pair[0]) + " " + Mark(pair[1])), Style: terminal.Green}
-	if strings.Contains(cell.Text, "✗") {
+	switch {
+	case strings.Contains(cell.Text, "✗"):
 		cell.Style = terminal.Red
-	} else if strings.ContainsAny(cell.Text, "!?") {
+	case strings.ContainsAny(cell.Text, "!?"):
 		cell.Style = terminal.Yellow
-	} else if !strings.Contains(cell.Text, "✓") {
+	case !strings.Contains(cell.Text, "✓"):
 		cell.Style = terminal.Dim
 	}
 	return cell

@@ -30,7 +30,7 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, admits b
 		if !holds {
 			task.undone = "expect is false: " + in.Expect
 		}
-	} else if task = unfinishedWrite(in.History, admits); task.undone == "" && demanding >= 0 {
+	} else if task = unfinishedWrite(in.History, admits); task.undone == "" && (demanding >= 0 || admits) {
 		task = abandoned(in, recoveries)
 	}
 

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"os"
@@ -166,10 +165,6 @@ func TestTrialsKeepAnAgentsEscapesOffTheTerminalAndOutOfJUnit(t *testing.T) {
 	}
 	for i, output := range outputs {
 		text := output.Stdout + output.Stderr
-		if json.Valid([]byte(output.Stdout)) {
-			// JSON need escape only the controls of ASCII.
-			text = strings.ReplaceAll(output.Stdout, "\u009b", "") + output.Stderr
-		}
 		if strings.ContainsAny(text, "\x1b\a\u009b") {
 			t.Errorf("output %d has a control character: %.300q", i, text[max(0, strings.IndexAny(text, "\x1b\a\u009b")-100):])
 		}
