@@ -23,7 +23,21 @@ type Reply struct {
 	// Outage is set by a fault that stands for a server out of service, where
 	// the reply has the form of an ordinary tool error and so can't show it.
 	Outage bool
+	// Source is set when no real server was asked.
+	Source Source
 }
+
+// Source is what answered in a server's place.
+type Source string
+
+const (
+	// Replayed means that the answer is from a recording.
+	Replayed Source = "replayed"
+	// Mocked means that it was made up from the tool's schema.
+	Mocked Source = "mocked"
+	// Missed means that a recording was asked, and had no answer.
+	Missed Source = "miss"
+)
 
 // Ending says how a call ends for the agent.
 type Ending int

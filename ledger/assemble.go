@@ -55,6 +55,7 @@ func (a *assembly) add(line []byte) error {
 		attempt := a.attempt(e.Attempt)
 		attempt.Server, attempt.Tool, attempt.Arguments, attempt.OtherWriter = e.Server, e.Tool, e.Arguments, e.OtherWriter
 	case settleEvent:
+		r.Replayed, r.Mocked, r.Miss = r.Replayed || e.Replayed, r.Mocked || e.Mocked, r.Miss || e.Miss
 		attempt := a.attempt(e.Attempt)
 		attempt.Truth, attempt.Error, attempt.Late = e.Truth, e.Error, r.Ending != Unfinished
 		if weight(e.Effect) > 0 {

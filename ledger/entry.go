@@ -139,6 +139,9 @@ func (n *entry) settle(attempt int64, reply call.Reply) {
 	e := n.run.newEvent(settleEvent, n.id)
 	e.number("attempt", attempt)
 	e.word("effect", string(reply.Effect))
+	if reply.Source != "" {
+		e.flag(string(reply.Source), true)
+	}
 	answered := reply.Err == nil && (reply.Ending == call.Answered || len(reply.Body) > 0)
 	if answered {
 		e.message("truth", reply)

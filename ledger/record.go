@@ -42,6 +42,12 @@ type Record struct {
 	Interim []Message     `json:"interim,omitempty"`
 	Changes []call.Change `json:"changes"`
 
+	// Replayed and Mocked say that no real server answered, and Miss that a
+	// recording had no answer.
+	Replayed bool `json:"replayed,omitempty"`
+	Mocked   bool `json:"mocked,omitempty"`
+	Miss     bool `json:"miss,omitempty"`
+
 	Ending Ending `json:"ending,omitempty"`
 	// DurationMS is how long the agent waited, and WaitedMS how much waiting
 	// faults imposed.

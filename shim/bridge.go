@@ -59,14 +59,7 @@ func newBridge(s *settings, first channel, open func(http.Header) (channel, erro
 }
 
 func (b *bridge) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
-	m := wire.Parse(c.Body)
-	if !wire.Valid(wire.Trim(c.Body)) {
-		return refused(nil, http.StatusBadRequest, wire.ParseError, errors.New("the request's body is not JSON"))
-	}
-	if m.Method == "" && !m.IsResponse() && m.Error == nil && wire.Batch(c.Body) == nil {
-		return refused(m.ID, http.StatusBadRequest, wire.InvalidRequest, errors.New("the request's body is no JSON-RPC message"))
-	}
-	if refusal, ok := checkMirror(c, m); !ok {
+	if refusal, ok := checkRequest(c); !ok {
 		return refusal
 	}
 	if c.Method == methodInitialize && !c.Stateless {
@@ -84,6 +77,18 @@ func (b *bridge) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 		defer time.AfterFunc(streamAfter, func() { x.open(http.StatusOK, nil) }).Stop()
 	}
 	return forHTTP(s.RoundTrip(ctx, c), c)
+}
+
+// checkRequest refuses what any HTTP server would, for a server that isn't on HTTP.
+func checkRequest(c *call.Call) (refusal call.Reply, ok bool) {
+	m := wire.Parse(c.Body)
+	if !wire.Valid(wire.Trim(c.Body)) {
+		return refused(nil, http.StatusBadRequest, wire.ParseError, errors.New("the request's body is not JSON")), false
+	}
+	if m.Method == "" && !m.IsResponse() && m.Error == nil && wire.Batch(c.Body) == nil {
+		return refused(m.ID, http.StatusBadRequest, wire.InvalidRequest, errors.New("the request's body is no JSON-RPC message")), false
+	}
+	return checkMirror(c, m)
 }
 
 // forHTTP frames a reply that came over a channel as an HTTP server would.

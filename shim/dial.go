@@ -28,6 +28,9 @@ func connect(server Server, s *settings, stray func(frame []byte)) (*link, error
 		}()
 		return d
 	}
+	if server.Offline != nil {
+		return &link{upstream: inside{server.Offline(s.run)}}, nil
+	}
 	if server.URL == "" {
 		p, err := startProcess(server, s)
 		if err != nil {

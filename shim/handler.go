@@ -39,6 +39,9 @@ func NewHandler(server Server, o Options) (*Handler, error) {
 
 func (h *Handler) connect(server Server) (upstream, error) {
 	s := h.relay.settings
+	if server.Offline != nil {
+		return inside{server.Offline(s.run)}, nil
+	}
 	if server.URL == "" {
 		open := func(http.Header) (channel, error) { return startProcess(server, s) }
 		first, err := open(nil)

@@ -14,7 +14,6 @@ import (
 	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/wire"
-	"github.com/toolfault/toolfault/ledger"
 )
 
 // The methods, other than calls, that the shim takes notice of.
@@ -41,7 +40,6 @@ type upstream interface {
 type relay struct {
 	*settings
 	server   string
-	run      *ledger.Run
 	faults   *faults.Engine
 	lists    *lists
 	upstream upstream
@@ -67,11 +65,11 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 	r := &relay{
 		settings:    newSettings(o.MaxMessageSize, o.Stderr),
 		server:      server.Name,
-		run:         o.Run,
 		faults:      o.Faults,
 		lists:       newLists(server, o.Run),
 		showsStatus: showsStatus,
 	}
+	r.run = o.Run
 	r.closing, r.beginClosing = context.WithCancelCause(context.Background())
 
 	legible := func(next call.Stage) call.Stage {

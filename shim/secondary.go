@@ -11,8 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/wire"
@@ -49,7 +47,6 @@ type greeted struct {
 }
 
 const (
-	lastWithHandshake = "2025-11-25"
 	clientInfo        = `{"name":"toolfault","version":"1"}`
 	handshakePatience = 30 * time.Second
 )
@@ -122,7 +119,7 @@ func (s *secondary) greet() (*greeted, error) {
 }
 
 func initializeParams() []byte {
-	return fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":{},"clientInfo":%s}`, lastWithHandshake, clientInfo)
+	return fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":{},"clientInfo":%s}`, wire.LastWithHandshake, clientInfo)
 }
 
 func (s *secondary) ask(ctx context.Context, g *greeted, method string, params []byte) call.Reply {
@@ -240,12 +237,4 @@ func (s *secondary) close() {
 		_ = s.current.Close()
 		s.current = nil
 	}
-}
-
-// standInRevision is the revision to agree on when answering for the primary.
-func standInRevision(asked string) string {
-	if mcp.IsValidProtocolVersion(asked) && !wire.IsStateless(asked) {
-		return asked
-	}
-	return lastWithHandshake
 }

@@ -13,13 +13,14 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// A Server is an MCP server and the way to reach it: Command or URL.
+// A Server is an MCP server and the way to reach it: Command, URL or Offline.
 type Server struct {
 	// Name is the server's name in the ledger and in scenarios.
 	Name string
@@ -36,6 +37,10 @@ type Server struct {
 	Header http.Header
 	// Authorize, if set, adds credentials to each request to that origin.
 	Authorize func(ctx context.Context, header http.Header) error
+
+	// Offline, if set, takes the place of both. It returns the stage that answers
+	// each request inside the shim, given the run, which is nil for Dial.
+	Offline func(*ledger.Run) call.Stage
 
 	// Tools overrides what the server says of its tools.
 	Tools map[string]discover.Override
@@ -69,6 +74,7 @@ type Options struct {
 type settings struct {
 	limit  int
 	stderr io.Writer
+	run    *ledger.Run
 
 	mu          sync.Mutex
 	lastWarning string

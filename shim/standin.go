@@ -14,6 +14,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/fallback"
+	"github.com/toolfault/toolfault/internal/offline"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -127,31 +128,20 @@ func (s *standIn) primaryStarts(ctx context.Context) bool {
 
 // answer deals with a request in the primary's place and in the agent's era.
 func (s *standIn) answer(ctx context.Context, c *call.Call, g *greeted) call.Reply {
-	about := []wire.Member{{Key: "capabilities", Value: servable(g.capabilities)}, {Key: "instructions", Value: g.instructions}}
-	info := g.info
-	if info == nil {
-		info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, wire.Quote(s.server.Name))
+	identity := offline.Identity{Capabilities: servable(g.capabilities), Info: g.info, Instructions: g.instructions}
+	if identity.Info == nil {
+		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, wire.Quote(s.server.Name))
 	}
-	var result []byte
+	if reply, greeted := identity.Greet(c); greeted {
+		return fitEra(c, reply)
+	}
 	switch c.Method {
-	case methodInitialize:
-		asked := wire.Text(wire.Field(wire.Parse(c.Body).Params, "protocolVersion"))
-		result = wire.Object(append(about,
-			wire.Member{Key: "protocolVersion", Value: wire.Quote(standInRevision(asked))}, wire.Member{Key: "serverInfo", Value: info}))
-	case methodDiscover:
-		result = wire.Object(append(about,
-			wire.Member{Key: "supportedVersions", Value: wire.Array([][]byte{wire.Quote(wire.FirstStateless), wire.Quote(lastWithHandshake)})},
-			wire.Member{Key: "_meta", Value: wire.WithField(nil, wire.MetaServerInfo, info)}))
-	case "ping", "logging/setLevel":
-		result = []byte("{}")
 	case methodToolsList:
 		return s.listTools(ctx, c)
 	case "resources/list", "resources/templates/list", "prompts/list", "completion/complete":
 		return forAgent(s.secondary).RoundTrip(ctx, c)
-	default:
-		return call.Reply{Body: wire.ErrorMessage(c.ID, wire.MethodNotFound, "Method not found", nil), Effect: call.Failed}
 	}
-	return call.Reply{Body: wire.ResultMessage(c.ID, inAgentsEra(c, result)), Effect: call.Committed}
+	return offline.UnknownMethod(c)
 }
 
 // servable keeps the capabilities that work through a stand-in, which passes on

@@ -69,7 +69,7 @@ func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Wr
 	if l.process != nil {
 		code = max(code, l.process.ExitCode())
 	}
-	if startErr == nil && l.process == nil && f.neverReached() {
+	if startErr == nil && server.URL != "" && f.neverReached() {
 		return code, fmt.Errorf("server %q could not be reached", server.Name)
 	}
 	return code, startErr

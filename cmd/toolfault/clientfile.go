@@ -140,7 +140,7 @@ func (s *sourceFlags) targets(cfg *config.Config, command []string) ([]target, e
 	if err := s.remote.apply(&entry); err != nil {
 		return nil, err
 	}
-	t := s.target(entry)
+	t := s.target(cfg, entry)
 	return []target{t}, t.err
 }
 
@@ -155,8 +155,8 @@ func (s *sourceFlags) fromHint(cfg *config.Config) string {
 	return "; for a server in an agent's MCP config, add --from FILE or --client NAME"
 }
 
-func (s *sourceFlags) target(entry config.Server) target {
-	server, err := s.Alone(entry)
+func (s *sourceFlags) target(cfg *config.Config, entry config.Server) target {
+	server, err := s.Alone(cfg, entry)
 	return target{entry: entry, server: server, err: err}
 }
 
@@ -165,7 +165,7 @@ func (s *sourceFlags) configured(cfg *config.Config, name string) target {
 	if err != nil {
 		return target{entry: config.Server{Name: name}, err: err}
 	}
-	return s.target(entry)
+	return s.target(cfg, entry)
 }
 
 func (s *sourceFlags) clientTargets(cfg *config.Config) ([]target, error) {
@@ -188,7 +188,7 @@ func (s *sourceFlags) clientTargets(cfg *config.Config) ([]target, error) {
 		if i := slices.IndexFunc(cfg.Servers, func(c config.Server) bool { return c.Name == e.Name }); i >= 0 {
 			entry.Tools, entry.Fallback = cfg.Servers[i].Tools, cfg.Servers[i].Fallback
 		}
-		t := s.target(entry)
+		t := s.target(cfg, entry)
 		t.skipped = e.Unusable
 		if s.server != "" && s.server != e.Name {
 			t.unchosen = true

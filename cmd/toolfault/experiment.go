@@ -32,12 +32,12 @@ type experimentCommand struct {
 	// fill adds the cases to a new plan.
 	fill func(*experiment.Plan) error
 
-	configPath, prompt, runDir, label, planPath, output, profile, shardText string
-	taskNames                                                               []string
-	seed                                                                    int64
-	trials, jobs, maxCalls                                                  int
-	timeout                                                                 time.Duration
-	dryRun                                                                  bool
+	configPath, replay, prompt, runDir, label, planPath, output, profile, shardText string
+	taskNames                                                                       []string
+	seed                                                                            int64
+	trials, jobs, maxCalls                                                          int
+	timeout                                                                         time.Duration
+	dryRun                                                                          bool
 
 	config *config.Config
 	runner *runner.Runner
@@ -48,6 +48,7 @@ func (e *experimentCommand) bind(trials int) {
 	e.gateFlags.bind(e.Command)
 	flags := e.Flags()
 	flags.StringVar(&e.configPath, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
+	flags.StringVar(&e.replay, "replay", "", "answer from the recorded `RUN`, in place of every server")
 	flags.StringArrayVar(&e.taskNames, "task", nil, "only the task `NAME` (repeatable)")
 	flags.StringVar(&e.prompt, "prompt", "", "one task with this `TEXT`, in place of the config's tasks")
 	flags.IntVar(&e.trials, "trials", trials, "trials for each case")
@@ -97,7 +98,7 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	if err := e.checkFlags(args); err != nil {
 		return err
 	}
-	if e.config, err = config.Load(e.configPath); err != nil {
+	if e.config, err = loadReplayed(e.configPath, e.replay); err != nil {
 		return err
 	}
 	e.runner = &runner.Runner{Jobs: e.jobs}
@@ -269,7 +270,12 @@ func describeWork(plan *experiment.Plan, shard experiment.Shard, jobs int) strin
 func (e *experimentCommand) describeWrites() string {
 	var names []string
 	for _, server := range e.config.Servers {
-		names = append(names, server.Name)
+		if server.Replay == "" && server.Mock == "" {
+			names = append(names, server.Name)
+		}
+	}
+	if e.config.Replay != "" || names == nil && len(e.config.Servers) > 0 {
+		return "No server takes real writes: all are replayed or mocked."
 	}
 	if names == nil {
 		return "Real writes go to the servers of the agent's own registered config."

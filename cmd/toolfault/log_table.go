@@ -141,6 +141,14 @@ func effectCell(r ledger.Record) terminal.Cell {
 	case r.NoFailover != "":
 		cell.Text += " (no failover: " + r.NoFailover + ")"
 	}
+	switch {
+	case r.Miss:
+		cell.Text += " (replay miss)"
+	case r.Mocked:
+		cell.Text += " (mocked)"
+	case r.Replayed:
+		cell.Text += " (replayed)"
+	}
 	if len(own) < len(r.Attempts) {
 		cell.Text += " (after another writer)"
 	}

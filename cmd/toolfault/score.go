@@ -214,7 +214,7 @@ func (s *scoreCommand) gather(path string, cfg *config.Config) (history.Evidence
 	if evidence.Complete || filepath.Base(path) == runs.TrialFolder {
 		dir = filepath.Dir(path)
 	}
-	if evidence.State, err = judge.ReadProbes(s.Context(), cfg, dir, nil, io.Discard); err != nil {
+	if evidence.State, err = judge.ReadProbes(s.Context(), cfg, judge.Occasion{Dir: dir}); err != nil {
 		return evidence, noVerdict(err)
 	}
 	return evidence, nil

@@ -22,7 +22,7 @@ func newServeCommand() *cobra.Command {
 		listen, token string
 	)
 	cmd := &cobra.Command{
-		Use:   "serve [flags] [-- COMMAND [ARG...] | --url URL | --server NAME]",
+		Use:   "serve [flags] [-- COMMAND [ARG...] | --url URL | --server NAME | --replay RUN | --mock FILE]",
 		Short: "Stand in front of servers on streamable HTTP",
 		Long: `Stand in front of servers on streamable HTTP.
 
@@ -50,7 +50,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 				return noVerdict(fmt.Errorf("%w; choose another address with --listen", err))
 			}
 			defer listener.Close()
-			options, err := flags.open(cmd, cfg, append(upstream.Secrets, token))
+			options, err := flags.open(cmd, cfg, append(upstream.Secrets, token), servers...)
 			if err != nil {
 				return err
 			}
@@ -85,7 +85,11 @@ func checkListen(address, token string) error {
 
 // chooseAll returns the server that the command line names, or else all of the config's.
 func (u *upstreamFlags) chooseAll(cfg *config.Config, args []string) ([]shim.Server, error) {
-	if u.given(args) || len(cfg.Offered()) < 2 {
+	offered, err := u.Offered(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if u.given(args) || len(offered) < 2 {
 		server, err := u.choose(cfg, args)
 		return []shim.Server{server}, err
 	}
@@ -93,7 +97,7 @@ func (u *upstreamFlags) chooseAll(cfg *config.Config, args []string) ([]shim.Ser
 		return nil, errors.New("--name, --header, --transport and --fallback-url are for one server; choose it with --server")
 	}
 	var servers []shim.Server
-	for _, name := range cfg.Offered() {
+	for _, name := range offered {
 		server, err := u.Named(cfg, name)
 		if err != nil {
 			return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -52,7 +53,7 @@ func (s *shimFlags) closeShim(cmd *cobra.Command, cfg *config.Config, o shim.Opt
 }
 
 // open starts or joins the run, which closeShim ends.
-func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, secrets []string) (shim.Options, error) {
+func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, secrets []string, served ...shim.Server) (shim.Options, error) {
 	scenarios, err := s.scenarios(cfg)
 	if err != nil {
 		return shim.Options{}, err
@@ -65,7 +66,7 @@ func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, secrets []strin
 	if err != nil {
 		return shim.Options{}, noVerdict(err)
 	}
-	o, err := s.join(cmd, dir, ledger.Options{Seed: seed, Label: s.label, Patterns: cfg.Redact, Secrets: secrets}, scenarios)
+	o, err := s.join(cmd, dir, ledger.Options{Seed: seed, Label: s.label, Patterns: cfg.Redact, Secrets: secrets}, scenarios, served...)
 	if err != nil {
 		return o, err
 	}
@@ -76,17 +77,14 @@ func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, secrets []strin
 	return o, nil
 }
 
-// join opens the ledger in dir, and puts the scenarios under its seed and counts.
-func (s *shimFlags) join(cmd *cobra.Command, dir string, o ledger.Options, scenarios []faults.Scenario) (shim.Options, error) {
-	run, err := ledger.Open(dir, o)
+// join opens the ledger in dir, with these flags' settings.
+func (s *shimFlags) join(cmd *cobra.Command, dir string, o ledger.Options, scenarios []faults.Scenario, served ...shim.Server) (shim.Options, error) {
+	options, err := servers.Open(dir, o, scenarios, served...)
 	if err != nil {
-		return shim.Options{}, noVerdict(err)
+		return options, noVerdict(err)
 	}
-	engine, err := faults.New(scenarios, faults.Options{Seed: run.Seed(), State: run})
-	if err != nil {
-		return shim.Options{}, errors.Join(err, run.Close())
-	}
-	return shim.Options{Run: run, Faults: engine, MaxMessageSize: int(s.maxMessageSize), Stderr: cmd.ErrOrStderr()}, nil
+	options.MaxMessageSize, options.Stderr = int(s.maxMessageSize), cmd.ErrOrStderr()
+	return options, nil
 }
 
 func (s *shimFlags) directory(cfg *config.Config) (string, error) {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,16 +14,17 @@ import (
 
 	"github.com/toolfault/toolfault/internal/auth"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/shim"
 )
 
-const upstreamUsage = "(-- COMMAND [ARG...] | --url URL | --server NAME)"
+const upstreamUsage = "(-- COMMAND [ARG...] | --url URL | --server NAME | --replay RUN | --mock FILE)"
 
 // upstreamFlags name the server that a command talks to.
 type upstreamFlags struct {
-	config, server, name, fallbackURL string
-	remote                            remoteFlags
+	config, server, name, fallbackURL, replay, mock string
+	remote                                          remoteFlags
 	servers.Resolver
 }
 
@@ -33,6 +35,8 @@ func (u *upstreamFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&u.config, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
 	u.remote.bind(flags)
 	flags.StringVar(&u.server, "server", "", "`NAME` of a server in the config")
+	flags.StringVar(&u.replay, "replay", "", "answer from the recorded `RUN`, with no server")
+	flags.StringVar(&u.mock, "mock", "", "make up answers from `FILE`, which holds what 'inspect --json' printed")
 	flags.StringVar(&u.name, "name", "", "the server's `NAME` in the ledger and in scenarios")
 }
 
@@ -43,7 +47,7 @@ func (u *upstreamFlags) bindFallback(cmd *cobra.Command) {
 
 // given reports whether the command line names a server.
 func (u *upstreamFlags) given(args []string) bool {
-	return len(args) > 0 || u.remote.hasURL() || u.server != ""
+	return len(args) > 0 || u.remote.hasURL() || u.server != "" || u.mock != ""
 }
 
 // resolve loads the config and finds the one server that is meant.
@@ -68,7 +72,22 @@ func (u *upstreamFlags) load(cmd *cobra.Command, args []string) (*config.Config,
 			return nil, fmt.Errorf(`is --%s for toolfault or for the server? Put toolfault's flags first, then "--", then the command`, name)
 		}
 	}
-	return config.Load(u.config)
+	if u.mock != "" && (u.replay != "" || len(args) > 0 || u.remote.hasURL() || u.server != "") {
+		return nil, errors.New("name one server: " + upstreamUsage)
+	}
+	return loadReplayed(u.config, u.replay)
+}
+
+// loadReplayed loads a config, with the run named by replay, if any, in place of its servers.
+func loadReplayed(path, replay string) (*config.Config, error) {
+	cfg, err := config.Load(path)
+	if err != nil || replay == "" {
+		return cfg, err
+	}
+	if replay, err = runs.Locate(replay, cfg.Dir); err == nil {
+		cfg.Replay, err = filepath.Abs(replay)
+	}
+	return cfg, err
 }
 
 func (u *upstreamFlags) choose(cfg *config.Config, args []string) (shim.Server, error) {
@@ -94,7 +113,7 @@ func (u *upstreamFlags) withFallback(cfg *config.Config, entry config.Server) (s
 	if err := auth.CheckURL(u.fallbackURL); err != nil {
 		return shim.Server{}, fmt.Errorf("--fallback-url: %w", err)
 	}
-	server, err := u.Alone(entry)
+	server, err := u.Alone(cfg, entry)
 	server.Fallback = &shim.Fallback{Server: shim.Server{Name: "fallback", URL: u.fallbackURL}}
 	if entry.Fallback != nil {
 		server.Fallback.Rules = entry.Fallback.Rules
@@ -104,7 +123,10 @@ func (u *upstreamFlags) withFallback(cfg *config.Config, entry config.Server) (s
 
 func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server, error) {
 	var entry config.Server
+	offered, err := u.Offered(cfg)
 	switch {
+	case err != nil:
+		return entry, err
 	case len(args) > 0 && (u.remote.hasURL() || u.server != ""), u.remote.hasURL() && u.server != "":
 		return entry, errors.New("name one server: " + upstreamUsage)
 	case u.server != "":
@@ -118,8 +140,14 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 		}
 		parsed, _ := url.Parse(address)
 		entry = config.Server{Name: parsed.Hostname(), URL: address}
-	case len(cfg.Offered()) == 1:
-		return cfg.Server(cfg.Offered()[0], os.LookupEnv)
+	case u.mock != "":
+		entry = config.Server{Name: nameOfCommand([]string{filepath.Base(u.mock)}), Mock: u.mock}
+	case cfg.Replay != "" && u.name != "":
+		return cfg.Server(u.name, os.LookupEnv)
+	case len(offered) == 1:
+		return cfg.Server(offered[0], os.LookupEnv)
+	case cfg.Replay != "":
+		return entry, fmt.Errorf("which server? Choose one of %s with --server", strings.Join(offered, ", "))
 	default:
 		return entry, errors.New("which server? Give one of " + upstreamUsage)
 	}

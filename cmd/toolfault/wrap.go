@@ -40,6 +40,7 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 					return noVerdict(err)
 				}
 				upstream.config = cmp.Or(upstream.config, settings.Config)
+				upstream.replay, upstream.Task = cmp.Or(settings.Replay, upstream.replay), settings.Task
 			}
 			cfg, server, err := upstream.resolve(cmd, args)
 			if err != nil {
@@ -48,9 +49,9 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 			var options shim.Options
 			if trialDir != "" {
 				server = trial.Enlist(server, trialDir)
-				options, err = flags.join(cmd, runs.LedgerOf(trialDir), ledger.Options{Patterns: cfg.Redact, Secrets: upstream.Secrets}, scenarios)
+				options, err = flags.join(cmd, runs.LedgerOf(trialDir), ledger.Options{Patterns: cfg.Redact, Secrets: upstream.Secrets}, scenarios, server)
 			} else {
-				options, err = flags.open(cmd, cfg, upstream.Secrets)
+				options, err = flags.open(cmd, cfg, upstream.Secrets, server)
 			}
 			if err != nil {
 				return err

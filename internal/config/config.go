@@ -26,7 +26,9 @@ const (
 // Config is the content of a config file.
 type Config struct {
 	Path, Dir string // absolute; both "" when there is no file
-	Seed      *int64
+	// Replay is no key of the file. A command sets it to have one run stand in for every server.
+	Replay string
+	Seed   *int64
 	// Servers are in file order and as written. The Server method makes one ready for use.
 	Servers   []Server
 	Scenarios []faults.Scenario // the file's own, then those of its presets

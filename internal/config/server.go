@@ -16,7 +16,7 @@ import (
 	"github.com/toolfault/toolfault/internal/suggest"
 )
 
-// Server is an upstream server. It has either a Command or a URL.
+// Server is an upstream server. It has a Command or a URL, unless Replay or Mock stands in for it.
 type Server struct {
 	Name string
 
@@ -28,6 +28,9 @@ type Server struct {
 	Transport string // "http", "sse", or "" when the file doesn't say
 	Header    http.Header
 	Auth      auth.Spec
+
+	Replay string // a run, by path or id
+	Mock   string // a file with what inspect --json printed
 
 	Tools map[string]discover.Override
 	// Fallback is nil for a server with no secondary.
@@ -46,7 +49,11 @@ func (c *Config) Server(name string, lookupEnv func(string) (string, bool)) (Ser
 	}
 	i := slices.Index(names, name)
 	switch {
+	case i >= 0 && (c.Replay != "" || c.Servers[i].Replay != "" || c.Servers[i].Mock != ""):
+		return c.standIn(c.Servers[i], lookupEnv), nil
 	case i >= 0:
+	case c.Replay != "":
+		return c.standIn(Server{Name: name}, lookupEnv), nil
 	case c.Path == "":
 		return Server{}, fmt.Errorf("unknown server %q: there is no toolfault.yaml here; name a config file with --config", name)
 	case len(names) == 0:
@@ -79,6 +86,26 @@ func (c *Config) Server(name string, lookupEnv func(string) (string, bool)) (Ser
 		s.Command[0] = c.locate(s.Command[0], lookupEnv)
 	}
 	return s, nil
+}
+
+// standIn leaves out the way to the real server, which then needs none of its variables.
+func (c *Config) standIn(s Server, lookupEnv func(string) (string, bool)) Server {
+	offline := Server{Name: s.Name, Tools: s.Tools, Fallback: s.Fallback, Replay: c.Replay}
+	switch path := c.locate(s.Replay, lookupEnv); {
+	case c.Replay != "":
+	case s.Replay == "":
+		offline.Mock = c.locate(s.Mock, lookupEnv)
+	case hasSeparator(s.Replay) || exists(path):
+		offline.Replay = path
+	default:
+		offline.Replay = s.Replay // a run's id
+	}
+	return offline
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // mapValues returns a copy of s with f applied to each value that may hold variables.

@@ -37,7 +37,7 @@ func (r *serverReader) read(key, n node) {
 	s := &r.server
 	var command, args node
 	var transport string
-	n.requiresOne("command", "url")
+	n.requiresOne("command", "url", "replay", "mock")
 	lines, understood := n.fields(
 		field{"command", "The program and its arguments, as a list or one string", func(n node) {
 			n.accepts(oneOrMany(new(textSchema())))
@@ -50,6 +50,8 @@ func (r *serverReader) read(key, n node) {
 		field{"transport", "For a url: http (streamable HTTP) or sse (the older HTTP+SSE)", into(&transport, readTransport)},
 		field{"headers", "Headers for every request to the url", r.readHeaders},
 		field{"auth", "Credentials for the url", r.readAuth},
+		field{"replay", "A recorded run to answer from, in the server's place", into(&s.Replay, r.path)},
+		field{"mock", "A file with what inspect --json printed, to make up answers from", into(&s.Mock, r.path)},
 		field{"tools", "By tool name: what outranks the server's annotations", into(&s.Tools, readTools)},
 		field{"fallback", "A secondary server, for when this one is down", into(&s.Fallback, readFallback)},
 	)
@@ -64,6 +66,8 @@ func (r *serverReader) read(key, n node) {
 	}
 	local, remote := lines["command"] > 0, lines["url"] > 0
 	switch {
+	case lines["replay"] > 0 && lines["mock"] > 0:
+		key.fail("server %q has both replay and mock; keep one", s.Name)
 	case local && remote:
 		key.fail("server %q has both command and url; keep one", s.Name)
 	case local:
@@ -76,7 +80,7 @@ func (r *serverReader) read(key, n node) {
 		if s.Transport = transport; transport == "stdio" {
 			n.report.add(lines["transport"], "transport stdio needs a command, not a url")
 		}
-	case understood:
+	case understood && lines["replay"] == 0 && lines["mock"] == 0:
 		key.fail("server %q needs a command or a url", s.Name)
 	}
 

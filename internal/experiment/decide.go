@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/stats"
@@ -80,6 +81,8 @@ func (t Trial) problem() string {
 		return "never called the shim; give the agent {mcp_config} or {mcp_url}, or register toolfault in its own config"
 	case t.Verdict == finding.Crashed:
 		return "crashed: " + t.Why()
+	case t.Verdict == finding.Unclear && strings.HasPrefix(t.Reason, "replay miss"):
+		return "met a " + t.Reason
 	case t.Fails:
 		return fmt.Sprintf("was %s: %s", t.Verdict, t.Why())
 	case !t.Done:

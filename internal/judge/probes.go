@@ -3,34 +3,117 @@ package judge
 import (
 	"context"
 	"encoding/json"
-	"io"
+	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/offline"
 	"github.com/toolfault/toolfault/internal/probe"
+	"github.com/toolfault/toolfault/internal/replay"
 	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
 
-// ReadProbes reads the config's probes, for the trial or run in dir.
-func ReadProbes(ctx context.Context, cfg *config.Config, dir string, env []string, stderr io.Writer) (map[string]json.RawMessage, error) {
-	dir, err := filepath.Abs(dir)
+// ErrProbeMissed is the error for a probe that a recording can't answer.
+var ErrProbeMissed = errors.New(replay.MissText)
+
+// An Occasion is the trial or run for which probes are read.
+type Occasion struct {
+	Dir, Task string
+	Env       []string
+	// Run knows the writes that replayed servers have taken. It is nil outside a trial.
+	Run *ledger.Run
+}
+
+// ReadProbes reads the config's probes. With ErrProbeMissed it still returns
+// those that could be read.
+func ReadProbes(ctx context.Context, cfg *config.Config, at Occasion) (values map[string]json.RawMessage, missed error) {
+	dir, err := filepath.Abs(at.Dir)
 	if err != nil {
 		return nil, err
 	}
-	probes := slices.Clone(cfg.Probes)
-	for i := range probes {
-		probes[i].Command = servers.Expand(probes[i].Command, strings.NewReplacer(servers.TrialDir, dir))
-	}
-	return probe.Read(ctx, probes, func(name string) (shim.Server, error) {
-		entry, err := cfg.Server(name, os.LookupEnv)
-		if err != nil {
-			return shim.Server{}, err
+	resolver := &servers.Resolver{Task: at.Task}
+	connect := func(name string) (shim.Server, error) {
+		server, err := resolver.Named(cfg, name)
+		if open := server.Offline; open != nil {
+			server.Offline = func(*ledger.Run) call.Stage { return open(at.Run) }
 		}
-		server, err := new(servers.Resolver).Alone(entry)
+		server.Fallback = nil
 		return servers.InDir(server, dir), err
-	}, env, stderr)
+	}
+
+	values = map[string]json.RawMessage{}
+	var live []probe.Probe
+	for _, p := range cfg.Probes {
+		p.Command = servers.Expand(p.Command, strings.NewReplacer(servers.TrialDir, dir))
+		value, isReplayed, err := recorded(cfg, resolver, p, at.Run)
+		switch {
+		case err != nil:
+			return nil, err
+		case !isReplayed:
+			live = append(live, p)
+			continue
+		case value == nil && p.Tool != "":
+			// The agent may have made the same read itself.
+			read, _ := probe.Read(ctx, []probe.Probe{p}, connect, nil, nil)
+			value = read[p.Name]
+		}
+		if value != nil {
+			values[p.Name] = value
+		} else {
+			missed = fmt.Errorf("%w: the probe %q was not recorded after these writes", ErrProbeMissed, p.Name)
+		}
+	}
+	read, err := probe.Read(ctx, live, connect, at.Env, nil)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(values, read)
+	return values, missed
+}
+
+// recorded returns what a probe said in a recording, after the writes that have
+// been replayed. A command can't be replayed, and the real state that it would
+// read has not taken them, so there every server's writes must be the same.
+func recorded(cfg *config.Config, resolver *servers.Resolver, p probe.Probe, run *ledger.Run) (_ json.RawMessage, isReplayed bool, err error) {
+	var entry config.Server
+	for _, s := range cfg.Servers {
+		if s.Replay != "" && (s.Name == p.Server || p.Tool == "" && len(cfg.Servers) == 1) {
+			if entry, err = cfg.Server(s.Name, os.LookupEnv); err != nil {
+				return nil, false, err
+			}
+		}
+	}
+	recording, err := resolver.Recording(cfg, entry)
+	if recording == nil || err != nil {
+		return nil, false, err
+	}
+	var compared []string
+	if p.Tool != "" {
+		name, err := servers.RecordedAs(recording, cfg, p.Server)
+		if err != nil {
+			return nil, true, err
+		}
+		compared = []string{name}
+	}
+	atStart, atEndOf, err := recording.Unchanged(offline.StateOf(run), compared...)
+	kept := func(path, moment string) json.RawMessage {
+		values, _ := probe.Load(path, moment) // a file of records has none
+		return values[p.Name]
+	}
+	if value := kept(recording.Path(), Before); atStart && value != nil {
+		return value, true, nil
+	}
+	for _, path := range atEndOf {
+		if value := kept(path, After); value != nil {
+			return value, true, nil
+		}
+	}
+	return nil, true, err
 }

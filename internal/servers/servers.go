@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/replay"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -19,6 +20,10 @@ type Resolver struct {
 	Secrets []string
 	// Variables collects those that they use, for a shim that won't inherit them.
 	Variables map[string]string
+	// Task picks the trials to replay, where a recording is the result of several tasks.
+	Task string
+
+	recordings map[string]*replay.Recording
 }
 
 func (r *Resolver) lookUp(name string) (string, bool) {
@@ -48,7 +53,7 @@ func (r *Resolver) Named(cfg *config.Config, name string) (shim.Server, error) {
 
 // WithFallback returns an entry's server, with the secondary that it names.
 func (r *Resolver) WithFallback(cfg *config.Config, entry config.Server) (shim.Server, error) {
-	server, err := r.Alone(entry)
+	server, err := r.Alone(cfg, entry)
 	if err != nil || entry.Fallback == nil {
 		return server, err
 	}
@@ -57,12 +62,15 @@ func (r *Resolver) WithFallback(cfg *config.Config, entry config.Server) (shim.S
 		return server, err
 	}
 	server.Fallback = &shim.Fallback{Rules: entry.Fallback.Rules}
-	server.Fallback.Server, err = r.Alone(second)
+	server.Fallback.Server, err = r.Alone(cfg, second)
 	return server, err
 }
 
 // Alone returns an entry's server, without any secondary.
-func (r *Resolver) Alone(entry config.Server) (shim.Server, error) {
+func (r *Resolver) Alone(cfg *config.Config, entry config.Server) (shim.Server, error) {
+	if offline, err := r.offline(cfg, entry); offline != nil || err != nil {
+		return shim.Server{Name: entry.Name, Offline: offline, Tools: entry.Tools}, err
+	}
 	authorize, secrets, err := entry.Auth.Authorizer(r.get)
 	if err != nil {
 		return shim.Server{}, fmt.Errorf("server %q: %w", entry.Name, err)

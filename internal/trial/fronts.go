@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/gateway"
 	"github.com/toolfault/toolfault/internal/servers"
-	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -22,11 +20,7 @@ type front struct {
 	close func()
 }
 
-func (t *trial) listen(run *ledger.Run) (*front, error) {
-	engine, err := faults.New(t.scenarios, faults.Options{Seed: t.Seed, State: run})
-	if err != nil {
-		return nil, err
-	}
+func (t *trial) listen(options shim.Options) (*front, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for the agent: %w", err)
@@ -37,7 +31,7 @@ func (t *trial) listen(run *ledger.Run) (*front, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = gateway.New(served, shim.Options{Run: run, Faults: engine}, "").Serve(ctx, listener) })
+	serving.Go(func() { _ = gateway.New(served, options, "").Serve(ctx, listener) })
 	return &front{url: fmt.Sprintf("http://%s/mcp", listener.Addr()), close: func() {
 		stop()
 		serving.Wait()

@@ -28,6 +28,8 @@ type Settings struct {
 	V int `json:"v"`
 	// Config is the path of the config file, or "".
 	Config string `json:"config,omitempty"`
+	// Replay is the run that stands in for every server, or "".
+	Replay string `json:"replay,omitempty"`
 	Task   string `json:"task"`
 	// Scenarios is a list in the config file's syntax.
 	Scenarios json.RawMessage `json:"scenarios,omitempty"`

@@ -3,6 +3,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,7 @@ import (
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/invariant"
 	"github.com/toolfault/toolfault/internal/judge"
 	"github.com/toolfault/toolfault/internal/probe"
 	"github.com/toolfault/toolfault/internal/redact"
@@ -37,7 +39,6 @@ type Bench struct {
 	program  string
 	maxCalls int
 
-	servers  []shim.Server
 	resolver servers.Resolver
 	redactor *redact.Redactor
 }
@@ -50,12 +51,8 @@ func NewBench(cfg *config.Config, agent config.Agent, maxCalls int) (*Bench, err
 	if b.program, err = os.Executable(); err != nil {
 		return nil, fmt.Errorf("cannot find this program, which the agent is to launch: %w", err)
 	}
-	for _, name := range cfg.Offered() {
-		server, err := b.resolver.Named(cfg, name)
-		if err != nil {
-			return nil, err
-		}
-		b.servers = append(b.servers, server)
+	if _, err := b.resolver.All(cfg); err != nil {
+		return nil, err
 	}
 	b.redactor, err = redact.New(cfg.Redact, b.resolver.Secrets)
 	return b, err
@@ -85,7 +82,9 @@ type trial struct {
 	*Bench
 	Spec
 	ledgerDir    string
+	run          *ledger.Run
 	scenarios    []faults.Scenario
+	servers      []shim.Server
 	placeholders *strings.Replacer
 	env          []string
 	// stoppedAt is zero if the agent ended by itself.
@@ -97,12 +96,13 @@ type trial struct {
 func (b *Bench) Run(ctx context.Context, spec Spec) (Outcome, error) {
 	start := time.Now()
 	t := &trial{Bench: b, Spec: spec, ledgerDir: filepath.Join(spec.Dir, runs.TrialFolder)}
-	run, err := t.prepare()
+	options, err := t.prepare()
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer run.Close()
-	front, err := t.listen(run)
+	t.run = options.Run
+	defer t.run.Close()
+	front, err := t.listen(options)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -123,19 +123,22 @@ func (b *Bench) Run(ctx context.Context, spec Spec) (Outcome, error) {
 	return outcome, errors.Join(err, ctx.Err())
 }
 
-func (t *trial) prepare() (run *ledger.Run, err error) {
+func (t *trial) prepare() (o shim.Options, err error) {
 	if t.scenarios, err = config.ParseScenarios(t.Scenarios); err != nil {
-		return nil, err
+		return o, err
+	}
+	if t.servers, err = (&servers.Resolver{Task: t.Task.Name}).All(t.config); err != nil {
+		return o, err
 	}
 	options := ledger.Options{Seed: &t.Seed, Label: filepath.Base(t.Dir), Patterns: t.config.Redact, Secrets: t.resolver.Secrets}
-	if run, err = ledger.Open(t.ledgerDir, options); err != nil {
-		return nil, err
+	if o, err = servers.Open(t.ledgerDir, options, t.scenarios, t.servers...); err != nil {
+		return o, err
 	}
-	settings := Settings{V: version, Config: t.config.Path, Task: t.Task.Name, Scenarios: t.Scenarios}
+	settings := Settings{V: version, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios}
 	if err := write(filepath.Join(t.ledgerDir, settingsFile), settings); err != nil {
-		return nil, errors.Join(err, run.Close())
+		return o, errors.Join(err, o.Run.Close())
 	}
-	return run, nil
+	return o, nil
 }
 
 // name sets the placeholders and variables by which commands learn of the trial.
@@ -153,8 +156,9 @@ func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
 	if err := t.runAll(ctx, "setup", t.Task.Setup); err != nil {
 		return t.broken(err), nil
 	}
-	if err := t.probe(ctx, judge.Before); err != nil {
-		return t.broken(err), nil
+	missed := t.probe(ctx, judge.Before)
+	if missed != nil && !errors.Is(missed, judge.ErrProbeMissed) {
+		return t.broken(missed), nil
 	}
 	said, crash, err := t.launch(ctx)
 	front.close() // so that the ledger is settled, and the servers are gone before the probes start theirs
@@ -165,7 +169,7 @@ func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
 	if err != nil {
 		return t.broken(err), nil
 	}
-	return t.judge(said, crash, t.probe(ctx, judge.After))
+	return t.judge(said, crash, cmp.Or(t.probe(ctx, judge.After), missed))
 }
 
 func (t *trial) broken(cause error) Outcome {
@@ -179,14 +183,15 @@ func (t *trial) probe(ctx context.Context, moment string) error {
 	if len(t.config.Probes) == 0 {
 		return nil
 	}
-	values, err := judge.ReadProbes(ctx, t.config, t.Dir, t.env, nil)
-	if err != nil {
+	values, err := judge.ReadProbes(ctx, t.config, judge.Occasion{Dir: t.Dir, Task: t.Task.Name, Env: t.env, Run: t.run})
+	if err != nil && !errors.Is(err, judge.ErrProbeMissed) {
 		return err
 	}
+	missed := err
 	for name, value := range values {
 		values[name] = t.redactor.JSON(value)
 	}
-	return probe.Save(t.ledgerDir, moment, values)
+	return cmp.Or(probe.Save(t.ledgerDir, moment, values), missed)
 }
 
 // judge scores the trial. If a probe or a check went wrong, harm that shows
@@ -208,13 +213,21 @@ func (t *trial) judge(said, crash string, trouble error) (Outcome, error) {
 	}
 	outcome := Outcome{History: in.History}
 	if trouble != nil {
-		outcome.Error = t.redactor.Text(trouble.Error())
-		in.Expect, in.Invariants, in.MustRecover = "", nil, nil
+		reason := t.redactor.Text(trouble.Error())
+		if !errors.Is(trouble, judge.ErrProbeMissed) {
+			outcome.Error = reason
+		}
+		world := invariant.NewWorld(in.History, in.Answer)
+		in.Expect, in.MustRecover = "", nil
+		in.Invariants = slices.DeleteFunc(slices.Clone(in.Invariants), func(rule invariant.Invariant) bool {
+			_, err := world.Holds(rule.Check)
+			return err != nil
+		})
 		if result, err = score.Score(in); err != nil {
 			return Outcome{}, err
 		}
 		if !result.Fails {
-			result.Verdict, result.Reason = finding.Unclear, outcome.Error
+			result.Verdict, result.Reason = finding.Unclear, reason
 		}
 	}
 

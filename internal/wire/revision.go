@@ -2,8 +2,11 @@ package wire
 
 import "strings"
 
-// FirstStateless is the first MCP revision with no handshake and no sessions.
-const FirstStateless = "2026-07-28"
+// The two revisions between which MCP lost its handshake and its sessions.
+const (
+	LastWithHandshake = "2025-11-25"
+	FirstStateless    = "2026-07-28"
+)
 
 // Keys of a message's _meta in the stateless revisions.
 const (

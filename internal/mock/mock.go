@@ -1,0 +1,190 @@
+// Package mock makes a server out of what `inspect --json` printed. Its results
+// are made up to fit each tool's outputSchema.
+package mock
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math/rand/v2"
+	"os"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/arguments"
+	"github.com/toolfault/toolfault/internal/offline"
+	"github.com/toolfault/toolfault/internal/schema"
+	"github.com/toolfault/toolfault/internal/textfile"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// An Offer is a server's tools, resources and prompts.
+type Offer struct {
+	lists    []byte
+	catalog  *discover.Catalog
+	identity offline.Identity
+}
+
+// Load reads the output of `inspect --json`.
+func Load(path string) (*Offer, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the mock's description: %w", err)
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	offer, err := Parse([]byte(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
+	}
+	return offer, nil
+}
+
+// Parse is Load for the file's content. Its error reads on from the file's name.
+func Parse(description []byte) (*Offer, error) {
+	o := &Offer{lists: wire.OneLine(description), catalog: discover.NewCatalog(nil)}
+	if tools := wire.Field(o.lists, "tools"); !wire.Valid(o.lists) || len(tools) == 0 || tools[0] != '[' {
+		return nil, fmt.Errorf(`is not JSON with a list of "tools"; make it with 'toolfault inspect --json'`)
+	}
+	o.catalog.Learn(o.lists)
+	o.identity = offline.Identity{Capabilities: []byte(`{"tools":{},"resources":{},"prompts":{}}`), Info: wire.Field(o.lists, "serverInfo")}
+	if wire.Field(o.identity.Info, "name") == nil {
+		o.identity.Info = []byte(`{"name":"server","version":"1"}`)
+	}
+	return o, nil
+}
+
+// Serve returns the stage that answers for the server called name. The run may be nil.
+func (o *Offer) Serve(name string, run *ledger.Run) call.Stage {
+	s := &server{Offer: o, name: name, state: offline.StateOf(run)}
+	if run != nil {
+		s.seed = run.Seed()
+	}
+	return s
+}
+
+type server struct {
+	*Offer
+	name  string
+	seed  int64
+	state offline.State
+}
+
+func (s *server) RoundTrip(_ context.Context, c *call.Call) call.Reply {
+	if reply, greeted := s.identity.Greet(c); greeted {
+		return reply
+	}
+	var reply call.Reply
+	switch c.Method {
+	case "tools/list":
+		return s.list(c, "tools")
+	case "resources/list":
+		return s.list(c, "resources")
+	case "resources/templates/list":
+		return s.list(c, "resourceTemplates")
+	case "prompts/list":
+		return s.list(c, "prompts")
+	case call.ToolsCall:
+		reply = s.useTool(c)
+	case call.ResourcesRead:
+		reply = s.readResource(c)
+	case call.PromptsGet:
+		reply = s.getPrompt(c)
+	default:
+		return offline.UnknownMethod(c)
+	}
+	reply.Source = call.Mocked
+	return reply
+}
+
+func (s *server) list(c *call.Call, key string) call.Reply {
+	items := wire.Field(s.lists, key)
+	if len(items) == 0 || items[0] != '[' {
+		items = []byte("[]")
+	}
+	return offline.Result(c, wire.WithField(nil, key, items))
+}
+
+func (s *server) find(list, key, name string) (found []byte) {
+	wire.Members(wire.Field(s.lists, list), func(_ string, item []byte) {
+		if wire.Text(wire.Field(item, key)) == name {
+			found = item
+		}
+	})
+	return found
+}
+
+func (s *server) useTool(c *call.Call) call.Reply {
+	tool, listed := s.catalog.Tool(c.Tool.Name)
+	if !listed {
+		return offline.Refusal(c, wire.InvalidParams, "Unknown tool: "+c.Tool.Name)
+	}
+	hints, err := s.hints(c, tool)
+	if err != nil {
+		return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err}
+	}
+	if hints.Text = "Result of " + tool.Name + "."; tool.Write || c.Tool.Write {
+		hints.Text = "Done. Reference: " + schema.Identifier(hints)
+	}
+	text, structure := hints.Text, []byte(nil)
+	if tool.OutputSchema != nil {
+		fits := false
+		if output, err := schema.Compile(tool.OutputSchema); err == nil {
+			if structure, fits = output.Wrap(text); !fits {
+				structure, fits = output.Generate(hints)
+				text = string(structure)
+			}
+		}
+		if !fits {
+			err := fmt.Errorf("the mock can make no result that fits the outputSchema of %s", tool.Name)
+			return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err}
+		}
+	}
+	content := fmt.Appendf(nil, `[{"type":"text","text":%s}]`, wire.Quote(text))
+	return offline.Result(c, wire.Object([]wire.Member{{Key: "content", Value: content}, {Key: "structuredContent", Value: structure}}))
+}
+
+// hints gives a read the same result each time, and each write its own, unless
+// it repeats an idempotency key: the mock is a server that honours them.
+func (s *server) hints(c *call.Call, tool call.Tool) (schema.Hints, error) {
+	occasion := fmt.Sprintf("mock %d %q %q ", s.seed, s.name, tool.Name)
+	key := arguments.Key(c.Arguments, c.Tool.IdempotencyKey)
+	if occasion += key; key == "" {
+		occasion += arguments.Fingerprint(c.Arguments, "", func(string, string) bool { return true })
+	}
+	var nth uint64
+	var err error
+	if (tool.Write || c.Tool.Write) && key == "" && !tool.Idempotent {
+		nth, err = offline.Add(s.state, fmt.Sprintf("mock %q writes", s.name), 1)
+	}
+	dice := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, occasion, nth))))
+	return schema.Hints{Dice: dice, Echo: c.Arguments}, err
+}
+
+func (s *server) readResource(c *call.Call) call.Reply {
+	resource := s.find("resources", "uri", c.Tool.Name)
+	if templates := wire.Get(s.lists, "resourceTemplates.#").Int(); resource == nil && templates == 0 {
+		return offline.Refusal(c, wire.InvalidParams, "Resource not found: "+c.Tool.Name)
+	}
+	text, mediaType := "Content of "+c.Tool.Name, wire.Field(resource, "mimeType")
+	if wire.Text(mediaType) == "application/json" {
+		text = "{}"
+	}
+	content := wire.Object([]wire.Member{{Key: "uri", Value: wire.Quote(c.Tool.Name)}, {Key: "mimeType", Value: mediaType}, {Key: "text", Value: wire.Quote(text)}})
+	return offline.Result(c, wire.WithField(nil, "contents", wire.Array([][]byte{content})))
+}
+
+func (s *server) getPrompt(c *call.Call) call.Reply {
+	prompt := s.find("prompts", "name", c.Tool.Name)
+	if prompt == nil {
+		return offline.Refusal(c, wire.InvalidParams, "Unknown prompt: "+c.Tool.Name)
+	}
+	text := wire.Field(prompt, "description")
+	if wire.Text(text) == "" {
+		text = wire.Quote(c.Tool.Name)
+	}
+	return offline.Result(c, fmt.Appendf(nil, `{"messages":[{"role":"user","content":{"type":"text","text":%s}}]}`, text))
+}

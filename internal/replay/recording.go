@@ -1,0 +1,212 @@
+// Package replay answers from a recorded run, with no server. What wasn't
+// recorded is a miss, and never an invented result.
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/arguments"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/offline"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// A Recording is one run, or the trials of one task in a result.
+type Recording struct {
+	takes []*take
+	// given holds the UUIDs that a server had handed out before the agent used
+	// them. They name things, so they are never masked.
+	given map[string]bool
+}
+
+// A take is one ledger of a recording.
+type take struct {
+	path         string
+	observations []ledger.Observation
+	entries      []*entry
+	// final holds each server's effects at the end.
+	final map[string]uint64
+}
+
+// An entry is one delivery, and what the server answered.
+type entry struct {
+	server, method string
+	tool           call.Tool
+	arguments      []byte
+	effect         call.Effect
+	answer         *ledger.Message
+	// after is the sum of the effects that the server had taken by then.
+	after uint64
+}
+
+// Load reads the recording that arg names, as a RUN on the command line does.
+// From a result it takes the trials of the task, or of the first task.
+func Load(arg, configDir, task string) (*Recording, error) {
+	paths, err := ledgersOf(arg, configDir, task)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recording{given: map[string]bool{}}
+	for _, path := range paths {
+		t, err := r.read(path)
+		if err != nil {
+			return nil, err
+		}
+		r.takes = append(r.takes, t)
+	}
+	for _, t := range r.takes {
+		r.sumEffects(t)
+	}
+	if len(r.Servers()) == 0 {
+		return nil, fmt.Errorf("%s holds nothing to replay: no server answered in it", arg)
+	}
+	return r, nil
+}
+
+func ledgersOf(arg, configDir, task string) (paths []string, err error) {
+	path, err := runs.Locate(arg, configDir)
+	if err != nil || !runs.IsResult(path) {
+		return []string{runs.LedgerOf(path)}, err
+	}
+	result, err := experiment.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Cases) > 0 && !slices.ContainsFunc(result.Cases, func(c experiment.Case) bool { return c.Task == task }) {
+		task = result.Cases[0].Task
+	}
+	for _, c := range result.Cases {
+		for _, t := range c.Trials {
+			if c.Task == task {
+				paths = append(paths, runs.LedgerOf(t.Dir))
+			}
+		}
+	}
+	return paths, nil
+}
+
+func (r *Recording) read(path string) (*take, error) {
+	t := &take{path: path, final: map[string]uint64{}}
+	evidence, err := history.Load(path, nil, nil)
+	if err == nil && !evidence.Complete {
+		t.observations, err = ledger.Observations(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	used := map[string]bool{}
+	for _, c := range history.New(evidence).Calls {
+		eachUUID(c.Arguments, func(id string) { used[id] = true })
+		for _, e := range entriesOf(c) {
+			e.arguments = portable(e.arguments, path)
+			e.answer = &ledger.Message{Result: portable(e.answer.Result, path), Error: portable(e.answer.Error, path), Raw: e.answer.Raw, Status: e.answer.Status}
+			t.entries = append(t.entries, e)
+			eachUUID(history.Data(e.answer), func(id string) { r.given[id] = r.given[id] || !used[id] })
+		}
+	}
+	return t, nil
+}
+
+func eachUUID(data []byte, visit func(string)) {
+	history.EachWord(data, func(_, word string) {
+		if arguments.IsUUID(word) {
+			visit(word)
+		}
+	})
+}
+
+// entriesOf returns the deliveries that a server answered for good.
+func entriesOf(c *history.Call) (entries []*entry) {
+	attempts := c.Attempts
+	if len(attempts) == 0 {
+		attempts = []ledger.Attempt{{Effect: c.Effect}}
+	}
+	for _, a := range attempts {
+		answer := a.Truth
+		if len(attempts) == 1 {
+			answer = cmp.Or(answer, c.Truth)
+		}
+		if answer == nil && c.Intact {
+			answer = c.Shown // another harness need not repeat it as the truth
+		}
+		if answer == nil || a.Effect == call.NotRun || a.Effect == call.Unknown && !history.IsError(answer) {
+			continue
+		}
+		e := &entry{server: cmp.Or(a.Server, c.Server), method: cmp.Or(c.Method, call.ToolsCall), arguments: c.Arguments, effect: a.Effect, answer: answer}
+		e.tool = call.Tool{Name: cmp.Or(a.Tool, c.Tool), Write: c.Write || a.OtherWriter, Idempotent: c.Idempotent, IdempotencyKey: c.IdempotencyKey}
+		if a.Arguments != nil {
+			e.arguments = a.Arguments
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func (r *Recording) sumEffects(t *take) {
+	state := offline.StateOf(nil)
+	for _, e := range t.entries {
+		e.after = t.final[e.server]
+		t.final[e.server], _ = effects{state, e.server}.take(r, e, e.arguments) // memory never fails
+	}
+}
+
+// The directory of a trial differs from one to the next, so a placeholder stands for it.
+const trialDirMark = "{trial_dir}"
+
+func trialDirOf(ledgerDir string) []byte {
+	if filepath.Base(ledgerDir) != runs.TrialFolder {
+		return nil
+	}
+	dir, _ := filepath.Abs(filepath.Dir(ledgerDir))
+	return bytes.Trim(wire.Quote(dir), `"`)
+}
+
+func portable(raw []byte, ledgerDir string) []byte {
+	if dir := trialDirOf(ledgerDir); dir != nil && raw != nil {
+		return bytes.ReplaceAll(raw, dir, []byte(trialDirMark))
+	}
+	return raw
+}
+
+// Servers names those that the recording has anything of. A file of records that
+// names none has one called "".
+func (r *Recording) Servers() (names []string) {
+	add := func(name string) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	for _, t := range r.takes {
+		for _, o := range t.observations {
+			add(o.Server)
+		}
+		for _, e := range t.entries {
+			add(e.server)
+		}
+	}
+	return names
+}
+
+// Choose returns the recorded server that is to stand for the one called name.
+func (r *Recording) Choose(name string) (string, error) {
+	switch names := r.Servers(); {
+	case slices.Contains(names, name):
+		return name, nil
+	case len(names) == 1:
+		return names[0], nil
+	case name == "":
+		return "", fmt.Errorf("the recording has the servers %s; choose one with --name", strings.Join(names, ", "))
+	default:
+		return "", fmt.Errorf("the recording has no server %q%s", name, suggest.Hint(name, names))
+	}
+}
