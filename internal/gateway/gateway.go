@@ -24,6 +24,7 @@ type Gateway struct {
 	servers []shim.Server
 	options shim.Options
 	token   string
+	mounts  []mount
 
 	mu       sync.Mutex
 	handlers map[string]*shim.Handler
@@ -34,6 +35,19 @@ type Gateway struct {
 // The first is also the one at /mcp.
 func New(served []shim.Server, o shim.Options, token string) *Gateway {
 	return &Gateway{servers: served, options: o, token: token, handlers: map[string]*shim.Handler{}}
+}
+
+type mount struct {
+	prefix  string
+	handler http.Handler
+}
+
+// Mount gives h the path prefix and all below it, unchanged and behind the same
+// guard. The gateway's own endpoints come first, and then the longest prefix.
+// It must be called before Serve.
+func (g *Gateway) Mount(prefix string, h http.Handler) {
+	g.mounts = append(g.mounts, mount{strings.TrimSuffix(prefix, "/") + "/", h})
+	slices.SortStableFunc(g.mounts, func(a, b mount) int { return len(b.prefix) - len(a.prefix) })
 }
 
 // StartAll starts every server now, to learn whether they do.
@@ -77,6 +91,7 @@ func (g *Gateway) Paths() []string {
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	path := strings.TrimSuffix(r.URL.Path, "/")
 	named := slices.IndexFunc(g.servers, func(server shim.Server) bool { return path == "/mcp" || path == "/mcp/"+server.Name })
+	mounted := slices.IndexFunc(g.mounts, func(m mount) bool { return strings.HasPrefix(path+"/", m.prefix) })
 	switch {
 	case named >= 0:
 		if handler, err := g.handler(g.servers[named]); err != nil {
@@ -87,6 +102,8 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case path == "/healthz":
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"status":"ok"}`)
+	case mounted >= 0:
+		g.mounts[mounted].handler.ServeHTTP(w, r)
 	default:
 		guard.Refuse(w, http.StatusNotFound, "no such endpoint; try "+strings.Join(g.Paths(), " or "))
 	}
