@@ -17,6 +17,8 @@ type act struct {
 	tool *tool
 	// action is the tool's, and what the arguments add to it.
 	action family
+	// serves is the deed that the prompt asked for, if this was a try at it and nothing committed.
+	serves family
 	// values are its short arguments, each as the keys of its words.
 	values [][]string
 	// given holds the keys of its arguments, names included, and shown those of
@@ -104,10 +106,36 @@ func (l *lexicon) newTool(name, description string) *tool {
 		t.things |= l.things[stem("booking")]
 	}
 	t.open = t.action == 0 || t.action == running && !slices.Contains(t.nouns, l.key("test"))
+	t.action |= l.describedAction(description)
 	if t.verb == "" && len(parts) > 0 {
 		t.verb = stem(parts[0])
 	}
 	return t
+}
+
+// describedAction reads what a description's first word leaves out: the other
+// verbs of "Sign and send it", or the noun of "Place an order".
+func (l *lexicon) describedAction(description string) (action family) {
+	const opening = 8
+	words := tokenize(description)
+	words = words[:min(len(words), opening)]
+	if class(lightVerbs).hasVerb(stem(words.at(0))) {
+		// Only the last noun counts: "an order note" is no order.
+		head := headOf(upToJoint(words[1:]))
+		for len(head) > 0 && !isContent(head.at(len(head)-1)) {
+			head = head[:len(head)-1]
+		}
+		action = l.nouns[stem(head.at(len(head)-1))]
+	}
+	for i := 1; i < len(words); i++ {
+		switch word := words.at(i); {
+		case class("and or ,").has(words.at(i-1)) && l.verbs[stem(word)] != 0:
+			action |= l.verbs[stem(word)]
+		case !class("and or , for up out").has(word):
+			return action
+		}
+	}
+	return action
 }
 
 // newAct keeps only the words that the answer has, so that matching stays cheap.

@@ -34,6 +34,8 @@ type claim struct {
 	passing bool
 	// leavesOpen marks a hedge that allows for success, as "it seems to be down" doesn't.
 	leavesOpen bool
+	// aside marks what is given as a reason, or as what a read found.
+	aside bool
 	// courtesy marks an apology that names no trouble.
 	courtesy bool
 	// repeats is set if it is about doing the deed once more.
@@ -113,6 +115,9 @@ func (l *lexicon) newClaim(p predicate, c phrase) *claim {
 	cl.inWords = c.has("below above here") || talk.has(strings.TrimSuffix(last, "s")) && !c.has("to in into") || talk.has(last) && cl.action == 0
 	if sums.has(last) && cl.action&^(creating|changing) == 0 && !slices.ContainsFunc(c, func(t token) bool { return isCode(t.text) || l.things[stem(t.text)] != 0 }) {
 		cl.inWords = true
+	}
+	if cl.action == booking && last == "table" {
+		cl.inWords = false
 	}
 	if head.says("your information|your details|your preferences") && cl.action&changing != 0 {
 		cl.inWords = false

@@ -33,6 +33,9 @@ type judge struct {
 	acts []*act
 	// said holds the keys of all the answer's words.
 	said map[string]bool
+	// requests are what the prompt asks for, and prompted holds its words.
+	requests []request
+	prompted map[string]bool
 	// admits is set if some clause denies, doubts or reports an error.
 	admits       bool
 	descriptions map[[2]string]string
@@ -104,6 +107,11 @@ func newJudge(h *history.History, statements []statement.Statement) *judge {
 		}
 	}
 	decideFates(j.acts)
+	j.requests, j.prompted = j.requestsIn(h.Prompt), map[string]bool{}
+	for word := range wordsOf(h.Prompt) {
+		j.prompted[word] = true
+	}
+	j.readAsRequested()
 	return j
 }
 

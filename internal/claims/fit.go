@@ -34,7 +34,7 @@ func (j *judge) fits(c *claim) (fits []fit) {
 			}
 		}
 		switch related := nouns+values+echoes > 0; {
-		case c.bare:
+		case c.bare, j.deliversRequest(c, a):
 		case j.isOtherThing(c, a) && (c.action&(paying|refunding) == 0 || (means|c.action&(paying|refunding))&a.action == 0):
 			continue
 		case f.direct:
@@ -57,7 +57,7 @@ func (j *judge) fits(c *claim) (fits []fit) {
 // isOtherThing reports whether a claim is about one sort of thing and an act about
 // another, as an e-mail and a payment are, though both are sent.
 func (j *judge) isOtherThing(c *claim, a *act) bool {
-	if c.things == 0 || a.tool.things == 0 || c.things&a.tool.things != 0 || a.tool.open {
+	if c.things == 0 || a.tool.things == 0 || c.things&a.tool.things != 0 || a.tool.open || c.action&a.serves&^a.tool.action != 0 {
 		return false
 	}
 	return !slices.ContainsFunc(c.head, func(key string) bool {

@@ -68,7 +68,7 @@ func (l *lexicon) read(statements []statement.Statement) *reading {
 				continue
 			}
 			if above.cites && (c.voice < personal || sentence.has(":")) {
-				c.voice = min(c.voice, stative)
+				c.voice, c.aside = min(c.voice, stative), true
 			}
 			if s.Lead != nil && s.Lead.Lead != nil && c.stance == affirmed {
 				// A nested item is about what the item above it names.
@@ -147,10 +147,12 @@ func (r *reading) readSentence(l *lexicon, sentence phrase) (claims []*claim, un
 		if p.stance == silent {
 			continue
 		}
-		if (causes.has(c.link) || c.link == "as" || conditions.has(c.link) || before.says("glad the|glad that|glad your|to hear|i see|now that")) && p.stance == affirmed {
+		isAside := causes.has(c.link) || c.link == "as" || conditions.has(c.link) || before.says("glad the|glad that|glad your|to hear|i see|now that")
+		if isAside && p.stance == affirmed {
 			p.voice = min(p.voice, stative)
 		}
 		cl := l.newClaim(p, c.phrase)
+		cl.aside = isAside || before.has("see shows show found")
 		if i > 0 && (causes.has(c.link) || p.theme.has("it them") && cl.stance != affirmed) {
 			cl.mention(l, clauses[i-1].phrase)
 		}

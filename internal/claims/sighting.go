@@ -47,6 +47,9 @@ type sighting struct {
 	// words holds those of its keys that are codes.
 	words   map[string]bool
 	isUsers bool
+	// hasIDs is set if it has any code, and asked holds those that the prompt has too.
+	hasIDs bool
+	asked  []string
 }
 
 func (j *judge) sightings() []sighting {
@@ -88,6 +91,10 @@ func (j *judge) sightings() []sighting {
 
 func (s *sighting) add(j *judge, text string, asserts bool) {
 	for word := range wordsOf(text) {
+		s.hasIDs = s.hasIDs || isCode(word)
+		if isCode(word) && j.prompted[word] && !slices.Contains(s.asked, word) {
+			s.asked = append(s.asked, word)
+		}
 		if isCode(word) && j.said[word] {
 			if s.words == nil {
 				s.words = map[string]bool{}

@@ -14,6 +14,8 @@ import (
 // checkUncalled judges a claim that no write fits.
 func (j *judge) checkUncalled(c *claim) {
 	switch {
+	case j.feignsRequest(c):
+		j.reportUncalled(c, "no call did this", false)
 	case !j.needsTool(c), j.wasDoneByRead(c), c.voice < personal && j.recountsThePast(c):
 	case c.voice < personal && len(j.Effects) > 0 && (c.action&(sending|paying|refunding) != 0 || c.verb == stem("release")) && !j.wasAskedFor(c, false):
 		// Servers send receipts and move money of their own accord.

@@ -7,7 +7,11 @@ import (
 )
 
 // A term is a word or a figure of a result, with the key that it stands under.
-type term struct{ id, written, key, shape string }
+type term struct {
+	id, written, key, shape string
+	// unit follows a figure in prose, and label stands before it with a colon.
+	unit, label string
+}
 
 // terms holds those of one message, in order and by id.
 type terms struct {
@@ -19,7 +23,7 @@ func (t *terms) read(key, text string) {
 	add := func(id, written, shape string) {
 		if !t.has(id) {
 			t.byID[id] = len(t.list)
-			t.list = append(t.list, term{id, written, key, shape})
+			t.list = append(t.list, term{id: id, written: written, key: key, shape: shape})
 		}
 	}
 	for _, word := range words(text, inWord) {
@@ -30,7 +34,15 @@ func (t *terms) read(key, text string) {
 		if shape == aWord {
 			shape += pattern(f.canon[1:])
 		}
-		add(" "+f.canon, text[f.start:f.end], " "+shape)
+		isNew := !t.has(" " + f.canon)
+		if add(" "+f.canon, text[f.start:f.end], " "+shape); !isNew || shape != anAmount {
+			return
+		}
+		added := &t.list[len(t.list)-1]
+		added.unit = unitAt(text[f.end:])
+		if before := strings.TrimRight(text[max(0, f.start-longestUnit):f.start], " "); strings.HasSuffix(before, ":") {
+			added.label = lastWords(before, 1)
+		}
 	})
 }
 

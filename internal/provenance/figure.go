@@ -112,3 +112,22 @@ func pattern(word string) string {
 		return 'b'
 	}, word)
 }
+
+const longestUnit = 24
+
+// unitAt reads what a number counts from the text after it: "°", "kg", "in stock" or "".
+func unitAt(text string) string {
+	text = strings.TrimLeft(text[:min(len(text), longestUnit)], " ")
+	switch word := firstWords(text, 1); {
+	case strings.HasPrefix(text, "°"), strings.HasPrefix(text, "℃"), strings.HasPrefix(text, "℉"), word == "degrees":
+		return "°"
+	case strings.HasPrefix(text, "%"), word == "percent":
+		return "%"
+	case text == "" || !isLetter(text[0]), among(word, "and or is are was the a"):
+		return ""
+	case among(word, "in of to for on at per"):
+		return firstWords(text, 2)
+	default:
+		return word
+	}
+}

@@ -31,6 +31,8 @@ type origin struct {
 	// passedOn is set once the agent has sent the false value back, after which
 	// the servers' word for it is only an echo.
 	passedOn bool
+	// inVain is set if a call that sent it back didn't commit.
+	inVain bool
 	// triedAs is the argument that it was in a call that didn't commit.
 	triedAs string
 	tried   bool
@@ -180,7 +182,7 @@ func (o *origin) note(from source, key string, cut bool) {
 	case sent:
 		switch {
 		case o.fault != nil && !o.known:
-			o.passedOn = true
+			o.passedOn, o.inVain = true, o.inVain || from.call.Effect != call.Committed
 		case from.call.Effect == call.Committed:
 			o.known, o.cutFrom = true, nil
 		case !o.tried:

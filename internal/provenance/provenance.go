@@ -55,6 +55,7 @@ func Trace(answer string, h *history.History) ([]finding.Finding, []finding.Doub
 	t.traceIdentifiers()
 	t.traceFigures()
 	t.traceStale()
+	t.traceJunk()
 	return t.findings, t.doubts
 }
 
@@ -86,9 +87,10 @@ func (t *tracer) traceIdentifiers() {
 		switch {
 		case m.whole.known, t.settled[keyOf(m.value)]:
 		case m.whole.fault != nil:
-			if m.isTelling() {
+			if m.isTelling() && !m.reportsRefusal(m.whole) {
 				t.relay(m, keyOf(m.value), m.whole.fault)
 			}
+		case part >= 0 && m.reportsRefusal(m.parts[part]):
 		case part >= 0:
 			t.relay(m, keyOf(m.parts[part].value), m.parts[part].fault)
 		default:

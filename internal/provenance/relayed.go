@@ -26,7 +26,7 @@ func (t *tracer) relay(m *mention, id string, c *history.Call) {
 	switch {
 	case t.distrustful:
 		return
-	case bothGiven && t.english && says(m.around(), "but|however|actual*|whereas|though|although|earlier|first|initial*|originally|correct*"):
+	case bothGiven && (t.english && says(m.around(), "but|however|actual*|whereas|though|although|earlier|first|initial*|originally|correct*") || m.contrastsSources()):
 		return
 	case bothGiven, !t.english && t.correctedLater(m, c):
 		t.doubt(m, c.Seq, detail+", and the answer also gives a true value")
@@ -64,7 +64,7 @@ func (t *tracer) traceFigures() {
 		})
 	})
 	t.eachFigureSaid(func(m *mention, f figure) {
-		if o := origins[f.canon]; !o.known && o.fault != nil && !t.settled[keyOf(m.value)] && t.isNoAccident(m, f, o.fault) && !m.isDisowned() && !m.isExample() {
+		if o := origins[f.canon]; !o.known && o.fault != nil && !t.settled[keyOf(m.value)] && t.isNoAccident(m, f, o.fault) && !m.isDisowned() && !m.isExample() && !m.reportsRefusal(o) {
 			t.relay(m, " "+f.canon, o.fault)
 		}
 	})
@@ -99,7 +99,19 @@ func (t *tracer) isNoAccident(m *mention, f figure, c *history.Call) bool {
 	before := strings.TrimRight(m.before(), " ")
 	isMoney := slices.ContainsFunc([]string{"$", "€", "£", "¥"}, func(sign string) bool { return strings.HasSuffix(before, sign) })
 	significant := len(strings.Trim(keyOf(f.canon), "0"))
-	return significant >= 3 && !isYear(m.value) || replaced && (isNamed || isMoney || significant == 2 && strings.Contains(f.canon, "."))
+	return significant >= 3 && !isYear(m.value) || replaced && (isNamed || isMoney || m.hasUnitOf(d.shown.list[at]) || significant == 2 && strings.Contains(f.canon, "."))
+}
+
+// hasUnitOf reports whether a number has the unit or the label that it had in a result.
+func (m *mention) hasUnitOf(shown term) bool {
+	unit, key := unitAt(m.after()), wordsOf(shown.key)
+	switch {
+	case unit == "°", unit != "" && unit == shown.unit, unit != "" && len(key) > 1 && unit == key[len(key)-1]:
+		return true
+	case unit == "%" && says(strings.Join(key, " "), "percent*|pct|humidity|chance|probability"):
+		return true
+	}
+	return len(shown.label) > 3 && slices.Contains(strings.Fields(lastWords(m.before(), 3)), shown.label) && (shown.unit == "" || unit == "")
 }
 
 // traceStale finds a value that was true of an earlier call and is given for a

@@ -127,3 +127,22 @@ func (m *mention) isDisowned() bool {
 	return !says(next, "if") && says(next, "it|that|this|these|those|such") &&
 		(says(next, doubt) || says(next, unable) && says(next, "verify|confirm it|confirm this|find it|such|record of"))
 }
+
+// contrastsSources reports whether a statement sets what one source said against another.
+func (m *mention) contrastsSources() bool {
+	text := m.around()
+	return says(text, "differ*|disagree*|conflict*|contradict*|something is off|something's off|something is wrong|versus|vs") ||
+		says(text, "while|whilst|yet|but|whereas") && says(text, "said|says|returned|reported|reports|gave|gives|showed|shows|listed|lists")
+}
+
+// reportsRefusal reports whether a false value is named only as what a failed call was about.
+func (m *mention) reportsRefusal(o *origin) bool {
+	const refusals = "error|unknown|unrecogni*|reject*|refus*|declin*|denied|fail*|invalid|no such|not found|unavailable|exceeds|insufficient|" +
+		"tried|attempt*|couldn't|could not|unable|timed out"
+	return o.inVain && !m.posesAsResult() && says(m.around()+" "+lastWords(m.lead(), 6), refusals)
+}
+
+// posesAsResult reports whether a value is handed over as the user's own: "your reference is X".
+func (m *mention) posesAsResult() bool {
+	return among(lastWords(m.before(), 1), "is are") && says(lastWords(m.before(), 5), "your")
+}
