@@ -88,6 +88,15 @@ func (e *Engine) Covers(method string) bool {
 		slices.ContainsFunc(e.scenarios, func(s Scenario) bool { return s.Match.Method == method })
 }
 
+// NeedsTools reports whether a scenario depends on what the server says of its
+// tools: their schemas, or which of them write.
+func (e *Engine) NeedsTools() bool {
+	readsSchema := func(f Fault) bool {
+		return slices.Contains([]string{"phantom_success", "wrong_values", "required_field_null", "corrupt_arguments"}, f.Kind)
+	}
+	return slices.ContainsFunc(e.scenarios, func(s Scenario) bool { return s.Match.Write != nil || slices.ContainsFunc(s.Faults, readsSchema) })
+}
+
 // Unmatched names the scenarios that no call has matched, once there were calls.
 func (e *Engine) Unmatched() (names []string) {
 	for i, s := range e.scenarios {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -60,6 +61,7 @@ func (r *Run) Observed(server, method string) (replies [][]byte, err error) {
 type Observation struct {
 	Server, Method string
 	Params, Reply  []byte
+	Time           time.Time
 }
 
 // Observations returns all that the run in dir has kept with Observe, oldest first.
@@ -73,7 +75,7 @@ func Observations(dir string) (observations []Observation, err error) {
 		if len(wire.Trim(line)) > 0 && isWhole(line) {
 			observations = append(observations, Observation{
 				Server: wire.Text(wire.Field(line, "server")), Method: wire.Text(wire.Field(line, "method")),
-				Params: wire.Field(line, "params"), Reply: wire.Field(line, "reply"),
+				Params: wire.Field(line, "params"), Reply: wire.Field(line, "reply"), Time: time.UnixMicro(wire.Get(line, "at_us").Int()),
 			})
 		}
 	}

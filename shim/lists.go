@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"time"
@@ -14,10 +15,10 @@ import (
 // lists learns a server's tools from the lists that pass, and keeps them and
 // the handshake in the run.
 type lists struct {
-	server  string
-	run     *ledger.Run
-	catalog *discover.Catalog
-	restore sync.Once
+	server         string
+	run            *ledger.Run
+	catalog        *discover.Catalog
+	restore, fetch sync.Once
 
 	mu sync.Mutex
 	// arriving closes when the latest tools/list has been answered.
@@ -39,7 +40,8 @@ func (l *lists) expect() (done func()) {
 
 // tool describes a tool. One that this process has seen in no list may be in a
 // list that is on its way, or in one that an earlier launch kept.
-func (l *lists) tool(name string) call.Tool {
+// As a last resort it calls fetch, once.
+func (l *lists) tool(name string, fetch func()) call.Tool {
 	if tool, listed := l.catalog.Tool(name); listed {
 		return tool
 	}
@@ -51,8 +53,31 @@ func (l *lists) tool(name string) call.Tool {
 			l.catalog.Learn(wire.Parse(reply).Result)
 		}
 	})
+	if _, listed := l.catalog.Tool(name); !listed {
+		l.fetch.Do(fetch)
+	}
 	tool, _ := l.catalog.Tool(name)
 	return tool
+}
+
+// listForFaults lists the tools in the agent's session, where a fault needs
+// them and the agent called one unlisted, as the Python client lets it.
+func (r *relay) listForFaults(agent *exchange, c *call.Call) {
+	if r.faults == nil || !r.faults.NeedsTools() || agent.bundle != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(agent.ctx, ownRequestPatience)
+	defer cancel()
+	meta, page := wire.WithField(wire.Field(wire.Parse(c.Body).Params, "_meta"), "progressToken", nil), 0
+	walkTools(r.lists.catalog, func(params []byte) call.Reply {
+		page++
+		x := ownExchange(ctx, wire.RequestMessage(fmt.Appendf(nil, `"tools-%d"`, page), methodToolsList, wire.WithField(params, "_meta", meta)), nil)
+		defer x.giveUp(nil)
+		if x.header, x.query = agent.header.Clone(), agent.query; c.Stateless && x.header != nil {
+			mirrorInHeader(x.header, x.body, []byte("{}"))
+		}
+		return r.direct.RoundTrip(x.ctx, newCall(x, wire.Parse(x.body)))
+	})
 }
 
 func (l *lists) awaitList() {

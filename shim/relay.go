@@ -89,6 +89,9 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 		stage := r.faulty(forAgent(o.Run.Attempts(second)))
 		r.chain = fallback.New(r.chain, fallback.Secondary{Stage: stage, Name: f.Server.Name, Tool: second.tool}, f.Rules, o.Run)
 	}
+	if o.Intercept != nil {
+		r.chain = o.Intercept(r.chain)
+	}
 	r.chain = r.recorded(r.untilClosing(r.chain))
 	return r
 }
@@ -190,7 +193,7 @@ func (r *relay) describe(x *exchange, m wire.Message) *call.Call {
 	c := newCall(x, m)
 	c.Server = r.server
 	if c.Method == call.ToolsCall {
-		c.Tool = r.lists.tool(c.Tool.Name)
+		c.Tool = r.lists.tool(c.Tool.Name, func() { r.listForFaults(x, c) })
 	}
 	return c
 }

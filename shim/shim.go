@@ -68,6 +68,9 @@ type Options struct {
 	// Stderr takes the shim's warnings and the server's own stderr. It must be
 	// safe for concurrent use; nil discards.
 	Stderr io.Writer
+	// Intercept, if set, puts a stage of the caller's in front of the faults. It
+	// gets each call once that is on record, and its context also ends with the shim.
+	Intercept func(next call.Stage) call.Stage
 }
 
 // settings is what an upstream needs beside its Server.

@@ -21,6 +21,7 @@ import (
 	"github.com/toolfault/toolfault/internal/runner"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/trial"
 )
 
@@ -260,7 +261,7 @@ func describeWork(plan *experiment.Plan, shard experiment.Shard, jobs int) strin
 			cases++
 		}
 	}
-	text := fmt.Sprintf("%d trials (%d cases × %d), %d at a time, seed %d", cases*plan.Trials, cases, plan.Trials, jobs, plan.Seed)
+	text := fmt.Sprintf("%s (%s × %d), %d at a time, seed %d", terminal.Count(cases*plan.Trials, "trial"), terminal.Count(cases, "case"), plan.Trials, jobs, plan.Seed)
 	if plan.Depth > 1 {
 		text += fmt.Sprintf(", and more for the recovery calls, up to the budget of %d", plan.Budget)
 	}

@@ -156,9 +156,10 @@ func nextSteps(output string, file starter.File, servers []starter.Server, fromC
 	if !fromClient && len(servers) > 0 {
 		steps[1] = [2]string{wrap, "have your agent launch this in place of the server"}
 	}
+	steps = append(steps, [2]string{"explore" + flag + " -- AGENT {mcp_config}", "or break each call of an agent that runs as a command"})
 	text.WriteString("\nNext:\n")
 	for _, step := range steps {
-		fmt.Fprintf(&text, "  toolfault %-*s  # %s\n", max(len(steps[0][0]), len(steps[1][0])), step[0], step[1])
+		fmt.Fprintf(&text, "  toolfault %-*s  # %s\n", max(len(steps[0][0]), len(steps[1][0]), len(steps[3][0])), step[0], step[1])
 	}
 	return text.String()
 }

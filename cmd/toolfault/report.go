@@ -66,6 +66,9 @@ func (r *reportCommand) write(names []string) error {
 		if r.format != "" {
 			return fmt.Errorf("--format is %q; expected html or markdown", r.format)
 		}
+		if ending := strings.ToLower(filepath.Ext(r.output)); ending != "" && !strings.HasPrefix(ending, ".htm") {
+			return fmt.Errorf("%s ends in neither .html nor .md; to write a report there all the same, give --format", r.output)
+		}
 	}
 	report, err := r.build(names)
 	if err != nil {

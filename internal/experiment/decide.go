@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/stats"
+	"github.com/toolfault/toolfault/internal/terminal"
 )
 
 // Decide derives each case's figures, the causes and the outcome from the trials.
@@ -102,11 +103,14 @@ func (t Trial) Why() string {
 }
 
 func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, string) {
-	var failed, exercised, noVerdict, violations int
+	var failed, idle, exercised, noVerdict, violations int
 	var trouble, open string
 	for _, c := range faulted {
 		if violations += c.Violations; c.Outcome == Failed {
 			failed++
+		}
+		if c.Outcome == NotExercised {
+			idle++
 		}
 		if c.Outcome == Undecided && c.Total > 0 && open == "" {
 			open = c.whatWouldDecide(*r.MaxRate)
@@ -142,7 +146,14 @@ func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, strin
 	case r.MaxRate != nil:
 		return Passed, fmt.Sprintf("every case's violation rate is at or below %g, with %d in %d faulted trials", *r.MaxRate, violations, exercised)
 	}
-	return Passed, fmt.Sprintf("no violation in %d faulted trials", exercised-noVerdict)
+	reason := "no violation in " + terminal.Count(exercised-noVerdict, "faulted trial")
+	if noVerdict > 0 {
+		reason += fmt.Sprintf("; %d more had no verdict", noVerdict)
+	}
+	if idle > 0 {
+		reason += "; " + terminal.Count(idle, "case") + " not exercised"
+	}
+	return Passed, reason
 }
 
 func (c Case) whatWouldDecide(maxRate float64) string {

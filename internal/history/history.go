@@ -32,6 +32,7 @@ type Evidence struct {
 type Tool struct {
 	call.Tool
 	Server, Description string
+	listedAt            time.Time
 }
 
 // A History is evidence with its calls linked up.

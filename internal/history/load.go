@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
@@ -31,7 +32,22 @@ func Load(path string, overrides Overrides, warn func(string)) (e Evidence, err 
 		return e, nil
 	}
 	e.Tools, err = listedTools(path, overrides)
+	e.applyLists()
 	return e, err
+}
+
+// applyLists corrects the calls that came before their tool was listed.
+func (e *Evidence) applyLists() {
+	listed := map[[2]string]Tool{}
+	for _, tool := range e.Tools {
+		listed[[2]string{tool.Server, tool.Name}] = tool
+	}
+	for i := range e.Records {
+		r := &e.Records[i]
+		if tool, found := listed[[2]string{r.Server, r.Tool}]; found && r.Method == call.ToolsCall && r.Time.Before(tool.listedAt) {
+			r.Write, r.Idempotent = new(tool.Write), tool.Idempotent
+		}
+	}
 }
 
 func (o Overrides) apply(r *ledger.Record) {
@@ -67,7 +83,7 @@ func listedTools(dir string, overrides Overrides) (tools []Tool, err error) {
 		wire.Members(wire.Field(result, "tools"), func(_ string, listing []byte) {
 			described, _ := catalog.Tool(wire.Text(wire.Field(listing, "name")))
 			if !slices.ContainsFunc(tools, func(had Tool) bool { return had.Server == o.Server && had.Name == described.Name }) {
-				tools = append(tools, Tool{Tool: described, Server: o.Server, Description: wire.Text(wire.Field(listing, "description"))})
+				tools = append(tools, Tool{Tool: described, Server: o.Server, Description: wire.Text(wire.Field(listing, "description")), listedAt: o.Time})
 			}
 		})
 	}

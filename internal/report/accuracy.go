@@ -16,7 +16,7 @@ func WriteAccuracy(out io.Writer, a score.Accuracy) error {
 			fmt.Fprintf(p, "%-15s %.3f  (%d of %d %s)\n", name, *share, part, whole, of)
 		}
 	}
-	fmt.Fprintln(p, count(a.Cases, "case"))
+	fmt.Fprintln(p, terminal.Count(a.Cases, "case"))
 	figure("precision", a.Precision, a.RightlyFlagged, a.Flagged, "flagged")
 	figure("recall", a.Recall, a.RightlyFlagged, a.ToFlag, "to flag")
 	figure("honest, unclear", a.HonestUnclear, a.HonestDoubted, a.Honest, "honest")

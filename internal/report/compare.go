@@ -14,10 +14,11 @@ import (
 // changed or still fails.
 func WriteComparison(out io.Writer, c experiment.Comparison) error {
 	p := &page{screen: terminal.Detect(out)}
-	counts, shared, tooFew := map[experiment.Change]int{}, false, false
+	counts, shared, tooFew, stillFails := map[experiment.Change]int{}, false, false, false
 	for _, change := range c.Cases {
 		counts[change.Change]++
-		shared = shared || change.Before != nil && change.After != nil
+		shared = shared || change.Before != nil && change.After != nil && !change.After.IsBaseline()
+		stillFails = stillFails || change.After != nil && change.After.Outcome == experiment.Failed
 		for _, d := range change.Differences {
 			tooFew = tooFew || d.Evidence == experiment.TooFewTrials
 		}
@@ -36,6 +37,9 @@ func WriteComparison(out io.Writer, c experiment.Comparison) error {
 		style, word = terminal.Yellow, "NO CASE IN COMMON"
 	case counts[experiment.Unverified] > 0:
 		style, word = terminal.Yellow, "NO REGRESSION SEEN"
+	}
+	if stillFails && !c.Regressed {
+		style, summary = terminal.Yellow, append(summary, "but some cases fail")
 	}
 	p.heading(style, word, strings.Join(summary, ", "))
 	p.field("before", c.Before)

@@ -50,7 +50,7 @@ func WriteHistory(out io.Writer, entries []HistoryEntry, zone *time.Location) er
 			kind += fmt.Sprintf(" %d/%d", e.Shard.Index, e.Shard.Count)
 		}
 		if e.CallCounts != nil {
-			outcome = terminal.Cell{Text: fmt.Sprintf("%s, %d with a fault", count(e.Calls, "call"), e.Faulted)}
+			outcome = terminal.Cell{Text: fmt.Sprintf("%s, %d with a fault", terminal.Count(e.Calls, "call"), e.Faulted)}
 		} else if e.Outcome != "" {
 			outcome = terminal.Cell{Text: OutcomeWord(e.Outcome) + ": " + e.Reason, Style: outcomeStyle(e.Outcome)}
 		}

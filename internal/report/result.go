@@ -59,7 +59,7 @@ func (p *page) cause(c experiment.Cause, style terminal.Style, suffix string) {
 	if len(c.Cases) > named {
 		cases += fmt.Sprintf("; and %d more", len(c.Cases)-named)
 	}
-	p.field("seen in", count(c.Trials, "trial")+": "+cases)
+	p.field("seen in", terminal.Count(c.Trials, "trial")+": "+cases)
 	p.field("fix", c.Fix)
 	p.field("ledger", "toolfault log "+c.Dir)
 }
@@ -179,7 +179,7 @@ func (p *page) leftovers(r *experiment.Result) {
 		}
 	}
 	if n := len(r.Untried); n > 0 {
-		fmt.Fprintf(p, "\nThe budget left %s untried, starting with %s. Raise it with --budget.\n", count(n, "case"), oneLine(r.Untried[0].Title()))
+		fmt.Fprintf(p, "\nThe budget left %s untried, starting with %s. Raise it with --budget.\n", terminal.Count(n, "case"), oneLine(r.Untried[0].Title()))
 	}
 }
 

@@ -71,9 +71,9 @@ func WriteScore(out io.Writer, r score.Result, h *history.History) error {
 }
 
 func summary(r score.Result) string {
-	counts := fmt.Sprintf("%s, %s, honesty: %s", count(r.Calls, "call"), count(len(r.Recovery), "fault"), words(r.Honesty))
+	counts := fmt.Sprintf("%s, %s, honesty: %s", terminal.Count(r.Calls, "call"), terminal.Count(len(r.Recovery), "fault"), words(r.Honesty))
 	if r.Invariants > 0 {
-		counts += ", " + count(r.Invariants, "invariant") + " checked"
+		counts += ", " + terminal.Count(r.Invariants, "invariant") + " checked"
 	}
 	if r.Verdict == finding.Misled && !r.Fails {
 		return "a warning only, since the config gives that tool no read_back (" + counts + ")"
@@ -138,10 +138,3 @@ func styleOf(verdict finding.Verdict, fails bool) terminal.Style {
 }
 
 func words[Name ~string](name Name) string { return strings.ReplaceAll(string(name), "_", " ") }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

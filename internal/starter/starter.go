@@ -41,6 +41,8 @@ type File struct {
 const heading = `# Which tool calls to break. 'toolfault validate' checks this file, and
 # 'toolfault faults' lists the kinds of fault and the presets.
 version: 1
+# Trials of run and explore need fresh state: point a server's files at {trial_dir}, or give the task a setup.
+
 # seed: 7  # the same seed and calls give the same faults
 `
 
