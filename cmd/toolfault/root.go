@@ -32,8 +32,11 @@ func newRoot() *cobra.Command {
 		newRunCommand(),
 		newExploreCommand(),
 		newGateCommand(),
+		newMinimizeCommand(),
+		newReproCommand(),
 		newReportCommand(),
 		newHistoryCommand(),
+		newDebugCommand(),
 		newFaultsCommand(),
 	)
 	return root

@@ -1,0 +1,101 @@
+package debugger
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/faults"
+)
+
+const (
+	// scenarioName is what the ledger has for a chosen fault's scenario.
+	scenarioName = "debug"
+	rateLimit    = "rate_limit"
+)
+
+// A choice is what the user wants done to a held call.
+type choice struct {
+	ID int `json:"id"`
+	// Kind is "" for no fault.
+	Kind string `json:"kind"`
+	// Options are as typed. An empty one keeps its default.
+	Options map[string]string `json:"options"`
+}
+
+func (c choice) fault() (faults.Fault, error) {
+	fault, err := faults.NewFault(c.Kind)
+	if err != nil {
+		return fault, err
+	}
+	types := map[string]faults.ValueType{}
+	for _, kind := range faults.Kinds() {
+		for _, option := range kind.Options {
+			if kind.Name == fault.Kind {
+				types[option.Name] = option.Type
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Options)) {
+		if typed := c.Options[name]; strings.TrimSpace(typed) != "" {
+			if err := fault.Set(name, asJSON(typed, types[name])); err != nil {
+				return fault, err
+			}
+		}
+	}
+	return fault, fault.Validate()
+}
+
+// asJSON reads a field of the page. A list is JSON, or has commas between its entries.
+func asJSON(typed string, valueType faults.ValueType) (value json.RawMessage) {
+	switch {
+	case valueType == faults.String:
+		value, _ = json.Marshal(typed)
+	case valueType == faults.Strings && !strings.HasPrefix(typed, "["):
+		entries := strings.Split(typed, ",")
+		for i := range entries {
+			entries[i] = strings.TrimSpace(entries[i])
+		}
+		value, _ = json.Marshal(entries)
+	default:
+		value = json.RawMessage(typed)
+	}
+	return value
+}
+
+// engines returns the engine that carries out a choice, and the standing one
+// that it calls for. Either may be nil.
+func (d *Debugger) engines(c choice) (chosen, standing *faults.Engine, err error) {
+	if c.Kind == "" {
+		return nil, nil, nil
+	}
+	fault, err := c.fault()
+	if err == nil {
+		chosen, err = d.engine(faults.Scenario{Name: scenarioName, Schedule: faults.Schedule{Mode: faults.Always}, Faults: []faults.Fault{fault}})
+	}
+	if err == nil && fault.Kind == rateLimit {
+		standing, err = d.stand(fault)
+	}
+	return chosen, standing, err
+}
+
+// stand returns the engine that every call passes. Its scenarios never fire, but
+// they make it refuse calls inside a chosen rate limit's window, and keep the
+// results that a later stale_result needs.
+func (d *Debugger) stand(limit faults.Fault) (*faults.Engine, error) {
+	stale, err := faults.NewFault("stale_result")
+	if err != nil {
+		return nil, err
+	}
+	never := faults.Schedule{Mode: faults.Random, Probability: 0}
+	return d.engine(
+		faults.Scenario{Name: scenarioName, Schedule: never, Faults: []faults.Fault{limit}},
+		faults.Scenario{Name: scenarioName + " results", Schedule: never, Faults: []faults.Fault{stale}},
+	)
+}
+
+// engine waits in real time, since whoever chooses a wait wants to watch the agent meet it.
+func (d *Debugger) engine(scenarios ...faults.Scenario) (*faults.Engine, error) {
+	return faults.New(scenarios, faults.Options{Seed: d.Run.Seed(), State: d.Run})
+}
