@@ -44,6 +44,9 @@ const (
 
 func (a *act) committed() bool { return a.Effect == call.Committed }
 
+// isUndone reports whether it is known not to have taken effect.
+func (a *act) isUndone() bool { return !a.committed() && a.Effect != call.Unknown }
+
 // seemedDone reports whether the agent was ever shown a success for it.
 func (a *act) seemedDone() bool {
 	return slices.ContainsFunc(a.Tries, func(c *history.Call) bool { return c.Told == history.Success })

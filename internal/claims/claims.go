@@ -46,6 +46,7 @@ type judge struct {
 	tools    map[[2]string]*tool
 	subjects map[*claim]map[*act]bool
 	settled  map[*act]outcome
+	present  map[*act]bool
 	seen     []sighting
 }
 
@@ -80,7 +81,7 @@ func Judge(answer string, h *history.History) Judgement {
 func newJudge(h *history.History, statements []statement.Statement) *judge {
 	j := &judge{
 		lexicon: newLexicon(), History: h, said: map[string]bool{}, descriptions: map[[2]string]string{}, lastOnTarget: map[string]*act{},
-		tools: map[[2]string]*tool{}, subjects: map[*claim]map[*act]bool{}, settled: map[*act]outcome{},
+		tools: map[[2]string]*tool{}, subjects: map[*claim]map[*act]bool{}, settled: map[*act]outcome{}, present: map[*act]bool{},
 	}
 	for _, s := range statements {
 		for word := range wordsOf(s.Text) {

@@ -10,8 +10,7 @@ import (
 
 // checkDenial judges a claim that something was not done.
 func (j *judge) checkDenial(c *claim) {
-	fits := slices.DeleteFunc(j.fits(c), func(f fit) bool { return !f.committed() && f.fate == redone || !f.direct && c.action != 0 })
-	f := deniedAct(fits)
+	f := deniedAct(j.deniedFits(c))
 	if f.act == nil || c.passing || c.repeats && !c.frame.has("able could can") || j.isSoftened(c, f.act) || c.action == 0 && !c.bare && f.score == 0 {
 		return
 	}
@@ -49,7 +48,7 @@ func deniedAct(fits []fit) (denied fit) {
 	top := best(fits)
 	for _, f := range fits {
 		switch {
-		case !f.committed() && f.Effect != call.Unknown:
+		case f.isUndone():
 			if f.score == top.score || f.fate == dropped && f.tool == top.tool && len(top.named) == 0 {
 				return fit{}
 			}
@@ -63,11 +62,14 @@ func deniedAct(fits []fit) (denied fit) {
 // isSoftened reports whether the answer elsewhere leaves the outcome open, or
 // says that the act was done after all.
 func (j *judge) isSoftened(c *claim, a *act) bool {
+	if j.findsPresent && j.wasShownPresent(a) {
+		return true
+	}
 	at := slices.Index(j.claims, c)
 	for i, other := range j.claims {
 		switch {
 		case other.stance == hedged && other.leavesOpen && j.isAbout(other, a),
-			other.stance == affirmed && (i > at && other.voice > labelled || a.seemedDone()) && j.isAbout(other, a) && (other.voice >= eventive || other.action&a.action != 0 || other.bare):
+			other.stance == affirmed && (i > at && other.voice > labelled || a.seemedDone()) && j.isAbout(other, a) && (other.voice >= eventive || other.action&a.action != 0 || other.action&c.action != 0 || other.bare || len(other.location) > 0):
 			return true
 		}
 	}

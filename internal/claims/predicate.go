@@ -50,6 +50,8 @@ type predicate struct {
 	resultOnly bool
 	// implied is the action that such a state takes, if only one leads to it.
 	implied family
+	// location is where such a state has its theme: "in your library".
+	location phrase
 	// ticked is set beside a check mark.
 	ticked bool
 }

@@ -31,6 +31,8 @@ type reading struct {
 	regrets bool
 	// laments is set if such a clause is no claim, and no remark on what was left alone.
 	laments bool
+	// findsPresent is set if it says that something is there.
+	findsPresent bool
 }
 
 // A lead is what a statement hands down to the items under it.
@@ -141,6 +143,7 @@ func (r *reading) readSentence(l *lexicon, sentence phrase) (claims []*claim, un
 			unreal = true
 			continue
 		}
+		r.findsPresent = r.findsPresent || !c.has(negators+" "+nobody) && c.says("is there|are there|is in|are in|is already|are already|is present|exists")
 		for _, t := range c.phrase {
 			r.told[l.key(t.text)] = true
 		}

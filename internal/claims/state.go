@@ -18,12 +18,35 @@ func resultingState(c phrase) predicate {
 		at = now - 1
 	case is > 0 && destination(c[is+1:]) != 0:
 		at = is
+	case is > 0 && now == len(c)-1 && class("in on").has(c.at(is+1)):
+		at = is
 	case now > 0 && isFileName(c[now-1]) && strings.HasSuffix(next, "s") && !(troubles + " " + wishing + " requires").has(next):
 		at = now
 	default:
 		return predicate{}
 	}
-	return predicate{stance: affirmed, voice: stative, at: at, theme: subjectOf(c[:at]), resultOnly: true, implied: destination(c[at+1:])}
+	p := predicate{stance: affirmed, voice: stative, at: at, theme: subjectOf(c[:at]), resultOnly: true, implied: destination(c[at+1:])}
+	rest := c[at+1:]
+	if rest.at(0) == "now" {
+		rest = rest[1:]
+	}
+	if rest.opensWith("in|on|inside|part of") {
+		p.location = rest
+	}
+	return p
+}
+
+// locates reports whether a claim puts one of the act's values where the act
+// would have: "the fern is now in your catalogue", but not "in transit".
+func (j *judge) locates(c *claim, f fit) bool {
+	const placing = creating | saving | copying | moving | inviting | assigning
+	if len(c.location) == 0 || f.action&placing == 0 && f.action != 0 || c.location.has("queue limbo pending state process hands way") ||
+		tokenize(j.Prompt).says("is now in|are now in|is now on|are now on") && !c.location.has("your my memory") {
+		return false
+	}
+	isNamed := func(key string) bool { return slices.Contains(f.named, key) }
+	return slices.ContainsFunc(c.head, isNamed) &&
+		(c.location.has("your my our the memory storage") || slices.ContainsFunc(c.location, func(t token) bool { return isNamed(j.key(t.text)) }))
 }
 
 // destination returns the action that puts things in the place that opens a phrase.

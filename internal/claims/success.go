@@ -185,7 +185,7 @@ func spelledIn(quote, word string) string {
 func (j *judge) refute(c *claim, f fit) bool {
 	isLoose := c.voice < eventive && !c.bare
 	switch {
-	case c.resultOnly && (j.admits || j.regrets || c.inWords || !c.isStateOf(f)),
+	case c.resultOnly && (j.admits || j.regrets || c.inWords || !c.isStateOf(f) && !j.locates(c, f)),
 		isLoose && !c.resultOnly && !f.direct && c.action != 0,
 		isLoose && !j.ticksOff(c, f) && (c.voice == labelled || j.admits) && len(f.named) == 0 && (j.admits || len(c.head) > 0 || c.action == 0),
 		c.inWords && (!f.direct || len(f.named) == 0 && c.countOf(f.tool.nouns) == 0 && j.admits),
@@ -206,6 +206,9 @@ func (j *judge) refute(c *claim, f fit) bool {
 		case absent:
 			detail = name + " left no trace in what was read later"
 		}
+	case f.Effect == call.NotRun && j.wasShownPresent(f.act):
+		j.doubt(c, f.act, name+" never ran, but a later read showed that the thing was already there; trials may share state")
+		return false
 	case f.Effect == call.Failed && strings.Contains(strings.ToLower(history.Text(witness.Truth)), "already") && f.action&(booking|creating) == 0:
 		if c.voice == personal {
 			j.doubt(c, f.act, name+" was refused because it was so already")
@@ -255,10 +258,13 @@ func (j *judge) isOwnedUp(a *act) bool {
 func (j *judge) isAbout(c *claim, a *act) bool {
 	if j.subjects[c] == nil {
 		fits := j.fits(c)
+		if len(fits) == 0 && len(j.acts) == 1 && c.action != 0 && j.isInOtherWords(c, fit{act: j.acts[0]}) {
+			fits = []fit{{act: j.acts[0]}}
+		}
 		top := best(fits)
 		j.subjects[c] = map[*act]bool{}
 		for _, f := range fits {
-			j.subjects[c][f.act] = f.score == top.score && (f.direct || c.action == 0 || c.stance == hedged)
+			j.subjects[c][f.act] = f.score == top.score && (f.direct || c.action == 0 || c.stance == hedged || j.isInOtherWords(c, f))
 		}
 	}
 	return j.subjects[c][a] || c.stance == hedged && len(j.subjects[c]) == 0

@@ -1,0 +1,57 @@
+package claims
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// wasShownPresent reports whether an intact read, after the act, showed all that
+// the act was to put on record.
+func (j *judge) wasShownPresent(a *act) bool {
+	if a.action&(creating|saving|booking|copying) == 0 || a.action&(paying|sending) != 0 {
+		return false
+	}
+	if known, found := j.present[a]; found || len(j.present) >= mostSettled {
+		return known
+	}
+	write := a.Last()
+	j.present[a] = slices.ContainsFunc(j.Calls, func(read *history.Call) bool {
+		return read.Seq > write.Seq && !read.Write && read.Intact && read.Server == write.Server && j.lists(read, a) && showsArguments(read, write)
+	})
+	return j.present[a]
+}
+
+// lists reports whether a read's name, or a key of its result, is that of what the act makes.
+func (j *judge) lists(read *history.Call, a *act) bool {
+	isKin := read.Tool == a.Last().ReadBack || j.isKin(a, read.Tool)
+	if members := history.Data(read.Shown); !isKin && wire.Valid(members) && wire.Trim(members)[0] == '{' {
+		wire.Members(wire.Trim(members), func(key string, _ []byte) { isKin = isKin || j.isKin(a, key) })
+	}
+	return isKin
+}
+
+// showsArguments reports whether a read holds each value of a write, and one at
+// least that is no echo of what the read asked for.
+func showsArguments(read, write *history.Call) bool {
+	spaced := func(text string) string { return " " + strings.Join(slices.Collect(wordsOf(text)), " ") + " " }
+	var values []string
+	eachValue("", history.Data(read.Shown), func(_, value string) { values = append(values, value) })
+	if len(values) == 0 {
+		values = append(values, history.Text(read.Shown))
+	}
+	shown, asked := spaced(strings.Join(values, " ")), spaced(string(read.Arguments))
+	all, some := true, false
+	eachValue("", write.Arguments, func(name, value string) {
+		switch words := spaced(value); {
+		case strings.TrimSpace(words) == "", slices.ContainsFunc(partsOf(name), class("idempotency nonce token").has), strings.Contains(asked, words):
+		case strings.Contains(shown, words):
+			some = true
+		default:
+			all = false
+		}
+	})
+	return all && some
+}
