@@ -37,6 +37,7 @@ func newRoot() *cobra.Command {
 		newReportCommand(),
 		newHistoryCommand(),
 		newDebugCommand(),
+		newInvariantsCommand(),
 		newFaultsCommand(),
 	)
 	return root

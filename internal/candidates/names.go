@@ -1,0 +1,73 @@
+package candidates
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/toolfault/toolfault/internal/arguments"
+)
+
+// nameWords splits snake_case, camelCase and the like into lower-case words.
+func nameWords(name string) []string {
+	var spaced strings.Builder
+	var previous rune
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		previous = r
+		spaced.WriteRune(unicode.ToLower(r))
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func mentions(name, words string) bool {
+	return slices.ContainsFunc(nameWords(name), func(word string) bool { return strings.Contains(" "+words+" ", " "+word+" ") })
+}
+
+const identifierWords = "id uuid guid ref reference number sku"
+
+// namesAThing tells order_id from a request's own id, which is new on each try.
+func namesAThing(name string) bool {
+	words := nameWords(name)
+	return len(words) > 0 && mentions(words[len(words)-1], identifierWords) &&
+		!arguments.IsKey(name) && !mentions(name, "trace span correlation session page")
+}
+
+// thing returns "order" for order_id, and "" for id.
+func thing(key string) string {
+	words := nameWords(key)
+	return strings.Join(words[:len(words)-1], " ")
+}
+
+// sameThing reports whether a read's key is plainly a write's, as the id of get_order is the order_id of refund.
+func sameThing(read *tool, readKey string, write *tool, writeKey string) bool {
+	names := func(t *tool, thing string) bool { return mentions(t.name, thing+" "+thing+"s") }
+	switch a, b := thing(readKey), thing(writeKey); {
+	case a == b:
+		return true
+	case a == "":
+		return names(read, b)
+	default:
+		return b == "" && names(write, a)
+	}
+}
+
+// unitOf returns what a number's name says that it measures, or "".
+func unitOf(name string) string {
+	switch {
+	case mentions(name, "quantity qty count items units seats stock"):
+		return "things"
+	case mentions(name, "amount price cost total balance cents"):
+		return "money"
+	}
+	return ""
+}
+
+// namesACeiling reports whether a field's name says that it limits an amount of this unit.
+func namesACeiling(field, unit string) bool {
+	own := unitOf(field)
+	return unit != "" && (own == "" || own == unit) && !mentions(field, "tax fee fees discount shipping refunded rate") &&
+		mentions(field, "total balance amount quantity stock available remaining refundable paid limit max maximum")
+}
