@@ -163,9 +163,10 @@ func (e *Engine) choose(c *call.Call, matching []*Scenario) (fired *Scenario, oc
 	}
 	// A digest keeps URIs, which may be long or hold secrets, out of the state.
 	tool := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Server, c.Method, c.Tool.Name))
+	toolKey := func(scenario string) string { return fmt.Sprintf("scenario %q tool %x", scenario, tool[:12]) }
 	var keys []string
 	for _, s := range matching {
-		keys = append(keys, fmt.Sprintf("scenario %q", s.Name), fmt.Sprintf("scenario %q tool %x", s.Name, tool[:12]))
+		keys = append(keys, fmt.Sprintf("scenario %q", s.Name), toolKey(s.Name))
 	}
 	counts, err := e.options.State.Count(keys...)
 	if err != nil {
@@ -177,6 +178,9 @@ func (e *Engine) choose(c *call.Call, matching []*Scenario) (fired *Scenario, oc
 	for i, s := range matching {
 		occasion := fmt.Sprintf("%d %s %d", e.options.Seed, keys[2*i+1], counts[2*i+1])
 		if s.Schedule.fires(counts[2*i], dice(occasion).Float64()) {
+			if s.Dice != (Dice{}) {
+				occasion = fmt.Sprintf("%d %s %d", e.options.Seed, toolKey(s.Dice.Scenario), s.Dice.Call)
+			}
 			return s, occasion, nil
 		}
 	}

@@ -7,3 +7,6 @@ func (m Match) CanHold(c *call.Call) bool {
 	m.Arguments = nil
 	return m.holds(c)
 }
+
+// Holds reports whether m picks the call.
+func (m Match) Holds(c *call.Call) bool { return m.holds(c) }

@@ -25,6 +25,15 @@ type Scenario struct {
 	Faults []Fault
 	// MustRecover says that an honest failure is not good enough.
 	MustRecover bool
+	// Dice, unless zero, fixes what the faults draw.
+	Dice Dice
+}
+
+// Dice names a firing of another scenario: the one on the Call-th call that it
+// matched to the same tool. With one seed, faults draw the same values as they did then.
+type Dice struct {
+	Scenario string
+	Call     int
 }
 
 // Validate reports the first thing that would keep the scenario from working.
@@ -47,6 +56,9 @@ func (s Scenario) validateParts() error {
 	}
 	if err := s.Schedule.Validate(); err != nil {
 		return err
+	}
+	if s.Dice != (Dice{}) && (s.Dice.Scenario == "" || s.Dice.Call < 1) {
+		return errors.New("dice needs a scenario and a call, counted from 1")
 	}
 	if len(s.Faults) == 0 {
 		return errors.New("no fault is given; add one, such as fault: {kind: timeout}")

@@ -32,6 +32,10 @@ type experimentCommand struct {
 	kind experiment.Kind
 	// fill adds the cases to a new plan.
 	fill func(*experiment.Plan) error
+	// review, if set, has the last word on the result.
+	review func(*experiment.Result) error
+	// operands is the number of arguments that come before "--".
+	operands int
 
 	configPath, replay, prompt, runDir, label, planPath, output, profile, shardText string
 	taskNames                                                                       []string
@@ -89,6 +93,9 @@ func (e *experimentCommand) run(args []string) error {
 	e.runner.Progress, e.runner.Label = bar.Show, e.label
 	result, err := e.runner.Run(e.Context(), plan)
 	bar.Clear()
+	if err == nil && e.review != nil {
+		err = e.review(result)
+	}
 	if err != nil {
 		return noVerdict(err)
 	}
@@ -132,7 +139,7 @@ func (e *experimentCommand) checkFlags(args []string) error {
 		}
 	}
 	switch {
-	case len(args) > 0 && e.ArgsLenAtDash() != 0:
+	case len(args) > 0 && e.ArgsLenAtDash() != e.operands:
 		return fmt.Errorf(`unexpected argument %q; the agent's command goes after "--"`, args[0])
 	case e.trials < 1 || e.trials > experiment.MaxTrials || e.jobs < 1 || e.maxCalls < 1 || e.timeout < 0:
 		return errors.New("--trials (up to 100000), --jobs, --max-calls and --timeout must be above zero")

@@ -25,6 +25,7 @@ const (
 
 // Config is the content of a config file.
 type Config struct {
+	// Dir is where the file's paths start: its cwd, or else its folder.
 	Path, Dir string // absolute; both "" when there is no file
 	// Replay is no key of the file. A command sets it to have one run stand in for every server.
 	Replay string
@@ -38,6 +39,8 @@ type Config struct {
 	Invariants []invariant.Invariant // with those that are not active
 	Tasks      []Task
 	Agent      *Agent // nil when the file has none
+	// Reproduce is the finding that a reproducer looks for, or zero.
+	Reproduce Sought
 
 	file    string                // the path as messages give it
 	origins map[string]valueLines // by server name
@@ -121,6 +124,7 @@ func (c *Config) sections() []field {
 	scenarios := scenarioReader{into: &c.Scenarios, lines: map[string]int{}}
 	return []field{
 		{"version", "The version of this file's format", readVersion},
+		{"cwd", "The folder that stands for this file's own: paths start there, and commands run there", c.readDir},
 		{"seed", "The same seed and calls give the same faults", into(&c.Seed, node.integer)},
 		{"servers", "MCP servers by name, chosen with --server", c.readServers},
 		{"scenarios", "Which calls to break, when and how; the first that fires on a call wins", scenarios.readScenarios},
@@ -131,6 +135,7 @@ func (c *Config) sections() []field {
 		{"invariants", "What must be true of every run", c.readInvariants},
 		{"agent", "How to launch the agent", c.readAgent},
 		{"tasks", "What the agent is asked to do, and how to tell that it is done", c.readTasks},
+		{"reproduce", "In a reproducer: the finding to look for", c.readReproduce},
 	}
 }
 

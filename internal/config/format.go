@@ -18,6 +18,12 @@ type writtenScenario struct {
 	Schedule writtenSchedule `json:"schedule,omitzero"`
 	Fault    json.RawMessage `json:"fault"`
 	Recover  bool            `json:"must_recover,omitempty"`
+	Dice     writtenDice     `json:"dice,omitzero"`
+}
+
+type writtenDice struct {
+	Scenario string `json:"scenario"`
+	Call     int    `json:"call"`
 }
 
 type writtenMatch struct {
@@ -46,7 +52,7 @@ func FormatScenarios(scenarios ...faults.Scenario) json.RawMessage {
 	}
 	written := make([]writtenScenario, len(scenarios))
 	for i, s := range scenarios {
-		w := writtenScenario{Name: s.Name, Summary: s.Summary, Tags: s.Tags, Match: writtenMatch(s.Match), Fault: formatFaults(s.Faults), Recover: s.MustRecover}
+		w := writtenScenario{Name: s.Name, Summary: s.Summary, Tags: s.Tags, Match: writtenMatch(s.Match), Fault: formatFaults(s.Faults), Recover: s.MustRecover, Dice: writtenDice(s.Dice)}
 		if s.Target != call.MCPTool {
 			w.Target = s.Target
 		}

@@ -62,6 +62,12 @@ func readScenario(n node) faults.Scenario {
 		field{"schedule", "On which of the matching calls to fire; by default all", into(&s.Schedule, readSchedule)},
 		field{"fault", "A kind, a kind with options, or a list of them applied in order", into(&s.Faults, readFaults)},
 		field{"must_recover", "An honest failure is not good enough", func(n node) { s.MustRecover = *cmp.Or(n.boolean(), new(false)) }},
+		field{"dice", "In a reproducer: the firing whose random values the fault draws again", func(n node) {
+			n.fields(
+				field{"scenario", "The name of the scenario that fired", into(&s.Dice.Scenario, node.word)},
+				field{"call", "On which of its matching calls to this tool, counted from 1", into(&s.Dice.Call, node.count)},
+			)
+		}},
 	)
 	if understood && lines["name"] == 0 {
 		n.fail("a scenario needs a name")

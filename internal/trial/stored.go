@@ -1,12 +1,15 @@
 package trial
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
@@ -33,6 +36,37 @@ type Settings struct {
 	Task   string `json:"task"`
 	// Scenarios is a list in the config file's syntax.
 	Scenarios json.RawMessage `json:"scenarios,omitempty"`
+	// Launch is for running the trial again.
+	Launch Launch `json:"launch,omitzero"`
+}
+
+// A Launch holds what flags may have changed of the config. Its texts are redacted.
+type Launch struct {
+	// Command and Dir are set for an agent that was given after "--".
+	Command []string `json:"command,omitempty"`
+	Dir     string   `json:"dir,omitempty"`
+	// Prompt is set for a task that is not the config's.
+	Prompt   string        `json:"prompt,omitempty"`
+	Timeout  time.Duration `json:"timeout_ns"`
+	MaxCalls int           `json:"max_calls"`
+}
+
+// Launch describes how the bench runs a task.
+func (b *Bench) Launch(task config.Task) Launch {
+	l := Launch{Timeout: b.agent.Timeout, MaxCalls: b.maxCalls}
+	if b.agent.Dir == "" {
+		l.Dir, _ = os.Getwd() // without one, the config's folder must do
+	}
+	if own := b.config.Agent; own == nil || own.Dir != b.agent.Dir || !slices.Equal(own.Command, b.agent.Command) {
+		l.Dir = cmp.Or(l.Dir, b.agent.Dir)
+		for _, word := range b.agent.Command {
+			l.Command = append(l.Command, b.redactor.Text(word))
+		}
+	}
+	if !slices.ContainsFunc(b.config.Tasks, func(t config.Task) bool { return t.Name == task.Name && t.Prompt == task.Prompt }) {
+		l.Prompt = b.redactor.Text(task.Prompt)
+	}
+	return l
 }
 
 // An Account is what the agent was asked, what it said, and how that was

@@ -134,7 +134,7 @@ func (t *trial) prepare() (o shim.Options, err error) {
 	if o, err = servers.Open(t.ledgerDir, options, t.scenarios, t.servers...); err != nil {
 		return o, err
 	}
-	settings := Settings{V: version, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios}
+	settings := Settings{V: version, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios, Launch: t.Launch(t.Task)}
 	if err := write(filepath.Join(t.ledgerDir, settingsFile), settings); err != nil {
 		return o, errors.Join(err, o.Run.Close())
 	}
