@@ -58,7 +58,7 @@ func newRow(r ledger.Record) row {
 	w := row{
 		Seq: r.Seq, request: newRequest(r.Server, r.Tool, r.Write != nil && *r.Write, r.Arguments),
 		Faults: r.Faults, Unfired: r.Unfired, Effect: r.Effect, Deliveries: len(r.Attempts), Miss: r.Miss, DurationMS: r.DurationMS,
-		Truth: sideOf(r.Truth, "no answer"), Shown: sideOf(r.Shown, whyNothing(r.Ending)), Differs: !reflect.DeepEqual(r.Truth, r.Shown),
+		Truth: sideOf(r.Truth, "no answer"), Shown: sideOf(r.Shown, whyNothing(r.Ending)), Differs: r.Shown == nil || !reflect.DeepEqual(r.Truth, r.Shown),
 	}
 	if r.Truth == nil && r.Effect == call.NotRun {
 		w.Truth.Form = "the tool did not run"
@@ -105,6 +105,9 @@ func sideOf(m *ledger.Message, absent string) (s side) {
 		return side{Form: absent}
 	case m.Error != nil:
 		s = side{"error", string(m.Error)}
+		if message := wire.Text(wire.Field(m.Error, "message")); message != "" && wire.Field(m.Error, "data") == nil {
+			s = side{cut("error " + string(wire.Field(m.Error, "code"))), message}
+		}
 	case m.Result != nil && string(wire.Field(m.Result, "isError")) == "true":
 		s = side{"tool error", gist(m.Result)}
 	case m.Result != nil:
