@@ -43,7 +43,7 @@ func newInvariantsCommand() *cobra.Command {
 
 They come from the tools' schemas and from clean runs: those in which no fault fired, and the baseline
 trials of a result. RUN is a run, a result or a file of call records; by default the recent ones.
-With no clean run, the config's servers are asked for their tools. No tool is called.`,
+A server of the config is asked for its tools if no such run lists them. No tool is called.`,
 		Example: `  toolfault run && toolfault invariants suggest
   toolfault invariants suggest calls.jsonl --checks`,
 		RunE: v.suggest,

@@ -31,10 +31,18 @@ func (v *invariantsCommand) draw(cmd *cobra.Command, cfg *config.Config, args []
 	for _, run := range clean {
 		found.Runs, tools = append(found.Runs, run.Name), append(tools, run.History.Tools...)
 	}
-	if clean == nil {
-		if tools, err = v.inspectTools(cmd, cfg); err != nil {
-			return found, err
-		}
+	unlisted := slices.DeleteFunc(slices.Clone(cfg.Offered()), func(server string) bool {
+		return slices.ContainsFunc(tools, func(t history.Tool) bool { return t.Server == server })
+	})
+	if len(args) > 0 {
+		unlisted = slices.DeleteFunc(unlisted, func(server string) bool { return !anyCalls(clean, server) })
+	}
+	inspected, answered := v.inspectTools(cmd, cfg, unlisted)
+	switch tools = append(tools, inspected...); {
+	case clean == nil && len(unlisted) == 0:
+		return found, errors.New("there is no clean run and no server to draw on; run your agent with no faults, name a run, or write a config with 'toolfault init'")
+	case clean == nil && !answered:
+		return found, noVerdict(errors.New("there is no clean run, and no server answered"))
 	}
 	// A secondary's writes count toward the rules for the tool that the agent called.
 	tools = slices.DeleteFunc(tools, func(t history.Tool) bool {
@@ -49,6 +57,12 @@ func (v *invariantsCommand) draw(cmd *cobra.Command, cfg *config.Config, args []
 		}
 	}
 	return found, nil
+}
+
+func anyCalls(clean []candidates.Run, server string) bool {
+	return slices.ContainsFunc(clean, func(run candidates.Run) bool {
+		return slices.ContainsFunc(run.History.Records, func(r ledger.Record) bool { return r.Server == server })
+	})
 }
 
 func namedCleanRuns(cmd *cobra.Command, cfg *config.Config, args []string) (clean []candidates.Run, err error) {
@@ -131,20 +145,14 @@ func soundBaselines(dir string) (folders []string, err error) {
 	return folders, nil
 }
 
-func (v *invariantsCommand) inspectTools(cmd *cobra.Command, cfg *config.Config) (tools []history.Tool, err error) {
+func (v *invariantsCommand) inspectTools(cmd *cobra.Command, cfg *config.Config, servers []string) (tools []history.Tool, anyAnswered bool) {
 	source := sourceFlags{timeout: v.timeout}
 	var targets []target
-	for _, name := range cfg.Offered() {
+	for _, name := range servers {
 		targets = append(targets, source.configured(cfg, name))
 	}
-	if targets == nil {
-		return nil, errors.New("there is no clean run and no server to draw on; run your agent with no faults, name a run, or write a config with 'toolfault init'")
-	}
 	source.reach(cmd, targets)
-	answered, _ := tellTrouble(cmd, "left out", targets)
-	if answered == nil {
-		return nil, noVerdict(errors.New("there is no clean run, and no server answered"))
-	}
+	answered, _ := tellTrouble(cmd, "no schemas from", targets)
 	for _, t := range answered {
 		found := t.inspection()
 		for _, listing := range found.Tools {
@@ -153,5 +161,5 @@ func (v *invariantsCommand) inspectTools(cmd *cobra.Command, cfg *config.Config)
 			}
 		}
 	}
-	return tools, nil
+	return tools, len(answered) > 0
 }

@@ -20,6 +20,13 @@ type ceiling struct {
 	reached map[float64]bool
 }
 
+func (c *ceiling) fit() int {
+	if c.exceeded {
+		return -1
+	}
+	return len(c.reached)
+}
+
 // capRules wants more than that one number was below another, as any amount is
 // below a year: the names must say so, or the amounts meet it at several values.
 func capRules(l link) (rules []Candidate) {
@@ -29,9 +36,9 @@ func capRules(l link) (rules []Candidate) {
 			continue
 		}
 		ceilings := slices.DeleteFunc(ceilingsOf(l, name), func(c *ceiling) bool {
-			return c.exceeded || len(c.reached) < 2 && !namesACeiling(c.path[len(c.path)-1], unitOf(name))
+			return c.fit() < 2 && !namesACeiling(c.path[len(c.path)-1], unitOf(name))
 		})
-		slices.SortStableFunc(ceilings, func(a, b *ceiling) int { return len(b.reached) - len(a.reached) })
+		slices.SortStableFunc(ceilings, func(a, b *ceiling) int { return b.fit() - a.fit() })
 		for _, c := range ceilings[:min(len(ceilings), most)] {
 			field := strings.Join(c.path, ".")
 			reason := fmt.Sprintf("%s gave %s for the same %s, and the sum of %s stayed within it", l.read.label(), field, l.writeKey, name)

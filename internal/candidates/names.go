@@ -44,10 +44,10 @@ func thing(key string) string {
 // sameThing reports whether a read's key is plainly a write's, as the id of get_order is the order_id of refund.
 func sameThing(read *tool, readKey string, write *tool, writeKey string) bool {
 	names := func(t *tool, thing string) bool { return mentions(t.name, thing+" "+thing+"s") }
-	switch a, b := thing(readKey), thing(writeKey); {
-	case a == b:
+	switch a, b := thing(readKey), thing(writeKey); a {
+	case b:
 		return true
-	case a == "":
+	case "":
 		return names(read, b)
 	default:
 		return b == "" && names(write, a)
