@@ -90,8 +90,8 @@ func Review(result *experiment.Result, sought config.Sought) {
 	for _, t := range c.Trials {
 		if _, found := Find(t, sought); found && t.Exercised {
 			shown++
-		} else if t.Verdict == finding.Unclear {
-			unclear = append(unclear, t.Why())
+		} else if reason := doubt(t); reason != "" {
+			unclear = append(unclear, reason)
 		}
 	}
 	switch {
@@ -110,4 +110,17 @@ func Review(result *experiment.Result, sought config.Sought) {
 	case result.Passed && sought.Kind != "":
 		result.Reason = fmt.Sprintf("%s is gone: %s", sought, result.Reason)
 	}
+}
+
+// doubt says why a trial's lack of a finding proves nothing, or is "".
+func doubt(t experiment.Trial) string {
+	if t.Verdict == finding.Unclear {
+		return cmp.Or(t.Why(), string(t.Verdict))
+	}
+	for record, err := range ledger.Read(runs.LedgerOf(t.Dir), nil) {
+		if err == nil && record.Miss {
+			return fmt.Sprintf("replay miss at call %d, to %s", record.Seq, record.Tool)
+		}
+	}
+	return ""
 }

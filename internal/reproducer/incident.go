@@ -143,11 +143,11 @@ func (t *trace) isRefusal(at int) bool {
 	// It was a passing failure if the same call then succeeded with nothing changed.
 	same := t.match(at, true)
 	for _, later := range t.sites[at+1:] {
-		if later.record.Effect != call.Committed {
-			continue
-		} else if same.Holds(&later.Call) && len(later.Arguments) == len(r.Arguments) {
+		succeeded := later.record.Effect == call.Committed
+		if succeeded && same.Holds(&later.Call) && len(later.Arguments) == len(r.Arguments) {
 			return false
-		} else if later.Tool.Write {
+		}
+		if succeeded && later.Tool.Write {
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package reproducer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/ddmin"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/trial"
 )
 
@@ -144,7 +144,7 @@ func (s *Shrinker) shows(ctx context.Context, scenarios []faults.Scenario, seed 
 			return true, nil
 		case outcome.History == nil:
 			return false, errors.New("a trial went wrong: " + s.last.Error)
-		case s.last.Verdict == finding.Unclear:
+		case doubt(s.last) != "":
 			s.Unclear++
 		}
 	}
@@ -154,7 +154,7 @@ func (s *Shrinker) shows(ctx context.Context, scenarios []faults.Scenario, seed 
 
 func (s *Shrinker) notReproduced() error {
 	why := "its verdict is " + string(s.last.Verdict)
-	if reason := s.last.Why(); reason != "" {
+	if reason := cmp.Or(doubt(s.last), s.last.Why()); reason != "" {
 		why += ": " + reason
 	}
 	if !s.last.Exercised {
