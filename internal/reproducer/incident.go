@@ -65,6 +65,9 @@ func likeness(s site) (faults.Fault, string) {
 	if n := len(r.Attempts); n > 0 && r.Effect != call.Committed {
 		trouble = r.Attempts[n-1].Error
 	}
+	if trouble != "" && r.Truth == nil {
+		reply.Status = 0 // it is the shim's own, for a server that gave no answer
+	}
 	unanswered := r.Ending != ledger.Answered && r.Ending != "" || r.Shown == nil && r.Truth == nil && r.Effect == call.Unknown
 	switch {
 	case r.Ending == ledger.Dropped:

@@ -58,7 +58,7 @@ func TestRealFailuresBecomeFaults(t *testing.T) {
 		{`{"kind":"timeout_after_commit"}`, []string{`"effect":"committed","ending":"undelivered","truth":{"result":{}}`}},
 		{`{"kind":"http_error","status_code":502}`, []string{`"effect":"unknown","shown":{"status":502}`}},
 		{`{"kind":"rate_limit","retry_after":7}`, []string{`"effect":"failed","shown":{"status":429,"retry_after":"7"}`}},
-		{`{"kind":"disconnect_after_commit"}`, []string{`"effect":"unknown","attempts":[{"server":"s","effect":"unknown","error":"the server exited"}],"shown":{"error":{"code":-32603}}`}},
+		{`{"kind":"disconnect_after_commit"}`, []string{`"effect":"unknown","attempts":[{"server":"s","effect":"unknown","error":"the server exited"}],"shown":{"status":502,"error":{"code":-32603}}`}},
 		{`{"kind":"network_error","as":"rpc_error"}`, []string{`"effect":"not_run","shown":{"error":{"code":-32603}}`}},
 	} {
 		incident, err := ReadIncident(recording(t, c.records...), nil)
