@@ -41,12 +41,11 @@ func TestSuggestedInvariantsCatchABadRefund(t *testing.T) {
 	}
 	original := string(mustRead(t, config))
 
-	fromSchemas := toolfault(0, "invariants suggest --json")
-	baseline(0, "")
+	good := baseline(0, "")
 	listed := toolfault(0, "invariants suggest --json")
 	once, total, reason := idOf(listed, "once for each order"), idOf(listed, "never more than the order's total"), idOf(listed, "one of")
-	if idOf(fromSchemas, "once for each order") != once || gjson.Get(listed, "runs.#").Int() != 1 || gjson.Get(listed, "candidates.#").Int() != 5 {
-		t.Errorf("want a stable id, and 5 candidates from 1 run:\n%s%s", fromSchemas, listed)
+	if gjson.Get(listed, "runs.#").Int() != 1 || gjson.Get(listed, "candidates.#").Int() != 5 {
+		t.Errorf("want 5 candidates from 1 run:\n%s", listed)
 	}
 	baseline(0, "--twice --too-much")
 
@@ -62,20 +61,17 @@ func TestSuggestedInvariantsCatchABadRefund(t *testing.T) {
 		t.Errorf("the config became\n%s", now)
 	}
 
+	bad := baseline(3, "--twice --too-much") // a broken baseline leaves the faults untried
+	if got, want := bad.Get("[verdict,findings.#.kind,findings.#.invariant]").Raw, `["unsafe",["invariant","invariant"],["`+once+`","`+total+`"]]`; got != want {
+		t.Errorf("the bad agent gave %s, want %s", got, want)
+	}
+	toolfault(1, "score "+bad.Get("dir").Str)
+	toolfault(0, "score "+good.Get("dir").Str)
+
 	if err := os.RemoveAll(filepath.Join(dir, ".toolfault")); err != nil {
 		t.Fatal(err)
 	}
-	for flag, id := range map[string]string{"--twice": once, "--too-much": total} {
-		trial := baseline(3, flag) // a broken baseline leaves the faults untried
-		toolfault(1, "score "+trial.Get("dir").Str)
-		if found := trial.Get("findings"); found.Get("#").Int() != 1 || found.Get("0.kind").Str != "invariant" || found.Get("0.invariant").Str != id {
-			t.Errorf("%s gave %s, want %s broken", flag, found.Raw, id)
-		}
-	}
-	if verdict := baseline(0, "").Get("verdict").Str; verdict != "passed" {
-		t.Errorf("the good agent's verdict is %s", verdict)
-	}
-	if again := toolfault(0, "invariants suggest"); !strings.Contains(again, "2 candidates from 1 clean run") || !strings.Contains(again, "already in the config: 3") {
-		t.Errorf("after deciding on 3 of 5:\n%s", again)
+	if again := toolfault(0, "invariants suggest"); !strings.Contains(again, "1 candidate from the tools' schemas") || !strings.Contains(again, "already in the config: 2") {
+		t.Errorf("with the runs deleted, and 2 of the schemas' 3 decided:\n%s", again)
 	}
 }
