@@ -31,6 +31,9 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 	p.leftovers(r)
 	if r.Dir != "" {
 		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, terminal.Clean(r.Dir))
+		if len(r.Findings) > 0 {
+			fmt.Fprintf(p, "To keep the first failure as a test: toolfault minimize %s -o repro.yaml\n", terminal.Clean(r.Dir))
+		}
 	}
 	_, err := io.WriteString(out, p.String())
 	return err
