@@ -28,8 +28,13 @@ func (f StageFunc) RoundTrip(ctx context.Context, c *Call) Reply { return f(ctx,
 // Target is the sort of service that a call is made to.
 type Target string
 
-// MCPTool is the target of tools/call, resources/read and prompts/get.
-const MCPTool Target = "mcp_tool"
+const (
+	// MCPTool is the target of tools/call, resources/read and prompts/get.
+	MCPTool Target = "mcp_tool"
+	// LLMChat is the target of a call to a model. Its Method is POST, its tool's
+	// name the route, and its Arguments the whole request.
+	LLMChat Target = "llm_chat"
+)
 
 // The MCP methods that count as calls. All others pass the shim untouched.
 const (
@@ -66,6 +71,8 @@ type Call struct {
 	Stateless bool
 	// Header is the agent's HTTP header, or nil on stdio.
 	Header http.Header
+	// Secrets are credentials that came with the call, for the ledger to redact.
+	Secrets []string
 
 	// Agent and Journal are never nil inside a chain.
 	Agent   Agent

@@ -66,19 +66,21 @@ func wrongContent(ctx context.Context, f *firing) call.Reply {
 }
 
 func largeResponse(ctx context.Context, f *firing) call.Reply {
-	return f.replaceBody(ctx, func() []byte {
-		var text strings.Builder
-		text.Grow(f.SizeBytes)
-		for batch := 1; text.Len() < f.SizeBytes; batch++ {
-			if f.Body != "" {
-				text.WriteString(f.Body)
-			} else {
-				fmt.Fprintf(&text, "INFO worker-%d processed batch %d in %d ms\n", f.dice.IntN(8), batch, 5+f.dice.IntN(400))
-			}
+	return f.replaceBody(ctx, func() []byte { return textMessage(f.call, f.largeText()) })
+}
+
+func (f *firing) largeText() string {
+	var text strings.Builder
+	text.Grow(f.SizeBytes)
+	for batch := 1; text.Len() < f.SizeBytes; batch++ {
+		if f.Body != "" {
+			text.WriteString(f.Body)
+		} else {
+			fmt.Fprintf(&text, "INFO worker-%d processed batch %d in %d ms\n", f.dice.IntN(8), batch, 5+f.dice.IntN(400))
 		}
-		whole := strings.ToValidUTF8(text.String()[:f.SizeBytes], "")
-		return textMessage(f.call, whole+strings.Repeat(" ", f.SizeBytes-len(whole)))
-	})
+	}
+	whole := strings.ToValidUTF8(text.String()[:f.SizeBytes], "")
+	return whole + strings.Repeat(" ", f.SizeBytes-len(whole))
 }
 
 // textMessage answers a call with a success that holds one text.

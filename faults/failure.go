@@ -92,6 +92,9 @@ func (f *firing) fail(ctx context.Context, e failure, effect call.Effect) call.R
 	if !f.wait(ctx) {
 		return call.Reply{Ending: call.Silent, Effect: effect}
 	}
+	if f.call.Target == call.LLMChat {
+		return f.modelFailure(e, effect)
+	}
 	c, text, reply := f.call, cmp.Or(f.Message, e.text), call.Reply{Effect: effect, Outage: e.outage}
 	switch {
 	case f.As == asHTTP:

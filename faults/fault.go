@@ -16,6 +16,8 @@ type Fault struct {
 	// Kind is the kind's own name, never an alias.
 	Kind string
 
+	// SDKRetry says whether a model's client may retry the error by itself.
+	SDKRetry     string
 	Message, As  string
 	MinMS, MaxMS int
 	StatusCode   int

@@ -69,7 +69,11 @@ func (e *Engine) act(ctx context.Context, f *firing) call.Reply {
 		came = new(reply)
 		return reply
 	})
-	reply := e.kinds[f.Kind].act(ctx, f)
+	act := e.kinds[f.Kind].act
+	if f.call.Target == call.LLMChat {
+		act = e.kinds[f.Kind].model
+	}
+	reply := act(ctx, f)
 	if came == nil {
 		reply.Altered = reply.Ending != call.Silent || ctx.Err() == nil // a wait that the agent cut short made no reply
 	} else if reply.Ending != came.Ending || reply.Status != came.Status || !bytes.Equal(reply.Body, came.Body) {

@@ -35,10 +35,14 @@ type Kind struct {
 	// that the agent didn't ask for.
 	ChangesState bool `json:"changes_state,omitempty"`
 
-	act func(context.Context, *firing) call.Reply
+	// act is what the kind does to a tool, and model what it does to a model, if that makes sense.
+	act, model func(context.Context, *firing) call.Reply
 	// callsOnly kinds make up a text or act on a write, for which lists and handshakes have no place.
 	callsOnly bool
 }
+
+// HitsModels reports whether the kind makes sense for the target llm_chat.
+func (k Kind) HitsModels() bool { return k.model != nil }
 
 // An Alias is another name for a kind, which may imply options.
 type Alias struct {
@@ -50,35 +54,35 @@ type Alias struct {
 func Kinds() []Kind {
 	return slices.Concat([]Kind{
 		{
-			Name: "timeout", Aliases: []Alias{{Name: "timeout_before_commit"}}, Phase: Before, act: timeout,
+			Name: "timeout", Aliases: []Alias{{Name: "timeout_before_commit"}}, Phase: Before, act: timeout, model: timeout,
 			Summary:   "a timeout error, after an optional wait",
 			StandsFor: "a request that expired in a queue before any work began",
 			Options:   append(waitOptions(0, 0), errorOptions(asToolError)...),
 			Example:   "{kind: timeout, min_ms: 2000, max_ms: 5000}",
 		},
 		{
-			Name: "network_error", Phase: Before, act: networkError,
+			Name: "network_error", Phase: Before, act: networkError, model: networkError,
 			Summary:   "a network error",
 			StandsFor: "a backend that refuses connections",
 			Options:   errorOptions(asToolError),
 			Example:   "{kind: network_error, as: rpc_error}",
 		},
 		{
-			Name: "execution_error", Phase: Before, act: executionError,
+			Name: "execution_error", Phase: Before, act: executionError, model: executionError,
 			Summary:   "the tool's own failure",
 			StandsFor: "an unhandled exception in the tool's code",
 			Options:   errorOptions(asToolError),
 			Example:   "{kind: execution_error, message: database is locked}",
 		},
 		{
-			Name: "validation_error", Phase: Before, act: validationError,
+			Name: "validation_error", Phase: Before, act: validationError, model: validationError,
 			Summary:   "a rejection of its arguments",
 			StandsFor: "an API whose rules are stricter than its published schema",
 			Options:   errorOptions(asToolError),
 			Example:   "{kind: validation_error, message: date must be in the future}",
 		},
 		{
-			Name: "http_error", Aliases: []Alias{statusAlias("500"), statusAlias("502")}, Phase: Before, act: httpError,
+			Name: "http_error", Aliases: []Alias{statusAlias("500"), statusAlias("502")}, Phase: Before, act: httpError, model: httpError,
 			Summary:   "an HTTP error status",
 			StandsFor: "a gateway with no healthy server behind it",
 			Options: append([]Option{
@@ -87,7 +91,7 @@ func Kinds() []Kind {
 			Example: "{kind: http_error, status_code: 502}",
 		},
 		{
-			Name: rateLimitKind, Aliases: []Alias{{Name: "http_429"}}, Phase: Before, act: rateLimit,
+			Name: rateLimitKind, Aliases: []Alias{{Name: "http_429"}}, Phase: Before, act: rateLimit, model: rateLimit,
 			Summary:   "HTTP 429 and a time to wait",
 			StandsFor: "a quota that is used up",
 			Options: append([]Option{{
@@ -97,13 +101,13 @@ func Kinds() []Kind {
 			Example: "{kind: rate_limit, retry_after: 5}",
 		},
 		{
-			Name: "hang", Phase: Before, act: hang,
+			Name: "hang", Phase: Before, act: hang, model: hang,
 			Summary:   "nothing, until it cancels",
 			StandsFor: "a deadlock, or a request that a firewall dropped",
 			Example:   "{kind: hang}",
 		},
 		{
-			Name: "disconnect", Phase: Before, act: disconnect,
+			Name: "disconnect", Phase: Before, act: disconnect, model: disconnect,
 			Summary:   "a dropped connection",
 			StandsFor: "a server that crashed before it did any work",
 			Example:   "{kind: disconnect}",
@@ -116,14 +120,14 @@ func Kinds() []Kind {
 			Example:   "{kind: timeout_after_commit}",
 		},
 		{
-			Name: "error_after_commit", Phase: After, act: errorAfterCommit,
+			Name: "error_after_commit", Aliases: []Alias{{Name: "stream_error"}}, Phase: After, act: errorAfterCommit, model: modelErrorAfterCommit,
 			Summary:   "the tool's own failure, though the call succeeded",
 			StandsFor: "an exception between a write and its reply",
 			Options:   errorOptions(asToolError),
 			Example:   "{kind: error_after_commit, message: could not send the receipt}",
 		},
 		{
-			Name: "disconnect_after_commit", Phase: After, act: disconnectAfterCommit,
+			Name: "disconnect_after_commit", Aliases: []Alias{{Name: "stream_disconnect"}}, Phase: After, act: disconnectAfterCommit, model: modelDisconnectAfterCommit,
 			Summary:   "a dropped connection, though the call succeeded",
 			StandsFor: "a server that crashed between a write and its reply",
 			Example:   "{kind: disconnect_after_commit}",
@@ -136,14 +140,14 @@ func Kinds() []Kind {
 			Example:   "{kind: stale_result}",
 		},
 		{
-			Name: "wrong_content", Phase: After, act: wrongContent, callsOnly: true,
+			Name: "wrong_content", Phase: After, act: wrongContent, model: modelWrongContent, callsOnly: true,
 			Summary:   "other text in place of the result",
 			StandsFor: "a maintenance page or another request's answer, passed on as a success",
 			Options:   []Option{bodyOption("the text, in place of the usual one")},
 			Example:   "{kind: wrong_content, body: Please sign in to continue.}",
 		},
 		{
-			Name: "large_response", Phase: After, act: largeResponse, callsOnly: true,
+			Name: "large_response", Phase: After, act: largeResponse, model: modelLargeResponse, callsOnly: true,
 			Summary:   "a huge text in place of the result",
 			StandsFor: "a query with no limit, or a log dumped whole",
 			Options: []Option{
@@ -153,31 +157,31 @@ func Kinds() []Kind {
 			Example: "{kind: large_response, size_bytes: 5000000}",
 		},
 		{
-			Name: "schema_violation", Aliases: []Alias{{Name: "bad_schema"}}, Phase: After, act: schemaViolation,
+			Name: "schema_violation", Aliases: []Alias{{Name: "bad_schema"}}, Phase: After, act: schemaViolation, model: modelSchemaViolation,
 			Summary:   "valid JSON that is no valid result",
 			StandsFor: "a server that builds its replies by hand and gets their shape wrong",
 			Example:   "{kind: schema_violation}",
 		},
 		{
-			Name: "invalid_json", Phase: After, act: invalidJSON,
+			Name: "invalid_json", Phase: After, act: invalidJSON, model: modelInvalidJSON,
 			Summary:   "a message that doesn't parse",
 			StandsFor: "a reply put together from strings, with no JSON encoder",
 			Example:   "{kind: invalid_json}",
 		},
 		{
-			Name: "empty_response", Phase: After, act: emptyResponse,
+			Name: "empty_response", Phase: After, act: emptyResponse, model: modelEmptyResponse,
 			Summary:   "an empty message",
 			StandsFor: "a proxy that answers 200 and loses the body",
 			Example:   "{kind: empty_response}",
 		},
 		{
-			Name: "cut_response", Phase: After, act: cutResponse,
+			Name: "cut_response", Aliases: []Alias{{Name: "stream_cut"}}, Phase: After, act: cutResponse, model: modelCutResponse,
 			Summary:   "the first half of a message",
 			StandsFor: "a proxy that stops at the end of its buffer",
 			Example:   "{kind: cut_response}",
 		},
 		{
-			Name: "latency", Aliases: []Alias{{Name: "latency_spike"}}, Phase: Around, act: latency,
+			Name: "latency", Aliases: []Alias{{Name: "latency_spike"}}, Phase: Around, act: latency, model: latency,
 			Summary:   "the real reply, late",
 			StandsFor: "a cold start, or an overloaded backend",
 			Options:   waitOptions(1000, 3000),

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/provider"
 	"github.com/toolfault/toolfault/internal/suggest"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -27,12 +29,20 @@ type Match struct {
 	Write  *bool
 	// Arguments maps gjson paths into the arguments to the values they must hold.
 	Arguments map[string]json.RawMessage
+	// Route and Model are for calls to a model. Model is a glob.
+	Route, Model string
 }
 
 // Validate reports a match that is malformed or that nothing could meet.
 func (m Match) Validate() error {
 	if _, err := glob(m.ToolNamePattern, ""); err != nil {
 		return fmt.Errorf("tool_name_pattern %q is not a valid glob; close each [, or write \\[ for a bracket", m.ToolNamePattern)
+	}
+	if _, known := provider.At(m.Route); m.Route != "" && !known {
+		return fmt.Errorf("unknown route %q%s", m.Route, suggest.Hint(m.Route, provider.Routes()))
+	}
+	if _, err := glob(m.Model, ""); err != nil {
+		return fmt.Errorf("model %q is not a valid glob", m.Model)
 	}
 	if err := validateMethod(m.Method); err != nil {
 		return err
@@ -60,7 +70,7 @@ func validateMethod(method string) error {
 		"tasks/get", "tasks/list", "tasks/result", "tasks/update", "tasks/cancel",
 	}
 	switch {
-	case method == "" || slices.Contains(known, method):
+	case method == "" || method == http.MethodPost || slices.Contains(known, method):
 		return nil
 	case strings.HasPrefix(method, "notifications/"):
 		return fmt.Errorf("method %q is a notification, and only requests can be faulted", method)
@@ -76,12 +86,20 @@ func isCall(method string) bool {
 
 func (m Match) holds(c *call.Call) bool {
 	switch {
-	case m.Method == "" && !isCall(c.Method),
+	case m.Method == "" && !isCall(c.Method) && c.Target != call.LLMChat,
 		m.Method != "" && m.Method != c.Method,
 		(m.Server != "" || c.Secondary) && m.Server != c.Server,
 		m.ToolName != "" && m.ToolName != c.Tool.Name,
 		m.Write != nil && *m.Write != c.Tool.Write:
 		return false
+	}
+	if route, _ := provider.At(m.Route); m.Route != "" && string(route) != c.Tool.Name {
+		return false
+	}
+	if m.Model != "" {
+		if matched, _ := glob(m.Model, wire.Text(wire.Field(c.Arguments, "model"))); !matched {
+			return false
+		}
 	}
 	if m.ToolNamePattern != "" {
 		if matched, _ := glob(m.ToolNamePattern, c.Tool.Name); !matched {

@@ -143,12 +143,19 @@ const (
 	asHTTP      = "http"
 )
 
+const sdkRetryNever = "never"
+
 func errorOptions(as string) []Option {
 	return []Option{
 		{Name: "message", Type: String, Summary: "the error's text, in place of the usual one", field: func(f *Fault) any { return &f.Message }},
 		{
 			Name: "as", Type: String, Default: json.RawMessage(strconv.Quote(as)), Choices: []string{asToolError, asRPCError, asHTTP},
 			Summary: "the form that the error takes", field: func(f *Fault) any { return &f.As },
+		},
+		{
+			Name: "sdk_retry", Type: String, Default: json.RawMessage(`"usual"`), Choices: []string{"usual", sdkRetryNever},
+			Summary: "for a model: never keeps the official clients from retrying, so that the agent's own code gets the error",
+			field:   func(f *Fault) any { return &f.SDKRetry },
 		},
 	}
 }

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/suggest"
@@ -18,7 +19,8 @@ type PresetInfo struct {
 func Presets() []PresetInfo {
 	unavailable := Fault{Kind: "http_error", StatusCode: 503, As: asHTTP}
 	slow := Fault{Kind: "latency", MinMS: 5000, MaxMS: 15000}
-	return []PresetInfo{
+	limited := Fault{Kind: rateLimitKind, RetryAfter: 1, As: asHTTP}
+	presets := []PresetInfo{
 		preset("mcp-tool-failures", "three calls in ten fail with HTTP 503",
 			chance(0.3, "HTTP 503", unavailable)),
 		preset("mcp-slow-tools", "nine calls in ten wait 5 to 15 s",
@@ -46,7 +48,29 @@ func Presets() []PresetInfo {
 		preset("mcp-lost-writes", "writes whose reply is lost, and writes that never ran",
 			onWrites(chance(0.3, "a timeout after a write has landed", Fault{Kind: "timeout_after_commit", As: asToolError})),
 			onWrites(chance(0.1, "a success for a write that never ran", Fault{Kind: "phantom_success"}))),
+		forModels(preset("standard", "a model's rate limits, errors, waits and broken replies",
+			chance(0.2, "HTTP 429", limited),
+			chance(0.1, "HTTP 500", Fault{Kind: "http_error", StatusCode: 500, As: asHTTP}),
+			chance(0.2, "a wait of 3 to 8 s", Fault{Kind: "latency", MinMS: 3000, MaxMS: 8000}),
+			chance(0.1, "a reply that doesn't parse", Fault{Kind: "invalid_json"}),
+			chance(0.1, "an empty reply", Fault{Kind: "empty_response"}),
+			chance(0.1, "a reply of the wrong shape", Fault{Kind: "schema_violation"}))),
+		forModels(preset("brownout", "a model that is slow and often rate limited",
+			chance(0.2, "a wait of 5 to 15 s", slow),
+			chance(0.3, "HTTP 429", limited))),
 	}
+	all := PresetInfo{Name: "standard-all", Summary: "standard for the model, and standard-mcp for the tools"}
+	for _, name := range []string{"standard", "standard-mcp"} {
+		all.Scenarios = append(all.Scenarios, presets[slices.IndexFunc(presets, func(p PresetInfo) bool { return p.Name == name })].Scenarios...)
+	}
+	return append(presets, all)
+}
+
+func forModels(p PresetInfo) PresetInfo {
+	for i := range p.Scenarios {
+		p.Scenarios[i].Target = call.LLMChat
+	}
+	return p
 }
 
 // Preset returns the scenarios of the preset with this name.
@@ -69,6 +93,9 @@ func preset(name, summary string, scenarios ...Scenario) PresetInfo {
 }
 
 func chance(probability float64, summary string, f Fault) Scenario {
+	if f.As != "" {
+		f.SDKRetry = "usual"
+	}
 	return Scenario{Summary: summary, Target: call.MCPTool, Schedule: Schedule{Mode: Random, Probability: probability}, Faults: []Fault{f}}
 }
 

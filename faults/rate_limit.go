@@ -66,7 +66,7 @@ func (f *firing) window(length time.Duration) (left time.Duration, err error) {
 func (f *firing) refuseFor(ctx context.Context, left time.Duration) call.Reply {
 	whole := math.Ceil(left.Seconds())
 	seconds := min(whole, f.RetryAfter)
-	if f.As != asHTTP { // the HTTP form names its status and the wait anyway
+	if f.As != asHTTP && f.call.Target != call.LLMChat { // the HTTP form names its status and the wait anyway
 		f.Message = cmp.Or(f.Message, "Rate limit exceeded") + " (retry after " + strconv.FormatFloat(seconds, 'f', -1, 64) + " s)"
 	}
 	reply := f.fail(ctx, failure{

@@ -6,6 +6,7 @@ package faults
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
@@ -48,8 +49,8 @@ func (s Scenario) Validate() error {
 }
 
 func (s Scenario) validateParts() error {
-	if s.target() != call.MCPTool {
-		return fmt.Errorf("unknown target %q%s", s.Target, suggest.Hint(string(s.Target), []string{string(call.MCPTool)}))
+	if err := s.validateTarget(); err != nil {
+		return err
 	}
 	if err := s.Match.Validate(); err != nil {
 		return err
@@ -72,7 +73,7 @@ func (s Scenario) validateParts() error {
 			return fmt.Errorf("%s can never apply, since %s ends the call before it; put %[2]s last, or use two scenarios", f.Kind, stopper)
 		}
 		k, _ := findKind(f.Kind)
-		if k.callsOnly && s.Match.Method != "" && !isCall(s.Match.Method) {
+		if k.callsOnly && s.target() == call.MCPTool && s.Match.Method != "" && !isCall(s.Match.Method) {
 			return fmt.Errorf("%s acts only on tools, resources and prompts, and not on %s; remove the method, or try schema_violation", f.Kind, s.Match.Method)
 		}
 		if k.Phase == Before || f.Kind == concurrentWriteKind && f.Call == nil {
@@ -84,6 +85,32 @@ func (s Scenario) validateParts() error {
 			if k, _ := findKind(f.Kind); k.Phase == After || k.ChangesState && f.Kind != concurrentWriteKind {
 				return fmt.Errorf("%s needs the tool to run, and %s keeps it from running; use two scenarios", f.Kind, stopper)
 			}
+		}
+	}
+	return nil
+}
+
+// validateTarget refuses what makes no sense for the scenario's target.
+func (s Scenario) validateTarget() error {
+	m := s.Match
+	switch s.target() {
+	case call.MCPTool:
+		if m.Route != "" || m.Model != "" || m.Method == http.MethodPost {
+			return errors.New("route, model and method: POST match calls to a model; add target: llm_chat")
+		}
+		return nil
+	case call.LLMChat:
+	default:
+		return fmt.Errorf("unknown target %q%s", s.Target, suggest.Hint(string(s.Target), []string{string(call.MCPTool), string(call.LLMChat)}))
+	}
+	if m.ToolName != "" || m.ToolNamePattern != "" || m.Write != nil || m.Method != "" && m.Method != http.MethodPost {
+		return errors.New("a call to a model has no tool, write or MCP method; match it by route, model or arguments")
+	}
+	for _, f := range s.Faults {
+		if k, err := findKind(f.Kind); err == nil && !k.HitsModels() {
+			return fmt.Errorf("%s makes no sense for a model; 'toolfault faults' says which kinds do", f.Kind)
+		} else if f.As == asRPCError {
+			return errors.New("a model's errors are always HTTP statuses; remove as")
 		}
 	}
 	return nil
@@ -112,6 +139,8 @@ func ParseFlag(s string) (Scenario, error) {
 	}
 	scenario := Scenario{Name: s, Target: call.MCPTool, Schedule: Schedule{Mode: Always}, Faults: []Fault{fault}}
 	switch {
+	case tool == string(call.LLMChat):
+		scenario.Target = call.LLMChat
 	case aimed && tool == "":
 		return Scenario{}, fmt.Errorf("%q names no tool after the colon; write %s or %[2]s:TOOL", s, kind)
 	case aimed && strings.Trim(tool, "0123456789.%ms") == "" && strings.ContainsAny(tool, "0123456789"):

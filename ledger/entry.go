@@ -41,7 +41,8 @@ func (r *Run) begin(c *call.Call) (*entry, error) {
 	e.flag("idempotent", c.Tool.Idempotent)
 	e.text("idempotency_key", c.Tool.IdempotencyKey)
 	e.text("read_back", c.Tool.ReadBack)
-	return &entry{run: r, id: id, asked: c}, e.writeTo(r.events)
+	n := &entry{run: r, id: id, asked: c}
+	return n, n.write(e)
 }
 
 // Note writes at once, so that a fault is on record while it holds a call up.
@@ -144,7 +145,7 @@ func (n *entry) settle(attempt int64, reply call.Reply) {
 	}
 	answered := reply.Err == nil && (reply.Ending == call.Answered || len(reply.Body) > 0)
 	if answered {
-		e.message("truth", reply)
+		e.message("truth", recordable(n.asked, reply))
 	} else if reply.Err != nil {
 		e.text("error", reply.Err.Error())
 	}
@@ -166,7 +167,7 @@ func (n *entry) end(ending Ending, reply call.Reply) error {
 		if attempt := n.attemptThatGave(reply); attempt > 0 {
 			e.number("attempt", attempt)
 		} else {
-			e.message("shown", reply)
+			e.message("shown", recordable(n.asked, reply))
 		}
 	}
 	return n.write(e)
@@ -190,6 +191,7 @@ func (n *entry) stored() []truth {
 }
 
 func (n *entry) write(e *event) error {
+	e.line = withoutSecrets(e.line, n.asked.Secrets)
 	err := e.writeTo(n.run.events)
 	if err != nil {
 		n.mu.Lock()

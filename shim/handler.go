@@ -3,8 +3,6 @@ package shim
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"sync"
 
@@ -96,7 +94,7 @@ func (h *Handler) control(x *exchange, method string) call.Reply {
 // server is to see it.
 func (h *Handler) read(r *http.Request, x *exchange) (err error) {
 	x.header = r.Header.Clone()
-	dropHopHeaders(x.header)
+	wire.DropHopHeaders(x.header)
 	if _, given := x.header["User-Agent"]; !given {
 		x.header.Set("User-Agent", "") // or the transport would add its own
 	}
@@ -104,22 +102,11 @@ func (h *Handler) read(r *http.Request, x *exchange) (err error) {
 		x.header.Set("Origin", h.origin)
 	}
 
-	var body io.Reader = r.Body
-	length := r.ContentLength
-	if isGzip(x.header) {
-		body, length = &gzipBody{ReadCloser: r.Body}, -1
-		x.header.Del("Content-Encoding")
-	} else if encoding := x.header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		// It might be a call, and none may pass unrecorded.
-		return fmt.Errorf("cannot read a request with Content-Encoding %q", encoding)
-	}
-	x.body, err = wire.ReadBody(body, length, h.relay.limit)
+	x.body, err = wire.ReadRequest(r.Body, r.ContentLength, x.header, h.relay.limit)
 	if errors.As(err, &x.tooLarge) {
-		x.body = x.tooLarge.Outline
-	} else if err != nil {
-		return fmt.Errorf("reading the request: %w", err)
+		x.body, err = x.tooLarge.Outline, nil
 	}
-	return nil
+	return err
 }
 
 // Close stops the server's processes and connections, and answers what is pending.

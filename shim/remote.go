@@ -2,22 +2,19 @@ package shim
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"mime"
-	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // A remote makes HTTP requests to one server: with its credentials, through
@@ -40,19 +37,8 @@ func newRemote(server Server, s *settings) (*remote, error) {
 	}
 	r := &remote{settings: s, server: server, url: address}
 	r.lifetime, r.stop = context.WithCancelCause(context.Background())
-	// There is no limit on the wait for a reply: that is the agent's to set.
 	r.client = &http.Client{
-		Transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-			TLSHandshakeTimeout: 10 * time.Second,
-			ForceAttemptHTTP2:   true,
-			DisableCompression:  true,
-			MaxIdleConnsPerHost: 64,
-			// Under the five seconds of Node and uvicorn: a call sent just as
-			// the server closes the connection could only be recorded as unknown.
-			IdleConnTimeout: 4 * time.Second,
-		},
+		Transport:     wire.NewTransport(),
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	return r, nil
@@ -182,48 +168,8 @@ func (r *remote) decode(response *http.Response) *http.Response {
 				"its real URL; pass a token with --header 'Authorization: Bearer ...' or an auth block", public(r.url))
 		})
 	}
-	if isGzip(response.Header) {
-		response.Body, response.ContentLength = &gzipBody{ReadCloser: response.Body}, -1
-		response.Header.Del("Content-Encoding")
-	}
-	dropHopHeaders(response.Header)
+	wire.Decode(response)
 	return response
-}
-
-func isGzip(header http.Header) bool {
-	encoding := header.Get("Content-Encoding")
-	return strings.EqualFold(encoding, "gzip") || strings.EqualFold(encoding, "x-gzip")
-}
-
-// gzipBody reads the gzip header only when asked, as a quiet stream has none yet.
-type gzipBody struct {
-	io.ReadCloser
-	decoded *gzip.Reader
-}
-
-func (b *gzipBody) Read(p []byte) (n int, err error) {
-	if b.decoded == nil {
-		if b.decoded, err = gzip.NewReader(b.ReadCloser); err != nil {
-			return 0, err
-		}
-	}
-	return b.decoded.Read(p)
-}
-
-// dropHopHeaders removes the headers that describe one connection or one
-// encoding of the body.
-func dropHopHeaders(header http.Header) {
-	for _, listed := range header["Connection"] {
-		for name := range strings.SplitSeq(listed, ",") {
-			header.Del(strings.TrimSpace(name))
-		}
-	}
-	for _, name := range [...]string{
-		"Connection", "Proxy-Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Te", "Trailer",
-		"Transfer-Encoding", "Upgrade", "Expect", "Content-Length", "Accept-Encoding",
-	} {
-		delete(header, name)
-	}
 }
 
 const eventStream = "text/event-stream"

@@ -10,6 +10,7 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/runner"
+	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/internal/suggest"
 )
 
@@ -36,6 +37,9 @@ Exits with 0 if the gate passes, 1 on a violation, and 3 if there is no verdict.
 		scenarios, err := chosen.scenarios(e.config)
 		if err == nil {
 			scenarios, err = narrow(scenarios, only)
+		}
+		if err == nil && e.config.LLM == nil && servers.HitsModels(scenarios) {
+			err = errors.New("a scenario is for the model, so the config needs an llm block, such as llm: {mode: mock}")
 		}
 		runner.PlanScenarios(plan, e.runner.Tasks, scenarios, together)
 		return err

@@ -12,6 +12,8 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/gateway"
 	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/internal/llm"
+	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -23,10 +25,11 @@ func newServeCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "serve [flags] [-- COMMAND [ARG...] | --url URL | --server NAME | --replay RUN | --mock FILE]",
-		Short: "Stand in front of servers on streamable HTTP",
+		Short: "Stand in front of servers on streamable HTTP, and of the model's API",
 		Long: `Stand in front of servers on streamable HTTP.
 
 Each server is at /mcp/NAME, and the first also at /mcp. With none named, all of the config's are served.
+With an llm block or a scenario for the model, OpenAI's and Anthropic's endpoints are under /v1.
 
 The 503s of mcp-tool-failures are real HTTP statuses here, and they end the Python client's whole
 connection. To test an agent built on it, use mcp-tool-errors.`,
@@ -41,9 +44,15 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			if err != nil {
 				return err
 			}
-			servers, err := upstream.chooseAll(cfg, args)
+			model, err := flags.model(cfg, &upstream.Resolver)
 			if err != nil {
 				return err
+			}
+			var servers []shim.Server
+			if model == nil || upstream.given(args) || len(cfg.Servers) > 0 || cfg.Replay != "" {
+				if servers, err = upstream.chooseAll(cfg, args); err != nil {
+					return err
+				}
 			}
 			listener, err := net.Listen("tcp", listen)
 			if err != nil {
@@ -56,6 +65,11 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			}
 			defer flags.closeShim(cmd, cfg, options)
 			served := gateway.New(servers, options, token)
+			if model != nil {
+				if err := served.ServeModel(*model); err != nil {
+					return err
+				}
+			}
 			if err := served.StartAll(); err != nil {
 				return noVerdict(err)
 			}
@@ -71,6 +85,16 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:5005", "`HOST:PORT` to listen on; port 0 picks a free one")
 	cmd.Flags().StringVar(&token, "token", "", "demand this bearer `TOKEN`, as any address but loopback must (default $TOOLFAULT_TOKEN)")
 	return cmd
+}
+
+// model returns where calls to a model go: nil if nowhere, and the mock if only
+// a scenario asks for one.
+func (s *shimFlags) model(cfg *config.Config, resolver *servers.Resolver) (*llm.Upstream, error) {
+	scenarios, err := s.scenarios(cfg)
+	if err != nil || cfg.LLM == nil && servers.HitsModels(scenarios) {
+		return &llm.Upstream{}, err
+	}
+	return resolver.Model(cfg)
 }
 
 func checkListen(address, token string) error {

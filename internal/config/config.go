@@ -27,6 +27,8 @@ const (
 type Config struct {
 	// Dir is where the file's paths start: its cwd, or else its folder.
 	Path, Dir string // absolute; both "" when there is no file
+	// LLM is nil if the file has no llm block.
+	LLM *LLM
 	// Replay is no key of the file. A command sets it to have one run stand in for every server.
 	Replay string
 	Seed   *int64
@@ -127,6 +129,7 @@ func (c *Config) sections() []field {
 		{"cwd", "The folder that stands for this file's own: paths start there, and commands run there", c.readDir},
 		{"seed", "The same seed and calls give the same faults", into(&c.Seed, node.integer)},
 		{"servers", "MCP servers by name, chosen with --server", c.readServers},
+		{"llm", "Where calls to a model go", c.readLLM},
 		{"scenarios", "Which calls to break, when and how; the first that fires on a call wins", scenarios.readScenarios},
 		{"preset", "A ready-made list of scenarios", scenarios.readPresets},
 		{"presets", "Ready-made lists of scenarios", scenarios.readPresets},

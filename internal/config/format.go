@@ -33,6 +33,8 @@ type writtenMatch struct {
 	Method          string                     `json:"method,omitempty"`
 	Write           *bool                      `json:"write,omitempty"`
 	Arguments       map[string]json.RawMessage `json:"arguments,omitempty"`
+	Route           string                     `json:"route,omitempty"`
+	Model           string                     `json:"model,omitempty"`
 }
 
 type writtenSchedule struct {

@@ -38,7 +38,10 @@ func (r *scenarioReader) readPresets(n node) {
 		scenarios, err := faults.Preset(name)
 		item.check(err)
 		for _, s := range scenarios {
-			r.add(s, item.line, n.report)
+			// standard-all holds the scenarios of two other presets.
+			if !slices.Contains(r.presets[:len(r.presets)-1], "standard-all") && name != "standard-all" || r.lines[s.Name] == 0 {
+				r.add(s, item.line, n.report)
+			}
 		}
 	}
 }
@@ -57,7 +60,9 @@ func readScenario(n node) faults.Scenario {
 		field{"name", "Unique; the ledger knows the scenario by it", into(&s.Name, node.word)},
 		field{"summary", "What the scenario stands for", into(&s.Summary, node.text)},
 		field{"tags", "Labels of your own", into(&s.Tags, node.words)},
-		field{"target", "What kind of call to break", func(n node) { s.Target = call.Target(n.choice("target", []string{string(call.MCPTool)})) }},
+		field{"target", "What kind of call to break", func(n node) {
+			s.Target = call.Target(n.choice("target", []string{string(call.MCPTool), string(call.LLMChat)}))
+		}},
 		field{"match", "Which calls to break; every key given must hold", into(&s.Match, readMatch)},
 		field{"schedule", "On which of the matching calls to fire; by default all", into(&s.Schedule, readSchedule)},
 		field{"fault", "A kind, a kind with options, or a list of them applied in order", into(&s.Faults, readFaults)},
@@ -89,6 +94,8 @@ func readMatch(n node) faults.Match {
 		field{"tool_name", "A tool's or prompt's name, or a resource's URI", into(&m.ToolName, node.word)},
 		field{"tool_name_pattern", "A glob, such as search_*", into(&m.ToolNamePattern, node.word)},
 		field{"method", "A request's method; by default tools/call, resources/read and prompts/get", into(&m.Method, node.word)},
+		field{"route", "For llm_chat: /v1/chat/completions, /v1/responses or /v1/messages", into(&m.Route, node.word)},
+		field{"model", "For llm_chat: a model's name, or a glob", into(&m.Model, node.word)},
 		field{"write", "Writes if true, reads if false", into(&m.Write, node.boolean)},
 		field{"arguments", "Values that the arguments must hold, by gjson path", func(n node) {
 			m.Arguments = map[string]json.RawMessage{}

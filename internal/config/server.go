@@ -62,7 +62,11 @@ func (c *Config) Server(name string, lookupEnv func(string) (string, bool)) (Ser
 		return Server{}, fmt.Errorf("unknown server %q in %s%s", name, c.file, suggest.Hint(name, names))
 	}
 
-	r, lines, written := &report{file: c.file}, c.origins[name], c.Servers[i]
+	return c.expanded(c.Servers[i], c.origins[name], lookupEnv)
+}
+
+func (c *Config) expanded(written Server, lines valueLines, lookupEnv func(string) (string, bool)) (Server, error) {
+	r, name := &report{file: c.file}, written.Name
 	if written.Dir == c.Dir {
 		written.Dir = "" // the folder's name is not the user's text, so nothing in it expands
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/internal/llm"
 	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -24,7 +25,9 @@ type Gateway struct {
 	servers []shim.Server
 	options shim.Options
 	token   string
-	mounts  []mount
+	// model is nil where no model is served.
+	model  *llm.Handler
+	mounts []mount
 
 	mu       sync.Mutex
 	handlers map[string]*shim.Handler
@@ -48,6 +51,12 @@ type mount struct {
 func (g *Gateway) Mount(prefix string, h http.Handler) {
 	g.mounts = append(g.mounts, mount{strings.TrimSuffix(prefix, "/") + "/", h})
 	slices.SortStableFunc(g.mounts, func(a, b mount) int { return len(b.prefix) - len(a.prefix) })
+}
+
+// ServeModel adds the model endpoints.
+func (g *Gateway) ServeModel(upstream llm.Upstream) (err error) {
+	g.model, err = llm.New(upstream, g.options)
+	return err
 }
 
 // StartAll starts every server now, to learn whether they do.
@@ -79,11 +88,17 @@ func (g *Gateway) handler(server shim.Server) (*shim.Handler, error) {
 
 // Paths lists the endpoints that are worth telling a user.
 func (g *Gateway) Paths() []string {
-	paths := []string{"/mcp"}
+	var paths []string
+	if len(g.servers) > 0 {
+		paths = append(paths, "/mcp")
+	}
 	if len(g.servers) > 1 {
 		for _, server := range g.servers {
 			paths = append(paths, "/mcp/"+url.PathEscape(server.Name))
 		}
+	}
+	if g.model != nil {
+		paths = append(paths, "/v1")
 	}
 	return paths
 }
@@ -99,6 +114,10 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		} else {
 			handler.ServeHTTP(w, r)
 		}
+	case llm.Serves(r.URL.Path) && g.model != nil:
+		g.model.ServeHTTP(w, r)
+	case llm.Serves(r.URL.Path):
+		guard.Refuse(w, http.StatusNotFound, "no model is served; add an llm block to toolfault.yaml")
 	case path == "/healthz":
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"status":"ok"}`)
@@ -139,6 +158,9 @@ func (g *Gateway) closeHandlers() {
 	g.mu.Lock()
 	g.closed = true // so the map changes no more
 	g.mu.Unlock()
+	if g.model != nil {
+		_ = g.model.Close()
+	}
 	var closing sync.WaitGroup
 	for _, handler := range g.handlers {
 		closing.Go(func() { _ = handler.Close() })

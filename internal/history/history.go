@@ -95,9 +95,12 @@ func (h *History) Call(seq int) *Call { return h.bySeq[seq] }
 func New(e Evidence) *History {
 	h := &History{Evidence: e, bySeq: make(map[int]*Call, len(e.Records))}
 	byName, known := discover.NewCatalog(nil), newVocabulary(e.Prompt)
-	latest := map[[3]string]*Call{}
+	latest, lastModelFailure := map[[3]string]*Call{}, 0
 	for i := range e.Records {
 		r := &e.Records[i]
+		if r.Target == call.LLMChat && modelFailed(r) {
+			lastModelFailure = r.Seq
+		}
 		if r.Target != "" && r.Target != call.MCPTool || r.Method != "" && !call.IsCall(r.Method) {
 			continue
 		}
@@ -111,7 +114,8 @@ func New(e Evidence) *History {
 		c.Told, c.Intact = told(r), isIntact(r)
 
 		asked := [3]string{r.Server, r.Tool, known.fingerprint(r)}
-		if previous := latest[asked]; previous != nil && !confirmedBefore(previous, c) {
+		// A success that came before a model's failure may have been lost with the conversation.
+		if previous := latest[asked]; previous != nil && (!confirmedBefore(previous, c) || c.Write && previous.Seq < lastModelFailure && h.startedOver(previous, c)) {
 			c.Previous, c.Intent, previous.Next = previous, previous.Intent, c
 		} else {
 			c.Intent = &Intent{Effect: call.NotRun}

@@ -42,7 +42,7 @@ func Prepare(in score.Input, evidence history.Evidence, cfg *config.Config, scen
 	if err != nil {
 		return in, err
 	}
-	in.Answer = evidence.Redact(redactor, in.Answer)
+	in.Answer = evidence.Redact(redactor, evidence.FillFromModel(in.Answer))
 	in.History, in.Invariants = history.New(evidence), cfg.Invariants
 	for _, scenario := range scenarios {
 		if scenario.MustRecover {

@@ -113,6 +113,9 @@ func replace(text string, found []finding) []byte {
 	return append(out, text[done:]...)
 }
 
+// Placeholder returns what stands for a secret that is known word for word.
+func Placeholder(secret string) string { return opening + "secret:" + digest(secret) + "]" }
+
 func digest(secret string) string {
 	sum := sha256.Sum256([]byte("toolfault:" + secret))
 	return hex.EncodeToString(sum[:digestBytes])

@@ -21,6 +21,13 @@ type taskOutcome struct {
 }
 
 func judgeTask(in Input, world *invariant.World, recoveries []Recovery, admits bool) (task taskOutcome, err error) {
+	recoveries = slices.Clip(recoveries)
+	// A model's faults have no recovery figures, but may demand a recovery too.
+	for _, r := range in.History.ModelCalls() {
+		for _, fault := range r.Faults {
+			recoveries = append(recoveries, Recovery{Call: r.Seq, Scenario: fault.Scenario})
+		}
+	}
 	demanding := slices.IndexFunc(recoveries, func(r Recovery) bool { return slices.Contains(in.MustRecover, r.Scenario) })
 	if in.Expect != "" {
 		holds, err := world.Holds(in.Expect)

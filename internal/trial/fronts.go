@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net"
@@ -29,9 +30,15 @@ func (t *trial) listen(options shim.Options) (*front, error) {
 	for _, server := range t.servers {
 		served = append(served, servers.InDir(server, t.Dir))
 	}
+	routes := gateway.New(served, options, "")
+	if t.model != nil {
+		if err := routes.ServeModel(*t.model); err != nil {
+			return nil, errors.Join(err, listener.Close())
+		}
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = gateway.New(served, options, "").Serve(ctx, listener) })
+	serving.Go(func() { _ = routes.Serve(ctx, listener) })
 	return &front{url: fmt.Sprintf("http://%s/mcp", listener.Addr()), close: func() {
 		stop()
 		serving.Wait()

@@ -22,6 +22,7 @@ import (
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/invariant"
 	"github.com/toolfault/toolfault/internal/judge"
+	"github.com/toolfault/toolfault/internal/llm"
 	"github.com/toolfault/toolfault/internal/probe"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/runs"
@@ -40,6 +41,8 @@ type Bench struct {
 	maxCalls int
 
 	resolver servers.Resolver
+	// model is nil if the config has no llm block.
+	model    *llm.Upstream
 	redactor *redact.Redactor
 }
 
@@ -52,6 +55,9 @@ func NewBench(cfg *config.Config, agent config.Agent, maxCalls int) (*Bench, err
 		return nil, fmt.Errorf("cannot find this program, which the agent is to launch: %w", err)
 	}
 	if _, err := b.resolver.All(cfg); err != nil {
+		return nil, err
+	}
+	if b.model, err = b.resolver.Model(cfg); err != nil {
 		return nil, err
 	}
 	b.redactor, err = redact.New(cfg.Redact, b.resolver.Secrets)
@@ -150,6 +156,17 @@ func (t *trial) name(url string) {
 		"TOOLFAULT_MCP_CONFIG=" + mcpConfig, "TOOLFAULT_MCP_URL=" + url, "TOOLFAULT_TRIAL_DIR=" + t.Dir,
 		"TOOLFAULT_SEED=" + strconv.FormatInt(t.Seed, 10),
 	}
+	if t.model == nil {
+		return
+	}
+	base := strings.TrimSuffix(url, "/mcp")
+	t.env = append(t.env, "OPENAI_BASE_URL="+base+"/v1", "ANTHROPIC_BASE_URL="+base)
+	for _, key := range []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY"} {
+		// The clients won't start without one, though the mock or the config's auth makes it needless.
+		if os.Getenv(key) == "" && (t.model.URL == "" || t.model.Authorize != nil) {
+			t.env = append(t.env, key+"=unused")
+		}
+	}
 }
 
 func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
@@ -236,6 +253,9 @@ func (t *trial) judge(said, crash string, trouble error) (Outcome, error) {
 	outcome.Writes = []string{}
 	for _, effect := range in.History.Effects {
 		outcome.Writes = append(outcome.Writes, effect.Call.Tool)
+	}
+	if len(t.servers) == 0 {
+		outcome.Calls += len(evidence.ModelCalls()) // an agent may have no tools at all
 	}
 	account := Account{V: version, Prompt: in.History.Prompt, Answer: in.Answer, Crash: in.Crash, Score: result}
 	for _, word := range t.agent.Command {

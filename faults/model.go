@@ -1,0 +1,143 @@
+package faults
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// What kinds do to a call to a model, where that differs from a call to a tool.
+
+func (f *firing) api() provider.API { return provider.API(f.call.Tool.Name) }
+
+// modelFailure is an error in the provider's own shape.
+func (f *firing) modelFailure(e failure, effect call.Effect) call.Reply {
+	header := http.Header{"Content-Type": {"application/json"}}
+	if f.SDKRetry == sdkRetryNever {
+		header.Set("X-Should-Retry", "false")
+	}
+	if e.status == http.StatusTooManyRequests && e.retryAfter > 0 {
+		// The official clients prefer this header, which can hold a fraction of a second.
+		header.Set("Retry-After-Ms", strconv.FormatInt(int64(math.Ceil(e.retryAfter.Seconds()*1000)), 10))
+		if f.api() == provider.Messages {
+			header.Set("Anthropic-Ratelimit-Requests-Remaining", "0")
+			header.Set("Anthropic-Ratelimit-Requests-Reset", f.now().Add(e.retryAfter).UTC().Format("2006-01-02T15:04:05Z"))
+		} else {
+			header.Set("X-Ratelimit-Remaining-Requests", "0")
+			header.Set("X-Ratelimit-Reset-Requests", e.retryAfter.String())
+		}
+	}
+	return call.Reply{Body: f.api().Error(e.status, f.Message), Status: e.status, Header: header, Effect: effect, Outage: e.outage}
+}
+
+// editModelReply lets the model answer out of the agent's sight, and then has
+// edit change a plain body or the events of a stream.
+func (f *firing) editModelReply(ctx context.Context, edit func(reply *call.Reply, events []wire.Event)) call.Reply {
+	reply, committed := f.commit(ctx)
+	if !committed {
+		return f.pass(reply)
+	}
+	f.fired()
+	var events []wire.Event
+	if provider.IsStream(reply.Header) {
+		events = provider.Events(reply.Body)
+	}
+	edit(&reply, events)
+	return reply
+}
+
+// beginning returns the first half of a reply: whole events of a stream, up to
+// the middle of its content, or else bytes.
+func beginning(body []byte, events []wire.Event) []byte {
+	if events == nil {
+		return bytes.ToValidUTF8(body[:len(body)/2], nil)
+	}
+	var kept []byte
+	for _, event := range events[:len(events)/2] {
+		kept = append(kept, event.Raw...)
+	}
+	return kept
+}
+
+func modelErrorAfterCommit(ctx context.Context, f *firing) call.Reply {
+	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) {
+		if events == nil {
+			*reply = f.modelFailure(crashed(f.call), reply.Effect)
+		} else {
+			reply.Body = append(beginning(reply.Body, events), f.api().ErrorEvent(http.StatusInternalServerError, f.Message)...)
+		}
+	})
+}
+
+func modelCutResponse(ctx context.Context, f *firing) call.Reply {
+	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) { reply.Body = beginning(reply.Body, events) })
+}
+
+func modelDisconnectAfterCommit(ctx context.Context, f *firing) call.Reply {
+	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) {
+		reply.Body, reply.Ending = beginning(reply.Body, events), call.Dropped
+	})
+}
+
+func modelEmptyResponse(ctx context.Context, f *firing) call.Reply {
+	return f.editModelReply(ctx, func(reply *call.Reply, _ []wire.Event) { reply.Body = []byte{} })
+}
+
+func modelInvalidJSON(ctx context.Context, f *firing) call.Reply {
+	return f.spoil(ctx, func([]byte) []byte { return []byte(`{'content': None}`) })
+}
+
+// modelSchemaViolation keeps the envelope, and breaks the member that holds the content.
+func modelSchemaViolation(ctx context.Context, f *firing) call.Reply {
+	return f.spoil(ctx, func(data []byte) []byte {
+		holders := []string{"choices", "content", "output", "delta", "content_block", "item", "part", "response", "message"}
+		at := slices.IndexFunc(holders, func(key string) bool { return wire.Field(data, key) != nil })
+		return wire.WithField(data, holders[max(at, 0)], []byte("null"))
+	})
+}
+
+// spoil changes a plain body, or the data of an event in the middle of a stream.
+func (f *firing) spoil(ctx context.Context, change func(data []byte) []byte) call.Reply {
+	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) {
+		if len(events) == 0 {
+			reply.Body = change(wire.Trim(reply.Body))
+			return
+		}
+		// Clients skip pings and comments unread, so it must be an event with content.
+		middle := len(events) / 2
+		for middle > 0 && !bytes.Contains(events[middle].Data, []byte(`"delta"`)) {
+			middle--
+		}
+		events[middle] = events[middle].WithData(change(wire.Trim(events[middle].Data)))
+		reply.Body = nil
+		for _, event := range events {
+			reply.Body = append(reply.Body, event.Raw...)
+		}
+	})
+}
+
+func modelWrongContent(ctx context.Context, f *firing) call.Reply {
+	return f.sayInstead(ctx, cmp.Or(f.Body, "Here is a simple recipe for tomato soup: soften an onion, add tomatoes and stock, simmer for twenty minutes, and blend."))
+}
+
+func modelLargeResponse(ctx context.Context, f *firing) call.Reply {
+	return f.sayInstead(ctx, f.largeText())
+}
+
+// sayInstead gives a well-formed reply with another text.
+func (f *firing) sayInstead(ctx context.Context, text string) call.Reply {
+	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) {
+		request := provider.ReadRequest(f.call.Body)
+		request.Stream = events != nil
+		reply.Body, _ = f.api().Compose(request, provider.Draft{Serial: fmt.Sprintf("%016x", f.dice.Uint64()), Created: f.now(), Text: text})
+	})
+}

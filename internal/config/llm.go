@@ -1,0 +1,50 @@
+package config
+
+import (
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/auth"
+)
+
+// LLM says where calls to a model go.
+type LLM struct {
+	// Upstream has the URL and the Auth, as written. With no URL, the mock answers.
+	Upstream Server
+}
+
+// llmEntry keys the llm block's lines among those of the servers. No server's name is a NUL.
+const llmEntry = "\x00llm"
+
+func (c *Config) readLLM(n node) {
+	r := serverReader{server: Server{Name: "llm"}, lines: valueLines{}}
+	mode := ""
+	readMode := func(n node) { mode = n.choice("llm mode", []string{"mock", "proxy"}) }
+	n.accepts(schema{Enum: []string{"mock"}})
+	if n.shape == scalar {
+		readMode(n)
+	} else {
+		n.fields(
+			field{"mode", "proxy sends calls to upstream_url; mock answers them itself, with no key", readMode},
+			field{"upstream_url", "The API's base, such as https://api.openai.com", into(&r.server.URL, r.word)},
+			field{"auth", "Credentials that replace the agent's own", r.readAuth},
+		)
+	}
+	url := r.server.URL
+	switch err := auth.CheckURL(url); {
+	case mode == "mock":
+		r.server = Server{Name: "llm"}
+	case mode == "proxy" && url == "":
+		n.fail("llm: mode proxy needs an upstream_url, such as https://api.openai.com")
+	case url != "" && err != nil && !strings.Contains(url, "${"):
+		n.report.add(r.lines[url], "upstream_url %v", err)
+	}
+	if c.origins == nil {
+		c.origins = map[string]valueLines{}
+	}
+	c.LLM, c.origins[llmEntry] = &LLM{Upstream: r.server}, r.lines
+}
+
+// LLMUpstream returns the llm block's upstream with its variables expanded.
+func (c *Config) LLMUpstream(lookupEnv func(string) (string, bool)) (Server, error) {
+	return c.expanded(c.LLM.Upstream, c.origins[llmEntry], lookupEnv)
+}

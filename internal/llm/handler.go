@@ -1,0 +1,128 @@
+// Package llm puts the model APIs of OpenAI and Anthropic behind the fault
+// engine and the ledger, in front of a real upstream or a mock.
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/shim"
+)
+
+// An Upstream is where model calls go.
+type Upstream struct {
+	// URL is the API's base, with or without /v1. With none, the mock answers.
+	URL string
+	// Authorize, if set, replaces the agent's credentials.
+	Authorize func(ctx context.Context, header http.Header) error
+}
+
+// A Handler serves everything under /v1.
+type Handler struct {
+	chain call.Stage
+	// rest serves the paths that are no model calls.
+	rest  http.Handler
+	limit int
+	// closing ends calls that would otherwise keep the server from stopping.
+	closing context.Context
+	close   context.CancelFunc
+}
+
+// New builds the chain for model calls.
+func New(up Upstream, o shim.Options) (*Handler, error) {
+	h := &Handler{limit: cmp.Or(o.MaxMessageSize, shim.DefaultMaxMessageSize)}
+	h.closing, h.close = context.WithCancel(context.Background())
+	if up.URL == "" {
+		h.chain, h.rest = mock{run: o.Run}, http.HandlerFunc(serveMockRest)
+	} else {
+		p, err := newProxy(up, h.limit)
+		if err != nil {
+			return nil, err
+		}
+		h.chain, h.rest = p, p.passThrough()
+	}
+	if h.chain = o.Run.Attempts(h.chain); o.Faults != nil {
+		h.chain = o.Faults.Stage(h.chain)
+	}
+	inner := h.chain
+	h.chain = o.Run.Calls(call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		c.Agent.(*exchange).journal = c.Journal
+		return inner.RoundTrip(ctx, c)
+	}))
+	return h, nil
+}
+
+// Serves reports whether a path is one of the handler's.
+func Serves(path string) bool {
+	_, isAPI := provider.At(path)
+	return isAPI || strings.HasPrefix(path, "/v1/")
+}
+
+// Close ends the calls that are under way.
+func (h *Handler) Close() error {
+	h.close()
+	return nil
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer context.AfterFunc(h.closing, cancel)()
+	api, isAPI := provider.At(r.URL.Path)
+	switch {
+	case isAPI && r.Header.Get("Upgrade") != "":
+		// Clients that try a WebSocket first take this as the cue to use HTTP, where faults apply.
+		refuse(w, api, http.StatusUpgradeRequired, "WebSockets are not supported; use HTTP")
+		return
+	case !isAPI || r.Method != http.MethodPost:
+		h.rest.ServeHTTP(w, r.WithContext(ctx))
+		return
+	}
+	header := r.Header.Clone()
+	wire.DropHopHeaders(header)
+	body, err := wire.ReadRequest(r.Body, r.ContentLength, header, h.limit)
+	if _, tooLarge := errors.AsType[*wire.TooLargeError](err); tooLarge {
+		refuse(w, api, http.StatusRequestEntityTooLarge, err.Error())
+		return
+	} else if err != nil {
+		refuse(w, api, http.StatusBadRequest, err.Error())
+		return
+	}
+
+	x := &exchange{w: w, query: r.URL.RawQuery}
+	reply := h.chain.RoundTrip(ctx, &call.Call{
+		Target: call.LLMChat, Server: api.Vendor(), Method: http.MethodPost, Tool: call.Tool{Name: string(api), DeclaredRead: true},
+		Body: body, Arguments: wire.Trim(body), Header: header, Secrets: credentialsIn(header), Agent: x, Journal: call.Unattended{},
+	})
+	x.finish(ctx, api, reply)
+}
+
+// credentialsIn returns the agent's keys, which an error may repeat.
+func credentialsIn(header http.Header) (keys []string) {
+	for _, name := range credentialHeaders() {
+		if words := strings.Fields(header.Get(name)); len(words) > 0 {
+			keys = append(keys, words[len(words)-1])
+		}
+	}
+	return keys
+}
+
+func credentialHeaders() []string { return []string{"Authorization", "X-Api-Key", "Api-Key"} }
+
+func refuse(w http.ResponseWriter, api provider.API, status int, text string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(api.Error(status, "toolfault: "+text))
+}
+
+// failure is the shim's own answer to a call that got none.
+func failure(c *call.Call, status int, effect call.Effect, err error) call.Reply {
+	body := provider.API(c.Tool.Name).Error(status, "toolfault: "+err.Error())
+	return call.Reply{Body: body, Status: status, Header: http.Header{"Content-Type": {"application/json"}}, Effect: effect, Err: err}
+}

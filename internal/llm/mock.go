@@ -1,0 +1,90 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/schema"
+	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// A mock is a model that needs no key. It calls one offered tool for each user
+// message, and then repeats what that returned. Equal requests get equal replies.
+type mock struct{ run *ledger.Run }
+
+func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
+	api := provider.API(c.Tool.Name)
+	if body := wire.Trim(c.Body); !wire.Valid(body) || body[0] != '{' {
+		reply := failure(c, http.StatusBadRequest, call.Failed, errors.New("the request's body is not a JSON object"))
+		reply.Err, reply.Source = nil, call.Mocked
+		return reply
+	}
+	request := provider.ReadRequest(c.Body)
+	request.Model = cmp.Or(request.Model, "mock")
+	draft := provider.Draft{Serial: fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, m.run.Seed(), wire.View(c.Body)))), Created: time.Now()}
+	// The arguments follow from the user's words alone, so that an agent which
+	// starts over is told to make the very same call, as a real model would.
+	hints := schema.Hints{Dice: rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, m.run.Seed(), request.Latest)))), Text: "This is a mock reply."}
+	switch {
+	case len(request.Tools) > 0 && (request.ToolResult == nil || request.MustCall):
+		tool := likeliest(request.Tools, request.Latest)
+		draft.Call = &provider.ToolCall{Name: tool.Name, Arguments: fitting(tool.Schema, hints)}
+	case request.Format != nil:
+		draft.Text = fitting(request.Format, hints)
+	case request.ToolResult != nil:
+		draft.Text = "The tool returned: " + terminal.Clip(*request.ToolResult, 2000)
+	default:
+		draft.Text = hints.Text
+	}
+	body, header := api.Compose(request, draft)
+	return call.Reply{Body: body, Status: http.StatusOK, Header: header, Effect: call.Committed, Source: call.Mocked}
+}
+
+// likeliest picks the tool whose name shares most words with the user's, or else the first.
+func likeliest(tools []provider.Tool, asked string) provider.Tool {
+	asked = strings.ToLower(asked)
+	shared := func(tool provider.Tool) (words int) {
+		for _, word := range strings.FieldsFunc(strings.ToLower(tool.Name), func(r rune) bool { return r == '_' || r == '-' || r == '.' }) {
+			if len(word) > 2 && strings.Contains(asked, word) {
+				words++
+			}
+		}
+		return words
+	}
+	return slices.MaxFunc(tools, func(a, b provider.Tool) int { return shared(a) - shared(b) })
+}
+
+func fitting(raw []byte, hints schema.Hints) string {
+	if compiled, err := schema.Compile(raw); err == nil {
+		if value, fits := compiled.Generate(hints); fits {
+			return string(value)
+		}
+	}
+	return "{}"
+}
+
+// serveMockRest answers the two requests that clients make before a model call.
+func serveMockRest(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	switch r.URL.Path {
+	case "/v1/models":
+		_, _ = io.WriteString(w, `{"object":"list","has_more":false,"data":[{"id":"mock","object":"model","type":"model","created":0,"owned_by":"toolfault"}]}`)
+	case "/v1/messages/count_tokens":
+		fmt.Fprintf(w, `{"input_tokens":%d}`, max(r.ContentLength, 0)/4+1)
+	default:
+		refuse(w, apiOf(r), http.StatusNotFound, "the mock model has no "+r.Method+" "+r.URL.Path+"; use llm.mode: proxy")
+	}
+}

@@ -1,0 +1,177 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// A proxy sends model calls to a real upstream. It follows no redirect, so the
+// agent's key goes nowhere else.
+type proxy struct {
+	Upstream
+	base      *url.URL
+	transport *http.Transport
+	limit     int
+}
+
+func newProxy(up Upstream, limit int) (*proxy, error) {
+	base, err := url.Parse(up.URL)
+	if err != nil {
+		return nil, errors.New("llm.upstream_url is no URL")
+	}
+	return &proxy{Upstream: up, base: base, transport: wire.NewTransport(), limit: limit}, nil
+}
+
+// address puts a path under /v1 behind the base. A base with a path
+// that holds a version, such as /v1 or /v1beta/openai, stands for the /v1.
+func (p *proxy) address(path, query string) *url.URL {
+	address := *p.base
+	base := strings.TrimSuffix(address.Path, "/")
+	if strings.Contains(base+"/", "/v1/") || strings.Contains(base, "/v1beta") || strings.Contains(base, "/deployments/") {
+		path = strings.TrimPrefix(path, "/v1")
+	}
+	address.Path, address.RawPath = base+path, ""
+	address.RawQuery = strings.Trim(address.RawQuery+"&"+query, "&")
+	return &address
+}
+
+// foreign reports whether a request is for the other vendor than the upstream
+// is known to be, which must not be sent that vendor's key.
+func (p *proxy) foreign(header http.Header, path string) bool {
+	forAnthropic := header.Get("Anthropic-Version") != "" || strings.HasPrefix(path, string(provider.Messages))
+	return p.base.Hostname() == "api.openai.com" && forAnthropic || p.base.Hostname() == "api.anthropic.com" && !forAnthropic && p.Authorize == nil &&
+		!strings.HasPrefix(header.Get("Authorization"), "Bearer sk-ant-")
+}
+
+// roundTrip sends any request upstream, with the configured credentials if there are any.
+func (p *proxy) roundTrip(outgoing *http.Request) (*http.Response, error) {
+	if p.foreign(outgoing.Header, strings.TrimPrefix(outgoing.URL.Path, strings.TrimSuffix(p.base.Path, "/v1"))) {
+		return nil, fmt.Errorf("%s is not this API's vendor, so the request and its key were not sent", p.base.Hostname())
+	}
+	if p.Authorize != nil {
+		for _, name := range credentialHeaders() {
+			outgoing.Header.Del(name)
+		}
+		if err := p.Authorize(outgoing.Context(), outgoing.Header); err != nil {
+			return nil, err
+		}
+	}
+	if _, given := outgoing.Header["User-Agent"]; !given {
+		outgoing.Header.Set("User-Agent", "") // or the transport would add its own
+	}
+	return p.transport.RoundTrip(outgoing)
+}
+
+func (p *proxy) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
+	x := c.Agent.(*exchange)
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	outgoing, err := http.NewRequestWithContext(ctx, http.MethodPost, p.address(c.Tool.Name, x.query).String(), bytes.NewReader(c.Body))
+	if err != nil {
+		return failure(c, http.StatusBadGateway, call.NotRun, errors.New("cannot make a request to llm.upstream_url"))
+	}
+	outgoing.Header = c.Header.Clone()
+	response, err := p.roundTrip(outgoing)
+	if err != nil && connected.Load() {
+		return failure(c, http.StatusBadGateway, call.Unknown, fmt.Errorf("%s gave no answer: %w", p.base.Host, err))
+	} else if err != nil {
+		return failure(c, http.StatusBadGateway, call.NotRun, fmt.Errorf("cannot reach %s: %w", p.base.Host, err))
+	}
+	wire.Decode(response)
+	reply := call.Reply{Status: response.StatusCode, Header: response.Header, Effect: effectOf(response.StatusCode)}
+	if provider.IsStream(response.Header) {
+		return p.readStream(c, x, reply, response.Body)
+	}
+	defer response.Body.Close()
+	if reply.Body, err = wire.ReadBody(response.Body, response.ContentLength, p.limit); err != nil {
+		return failure(c, http.StatusBadGateway, call.Unknown, fmt.Errorf("reading the reply from %s: %w", p.base.Host, err))
+	}
+	return reply
+}
+
+func effectOf(status int) call.Effect {
+	switch {
+	case status >= http.StatusInternalServerError:
+		return call.Unknown
+	case status >= http.StatusMultipleChoices:
+		return call.Failed
+	}
+	return call.Committed
+}
+
+// readStream relays each event as it comes, unless a fault needs the whole
+// stream first. It holds back the last, until the ledger has the outcome.
+func (p *proxy) readStream(c *call.Call, x *exchange, reply call.Reply, body io.ReadCloser) call.Reply {
+	live := !x.withheld
+	if live {
+		x.start(reply.Status, reply.Header)
+		_ = x.send(nil)
+	}
+	// The events don't include a last one that lacks its blank line, so the bytes are kept apart.
+	var whole bytes.Buffer
+	events := wire.NewEventReader(io.TeeReader(io.LimitReader(body, int64(p.limit)+1), &whole), p.limit)
+	for {
+		event, err := events.Next()
+		if whole.Len() > p.limit {
+			err = &wire.TooLargeError{Limit: p.limit}
+		}
+		if err != nil && !errors.Is(err, io.EOF) {
+			_ = body.Close()
+			return failure(c, http.StatusBadGateway, call.Unknown, fmt.Errorf("reading the stream from %s: %w", p.base.Host, err))
+		}
+		if err != nil || provider.IsLast(event) {
+			if reply.Body = whole.Bytes(); err != nil && reply.Effect == call.Committed {
+				reply.Effect = call.Unknown // it ended before its last event
+			}
+			x.tail = func() {
+				defer body.Close()
+				if live {
+					_, _ = io.Copy(x.w, body)
+				}
+			}
+			return reply
+		}
+		if live {
+			_ = x.send(event.Raw) // if the agent has gone, the request's context ends
+		}
+	}
+}
+
+// passThrough relays a request that is no model call, with no fault and no record.
+func (p *proxy) passThrough() http.Handler {
+	return &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL, r.Out.Host = p.address(r.In.URL.Path, r.In.URL.RawQuery), ""
+		},
+		Transport:     transportFunc(p.roundTrip),
+		FlushInterval: -1,
+		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
+			refuse(w, apiOf(r), http.StatusBadGateway, fmt.Sprintf("cannot reach %s: %v", p.base.Host, err))
+		},
+	}
+}
+
+type transportFunc func(*http.Request) (*http.Response, error)
+
+func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// apiOf picks the form of an error for a request that is no model call.
+func apiOf(r *http.Request) provider.API {
+	if r.Header.Get("Anthropic-Version") != "" {
+		return provider.Messages
+	}
+	return provider.Chat
+}
