@@ -129,7 +129,9 @@ func TestExamplesAndPresetsAreValid(t *testing.T) {
 	}
 	var all []Scenario
 	for _, p := range Presets() {
-		all = append(all, p.Scenarios...)
+		if engine(t, Options{}, p.Scenarios...); p.Name != "standard-all" { // it is two of the others
+			all = append(all, p.Scenarios...)
+		}
 	}
 	engine(t, Options{}, all...)
 }
@@ -190,6 +192,20 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAScenarioThatMakesNoSenseForItsTargetIsRefused(t *testing.T) {
+	for want, s := range map[string]Scenario{
+		"makes no sense for a model": {Target: call.LLMChat, Faults: []Fault{fault(t, "phantom_success")}},
+		"has no tool":                {Target: call.LLMChat, Match: Match{ToolName: "book"}, Faults: []Fault{fault(t, "timeout")}},
+		"unknown route":              {Target: call.LLMChat, Match: Match{Route: "/v1/chat"}, Faults: []Fault{fault(t, "timeout")}},
+		"add target: llm_chat":       {Match: Match{Model: "gpt-*"}, Faults: []Fault{fault(t, "timeout")}},
+	} {
+		s.Name = "s"
+		if err := s.Validate(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

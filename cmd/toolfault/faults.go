@@ -50,7 +50,8 @@ type faultCatalog struct {
 
 type kindView struct {
 	faults.Kind
-	ToolRuns bool `json:"tool_runs"`
+	ToolRuns   bool `json:"tool_runs"`
+	HitsModels bool `json:"hits_models"`
 }
 
 type presetView struct {
@@ -68,7 +69,7 @@ type presetEntry struct {
 
 func newFaultCatalog() (c faultCatalog) {
 	for _, k := range faults.Kinds() {
-		c.Kinds = append(c.Kinds, kindView{k, k.Phase != faults.Before})
+		c.Kinds = append(c.Kinds, kindView{k, k.Phase != faults.Before, k.HitsModels()})
 	}
 	for _, p := range faults.Presets() {
 		view := presetView{Name: p.Name, Summary: p.Summary}
@@ -110,9 +111,9 @@ func findFaultSubject(args []string) (faultSubject, error) {
 }
 
 func (c faultCatalog) print(out io.Writer) error {
-	kinds := terminal.NewTable(out, terminal.Column{Title: "KIND"}, terminal.Column{Title: "TOOL RUNS"}, terminal.Column{Title: "THE AGENT SEES"})
+	kinds := terminal.NewTable(out, terminal.Column{Title: "KIND"}, terminal.Column{Title: "TOOL RUNS"}, terminal.Column{Title: "ON MODELS"}, terminal.Column{Title: "THE AGENT SEES"})
 	for _, k := range c.Kinds {
-		kinds.Add(k.Name, k.runs(), k.Summary)
+		kinds.Add(k.Name, k.runs(), map[bool]string{true: "yes", false: "no"}[k.HitsModels], k.Summary)
 	}
 	presets := terminal.NewTable(out, terminal.Column{Title: "PRESET"}, terminal.Column{Title: "WHAT HAPPENS"})
 	for _, p := range c.Presets {
