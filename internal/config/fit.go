@@ -131,6 +131,9 @@ func (f fit) known(server string) bool {
 }
 
 func (f fit) checkScenario(s faults.Scenario, n node) {
+	if s.Target == call.LLMChat {
+		return
+	}
 	m := s.Match
 	fail := func(key, format string, args ...any) {
 		f.report.add(n.at("match", key).line, "scenario %q matches no real tool: %s", s.Name, fmt.Sprintf(format, args...))

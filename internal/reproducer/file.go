@@ -88,7 +88,7 @@ func (f File) Format(path string) ([]byte, error) {
 		task = with(with(nil, "name", text(f.Task)), "prompt", text(f.Launch.Prompt))
 	}
 	section("What the agent is asked, and how it is checked.", "tasks", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{task}})
-	for _, key := range []string{"probes", "invariants", "redact"} {
+	for _, key := range []string{"llm", "probes", "invariants", "redact"} {
 		section("", key, f.Config.Excerpt(key))
 	}
 	return out.Bytes(), err

@@ -50,7 +50,7 @@ func readTrace(dir string, warn func(string)) (*trace, error) {
 			return nil, err
 		}
 		c := call.Call{
-			Server: record.Server, Method: cmp.Or(record.Method, call.ToolsCall), Arguments: record.Arguments,
+			Target: cmp.Or(record.Target, call.MCPTool), Server: record.Server, Method: cmp.Or(record.Method, call.ToolsCall), Arguments: record.Arguments,
 			Tool: call.Tool{Name: record.Tool, Write: record.Write == nil || *record.Write, IdempotencyKey: record.IdempotencyKey},
 		}
 		t.sites = append(t.sites, site{c, &record})
@@ -73,6 +73,9 @@ func readTrace(dir string, warn func(string)) (*trace, error) {
 // match picks the call at a site by what would be the same in another run.
 func (t *trace) match(at int, byArguments bool) faults.Match {
 	s := t.sites[at]
+	if s.Target == call.LLMChat {
+		return faults.Match{Route: s.Tool.Name} // a conversation is never the same twice
+	}
 	m := faults.Match{Server: s.Server}
 	if call.IsCall(s.Method) && !t.varies(s.Tool.Name) {
 		m.ToolName = s.Tool.Name
@@ -139,7 +142,7 @@ type pin struct {
 func (t *trace) pin(at int, byArguments bool, list ...faults.Fault) pin {
 	m := t.match(at, byArguments)
 	when := faults.Schedule{Mode: faults.OnCalls, Calls: []int{t.count(m, 0, at+1)}}
-	return pin{faults.Scenario{Target: call.MCPTool, Match: m, Schedule: when, Faults: list}, at}
+	return pin{faults.Scenario{Target: t.sites[at].Target, Match: m, Schedule: when, Faults: list}, at}
 }
 
 // fired pins each firing of the scenarios that were on.
