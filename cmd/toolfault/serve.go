@@ -30,6 +30,7 @@ func newServeCommand() *cobra.Command {
 
 Each server is at /mcp/NAME, and the first also at /mcp. With none named, all of the config's are served.
 With an llm block or a scenario for the model, OpenAI's and Anthropic's endpoints are under /v1.
+The run's verdict so far is at /_toolfault/score, and AgentBreak's scorecards are under /_agentbreak/.
 
 The 503s of mcp-tool-failures are real HTTP statuses here, and they end the Python client's whole
 connection. To test an agent built on it, use mcp-tool-errors.`,
@@ -63,8 +64,13 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			if err != nil {
 				return err
 			}
+			routes, err := newServeRoutes(cmd, cfg, &flags, &options, servers)
 			defer flags.closeShim(cmd, cfg, options)
+			if err != nil {
+				return err
+			}
 			served := gateway.New(servers, options, token)
+			routes.mount(served)
 			if model != nil {
 				if err := served.ServeModel(*model); err != nil {
 					return err
@@ -76,6 +82,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			for _, path := range served.Paths() {
 				cmd.PrintErrf("toolfault: listening on http://%s%s\n", listener.Addr(), path)
 			}
+			defer routes.summarize()
 			return served.Serve(cmd.Context(), listener)
 		},
 	}
