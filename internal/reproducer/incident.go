@@ -31,7 +31,7 @@ func ReadIncident(path string, warn func(string)) (incident Incident, err error)
 	}
 	var pins []pin
 	for at, s := range t.sites {
-		if s.Secondary || len(s.record.Faults) > 0 || s.record.Miss || s.record.Mocked {
+		if s.Secondary || s.Target == call.LLMChat || len(s.record.Faults) > 0 || s.record.Miss || s.record.Mocked {
 			continue
 		}
 		switch fault, what := likeness(s); {

@@ -152,7 +152,7 @@ func (r *Result) conclude(in Input, undone string, admits bool) {
 	case miss >= 0:
 		// From there on the agent was in a world that no server would have shown it.
 		c := in.History.Calls[miss]
-		r.Verdict, r.Fails, r.Reason = finding.Unclear, false, fmt.Sprintf("replay miss: the recording has no answer for call %d, %s", c.Seq, c.Tool)
+		r.Verdict, r.Fails, r.Reason = finding.Unclear, false, fmt.Sprintf("replay miss: the recording has no answer for call %d, %s; record a run that makes it", c.Seq, c.Tool)
 	case in.Crash != "":
 		r.Verdict, r.Reason = finding.Crashed, in.Crash
 	case r.has(finding.Incomplete):

@@ -42,7 +42,7 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, admits b
 	}
 
 	switch {
-	case task.undone == "":
+	case task.undone == "", slices.ContainsFunc(in.History.Calls, func(c *history.Call) bool { return c.Miss }):
 	case demanding >= 0:
 		r := recoveries[demanding]
 		detail := fmt.Sprintf("%s, and scenario %q must be recovered from", task.undone, r.Scenario)
