@@ -27,6 +27,7 @@ type player struct {
 	*Recording
 	effects  effects
 	redactor *redact.Redactor
+	secrets  redact.Known
 	trialDir []byte
 	// byExact and byMasked hold, for each way to ask, the entries of each take.
 	byExact, byMasked map[string][][]*entry
@@ -39,7 +40,7 @@ type player struct {
 // redacted before they are compared, as the recording's were.
 func (r *Recording) Play(server string, run *ledger.Run, redactor *redact.Redactor) call.Stage {
 	p := &player{
-		Recording: r, effects: effects{offline.StateOf(run), server}, redactor: redactor,
+		Recording: r, effects: effects{offline.StateOf(run), server}, redactor: redactor, secrets: r.secretsOf(redactor),
 		byExact: map[string][][]*entry{}, byMasked: map[string][][]*entry{}, keyPaths: map[string]string{},
 	}
 	if run != nil {
@@ -66,13 +67,6 @@ func (r *Recording) Play(server string, run *ledger.Run, redactor *redact.Redact
 
 func way(method string, tool call.Tool, fingerprint string) string {
 	return method + " " + strconv.Quote(tool.Name) + " " + fingerprint
-}
-
-func (p *player) redacted(raw []byte) []byte {
-	if !wire.Valid(raw) {
-		return raw
-	}
-	return p.redactor.JSON(raw)
 }
 
 func (p *player) RoundTrip(_ context.Context, c *call.Call) call.Reply {
@@ -196,7 +190,8 @@ func (p *player) describe(c *call.Call) call.Reply {
 		return offline.Result(c, p.calledTools())
 	}
 	if kind, _, _ := strings.Cut(c.Method, "/"); strings.HasSuffix(c.Method, "/list") && wire.Field(identity.Capabilities, kind) != nil {
-		return miss(c, fmt.Errorf("the recording has no %s", c.Method))
+		// Clients ask for every list as they connect, and carry on after this code.
+		return offline.Refusal(c, wire.MethodNotFound, "toolfault: "+MissText+": the recording has no "+c.Method)
 	}
 	return offline.UnknownMethod(c)
 }
