@@ -192,6 +192,9 @@ func (s *stage) trySecondary(ctx context.Context, c, mapped *call.Call) call.Rep
 }
 
 func (s *stage) isReason(reply call.Reply) bool {
+	if reply.Source == call.Missed {
+		return false // a gap in a recording is no outage, and the secondary may be live
+	}
 	if isOutage(reply) {
 		return true
 	}

@@ -84,10 +84,10 @@ const (
 
 func keyed(key string) string { return `{"flight":"IB3100","idempotency_key":"` + key + `"}` }
 
-func repeated(s step, pausesMS ...time.Duration) []step {
+func repeated(s step, pausesMS ...int) []step {
 	steps := []step{s}
 	for _, pause := range pausesMS {
-		s.pause = pause * time.Millisecond
+		s.pause = time.Duration(pause) * time.Millisecond
 		steps = append(steps, s)
 	}
 	return steps

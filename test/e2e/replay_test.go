@@ -186,6 +186,26 @@ func TestAReplayEntryOutranksItsAddressAndIsRelativeToTheConfig(t *testing.T) {
 	equal(t, "the requests to the live server", requests.Load(), 0)
 }
 
+func TestAMissNeverFailsOverToALiveSecondary(t *testing.T) {
+	t.Parallel()
+	live, runDir := testkit.NewServer(t, fake.HTTP), t.TempDir()
+	config := testkit.Config(t, fmt.Sprintf("servers: {store: {replay: %q, fallback: {server: backup, on_tool_error: true}}, backup: {url: %q}}",
+		stockTape(t, testkit.Legacy), live.Args()[1]))
+	client := testkit.Wrap(t, testkit.Legacy, "--config", config, "--server", "store", "--run-dir", runDir).Open()
+	missed(t, client.Call(fake.Write, `{"name":"desk"}`))
+	client.Close()
+	equal(t, "the records", logged(t, runDir, "[effect,miss]").Raw, `[["not_run",true]]`)
+}
+
+func TestValidateFindsThatARecordingOrAMockIsGone(t *testing.T) {
+	t.Parallel()
+	for _, key := range []string{"replay", "mock"} {
+		got := testkit.Run(t, testkit.Command(t, "validate", testkit.Config(t, "servers: {store: {"+key+": gone}}"), "--test-connection"))
+		equal(t, "whether it failed", got.Code != 0, true)
+		contains(t, "the output", got.Stdout+got.Stderr, "gone")
+	}
+}
+
 func TestAFileOfCallRecordsIsARecording(t *testing.T) {
 	t.Parallel()
 	exported := testkit.Run(t, testkit.Command(t, "log", "--json", stockTape(t, testkit.Legacy))).Stdout
