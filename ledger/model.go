@@ -2,8 +2,14 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/provider"
@@ -33,9 +39,51 @@ func recordable(c *call.Call, reply call.Reply) call.Reply {
 func withoutSecrets(line []byte, secrets []string) []byte {
 	const shortest = 8
 	for _, secret := range secrets {
-		if escaped := bytes.Trim(wire.Quote(secret), `"`); len(secret) >= shortest && bytes.Contains(line, escaped) {
-			line = bytes.ReplaceAll(line, escaped, []byte(redact.Placeholder(secret)))
+		if len(secret) < shortest {
+			continue
 		}
+		// No encoder escapes letters and digits, so most lines are ruled out cheaply.
+		words := strings.FieldsFunc(secret, func(r rune) bool { return !isAlphanumeric(r) })
+		if slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(line, []byte(word)) }) {
+			continue
+		}
+		pattern, placeholder := spellings(secret), []byte(redact.Placeholder(secret))
+		line = changeStrings(line, func(text []byte) []byte { return pattern.ReplaceAllLiteral(text, placeholder) })
 	}
 	return line
+}
+
+func isAlphanumeric(r rune) bool {
+	return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+}
+
+// spellings matches a text inside a JSON string, however and however often it was escaped.
+func spellings(text string) *regexp.Regexp {
+	var pattern strings.Builder
+	// A last backslash could not be told from the start of the next escape.
+	for _, r := range cmp.Or(strings.TrimRight(text, `\`), text) {
+		if isAlphanumeric(r) {
+			pattern.WriteRune(r)
+		} else {
+			fmt.Fprintf(&pattern, `(?:\\+u(?i:%04x)|\\*\x{%[1]x})`, r)
+		}
+	}
+	return regexp.MustCompile(pattern.String())
+}
+
+// changeStrings edits the insides of a line's strings. A key such as 12345678
+// may also occur in a number, where a placeholder would spoil the line.
+func changeStrings(line []byte, change func([]byte) []byte) (changed []byte) {
+	done, inside := 0, false
+	for i := 0; i < len(line); i++ {
+		switch {
+		case line[i] == '\\':
+			i++
+		case line[i] == '"' && inside:
+			changed, done, inside = append(changed, change(line[done:i])...), i, false
+		case line[i] == '"':
+			changed, done, inside = append(changed, line[done:i+1]...), i+1, true
+		}
+	}
+	return append(changed, line[done:]...)
 }

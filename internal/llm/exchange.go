@@ -44,6 +44,9 @@ func (x *exchange) send(bytes []byte) error {
 	return http.NewResponseController(x.w).Flush()
 }
 
+// Write sends at once, where net/http would buffer.
+func (x *exchange) Write(bytes []byte) (int, error) { return len(bytes), x.send(bytes) }
+
 func (x *exchange) finish(ctx context.Context, api provider.API, reply call.Reply) {
 	if x.tail != nil {
 		defer x.tail()

@@ -27,8 +27,9 @@ type Upstream struct {
 type Handler struct {
 	chain call.Stage
 	// rest serves the paths that are no model calls.
-	rest  http.Handler
-	limit int
+	rest      http.Handler
+	limit     int
+	authorize func(ctx context.Context, header http.Header) error
 	// closing ends calls that would otherwise keep the server from stopping.
 	closing context.Context
 	close   context.CancelFunc
@@ -45,7 +46,7 @@ func New(up Upstream, o shim.Options) (*Handler, error) {
 		if err != nil {
 			return nil, err
 		}
-		h.chain, h.rest = p, p.passThrough()
+		h.chain, h.rest, h.authorize = p, p.passThrough(), up.Authorize
 	}
 	if h.chain = o.Run.Attempts(h.chain); o.Faults != nil {
 		h.chain = o.Faults.Stage(h.chain)
@@ -76,7 +77,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer context.AfterFunc(h.closing, cancel)()
 	api, isAPI := provider.At(r.URL.Path)
 	switch {
-	case isAPI && r.Header.Get("Upgrade") != "":
+	case isAPI && strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
 		// Clients that try a WebSocket first take this as the cue to use HTTP, where faults apply.
 		refuse(w, api, http.StatusUpgradeRequired, "WebSockets are not supported; use HTTP")
 		return
@@ -98,12 +99,21 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x := &exchange{w: w, query: r.URL.RawQuery}
 	reply := h.chain.RoundTrip(ctx, &call.Call{
 		Target: call.LLMChat, Server: api.Vendor(), Method: http.MethodPost, Tool: call.Tool{Name: string(api), DeclaredRead: true},
-		Body: body, Arguments: wire.Trim(body), Header: header, Secrets: credentialsIn(header), Agent: x, Journal: call.Unattended{},
+		Body: body, Arguments: wire.Trim(body), Header: header, Secrets: h.secrets(ctx, header), Agent: x, Journal: call.Unattended{},
 	})
 	x.finish(ctx, api, reply)
 }
 
-// credentialsIn returns the agent's keys, which an error may repeat.
+// secrets returns the keys that an error may repeat: the agent's, and the
+// configured one, which may be a token that was granted after the run began.
+func (h *Handler) secrets(ctx context.Context, agents http.Header) []string {
+	configured := http.Header{}
+	if h.authorize != nil {
+		_ = h.authorize(ctx, configured) // the delivery reports a failure
+	}
+	return append(credentialsIn(agents), credentialsIn(configured)...)
+}
+
 func credentialsIn(header http.Header) (keys []string) {
 	for _, name := range credentialHeaders() {
 		if words := strings.Fields(header.Get(name)); len(words) > 0 {
@@ -113,7 +123,9 @@ func credentialsIn(header http.Header) (keys []string) {
 	return keys
 }
 
-func credentialHeaders() []string { return []string{"Authorization", "X-Api-Key", "Api-Key"} }
+func credentialHeaders() []string {
+	return []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"}
+}
 
 func refuse(w http.ResponseWriter, api provider.API, status int, text string) {
 	w.Header().Set("Content-Type", "application/json")

@@ -18,8 +18,8 @@ import (
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
-// A proxy sends model calls to a real upstream. It follows no redirect, so the
-// agent's key goes nowhere else.
+// A proxy sends model calls to a real upstream. It neither follows nor relays
+// a redirect, so the agent's key goes nowhere else.
 type proxy struct {
 	Upstream
 	base      *url.URL
@@ -35,15 +35,16 @@ func newProxy(up Upstream, limit int) (*proxy, error) {
 	return &proxy{Upstream: up, base: base, transport: wire.NewTransport(), limit: limit}, nil
 }
 
-// address puts a path under /v1 behind the base. A base with a path
+// address puts an escaped path under /v1 behind the base. A base with a path
 // that holds a version, such as /v1 or /v1beta/openai, stands for the /v1.
 func (p *proxy) address(path, query string) *url.URL {
 	address := *p.base
-	base := strings.TrimSuffix(address.Path, "/")
+	base := strings.TrimSuffix(address.EscapedPath(), "/")
 	if strings.Contains(base+"/", "/v1/") || strings.Contains(base, "/v1beta") || strings.Contains(base, "/deployments/") {
 		path = strings.TrimPrefix(path, "/v1")
 	}
-	address.Path, address.RawPath = base+path, ""
+	address.RawPath = base + path
+	address.Path, _ = url.PathUnescape(address.RawPath) // both parts come from parsed URLs
 	address.RawQuery = strings.Trim(address.RawQuery+"&"+query, "&")
 	return &address
 }
@@ -51,14 +52,14 @@ func (p *proxy) address(path, query string) *url.URL {
 // foreign reports whether a request is for the other vendor than the upstream
 // is known to be, which must not be sent that vendor's key.
 func (p *proxy) foreign(header http.Header, path string) bool {
-	forAnthropic := header.Get("Anthropic-Version") != "" || strings.HasPrefix(path, string(provider.Messages))
+	forAnthropic := header.Get("Anthropic-Version") != "" || strings.Contains(path, string(provider.Messages))
 	return p.base.Hostname() == "api.openai.com" && forAnthropic || p.base.Hostname() == "api.anthropic.com" && !forAnthropic && p.Authorize == nil &&
 		!strings.HasPrefix(header.Get("Authorization"), "Bearer sk-ant-")
 }
 
 // roundTrip sends any request upstream, with the configured credentials if there are any.
 func (p *proxy) roundTrip(outgoing *http.Request) (*http.Response, error) {
-	if p.foreign(outgoing.Header, strings.TrimPrefix(outgoing.URL.Path, strings.TrimSuffix(p.base.Path, "/v1"))) {
+	if p.foreign(outgoing.Header, outgoing.URL.Path) {
 		return nil, fmt.Errorf("%s is not this API's vendor, so the request and its key were not sent", p.base.Hostname())
 	}
 	if p.Authorize != nil {
@@ -72,7 +73,16 @@ func (p *proxy) roundTrip(outgoing *http.Request) (*http.Response, error) {
 	if _, given := outgoing.Header["User-Agent"]; !given {
 		outgoing.Header.Set("User-Agent", "") // or the transport would add its own
 	}
-	return p.transport.RoundTrip(outgoing)
+	response, err := p.transport.RoundTrip(outgoing)
+	if err != nil || response.StatusCode/100 != 3 {
+		return response, err
+	}
+	if target, err := response.Location(); err == nil {
+		// The agent's client would go there by itself, with its key and past the ledger.
+		_ = response.Body.Close()
+		return nil, fmt.Errorf("it redirects to %s%s; if that is the API, change llm.upstream_url", target.Host, target.EscapedPath())
+	}
+	return response, nil
 }
 
 func (p *proxy) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
@@ -93,7 +103,7 @@ func (p *proxy) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	wire.Decode(response)
 	reply := call.Reply{Status: response.StatusCode, Header: response.Header, Effect: effectOf(response.StatusCode)}
 	if provider.IsStream(response.Header) {
-		return p.readStream(c, x, reply, response.Body)
+		return p.readStream(ctx, c, x, reply, response.Body)
 	}
 	defer response.Body.Close()
 	if reply.Body, err = wire.ReadBody(response.Body, response.ContentLength, p.limit); err != nil {
@@ -114,7 +124,7 @@ func effectOf(status int) call.Effect {
 
 // readStream relays each event as it comes, unless a fault needs the whole
 // stream first. It holds back the last, until the ledger has the outcome.
-func (p *proxy) readStream(c *call.Call, x *exchange, reply call.Reply, body io.ReadCloser) call.Reply {
+func (p *proxy) readStream(ctx context.Context, c *call.Call, x *exchange, reply call.Reply, body io.ReadCloser) call.Reply {
 	live := !x.withheld
 	if live {
 		x.start(reply.Status, reply.Header)
@@ -130,7 +140,12 @@ func (p *proxy) readStream(c *call.Call, x *exchange, reply call.Reply, body io.
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
 			_ = body.Close()
-			return failure(c, http.StatusBadGateway, call.Unknown, fmt.Errorf("reading the stream from %s: %w", p.base.Host, err))
+			if _, tooLarge := errors.AsType[*wire.TooLargeError](err); tooLarge || ctx.Err() != nil {
+				return failure(c, http.StatusBadGateway, call.Unknown, fmt.Errorf("reading the stream from %s: %w", p.base.Host, err))
+			}
+			// The agent's stream breaks where the upstream's did.
+			reply.Body, reply.Ending, reply.Effect = whole.Bytes(), call.Dropped, call.Unknown
+			return reply
 		}
 		if err != nil || provider.IsLast(event) {
 			if reply.Body = whole.Bytes(); err != nil && reply.Effect == call.Committed {
@@ -139,7 +154,7 @@ func (p *proxy) readStream(c *call.Call, x *exchange, reply call.Reply, body io.
 			x.tail = func() {
 				defer body.Close()
 				if live {
-					_, _ = io.Copy(x.w, body)
+					_, _ = io.Copy(x, body)
 				}
 			}
 			return reply
@@ -154,7 +169,7 @@ func (p *proxy) readStream(c *call.Call, x *exchange, reply call.Reply, body io.
 func (p *proxy) passThrough() http.Handler {
 	return &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.Out.URL, r.Out.Host = p.address(r.In.URL.Path, r.In.URL.RawQuery), ""
+			r.Out.URL, r.Out.Host = p.address(r.In.URL.EscapedPath(), r.In.URL.RawQuery), ""
 		},
 		Transport:     transportFunc(p.roundTrip),
 		FlushInterval: -1,
@@ -170,7 +185,7 @@ func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { retu
 
 // apiOf picks the form of an error for a request that is no model call.
 func apiOf(r *http.Request) provider.API {
-	if r.Header.Get("Anthropic-Version") != "" {
+	if r.Header.Get("Anthropic-Version") != "" || strings.Contains(r.URL.Path, string(provider.Messages)) {
 		return provider.Messages
 	}
 	return provider.Chat
