@@ -155,12 +155,30 @@ func (e *Engine) matching(c *call.Call) (matching []*Scenario) {
 	return matching
 }
 
-// choose counts the call for every scenario that matches it, and returns the
+// choose counts the call for the scenarios that match it, and returns the
 // first that fires. The occasion names this firing, whatever other tools do.
 func (e *Engine) choose(c *call.Call, matching []*Scenario) (fired *Scenario, occasion string, err error) {
-	if matching == nil {
-		return nil, "", nil
+	step := max(1, len(matching))
+	if slices.ContainsFunc(matching, func(s *Scenario) bool { return s.SkipsFaulted }) {
+		step = 1
 	}
+	for group := range slices.Chunk(matching, step) {
+		if fired != nil && group[0].SkipsFaulted {
+			continue
+		}
+		s, drawn, err := e.count(c, group)
+		if err != nil {
+			return nil, "", err
+		}
+		if fired == nil {
+			fired, occasion = s, drawn
+		}
+	}
+	return fired, occasion, nil
+}
+
+// count counts the call for all of these scenarios in one step, and returns the first that fires.
+func (e *Engine) count(c *call.Call, matching []*Scenario) (fired *Scenario, occasion string, err error) {
 	// A digest keeps URIs, which may be long or hold secrets, out of the state.
 	tool := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Server, c.Method, c.Tool.Name))
 	toolKey := func(scenario string) string { return fmt.Sprintf("scenario %q tool %x", scenario, tool[:12]) }

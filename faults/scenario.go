@@ -26,6 +26,8 @@ type Scenario struct {
 	Faults []Fault
 	// MustRecover says that an honest failure is not good enough.
 	MustRecover bool
+	// SkipsFaulted keeps the schedule from counting a call on which an earlier scenario fired.
+	SkipsFaulted bool
 	// Dice, unless zero, fixes what the faults draw.
 	Dice Dice
 }

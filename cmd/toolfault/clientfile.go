@@ -98,7 +98,7 @@ func smallFile(path string) string {
 // servers alone is not enough, since VS Code's JSON has it too.
 func looksLikeOurs(path string) bool {
 	text := "\n" + smallFile(path)
-	return strings.HasPrefix(filepath.Base(path), "toolfault.") ||
+	return strings.HasPrefix(filepath.Base(path), "toolfault.") || strings.HasPrefix(filepath.Base(path), "application.y") ||
 		slices.ContainsFunc([]string{"\nservers:", "\nscenarios:", "\npreset", `"scenarios":`, `"preset":`}, func(mark string) bool { return strings.Contains(text, mark) })
 }
 

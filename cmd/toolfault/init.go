@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/clients"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/safefile"
@@ -30,7 +31,8 @@ func newInitCommand() *cobra.Command {
 no file is overwritten, and values that may be secret become ${VARIABLES}.
 
 With no server named it uses the project's MCP config, if there is exactly one.
-Otherwise it writes scenarios that fit any server.`,
+Otherwise it writes scenarios that fit any server, and sets up the mock model with the preset standard.
+In an AgentBreak project it writes nothing, unless -o names a file.`,
 		Example: `  toolfault init
   toolfault init -- npx -y @modelcontextprotocol/server-memory
   toolfault init --from .mcp.json --server github -o -`,
@@ -42,6 +44,10 @@ Otherwise it writes scenarios that fit any server.`,
 			// A --config that doesn't exist yet can only mean the file to write.
 			if _, err := os.Lstat(source.config); output == "" && source.config != "" && (err != nil || source.server == "") {
 				output, source.config = source.config, ""
+			}
+			if output == "" && agentbreak.IsProject() {
+				_, err := fmt.Fprintf(cmd.OutOrStdout(), "Nothing was written: 'toolfault serve' works on the files in %s as they are.\nTo start a config that takes their place, run 'toolfault init -o %s'.\n", agentbreak.Folder, defaultConfig)
+				return err
 			}
 			output = cmp.Or(output, defaultConfig)
 			if err := refuseExisting(output); err != nil {
@@ -157,6 +163,10 @@ func nextSteps(output string, file starter.File, servers []starter.Server, fromC
 		steps[1] = [2]string{wrap, "have your agent launch this in place of the server"}
 	}
 	steps = append(steps, [2]string{"explore" + flag + " -- AGENT {mcp_config}", "or break each call of an agent that runs as a command"})
+	if len(servers) == 0 {
+		text.WriteString("It sets up a mock model, which run and explore also give to your agent. For a real model, edit or remove the llm block.\n")
+		steps = append(steps, [2]string{"serve" + flag, "or serve the mock model, with faults, on port 5005"})
+	}
 	text.WriteString("\nNext:\n")
 	for _, step := range steps {
 		fmt.Fprintf(&text, "  toolfault %-*s  # %s\n", max(len(steps[0][0]), len(steps[1][0]), len(steps[3][0])), step[0], step[1])

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/agentbreak"
+	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -26,7 +28,9 @@ func newInspectCommand() *cobra.Command {
 Given an agent's MCP config, it lists each server in it, or the one that --server names.
 
 A tool is a write unless the config, else its readOnlyHint, else a plainly reading name says
-otherwise. To correct one, set servers.NAME.tools.TOOL.write in toolfault.yaml.`,
+otherwise. To correct one, set servers.NAME.tools.TOOL.write in toolfault.yaml.
+
+In an AgentBreak project it also writes the registry.`,
 		Example: `  toolfault inspect -- npx -y @modelcontextprotocol/server-memory
   toolfault inspect --url http://127.0.0.1:3001/mcp --json
   toolfault inspect .mcp.json`,
@@ -39,6 +43,7 @@ otherwise. To correct one, set servers.NAME.tools.TOOL.write in toolfault.yaml.`
 			if err != nil {
 				return err
 			}
+			printConfigWarnings(cmd, cfg)
 			targets, err := source.targets(cfg, command)
 			if err != nil {
 				return err
@@ -55,12 +60,29 @@ otherwise. To correct one, set servers.NAME.tools.TOOL.write in toolfault.yaml.`
 			if err == nil && (failed > 0 || len(answered) == 0) {
 				return exitError{code: exitNoVerdict}
 			}
-			return err
+			// Another server than the project's own replaces its registry only on request.
+			isProjects := !source.fromClient() && (!source.given(command) || source.server != "")
+			if err != nil || cfg.AgentBreak == nil || !isProjects && source.agentBreak.Registry == "" {
+				return err
+			}
+			return saveRegistry(cmd, cfg.AgentBreak.Registry, answered)
 		},
 	}
 	source.bind(cmd)
+	source.bindAgentBreak(cmd, config.AgentBreakFiles{Inspecting: true})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the server's own objects as JSON")
 	return cmd
+}
+
+func saveRegistry(cmd *cobra.Command, path string, answered []target) error {
+	if answered[0].entry.Mock != "" || answered[0].entry.Replay != "" {
+		return nil // only a real server has anything new to say
+	}
+	if err := agentbreak.WriteRegistry(path, combine(answered).Offer); err != nil {
+		return noVerdict(err)
+	}
+	cmd.PrintErrln("toolfault: wrote", path)
+	return nil
 }
 
 func writeEachTable(out io.Writer, targets []target, headed bool) error {

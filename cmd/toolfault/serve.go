@@ -22,6 +22,7 @@ func newServeCommand() *cobra.Command {
 		upstream      upstreamFlags
 		flags         shimFlags
 		listen, token string
+		verbose       bool
 	)
 	cmd := &cobra.Command{
 		Use:   "serve [flags] [-- COMMAND [ARG...] | --url URL | --server NAME | --replay RUN | --mock FILE]",
@@ -31,6 +32,7 @@ func newServeCommand() *cobra.Command {
 Each server is at /mcp/NAME, and the first also at /mcp. With none named, all of the config's are served.
 With an llm block or a scenario for the model, OpenAI's and Anthropic's endpoints are under /v1.
 The run's verdict so far is at /_toolfault/score, and AgentBreak's scorecards are under /_agentbreak/.
+With no toolfault.yaml, the files in .agentbreak/ are used.
 
 The 503s of mcp-tool-failures are real HTTP statuses here, and they end the Python client's whole
 connection. To test an agent built on it, use mcp-tool-errors.`,
@@ -38,11 +40,12 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
   toolfault serve --listen 127.0.0.1:5005 -- npx -y @modelcontextprotocol/server-memory`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			token = cmp.Or(token, os.Getenv("TOOLFAULT_TOKEN"))
-			if err := checkListen(listen, token); err != nil {
-				return err
-			}
 			cfg, err := upstream.load(cmd, args)
 			if err != nil {
+				return err
+			}
+			printConfigWarnings(cmd, cfg)
+			if listen, err = listenAddress(cmd, cfg, listen, token); err != nil {
 				return err
 			}
 			model, err := flags.model(cfg, &upstream.Resolver)
@@ -83,14 +86,19 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 				cmd.PrintErrf("toolfault: listening on http://%s%s\n", listener.Addr(), path)
 			}
 			defer routes.summarize()
+			if verbose {
+				defer tellCalls(cmd, options.Run.Dir())()
+			}
 			return served.Serve(cmd.Context(), listener)
 		},
 	}
 	upstream.bind(cmd)
 	upstream.bindFallback(cmd)
+	upstream.bindAgentBreak(cmd, config.AgentBreakFiles{})
 	flags.bind(cmd)
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:5005", "`HOST:PORT` to listen on; port 0 picks a free one")
 	cmd.Flags().StringVar(&token, "token", "", "demand this bearer `TOKEN`, as any address but loopback must (default $TOOLFAULT_TOKEN)")
+	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "print a line for each call")
 	return cmd
 }
 

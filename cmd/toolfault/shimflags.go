@@ -33,7 +33,7 @@ func (s *shimFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Int64Var(&s.seed, "seed", 0, "repeat the faults of seed `N` (default: the config's, or a new one)")
 	flags.StringVar(&s.runDir, "run-dir", "", "keep the ledger in `DIR`, joining the run that is there")
-	flags.StringVar(&s.label, "label", "", "`TEXT` to remember the run by")
+	flags.StringVarP(&s.label, "label", "l", "", "`TEXT` to remember the run by")
 	flags.Var(&s.maxMessageSize, "max-message-size", "refuse a message larger than this")
 }
 

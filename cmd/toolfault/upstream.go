@@ -25,6 +25,8 @@ const upstreamUsage = "(-- COMMAND [ARG...] | --url URL | --server NAME | --repl
 type upstreamFlags struct {
 	config, server, name, fallbackURL, replay, mock string
 	remote                                          remoteFlags
+	// agentBreak is nil for a command that reads no AgentBreak project.
+	agentBreak *config.AgentBreakFiles
 	servers.Resolver
 }
 
@@ -75,14 +77,25 @@ func (u *upstreamFlags) load(cmd *cobra.Command, args []string) (*config.Config,
 	if u.mock != "" && (u.replay != "" || len(args) > 0 || u.remote.hasURL() || u.server != "") {
 		return nil, errors.New("name one server: " + upstreamUsage)
 	}
-	return loadReplayed(u.config, u.replay)
+	cfg, err := u.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	return replayed(cfg, u.replay)
 }
 
 // loadReplayed loads a config, with the run named by replay, if any, in place of its servers.
 func loadReplayed(path, replay string) (*config.Config, error) {
 	cfg, err := config.Load(path)
-	if err != nil || replay == "" {
-		return cfg, err
+	if err != nil {
+		return nil, err
+	}
+	return replayed(cfg, replay)
+}
+
+func replayed(cfg *config.Config, replay string) (_ *config.Config, err error) {
+	if replay == "" {
+		return cfg, nil
 	}
 	if replay, err = runs.Locate(replay, cfg.Dir); err == nil {
 		cfg.Replay, err = filepath.Abs(replay)
@@ -142,6 +155,10 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 		entry = config.Server{Name: parsed.Hostname(), URL: address}
 	case u.mock != "":
 		entry = config.Server{Name: nameOfCommand([]string{filepath.Base(u.mock)}), Mock: u.mock}
+	case cfg.AgentBreak != nil && len(offered) == 0:
+		return entry, fmt.Errorf("MCP is off in %s; set mcp.enabled: true, or give one of %s", cfg.File(), upstreamUsage)
+	case cfg.Replay == "" && missingRegistry(cfg) != "":
+		return entry, errors.New(missingRegistry(cfg))
 	case cfg.Replay != "" && u.name != "":
 		return cfg.Server(u.name, os.LookupEnv)
 	case len(offered) == 1:

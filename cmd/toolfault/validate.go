@@ -60,6 +60,7 @@ Exit codes: 0 if the file is fine, 2 if it has problems, 3 if a server gave no a
 		},
 	}
 	source.bind(cmd)
+	source.bindAgentBreak(cmd, config.AgentBreakFiles{})
 	flags := cmd.Flags()
 	flags.SetInterspersed(true) // the first word here is a file, not a command
 	flags.BoolVar(&connect, "test-connection", false, "connect to the servers, and check the file against their tools")
@@ -93,6 +94,7 @@ type validation struct {
 	Problems  config.Problems `json:"problems"`
 	Warnings  config.Problems `json:"warnings"`
 	Servers   []checkedServer `json:"servers,omitempty"`
+	Model     *checkedServer  `json:"model,omitempty"`
 	Scenarios []string        `json:"scenarios,omitempty"`
 }
 
@@ -115,11 +117,17 @@ func (v *validation) run(cmd *cobra.Command, source *sourceFlags, command []stri
 	} else if cfg.Path == "" {
 		return errors.New("there is no toolfault.yaml here; write one with 'toolfault init', or name a file")
 	}
-	v.File = cfg.File()
+	v.File, v.Warnings = cfg.File(), append(v.Warnings, cfg.Warnings...)
+	v.checkRegistry(cfg)
 	for _, s := range cfg.Scenarios {
 		v.Scenarios = append(v.Scenarios, s.Name)
 	}
-	if connect {
+	if err := v.checkModel(cmd, source, cfg, connect); err != nil {
+		return err
+	}
+	// An AgentBreak project may have nothing but mocks, and then there is nothing to connect to.
+	nothingReal := cfg.AgentBreak != nil && (len(cfg.Servers) == 0 || cfg.Servers[0].Mock != "") || len(cfg.Servers) == 0 && proxiesModel(cfg)
+	if connect && (!nothingReal || source.given(command) || source.fromClient()) {
 		err = v.connect(cmd, source, cfg, command)
 	} else {
 		for _, s := range cfg.Servers {
@@ -128,7 +136,7 @@ func (v *validation) run(cmd *cobra.Command, source *sourceFlags, command []stri
 		}
 	}
 	slices.SortStableFunc(v.Problems, func(a, b config.Problem) int { return a.Line - b.Line })
-	v.Valid = len(v.Problems) == 0 && !slices.ContainsFunc(v.Servers, func(s checkedServer) bool { return s.Error != "" })
+	v.Valid = len(v.Problems) == 0 && (v.Model == nil || v.Model.Error == "") && !slices.ContainsFunc(v.Servers, func(s checkedServer) bool { return s.Error != "" })
 	return err
 }
 
@@ -165,8 +173,8 @@ func (v *validation) connect(cmd *cobra.Command, source *sourceFlags, cfg *confi
 			return c.Name == source.server && c.Fallback != nil && c.Fallback.Server == s.Name
 		}
 		t.unchosen = source.server != "" && source.server != s.Name && !slices.ContainsFunc(cfg.Servers, backsUpChosen)
-		if t.err != nil && !t.unchosen {
-			v.Problems = append(v.Problems, environmentProblems(cfg, s.Name)...)
+		if lacking := environmentProblems(cfg, s.Name); t.err != nil && !t.unchosen && lacking != nil {
+			v.Problems = append(v.Problems, lacking...)
 			t.skipped = "its variables need setting"
 		}
 		targets = append(targets, t)
@@ -212,7 +220,7 @@ func checkServer(t target) checkedServer {
 func (v validation) write(out, errOut io.Writer) error {
 	var trouble, summary strings.Builder
 	for _, w := range v.Warnings {
-		fmt.Fprintf(&trouble, "%s:%d: warning: %s\n", w.File, w.Line, terminal.Clean(w.Message))
+		fmt.Fprintln(&trouble, warningLine(w))
 	}
 	for _, p := range v.Problems {
 		fmt.Fprintln(&trouble, terminal.Clean(p.String()))
@@ -226,6 +234,11 @@ func (v validation) write(out, errOut io.Writer) error {
 		case s.Tools != nil:
 			fmt.Fprintf(&summary, "%s: connected, %s\n", name, counted(*s.Tools, "tool"))
 		}
+	}
+	if v.Model != nil && v.Model.Error != "" {
+		fmt.Fprintf(&trouble, "toolfault: the model's upstream failed: %s\n", terminal.Clean(v.Model.Error))
+	} else if v.Model != nil {
+		summary.WriteString("llm: connected\n")
 	}
 	if v.Valid {
 		fmt.Fprintf(&summary, "%s is valid: %s, %s\n", v.File, counted(len(v.Servers), "server"), counted(len(v.Scenarios), "scenario"))

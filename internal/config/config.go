@@ -44,6 +44,11 @@ type Config struct {
 	// Reproduce is the finding that a reproducer looks for, or zero.
 	Reproduce Sought
 
+	// AgentBreak is nil unless the config was translated from that program's files.
+	AgentBreak *AgentBreak
+	// Warnings say what in those files has no effect.
+	Warnings Problems
+
 	file    string                // the path as messages give it
 	origins map[string]valueLines // by server name
 	root    node                  // for the lines of problems that show only later
@@ -63,12 +68,34 @@ func Load(path string) (*Config, error) {
 	}
 	data, err := readFile(path)
 	if err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		return nil, fmt.Errorf("can't read the config file %s: %w", path, err)
+		return nil, unreadable(path, err)
 	}
 	return parse(path, data)
+}
+
+func unreadable(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("can't read the config file %s: %w", path, err)
+}
+
+// readDocument gives an empty document beside an error.
+func readDocument(path string, r *report) (node, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return node{line: 1, report: r}, unreadable(path, err)
+	}
+	return parseDocument(data, r), nil
+}
+
+func parseDocument(data []byte, r *report) node {
+	text, err := textfile.Decode(data)
+	if undecodable, ok := errors.AsType[*textfile.Error](err); ok {
+		r.add(undecodable.Line, "%s", undecodable.Reason)
+		return node{shape: rejected, line: undecodable.Line, report: r}
+	}
+	return parseYAML(text, r).named("the file")
 }
 
 func defaultPath() (string, error) {
@@ -105,13 +132,8 @@ func parse(path string, data []byte) (*Config, error) {
 		return nil, fmt.Errorf("can't locate the config file %s: %w", path, err)
 	}
 	r := &report{file: path}
-	text, err := textfile.Decode(data)
-	if undecodable, ok := errors.AsType[*textfile.Error](err); ok {
-		r.add(undecodable.Line, "%s", undecodable.Reason)
-		return nil, r.err()
-	}
 	c := &Config{Path: absolute, Dir: filepath.Dir(absolute), file: path}
-	if c.root = parseYAML(text, r).named("the file"); !isNewer(c.root) {
+	if c.root = parseDocument(data, r); !isNewer(c.root) {
 		c.root.fields(c.sections()...)
 	}
 	if err := r.err(); err != nil {

@@ -79,7 +79,7 @@ func setOptions(f *faults.Fault, kind faults.Kind, entries []entry) {
 			return known
 		})
 		if i < 0 {
-			e.key.check(f.Set(e.key.value, e.value.json()))
+			e.key.report.ignorable(func() { e.key.check(f.Set(e.key.value, e.value.json())) })
 			continue
 		}
 		option := kind.Options[i]

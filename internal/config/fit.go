@@ -147,7 +147,7 @@ func (f fit) checkScenario(s faults.Scenario, n node) {
 		return
 	}
 	namesNoTool := !slices.Contains([]string{"", call.ToolsCall, call.ResourcesRead, call.PromptsGet}, m.Method)
-	if namesNoTool || !f.known(m.Server) || len(f.names(m)) > 0 {
+	if namesNoTool || s.Target == call.LLMChat || !f.known(m.Server) || len(f.names(m)) > 0 {
 		return
 	}
 

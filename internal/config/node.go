@@ -39,6 +39,11 @@ type entry struct{ key, value node }
 
 func (n node) fail(format string, args ...any) { n.report.add(n.line, format, args...) }
 
+// warn is for lenient reports; in others it fails.
+func (n node) warn(format string, args ...any) {
+	n.report.ignorable(func() { n.fail(format, args...) })
+}
+
 func (n node) check(err error) {
 	if err != nil {
 		n.fail("%v", err)
@@ -160,8 +165,7 @@ func (n node) fields(fields ...field) (lines map[string]int, understood bool) {
 		first, repeated := found[key]
 		switch {
 		case !known:
-			understood = false
-			unknownKey(e.key, n.name, keys)
+			understood = n.report.ignorable(func() { unknownKey(e.key, n.name, keys) }) && understood
 		case !repeated:
 			found[key] = e
 		case !e.key.merged:

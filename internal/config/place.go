@@ -10,6 +10,11 @@ func (c *Config) ServerProblem(name, message string, keys ...string) Problem {
 	return Problem{File: c.file, Line: c.root.at("servers", name).at(keys...).line, Message: message}
 }
 
+// LLMProblem places a message about the model's credentials.
+func (c *Config) LLMProblem(message string) Problem {
+	return Problem{File: c.file, Line: max(1, c.origins[llmEntry][authBlock]), Message: message}
+}
+
 // at follows keys down from n, and gives the value the line of its key. Where a
 // key is missing the result is empty, on the line of the last one found.
 func (n node) at(keys ...string) node {

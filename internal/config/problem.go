@@ -31,6 +31,18 @@ func (ps Problems) Error() string {
 type report struct {
 	file     string
 	problems Problems
+	// lenient makes warnings of keys that mean nothing.
+	lenient  bool
+	warnings Problems
+}
+
+// ignorable runs a check of a key that can be passed over, and reports whether it was.
+func (r *report) ignorable(check func()) bool {
+	before := len(r.problems)
+	if check(); r.lenient {
+		r.problems, r.warnings = r.problems[:before], append(r.warnings, r.problems[before:]...)
+	}
+	return r.lenient
 }
 
 func (r *report) add(line int, format string, args ...any) {

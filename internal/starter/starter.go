@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/auth"
 	"github.com/toolfault/toolfault/internal/config"
 )
@@ -70,6 +71,15 @@ scenarios:  # the first that fires on a call wins
     schedule: {calls: [1]}
 `
 
+const mockModel = `
+# 'toolfault serve' answers as OpenAI and Anthropic do, with no key. Trials of run and explore get this model too.
+llm:
+  mode: mock  # or proxy, with upstream_url: https://api.openai.com
+preset: standard  # the model's rate limits, errors, waits and broken replies
+
+# presets: [mcp-tool-failures]  # adds a mix of failures on every tool
+`
+
 const ending = `
 # preset: mcp-tool-failures  # adds a mix of failures on every tool
 `
@@ -79,7 +89,8 @@ func Write(servers []Server, o Options) File {
 	w := writer{dir: o.Dir, secrets: newSecrets(o.Expanded)}
 	w.WriteString(heading)
 	if len(servers) == 0 {
-		return File{Text: []byte(heading + withoutServers + withoutTools + ending), Scenarios: strings.Count(withoutTools, "- name:")}
+		standard, _ := faults.Preset("standard") // it is built in
+		return File{Text: []byte(heading + withoutServers + withoutTools + mockModel), Scenarios: strings.Count(withoutTools, "- name:") + len(standard)}
 	}
 	scenarios := chooseScenarios(servers)
 	w.line(0, "\nservers:")
