@@ -84,7 +84,7 @@ func TestInitWithoutAServer(t *testing.T) {
 	up, down := project(t)
 	expectRun(t, "init --url "+down, 3, "nothing was written")
 	expectRun(t, "validate", 2, "toolfault init")
-	expectRun(t, "init", 0, "0 servers and 2 scenarios")
+	expectRun(t, "init", 0, "0 servers and 8 scenarios")
 	expectRun(t, "validate --test-connection", 2, "--from")
 	expectRun(t, "validate --test-connection --url "+up, 0, "is valid")
 }
