@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,6 +14,9 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/config"
 )
 
 // project makes a scratch folder the working directory and the home, and returns the
@@ -78,6 +82,28 @@ func TestInitFromTheProjectsConfig(t *testing.T) {
 	expectRun(t, "validate --test-connection --server shop", 2, "SHOP_TOKEN")
 	t.Setenv("SHOP_TOKEN", "hush-2")
 	expectRun(t, "validate --test-connection", 0, "shop: connected, 2 tools")
+}
+
+func TestTheStartersModelScenariosAreNotCalledMistyped(t *testing.T) {
+	project(t)
+	expectRun(t, "init", 0)
+	var stderr strings.Builder
+	cfg, err := config.Load("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd, flags := &cobra.Command{}, shimFlags{}
+	cmd.SetErr(&stderr)
+	options, err := flags.open(cmd, cfg, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := call.StageFunc(func(context.Context, *call.Call) call.Reply { return call.Reply{} })
+	options.Faults.Stage(server).RoundTrip(t.Context(), &call.Call{Method: "ping"})
+	flags.closeShim(cmd, cfg, options)
+	if text := stderr.String(); !strings.Contains(text, "lost-reply") || strings.Contains(text, "standard/") {
+		t.Errorf("got:\n%s", text)
+	}
 }
 
 func TestInitWithoutAServer(t *testing.T) {

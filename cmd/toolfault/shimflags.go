@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/proc"
@@ -41,6 +43,12 @@ func (s *shimFlags) bind(cmd *cobra.Command) {
 // mistyped tool name would otherwise look like an agent that coped.
 func (s *shimFlags) closeShim(cmd *cobra.Command, cfg *config.Config, o shim.Options) {
 	for _, name := range o.Faults.Unmatched() {
+		coversAnyModel := func(scenario faults.Scenario) bool {
+			return scenario.Name == name && scenario.Target == call.LLMChat && reflect.ValueOf(scenario.Match).IsZero()
+		}
+		if slices.ContainsFunc(cfg.Scenarios, coversAnyModel) {
+			continue // nothing in it can be mistyped; this launch just saw no call to a model
+		}
 		namesAServer := func(scenario faults.Scenario) bool { return scenario.Name == name && scenario.Match.Server != "" }
 		if s.shareRun || len(cfg.Servers) > 1 && slices.ContainsFunc(cfg.Scenarios, namesAServer) {
 			continue // it may be for another of the agent's servers
