@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"github.com/toolfault/toolfault/internal/clock"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/gateway"
+	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -35,10 +35,7 @@ func newServeRoutes(cmd *cobra.Command, cfg *config.Config, flags *shimFlags, o 
 	}
 	state := &agentbreak.RestartableState{Run: o.Run}
 	settings := faults.Options{Seed: o.Run.Seed(), State: state}
-	// The clock must be the one that servers.Open gave the ledger.
-	if len(served) > 0 && !slices.ContainsFunc(served, func(s shim.Server) bool {
-		return s.Offline == nil || s.Fallback != nil && s.Fallback.Server.Offline == nil
-	}) {
+	if servers.SkipsWaits(scenarios, served) {
 		var virtual clock.Virtual
 		if err := virtual.Share(o.Run); err != nil {
 			return nil, noVerdict(err)

@@ -61,7 +61,7 @@ func ownOrigin(r *http.Request) bool {
 
 // takeToken reports whether a header holds the token, and removes each that does.
 func takeToken(header http.Header, token string) (found bool) {
-	for _, name := range [...]string{TokenHeader, "Authorization"} {
+	for _, name := range [...]string{TokenHeader, "Authorization", "X-Api-Key"} {
 		given := header.Get(name)
 		if scheme, rest, _ := strings.Cut(given, " "); strings.EqualFold(scheme, "Bearer") {
 			given = rest

@@ -23,6 +23,7 @@ func TestProtect(t *testing.T) {
 		"no token":            {token: "t", host: "shim.example", status: 401},
 		"wrong token":         {token: "t", host: "shim.example", header: http.Header{"Authorization": {"Bearer u"}}, status: 401},
 		"token is kept back":  {token: "t", host: "shim.example", header: http.Header{"Authorization": {"Bearer t"}}, status: 200},
+		"token as an API key": {token: "t", host: "shim.example", header: http.Header{"X-Api-Key": {"t"}}, status: 200},
 		"server's own bearer": {token: "t", host: "shim.example", header: http.Header{TokenHeader: {"t"}, "Authorization": {"Bearer u"}}, status: 200, passedOn: "Bearer u"},
 		"foreign page, token": {token: "t", host: "shim.example", header: http.Header{TokenHeader: {"t"}, "Origin": {"https://shop.example"}}, status: 403},
 	} {
@@ -34,7 +35,7 @@ func TestProtect(t *testing.T) {
 			}
 			response, passedOn := httptest.NewRecorder(), ""
 			Protect(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-				passedOn = r.Header.Get("Authorization") + r.Header.Get(TokenHeader)
+				passedOn = r.Header.Get("Authorization") + r.Header.Get(TokenHeader) + r.Header.Get("X-Api-Key")
 			}), tc.token).ServeHTTP(response, request)
 			if response.Code != tc.status || passedOn != tc.passedOn {
 				t.Errorf("got %d and passed on %q, want %d and %q", response.Code, passedOn, tc.status, tc.passedOn)

@@ -92,15 +92,20 @@ func (r *Resolver) offline(cfg *config.Config, entry config.Server) (func(*ledge
 	return func(run *ledger.Run) call.Stage { return recording.Play(recorded, run, redactor) }, err
 }
 
-// Open opens the ledger in dir, and puts the scenarios under its seed and counts.
-// If no server is real, the waits that they inject pass on a virtual clock.
-func Open(dir string, o ledger.Options, scenarios []faults.Scenario, served ...shim.Server) (shim.Options, error) {
+// SkipsWaits reports whether injected waits pass on a virtual clock: if no server
+// is real, and no fault is for a model, whose clients must meet their own timeouts.
+func SkipsWaits(scenarios []faults.Scenario, served []shim.Server) bool {
 	isReal := func(s shim.Server) bool {
 		return s.Offline == nil || s.Fallback != nil && s.Fallback.Server.Offline == nil
 	}
+	return len(served) > 0 && !slices.ContainsFunc(served, isReal) && !HitsModels(scenarios)
+}
+
+// Open opens the ledger in dir, and puts the scenarios under its seed and counts.
+func Open(dir string, o ledger.Options, scenarios []faults.Scenario, served ...shim.Server) (shim.Options, error) {
 	var timing faults.Options
 	var virtual clock.Virtual
-	if len(served) > 0 && !slices.ContainsFunc(served, isReal) {
+	if SkipsWaits(scenarios, served) {
 		o.Now, timing.Now, timing.Sleep = virtual.Now, virtual.Now, virtual.Sleep
 	}
 	run, err := ledger.Open(dir, o)
