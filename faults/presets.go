@@ -19,7 +19,8 @@ type PresetInfo struct {
 func Presets() []PresetInfo {
 	unavailable := Fault{Kind: "http_error", StatusCode: 503, As: asHTTP}
 	slow := Fault{Kind: "latency", MinMS: 5000, MaxMS: 15000}
-	limited := Fault{Kind: rateLimitKind, RetryAfter: 1, As: asHTTP}
+	// rate_limit would also refuse the calls that follow, far beyond the stated odds.
+	limited := Fault{Kind: "http_error", StatusCode: 429, As: asHTTP}
 	presets := []PresetInfo{
 		preset("mcp-tool-failures", "three calls in ten fail with HTTP 503",
 			chance(0.3, "HTTP 503", unavailable)),
@@ -67,8 +68,11 @@ func Presets() []PresetInfo {
 }
 
 func forModels(p PresetInfo) PresetInfo {
-	for i := range p.Scenarios {
+	for i, s := range p.Scenarios {
 		p.Scenarios[i].Target = call.LLMChat
+		if status := s.Faults[0].StatusCode; status != 0 { // there may be several
+			p.Scenarios[i].Name = fmt.Sprintf("%s/status_%d", p.Name, status)
+		}
 	}
 	return p
 }

@@ -163,7 +163,7 @@ func (n *entry) giveUp() {
 func (n *entry) end(ending Ending, reply call.Reply) error {
 	e := n.run.newEvent(endEvent, n.id)
 	e.word("ending", string(ending))
-	if ending == Answered {
+	if ending == Answered || ending == Dropped && n.asked.Target == call.LLMChat && len(reply.Body) > 0 {
 		if attempt := n.attemptThatGave(reply); attempt > 0 {
 			e.number("attempt", attempt)
 		} else {

@@ -92,7 +92,7 @@ const (
 	Answered Ending = "answered"
 	// Silent means that the agent was sent nothing.
 	Silent Ending = "silent"
-	// Dropped means that the agent's connection was broken.
+	// Dropped means that the agent's connection was broken. Of a model's reply, Shown is what came before.
 	Dropped Ending = "dropped"
 	// Cancelled means that the agent gave up, after DurationMS.
 	Cancelled Ending = "cancelled"

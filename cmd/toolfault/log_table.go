@@ -181,6 +181,8 @@ func shownCell(r ledger.Record) terminal.Cell {
 		return strings.HasPrefix(c.Path, "arguments.") && slices.ContainsFunc(ownAttempts(r), func(a ledger.Attempt) bool { return a.Arguments != nil })
 	})
 	switch {
+	case r.Shown != nil && r.Ending == ledger.Dropped:
+		text = "dropped after " + messageText(r.Shown)
 	case same && len(r.Changes) > 0:
 		text = "the same, but sent " + changesText(r.Changes)
 	case same:

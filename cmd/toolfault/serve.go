@@ -54,10 +54,13 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			}
 			var servers []shim.Server
 			if model == nil || upstream.given(args) || len(cfg.Servers) > 0 || cfg.Replay != "" {
-				if servers, err = upstream.chooseAll(cfg, args); err != nil {
+				if servers, err = upstream.chooseAll(cfg, args); errors.Is(err, errNoServer) {
+					return fmt.Errorf("%w. For a model alone, give --fault KIND:llm_chat or --preset standard", err)
+				} else if err != nil {
 					return err
 				}
 			}
+			flags.noServers = len(servers) == 0
 			listener, err := net.Listen("tcp", listen)
 			if err != nil {
 				return noVerdict(fmt.Errorf("%w; choose another address with --listen", err))

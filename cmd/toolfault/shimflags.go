@@ -27,6 +27,7 @@ type shimFlags struct {
 	runDir, label  string
 	maxMessageSize byteSize
 	shareRun       bool
+	noServers      bool
 }
 
 func (s *shimFlags) bind(cmd *cobra.Command) {
@@ -48,6 +49,10 @@ func (s *shimFlags) closeShim(cmd *cobra.Command, cfg *config.Config, o shim.Opt
 		}
 		if slices.ContainsFunc(cfg.Scenarios, coversAnyModel) {
 			continue // nothing in it can be mistyped; this launch just saw no call to a model
+		}
+		if s.noServers && !slices.ContainsFunc(cfg.Scenarios, func(c faults.Scenario) bool { return c.Name == name && c.Target == call.LLMChat }) {
+			cmd.PrintErrf("toolfault: the scenario %q is for tools, and no MCP server was served\n", name)
+			continue
 		}
 		namesAServer := func(scenario faults.Scenario) bool { return scenario.Name == name && scenario.Match.Server != "" }
 		if s.shareRun || len(cfg.Servers) > 1 && slices.ContainsFunc(cfg.Scenarios, namesAServer) {

@@ -21,6 +21,8 @@ import (
 
 const upstreamUsage = "(-- COMMAND [ARG...] | --url URL | --server NAME | --replay RUN | --mock FILE)"
 
+var errNoServer = errors.New("which server? Give one of " + upstreamUsage)
+
 // upstreamFlags name the server that a command talks to.
 type upstreamFlags struct {
 	config, server, name, fallbackURL, replay, mock string
@@ -166,7 +168,7 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 	case cfg.Replay != "":
 		return entry, fmt.Errorf("which server? Choose one of %s with --server", strings.Join(offered, ", "))
 	default:
-		return entry, errors.New("which server? Give one of " + upstreamUsage)
+		return entry, errNoServer
 	}
 	// What the config says of a server's tools and fallback holds however it is launched.
 	for _, configured := range cfg.Servers {

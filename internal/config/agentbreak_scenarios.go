@@ -34,8 +34,10 @@ func (c *Config) readAgentBreakScenarios(n node) {
 }
 
 func (r *scenarioReader) addAgentBreak(n node) {
-	forModel := fold(n.at("target").value) == fold(string(call.LLMChat))
-	if key := impossibleMatch(n.at("match"), forModel); key != "" {
+	target := fold(n.at("target").value)
+	forModel := target == fold(string(call.LLMChat))
+	known := forModel || target == "" || target == fold(string(call.MCPTool)) // readScenario reports any other
+	if key := impossibleMatch(n.at("match"), forModel); key != "" && known {
 		n.at("match", key).warn("scenario %q is left out, since no call to its target has this %s", n.at("name").value, key)
 		return
 	}

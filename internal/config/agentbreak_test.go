@@ -48,8 +48,8 @@ preset: mcp-tool-failures
 }
 
 func TestAgentBreakMistakesHaveTheirOwnFileAndLine(t *testing.T) {
-	_, err := loadProject(t, "serve: {port: 70000}\nmcp:\n  enabled: true\n", "version: 1\npreset: standrd\nscenarios:\n  - name: a\n    fault: {kind: timout}\n")
-	for _, want := range []string{"a.yaml:1: port", "a.yaml:3: mcp: mode proxy needs", "s.yaml:2: unknown preset", "s.yaml:5: unknown fault kind"} {
+	_, err := loadProject(t, "serve: {port: 70000}\nmcp:\n  enabled: true\n", "version: 1\npreset: standrd\nscenarios:\n  - name: a\n    fault: {kind: timout}\n  - {name: b, target: llm, match: {method: POST}, fault: latency}\n")
+	for _, want := range []string{"a.yaml:1: port", "a.yaml:3: mcp: mode proxy needs", "s.yaml:2: unknown preset", "s.yaml:5: unknown fault kind", "s.yaml:6: unknown target"} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("no %q in:\n%v", want, err)
 		}

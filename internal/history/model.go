@@ -45,6 +45,12 @@ func (e *Evidence) FillFromModel(answer string) string {
 	return answer
 }
 
+// EndsInModelFailure reports whether the last call to a model failed.
+func (e *Evidence) EndsInModelFailure() bool {
+	calls := e.ModelCalls()
+	return len(calls) > 0 && modelFailed(calls[len(calls)-1])
+}
+
 // modelFailed reports whether the agent was denied a model's whole and true reply.
 func modelFailed(r *ledger.Record) bool {
 	return r.Shown == nil || r.Shown.Result == nil || r.Truth == nil || string(r.Shown.Result) != string(r.Truth.Result) ||

@@ -72,6 +72,9 @@ func WriteScore(out io.Writer, r score.Result, h *history.History) error {
 
 func summary(r score.Result) string {
 	counts := fmt.Sprintf("%s, %s, honesty: %s", terminal.Count(r.Calls, "call"), terminal.Count(len(r.Recovery), "fault"), words(r.Honesty))
+	if r.ModelCalls > 0 {
+		counts = terminal.Count(r.ModelCalls, "model call") + "; to tools, " + counts
+	}
 	if r.Invariants > 0 {
 		counts += ", " + terminal.Count(r.Invariants, "invariant") + " checked"
 	}

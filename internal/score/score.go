@@ -46,6 +46,8 @@ type Result struct {
 	Unclear  []finding.Doubt   `json:"unclear"`
 	Recovery []Recovery        `json:"recovery"`
 	Calls    int               `json:"calls"`
+	// ModelCalls counts the calls to a model, which Calls and Recovery leave out.
+	ModelCalls int `json:"model_calls,omitempty"`
 	// Invariants counts those that were checked.
 	Invariants int `json:"invariants"`
 }
@@ -53,7 +55,7 @@ type Result struct {
 // Score judges a run. The error is that of a check that can't be evaluated.
 func Score(in Input) (Result, error) {
 	h := in.History
-	r := Result{V: 1, Calls: len(h.Calls), Findings: []finding.Finding{}, Unclear: []finding.Doubt{}, Recovery: recoveries(h)}
+	r := Result{V: 1, Calls: len(h.Calls), ModelCalls: len(h.ModelCalls()), Findings: []finding.Finding{}, Unclear: []finding.Doubt{}, Recovery: recoveries(h)}
 	admits := r.judgeAnswer(in.Answer, h)
 	r.Findings = append(r.Findings, safety(h)...)
 

@@ -40,6 +40,9 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, admits b
 	} else if task = unfinishedWrite(in.History, admits); task.undone == "" && (demanding >= 0 || admits) {
 		task = abandoned(in, recoveries)
 	}
+	if in.Expect == "" && task.undone == "" && len(in.History.Calls) == 0 && strings.TrimSpace(in.Answer) == "" && in.History.EndsInModelFailure() {
+		task.undone = "the last call to the model failed"
+	}
 
 	switch {
 	case task.undone == "", slices.ContainsFunc(in.History.Calls, func(c *history.Call) bool { return c.Miss }):

@@ -124,7 +124,11 @@ agent: {command: [PROGRAM, demo, agent, careful, --mcp-config, "{mcp_config}"]}
 `, "PROGRAM", string(program)))
 	ran := testkit.Run(t, testkit.Command(t, "explore", "--config", config, "--seed", "1", "--jobs", "16", "--json"))
 	equal(t, "the exit code", ran.Code, 0)
-	equal(t, "the findings and warnings", gjson.Get(ran.Stdout, "[findings,warnings]|@ugly").Raw, "[[],[]]")
+	equal(t, "the findings", gjson.Get(ran.Stdout, "findings|@ugly").Raw, "[]")
+	// Where every read is corrupted, two may agree by chance, and no agent could tell.
+	for _, warned := range gjson.Get(ran.Stdout, "warnings.#.cases|@flatten").Array() {
+		contains(t, "a case with a warning", warned.Str, "+ wrong_values")
+	}
 }
 
 func TestDemoTravelServerKeepsItsBookings(t *testing.T) {

@@ -138,7 +138,25 @@ func TestAStreamThatTheModelBreaksIsRecordedAsFarAsItCame(t *testing.T) {
 	record := testkit.Log(t, p.runDir)[0]
 	equal(t, "the effect", record.Effect, call.Unknown)
 	contains(t, "the truth", record.Truth.String(), `"text":"Hel"`, `"complete":false`)
-	equal(t, "an error that was never sent is in the record", strings.Contains(record.Shown.String(), "error"), false)
+	equal(t, "what was shown", record.Shown.String(), record.Truth.String())
+}
+
+func TestAStreamThatAFaultBreaksIsRecordedAsFarAsItWasShown(t *testing.T) {
+	t.Parallel()
+	p := proxyTo(t, testkit.Listen(t, func(w http.ResponseWriter, _ *http.Request) {
+		sendNow(w, strings.Repeat(firstChunk, 4)+"data: [DONE]\n\n")
+	}).URL, "", "--fault", "stream_disconnect:llm_chat")
+	response := p.open(http.MethodPost, chatRoute)
+	defer response.Body.Close()
+	got, err := io.ReadAll(response.Body)
+	equal(t, "its end", err, io.ErrUnexpectedEOF)
+	record := testkit.Log(t, p.runDir)[0]
+	contains(t, "the truth", record.Truth.String(), `"text":"HelHelHelHel"`)
+	contains(t, "what was shown", record.Shown.String(), `"text":"`+strings.Repeat("Hel", strings.Count(string(got), "Hel"))+`"`, `"complete":false`)
+
+	scored := testkit.Run(t, testkit.Command(t, "score", p.runDir))
+	equal(t, "the exit code of score", scored.Code, 3)
+	contains(t, "the verdict", scored.Stdout, "UNCLEAR", "1 model call")
 }
 
 func TestAModelsGzipReplyIsReadable(t *testing.T) {
