@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -119,9 +118,6 @@ func TestTheModelsScorecardAndItsReset(t *testing.T) {
 
 func TestTheHistoryRoutesAndTheSummary(t *testing.T) {
 	t.Parallel()
-	if runtime.GOOS == "windows" {
-		t.Skip("no interrupt can be sent")
-	}
 	l := newLab(t, firstChatFails)
 	stop := func(s scoreboard) string {
 		_ = s.Signal(os.Interrupt)
