@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/internal/palette"
 )
 
 var (
@@ -26,7 +27,7 @@ type page struct{ html, policy string }
 
 func newPage() page {
 	// A browser takes its digests after it has normalised line endings.
-	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
+	style, script := strings.ReplaceAll(palette.CSS+pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
 	source := func(text string) string {
 		digest := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"

@@ -6,6 +6,8 @@ import (
 	"encoding/base64"
 	"html/template"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/palette"
 )
 
 //go:embed page.html
@@ -21,7 +23,7 @@ func (r *Report) HTML() (string, error) {
 		return "", err
 	}
 	// The policy names the style by its digest, so a checkout's line endings mustn't matter.
-	style := harmless(pageStyle)
+	style := harmless(palette.CSS + pageStyle)
 	digest := sha256.Sum256([]byte(style))
 	var text strings.Builder
 	err = page.Execute(&text, struct {
