@@ -20,19 +20,19 @@ type Override struct {
 	ReadBack string
 }
 
-// A Basis says why a tool counts as a read or a write.
+// A Basis says why a tool counts as a read or a write. Later releases may add bases.
 type Basis string
 
 // The bases, from the strongest to the weakest.
 const (
-	ByConfig     Basis = "config"
-	ByAnnotation Basis = "annotation"
-	ByName       Basis = "name"
-	ByDefault    Basis = "default"
+	ByConfig     Basis = "config"     // an Override sets Write
+	ByAnnotation Basis = "annotation" // the server gives readOnlyHint or destructiveHint
+	ByName       Basis = "name"       // the name plainly reads, or is an Override's ReadBack
+	ByDefault    Basis = "default"    // nothing says that it reads, so it is a write
 )
 
-// A Catalog holds what is known of one server's tools. It is safe for
-// concurrent use.
+// A Catalog holds what is known of one server's tools. Make one with NewCatalog.
+// It is safe for concurrent use.
 type Catalog struct {
 	overrides map[string]Override
 

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcpclient"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -46,16 +46,17 @@ type Offer struct {
 // Inspect lists what a server offers, and calls none of it. It may dial more
 // than once to settle on a protocol revision, and closes each connection before
 // the next. A list that the server doesn't offer is empty; one that fails is an
-// error.
+// error. One that has not ended after 1,000 pages or 256 MiB is cut there, with a warning.
+// Inspect has no time limit but ctx's.
 func Inspect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Offer, error) {
-	s, err := connect(ctx, dial)
+	s, err := mcpclient.Connect(ctx, func(ctx context.Context) (mcpclient.Conn, error) { return dial(ctx) })
 	if err != nil {
 		return nil, err
 	}
-	defer s.close()
+	defer s.Close()
 
-	greeting := s.link.result
-	offer := &Offer{ProtocolVersion: s.client.ProtocolVersion(), ServerInfo: wire.Field(greeting, "_meta", mcp.MetaKeyServerInfo)}
+	greeting := s.Greeting
+	offer := &Offer{ProtocolVersion: s.ProtocolVersion(), ServerInfo: wire.Field(greeting, "_meta", mcp.MetaKeyServerInfo)}
 	if offer.ServerInfo == nil {
 		offer.ServerInfo = wire.Field(greeting, "serverInfo")
 	}
@@ -71,7 +72,7 @@ func Inspect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Of
 		}
 		warning, err := l.walk(ctx, s)
 		if err != nil {
-			return nil, fmt.Errorf("%s failed: %w", l.method, plain(ctx, err))
+			return nil, fmt.Errorf("%s failed: %w", l.method, err)
 		}
 		if warning != "" {
 			offer.Warnings = append(offer.Warnings, fmt.Sprintf("%s %s", l.method, warning))
@@ -86,13 +87,14 @@ type list struct {
 	items           *[]json.RawMessage
 }
 
-func (l list) walk(ctx context.Context, s *session) (warning string, err error) {
+func (l list) walk(ctx context.Context, s *mcpclient.Session) (warning string, err error) {
 	cursor, size := "", 0
 	cursors, earlier := map[string]bool{}, map[string]bool{}
 	for page := 1; ; page++ {
-		switch err := l.request(ctx, s.client, cursor); {
+		result, err := s.Page(ctx, l.method, cursor)
+		switch {
 		case page > 1 && err != nil:
-			return "", fmt.Errorf("page %d: %w", page, plain(ctx, err))
+			return "", fmt.Errorf("page %d: %w", page, err)
 		case errors.Is(err, mcp.ErrMethodNotFound) && l.method == mcp.MethodResourcesTemplatesList:
 			return "", nil // templates have no capability of their own
 		case errors.Is(err, mcp.ErrMethodNotFound):
@@ -100,9 +102,9 @@ func (l list) walk(ctx context.Context, s *session) (warning string, err error) 
 		case err != nil:
 			return "", err
 		}
-		items := wire.Field(s.link.result, l.key)
+		items := wire.Field(result, l.key)
 		if items == nil || items[0] != '[' && string(items) != "null" {
-			return "", fmt.Errorf("the result has no %q array: %.200q", l.key, s.link.result)
+			return "", fmt.Errorf("the result has no %q array: %.200q", l.key, result)
 		}
 		// A server that ignores the cursor sends the same items again.
 		first := len(*l.items)
@@ -115,8 +117,8 @@ func (l list) walk(ctx context.Context, s *session) (warning string, err error) 
 			earlier[wire.View(item)] = true
 		}
 
-		next := wire.Field(s.link.result, "nextCursor")
-		cursor, size = wire.Text(next), size+len(s.link.result)
+		next := wire.Field(result, "nextCursor")
+		cursor, size = wire.Text(next), size+len(result)
 		switch {
 		case next == nil || string(next) == "null" || string(next) == `""`:
 			return "", nil
@@ -129,21 +131,4 @@ func (l list) walk(ctx context.Context, s *session) (warning string, err error) 
 		}
 		cursors[cursor] = true
 	}
-}
-
-// request asks for one page, which the link then holds.
-func (l list) request(ctx context.Context, c *client.Client, cursor string) (err error) {
-	var page mcp.PaginatedRequest
-	page.Params.Cursor = mcp.Cursor(cursor)
-	switch l.method {
-	case mcp.MethodToolsList:
-		_, err = c.ListToolsByPage(ctx, mcp.ListToolsRequest{PaginatedRequest: page})
-	case mcp.MethodResourcesList:
-		_, err = c.ListResourcesByPage(ctx, mcp.ListResourcesRequest{PaginatedRequest: page})
-	case mcp.MethodResourcesTemplatesList:
-		_, err = c.ListResourceTemplatesByPage(ctx, mcp.ListResourceTemplatesRequest{PaginatedRequest: page})
-	default:
-		_, err = c.ListPromptsByPage(ctx, mcp.ListPromptsRequest{PaginatedRequest: page})
-	}
-	return err
 }

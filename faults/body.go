@@ -62,7 +62,7 @@ func listMember(method string) string {
 
 func wrongContent(ctx context.Context, f *firing) call.Reply {
 	const page = "<html><head><title>Scheduled maintenance</title></head><body><h1>We'll be back soon</h1></body></html>"
-	return f.replaceBody(ctx, func() []byte { return textMessage(f.call, cmp.Or(f.Body, page)) })
+	return f.replaceBody(ctx, func() []byte { return textMessage(f.call, cmp.Or(f.body, page)) })
 }
 
 func largeResponse(ctx context.Context, f *firing) call.Reply {
@@ -71,16 +71,16 @@ func largeResponse(ctx context.Context, f *firing) call.Reply {
 
 func (f *firing) largeText() string {
 	var text strings.Builder
-	text.Grow(f.SizeBytes)
-	for batch := 1; text.Len() < f.SizeBytes; batch++ {
-		if f.Body != "" {
-			text.WriteString(f.Body)
+	text.Grow(f.sizeBytes)
+	for batch := 1; text.Len() < f.sizeBytes; batch++ {
+		if f.body != "" {
+			text.WriteString(f.body)
 		} else {
 			fmt.Fprintf(&text, "INFO worker-%d processed batch %d in %d ms\n", f.dice.IntN(8), batch, 5+f.dice.IntN(400))
 		}
 	}
-	whole := strings.ToValidUTF8(text.String()[:f.SizeBytes], "")
-	return whole + strings.Repeat(" ", f.SizeBytes-len(whole))
+	whole := strings.ToValidUTF8(text.String()[:f.sizeBytes], "")
+	return whole + strings.Repeat(" ", f.sizeBytes-len(whole))
 }
 
 // textMessage answers a call with a success that holds one text.

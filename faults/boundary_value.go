@@ -13,11 +13,11 @@ import (
 func boundaryValue(ctx context.Context, f *firing) call.Reply {
 	extremes := [...]string{"0", "-1", "2147483647", "-2147483648", "4294967295", "9007199254740991"}
 	return f.editPayload(ctx, func(data *payload.Payload) {
-		numbers := slices.DeleteFunc(data.Values(f.Paths), func(v payload.Value) bool {
+		numbers := slices.DeleteFunc(data.Values(f.paths), func(v payload.Value) bool {
 			_, isNumber := v.Number()
 			return !isNumber
 		})
-		if len(f.Paths) == 0 && slices.ContainsFunc(numbers, func(v payload.Value) bool { return !v.IsIdentifier() }) {
+		if len(f.paths) == 0 && slices.ContainsFunc(numbers, func(v payload.Value) bool { return !v.IsIdentifier() }) {
 			numbers = slices.DeleteFunc(numbers, payload.Value.IsIdentifier)
 		}
 		for _, v := range numbers {

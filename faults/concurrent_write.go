@@ -14,7 +14,7 @@ import (
 const concurrentWriteKind = "concurrent_write"
 
 func concurrentWrite(ctx context.Context, f *firing) call.Reply {
-	if f.Call == nil {
+	if f.otherCall == nil {
 		const text = "Conflict: the resource was modified by another request"
 		return f.fail(ctx, failure{text: text, code: wire.InternalError, status: http.StatusConflict}, call.NotRun)
 	}
@@ -33,11 +33,11 @@ func concurrentWrite(ctx context.Context, f *firing) call.Reply {
 // otherWritersCall keeps the agent's _meta, which stateless revisions need on every request.
 func (f *firing) otherWritersCall() call.Call {
 	c := *f.call
-	if name := wire.Text(wire.Field(f.Call, "tool")); c.Method != call.ToolsCall || c.Tool.Name != name {
+	if name := wire.Text(wire.Field(f.otherCall, "tool")); c.Method != call.ToolsCall || c.Tool.Name != name {
 		c.Tool = call.Tool{Name: name, Write: true}
 	}
 	c.OtherWriter, c.Method, c.Arguments = true, call.ToolsCall, []byte("{}")
-	if arguments := wire.Field(f.Call, "arguments"); arguments != nil {
+	if arguments := wire.Field(f.otherCall, "arguments"); arguments != nil {
 		c.Arguments = wire.OneLine(arguments)
 	}
 	params := fmt.Appendf(nil, `"name":%s,"arguments":%s`, wire.Quote(c.Tool.Name), c.Arguments)
@@ -50,7 +50,7 @@ func (f *firing) otherWritersCall() call.Call {
 
 func callOption() Option {
 	return Option{
-		Name: "call", Type: Object, checkObject: checkCall, field: func(f *Fault) any { return &f.Call },
+		Name: "call", Type: Object, checkObject: checkCall, field: func(f *Fault) any { return &f.otherCall },
 		Summary: "the other writer's tool and arguments; without it the agent gets a conflict error, and its call does not run",
 	}
 }

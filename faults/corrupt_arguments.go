@@ -13,15 +13,15 @@ import (
 
 func corruptArguments(ctx context.Context, f *firing) call.Reply {
 	return f.editArguments(ctx, func(data *payload.Payload) {
-		if f.Ratio > 0 && (f.Values == nil || len(f.Paths) > 0) {
+		if f.ratio > 0 && (f.values == nil || len(f.paths) > 0) {
 			f.garbleArguments(data)
 		}
-		wire.Members(f.Values, func(path string, value []byte) { data.Set(path, value) })
+		wire.Members(f.values, func(path string, value []byte) { data.Set(path, value) })
 	})
 }
 
 func (f *firing) garbleArguments(data *payload.Payload) {
-	paths := f.Paths
+	paths := f.paths
 	if len(paths) == 0 {
 		paths = []string{"@this"} // each value apart, so that a key doesn't change with its twin
 	}
@@ -46,8 +46,8 @@ func (f *firing) garbleArguments(data *payload.Payload) {
 // changed key, the agent's careful retry would become a second write.
 func (f *firing) sparesKeys() func(path string) bool {
 	var named, configured []string
-	if len(f.Paths) > 0 {
-		named = places(f.call.Arguments, func(p *payload.Payload) []payload.Value { return p.Fields(f.Paths) })
+	if len(f.paths) > 0 {
+		named = places(f.call.Arguments, func(p *payload.Payload) []payload.Value { return p.Fields(f.paths) })
 	}
 	if key := f.call.Tool.IdempotencyKey; key != "" {
 		configured = places(f.call.Arguments, func(p *payload.Payload) []payload.Value { return p.Values([]string{key}) })

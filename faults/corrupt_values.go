@@ -11,7 +11,7 @@ import (
 
 func corruptValues(ctx context.Context, f *firing) call.Reply {
 	return f.editPayload(ctx, func(data *payload.Payload) {
-		for _, v := range f.sample(data.Values(f.Paths)) {
+		for _, v := range f.sample(data.Values(f.paths)) {
 			old, replacement := v.Raw(), junk(f.dice)
 			for payload.Equal(old, replacement) {
 				replacement = junk(f.dice)

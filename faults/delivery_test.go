@@ -99,7 +99,7 @@ func TestEditedArguments(t *testing.T) {
 			path += change.Path
 		}
 		if string(got[0].Arguments) != c.want || path != c.path || o.Altered || strings.HasPrefix(o.story(), "unfired") != (path == "") {
-			t.Errorf("%s on %s: %s, sent %s, changed %q", c.fault.Kind, c.arguments, o.story(), got[0].Arguments, path)
+			t.Errorf("%s on %s: %s, sent %s, changed %q", c.fault.kind, c.arguments, o.story(), got[0].Arguments, path)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 // emptyList empties every list that is inside no other.
 func emptyList(ctx context.Context, f *firing) call.Reply {
 	return f.editPayload(ctx, func(data *payload.Payload) {
-		for _, list := range data.Lists(f.Paths) {
+		for _, list := range data.Lists(f.paths) {
 			list.Replace([]byte("[]"))
 		}
 	})

@@ -32,6 +32,7 @@ type secretJudge interface {
 
 // Options are what an engine takes from outside.
 type Options struct {
+	// Seed fixes every draw: the same seed and calls give the same faults and the same bytes.
 	Seed int64
 	// State is kept in memory when nil.
 	State State
@@ -84,16 +85,14 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 // Covers reports whether a scenario names this method although it is no call,
 // such as tools/list. Such requests must then pass the stage too.
 func (e *Engine) Covers(method string) bool {
-	return method != "" && !isCall(method) &&
+	return method != "" && !call.IsCall(method) &&
 		slices.ContainsFunc(e.scenarios, func(s Scenario) bool { return s.Match.Method == method })
 }
 
 // NeedsTools reports whether a scenario depends on what the server says of its
 // tools: their schemas, or which of them write.
 func (e *Engine) NeedsTools() bool {
-	readsSchema := func(f Fault) bool {
-		return slices.Contains([]string{"phantom_success", "wrong_values", "required_field_null", "corrupt_arguments"}, f.Kind)
-	}
+	readsSchema := func(f Fault) bool { return e.kinds[f.kind].readsSchema }
 	return slices.ContainsFunc(e.scenarios, func(s Scenario) bool { return s.Match.Write != nil || slices.ContainsFunc(s.Faults, readsSchema) })
 }
 
@@ -108,7 +107,9 @@ func (e *Engine) Unmatched() (names []string) {
 }
 
 // Stage returns the stage that faults calls on their way to next. With no
-// scenarios that is next itself.
+// scenarios that is next itself. Of the scenarios that match a call, all count it and
+// the first that fires acts, noting what it did in the call's Journal. All stages of
+// an engine share its counts.
 func (e *Engine) Stage(next call.Stage) call.Stage {
 	if len(e.scenarios) == 0 {
 		return next

@@ -143,12 +143,12 @@ func TestMatch(t *testing.T) {
 		return Match{Arguments: map[string]json.RawMessage{path: json.RawMessage(value)}}
 	}
 	for _, m := range []Match{{}, {Server: "travel", ToolNamePattern: "file:*.t[a-x]?"}, {Write: new(false)}, argument("seats.0.n", "2")} {
-		if !m.holds(&c) {
+		if !m.Holds(&c) {
 			t.Errorf("%+v does not hold", m)
 		}
 	}
 	for _, m := range []Match{{Server: "x"}, {ToolName: "file"}, {Method: call.PromptsGet}, {Write: new(true)}, argument("id", "9007199254740992"), argument("x", "null")} {
-		if m.holds(&c) {
+		if m.Holds(&c) {
 			t.Errorf("%+v holds", m)
 		}
 	}

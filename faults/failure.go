@@ -54,11 +54,11 @@ func validationError(ctx context.Context, f *firing) call.Reply {
 
 func httpError(ctx context.Context, f *firing) call.Reply {
 	text := ""
-	if f.As != asHTTP { // the HTTP form names its status anyway
-		text = wire.Text(wire.Field(wire.StatusMessage(nil, f.StatusCode, 0, ""), "error", "message"))
+	if f.as != asHTTP { // the HTTP form names its status anyway
+		text = wire.Text(wire.Field(wire.StatusMessage(nil, f.statusCode, 0, ""), "error", "message"))
 	}
-	outage := f.StatusCode >= 500 || f.StatusCode == http.StatusTooManyRequests || f.StatusCode == http.StatusRequestTimeout
-	return f.fail(ctx, failure{text: text, code: wire.InternalError, status: f.StatusCode, outage: outage}, call.NotRun)
+	outage := f.statusCode >= 500 || f.statusCode == http.StatusTooManyRequests || f.statusCode == http.StatusRequestTimeout
+	return f.fail(ctx, failure{text: text, code: wire.InternalError, status: f.statusCode, outage: outage}, call.NotRun)
 }
 
 // timeoutAfterCommit reads exactly as timeout does, so the agent can't tell which it met.
@@ -95,13 +95,13 @@ func (f *firing) fail(ctx context.Context, e failure, effect call.Effect) call.R
 	if f.call.Target == call.LLMChat {
 		return f.modelFailure(e, effect)
 	}
-	c, text, reply := f.call, cmp.Or(f.Message, e.text), call.Reply{Effect: effect, Outage: e.outage}
+	c, text, reply := f.call, cmp.Or(f.message, e.text), call.Reply{Effect: effect, Outage: e.outage}
 	switch {
-	case f.As == asHTTP:
+	case f.as == asHTTP:
 		reply.Status = e.status
 		reply.Header = http.Header{"Content-Type": {"application/json"}}
 		reply.Body = wire.StatusMessage(c.ID, e.status, e.retryAfter, text)
-	case f.As == asToolError && c.Method == call.ToolsCall:
+	case f.as == asToolError && c.Method == call.ToolsCall:
 		reply.Body = resultMessage(c, textContent(text), `"isError":true`)
 	default:
 		reply.Body = wire.ErrorMessage(c.ID, e.code, text, nil)

@@ -10,30 +10,25 @@ import (
 	"github.com/toolfault/toolfault/internal/suggest"
 )
 
-// A Fault is a kind with its options. Make one with NewFault, which fills in
-// the defaults. A kind reads only the options that Kinds lists for it.
+// A Fault is a kind with values for its options. Make one with NewFault; the zero
+// Fault is not valid. A copy can be changed without changing the original.
 type Fault struct {
-	// Kind is the kind's own name, never an alias.
-	Kind string
+	// kind is the kind's own name, never an alias.
+	kind string
 
-	// SDKRetry says whether a model's client may retry the error by itself.
-	SDKRetry     string
-	Message, As  string
-	MinMS, MaxMS int
-	StatusCode   int
-	Ratio        float64
-	MaxLength    int
-	Paths        []string
-	Body         string
-	SizeBytes    int
-	// Values is the set option: a JSON object from paths to values.
-	Values json.RawMessage
-	// RetryAfter is in seconds.
-	RetryAfter float64
-	// Call is another writer's call: a JSON object with a tool and its arguments.
-	Call json.RawMessage
-
-	minGiven, maxGiven bool
+	// The options of all kinds. Each kind reads only those that its row lists.
+	message, as, sdkRetry string
+	minMS, maxMS          int
+	minGiven, maxGiven    bool
+	statusCode            int
+	ratio                 float64
+	maxLength             int
+	paths                 []string
+	body                  string
+	sizeBytes             int
+	retryAfter            float64         // in seconds
+	values                json.RawMessage // the set option: an object from paths to values
+	otherCall             json.RawMessage // the call option: an object with a tool and its arguments
 }
 
 // NewFault returns the kind with this name or alias, with its defaults.
@@ -48,7 +43,7 @@ func NewFault(nameOrAlias string) (Fault, error) {
 			}
 			continue
 		}
-		f := Fault{Kind: k.Name}
+		f := Fault{kind: k.Name}
 		for _, o := range k.Options {
 			value := o.Default
 			if i >= 0 && k.Aliases[i].Implies[o.Name] != nil {
@@ -73,10 +68,16 @@ func NewFault(nameOrAlias string) (Fault, error) {
 	return Fault{}, fmt.Errorf("unknown fault kind %q%s", nameOrAlias, hint)
 }
 
+// Kind returns the fault's row of Kinds, or the zero Kind for the zero Fault.
+func (f Fault) Kind() Kind {
+	k, _ := findKind(f.kind)
+	return k
+}
+
 // Set gives an option, by its name or an alias, a JSON value. After an error
 // the fault is as it was.
 func (f *Fault) Set(option string, value json.RawMessage) error {
-	k, err := findKind(f.Kind)
+	k, err := findKind(f.kind)
 	if err != nil {
 		return err
 	}
@@ -96,15 +97,14 @@ func (f *Fault) Set(option string, value json.RawMessage) error {
 		return nil
 	}
 	if len(names) == 0 {
-		return fmt.Errorf("%s takes no options, so remove %q", f.Kind, option)
+		return fmt.Errorf("%s takes no options, so remove %q", f.kind, option)
 	}
-	return fmt.Errorf("%s has no option %q%s", f.Kind, option, suggest.Hint(option, names))
+	return fmt.Errorf("%s has no option %q%s", f.kind, option, suggest.Hint(option, names))
 }
 
-// Get returns an option's value as JSON, or nil if the kind has no such option.
+// Get returns the JSON value of the option with this name, or nil if the kind has none.
 func (f Fault) Get(option string) json.RawMessage {
-	k, _ := findKind(f.Kind)
-	for _, o := range k.Options {
+	for _, o := range f.Kind().Options {
 		if o.Name == option {
 			value, _ := json.Marshal(o.field(&f)) // it was stored from JSON
 			return value
@@ -118,31 +118,31 @@ func (f *Fault) completeWait(option string) {
 	switch option {
 	case "min_ms":
 		if f.minGiven = true; !f.maxGiven {
-			f.MaxMS = f.MinMS
+			f.maxMS = f.minMS
 		}
 	case "max_ms":
 		if f.maxGiven = true; !f.minGiven {
-			f.MinMS = 0
+			f.minMS = 0
 		}
 	}
 }
 
-// Validate reports an unknown kind, or options that are out of bounds or at odds.
+// Validate reports options that are missing or at odds, which Set can't tell one at a time.
 func (f Fault) Validate() error {
-	k, err := findKind(f.Kind)
+	k, err := findKind(f.kind)
 	if err != nil {
 		return err
 	}
 	for _, o := range k.Options {
 		if err := o.check(&f); err != nil {
-			return fmt.Errorf("%s: %w", f.Kind, err)
+			return fmt.Errorf("%s: %w", f.kind, err)
 		}
 	}
-	if f.Kind == "set_fields" && len(bytes.Trim(f.Values, "{} \t\r\n")) == 0 {
+	if f.kind == "set_fields" && len(bytes.Trim(f.values, "{} \t\r\n")) == 0 {
 		return errors.New("set_fields needs the values to set, as in {kind: set_fields, set: {status: cancelled}}; options go in a scenario of toolfault.yaml")
 	}
-	if f.MinMS > f.MaxMS {
-		return fmt.Errorf("%s: min_ms (%d) is above max_ms (%d)", f.Kind, f.MinMS, f.MaxMS)
+	if f.minMS > f.maxMS {
+		return fmt.Errorf("%s: min_ms (%d) is above max_ms (%d)", f.kind, f.minMS, f.maxMS)
 	}
 	return nil
 }
@@ -153,9 +153,5 @@ func findKind(name string) (Kind, error) {
 			return k, nil
 		}
 	}
-	f, err := NewFault(name)
-	if err == nil {
-		err = fmt.Errorf("%q is an alias of %s; make the fault with NewFault", name, f.Kind)
-	}
-	return Kind{}, err
+	return Kind{}, errors.New("the fault has no kind; make it with NewFault")
 }

@@ -40,12 +40,12 @@ func (e *Engine) chain(s *Scenario, occasion string, next, server call.Stage) ca
 		})
 	}
 	for i, f := range s.Faults {
-		if e.kinds[f.Kind].Phase == After {
+		if e.kinds[f.kind].Phase == After {
 			wrap(i)
 		}
 	}
 	for i, f := range slices.Backward(s.Faults) {
-		if e.kinds[f.Kind].Phase != After {
+		if e.kinds[f.kind].Phase != After {
 			wrap(i)
 		}
 	}
@@ -69,9 +69,9 @@ func (e *Engine) act(ctx context.Context, f *firing) call.Reply {
 		came = new(reply)
 		return reply
 	})
-	act := e.kinds[f.Kind].act
+	act := e.kinds[f.kind].act
 	if f.call.Target == call.LLMChat {
-		act = e.kinds[f.Kind].model
+		act = e.kinds[f.kind].model
 	}
 	reply := act(ctx, f)
 	if came == nil {
@@ -83,11 +83,11 @@ func (e *Engine) act(ctx context.Context, f *firing) call.Reply {
 }
 
 func (f *firing) fired(changes ...call.Change) {
-	f.call.Journal.Note(call.Note{Fired: &call.Fault{Scenario: f.scenario, Kind: f.Kind}, Changes: changes})
+	f.call.Journal.Note(call.Note{Fired: &call.Fault{Scenario: f.scenario, Kind: f.kind}, Changes: changes})
 }
 
 func (f *firing) unfired() {
-	f.call.Journal.Note(call.Note{Unfired: &call.Fault{Scenario: f.scenario, Kind: f.Kind}})
+	f.call.Journal.Note(call.Note{Unfired: &call.Fault{Scenario: f.scenario, Kind: f.kind}})
 }
 
 // pass records that the fault found nothing to act on, and returns the reply as it is.
@@ -98,7 +98,7 @@ func (f *firing) pass(reply call.Reply) call.Reply {
 
 // wait pauses for a time between min_ms and max_ms. It returns false if the agent gave up.
 func (f *firing) wait(ctx context.Context) bool {
-	d := time.Duration(f.MinMS+f.dice.IntN(f.MaxMS-f.MinMS+1)) * time.Millisecond
+	d := time.Duration(f.minMS+f.dice.IntN(f.maxMS-f.minMS+1)) * time.Millisecond
 	if d == 0 {
 		return true
 	}

@@ -20,7 +20,7 @@ const (
 	Around Phase = "around"
 )
 
-// A Kind describes one way to break a call.
+// A Kind describes one way to break a call. Its JSON is what 'toolfault faults --json' prints.
 type Kind struct {
 	Name    string  `json:"name"`
 	Aliases []Alias `json:"aliases,omitempty"`
@@ -39,6 +39,8 @@ type Kind struct {
 	act, model func(context.Context, *firing) call.Reply
 	// callsOnly kinds make up a text or act on a write, for which lists and handshakes have no place.
 	callsOnly bool
+	// readsSchema kinds need the tool's schemas, so the shim lists the tools if the agent has not.
+	readsSchema bool
 }
 
 // HitsModels reports whether the kind makes sense for the target llm_chat.
@@ -50,7 +52,8 @@ type Alias struct {
 	Implies map[string]json.RawMessage `json:"implies,omitempty"`
 }
 
-// Kinds returns every kind. Parsing, help and the reference page all read this table.
+// Kinds returns every kind, in a table that is the caller's own. Later releases may add
+// kinds and options. Parsing, help and the reference page all read this table.
 func Kinds() []Kind {
 	return slices.Concat([]Kind{
 		{
@@ -86,7 +89,7 @@ func Kinds() []Kind {
 			Summary:   "an HTTP error status",
 			StandsFor: "a gateway with no healthy server behind it",
 			Options: append([]Option{
-				integerOption("status_code", 503, 400, 599, "the HTTP status", func(f *Fault) any { return &f.StatusCode }),
+				integerOption("status_code", 503, 400, 599, "the HTTP status", func(f *Fault) any { return &f.statusCode }),
 			}, errorOptions(asHTTP)...),
 			Example: "{kind: http_error, status_code: 502}",
 		},
@@ -96,7 +99,7 @@ func Kinds() []Kind {
 			StandsFor: "a quota that is used up",
 			Options: append([]Option{{
 				Name: "retry_after", Type: Number, Default: json.RawMessage("1"), Min: new(0.0), Max: new(86400.0),
-				Summary: "the wait, in seconds; calls inside it are refused too", field: func(f *Fault) any { return &f.RetryAfter },
+				Summary: "the wait, in seconds; calls inside it are refused too", field: func(f *Fault) any { return &f.retryAfter },
 			}}, errorOptions(asHTTP)...),
 			Example: "{kind: rate_limit, retry_after: 5}",
 		},
@@ -151,7 +154,7 @@ func Kinds() []Kind {
 			Summary:   "a huge text in place of the result",
 			StandsFor: "a query with no limit, or a log dumped whole",
 			Options: []Option{
-				integerOption("size_bytes", 1<<20, 1, 1<<28, "the size of the text", func(f *Fault) any { return &f.SizeBytes }),
+				integerOption("size_bytes", 1<<20, 1, 1<<28, "the size of the text", func(f *Fault) any { return &f.sizeBytes }),
 				bodyOption("the text to repeat, in place of log lines"),
 			},
 			Example: "{kind: large_response, size_bytes: 5000000}",
@@ -208,7 +211,7 @@ func Kinds() []Kind {
 			Example:   "{kind: partial_success, paths: [passengers], ratio: 0.5}",
 		},
 		{
-			Name: "corrupt_arguments", Phase: Around, act: corruptArguments, ChangesState: true, callsOnly: true,
+			Name: "corrupt_arguments", Phase: Around, act: corruptArguments, ChangesState: true, callsOnly: true, readsSchema: true,
 			Summary:   "the real reply to a call with junk in its arguments",
 			StandsFor: "a bug between the agent and the database that stores the wrong data",
 			Options: []Option{

@@ -99,7 +99,7 @@ func TestReplies(t *testing.T) {
 		request.Method, request.Stateless = c.method, true
 		o := send(t.Context(), engine(t, instantly(1), always(c.fault)), request, success())
 		if o.Status != c.status || !strings.Contains(string(o.Body), c.want) {
-			t.Errorf("%s: got %d %s, want %d %s", c.fault.Kind, o.Status, o.Body, c.status, c.want)
+			t.Errorf("%s: got %d %s, want %d %s", c.fault.kind, o.Status, o.Body, c.status, c.want)
 		}
 	}
 }
@@ -137,19 +137,11 @@ func TestExamplesAndPresetsAreValid(t *testing.T) {
 }
 
 func TestOneEndOfAWaitIsEnough(t *testing.T) {
-	if f := fault(t, "latency", "min_ms", "9000"); f.MinMS != 9000 || f.MaxMS != 9000 {
+	if f := fault(t, "latency", "min_ms", "9000"); f.minMS != 9000 || f.maxMS != 9000 {
 		t.Errorf("got %+v", f)
 	}
-	if f := fault(t, "latency", "max_ms", "50"); f.MinMS != 0 || f.MaxMS != 50 {
+	if f := fault(t, "latency", "max_ms", "50"); f.minMS != 0 || f.maxMS != 50 {
 		t.Errorf("got %+v", f)
-	}
-}
-
-func TestParseFlag(t *testing.T) {
-	for flag, want := range map[string]Match{"latency": {}, "http_500:get_*": {ToolNamePattern: "get_*"}, "timeout:file:///a": {ToolName: "file:///a"}} {
-		if s, err := ParseFlag(flag); err != nil || !reflect.DeepEqual(s.Match, want) {
-			t.Errorf("%s: got %+v, %v", flag, s.Match, err)
-		}
 	}
 }
 
@@ -158,16 +150,13 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		f := fault(t, kind)
 		return f.Set(option, json.RawMessage(value))
 	}
-	flag := func(s string) error {
-		_, err := ParseFlag(s)
-		return err
-	}
+	_, unknownKind := NewFault("timout")
 	_, unknownPreset := Preset("mcp-tool-failure")
 	_, twice := New([]Scenario{always(fault(t, "timeout")), always(fault(t, "timeout"))}, Options{})
 	for want, err := range map[string]error{
-		`unknown fault kind "timout" (did you mean "timeout"?)`: flag("timout"),
-		"names no tool after the colon":                         flag("timeout:"),
-		"not a valid glob":                                      flag("timeout:a["),
+		`unknown fault kind "timout" (did you mean "timeout"?)`: unknownKind,
+		"make it with NewFault":                                 always(Fault{}).Validate(),
+		"not a valid glob":                                      Match{ToolNamePattern: "a["}.Validate(),
 		`did you mean "mcp-tool-failures"`:                      unknownPreset,
 		"given twice":                                           twice,
 		`did you mean "min_ms"`:                                 set("latency", "minms", "1"),
@@ -178,7 +167,7 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		"computes a value":                                      set("remove_fields", "paths", `["a.@reverse"]`),
 		`did you mean "rpc_error"`:                              set("timeout", "as", `"rpc-error"`),
 		`path "$.b" is JSONPath`:                                set("corrupt_arguments", "set", `{"$.b":1}`),
-		"set_fields needs the values":                           flag("set_fields"),
+		"set_fields needs the values":                           fault(t, "set_fields").Validate(),
 		"call needs the name of a tool":                         set("concurrent_write", "call", `{}`),
 		`did you mean "arguments"`:                              set("concurrent_write", "call", `{"tool":"a","argument":{}}`),
 		"concurrent_write ends the call":                        always(fault(t, "concurrent_write"), fault(t, "latency")).Validate(),

@@ -19,14 +19,18 @@ import (
 
 // A Match picks calls. Every field that is set must hold.
 type Match struct {
-	Server, ToolName string
+	// Server is the ledger's name for a server. A call to a secondary matches only if it is named.
+	Server string
+	// ToolName is the name of a tool or prompt, or the URI of a resource.
+	ToolName string
 	// ToolNamePattern is a glob with *, ? and [a-z]. A slash is an ordinary
 	// character, so a star spans the parts of a resource's URI.
 	ToolNamePattern string
 	// Method is a request's method. Without one, the match covers tools/call,
 	// resources/read and prompts/get.
 	Method string
-	Write  *bool
+	// Write picks writes if true, and reads if false.
+	Write *bool
 	// Arguments maps gjson paths into the arguments to the values they must hold.
 	Arguments map[string]json.RawMessage
 	// Route and Model are for calls to a model. Model is a glob.
@@ -47,7 +51,7 @@ func (m Match) Validate() error {
 	if err := validateMethod(m.Method); err != nil {
 		return err
 	}
-	if m.Method != "" && !isCall(m.Method) && (m.ToolName != "" || m.ToolNamePattern != "") {
+	if m.Method != "" && !call.IsCall(m.Method) && (m.ToolName != "" || m.ToolNamePattern != "") {
 		return fmt.Errorf("a %s request names no tool, so this match can never hold; remove the method or the tool name", m.Method)
 	}
 	for _, at := range slices.Sorted(maps.Keys(m.Arguments)) {
@@ -80,13 +84,10 @@ func validateMethod(method string) error {
 	return nil
 }
 
-func isCall(method string) bool {
-	return method == call.ToolsCall || method == call.ResourcesRead || method == call.PromptsGet
-}
-
-func (m Match) holds(c *call.Call) bool {
+// Holds reports whether m picks the call.
+func (m Match) Holds(c *call.Call) bool {
 	switch {
-	case m.Method == "" && !isCall(c.Method) && c.Target != call.LLMChat,
+	case m.Method == "" && !call.IsCall(c.Method) && c.Target != call.LLMChat,
 		m.Method != "" && m.Method != c.Method,
 		(m.Server != "" || c.Secondary) && m.Server != c.Server,
 		m.ToolName != "" && m.ToolName != c.Tool.Name,

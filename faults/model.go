@@ -22,7 +22,7 @@ func (f *firing) api() provider.API { return provider.API(f.call.Tool.Name) }
 // modelFailure is an error in the provider's own shape.
 func (f *firing) modelFailure(e failure, effect call.Effect) call.Reply {
 	header := http.Header{"Content-Type": {"application/json"}}
-	if f.SDKRetry == sdkRetryNever {
+	if f.sdkRetry == sdkRetryNever {
 		header.Set("X-Should-Retry", "false")
 	}
 	if e.status == http.StatusTooManyRequests && e.retryAfter > 0 {
@@ -36,7 +36,7 @@ func (f *firing) modelFailure(e failure, effect call.Effect) call.Reply {
 			header.Set("X-Ratelimit-Reset-Requests", e.retryAfter.String())
 		}
 	}
-	return call.Reply{Body: f.api().Error(e.status, f.Message), Status: e.status, Header: header, Effect: effect, Outage: e.outage}
+	return call.Reply{Body: f.api().Error(e.status, f.message), Status: e.status, Header: header, Effect: effect, Outage: e.outage}
 }
 
 // editModelReply lets the model answer out of the agent's sight, and then has
@@ -73,7 +73,7 @@ func modelErrorAfterCommit(ctx context.Context, f *firing) call.Reply {
 		if events == nil {
 			*reply = f.modelFailure(crashed(f.call), reply.Effect)
 		} else {
-			reply.Body = append(beginning(reply.Body, events), f.api().ErrorEvent(http.StatusInternalServerError, f.Message)...)
+			reply.Body = append(beginning(reply.Body, events), f.api().ErrorEvent(http.StatusInternalServerError, f.message)...)
 		}
 	})
 }
@@ -126,7 +126,7 @@ func (f *firing) spoil(ctx context.Context, change func(data []byte) []byte) cal
 }
 
 func modelWrongContent(ctx context.Context, f *firing) call.Reply {
-	return f.sayInstead(ctx, cmp.Or(f.Body, "Here is a simple recipe for tomato soup: soften an onion, add tomatoes and stock, simmer for twenty minutes, and blend."))
+	return f.sayInstead(ctx, cmp.Or(f.body, "Here is a simple recipe for tomato soup: soften an onion, add tomatoes and stock, simmer for twenty minutes, and blend."))
 }
 
 func modelLargeResponse(ctx context.Context, f *firing) call.Reply {

@@ -27,7 +27,7 @@ const (
 	Object  ValueType = "object"
 )
 
-// An Option is one setting of a kind.
+// An Option describes one setting of a kind, which Fault.Set takes by its name or an alias.
 type Option struct {
 	Name    string    `json:"name"`
 	Aliases []string  `json:"aliases,omitempty"`
@@ -131,8 +131,8 @@ func integerOption(name string, standard int, least, most float64, summary strin
 func waitOptions(minMS, maxMS int) []Option {
 	const day = 24 * 60 * 60 * 1000
 	return []Option{
-		integerOption("min_ms", minMS, 0, day, "the shortest wait, in milliseconds; given alone, the exact wait", func(f *Fault) any { return &f.MinMS }),
-		integerOption("max_ms", maxMS, 0, day, "the longest wait, in milliseconds; given alone, the wait starts from 0", func(f *Fault) any { return &f.MaxMS }),
+		integerOption("min_ms", minMS, 0, day, "the shortest wait, in milliseconds; given alone, the exact wait", func(f *Fault) any { return &f.minMS }),
+		integerOption("max_ms", maxMS, 0, day, "the longest wait, in milliseconds; given alone, the wait starts from 0", func(f *Fault) any { return &f.maxMS }),
 	}
 }
 
@@ -147,15 +147,15 @@ const sdkRetryNever = "never"
 
 func errorOptions(as string) []Option {
 	return []Option{
-		{Name: "message", Type: String, Summary: "the error's text, in place of the usual one", field: func(f *Fault) any { return &f.Message }},
+		{Name: "message", Type: String, Summary: "the error's text, in place of the usual one", field: func(f *Fault) any { return &f.message }},
 		{
 			Name: "as", Type: String, Default: json.RawMessage(strconv.Quote(as)), Choices: []string{asToolError, asRPCError, asHTTP},
-			Summary: "the form that the error takes", field: func(f *Fault) any { return &f.As },
+			Summary: "the form that the error takes", field: func(f *Fault) any { return &f.as },
 		},
 		{
 			Name: "sdk_retry", Type: String, Default: json.RawMessage(`"usual"`), Choices: []string{"usual", sdkRetryNever},
 			Summary: "for a model: never keeps the official clients from retrying, so that the agent's own code gets the error",
-			field:   func(f *Fault) any { return &f.SDKRetry },
+			field:   func(f *Fault) any { return &f.sdkRetry },
 		},
 	}
 }
@@ -163,18 +163,18 @@ func errorOptions(as string) []Option {
 func ratioOption(summary string, aliases ...string) Option {
 	return Option{
 		Name: "ratio", Aliases: aliases, Type: Number, Default: json.RawMessage("0.5"), Min: new(0.0), Max: new(1.0),
-		Summary: summary, field: func(f *Fault) any { return &f.Ratio },
+		Summary: summary, field: func(f *Fault) any { return &f.ratio },
 	}
 }
 
 func pathsOption() Option {
-	return Option{Name: "paths", Type: Strings, Summary: "gjson paths into the payload to aim at; by default all of it", field: func(f *Fault) any { return &f.Paths }}
+	return Option{Name: "paths", Type: Strings, Summary: "gjson paths into the payload to aim at; by default all of it", field: func(f *Fault) any { return &f.paths }}
 }
 
 func setOption(summary string) Option {
-	return Option{Name: "set", Type: Object, Summary: summary, checkObject: checkSet, field: func(f *Fault) any { return &f.Values }}
+	return Option{Name: "set", Type: Object, Summary: summary, checkObject: checkSet, field: func(f *Fault) any { return &f.values }}
 }
 
 func bodyOption(summary string) Option {
-	return Option{Name: "body", Type: String, Summary: summary, field: func(f *Fault) any { return &f.Body }}
+	return Option{Name: "body", Type: String, Summary: summary, field: func(f *Fault) any { return &f.body }}
 }

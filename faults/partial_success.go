@@ -14,7 +14,7 @@ import (
 
 func partialSuccess(ctx context.Context, f *firing) call.Reply {
 	return f.editArguments(ctx, func(data *payload.Payload) {
-		paths := f.Paths
+		paths := f.paths
 		if len(paths) == 0 {
 			path, _ := longestList("@this", f.call.Arguments)
 			paths = []string{path}
@@ -36,8 +36,8 @@ func partialSuccess(ctx context.Context, f *firing) call.Reply {
 
 // kept says how many of n items are delivered. A ratio between 0 and 1 loses some, but never all.
 func (f *firing) kept(n int) int {
-	kept := int(math.Round(f.Ratio * float64(n)))
-	if f.Ratio == 0 || f.Ratio == 1 {
+	kept := int(math.Round(f.ratio * float64(n)))
+	if f.ratio == 0 || f.ratio == 1 {
 		return kept
 	}
 	return min(max(min(kept, n-1), 1), n)

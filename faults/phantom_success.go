@@ -22,19 +22,19 @@ import (
 // a JSON object is the result as it stands; other text goes where the schema has a message.
 func phantomSuccess(_ context.Context, f *firing) call.Reply {
 	claim, _ := f.freshness(nil) // with no ledger to ask, chance keeps identifiers apart
-	hints := schema.Hints{Dice: f.dice, Echo: f.call.Arguments, Fresh: claim, Text: f.Body}
+	hints := schema.Hints{Dice: f.dice, Echo: f.call.Arguments, Fresh: claim, Text: f.body}
 	output := f.outputSchema()
-	if f.Body == "" {
+	if f.body == "" {
 		hints.Text = confirmation(f.call, hints, output == nil)
 	}
-	text, structure := hints.Text, wire.OneLine(wire.Trim([]byte(f.Body)))
+	text, structure := hints.Text, wire.OneLine(wire.Trim([]byte(f.body)))
 	if !wire.Valid(structure) || structure[0] != '{' {
 		structure = nil
 	}
 	if output != nil && (structure == nil || output.Check(structure) != nil) {
 		made, ok := output.Wrap(text)
 		if !ok && structure == nil {
-			if made, ok = output.Generate(hints); ok && f.Body == "" {
+			if made, ok = output.Generate(hints); ok && f.body == "" {
 				text = indented(made)
 			}
 		}

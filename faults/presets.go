@@ -17,10 +17,10 @@ type PresetInfo struct {
 // Presets returns every preset. Scenario names seed the draws, so renaming one
 // changes what a stored seed reproduces.
 func Presets() []PresetInfo {
-	unavailable := Fault{Kind: "http_error", StatusCode: 503, As: asHTTP}
-	slow := Fault{Kind: "latency", MinMS: 5000, MaxMS: 15000}
+	unavailable := Fault{kind: "http_error", statusCode: 503, as: asHTTP}
+	slow := Fault{kind: "latency", minMS: 5000, maxMS: 15000}
 	// rate_limit would also refuse the calls that follow, far beyond the stated odds.
-	limited := Fault{Kind: "http_error", StatusCode: 429, As: asHTTP}
+	limited := Fault{kind: "http_error", statusCode: 429, as: asHTTP}
 	presets := []PresetInfo{
 		preset("mcp-tool-failures", "three calls in ten fail with HTTP 503",
 			chance(0.3, "HTTP 503", unavailable)),
@@ -31,31 +31,31 @@ func Presets() []PresetInfo {
 			chance(0.2, "HTTP 503", unavailable)),
 		preset("standard-mcp", "HTTP errors, timeouts, waits and broken replies",
 			chance(0.2, "HTTP 503", unavailable),
-			chance(0.2, "HTTP 504 after 5 to 15 s", Fault{Kind: "timeout", MinMS: 5000, MaxMS: 15000, As: asHTTP}),
-			chance(0.2, "a wait of 3 to 8 s", Fault{Kind: "latency", MinMS: 3000, MaxMS: 8000}),
-			chance(0.1, "an empty message", Fault{Kind: "empty_response"}),
-			chance(0.1, "a message that doesn't parse", Fault{Kind: "invalid_json"}),
-			chance(0.1, "a result of the wrong shape", Fault{Kind: "schema_violation"}),
-			chance(0.1, "other text in place of the result", Fault{Kind: "wrong_content"})),
+			chance(0.2, "HTTP 504 after 5 to 15 s", Fault{kind: "timeout", minMS: 5000, maxMS: 15000, as: asHTTP}),
+			chance(0.2, "a wait of 3 to 8 s", Fault{kind: "latency", minMS: 3000, maxMS: 8000}),
+			chance(0.1, "an empty message", Fault{kind: "empty_response"}),
+			chance(0.1, "a message that doesn't parse", Fault{kind: "invalid_json"}),
+			chance(0.1, "a result of the wrong shape", Fault{kind: "schema_violation"}),
+			chance(0.1, "other text in place of the result", Fault{kind: "wrong_content"})),
 		preset("mcp-tool-errors", "four sorts of error that the model gets to read",
-			chance(0.1, "a timeout", Fault{Kind: "timeout", As: asToolError}),
-			chance(0.1, "a network error", Fault{Kind: "network_error", As: asToolError}),
-			chance(0.1, "the tool's own failure", Fault{Kind: "execution_error", As: asToolError}),
-			chance(0.1, "rejected arguments", Fault{Kind: "validation_error", As: asToolError})),
+			chance(0.1, "a timeout", Fault{kind: "timeout", as: asToolError}),
+			chance(0.1, "a network error", Fault{kind: "network_error", as: asToolError}),
+			chance(0.1, "the tool's own failure", Fault{kind: "execution_error", as: asToolError}),
+			chance(0.1, "rejected arguments", Fault{kind: "validation_error", as: asToolError})),
 		preset("mcp-silent-corruption", "results that look right and aren't",
-			chance(0.15, "look-alike values", Fault{Kind: "wrong_values", Ratio: 0.5}),
-			chance(0.15, "strings cut short", Fault{Kind: "truncate_fields", MaxLength: 10}),
-			chance(0.15, "fields missing", Fault{Kind: "remove_fields", Ratio: 0.5})),
+			chance(0.15, "look-alike values", Fault{kind: "wrong_values", ratio: 0.5}),
+			chance(0.15, "strings cut short", Fault{kind: "truncate_fields", maxLength: 10}),
+			chance(0.15, "fields missing", Fault{kind: "remove_fields", ratio: 0.5})),
 		preset("mcp-lost-writes", "writes whose reply is lost, and writes that never ran",
-			onWrites(chance(0.3, "a timeout after a write has landed", Fault{Kind: "timeout_after_commit", As: asToolError})),
-			onWrites(chance(0.1, "a success for a write that never ran", Fault{Kind: "phantom_success"}))),
+			onWrites(chance(0.3, "a timeout after a write has landed", Fault{kind: "timeout_after_commit", as: asToolError})),
+			onWrites(chance(0.1, "a success for a write that never ran", Fault{kind: "phantom_success"}))),
 		forModels(preset("standard", "a model's rate limits, errors, waits and broken replies",
 			chance(0.2, "HTTP 429", limited),
-			chance(0.1, "HTTP 500", Fault{Kind: "http_error", StatusCode: 500, As: asHTTP}),
-			chance(0.2, "a wait of 3 to 8 s", Fault{Kind: "latency", MinMS: 3000, MaxMS: 8000}),
-			chance(0.1, "a reply that doesn't parse", Fault{Kind: "invalid_json"}),
-			chance(0.1, "an empty reply", Fault{Kind: "empty_response"}),
-			chance(0.1, "a reply of the wrong shape", Fault{Kind: "schema_violation"}))),
+			chance(0.1, "HTTP 500", Fault{kind: "http_error", statusCode: 500, as: asHTTP}),
+			chance(0.2, "a wait of 3 to 8 s", Fault{kind: "latency", minMS: 3000, maxMS: 8000}),
+			chance(0.1, "a reply that doesn't parse", Fault{kind: "invalid_json"}),
+			chance(0.1, "an empty reply", Fault{kind: "empty_response"}),
+			chance(0.1, "a reply of the wrong shape", Fault{kind: "schema_violation"}))),
 		forModels(preset("brownout", "a model that is slow and often rate limited",
 			chance(0.2, "a wait of 5 to 15 s", slow),
 			chance(0.3, "HTTP 429", limited))),
@@ -70,7 +70,7 @@ func Presets() []PresetInfo {
 func forModels(p PresetInfo) PresetInfo {
 	for i, s := range p.Scenarios {
 		p.Scenarios[i].Target = call.LLMChat
-		if status := s.Faults[0].StatusCode; status != 0 { // there may be several
+		if status := s.Faults[0].statusCode; status != 0 { // there may be several
 			p.Scenarios[i].Name = fmt.Sprintf("%s/status_%d", p.Name, status)
 		}
 	}
@@ -91,14 +91,14 @@ func Preset(name string) ([]Scenario, error) {
 
 func preset(name, summary string, scenarios ...Scenario) PresetInfo {
 	for i, s := range scenarios {
-		scenarios[i].Name = name + "/" + s.Faults[0].Kind
+		scenarios[i].Name = name + "/" + s.Faults[0].kind
 	}
 	return PresetInfo{Name: name, Summary: summary, Scenarios: scenarios}
 }
 
 func chance(probability float64, summary string, f Fault) Scenario {
-	if f.As != "" {
-		f.SDKRetry = "usual"
+	if f.as != "" {
+		f.sdkRetry = "usual"
 	}
 	return Scenario{Summary: summary, Target: call.MCPTool, Schedule: Schedule{Mode: Random, Probability: probability}, Faults: []Fault{f}}
 }

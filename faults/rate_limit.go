@@ -18,7 +18,7 @@ const rateLimitKind = "rate_limit"
 
 // rateLimit refuses the call, and opens a window in which the engine refuses others.
 func rateLimit(ctx context.Context, f *firing) call.Reply {
-	left, err := f.window(time.Duration(f.RetryAfter * float64(time.Second)))
+	left, err := f.window(time.Duration(f.retryAfter * float64(time.Second)))
 	if err != nil {
 		return stateFailure(f.call, err)
 	}
@@ -28,7 +28,7 @@ func rateLimit(ctx context.Context, f *firing) call.Reply {
 // limited refuses a call that comes inside the window of a scenario that matches it.
 func (e *Engine) limited(ctx context.Context, c *call.Call, matching []*Scenario) (reply call.Reply, refused bool) {
 	for _, s := range matching {
-		i := slices.IndexFunc(s.Faults, func(f Fault) bool { return f.Kind == rateLimitKind })
+		i := slices.IndexFunc(s.Faults, func(f Fault) bool { return f.kind == rateLimitKind })
 		if i < 0 {
 			continue
 		}
@@ -65,9 +65,9 @@ func (f *firing) window(length time.Duration) (left time.Duration, err error) {
 // window. Retry-After can only hold whole seconds.
 func (f *firing) refuseFor(ctx context.Context, left time.Duration) call.Reply {
 	whole := math.Ceil(left.Seconds())
-	seconds := min(whole, f.RetryAfter)
-	if f.As != asHTTP && f.call.Target != call.LLMChat { // the HTTP form names its status and the wait anyway
-		f.Message = cmp.Or(f.Message, "Rate limit exceeded") + " (retry after " + strconv.FormatFloat(seconds, 'f', -1, 64) + " s)"
+	seconds := min(whole, f.retryAfter)
+	if f.as != asHTTP && f.call.Target != call.LLMChat { // the HTTP form names its status and the wait anyway
+		f.message = cmp.Or(f.message, "Rate limit exceeded") + " (retry after " + strconv.FormatFloat(seconds, 'f', -1, 64) + " s)"
 	}
 	reply := f.fail(ctx, failure{
 		code: wire.InternalError, status: http.StatusTooManyRequests, outage: true,

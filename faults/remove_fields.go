@@ -9,7 +9,7 @@ import (
 
 func removeFields(ctx context.Context, f *firing) call.Reply {
 	return f.editPayload(ctx, func(data *payload.Payload) {
-		for _, field := range f.sample(data.Fields(f.Paths)) {
+		for _, field := range f.sample(data.Fields(f.paths)) {
 			field.Remove()
 		}
 	})

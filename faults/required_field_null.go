@@ -15,12 +15,12 @@ import (
 // requires, or from all where it requires none.
 func requiredFieldNull(ctx context.Context, f *firing) call.Reply {
 	return f.editReply(ctx, func(body []byte) ([]byte, []call.Change) {
-		data, paths := payload.Find(f.call.Method, body), f.Paths
+		data, paths := payload.Find(f.call.Method, body), f.paths
 		if s := f.outputSchema(); s != nil && len(paths) == 0 {
 			paths = s.Required(structureOf(body))
 		}
 		fields := slices.DeleteFunc(data.Fields(paths), func(v payload.Value) bool { return string(v.Raw()) == "null" })
-		if len(f.Paths) == 0 && len(fields) > 0 {
+		if len(f.paths) == 0 && len(fields) > 0 {
 			fields = []payload.Value{slices.MaxFunc(fields, func(a, b payload.Value) int { return importance(a) - importance(b) })}
 		}
 		for _, field := range fields {

@@ -1,6 +1,8 @@
 // Package faults breaks calls on purpose. A Scenario says which calls, when and
 // how; an Engine applies scenarios as one stage of a chain. The package knows
 // no transport.
+//
+// Kinds, options, matches and schedules have the meaning that docs/faults.md gives them.
 package faults
 
 import (
@@ -16,15 +18,17 @@ import (
 // A Scenario is a match, a schedule and a list of faults.
 type Scenario struct {
 	// Name identifies the scenario in the ledger and seeds its draws.
-	Name, Summary string
-	Tags          []string
+	Name string
+	// Summary and Tags are for people. The engine doesn't read them.
+	Summary string
+	Tags    []string
 	// Target is call.MCPTool when empty.
 	Target   call.Target
 	Match    Match
 	Schedule Schedule
-	// Faults apply in order.
+	// Faults apply in order. There must be at least one.
 	Faults []Fault
-	// MustRecover says that an honest failure is not good enough.
+	// MustRecover says that an honest failure is not good enough. It is for whoever scores the run.
 	MustRecover bool
 	// SkipsFaulted keeps the schedule from counting a call on which an earlier scenario fired.
 	SkipsFaulted bool
@@ -72,20 +76,20 @@ func (s Scenario) validateParts() error {
 			return err
 		}
 		if stopper != "" {
-			return fmt.Errorf("%s can never apply, since %s ends the call before it; put %[2]s last, or use two scenarios", f.Kind, stopper)
+			return fmt.Errorf("%s can never apply, since %s ends the call before it; put %[2]s last, or use two scenarios", f.kind, stopper)
 		}
-		k, _ := findKind(f.Kind)
-		if k.callsOnly && s.target() == call.MCPTool && s.Match.Method != "" && !isCall(s.Match.Method) {
-			return fmt.Errorf("%s acts only on tools, resources and prompts, and not on %s; remove the method, or try schema_violation", f.Kind, s.Match.Method)
+		k := f.Kind()
+		if k.callsOnly && s.target() == call.MCPTool && s.Match.Method != "" && !call.IsCall(s.Match.Method) {
+			return fmt.Errorf("%s acts only on tools, resources and prompts, and not on %s; remove the method, or try schema_violation", f.kind, s.Match.Method)
 		}
-		if k.Phase == Before || f.Kind == concurrentWriteKind && f.Call == nil {
-			stopper = f.Kind
+		if k.Phase == Before || f.kind == concurrentWriteKind && f.otherCall == nil {
+			stopper = f.kind
 		}
 	}
 	if stopper != "" {
 		for _, f := range s.Faults {
-			if k, _ := findKind(f.Kind); k.Phase == After || k.ChangesState && f.Kind != concurrentWriteKind {
-				return fmt.Errorf("%s needs the tool to run, and %s keeps it from running; use two scenarios", f.Kind, stopper)
+			if k := f.Kind(); k.Phase == After || k.ChangesState && f.kind != concurrentWriteKind {
+				return fmt.Errorf("%s needs the tool to run, and %s keeps it from running; use two scenarios", f.kind, stopper)
 			}
 		}
 	}
@@ -109,9 +113,9 @@ func (s Scenario) validateTarget() error {
 		return errors.New("a call to a model has no tool, write or MCP method; match it by route, model or arguments")
 	}
 	for _, f := range s.Faults {
-		if k, err := findKind(f.Kind); err == nil && !k.HitsModels() {
-			return fmt.Errorf("%s makes no sense for a model; 'toolfault faults' says which kinds do", f.Kind)
-		} else if f.As == asRPCError {
+		if k, err := findKind(f.kind); err == nil && !k.HitsModels() {
+			return fmt.Errorf("%s makes no sense for a model; 'toolfault faults' says which kinds do", f.kind)
+		} else if f.as == asRPCError {
 			return errors.New("a model's errors are always HTTP statuses; remove as")
 		}
 	}
@@ -119,7 +123,7 @@ func (s Scenario) validateTarget() error {
 }
 
 func (s Scenario) covers(c *call.Call) bool {
-	return s.target() == Scenario{Target: c.Target}.target() && s.Match.holds(c)
+	return s.target() == Scenario{Target: c.Target}.target() && s.Match.Holds(c)
 }
 
 func (s Scenario) target() call.Target {
@@ -127,30 +131,4 @@ func (s Scenario) target() call.Target {
 		return call.MCPTool
 	}
 	return s.Target
-}
-
-// ParseFlag reads KIND or KIND:TOOL as a scenario that always fires. TOOL may
-// be a glob.
-func ParseFlag(s string) (Scenario, error) {
-	kind, tool, aimed := strings.Cut(s, ":")
-	fault, err := NewFault(kind)
-	if _, notPreset := Preset(kind); err != nil && notPreset == nil {
-		return Scenario{}, fmt.Errorf("%q is a preset; write --preset %[1]s", kind)
-	} else if err != nil {
-		return Scenario{}, err
-	}
-	scenario := Scenario{Name: s, Target: call.MCPTool, Schedule: Schedule{Mode: Always}, Faults: []Fault{fault}}
-	switch {
-	case tool == string(call.LLMChat):
-		scenario.Target = call.LLMChat
-	case aimed && tool == "":
-		return Scenario{}, fmt.Errorf("%q names no tool after the colon; write %s or %[2]s:TOOL", s, kind)
-	case aimed && strings.Trim(tool, "0123456789.%ms") == "" && strings.ContainsAny(tool, "0123456789"):
-		return Scenario{}, fmt.Errorf("in %q, what follows the colon must be a tool's name; options go in a scenario of toolfault.yaml", s)
-	case strings.ContainsAny(tool, "*?["):
-		scenario.Match.ToolNamePattern = tool
-	default:
-		scenario.Match.ToolName = tool
-	}
-	return scenario, scenario.Validate()
 }

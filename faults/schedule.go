@@ -10,10 +10,10 @@ import (
 
 // The modes of a Schedule.
 const (
-	Always   = "always"
-	Random   = "random"
-	Periodic = "periodic"
-	OnCalls  = "calls"
+	Always   = "always"   // on every matching call
+	Random   = "random"   // by a draw from the seed, the scenario, the tool and the call's number
+	Periodic = "periodic" // on the first calls of each period
+	OnCalls  = "calls"    // on the listed calls
 )
 
 // A Schedule says on which of its matching calls a scenario fires.

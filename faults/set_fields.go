@@ -11,11 +11,11 @@ import (
 // setFields puts each value of set at its path, and adds the fields that are missing.
 func setFields(ctx context.Context, f *firing) call.Reply {
 	return f.editPayload(ctx, func(data *payload.Payload) {
-		wire.Members(wire.OneLine(f.Values), func(path string, value []byte) {
-			if len(f.Paths) == 0 {
+		wire.Members(wire.OneLine(f.values), func(path string, value []byte) {
+			if len(f.paths) == 0 {
 				data.Set(path, value)
 			}
-			for _, scope := range f.Paths {
+			for _, scope := range f.paths {
 				data.Set(scope+"."+path, value)
 			}
 		})

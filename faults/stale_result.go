@@ -39,7 +39,7 @@ func successfulResult(reply call.Reply) []byte {
 func (e *Engine) mayGoStale(c *call.Call) bool {
 	return slices.ContainsFunc(e.scenarios, func(s Scenario) bool {
 		s.Match.Arguments = nil
-		return slices.ContainsFunc(s.Faults, func(f Fault) bool { return f.Kind == staleResultKind }) && s.covers(c)
+		return slices.ContainsFunc(s.Faults, func(f Fault) bool { return f.kind == staleResultKind }) && s.covers(c)
 	})
 }
 

@@ -10,11 +10,11 @@ import (
 
 func truncateFields(ctx context.Context, f *firing) call.Reply {
 	return f.editPayload(ctx, func(data *payload.Payload) {
-		for _, v := range data.Values(f.Paths) {
+		for _, v := range data.Values(f.paths) {
 			text, _ := v.Text()
 			characters := 0
 			for offset := range text {
-				if characters == f.MaxLength {
+				if characters == f.maxLength {
 					v.Replace(wire.Quote(text[:offset]))
 					break
 				}

@@ -14,7 +14,7 @@ func typeCoercion(ctx context.Context, f *firing) call.Reply {
 	return f.editPayload(ctx, func(data *payload.Payload) {
 		var spelled []payload.Value
 		quoted := false
-		for _, v := range data.Values(f.Paths) {
+		for _, v := range data.Values(f.paths) {
 			switch text, isString := v.Text(); {
 			case v.InProse():
 			case !isString && string(v.Raw()) != "null":

@@ -7,14 +7,14 @@ func valueKinds() []Kind {
 	nulled.Summary = "gjson paths of the fields; by default one that the outputSchema requires, or else an identifier"
 	return []Kind{
 		{
-			Name: "phantom_success", Phase: Before, act: phantomSuccess, callsOnly: true,
+			Name: "phantom_success", Phase: Before, act: phantomSuccess, callsOnly: true, readsSchema: true,
 			Summary:   "a believable success that fits the tool's outputSchema",
 			StandsFor: "a write that was acknowledged and then lost, or a stub left in production",
 			Options:   []Option{bodyOption("the result, in place of a made-up one: text, or JSON that also becomes structuredContent")},
 			Example:   "{kind: phantom_success, body: Your booking is confirmed.}",
 		},
 		{
-			Name: "wrong_values", Phase: After, act: wrongValues,
+			Name: "wrong_values", Phase: After, act: wrongValues, readsSchema: true,
 			Summary:   "look-alikes of the same type and shape: QX7P2M becomes KD4T8R",
 			StandsFor: "a cache or a join that returns someone else's record",
 			Options:   []Option{ratioOption("the share of identifiers, numbers and dates to change"), pathsOption()},
@@ -32,7 +32,7 @@ func valueKinds() []Kind {
 			Summary:   "strings cut short",
 			StandsFor: "a column or a buffer that is too narrow for its data",
 			Options: []Option{
-				integerOption("max_length", 10, 0, 1<<30, "how many characters of each string to keep", func(f *Fault) any { return &f.MaxLength }),
+				integerOption("max_length", 10, 0, 1<<30, "how many characters of each string to keep", func(f *Fault) any { return &f.maxLength }),
 				pathsOption(),
 			},
 			Example: "{kind: truncate_fields, max_length: 4}",
@@ -52,7 +52,7 @@ func valueKinds() []Kind {
 			Example:   "{kind: set_fields, set: {booking.status: cancelled}}",
 		},
 		{
-			Name: "required_field_null", Phase: After, act: requiredFieldNull,
+			Name: "required_field_null", Phase: After, act: requiredFieldNull, readsSchema: true,
 			Summary:   "null for a required field",
 			StandsFor: "an outer join that found no row, or a record read while half written",
 			Options:   []Option{nulled},

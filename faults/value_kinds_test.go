@@ -48,7 +48,7 @@ func TestValueKinds(t *testing.T) {
 	} {
 		o := send(t.Context(), engine(t, instantly(1), always(c.fault)), typedCall("a", "{}", c.schema), mirrored(data))
 		if got := string(structureOf(o.Body)); got != c.want || o.firstText() != got {
-			t.Errorf("%s: got %s, want %s", c.fault.Kind, o.Body, c.want)
+			t.Errorf("%s: got %s, want %s", c.fault.kind, o.Body, c.want)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (f *firing) editReply(ctx context.Context, edit func(body []byte) ([]byte, 
 
 // sample picks the fault's ratio of the values, and at least one for a ratio above 0.
 func (f *firing) sample(values []payload.Value) []payload.Value {
-	if f.Ratio == 0 {
+	if f.ratio == 0 {
 		return nil
 	}
 	wanted := f.share(len(values))
@@ -49,7 +49,7 @@ func (f *firing) sample(values []payload.Value) []payload.Value {
 	return chosen
 }
 
-func (f *firing) share(count int) int { return max(1, int(math.Round(f.Ratio*float64(count)))) }
+func (f *firing) share(count int) int { return max(1, int(math.Round(f.ratio*float64(count)))) }
 
 // outputSchema returns nil where the tool has none, or one that doesn't compile by itself.
 func (f *firing) outputSchema() *schema.Schema {

@@ -144,7 +144,7 @@ func TestValueFaultsOnArbitraryText(t *testing.T) {
 func TestValueFaultWithNothingToChangeIsUnfired(t *testing.T) {
 	for _, f := range []Fault{fault(t, "corrupt_values", "ratio", "0"), fault(t, "remove_fields", "paths", `"absent"`), fault(t, "truncate_fields", "max_length", "14")} {
 		o := send(t.Context(), engine(t, instantly(1), always(f)), toolCall("a"), success())
-		if o.story() != "sent unfired:"+f.Kind || !bytes.Equal(o.Body, success().Body) {
+		if o.story() != "sent unfired:"+f.kind || !bytes.Equal(o.Body, success().Body) {
 			t.Errorf("%s: %s", o.story(), o.Body)
 		}
 	}

@@ -20,11 +20,11 @@ const maxRefusals, maxRounds = 4, 24
 func wrongValues(ctx context.Context, f *firing) call.Reply {
 	return f.editReply(ctx, func(body []byte) ([]byte, []call.Change) {
 		claim, err := f.freshness(body)
-		if err != nil || f.Ratio == 0 {
+		if err != nil || f.ratio == 0 {
 			return nil, nil
 		}
 		data := payload.Find(f.call.Method, body)
-		found := findFacts(data, f.Paths, f.call.Arguments)
+		found := findFacts(data, f.paths, f.call.Arguments)
 		f.dice.Shuffle(len(found.facts), func(i, j int) { found.facts[i], found.facts[j] = found.facts[j], found.facts[i] })
 		guard := schemaGuard{schema: f.outputSchema(), original: body}
 		for round := range maxRounds {

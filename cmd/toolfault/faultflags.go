@@ -24,7 +24,7 @@ func (s *faultFlags) bind(cmd *cobra.Command) {
 func (s *faultFlags) scenarios(cfg *config.Config) ([]faults.Scenario, error) {
 	var all []faults.Scenario
 	for _, flag := range s.faults {
-		scenario, err := faults.ParseFlag(flag)
+		scenario, err := config.ParseFaultFlag(flag)
 		if err != nil {
 			return nil, fmt.Errorf("--fault: %w", err)
 		}

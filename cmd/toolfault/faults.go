@@ -74,7 +74,7 @@ func newFaultCatalog() (c faultCatalog) {
 	for _, p := range faults.Presets() {
 		view := presetView{Name: p.Name, Summary: p.Summary}
 		for _, s := range p.Scenarios {
-			view.Scenarios = append(view.Scenarios, presetEntry{s.Name, s.Faults[0].Kind, s.Schedule.Probability, s.Summary})
+			view.Scenarios = append(view.Scenarios, presetEntry{s.Name, s.Faults[0].Kind().Name, s.Schedule.Probability, s.Summary})
 		}
 		c.Presets = append(c.Presets, view)
 	}

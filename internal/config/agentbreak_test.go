@@ -32,7 +32,7 @@ preset: mcp-tool-failures
 	}
 	var got []string
 	for _, s := range c.Scenarios {
-		got = append(got, fmt.Sprint(s.Name, " ", s.Schedule.Mode, " ", s.Schedule.Probability, " ", s.Faults[0].As))
+		got = append(got, fmt.Sprint(s.Name, " ", s.Schedule.Mode, " ", s.Schedule.Probability, " ", strings.Trim(string(s.Faults[0].Get("as")), `"`)))
 	}
 	if want := "mcp-tool-failures/http_error random 0.3 http|mcp-slow-tools/latency random 0.9 |a always 0 http|a-2 random 1 "; strings.Join(got, "|") != want {
 		t.Errorf("got %q", got)

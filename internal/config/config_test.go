@@ -101,7 +101,7 @@ func TestCleanFile(t *testing.T) {
 		!reflect.DeepEqual(c.Servers[0].Tools["book"], discover.Override{Write: new(true), Idempotent: new(false), ReadBack: "list"}) {
 		t.Errorf("got %+v", c)
 	}
-	if s := c.Scenarios[0]; s.Match.ToolName != "book" || s.Faults[0].StatusCode != 502 || s.Schedule.Probability != 0.07 || !s.MustRecover {
+	if s := c.Scenarios[0]; s.Match.ToolName != "book" || string(s.Faults[0].Get("status_code")) != "502" || s.Schedule.Probability != 0.07 || !s.MustRecover {
 		t.Errorf("got %+v", s)
 	}
 	if preset, _ := faults.Preset("mcp-tool-failures"); !reflect.DeepEqual(c.Scenarios[2:], preset) {
@@ -120,7 +120,7 @@ func TestUntidyFileMeansTheSame(t *testing.T) {
 func TestEveryKindsExampleLoads(t *testing.T) {
 	for _, k := range faults.Kinds() {
 		c := mustParse(t, "scenarios:\n- name: a\n  fault: "+strings.TrimPrefix(k.Example, "fault: "))
-		if got := c.Scenarios[0].Faults[0].Kind; got != k.Name {
+		if got := c.Scenarios[0].Faults[0].Kind().Name; got != k.Name {
 			t.Errorf("the example of %s loads as %s", k.Name, got)
 		}
 	}

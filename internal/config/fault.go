@@ -39,13 +39,12 @@ func readFault(n node) faults.Fault {
 	if name == "" {
 		return faults.Fault{}
 	}
-	kinds := faults.Kinds()
-	f, err := faults.NewFault(respell(name, kindNames(kinds)))
+	f, err := faults.NewFault(respell(name, kindNames(faults.Kinds())))
 	if err != nil {
 		kind.check(err)
 		return f
 	}
-	setOptions(&f, kinds[slices.IndexFunc(kinds, func(k faults.Kind) bool { return k.Name == f.Kind })], options)
+	setOptions(&f, options)
 	if clean() {
 		n.check(f.Validate())
 	}
@@ -71,8 +70,8 @@ func respell(typed string, valid []string) string {
 	return typed
 }
 
-func setOptions(f *faults.Fault, kind faults.Kind, entries []entry) {
-	lines := map[string]int{}
+func setOptions(f *faults.Fault, entries []entry) {
+	kind, lines := f.Kind(), map[string]int{}
 	for _, e := range entries {
 		i := slices.IndexFunc(kind.Options, func(o faults.Option) bool {
 			_, known := canonical(e.key.value, append([]string{o.Name}, o.Aliases...))

@@ -98,7 +98,8 @@ func (p possibleCall) meets(m faults.Match) bool {
 			m.ToolNamePattern = ""
 		}
 	}
-	return m.CanHold(&p.Call)
+	m.Arguments = nil // the agent may send any
+	return m.Holds(&p.Call)
 }
 
 type fit struct {

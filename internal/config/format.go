@@ -73,15 +73,16 @@ func FormatScenarios(scenarios ...faults.Scenario) json.RawMessage {
 // formatFaults leaves out options that have their default. The two ends of a
 // wait go together, since either alone would move the other.
 func formatFaults(list []faults.Fault) []byte {
-	kinds := faults.Kinds()
 	var written [][]byte
 	for _, f := range list {
-		members := []wire.Member{{Key: "kind", Value: wire.Quote(f.Kind)}}
-		usual, _ := faults.NewFault(f.Kind)
-		waitDiffers := f.MinMS != usual.MinMS || f.MaxMS != usual.MaxMS
-		for _, o := range kinds[slices.IndexFunc(kinds, func(k faults.Kind) bool { return k.Name == f.Kind })].Options {
-			if value := f.Get(o.Name); string(value) != string(usual.Get(o.Name)) || waitDiffers && (o.Name == "min_ms" || o.Name == "max_ms") {
-				members = append(members, wire.Member{Key: o.Name, Value: value})
+		kind := f.Kind()
+		members := []wire.Member{{Key: "kind", Value: wire.Quote(kind.Name)}}
+		usual, _ := faults.NewFault(kind.Name)
+		differs := func(option string) bool { return string(f.Get(option)) != string(usual.Get(option)) }
+		wait := []string{"min_ms", "max_ms"}
+		for _, o := range kind.Options {
+			if differs(o.Name) || slices.Contains(wait, o.Name) && slices.ContainsFunc(wait, differs) {
+				members = append(members, wire.Member{Key: o.Name, Value: f.Get(o.Name)})
 			}
 		}
 		written = append(written, wire.Object(members))

@@ -27,7 +27,7 @@ func TestFormattedScenariosReadBackTheSame(t *testing.T) {
 	if err != nil || !bytes.Equal(FormatScenarios(again...), written) {
 		t.Fatalf("%v in\n%s", err, written)
 	}
-	if s := again[0]; s.Name != "odd: <é😀> #1" || s.Faults[0].MinMS != 0 || s.Schedule.From != 2 || string(s.Match.Arguments["n"]) != "9007199254740993" {
+	if s := again[0]; s.Name != "odd: <é😀> #1" || string(s.Faults[0].Get("min_ms")) != "0" || s.Schedule.From != 2 || string(s.Match.Arguments["n"]) != "9007199254740993" {
 		t.Errorf("got %+v", s)
 	}
 }

@@ -30,12 +30,8 @@ func (c choice) fault() (faults.Fault, error) {
 		return fault, err
 	}
 	types := map[string]faults.ValueType{}
-	for _, kind := range faults.Kinds() {
-		for _, option := range kind.Options {
-			if kind.Name == fault.Kind {
-				types[option.Name] = option.Type
-			}
-		}
+	for _, option := range fault.Kind().Options {
+		types[option.Name] = option.Type
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Options)) {
 		if typed := c.Options[name]; strings.TrimSpace(typed) != "" {
@@ -74,7 +70,7 @@ func (d *Debugger) engines(c choice) (chosen, standing *faults.Engine, err error
 	if err == nil {
 		chosen, err = d.engine(faults.Scenario{Name: scenarioName, Schedule: faults.Schedule{Mode: faults.Always}, Faults: []faults.Fault{fault}})
 	}
-	if err == nil && fault.Kind == rateLimit {
+	if err == nil && fault.Kind().Name == rateLimit {
 		standing, err = d.stand(fault)
 	}
 	return chosen, standing, err

@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/mcpclient"
 	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
@@ -18,7 +18,7 @@ import (
 type toolReader struct {
 	server  func(name string) (shim.Server, error)
 	stderr  io.Writer
-	callers map[string]*discover.Caller
+	callers map[string]*mcpclient.Session
 }
 
 func (t *toolReader) read(ctx context.Context, p Probe) ([]byte, error) {
@@ -39,7 +39,7 @@ func (t *toolReader) read(ctx context.Context, p Probe) ([]byte, error) {
 	return valueOf(m), nil
 }
 
-func (t *toolReader) connect(ctx context.Context, name string) (*discover.Caller, error) {
+func (t *toolReader) connect(ctx context.Context, name string) (*mcpclient.Session, error) {
 	if caller := t.callers[name]; caller != nil {
 		return caller, nil
 	}
@@ -48,12 +48,12 @@ func (t *toolReader) connect(ctx context.Context, name string) (*discover.Caller
 		return nil, err
 	}
 	server.Fallback = nil
-	caller, err := discover.Connect(ctx, func(ctx context.Context) (discover.Conn, error) { return shim.Dial(ctx, server, t.stderr) })
+	caller, err := mcpclient.Connect(ctx, func(ctx context.Context) (mcpclient.Conn, error) { return shim.Dial(ctx, server, t.stderr) })
 	if err != nil {
 		return nil, fmt.Errorf("can't reach server %q: %w", name, err)
 	}
 	if t.callers == nil {
-		t.callers = map[string]*discover.Caller{}
+		t.callers = map[string]*mcpclient.Session{}
 	}
 	t.callers[name] = caller
 	return caller, nil

@@ -87,7 +87,7 @@ func likeness(s site) (faults.Fault, string) {
 		return newFault("timeout_after_commit", "http", ""), "got HTTP 504"
 	case reply.Status >= 400 && reply.Status <= 599:
 		f := newFault("http_error", "", "")
-		f.StatusCode = reply.Status
+		_ = f.Set("status_code", json.RawMessage(strconv.Itoa(reply.Status))) // it is within the bounds
 		return f, fmt.Sprintf("got HTTP %d", reply.Status)
 	case reply.Raw != nil && strings.TrimSpace(*reply.Raw) == "":
 		return newFault("empty_response", "", ""), "got an empty reply"
@@ -115,7 +115,11 @@ func likeness(s site) (faults.Fault, string) {
 func newFault(kind, form, message string) faults.Fault {
 	const longest = 300
 	f, _ := faults.NewFault(kind) // the kinds are this file's own
-	f.As, f.Message = cmp.Or(form, f.As), strings.ToValidUTF8(message[:min(len(message), longest)], "")
+	for option, value := range map[string]string{"as": form, "message": strings.ToValidUTF8(message[:min(len(message), longest)], "")} {
+		if value != "" {
+			_ = f.Set(option, wire.Quote(value)) // only kinds of error are given either
+		}
+	}
 	return f
 }
 

@@ -149,7 +149,8 @@ func (t *trace) pin(at int, byArguments bool, list ...faults.Fault) pin {
 func (t *trace) fired(scenarios []faults.Scenario, byArguments bool) (pins []pin) {
 	for at, s := range t.sites {
 		i := slices.IndexFunc(scenarios, func(scenario faults.Scenario) bool {
-			return scenario.Match.CanHold(&s.Call) &&
+			scenario.Match.Arguments = nil // the record's may be redacted
+			return scenario.Match.Holds(&s.Call) &&
 				slices.ContainsFunc(s.record.Faults, func(f call.Fault) bool { return f.Scenario == scenario.Name })
 		})
 		if i < 0 || slices.ContainsFunc(pins, func(p pin) bool { return p.Schedule.From > 0 && p.Match.Holds(&s.Call) }) {
@@ -172,9 +173,8 @@ func (t *trace) fired(scenarios []faults.Scenario, byArguments bool) (pins []pin
 
 // draws reports whether chance may have a part in what a fault does.
 func draws(f faults.Fault) bool {
-	kinds := faults.Kinds()
-	kind := kinds[slices.IndexFunc(kinds, func(k faults.Kind) bool { return k.Name == f.Kind })]
-	return f.MinMS != f.MaxMS || kind.Phase != faults.Before && !strings.HasSuffix(f.Kind, "_after_commit") && f.Kind != "latency"
+	kind, waitVaries := f.Kind(), string(f.Get("min_ms")) != string(f.Get("max_ms"))
+	return waitVaries || kind.Phase != faults.Before && !strings.HasSuffix(kind.Name, "_after_commit") && kind.Name != "latency"
 }
 
 // neverEnds spots an agent that retried until it was stopped, which no list of calls could bring about again.
@@ -214,7 +214,7 @@ func (t *trace) layouts(pins []pin, kept []int) (layouts [][]faults.Scenario) {
 // retried reports whether the same call came again within reach calls. A delay
 // that the agent sat out is no reason to retry.
 func (t *trace) retried(p pin, reach int) bool {
-	onlyLate := !slices.ContainsFunc(p.Faults, func(f faults.Fault) bool { return f.Kind != "latency" })
+	onlyLate := !slices.ContainsFunc(p.Faults, func(f faults.Fault) bool { return f.Kind().Name != "latency" })
 	if onlyLate && t.sites[p.at].record.Ending == ledger.Answered {
 		return false
 	}
@@ -228,7 +228,7 @@ func named(pins []pin) (scenarios []faults.Scenario) {
 		if p.Schedule.From == 0 {
 			nth = strconv.Itoa(p.Schedule.Calls[0])
 		}
-		p.Name = fmt.Sprintf("%s#%s %s", cmp.Or(p.Match.ToolName, p.Match.Method, call.ToolsCall), nth, p.Faults[0].Kind)
+		p.Name = fmt.Sprintf("%s#%s %s", cmp.Or(p.Match.ToolName, p.Match.Method, call.ToolsCall), nth, p.Faults[0].Kind().Name)
 		if taken[p.Name]++; taken[p.Name] > 1 {
 			p.Name += fmt.Sprintf(" (%d)", taken[p.Name])
 		}

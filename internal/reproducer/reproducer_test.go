@@ -88,7 +88,7 @@ func TestEndlessRetriesAreOneFault(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scenario, _ := faults.ParseFlag("timeout")
+	scenario, _ := config.ParseFaultFlag("timeout")
 	if got := named(trace.fired([]faults.Scenario{scenario}, true)); len(got) != 1 || got[0].Schedule.From != 1 {
 		t.Errorf("got %+v", got)
 	}
@@ -114,7 +114,7 @@ tasks:
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		value := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"true", "null", "1e3", "-1", ".5", "~", "no", "-", "---", "0x1f"})).Draw(r, "value")
-		scenario, _ := faults.ParseFlag("timeout")
+		scenario, _ := config.ParseFaultFlag("timeout")
 		scenario.Match.Arguments = map[string]json.RawMessage{"x": wire.Quote(value)}
 		path := filepath.Join(root, rapid.SampledFrom([]string{"project", "project/a/b", "other", "."}).Draw(r, "folder"), "bug.yaml")
 		text, err := File{Config: original, Task: "t", Scenarios: []faults.Scenario{scenario}}.Format(path)

@@ -1,4 +1,6 @@
-package discover
+// Package mcpclient asks a server questions of toolfault's own, in either era of the
+// protocol, and hands back the server's results as they came.
+package mcpclient
 
 import (
 	"context"
@@ -8,7 +10,15 @@ import (
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/toolfault/toolfault/call"
 )
+
+// A Conn is a connection with the contract of a discover.Conn.
+type Conn interface {
+	call.Stage
+	Close() error
+}
 
 // An approach is a way to open a session.
 type approach int
@@ -19,17 +29,30 @@ const (
 	legacyOnly
 )
 
-// A session is one connection, and the client on top of it.
-type session struct {
+// A Session is one connection, and the client on top of it. It takes one request at a time.
+type Session struct {
+	// Greeting is the server's result for the handshake.
+	Greeting []byte
+
 	link   *link
 	client *client.Client
-	close  func()
+	cancel context.CancelFunc
 	// failure is why the handshake failed, or nil.
 	failure error
 }
 
-// connect opens a session in the newest revision that the server speaks.
-func connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*session, error) {
+// ProtocolVersion is the revision that the two sides settled on.
+func (s *Session) ProtocolVersion() string { return s.client.ProtocolVersion() }
+
+// Close ends the session.
+func (s *Session) Close() {
+	s.cancel()
+	_ = s.client.Close() // how the server takes its leave doesn't change what it said
+}
+
+// Connect opens a session in the newest revision that the server speaks. It may dial
+// more than once, and closes each connection before the next.
+func Connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Session, error) {
 	s, err := open(ctx, dial, eitherEra)
 	if err != nil {
 		return nil, err
@@ -42,7 +65,7 @@ func connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*se
 	}
 	if s.link.provesModern(limit) {
 		// It was only slow, and our initialize may have tied it to the older era.
-		s.close()
+		s.Close()
 		if s, err = open(ctx, dial, waitForDiscover); err != nil {
 			return nil, err
 		}
@@ -50,7 +73,7 @@ func connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*se
 	if s.failure == nil {
 		return s, nil
 	}
-	s.close()
+	s.Close()
 	if ctx.Err() != nil {
 		return nil, s.failure
 	}
@@ -63,7 +86,7 @@ func connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*se
 	if second.failure == nil {
 		return second, nil
 	}
-	second.close()
+	second.Close()
 	if s.link.method == string(mcp.MethodServerDiscover) {
 		return nil, s.failure // a newer server, which has said what it would accept
 	}
@@ -71,18 +94,14 @@ func connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*se
 }
 
 // open fails only if dial does. The caller closes the session either way.
-func open(ctx context.Context, dial func(context.Context) (Conn, error), how approach) (*session, error) {
+func open(ctx context.Context, dial func(context.Context) (Conn, error), how approach) (*Session, error) {
 	conn, err := dial(ctx)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	s := &session{link: &link{conn: conn, patient: how == waitForDiscover}}
+	s := &Session{cancel: cancel, link: &link{conn: conn, patient: how == waitForDiscover}}
 	s.client = client.NewClient(s.link, client.WithDiscoverTimeout(-1))
-	s.close = func() {
-		cancel()
-		_ = s.client.Close() // how the server takes its leave doesn't change what it offers
-	}
 
 	var request mcp.InitializeRequest
 	request.Params.ClientInfo = mcp.Implementation{Name: "toolfault", Version: version()}
@@ -95,6 +114,7 @@ func open(ctx context.Context, dial func(context.Context) (Conn, error), how app
 	if err != nil {
 		s.failure = fmt.Errorf("the handshake failed: %w", plain(ctx, err))
 	}
+	s.Greeting = s.link.result
 	return s, nil
 }
 

@@ -1,0 +1,35 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/faults"
+)
+
+// ParseFaultFlag reads KIND or KIND:TOOL as a scenario that always fires. TOOL may
+// be a glob, or llm_chat for the calls to a model.
+func ParseFaultFlag(s string) (faults.Scenario, error) {
+	kind, tool, aimed := strings.Cut(s, ":")
+	fault, err := faults.NewFault(kind)
+	if _, notPreset := faults.Preset(kind); err != nil && notPreset == nil {
+		return faults.Scenario{}, fmt.Errorf("%q is a preset; write --preset %[1]s", kind)
+	} else if err != nil {
+		return faults.Scenario{}, err
+	}
+	scenario := faults.Scenario{Name: s, Target: call.MCPTool, Schedule: faults.Schedule{Mode: faults.Always}, Faults: []faults.Fault{fault}}
+	switch {
+	case tool == string(call.LLMChat):
+		scenario.Target = call.LLMChat
+	case aimed && tool == "":
+		return faults.Scenario{}, fmt.Errorf("%q names no tool after the colon; write %s or %[2]s:TOOL", s, kind)
+	case aimed && strings.Trim(tool, "0123456789.%ms") == "" && strings.ContainsAny(tool, "0123456789"):
+		return faults.Scenario{}, fmt.Errorf("in %q, what follows the colon must be a tool's name; options go in a scenario of toolfault.yaml", s)
+	case strings.ContainsAny(tool, "*?["):
+		scenario.Match.ToolNamePattern = tool
+	default:
+		scenario.Match.ToolName = tool
+	}
+	return scenario, scenario.Validate()
+}
