@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	mathrand "math/rand/v2"
@@ -56,6 +57,8 @@ type Run struct {
 	now      func() time.Time
 	redactor *redact.Redactor
 
+	// held keeps prune away from the directory.
+	held           io.Closer
 	lock           *filelock.Lock
 	events, counts *os.File
 
@@ -96,6 +99,9 @@ func (r *Run) open(o Options) (err error) {
 		return err
 	}
 	if err := os.MkdirAll(r.dir, 0o700); err != nil {
+		return err
+	}
+	if r.held, err = filelock.Hold(r.dir); err != nil {
 		return err
 	}
 	if r.lock, err = filelock.Open(r.path(lockFile)); err != nil {
@@ -165,6 +171,9 @@ func (r *Run) Close() error {
 		if file != nil {
 			err = errors.Join(err, file.Close())
 		}
+	}
+	if r.held != nil {
+		err = errors.Join(err, r.held.Close())
 	}
 	return err
 }

@@ -1,6 +1,8 @@
 package filelock
 
 import (
+	"errors"
+	"io"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -35,4 +37,27 @@ func TestHoldersNeverOverlap(t *testing.T) {
 		}
 	}
 	group.Wait()
+}
+
+func TestAClaimFailsUntilTheLastHolderIsGone(t *testing.T) {
+	dir := t.TempDir()
+	var holders []io.Closer
+	for range 2 {
+		holder, err := Hold(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		holders = append(holders, holder)
+	}
+	claims := 0
+	count := func() error { claims++; return nil }
+	for _, holder := range holders {
+		if err := Claim(dir, count); !errors.Is(err, ErrHeld) {
+			t.Errorf("a claim on a held directory gave %v", err)
+		}
+		_ = holder.Close()
+	}
+	if err := Claim(dir, count); err != nil || claims != 1 {
+		t.Errorf("%d claims went through, and the last gave %v", claims, err)
+	}
 }
