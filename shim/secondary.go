@@ -13,6 +13,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/version"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -46,10 +47,11 @@ type greeted struct {
 	capabilities, info, instructions []byte
 }
 
-const (
-	clientInfo        = `{"name":"toolfault","version":"1"}`
-	handshakePatience = 30 * time.Second
-)
+const handshakePatience = 30 * time.Second
+
+func clientInfo() []byte {
+	return fmt.Appendf(nil, `{"name":"toolfault","version":%s}`, wire.Quote(version.Current().Version))
+}
 
 func newSecondary(server Server, s *settings) *secondary {
 	sec := &secondary{settings: s, server: server, catalog: discover.NewCatalog(server.Tools)}
@@ -96,7 +98,7 @@ func (s *secondary) greet() (*greeted, error) {
 	} else if reply.Err == nil {
 		g.meta = []wire.Member{
 			{Key: wire.MetaRevision, Value: wire.Quote(wire.FirstStateless)},
-			{Key: wire.MetaPrefix + "clientInfo", Value: []byte(clientInfo)},
+			{Key: wire.MetaPrefix + "clientInfo", Value: clientInfo()},
 			{Key: wire.MetaPrefix + "clientCapabilities", Value: []byte("{}")},
 		}
 		if second := s.ask(ctx, g, methodDiscover, nil); second.Effect == call.Committed {
@@ -119,7 +121,7 @@ func (s *secondary) greet() (*greeted, error) {
 }
 
 func initializeParams() []byte {
-	return fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":{},"clientInfo":%s}`, wire.LastWithHandshake, clientInfo)
+	return fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":{},"clientInfo":%s}`, wire.LastWithHandshake, clientInfo())
 }
 
 func (s *secondary) ask(ctx context.Context, g *greeted, method string, params []byte) call.Reply {

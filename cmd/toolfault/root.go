@@ -7,6 +7,7 @@ import (
 )
 
 func newRoot() *cobra.Command {
+	var showVersion bool
 	root := &cobra.Command{
 		Use:   "toolfault",
 		Short: "Break an agent's tool calls on purpose, and record what really happened",
@@ -14,7 +15,14 @@ func newRoot() *cobra.Command {
   toolfault log`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if showVersion {
+				return printVersion(cmd)
+			}
+			return cmd.Help()
+		},
 	}
+	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
@@ -39,6 +47,7 @@ func newRoot() *cobra.Command {
 		newDebugCommand(),
 		newInvariantsCommand(),
 		newFaultsCommand(),
+		newVersionCommand(),
 	)
 	return root
 }

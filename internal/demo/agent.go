@@ -14,6 +14,8 @@ import (
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
+
+	"github.com/toolfault/toolfault/internal/version"
 )
 
 // An Agent books a trip by a fixed script, and returns its answer.
@@ -92,7 +94,7 @@ func (t *toolbox) add(ctx context.Context, entry stdioEntry) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	var hello mcp.InitializeRequest
-	hello.Params.ClientInfo = mcp.Implementation{Name: "toolfault-demo", Version: "1.0.0"}
+	hello.Params.ClientInfo = mcp.Implementation{Name: "toolfault-demo", Version: version.Current().Version}
 	if _, err := c.Initialize(ctx, hello); err != nil {
 		return err
 	}

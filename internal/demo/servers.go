@@ -11,6 +11,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/toolfault/toolfault/internal/version"
 )
 
 // The travel server's tools.
@@ -115,7 +117,7 @@ func ServeWeather(ctx context.Context, in io.Reader, out io.Writer) error {
 }
 
 func newServer(name string) *server.MCPServer {
-	return server.NewMCPServer(name, "1.0.0", server.WithToolCapabilities(false), server.WithInputSchemaValidation())
+	return server.NewMCPServer(name, version.Current().Version, server.WithToolCapabilities(false), server.WithInputSchemaValidation())
 }
 
 func tool[In, Out any](name, description string, reads bool) mcp.Tool {

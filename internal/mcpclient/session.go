@@ -5,13 +5,13 @@ package mcpclient
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/version"
 )
 
 // A Conn is a connection with the contract of a discover.Conn.
@@ -104,7 +104,7 @@ func open(ctx context.Context, dial func(context.Context) (Conn, error), how app
 	s.client = client.NewClient(s.link, client.WithDiscoverTimeout(-1))
 
 	var request mcp.InitializeRequest
-	request.Params.ClientInfo = mcp.Implementation{Name: "toolfault", Version: version()}
+	request.Params.ClientInfo = mcp.Implementation{Name: "toolfault", Version: version.Current().Version}
 	if how == legacyOnly {
 		request.Params.ProtocolVersion = mcp.LATEST_LEGACY_PROTOCOL_VERSION
 	}
@@ -116,11 +116,4 @@ func open(ctx context.Context, dial func(context.Context) (Conn, error), how app
 	}
 	s.Greeting = s.link.result
 	return s, nil
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "unknown"
 }
