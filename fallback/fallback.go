@@ -212,12 +212,11 @@ func isOutage(reply call.Reply) bool {
 	case reply.Effect == call.Committed && !reply.Altered:
 		return false
 	}
-	m := wire.Parse(reply.Body)
+	m, _ := wire.ParseValid(reply.Body)
 	if reply.Status >= http.StatusMultipleChoices {
 		return reply.Status == http.StatusNotFound && m.ErrorCode() != wire.MethodNotFound
 	}
-	return m.ErrorCode() == wire.InternalError || m.IsError() && reply.Effect == call.Unknown ||
-		m.Result == nil && m.Error == nil || !wire.Valid(wire.Trim(reply.Body))
+	return m.ErrorCode() == wire.InternalError || m.IsError() && reply.Effect == call.Unknown || m.Result == nil && m.Error == nil
 }
 
 // bothDown is the one error that stands for two. It has the primary's form, so

@@ -132,10 +132,7 @@ func asJSON(raw []byte) []byte {
 // message writes a reply in the form of a Message.
 func (e *event) message(name string, reply call.Reply) {
 	e.begin(name, '{')
-	var parts wire.Message
-	if body := wire.Trim(reply.Body); wire.Valid(body) {
-		parts = wire.Parse(body)
-	}
+	parts, _ := wire.ParseValid(reply.Body)
 	// A gateway's {"error":"..."} is no JSON-RPC error, and its other members matter.
 	if parts.Result != nil || parts.Error != nil && parts.Error[0] == '{' {
 		e.json("result", parts.Result)

@@ -17,10 +17,10 @@ import (
 // of a list, with the params that asked for it. It passes over a reply that
 // says the same as the last one kept for that page, or that isn't JSON.
 func (r *Run) Observe(server, method string, params, reply []byte) error {
-	if reply = wire.Trim(reply); !wire.Valid(reply) {
+	message, valid := wire.ParseValid(reply)
+	if !valid {
 		return nil
 	}
-	message := wire.Parse(reply)
 	sum := sha256.Sum256(append(bytes.Clone(message.Result), message.Error...))
 	page := fmt.Sprintf("observed %q %q %s", server, method, wire.Field(params, "cursor"))
 	err := r.update(page, func(last []byte) ([]byte, error) {
@@ -35,7 +35,7 @@ func (r *Run) Observe(server, method string, params, reply []byte) error {
 		e.text("server", server)
 		e.text("method", method)
 		e.value("params", params)
-		e.json("reply", reply)
+		e.json("reply", wire.Trim(reply))
 		return sum[:], errors.Join(e.writeTo(file), file.Close())
 	})
 	if err != nil {

@@ -37,6 +37,12 @@ var classes = [256]class{
 
 func is(c byte, kinds class) bool { return classes[c]&kinds != 0 }
 
+// kindsOfEight returns the classes of eight bytes, the first in the lowest byte.
+func kindsOfEight(b string) uint64 {
+	return uint64(classes[b[7]])<<56 | uint64(classes[b[6]])<<48 | uint64(classes[b[5]])<<40 | uint64(classes[b[4]])<<32 |
+		uint64(classes[b[3]])<<24 | uint64(classes[b[2]])<<16 | uint64(classes[b[1]])<<8 | uint64(classes[b[0]])
+}
+
 // span returns where the run of these kinds that starts at i ends.
 func span(text string, i int, kinds class) int {
 	for i < len(text) && is(text[i], kinds) {

@@ -1,9 +1,7 @@
 package redact
 
 import (
-	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/internal/wire"
@@ -13,6 +11,8 @@ const (
 	// deepest is how many layers of JSON inside JSON strings are decoded.
 	deepest       = 8
 	largestPooled = 4 << 20
+	// In a shortString one look for all special bytes is quicker than a search for each.
+	shortString = 256
 )
 
 // A scanner collects findings, at their places in the text that it was given.
@@ -54,20 +54,23 @@ func (s *scanner) json(text string, i int, key string, embedded bool) int {
 	for i < len(text) {
 		switch c := text[i]; {
 		case c == '"':
-			end := stringEnd(text, i+1)
-			content := text[i+1 : end]
-			if embedded && strings.IndexByte(content, '\n') >= 0 {
-				return resume
+			end := wire.PlainEnd(text[:min(len(text), i+shortString)], i+1)
+			plain := at(text, end) == '"'
+			if !plain {
+				if end = wire.StringEnd(text, end); embedded && strings.IndexByte(text[i:end], '\n') >= 0 {
+					return resume
+				}
 			}
+			content := text[i+1 : end]
 			if at(text, span(text, min(end+1, len(text)), space)) == ':' {
-				s.quoted(text, i+1, end, "")
+				s.quoted(content, i+1, "", plain)
 				if key, resume = content, i; listsNames {
 					key = ""
 				} else if label != "" && strings.EqualFold(key, "value") {
 					key = label
 				}
 			} else {
-				s.quoted(text, i+1, end, key)
+				s.quoted(content, i+1, key, plain)
 				if resume = end + 1; strings.EqualFold(key, "name") || strings.EqualFold(key, "key") {
 					label = content
 				}
@@ -107,25 +110,6 @@ func (s *scanner) json(text string, i int, key string, embedded bool) int {
 	return len(text)
 }
 
-// stringEnd returns the index of the quote that closes the string whose content
-// starts at i, or the length of a text that was cut short.
-func stringEnd(text string, i int) int {
-	for {
-		n := strings.IndexByte(text[i:], '"')
-		if n < 0 {
-			return len(text)
-		}
-		escapes := 0
-		for escapes < n && text[i+n-escapes-1] == '\\' {
-			escapes++
-		}
-		if escapes%2 == 0 {
-			return i + n
-		}
-		i += n + 1
-	}
-}
-
 // scalarEnd returns the end of the number or keyword at i, or i if there is none.
 func scalarEnd(text string, i int) int {
 	end := span(text, i, letter)
@@ -154,10 +138,11 @@ func (s *scanner) number(text string, start, end int, key string) {
 	s.found = append(s.found[:first], finding{start, end, rule, strings.Clone(number), `"`})
 }
 
-// quoted scans the content of a JSON string as the text that it stands for.
-func (s *scanner) quoted(text string, start, end int, key string) {
-	first, raw := len(s.found), text[start:end]
-	if strings.IndexByte(raw, '\\') < 0 {
+// quoted scans the content of a JSON string, which stands at start, as the text
+// that it stands for. A plain one is known to hold no escape.
+func (s *scanner) quoted(raw string, start int, key string, plain bool) {
+	first := len(s.found)
+	if plain || strings.IndexByte(raw, '\\') < 0 {
 		s.value(raw, key)
 		s.shift(first, start)
 		return
@@ -165,7 +150,7 @@ func (s *scanner) quoted(text string, start, end int, key string) {
 	if s.depth == deepest {
 		return
 	}
-	decoded := unescape(s.decoded[s.depth][:0], raw)
+	decoded := unescape(s.decoded[s.depth], raw)
 	s.decoded[s.depth] = decoded
 	s.depth++
 	s.value(wire.View(decoded), key)
@@ -204,45 +189,4 @@ func (s *scanner) shift(first, by int) {
 		s.found[i].start += by
 		s.found[i].end += by
 	}
-}
-
-func unescape(out []byte, raw string) []byte {
-	for {
-		n := strings.IndexByte(raw, '\\')
-		if n < 0 {
-			return append(out, raw...)
-		}
-		r, size := escapeAt(raw[n:])
-		out, raw = utf8.AppendRune(append(out, raw[:n]...), r), raw[n+size:]
-	}
-}
-
-// escapeAt decodes the escape that raw begins with. A broken one is a backslash.
-func escapeAt(raw string) (r rune, size int) {
-	switch c := at(raw, 1); c {
-	case '"', '\\', '/':
-		return rune(c), 2
-	case 'n', 't', 'r', 'b', 'f':
-		return rune("\n\t\r\b\f"[strings.IndexByte("ntrbf", c)]), 2
-	}
-	r, ok := codeUnit(raw)
-	if !ok {
-		return '\\', 1
-	}
-	if !utf16.IsSurrogate(r) {
-		return r, 6
-	}
-	low, _ := codeUnit(raw[6:])
-	if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
-		return r, 6
-	}
-	return r, 12
-}
-
-func codeUnit(raw string) (rune, bool) {
-	if len(raw) < 6 || raw[:2] != `\u` {
-		return 0, false
-	}
-	unit, err := strconv.ParseUint(raw[2:6], 16, 16)
-	return rune(unit), err == nil
 }

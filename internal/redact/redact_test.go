@@ -5,8 +5,10 @@ import (
 	encoding "encoding/base64"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -143,6 +145,25 @@ func TestHarmlessValuesSurvive(t *testing.T) {
 		}
 		if got := string(r.JSON(wire.Quote(text))); got != quote(text) {
 			t.Errorf("%.200s\nbecame %.200s", quote(text), got)
+		}
+	}
+}
+
+// Text is read eight bytes at a time, so where a secret stands must not matter.
+func TestSecretsAreFoundAtEveryOffset(t *testing.T) {
+	r := plain(t)
+	for _, secret := range append(slices.Collect(maps.Values(shaped())), "Bearer abcd1234", "bearer abcd1234", "pwd=abc123") {
+		for offset := range 17 {
+			for _, padding := range []string{" ", "\n", `" `} {
+				before := strings.Repeat(padding, offset)
+				want := before + r.Text(secret)
+				if got := r.Text(before + secret); got != want || got == before+secret {
+					t.Fatalf("%q became %q", before+secret, got)
+				}
+				if got := wire.Text(r.JSON(wire.Quote(before + secret))); got != want {
+					t.Fatalf("in JSON, %q became %q", before+secret, got)
+				}
+			}
 		}
 	}
 }

@@ -1,6 +1,12 @@
 package redact
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/eight"
+	"github.com/toolfault/toolfault/internal/wire"
+)
 
 const (
 	// shortestShape is the length below which a run of base64 characters is no key.
@@ -72,6 +78,17 @@ func (s *scanner) text(text, key string) {
 // nextStop returns the index of the next mark, or else that of the last byte of
 // the shortest run that could be a key, and its length.
 func nextStop(text string, i int) (index, run int) {
+	for ; i+8 <= len(text); i += 8 {
+		kinds := kindsOfEight(text[i : i+8])
+		breaks := eight.Zeros(kinds & (uint64(base64) * eight.Each))
+		if kinds&(uint64(mark)*eight.Each) != 0 || run+bits.TrailingZeros64(breaks)/8 >= shortestShape {
+			break
+		}
+		if breaks != 0 {
+			run = 0
+		}
+		run += bits.LeadingZeros64(breaks) / 8
+	}
 	for ; i < len(text); i++ {
 		kind := classes[text[i]]
 		run = (run + 1) & (-int(kind&base64) >> 8)
@@ -87,7 +104,11 @@ func (s *scanner) longRun(text string, start int, key string, inURL bool) int {
 	if at(text, start-1) == '\\' && strings.IndexByte("nrt", text[start]) >= 0 {
 		start++ // an escape in text that is not quite JSON
 	}
-	end := span(text, start, base64)
+	end := start
+	for end+8 <= len(text) && eight.Zeros(kindsOfEight(text[end:end+8])&(uint64(base64)*eight.Each)) == 0 {
+		end += 8
+	}
+	end = span(text, end, base64)
 	// Media would match some short prefix by chance, so it gets no look inside.
 	for i := start; i < end && (i == start || end-start <= longestRandom); i = span(text, i, alnum) + 1 {
 		if i > start && is(text[i-1], joiner) && !is(text[start], joiner) && kindsIn(text[start:i])&lower != 0 {
@@ -166,7 +187,7 @@ func (s *scanner) quotedValue(text string, start, content int, secrecy secrecy) 
 	quote, window := text[start:content], text[:min(len(text), content+longestQuoted)]
 	end := len(window)
 	if quote == `"` {
-		end = stringEnd(window, content)
+		end = wire.StringEnd(window, content)
 	} else if n := strings.Index(window[content:], quote); n >= 0 {
 		end = content + n
 	}
@@ -212,32 +233,6 @@ func bareEnd(text string, start int, secrecy secrecy) int {
 		}
 	}
 	return start + len(strings.TrimRight(text[start:end], ".,;:)]}> "))
-}
-
-// phrases finds the secrets that are announced by words, not by a mark or a long run.
-func (s *scanner) phrases(text string, from int) {
-	if text = text[from:]; len(text) < shortestShape-1 {
-		return
-	}
-	defer s.shift(len(s.found), from)
-	for i := range occurrences(text, "earer ") {
-		start := i + len("earer ")
-		end := start
-		for c := at(text, end); is(c, base64) || c == '.' || c == '~' || c == '=' || c == '%' || c == '|'; c = at(text, end) {
-			end++
-		}
-		token := strings.TrimRight(text[start:end], ".")
-		if toLower(at(text, i-1)) == 'b' && !is(at(text, i-2), letter) && isBearerToken(token) {
-			s.add(text, start, start+len(token), ruleBearer)
-		}
-	}
-	done := 0
-	for i := range occurrences(text, pemBegin) {
-		if n := privateKeyLength(text[max(i, done):]); i >= done && n > 0 {
-			done = i + n
-			s.add(text, i, done, rulePrivateKey)
-		}
-	}
 }
 
 // custom applies the user's patterns and literals to the text between placeholders.

@@ -18,23 +18,38 @@ type Message struct {
 // damaged reply still shows whose it is. Any other text gives a zero Message.
 func Parse(frame []byte) Message {
 	var m Message
-	Members(Trim(frame), func(key string, value []byte) {
-		switch key {
-		case "jsonrpc":
-			m.versioned = true
-		case "method":
-			m.Method = Text(value)
-		case "id":
-			m.ID = value
-		case "params":
-			m.Params = value
-		case "result":
-			m.Result = value
-		case "error":
-			m.Error = value
-		}
-	})
-	// Some servers write both members and leave the unused one null.
+	Members(Trim(frame), m.take)
+	return m.withoutNulls()
+}
+
+// ParseValid is Valid and Parse in one pass. A frame that is no JSON gives a zero Message.
+func ParseValid(frame []byte) (m Message, valid bool) {
+	frame = Trim(frame)
+	if !validate(frame, func(keyStart, keyEnd, start, end int) { m.take(keyText(frame[keyStart:keyEnd]), frame[start:end]) }) {
+		return Message{}, false
+	}
+	return m.withoutNulls(), true
+}
+
+func (m *Message) take(key string, value []byte) {
+	switch key {
+	case "jsonrpc":
+		m.versioned = true
+	case "method":
+		m.Method = Text(value)
+	case "id":
+		m.ID = value
+	case "params":
+		m.Params = value
+	case "result":
+		m.Result = value
+	case "error":
+		m.Error = value
+	}
+}
+
+// withoutNulls is for servers that write both members and leave the unused one null.
+func (m Message) withoutNulls() Message {
 	if string(m.Error) == "null" {
 		m.Error = nil
 	}
@@ -66,15 +81,22 @@ func (m Message) IsToolError() bool { return string(Field(m.Result, "isError")) 
 // ErrorCode returns the code of an error message, or 0.
 func (m Message) ErrorCode() int { return int(gjson.ParseBytes(Field(m.Error, "code")).Int()) }
 
+// MaxBatch is the most messages that a batch may hold.
+const MaxBatch = 1000
+
 // Batch returns the members of a JSON-RPC batch, or nil for any other frame,
-// such as a banner that starts with a bracket.
+// such as a banner that starts with a bracket. It stops at one more than MaxBatch.
 func Batch(frame []byte) [][]byte {
 	array := Trim(frame)
 	if len(array) == 0 || array[0] != '[' || !Valid(array) {
 		return nil
 	}
 	var members [][]byte
-	Members(array, func(_ string, member []byte) { members = append(members, member) })
+	Members(array, func(_ string, member []byte) {
+		if len(members) <= MaxBatch {
+			members = append(members, member)
+		}
+	})
 	return members
 }
 

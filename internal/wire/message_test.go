@@ -2,6 +2,7 @@ package wire
 
 import (
 	"net/http"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -62,6 +63,9 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(`[{"id":"1","error":{"code":1}},2]`))
 	f.Fuzz(func(t *testing.T, frame []byte) {
 		for _, message := range Messages(frame) {
+			if m, valid := ParseValid(message); valid != Valid(Trim(message)) || valid && !reflect.DeepEqual(m, Parse(message)) {
+				t.Errorf("ParseValid(%q) = %+v, %v", message, m, valid)
+			}
 			renamed := WithID(message, []byte(`"other"`))
 			if Valid(message) && Parse(message).ID != nil && (!Valid(renamed) || string(Parse(renamed).ID) != `"other"`) {
 				t.Errorf("%q became %q", message, renamed)

@@ -1,0 +1,49 @@
+package redact
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/eight"
+)
+
+// phrases finds the secrets that are announced by words, not by a mark or a long run.
+func (s *scanner) phrases(text string, from int) {
+	if text = text[from:]; len(text) < shortestShape-1 {
+		return
+	}
+	defer s.shift(len(s.found), from)
+	s.bearerTokens(text)
+	done := 0
+	for i := range occurrences(text, pemBegin) {
+		if n := privateKeyLength(text[max(i, done):]); i >= done && n > 0 {
+			done = i + n
+			s.add(text, i, done, rulePrivateKey)
+		}
+	}
+}
+
+// bearerTokens tries eight places at a time, by three of the scheme's bytes. The
+// last few places that it leaves out have no room for a token.
+func (s *scanner) bearerTokens(text string) {
+	const scheme, lowerCase = "bearer ", 0x20 * eight.Each
+	for block := 0; block+6+8 <= len(text); block += 8 {
+		window := text[block : block+6+8]
+		first, last, after := eight.Bytes(window)|lowerCase, eight.Bytes(window[5:]), eight.Bytes(window[6:])
+		for hits := eight.Zeros((first ^ 'b'*eight.Each) | (last ^ 'r'*eight.Each) | (after ^ ' '*eight.Each)); hits != 0; hits &= hits - 1 {
+			if i := block + bits.TrailingZeros64(hits)/8; strings.HasPrefix(text[i+1:], scheme[1:]) && !is(at(text, i-1), letter) {
+				s.bearerToken(text, i+len(scheme))
+			}
+		}
+	}
+}
+
+func (s *scanner) bearerToken(text string, start int) {
+	end := start
+	for c := at(text, end); is(c, base64) || c == '.' || c == '~' || c == '=' || c == '%' || c == '|'; c = at(text, end) {
+		end++
+	}
+	if token := strings.TrimRight(text[start:end], "."); isBearerToken(token) {
+		s.add(text, start, start+len(token), ruleBearer)
+	}
+}

@@ -1,0 +1,151 @@
+package wire
+
+import "strings"
+
+// MaxDepth is the deepest nesting that is treated as JSON. Anything deeper is
+// still relayed, as plain bytes.
+const MaxDepth = 1000
+
+// Valid reports whether b is one JSON value within MaxDepth. The validators of
+// gjson and encoding/json take several times as long, and gjson's has no limit.
+func Valid(b []byte) bool { return validate(b, nil) }
+
+// A memberVisitor is told the bounds of a member's quoted key, and of its value.
+type memberVisitor func(keyStart, keyEnd, start, end int)
+
+// validate tells visit, unless nil, of the members of an object at the top.
+func validate(b []byte, visit memberVisitor) bool {
+	text := View(b)
+	end := validValue(text, skipSpace(text, 0), MaxDepth, visit)
+	return end != invalid && skipSpace(text, end) == len(text)
+}
+
+// Each function below returns the end of the value at i, or invalid.
+const invalid = -1
+
+func validValue(text string, i, depth int, visit memberVisitor) int {
+	switch byteAt(text, i) {
+	case '"':
+		return validString(text, i)
+	case '{':
+		return validContainer(text, i, '}', depth, visit)
+	case '[':
+		return validContainer(text, i, ']', depth, nil)
+	case 't', 'f', 'n':
+		for _, keyword := range [...]string{"true", "false", "null"} {
+			if strings.HasPrefix(text[i:], keyword) {
+				return i + len(keyword)
+			}
+		}
+	}
+	return validNumber(text, i)
+}
+
+func validContainer(text string, i int, closing byte, depth int, visit memberVisitor) int {
+	if depth == 0 {
+		return invalid
+	}
+	if i = skipSpace(text, i+1); byteAt(text, i) == closing {
+		return i + 1
+	}
+	for {
+		keyStart, keyEnd := i, i
+		if closing == '}' {
+			if keyEnd = validString(text, i); keyEnd == invalid {
+				return invalid
+			}
+			if i = skipSpace(text, keyEnd); byteAt(text, i) != ':' {
+				return invalid
+			}
+			i = skipSpace(text, i+1)
+		}
+		start := i
+		if i = validValue(text, start, depth-1, nil); i == invalid {
+			return invalid
+		}
+		if visit != nil {
+			visit(keyStart, keyEnd, start, i)
+		}
+		switch i = skipSpace(text, i); byteAt(text, i) {
+		case closing:
+			return i + 1
+		case ',':
+			i = skipSpace(text, i+1)
+		default:
+			return invalid
+		}
+	}
+}
+
+func validString(text string, i int) int {
+	if byteAt(text, i) != '"' {
+		return invalid
+	}
+	for i++; ; i += 2 {
+		if i = skipEscapedQuotes(text, i); byteAt(text, i) == '"' {
+			return i + 1
+		} else if byteAt(text, i) != '\\' {
+			return invalid
+		}
+		switch byteAt(text, i+1) {
+		case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+		case 'u':
+			for k := i + 2; k < i+6; k++ {
+				if c := byteAt(text, k); c-'0' > 9 && c|0x20-'a' > 5 {
+					return invalid
+				}
+			}
+		default:
+			return invalid
+		}
+	}
+}
+
+func validNumber(text string, i int) int {
+	if byteAt(text, i) == '-' {
+		i++
+	}
+	if byteAt(text, i) == '0' {
+		i++
+	} else {
+		i = validDigits(text, i)
+	}
+	if byteAt(text, i) == '.' {
+		i = validDigits(text, i+1)
+	}
+	if c := byteAt(text, i); c == 'e' || c == 'E' {
+		if c = byteAt(text, i+1); c == '+' || c == '-' {
+			i++
+		}
+		i = validDigits(text, i+1)
+	}
+	return i
+}
+
+func validDigits(text string, start int) int {
+	i := start
+	for byteAt(text, i)-'0' <= 9 {
+		i++
+	}
+	if i == start {
+		return invalid
+	}
+	return i
+}
+
+func skipSpace(text string, i int) int {
+	for i < len(text) && isSpace(text[i]) {
+		i++
+	}
+	return i
+}
+
+func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t') }
+
+// byteAt returns 0 outside the text.
+func byteAt(text string, i int) byte {
+	if uint(i) < uint(len(text)) {
+		return text[i]
+	}
+	return 0
+}
