@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
@@ -14,6 +13,9 @@ import (
 
 	"github.com/toolfault/toolfault/internal/wire"
 )
+
+// longestRecord has room for arguments, truth and shown, each at the default limit of a message.
+const longestRecord = 256 << 20
 
 // readFile reads call records, one a line, that any harness may have written.
 func readFile(path string, emit func(Record) bool) error {
@@ -24,28 +26,37 @@ func readFile(path string, emit func(Record) bool) error {
 	defer func() { _ = file.Close() }()
 
 	// Windows PowerShell turns redirected output into UTF-16 with a byte order mark.
-	lines := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	for number, seq := 1, 0; ; number++ {
-		line, readErr := lines.ReadBytes('\n')
-		if readErr != nil && !errors.Is(readErr, io.EOF) {
-			return readErr
+	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, longestRecord)
+	lines.Split(scanRecord)
+	number, seq := 1, 0
+	for ; lines.Scan(); number++ {
+		line := wire.Trim(lines.Bytes())
+		if len(line) == 0 {
+			continue
 		}
-		if line = wire.Trim(line); len(line) > 0 {
-			record, err := ParseRecord(line)
-			if err != nil {
-				return fmt.Errorf("%s:%d: %w", path, number, err)
-			}
-			if record.Seq == 0 {
-				record.Seq = seq + 1
-			}
-			if seq = max(seq, record.Seq); !emit(record) {
-				return nil
-			}
+		record, err := ParseRecord(line)
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", path, number, err)
 		}
-		if readErr != nil {
+		if record.Seq == 0 {
+			record.Seq = seq + 1
+		}
+		if seq = max(seq, record.Seq); !emit(record) {
 			return nil
 		}
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("%s:%d: the record is over the limit of %d MiB; read the run's directory instead", path, number, longestRecord>>20)
+	}
+	return lines.Err()
+}
+
+// scanRecord is bufio.ScanLines that doesn't wait for the end of a line which
+// can be no record, since the file may be anything.
+func scanRecord(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	start := wire.Trim(data[:min(len(data), 64)])
+	return bufio.ScanLines(data, atEOF || len(data) >= 64 && len(start) > 0 && start[0] != '{')
 }
 
 // ParseRecord reads and checks one call record.

@@ -8,40 +8,72 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
-// An index knows where each call's events lie in the file. Messages stay on
-// disk until their record is asked for, so memory doesn't depend on their size.
+// window is how many later calls may begin before the index lets go of one.
+// Its events that come later still are found beforehand, by survey.
+const window = 1024
+
+// An index knows where the events of the recent calls lie in the file. Messages
+// stay on disk until their record is asked for, so memory depends neither on
+// their size nor on the length of the run.
 type index struct {
 	file *os.File
 	warn func(string)
+	emit func(Record) bool
 
-	calls []indexedCall // by seq - 1
-	byID  map[string]int
 	next  extent // the first line not yet indexed
+	calls int
+	held  []*indexedCall
+	byID  map[string]*indexedCall
+	// stragglers are the events beyond their call's window, until that call is reached.
+	stragglers map[string][]extent
 }
 
 type indexedCall struct {
-	events    []extent
-	unsettled int32
-	ended     bool
+	id  string
+	seq int
+	// ahead are the events that survey found, and the index has yet to reach.
+	events, ahead []extent
 }
 
-func (c indexedCall) settled() bool { return c.ended && c.unsettled <= 0 }
+func (c *indexedCall) settled() bool {
+	unsettled, ended := 0, false
+	for _, event := range slices.Concat(c.events, c.ahead) {
+		switch event.kind {
+		case attemptEvent:
+			unsettled++
+		case settleEvent:
+			unsettled--
+		case endEvent:
+			ended = true
+		}
+	}
+	return ended && unsettled <= 0
+}
 
 // An extent is a line's place in the file. Lines are counted from 0.
 type extent struct {
 	offset     int64
-	size, line uint32
+	size, line int
+	// kind is that of the event, or torn.
+	kind string
 }
 
-// advance indexes what has been appended. A last line with no line break may
-// still be being written, so it is left for later unless this is the final look.
-func (x *index) advance(final bool) error {
-	lines := bufio.NewReaderSize(io.NewSectionReader(x.file, x.next.offset, math.MaxInt64-x.next.offset), 64<<10)
+const torn = "torn"
+
+// errEnough says that the reader wants no more records.
+var errEnough = errors.New("enough records")
+
+// scan visits the events of calls from one line up to an offset, and returns the
+// next line. A last line with no line break may still be being written, so it is
+// left for later unless this is the final look. The id lasts only for the visit.
+func (x *index) scan(at extent, end int64, final bool, visit func(id string, at extent) error) (extent, error) {
+	lines := bufio.NewReaderSize(io.NewSectionReader(x.file, at.offset, end-at.offset), 64<<10)
 	var line []byte
 	for {
 		part, err := lines.ReadSlice('\n')
@@ -51,49 +83,81 @@ func (x *index) advance(final bool) error {
 		case errors.Is(err, bufio.ErrBufferFull):
 			continue
 		case atEnd && (!final || len(line) == 0):
-			return nil
+			return at, nil
 		case err != nil && !atEnd:
-			return err
+			return at, err
 		}
-		x.next.size = uint32(len(line))
-		x.add(line, x.next)
-		x.next = extent{offset: x.next.offset + int64(len(line)), line: x.next.line + 1}
-		line = line[:0]
+		if at.kind, at.size = kindOf(line), len(line); at.kind != "" {
+			if err := visit(wire.Get(line, "id").Str, at); err != nil {
+				return at, err
+			}
+		}
+		at, line = extent{offset: at.offset + int64(len(line)), line: at.line + 1}, line[:0]
 	}
 }
 
-func (x *index) add(line []byte, at extent) {
+// kindOf returns "" for a blank line, and for an event of a later release.
+func kindOf(line []byte) string {
 	if len(bytes.TrimSpace(line)) == 0 {
-		return
+		return ""
 	}
 	if !isWhole(line) {
-		x.skip(at, "a torn record, as left by a killed process or a full disk")
-		return
+		return torn
 	}
-	kind, id := wire.Get(line, "event").Str, wire.Get(line, "id").Str
-	i, known := x.byID[id]
-	switch kind {
-	case callEvent:
-		i = len(x.calls)
-		x.byID[strings.Clone(id)] = i
-		x.calls = append(x.calls, indexedCall{events: make([]extent, 0, 4)})
-	case noteEvent, attemptEvent, settleEvent, gaveUpEvent, endEvent:
-		if !known {
-			x.skip(at, "an event whose call is missing")
-			return
+	kinds := []string{callEvent, noteEvent, attemptEvent, settleEvent, gaveUpEvent, endEvent}
+	if i := slices.Index(kinds, wire.Get(line, "event").Str); i >= 0 {
+		return kinds[i]
+	}
+	return ""
+}
+
+// survey finds the stragglers in what the file holds now, and returns where that ends.
+func (x *index) survey(final bool) (end int64, err error) {
+	var recent [window]string
+	isRecent, calls := map[string]bool{}, 0
+	x.stragglers = map[string][]extent{}
+	next, err := x.scan(extent{}, math.MaxInt64, final, func(id string, at extent) error {
+		switch {
+		case at.kind == callEvent:
+			oldest := &recent[calls%window]
+			delete(isRecent, *oldest)
+			*oldest, calls = strings.Clone(id), calls+1
+			isRecent[*oldest] = true
+		case at.kind != torn && !isRecent[id]:
+			x.stragglers[strings.Clone(id)] = append(x.stragglers[id], at)
 		}
-	default:
-		return
-	}
-	c := &x.calls[i]
-	c.events = append(c.events, at)
-	switch kind {
-	case attemptEvent:
-		c.unsettled++
-	case settleEvent:
-		c.unsettled--
-	case endEvent:
-		c.ended = true
+		return nil
+	})
+	return next.offset, err
+}
+
+// advance indexes the file up to an offset. Of the calls that are past the
+// window, it emits on the way those that are ready.
+func (x *index) advance(end int64, final bool, ready func(*indexedCall) bool) (err error) {
+	x.next, err = x.scan(x.next, end, final, func(id string, at extent) error {
+		if x.add(id, at); at.kind != callEvent || x.calls%window != 0 {
+			return nil
+		}
+		return x.release(func(c *indexedCall) bool { return c.seq <= x.calls-window && ready(c) })
+	})
+	return err
+}
+
+func (x *index) add(id string, at extent) {
+	switch c := x.byID[id]; {
+	case at.kind == torn:
+		x.skip(at, "a torn record, as left by a killed process or a full disk")
+	case at.kind == callEvent:
+		x.calls++
+		c = &indexedCall{id: strings.Clone(id), seq: x.calls, events: append(make([]extent, 0, 4), at), ahead: x.stragglers[id]}
+		delete(x.stragglers, id)
+		x.held, x.byID[c.id] = append(x.held, c), c
+	case c != nil:
+		if c.events = append(c.events, at); len(c.ahead) > 0 && c.ahead[0].offset == at.offset {
+			c.ahead = c.ahead[1:]
+		}
+	case x.stragglers[id] != nil:
+		x.skip(at, "an event whose call is missing")
 	}
 }
 
@@ -101,9 +165,28 @@ func (x *index) skip(at extent, what string) {
 	x.warn(fmt.Sprintf("%s:%d: skipped %s", x.file.Name(), at.line+1, what))
 }
 
-func (x *index) record(i int) (Record, error) {
+// release emits the calls that are ready, in order, and forgets them.
+func (x *index) release(ready func(*indexedCall) bool) error {
+	kept := x.held[:0]
+	for _, c := range x.held {
+		if !ready(c) {
+			kept = append(kept, c)
+			continue
+		}
+		delete(x.byID, c.id)
+		if record, err := x.record(c); err != nil {
+			return err
+		} else if !x.emit(record) {
+			return errEnough
+		}
+	}
+	x.held = kept
+	return nil
+}
+
+func (x *index) record(c *indexedCall) (Record, error) {
 	var a assembly
-	for _, at := range x.calls[i].events {
+	for _, at := range append(c.events, c.ahead...) {
 		line := make([]byte, at.size)
 		_, err := x.file.ReadAt(line, at.offset)
 		if err == nil {
@@ -113,6 +196,6 @@ func (x *index) record(i int) (Record, error) {
 			return Record{}, fmt.Errorf("%s:%d: damaged record: %w", x.file.Name(), at.line+1, err)
 		}
 	}
-	a.record.Seq = i + 1
+	a.record.Seq = c.seq
 	return a.finish(), nil
 }

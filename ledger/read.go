@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -85,26 +86,32 @@ func followRun(ctx context.Context, dir string, warn func(string), emit func(Rec
 	}
 	defer func() { _ = file.Close() }()
 
-	x := &index{file: file, warn: warn, byID: map[string]int{}}
-	var waiting []int
-	for {
-		final, seen := ctx.Err() != nil, len(x.calls)
-		if err := x.advance(final); err != nil {
+	x := &index{file: file, warn: warn, emit: emit, byID: map[string]*indexedCall{}}
+	if err := x.follow(ctx); !errors.Is(err, errEnough) {
+		return err
+	}
+	return nil
+}
+
+func (x *index) follow(ctx context.Context) error {
+	all := func(*indexedCall) bool { return true }
+	final, ready := ctx.Err() != nil, (*indexedCall).settled
+	if final {
+		ready = all // survey sees every event there is
+	}
+	end, err := x.survey(final)
+	if err != nil {
+		return err
+	}
+	for ; ; end, final = math.MaxInt64, ctx.Err() != nil {
+		if err := x.advance(end, final, ready); err != nil {
 			return err
 		}
-		for i := seen; i < len(x.calls); i++ {
-			waiting = append(waiting, i)
+		if final {
+			return x.release(all)
 		}
-		unsettled := waiting[:0]
-		for _, i := range waiting {
-			if !final && !x.calls[i].settled() {
-				unsettled = append(unsettled, i)
-			} else if record, err := x.record(i); err != nil || !emit(record) {
-				return err
-			}
-		}
-		if waiting = unsettled; final {
-			return nil
+		if err := x.release(ready); err != nil {
+			return err
 		}
 		pause(ctx)
 	}

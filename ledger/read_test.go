@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -76,6 +77,44 @@ func TestFollowYieldsEachCallOnce(t *testing.T) {
 	}
 	if !slices.Equal(order, []int{2, 3, 1}) {
 		t.Errorf("order %v", order)
+	}
+}
+
+func TestALongRunIsReadInOrderWithItsLatestEvents(t *testing.T) {
+	run := open(t, t.TempDir(), Options{})
+	chain := run.Calls(run.Attempts(answering(success("1"))))
+	late, never, undelivered := must(run.begin(booking())), must(run.begin(booking())), must(run.begin(booking()))
+	must(late.attempt(booking()))
+	must(never.attempt(booking()))
+	must(0, undelivered.end(Answered, success("3")))
+	const others = 2*window + 10
+	for range others {
+		chain.RoundTrip(t.Context(), booking())
+	}
+	late.settle(1, success("2"))
+	must(0, late.end(Answered, success("2")))
+	undelivered.Note(call.Note{Undelivered: true})
+
+	got := records(t, run.Dir())
+	for i, record := range got {
+		if record.Seq != i+1 || i > 2 && record.Effect != call.Committed {
+			t.Fatalf("record %d is %+v", i+1, record)
+		}
+	}
+	if len(got) != 3+others || string(got[0].Shown.Result) != "2" || got[1].Effect != call.Unknown || got[2].Ending != Undelivered {
+		t.Errorf("%d records, starting with %+v", len(got), got[:3])
+	}
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var followed []Record
+	for record, err := range Follow(ctx, run.Dir(), func(warning string) { t.Error(warning) }) {
+		if followed = append(followed, must(record, err)); len(followed) == len(got)-1 {
+			cancel()
+		}
+	}
+	if want := append(slices.Concat(got[:1], got[2:]), got[1]); !reflect.DeepEqual(followed, want) {
+		t.Errorf("following gave %d other records", len(followed))
 	}
 }
 
