@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -23,8 +22,6 @@ type endpoint interface {
 }
 
 const (
-	// maxSessions bounds the processes that one served command may have.
-	maxSessions = 64
 	// streamAfter is how long a reply may take and still come as plain JSON,
 	// under a status that fits it. Then the headers go out, for a stream.
 	streamAfter = 250 * time.Millisecond
@@ -43,9 +40,13 @@ type bridge struct {
 	// opening keeps two requests from opening the shared channel at once.
 	opening sync.Mutex
 	closers sync.WaitGroup
+	// running has an entry for each session's channel, also one that is still being closed.
+	running chan struct{}
 
 	mu       sync.Mutex
 	sessions map[string]*session
+	// starting counts the sessions that have a place, but aren't listed yet.
+	starting int
 	shared   *session
 	// spare is the channel that proved the server to be there, still unused.
 	spare  *session
@@ -53,7 +54,7 @@ type bridge struct {
 }
 
 func newBridge(s *settings, first channel, open func(http.Header) (channel, error)) *bridge {
-	b := &bridge{settings: s, open: open, sessions: map[string]*session{}}
+	b := &bridge{settings: s, open: open, sessions: map[string]*session{}, running: make(chan struct{}, maxSessions)}
 	b.spare = newSession(s, first)
 	return b
 }
@@ -81,8 +82,8 @@ func (b *bridge) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 
 // checkRequest refuses what any HTTP server would, for a server that isn't on HTTP.
 func checkRequest(c *call.Call) (refusal call.Reply, ok bool) {
-	m := wire.Parse(c.Body)
-	if !wire.Valid(wire.Trim(c.Body)) {
+	m, valid := wire.ParseValid(c.Body)
+	if !valid {
 		return refused(nil, http.StatusBadRequest, wire.ParseError, errors.New("the request's body is not JSON")), false
 	}
 	if m.Method == "" && !m.IsResponse() && m.Error == nil && wire.Batch(c.Body) == nil {
@@ -115,16 +116,15 @@ func (b *bridge) discover(agentWaits context.Context, s *session, c *call.Call) 
 }
 
 func (b *bridge) initialize(ctx context.Context, c *call.Call) call.Reply {
+	if err := b.reserve(); err != nil {
+		return refused(c.ID, http.StatusServiceUnavailable, wire.InternalError, err)
+	}
 	id := rand.Text()
-	s, err := b.newSession(c.Header)
+	s, done, err := b.admit(id, c.Header)
 	if err != nil {
 		return notConnected(c.ID, err)
 	}
-	defer s.use()()
-	if err := b.admit(id, s); err != nil {
-		b.retire(id, s)
-		return refused(c.ID, http.StatusServiceUnavailable, wire.InternalError, err)
-	}
+	defer done()
 	reply := forHTTP(s.RoundTrip(ctx, c), c)
 	if reply.Effect != call.Committed {
 		b.retire(id, s)
@@ -136,94 +136,6 @@ func (b *bridge) initialize(ctx context.Context, c *call.Call) call.Reply {
 		b.retire(id, s)
 	}()
 	return reply
-}
-
-func (b *bridge) newSession(header http.Header) (*session, error) {
-	b.mu.Lock()
-	spare, closed := b.spare, b.closed
-	b.spare = nil
-	b.mu.Unlock()
-	if closed {
-		return nil, errClosing
-	}
-	if spare != nil && !spare.ended() {
-		return spare, nil
-	}
-	ch, err := b.open(header)
-	if err != nil {
-		return nil, err
-	}
-	return newSession(b.settings, ch), nil
-}
-
-// admit lists a session. At the limit it takes the place of the one that has
-// been idle longest, since few clients say goodbye.
-func (b *bridge) admit(id string, s *session) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.closed {
-		return errClosing
-	}
-	if len(b.sessions) >= maxSessions {
-		idlest, longest := "", time.Duration(-1)
-		for other, candidate := range b.sessions {
-			if idle, isIdle := candidate.idleFor(); isIdle && idle > longest {
-				idlest, longest = other, idle
-			}
-		}
-		if idlest == "" {
-			return fmt.Errorf("all %d sessions are in use; close one first", maxSessions)
-		}
-		b.closers.Go(b.sessions[idlest].close)
-		delete(b.sessions, idlest)
-	}
-	b.sessions[id] = s
-	return nil
-}
-
-func (b *bridge) retire(id string, s *session) {
-	b.mu.Lock()
-	delete(b.sessions, id)
-	closed := b.closed
-	if !closed {
-		b.closers.Go(s.close)
-	}
-	b.mu.Unlock()
-	if closed {
-		s.close()
-	}
-}
-
-func (b *bridge) sessionFor(c *call.Call) (*session, call.Reply) {
-	if id := sessionOf(c.Header); id != "" && !c.Stateless {
-		return b.named(id, c.ID)
-	}
-	b.opening.Lock()
-	defer b.opening.Unlock()
-	b.mu.Lock()
-	s := b.shared
-	b.mu.Unlock()
-	if s != nil && !s.ended() {
-		return s, call.Reply{}
-	}
-	s, err := b.newSession(c.Header)
-	if err != nil {
-		return nil, notConnected(c.ID, err)
-	}
-	s.share()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.shared = s
-	return s, call.Reply{}
-}
-
-func (b *bridge) named(sessionID string, requestID []byte) (*session, call.Reply) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if s := b.sessions[sessionID]; s != nil && !s.ended() {
-		return s, call.Reply{}
-	}
-	return nil, refused(requestID, http.StatusNotFound, wire.InvalidRequest, errors.New("the session has ended; initialize a new one"))
 }
 
 func (b *bridge) control(ctx context.Context, method string) call.Reply {
@@ -248,21 +160,4 @@ func (b *bridge) control(ctx context.Context, method string) call.Reply {
 
 func noControl() call.Reply {
 	return call.Reply{Status: http.StatusMethodNotAllowed, Header: http.Header{"Allow": {http.MethodPost}}}
-}
-
-func (b *bridge) close() {
-	b.opening.Lock()
-	defer b.opening.Unlock()
-	b.mu.Lock()
-	b.closed = true
-	for _, s := range b.sessions {
-		b.closers.Go(s.close)
-	}
-	for _, s := range []*session{b.shared, b.spare} {
-		if s != nil {
-			b.closers.Go(s.close)
-		}
-	}
-	b.mu.Unlock()
-	b.closers.Wait()
 }

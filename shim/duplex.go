@@ -43,12 +43,14 @@ type duplex struct {
 
 // A waiter is a request, or a batch of them, that is owed an answer.
 type waiter struct {
-	*expectation
-	x      *exchange
-	method string
-	serial int
-	// agentIDs holds the agent's id for each id on the channel.
+	expectation
+	x       *exchange
+	method  string
+	isBatch bool
+	serial  int
+	// agentIDs holds the agent's id for each id on the channel, and renamed says whether any differs.
 	agentIDs map[string][]byte
+	renamed  bool
 	sentID   []byte
 	// token is the request's progress token on the channel, and agentToken
 	// the agent's where the two differ.
@@ -143,14 +145,10 @@ func (d *duplex) passOnCancellation(ctx context.Context, c *call.Call, w *waiter
 // enlist registers the requests in c.Body, under other ids and progress tokens
 // where theirs are taken. It returns nil if no answer is expected.
 func (d *duplex) enlist(x *exchange, c *call.Call) (*waiter, error) {
-	members := wire.Messages(c.Body)
-	w := &waiter{x: x, method: c.Method, agentIDs: map[string][]byte{}, outcome: make(chan outcome, 1)}
-	w.expectation = &expectation{missing: map[string]bool{}, isBatch: !sameBytes(members[0], c.Body)}
-	parsed := make([]wire.Message, len(members))
-	for i, member := range members {
-		parsed[i] = wire.Parse(member)
-	}
-	meta := wire.Field(parsed[0].Params, "_meta")
+	members, parsed := wire.Messages(c.Body), parseFrame(c.Body)
+	w := &waiter{x: x, method: c.Method, isBatch: parsed.isBatch, agentIDs: map[string][]byte{}, outcome: make(chan outcome, 1)}
+	w.missing = map[string]bool{}
+	meta := wire.Field(parsed.messages[0].Params, "_meta")
 	w.wantsLogs = !c.Stateless || wire.Field(meta, wire.MetaLogLevel) != nil
 
 	d.mu.Lock()
@@ -158,14 +156,13 @@ func (d *duplex) enlist(x *exchange, c *call.Call) (*waiter, error) {
 	if d.cause != nil {
 		return nil, d.cause
 	}
-	renamed := false
-	for i, m := range parsed {
+	for i, m := range parsed.messages {
 		if !m.IsRequest() {
 			continue
 		}
 		w.sentID = m.ID
 		if d.shared || d.waiting[wire.Key(m.ID)] != nil {
-			w.sentID, renamed = d.unused(d.waiting), true
+			w.sentID, w.renamed = d.unused(d.waiting), true
 			members[i] = wire.Replace(members[i], m.ID, w.sentID)
 		}
 		key := wire.Key(w.sentID)
@@ -185,7 +182,7 @@ func (d *duplex) enlist(x *exchange, c *call.Call) (*waiter, error) {
 		w.token = wire.Key(token)
 		d.tokens[w.token] = w
 	}
-	if renamed {
+	if w.renamed {
 		c.Body = rejoin(c.Body, members)
 	}
 	return w, nil

@@ -27,9 +27,10 @@ func (d *duplex) readAll() {
 
 // pair hands a frame to the waiter that it answers, if there is one.
 func (d *duplex) pair(frame []byte) bool {
+	parsed := parseFrame(frame)
 	d.mu.Lock()
-	w := d.waiterOf(frame)
-	if w == nil || !w.take(frame) {
+	w := d.waiterOf(parsed)
+	if w == nil || !w.take(parsed) {
 		d.mu.Unlock()
 		return false
 	}
@@ -39,8 +40,10 @@ func (d *duplex) pair(frame []byte) bool {
 	}
 	d.mu.Unlock()
 
-	frame = w.restoreIDs(frame)
-	w.frames[len(w.frames)-1] = frame
+	if w.renamed {
+		frame = w.restoreIDs(frame)
+		w.frames[len(w.frames)-1] = frame
+	}
 	if w.isBatch {
 		w.x.carry(wire.Event{Data: frame})
 	}
@@ -52,12 +55,8 @@ func (d *duplex) pair(frame []byte) bool {
 	return true
 }
 
-func (d *duplex) waiterOf(frame []byte) *waiter {
-	if len(d.waiting) == 0 {
-		return nil
-	}
-	for _, message := range wire.Messages(frame) {
-		m := wire.Parse(message)
+func (d *duplex) waiterOf(frame parsedFrame) *waiter {
+	for _, m := range frame.messages {
 		if w := d.waiting[wire.Key(m.ID)]; w != nil && m.IsResponse() {
 			return w
 		}
@@ -101,7 +100,7 @@ func rejoin(original []byte, members [][]byte) []byte {
 func (d *duplex) skip(tooLarge *wire.TooLargeError) {
 	err := fmt.Errorf("the server's %w", tooLarge)
 	d.mu.Lock()
-	w := d.waiterOf(tooLarge.Outline)
+	w := d.waiterOf(parseFrame(tooLarge.Outline))
 	if w != nil {
 		d.unlistLocked(w)
 	}

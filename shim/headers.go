@@ -97,9 +97,6 @@ func mismatch(c *call.Call, m wire.Message) error {
 
 // statusOf returns the HTTP status that goes with a stdio server's reply.
 func statusOf(reply []byte, stateless bool) int {
-	if !bytes.Contains(reply, []byte(`"error"`)) {
-		return http.StatusOK
-	}
 	switch code := wire.Parse(reply).ErrorCode(); {
 	case code == mcp.UNSUPPORTED_PROTOCOL_VERSION:
 		return http.StatusBadRequest

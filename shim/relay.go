@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/faults"
@@ -48,6 +46,7 @@ type relay struct {
 	// chain carries calls, and direct all other messages.
 	chain, direct call.Stage
 	requests      requests
+	slots         *slots
 	rounds        rounds
 	showsStatus   bool
 	// reached is set once a message may have got to the server, and missed once one got no answer.
@@ -68,6 +67,7 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 		faults:      o.Faults,
 		lists:       newLists(server, o.Run),
 		showsStatus: showsStatus,
+		slots:       newSlots(maxOpenRequests),
 	}
 	r.run = o.Run
 	r.closing, r.beginClosing = context.WithCancelCause(context.Background())
@@ -130,10 +130,14 @@ func (r *relay) start(x *exchange) <-chan struct{} {
 	turn := x.takeTurn()
 	r.handlers.Go(func() {
 		defer x.giveUp(nil)
-		if members := wire.Batch(x.body); members != nil && x.bundle == nil {
-			x.conclude(r.batch(x, members))
-		} else {
+		switch members := wire.Batch(x.body); {
+		case members == nil || x.bundle != nil:
 			x.conclude(r.single(x))
+		case len(members) > wire.MaxBatch:
+			r.warn("refused a message from the agent: %v", errBatchTooLong)
+			x.conclude(refused(nil, http.StatusRequestEntityTooLarge, wire.InvalidRequest, errBatchTooLong))
+		default:
+			x.conclude(r.batch(x, members))
 		}
 	})
 	return turn
@@ -147,6 +151,12 @@ func (r *relay) single(x *exchange) call.Reply {
 	}
 	if m.Method == methodCancelled && r.requests.cancel(sessionOf(x.header), m, c) {
 		return accepted()
+	}
+	if m.IsRequest() || r.isCall(m) {
+		if !r.slots.take() {
+			return r.refuse(x, m, c, refused(c.ID, http.StatusServiceUnavailable, wire.InternalError, errTooManyRequests))
+		}
+		defer r.slots.release()
 	}
 	if m.IsRequest() {
 		r.requests.add(sessionOf(x.header), m, x)
@@ -188,42 +198,6 @@ func (r *relay) awaitGivingUp(x *exchange) {
 func (r *relay) isCall(m wire.Message) bool {
 	return call.IsCall(m.Method) || m.IsRequest() && r.faults != nil && r.faults.Covers(m.Method)
 }
-
-func (r *relay) describe(x *exchange, m wire.Message) *call.Call {
-	c := newCall(x, m)
-	c.Server = r.server
-	if c.Method == call.ToolsCall {
-		c.Tool = r.lists.tool(c.Tool.Name, func() { r.listForFaults(x, c) })
-	}
-	return c
-}
-
-// newCall describes a message as far as the message itself allows.
-func newCall(x *exchange, m wire.Message) *call.Call {
-	c := &call.Call{
-		Target:    call.MCPTool,
-		Method:    m.Method,
-		Tool:      call.Tool{DeclaredRead: m.Method != call.ToolsCall},
-		Body:      x.body,
-		Arguments: wire.Field(m.Params, "arguments"),
-		Stateless: wire.IsStateless(m.Revision()) || wire.IsStateless(x.header.Get(mcp.HeaderProtocolVersion)),
-		Header:    x.header,
-		Agent:     x,
-		Journal:   call.Unattended{},
-	}
-	if m.IsRequest() {
-		c.ID = m.ID
-	}
-	switch m.Method {
-	case call.ToolsCall, call.PromptsGet:
-		c.Tool.Name = wire.Text(wire.Field(m.Params, "name"))
-	case call.ResourcesRead:
-		c.Tool.Name = wire.Text(wire.Field(m.Params, "uri"))
-	}
-	return c
-}
-
-func sessionOf(header http.Header) string { return header.Get(mcp.HeaderSessionID) }
 
 // deliver hands a message to the upstream, or to the batch that it came in.
 func (r *relay) deliver(ctx context.Context, c *call.Call) call.Reply {
@@ -269,26 +243,6 @@ func (r *relay) untilClosing(next call.Stage) call.Stage {
 		}
 		return reply
 	})
-}
-
-// refuseTooLarge answers a message of which only an outline was kept. A call
-// is recorded too, since the agent did make it.
-func (r *relay) refuseTooLarge(x *exchange, m wire.Message, c *call.Call) call.Reply {
-	tooLarge := x.tooLarge
-	r.warn("refused a message from the agent: %v", tooLarge)
-	var refuse call.Stage = call.StageFunc(func(_ context.Context, c *call.Call) call.Reply {
-		return refused(c.ID, http.StatusRequestEntityTooLarge, wire.InvalidRequest, tooLarge)
-	})
-	c.Arguments = nil
-	if m.IsResponse() {
-		// The server is the one left waiting.
-		c.Body = unanswered(m.ID, call.NotRun, tooLarge).Body
-		r.direct.RoundTrip(x.ctx, c)
-	}
-	if r.isCall(m) {
-		refuse = r.recorded(refuse)
-	}
-	return refuse.RoundTrip(x.ctx, c)
 }
 
 // close stops the upstream and waits until every exchange has been settled.

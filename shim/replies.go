@@ -59,10 +59,7 @@ func effectOf(body []byte, status int) call.Effect {
 	case status >= http.StatusMultipleChoices:
 		return call.Failed
 	}
-	m := wire.Parse(body)
-	switch {
-	case !wire.Valid(wire.Trim(body)):
-		return call.Unknown
+	switch m, _ := wire.ParseValid(body); {
 	case m.Error != nil && hidesOutcome(m):
 		return call.Unknown
 	case m.Error != nil, m.IsToolError():
@@ -94,11 +91,9 @@ func asMessage(id []byte, reply call.Reply) call.Reply {
 	if id == nil || reply.Status == 0 || reply.Ending != call.Answered {
 		return reply
 	}
-	m := wire.Parse(reply.Body)
-	valid := wire.Valid(wire.Trim(reply.Body))
-	switch {
-	case valid && m.IsResponse() && wire.Key(m.ID) == wire.Key(id) && (m.IsError() || reply.Status < http.StatusMultipleChoices):
-	case valid && m.IsError():
+	switch m, _ := wire.ParseValid(reply.Body); {
+	case m.IsResponse() && wire.Key(m.ID) == wire.Key(id) && (m.IsError() || reply.Status < http.StatusMultipleChoices):
+	case m.IsError():
 		reply.Body = wire.FailureMessage(id, m.Error)
 	default:
 		detail := excerpt(reply.Body)

@@ -74,20 +74,23 @@ func (r *rounds) stage(next, later call.Stage) call.Stage {
 // interimKey reports whether a reply leaves its call unfinished, and by what
 // the next request can be known.
 func interimKey(c *call.Call, reply call.Reply) (roundKey, bool) {
-	if reply.Effect != call.Committed ||
-		!bytes.Contains(reply.Body, []byte(`"input_required"`)) && !bytes.Contains(reply.Body, []byte(`"taskId"`)) {
+	// These ends of "input_required" and "taskId" start with rare letters, so they are quick to look for.
+	if reply.Effect != call.Committed || !bytes.Contains(reply.Body, []byte(`quired"`)) && !bytes.Contains(reply.Body, []byte(`kId"`)) {
 		return roundKey{}, false
 	}
-	result, session := wire.Parse(reply.Body).Result, sessionOf(c.Header)
+	result := wire.Parse(reply.Body).Result
+	var task string
 	switch wire.Text(wire.Field(result, "resultType")) {
 	case "input_required":
 		return retryKey(c, wire.Field(result, "requestState")), true
 	case "task":
-		return roundKey{session: session, task: wire.Text(wire.Field(result, "taskId"))}, true
+		task = wire.Text(wire.Field(result, "taskId"))
+	default:
+		if wire.Field(wire.Parse(c.Body).Params, "task") != nil {
+			task = wire.Text(wire.Field(result, "task", "taskId"))
+		}
 	}
-	task := wire.Text(wire.Field(result, "task", "taskId"))
-	asked := wire.Field(wire.Parse(c.Body).Params, "task") != nil
-	return roundKey{session: session, task: task}, asked && task != ""
+	return roundKey{session: sessionOf(c.Header), task: task}, task != ""
 }
 
 func retryKey(c *call.Call, state []byte) roundKey {

@@ -165,7 +165,7 @@ func (p *posting) readStream(response *http.Response, expected *expectation) cal
 			}
 			return p.failure(call.Unknown, fmt.Errorf("reading the reply from %s: %w", public(p.url), err))
 		}
-		if event.IsMessage() && expected.take(event.Data) {
+		if event.IsMessage() && expected.take(parseFrame(event.Data)) {
 			p.x.carry(event)
 		} else {
 			p.x.aside(event)

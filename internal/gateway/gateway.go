@@ -131,9 +131,13 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Serve answers on listener until ctx ends, then stops the servers.
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	// No write timeout: a reply may take minutes, and a stream lasts for ever.
-	server := &http.Server{Handler: guard.Protect(g, g.token), ReadHeaderTimeout: 30 * time.Second}
+	limited := &limitedListener{Listener: listener, limit: maxConnections}
+	server := &http.Server{
+		Handler: guard.Protect(g, g.token), ConnState: limited.count,
+		ReadHeaderTimeout: 30 * time.Second, IdleTimeout: idleLimit, MaxHeaderBytes: maxHeaderBytes,
+	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- server.Serve(limited) }()
 	var err error
 	select {
 	case err = <-failed:

@@ -55,7 +55,10 @@ func Line(message []byte) []byte {
 // for a bounded stretch in search of the message's id.
 func ReadBody(in io.Reader, length int64, limit int) ([]byte, error) {
 	body := bounded{limit: limit}
-	if length >= 0 && length <= readBuffer {
+	if length > int64(limit) {
+		body.overflow = &outliner{}
+	}
+	if body.overflow == nil && length >= 0 && length <= readBuffer {
 		body.kept = make([]byte, length)
 		if _, err := io.ReadFull(in, body.kept); err != nil {
 			return nil, err

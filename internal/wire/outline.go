@@ -37,11 +37,16 @@ type outliner struct {
 }
 
 func (o *outliner) Write(p []byte) (int, error) {
-	for _, c := range p {
+	for i := 0; i < len(p); i++ {
+		if o.inString && !o.escaped && (o.hiddenBelow != 0 || len(o.out)-o.stringStart > outlineString) {
+			if i = PlainEnd(View(p), i); i == len(p) {
+				break
+			}
+		}
 		if o.inString {
-			o.inside(c)
+			o.inside(p[i])
 		} else {
-			o.outside(c)
+			o.outside(p[i])
 		}
 	}
 	return len(p), nil

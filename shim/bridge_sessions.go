@@ -1,0 +1,144 @@
+package shim
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+// maxSessions bounds the processes that one served command may have, beside the shared one.
+const maxSessions = 64
+
+func (b *bridge) newSession(header http.Header) (*session, error) {
+	b.mu.Lock()
+	spare, closed := b.spare, b.closed
+	b.spare = nil
+	b.mu.Unlock()
+	if closed {
+		return nil, errClosing
+	}
+	if spare != nil && !spare.ended() {
+		return spare, nil
+	}
+	ch, err := b.open(header)
+	if err != nil {
+		return nil, err
+	}
+	return newSession(b.settings, ch), nil
+}
+
+// reserve finds a place for a session, before anything is started for it. At the
+// limit it takes that of the one idle longest, since few clients say goodbye.
+func (b *bridge) reserve() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return errClosing
+	}
+	if len(b.sessions)+b.starting >= maxSessions {
+		idlest, longest := "", time.Duration(-1)
+		for other, candidate := range b.sessions {
+			if idle, isIdle := candidate.idleFor(); isIdle && idle > longest {
+				idlest, longest = other, idle
+			}
+		}
+		if idlest == "" {
+			return fmt.Errorf("all %d sessions are in use; close one first", maxSessions)
+		}
+		b.closers.Go(b.sessions[idlest].close)
+		delete(b.sessions, idlest)
+	}
+	b.starting++
+	return nil
+}
+
+// admit starts and lists the session that has a place reserved. It is in use until done is called.
+func (b *bridge) admit(id string, header http.Header) (s *session, done func(), err error) {
+	b.running <- struct{}{}
+	if s, err = b.newSession(header); err != nil {
+		<-b.running
+	} else {
+		go func() {
+			<-s.done
+			<-b.running
+		}()
+	}
+	b.mu.Lock()
+	b.starting--
+	listed := err == nil && !b.closed
+	if listed {
+		b.sessions[id], done = s, s.use()
+	}
+	b.mu.Unlock()
+	if err == nil && !listed {
+		s.close()
+		err = errClosing
+	}
+	return s, done, err
+}
+
+func (b *bridge) retire(id string, s *session) {
+	b.mu.Lock()
+	delete(b.sessions, id)
+	closed := b.closed
+	if !closed {
+		b.closers.Go(s.close)
+	}
+	b.mu.Unlock()
+	if closed {
+		s.close()
+	}
+}
+
+func (b *bridge) sessionFor(c *call.Call) (*session, call.Reply) {
+	if id := sessionOf(c.Header); id != "" && !c.Stateless {
+		return b.named(id, c.ID)
+	}
+	b.opening.Lock()
+	defer b.opening.Unlock()
+	b.mu.Lock()
+	s := b.shared
+	b.mu.Unlock()
+	if s != nil && !s.ended() {
+		return s, call.Reply{}
+	}
+	s, err := b.newSession(c.Header)
+	if err != nil {
+		return nil, notConnected(c.ID, err)
+	}
+	s.share()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.shared = s
+	return s, call.Reply{}
+}
+
+func (b *bridge) named(sessionID string, requestID []byte) (*session, call.Reply) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if s := b.sessions[sessionID]; s != nil && !s.ended() {
+		return s, call.Reply{}
+	}
+	return nil, refused(requestID, http.StatusNotFound, wire.InvalidRequest, errors.New("the session has ended; initialize a new one"))
+}
+
+func (b *bridge) close() {
+	b.opening.Lock()
+	defer b.opening.Unlock()
+	b.mu.Lock()
+	b.closed = true
+	for _, s := range b.sessions {
+		b.closers.Go(s.close)
+	}
+	for _, s := range []*session{b.shared, b.spare} {
+		if s != nil {
+			b.closers.Go(s.close)
+		}
+	}
+	b.mu.Unlock()
+	b.closers.Wait()
+}

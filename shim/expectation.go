@@ -1,0 +1,78 @@
+package shim
+
+import "github.com/toolfault/toolfault/internal/wire"
+
+// An expectation is the set of answers that one message upstream is owed.
+type expectation struct {
+	missing map[string]bool
+	frames  [][]byte
+}
+
+func expect(body []byte) *expectation {
+	e := &expectation{missing: map[string]bool{}}
+	for _, m := range parseFrame(body).messages {
+		if m.IsRequest() {
+			e.missing[wire.Key(m.ID)] = true
+		}
+	}
+	return e
+}
+
+// A parsedFrame spares a large reply from being read more than once.
+type parsedFrame struct {
+	raw      []byte
+	messages []wire.Message
+	isBatch  bool
+}
+
+func parseFrame(raw []byte) parsedFrame {
+	members := wire.Batch(raw)
+	if members == nil {
+		return parsedFrame{raw: raw, messages: []wire.Message{wire.Parse(raw)}}
+	}
+	frame := parsedFrame{raw: raw, isBatch: true}
+	for _, member := range members {
+		frame.messages = append(frame.messages, wire.Parse(member))
+	}
+	return frame
+}
+
+// take keeps a frame if it holds one of the answers. An array, or an error
+// without an id, answers for all.
+func (e *expectation) take(frame parsedFrame) bool {
+	if e.met() {
+		return false
+	}
+	mine := false
+	for _, m := range frame.messages {
+		switch {
+		case m.IsResponse() && e.missing[wire.Key(m.ID)]:
+			delete(e.missing, wire.Key(m.ID))
+			mine = true
+		case !m.HasID() && m.IsError():
+			clear(e.missing)
+			mine = true
+		}
+	}
+	if mine {
+		e.frames = append(e.frames, frame.raw)
+		if frame.isBatch {
+			clear(e.missing)
+		}
+	}
+	return mine
+}
+
+func (e *expectation) met() bool { return len(e.missing) == 0 }
+
+// body returns the answers as one message.
+func (e *expectation) body() []byte {
+	if len(e.frames) == 1 {
+		return e.frames[0]
+	}
+	var all [][]byte
+	for _, frame := range e.frames {
+		all = append(all, wire.Messages(frame)...)
+	}
+	return wire.Array(all)
+}
