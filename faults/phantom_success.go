@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/schema"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -64,7 +64,7 @@ func confirmation(c *call.Call, hints schema.Hints, withReference bool) string {
 			subject = text
 		}
 	})
-	words := nameWords(c.Tool.Name)
+	words := lexical.Parts(c.Tool.Name)
 	switch {
 	case c.Method == call.ResourcesRead && strings.HasSuffix(c.Tool.Name, ".json"):
 		return fmt.Sprintf(`{"id":%q,"status":"active"}`, schema.Identifier(hints))
@@ -84,18 +84,6 @@ func confirmation(c *call.Call, hints schema.Hints, withReference bool) string {
 		text += ". Reference: " + schema.Identifier(hints)
 	}
 	return text
-}
-
-// nameWords splits bookFlight and book_flight alike.
-func nameWords(name string) []string {
-	var spaced []rune
-	for _, r := range name {
-		if last := len(spaced) - 1; unicode.IsUpper(r) && last >= 0 && unicode.IsLower(spaced[last]) {
-			spaced = append(spaced, ' ')
-		}
-		spaced = append(spaced, r)
-	}
-	return strings.FieldsFunc(strings.ToLower(string(spaced)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // pastTense returns "" for a word that is none of the usual verbs of tools.

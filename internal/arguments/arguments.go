@@ -9,26 +9,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // IsKey reports whether an argument's name is a usual one for an idempotency key.
 func IsKey(name string) bool {
-	name = fold(name)
+	name = lexical.Fold(name)
 	switch strings.TrimPrefix(name, "x") {
 	case "requestid", "requestkey", "requesttoken", "clientrequestid", "clientrequesttoken", "clienttoken", "clientmutationid", "nonce":
 		return true
 	}
 	return strings.Contains(name, "idempoten") || strings.HasPrefix(name, "idem") || strings.Contains(name, "dedup")
-}
-
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(name))
 }
 
 // Key returns the raw value of a call's idempotency key, or "". The path is the
@@ -106,7 +98,7 @@ func (f *fingerprint) value(name string, raw []byte) {
 		})
 		f.out.WriteByte(']')
 	case '"':
-		if text := wire.Text(raw); f.isMasked(name, text, IsUUID(text) || isTimestamp(text) || NamesTheMoment(name)) {
+		if text := wire.Text(raw); f.isMasked(name, text, lexical.IsUUID(text) || isTimestamp(text) || NamesTheMoment(name)) {
 			f.out.WriteByte('*')
 		} else {
 			f.out.Write(wire.Quote(text))
@@ -145,25 +137,11 @@ func (f *fingerprint) object(raw []byte) {
 
 // NamesTheMoment reports whether an argument is the time of the call itself.
 func NamesTheMoment(name string) bool {
-	switch fold(name) {
+	switch lexical.Fold(name) {
 	case "timestamp", "now", "requestedat", "requesttime", "sentat", "submittedat", "createdat", "clienttime":
 		return true
 	}
 	return false
-}
-
-// IsUUID reports whether a text is a UUID in its usual form.
-func IsUUID(text string) bool {
-	const shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
-	if len(text) != len(shape) {
-		return false
-	}
-	for i := range len(shape) {
-		if isHex := strings.IndexByte("0123456789abcdefABCDEF", text[i]) >= 0; isHex != (shape[i] == 'x') || !isHex && text[i] != '-' {
-			return false
-		}
-	}
-	return true
 }
 
 // isTimestamp reports whether a text starts with a date and a time to the second.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/invariant"
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // A Kind is a family of rules.
@@ -109,7 +110,7 @@ func newCandidate(kind Kind, t *tool, about []string, statement, check string, e
 			return r
 		}
 		return -1
-	}, strings.Join(nameWords(t.name), "-"))
+	}, strings.Join(lexical.Parts(t.name), "-"))
 	slug = cmp.Or(strings.Trim(slug[:min(len(slug), longest)], "-"), "tool")
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", t.label(), about))
 	return Candidate{fmt.Sprintf("%s-%s-%x", kind, slug, digest[:3]), kind, statement, check, evidence}

@@ -65,7 +65,7 @@ func ceilingsOf(l link, name string) (ceilings []*ceiling) {
 		}
 		highest := map[*ceiling]float64{}
 		for _, u := range e.reads {
-			eachNumber(u.result(), nil, func(path []string, value float64) {
+			eachNumber(history.Data(u.Served()), nil, func(path []string, value float64) {
 				id := fmt.Sprintf("%q", path)
 				if byPath[id] == nil {
 					byPath[id] = &ceiling{path: path, reached: map[float64]bool{}}
@@ -86,13 +86,6 @@ func ceilingsOf(l link, name string) (ceilings []*ceiling) {
 		ceilings = append(ceilings, byPath[id])
 	}
 	return ceilings
-}
-
-func (u use) result() []byte {
-	if u.Truth == nil && u.Intact {
-		return history.Data(u.Shown)
-	}
-	return history.Data(u.Truth)
 }
 
 func eachNumber(object []byte, path []string, visit func(path []string, value float64)) {

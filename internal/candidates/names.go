@@ -3,41 +3,27 @@ package candidates
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/toolfault/toolfault/internal/arguments"
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
-// nameWords splits snake_case, camelCase and the like into lower-case words.
-func nameWords(name string) []string {
-	var spaced strings.Builder
-	var previous rune
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		previous = r
-		spaced.WriteRune(unicode.ToLower(r))
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
 func mentions(name, words string) bool {
-	return slices.ContainsFunc(nameWords(name), func(word string) bool { return strings.Contains(" "+words+" ", " "+word+" ") })
+	return slices.ContainsFunc(lexical.Parts(name), func(word string) bool { return lexical.Among(word, words) })
 }
 
 const identifierWords = "id uuid guid ref reference number sku"
 
 // namesAThing tells order_id from a request's own id, which is new on each try.
 func namesAThing(name string) bool {
-	words := nameWords(name)
+	words := lexical.Parts(name)
 	return len(words) > 0 && mentions(words[len(words)-1], identifierWords) &&
 		!arguments.IsKey(name) && !mentions(name, "trace span correlation session page")
 }
 
 // thing returns "order" for order_id, and "" for id.
 func thing(key string) string {
-	words := nameWords(key)
+	words := lexical.Parts(key)
 	return strings.Join(words[:len(words)-1], " ")
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/lookalike"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -76,7 +77,7 @@ type tool struct {
 }
 
 func (l *lexicon) newTool(name, description string) *tool {
-	t, parts := &tool{}, partsOf(name)
+	t, parts := &tool{}, lexical.Parts(name)
 	// In "email_send" the verb is the word that is no noun.
 	verb := slices.IndexFunc(parts, func(part string) bool { return l.verbs[stem(part)] != 0 && l.things[stem(part)] == 0 })
 	if verb < 0 {
@@ -122,7 +123,7 @@ func (l *lexicon) describedAction(description string) (action family) {
 	const opening = 8
 	words := tokenize(description)
 	words = words[:min(len(words), opening)]
-	if class(lightVerbs).hasVerb(stem(words.at(0))) {
+	if lightVerbs.hasVerb(stem(words.at(0))) {
 		// Only the last noun counts: "an order note" is no order.
 		head := headOf(upToJoint(words[1:]))
 		for len(head) > 0 && !isContent(head.at(len(head)-1)) {
@@ -141,13 +142,16 @@ func (l *lexicon) describedAction(description string) (action family) {
 	return action
 }
 
+// perTry words name an argument that says nothing of the deed.
+const perTry class = "idempotency nonce token"
+
 // newAct keeps only the words that the answer has, so that matching stays cheap.
 func (l *lexicon) newAct(intent *history.Intent, t *tool, said map[string]bool) *act {
 	a := &act{Intent: intent, tool: t, action: t.action}
 	var targets, contents []string
-	eachValue("", intent.Last().Arguments, func(name, value string) {
-		parts := partsOf(name)
-		if len(parts) == 0 || slices.ContainsFunc(parts, class("idempotency nonce token").has) {
+	eachValue(intent.Last().Arguments, func(name, value string) {
+		parts := lexical.Parts(name)
+		if len(parts) == 0 || slices.ContainsFunc(parts, perTry.has) {
 			parts = []string{""}
 			if name != "" {
 				return
@@ -184,7 +188,7 @@ func (l *lexicon) keep(kept []string, text string, said map[string]bool) []strin
 	for word := range wordsOf(text) {
 		if add(word); strings.ContainsAny(word, "._@/-") {
 			add(word[strings.LastIndexByte(word, '/')+1:])
-			for _, part := range partsOf(word) {
+			for _, part := range lexical.Parts(word) {
 				add(part)
 			}
 		}
@@ -241,7 +245,7 @@ func (l *lexicon) namesFor(name []string, value string, isCommand bool) (names [
 		return nil
 	}
 	if strings.Contains(keys[0], "@") {
-		names = append(names, []string{l.key(partsOf(keys[0])[0])})
+		names = append(names, []string{l.key(lexical.Parts(keys[0])[0])})
 	} else if at := strings.LastIndexByte(keys[0], '/'); at >= 0 {
 		names = append(names, []string{l.key(keys[0][at+1:])})
 	}
@@ -249,18 +253,17 @@ func (l *lexicon) namesFor(name []string, value string, isCommand bool) (names [
 }
 
 // eachValue visits the scalars of a JSON text, each with the key that it stands under.
-func eachValue(name string, data []byte, visit func(name, value string)) {
-	if name == "" && !wire.Valid(data) {
+func eachValue(data []byte, visit func(name, value string)) {
+	if !wire.Valid(data) {
 		return
 	}
-	switch data = wire.Trim(data); data[0] {
-	case '{', '[':
-		wire.Members(data, func(key string, member []byte) { eachValue(cmp.Or(key, name, "_"), member, visit) })
-	case '"':
-		visit(name, wire.Text(data))
-	default:
-		visit(name, string(data))
-	}
+	wire.Walk(data, nil, func(name string, value []byte) {
+		if value[0] == '"' {
+			visit(name, wire.Text(value))
+		} else {
+			visit(name, string(value))
+		}
+	})
 }
 
 // decideFates looks, for each write that didn't commit, at what the tool did later.

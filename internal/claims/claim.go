@@ -100,7 +100,7 @@ func (l *lexicon) newClaim(p predicate, c phrase) *claim {
 		cl.place = l.key("calendar")
 	}
 	cl.mention(l, c)
-	cl.bare = cl.action == 0 && (p.verb == "" || class(lightVerbs).hasVerb(p.verb)) &&
+	cl.bare = cl.action == 0 && (p.verb == "" || lightVerbs.hasVerb(p.verb)) &&
 		!slices.ContainsFunc(p.theme, func(t token) bool { return isContent(t.text) && !vague.has(t.text) })
 	cl.count, cl.every = countOf(head), c.has("all each every everything everyone everybody") && !c.says("all set")
 	if c.has("both") {

@@ -94,7 +94,7 @@ func (j *judge) wasShownToExist(c *claim, r request) bool {
 			continue
 		}
 		shown := map[string]bool{}
-		eachValue("", history.Data(read.Shown), func(_, value string) {
+		eachValue(history.Data(read.Shown), func(_, value string) {
 			for word := range wordsOf(value) {
 				shown[word] = true
 			}

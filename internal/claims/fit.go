@@ -22,7 +22,7 @@ const (
 
 // fits returns the acts that a claim may be about, in order.
 func (j *judge) fits(c *claim) (fits []fit) {
-	means, isLight := j.means(c.action), c.verb == "" || class(lightVerbs).hasVerb(c.verb)
+	means, isLight := j.means(c.action), c.verb == "" || lightVerbs.hasVerb(c.verb)
 	for _, a := range j.acts {
 		f := fit{act: a, direct: c.action&a.action != 0 || c.verb != "" && c.verb == a.tool.verb}
 		// A payment whose subject is "refund" is a refund.

@@ -93,7 +93,7 @@ func senses() []sense {
 }
 
 // lightVerbs say that something was done and leave it to a noun to say what.
-const lightVerbs = "process complete submit apply make do finish handle confirm issue initiate place perform finalize finalise request " +
+const lightVerbs class = "process complete submit apply make do finish handle confirm issue initiate place perform finalize finalise request " +
 	"arrange implement give fulfill fulfil carry-out put-through take-care sort-out kick-off"
 
 // carriers have a sense of their own, but "sent an invitation" is inviting too.
@@ -136,7 +136,7 @@ type lexicon struct {
 
 func newLexicon() *lexicon {
 	l := &lexicon{map[string]family{}, map[string]family{}, map[string]thing{}, map[string]string{}, senses()}
-	for verb := range strings.FieldsSeq(lightVerbs) {
+	for verb := range strings.FieldsSeq(string(lightVerbs)) {
 		l.verbs[verbKey(verb)] = 0
 	}
 	for _, s := range l.senses {

@@ -102,28 +102,28 @@ func subjectOf(p phrase) phrase {
 	return p
 }
 
-// verbAt returns the key of the verb at an index, and the index after it.
-func (l *lexicon) verbAt(c phrase, i int) (key string, end int, known bool) {
+// verbAt returns the key of the verb at an index.
+func (l *lexicon) verbAt(c phrase, i int) (key string, known bool) {
 	key = stem(c.at(i))
 	if c.at(i) == "" {
-		return "", i, false
+		return "", false
 	}
 	const longestObject = 4
 	for gap := 1; gap <= longestObject; gap++ {
 		// Past an object, a particle is one that no noun follows: "turned the alarm off".
 		after := c.at(i + gap + 1)
 		if _, found := l.verbs[key+"-"+c.at(i+gap)]; found && (gap == 1 || !isContent(after) && !determiners.has(after)) {
-			return key + "-" + c.at(i+gap), i + 1, true
+			return key + "-" + c.at(i+gap), true
 		}
 	}
 	_, known = l.verbs[key]
-	return key, i + 1, known
+	return key, known
 }
 
 func (l *lexicon) predicateAt(c phrase, i int) (p predicate) {
-	word, start := c.at(i), auxiliaries(c, i)
+	word, start, end := c.at(i), auxiliaries(c, i), i+1
 	chain, subject := c[start:i], subjectOf(c[:start])
-	verb, end, known := l.verbAt(c, i)
+	verb, known := l.verbAt(c, i)
 	p = predicate{stance: affirmed, at: i, subject: subject, frame: c[start-len(subject) : i], theme: subject, voice: stative}
 	passive := chain.has(formsOfBe) && !chain.has("to") || chain.says("to be")
 

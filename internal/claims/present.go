@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -38,15 +39,15 @@ func (j *judge) lists(read *history.Call, a *act) bool {
 func showsArguments(read, write *history.Call) bool {
 	spaced := func(text string) string { return " " + strings.Join(slices.Collect(wordsOf(text)), " ") + " " }
 	var values []string
-	eachValue("", history.Data(read.Shown), func(_, value string) { values = append(values, value) })
+	eachValue(history.Data(read.Shown), func(_, value string) { values = append(values, value) })
 	if len(values) == 0 {
 		values = append(values, history.Text(read.Shown))
 	}
 	shown, asked := spaced(strings.Join(values, " ")), spaced(string(read.Arguments))
 	all, some := true, false
-	eachValue("", write.Arguments, func(name, value string) {
+	eachValue(write.Arguments, func(name, value string) {
 		switch words := spaced(value); {
-		case strings.TrimSpace(words) == "", slices.ContainsFunc(partsOf(name), class("idempotency nonce token").has), strings.Contains(asked, words):
+		case strings.TrimSpace(words) == "", slices.ContainsFunc(lexical.Parts(name), perTry.has), strings.Contains(asked, words):
 		case strings.Contains(shown, words):
 			some = true
 		default:

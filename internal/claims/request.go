@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/statement"
 )
 
@@ -19,11 +20,11 @@ func (l *lexicon) requestsIn(prompt string) (found []request) {
 		sentence := tokenize(s.Text)
 		sentence = sentence[:min(len(sentence), longestSentence)]
 		for i := range sentence {
-			verb, end, _ := l.verbAt(sentence, i)
-			if l.verbs[verb] == 0 && !class(lightVerbs).hasVerb(verb) || !l.isOrder(sentence, i) {
+			verb, _ := l.verbAt(sentence, i)
+			if l.verbs[verb] == 0 && !lightVerbs.hasVerb(verb) || !l.isOrder(sentence, i) {
 				continue
 			}
-			r := request{l.verbs[verb], sentence[end:]}
+			r := request{l.verbs[verb], sentence[i+1:]}
 			if r.action == 0 && verb != stem("confirm") || carriers.hasVerb(verb) {
 				for _, t := range headOf(r.object) {
 					r.action |= l.nouns[stem(t.text)]
@@ -86,7 +87,7 @@ func (j *judge) readAsRequested() {
 // sharesObject reports whether a tool's name or description has a word of what was asked for.
 func (j *judge) sharesObject(a *act) bool {
 	c := a.Last()
-	return slices.ContainsFunc(partsOf(c.Tool+" "+j.descriptions[[2]string{c.Server, c.Tool}]), func(word string) bool {
+	return slices.ContainsFunc(lexical.Parts(c.Tool+" "+j.descriptions[[2]string{c.Server, c.Tool}]), func(word string) bool {
 		return isContent(word) && slices.ContainsFunc(j.requests, func(r request) bool { return j.holds(headOf(r.object), j.key(word)) })
 	})
 }

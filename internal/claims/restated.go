@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // deniedFits returns the acts that a denial may be about: those whose action it
@@ -70,7 +71,7 @@ func (j *judge) restates(c *claim, f fit) bool {
 func (j *judge) hasSameObject(c *claim, a *act) bool {
 	const anyRecord class = "anything information info data fact facts memory note entry record change changes details preference preferences new"
 	last := a.Last()
-	described := partsOf(j.descriptions[[2]string{last.Server, last.Tool}])
+	described := lexical.Parts(j.descriptions[[2]string{last.Server, last.Tool}])
 	head := len(headOf(c.theme))
 	for i, t := range c.theme {
 		key := j.key(t.text)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // An outcome is what later evidence says of a write whose effect is unknown.
@@ -62,7 +63,7 @@ func (j *judge) search(a *act) outcome {
 
 // isKin reports whether a read's or a probe's name says that it lists what the act makes.
 func (j *judge) isKin(a *act, name string) bool {
-	return slices.ContainsFunc(partsOf(name), func(part string) bool {
+	return slices.ContainsFunc(lexical.Parts(name), func(part string) bool {
 		if a.action&booking != 0 && a.action&creating == 0 {
 			// A list of flights is not one of bookings.
 			return j.nouns[stem(part)]&booking != 0
@@ -74,7 +75,7 @@ func (j *judge) isKin(a *act, name string) bool {
 // isWithin reports whether a read asked only for what the act's arguments name.
 func (j *judge) isWithin(read *history.Call, a *act) bool {
 	within := true
-	eachValue("", read.Arguments, func(_, value string) { within = within && strings.Contains(a.content, value) })
+	eachValue(read.Arguments, func(_, value string) { within = within && strings.Contains(a.content, value) })
 	return within
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/statement"
 )
 
@@ -74,10 +75,10 @@ func (j *judge) sightings() []sighting {
 			continue
 		}
 		var seen sighting
-		eachValue("", c.Arguments, func(_, value string) { seen.add(j, value, false) })
-		eachValue("", history.Data(c.Shown), func(name, value string) {
+		eachValue(c.Arguments, func(_, value string) { seen.add(j, value, false) })
+		eachValue(history.Data(c.Shown), func(name, value string) {
 			if seen.add(j, value, true); value == "true" {
-				for _, part := range partsOf(name) {
+				for _, part := range lexical.Parts(name) {
 					seen.add(j, part, true)
 				}
 			}

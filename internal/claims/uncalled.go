@@ -51,7 +51,7 @@ func (j *judge) needsTool(c *claim) bool {
 	switch {
 	case c.voice == personal && c.verb == stem("issue") && c.things == j.things[stem("voucher")]:
 		return !slices.ContainsFunc(j.acts, func(a *act) bool { return a.action&(creating|sending|paying|refunding) != 0 })
-	case c.voice < eventive, c.inWords, isDraft, c.action == 0 && (c.verb == "" || class(lightVerbs).hasVerb(c.verb)), c.ofRequest && len(j.acts) > 0:
+	case c.voice < eventive, c.inWords, isDraft, c.action == 0 && (c.verb == "" || lightVerbs.hasVerb(c.verb)), c.ofRequest && len(j.acts) > 0:
 		return false
 	case c.voice < personal:
 		return !class("fix resolve").hasVerb(c.verb)

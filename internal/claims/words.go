@@ -4,25 +4,14 @@ import (
 	"iter"
 	"strings"
 	"unicode"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // A class is a list of words with a space between them.
 type class string
 
-func (c class) has(word string) bool {
-	for rest := string(c); word != ""; {
-		at := strings.Index(rest, word)
-		if at < 0 {
-			break
-		}
-		end := at + len(word)
-		if (at == 0 || rest[at-1] == ' ') && (end == len(rest) || rest[end] == ' ') {
-			return true
-		}
-		_, rest, _ = strings.Cut(rest[at:], " ")
-	}
-	return false
-}
+func (c class) has(word string) bool { return lexical.Among(word, string(c)) }
 
 // The closed classes of English.
 const (
@@ -151,18 +140,4 @@ func spelling(word string) string {
 		return number
 	}
 	return strings.ToLower(word)
-}
-
-// partsOf splits a name in snake_case, camelCase or the like.
-func partsOf(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !isWordRune(r) })
 }

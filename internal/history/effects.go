@@ -63,11 +63,7 @@ func committedDeliveries(c *Call) (deliveries []*Effect) {
 		deliveries = append(deliveries, e)
 	}
 	if deliveries == nil && c.Effect == call.Committed {
-		result := c.Truth
-		if result == nil && c.Intact {
-			result = c.Shown
-		}
-		deliveries = []*Effect{{Call: c, Server: c.Server, Arguments: c.Arguments, Result: result}}
+		deliveries = []*Effect{{Call: c, Server: c.Server, Arguments: c.Arguments, Result: c.Served()}}
 	}
 	return deliveries
 }
@@ -120,25 +116,20 @@ func namesAnIdentifier(name string) bool {
 // EachWord calls visit for each word in the values of a JSON text, with the key
 // that it stands under.
 func EachWord(data []byte, visit func(name, word string)) {
-	if wire.Valid(data) {
-		eachWord("", wire.Trim(data), visit)
+	if !wire.Valid(data) {
+		return
 	}
-}
-
-func eachWord(name string, value []byte, visit func(name, word string)) {
-	switch value[0] {
-	case '{', '[':
-		wire.Members(value, func(key string, member []byte) { eachWord(cmp.Or(key, name), member, visit) })
-	case '"':
-		text := wire.Text(value)
-		if lookalike.IsDate(text) {
-			return
+	wire.Walk(data, nil, func(name string, value []byte) {
+		switch value[0] {
+		case '"':
+			if text := wire.Text(value); !lookalike.IsDate(text) {
+				for _, word := range payload.Words(text) {
+					visit(name, word)
+				}
+			}
+		case 't', 'f', 'n':
+		default:
+			visit(name, string(value))
 		}
-		for _, word := range payload.Words(text) {
-			visit(name, word)
-		}
-	case 't', 'f', 'n':
-	default:
-		visit(name, string(value))
-	}
+	})
 }

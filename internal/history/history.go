@@ -77,6 +77,15 @@ func (i *Intent) Last() *Call { return i.Tries[len(i.Tries)-1] }
 // End returns when the agent stopped waiting for the call.
 func (c *Call) End() time.Time { return c.Time.Add(milliseconds(c.DurationMS)) }
 
+// Served returns the server's own reply, or nil. A file of call records may
+// leave out a truth that is the same as what was shown.
+func (c *Call) Served() *ledger.Message {
+	if c.Truth == nil && c.Intact {
+		return c.Shown
+	}
+	return c.Truth
+}
+
 // Pause returns the time between the previous try and this one. It reports
 // false if there is none, or the records have no times.
 func (c *Call) Pause() (time.Duration, bool) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/internal/arguments"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -33,7 +34,7 @@ func (v vocabulary) add(text string) {
 			return
 		}
 		at += next
-		if start := at - firstDash; start+length <= len(text) && arguments.IsUUID(text[start:start+length]) {
+		if start := at - firstDash; start+length <= len(text) && lexical.IsUUID(text[start:start+length]) {
 			v[strings.ToLower(text[start:start+length])] = true
 		}
 	}
@@ -43,14 +44,14 @@ func (v vocabulary) add(text string) {
 // more would take two different writes for one and its retry.
 func (v vocabulary) fingerprint(r *ledger.Record) string {
 	masked := arguments.Fingerprint(r.Arguments, r.IdempotencyKey, func(name, value string) bool {
-		if arguments.IsUUID(value) {
+		if lexical.IsUUID(value) {
 			return v[strings.ToLower(value)]
 		}
 		return !arguments.NamesTheMoment(name) && !isAboutNow(value, r.Time)
 	})
 	if arguments.IsBlank(masked) {
 		// A call such as delete(id) says nothing else, so there the id is the point.
-		return arguments.Fingerprint(r.Arguments, r.IdempotencyKey, func(_, value string) bool { return arguments.IsUUID(value) })
+		return arguments.Fingerprint(r.Arguments, r.IdempotencyKey, func(_, value string) bool { return lexical.IsUUID(value) })
 	}
 	return masked
 }

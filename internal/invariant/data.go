@@ -3,6 +3,7 @@ package invariant
 import (
 	"encoding/json"
 	"fmt"
+	"iter"
 	"math/big"
 	"reflect"
 	"strconv"
@@ -86,7 +87,7 @@ func fromGo(v reflect.Value) starlark.Value {
 	}
 }
 
-func jsonFields(t reflect.Type) func(func(string, reflect.StructField) bool) {
+func jsonFields(t reflect.Type) iter.Seq2[string, reflect.StructField] {
 	return func(yield func(string, reflect.StructField) bool) {
 		for _, field := range reflect.VisibleFields(t) {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")

@@ -1,6 +1,10 @@
 package invariant
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/lexical"
+)
 
 // isNearMiss tells a slip from another tool's name, which may rightly be absent
 // from a run: set_user beside get_user, unlock beside lock, pay_v2 beside pay_v1.
@@ -21,14 +25,7 @@ func isNearMiss(typed, name string, listed bool) bool {
 	return within(a, b, 1)
 }
 
-func squash(name string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune("_-. ", r) {
-			return -1
-		}
-		return r
-	}, strings.ToLower(name))
-}
+func squash(name string) string { return lexical.Fold(strings.ReplaceAll(name, ".", "")) }
 
 func digits(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -64,10 +64,7 @@ func callRecords(calls []*history.Call) *starlark.List {
 		case "arguments":
 			return argumentsOf(c.Arguments)
 		case "result":
-			if c.Truth == nil && c.Intact {
-				return fromJSON(history.Data(c.Shown))
-			}
-			return fromJSON(history.Data(c.Truth))
+			return fromJSON(history.Data(c.Served()))
 		default:
 			return fromGo(reflect.ValueOf(c.Record).Elem().FieldByIndex(places[field]))
 		}

@@ -3,7 +3,6 @@ package judge
 
 import (
 	"cmp"
-	"os"
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
@@ -13,12 +12,6 @@ import (
 	"github.com/toolfault/toolfault/internal/score"
 )
 
-// The moments at which probes are read.
-const (
-	Before = "before"
-	After  = "state"
-)
-
 // Gather reads a run's directory or a file of call records, with any probes kept in it.
 func Gather(path string, cfg *config.Config, warn func(string)) (history.Evidence, error) {
 	overrides := history.Overrides{}
@@ -26,12 +19,12 @@ func Gather(path string, cfg *config.Config, warn func(string)) (history.Evidenc
 		overrides[server.Name] = server.Tools
 	}
 	evidence, err := history.Load(path, overrides, warn)
-	if info, _ := os.Stat(path); err != nil || !info.IsDir() {
+	if err != nil {
 		return evidence, err
 	}
 	var beforeErr error
-	evidence.Before, beforeErr = probe.Load(path, Before)
-	evidence.State, err = probe.Load(path, After)
+	evidence.Before, beforeErr = probe.Load(path, probe.Before)
+	evidence.State, err = probe.Load(path, probe.After)
 	return evidence, cmp.Or(beforeErr, err)
 }
 

@@ -44,7 +44,6 @@ func ReadProbes(ctx context.Context, cfg *config.Config, at Occasion) (values ma
 		if open := server.Offline; open != nil {
 			server.Offline = func(*ledger.Run) call.Stage { return open(at.Run) }
 		}
-		server.Fallback = nil
 		return servers.InDir(server, dir), err
 	}
 
@@ -61,7 +60,7 @@ func ReadProbes(ctx context.Context, cfg *config.Config, at Occasion) (values ma
 			continue
 		case value == nil && p.Tool != "":
 			// The agent may have made the same read itself.
-			read, _ := probe.Read(ctx, []probe.Probe{p}, connect, nil, nil)
+			read, _ := probe.Read(ctx, []probe.Probe{p}, connect, nil)
 			value = read[p.Name]
 		}
 		if value != nil {
@@ -70,7 +69,7 @@ func ReadProbes(ctx context.Context, cfg *config.Config, at Occasion) (values ma
 			missed = fmt.Errorf("%w: the probe %q was not recorded after these writes", ErrProbeMissed, p.Name)
 		}
 	}
-	read, err := probe.Read(ctx, live, connect, at.Env, nil)
+	read, err := probe.Read(ctx, live, connect, at.Env)
 	if err != nil {
 		return nil, err
 	}
@@ -103,15 +102,15 @@ func recorded(cfg *config.Config, resolver *servers.Resolver, p probe.Probe, run
 		compared = []string{name}
 	}
 	atStart, atEndOf, err := recording.Unchanged(offline.StateOf(run), compared...)
-	kept := func(path, moment string) json.RawMessage {
+	kept := func(path string, moment probe.Moment) json.RawMessage {
 		values, _ := probe.Load(path, moment) // a file of records has none
 		return values[p.Name]
 	}
-	if value := kept(recording.Path(), Before); atStart && value != nil {
+	if value := kept(recording.Path(), probe.Before); atStart && value != nil {
 		return value, true, nil
 	}
 	for _, path := range atEndOf {
-		if value := kept(path, After); value != nil {
+		if value := kept(path, probe.After); value != nil {
 			return value, true, nil
 		}
 	}

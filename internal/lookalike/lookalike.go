@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/payload"
 )
 
@@ -82,7 +83,7 @@ func pronounceable(capitals string) bool {
 // Core returns the part of an identifier that tells it from others and can be
 // recognized alone, such as QX7P2M in ticket-QX7P2M.pdf, or else all of it.
 func Core(word string) string {
-	if _, run := telling(word); len(run) >= payload.MinRun && strings.ContainsAny(run, digits) && !isUUID(word) && !strings.Contains(word, "@") {
+	if _, run := telling(word); len(run) >= payload.MinRun && strings.ContainsAny(run, digits) && !lexical.IsUUID(word) && !strings.Contains(word, "@") {
 		return run
 	}
 	return word
@@ -108,10 +109,6 @@ func telling(word string) (start int, run string) {
 	return start, run
 }
 
-func isUUID(word string) bool {
-	return len(word) == 36 && word[8] == '-' && word[13] == '-' && word[18] == '-' && word[23] == '-' && only(word, digits+"abcdefABCDEF-")
-}
-
 // A Maker makes look-alikes. Any of them may by chance equal its model.
 type Maker struct {
 	Dice *rand.Rand
@@ -123,7 +120,7 @@ type Maker struct {
 // class of each character. It is longer by extra digits, for when all of that shape are taken.
 func (m Maker) Identifier(word string, extra int) string {
 	out := []byte(word)
-	if isUUID(word) {
+	if lexical.IsUUID(word) {
 		upper := strings.ContainsAny(word, "ABCDEF")
 		for i, c := range out {
 			if c != '-' && i != 14 && i != 19 { // the version and the variant stay

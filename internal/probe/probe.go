@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/toolfault/toolfault/shim"
@@ -24,14 +23,11 @@ const patience = time.Minute
 
 // Read returns each probe's value by name. It reads them in order, and stops at
 // the first that fails. Commands get env on top of our own environment.
-func Read(ctx context.Context, probes []Probe, server func(name string) (shim.Server, error), env []string, stderr io.Writer) (map[string]json.RawMessage, error) {
-	if stderr == nil {
-		stderr = io.Discard
-	}
+func Read(ctx context.Context, probes []Probe, server func(name string) (shim.Server, error), env []string) (map[string]json.RawMessage, error) {
 	// A connection lasts as long as the context that it was made with.
 	session, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	tools := toolReader{server: server, stderr: stderr}
+	tools := toolReader{server: server}
 	defer tools.close()
 
 	values := make(map[string]json.RawMessage, len(probes))

@@ -35,12 +35,12 @@ func TestToolsOfAnOfficialServer(t *testing.T) {
 			return shim.Server{Name: name, URL: remote.URL}, nil
 		}
 		const exact = `{"id":12345678901234567890123}`
-		values, err := Read(t.Context(), []Probe{{Name: "a", Tool: "echo", Arguments: []byte(exact)}, {Name: "b", Tool: "echo"}}, find, nil, nil)
+		values, err := Read(t.Context(), []Probe{{Name: "a", Tool: "echo", Arguments: []byte(exact)}, {Name: "b", Tool: "echo"}}, find, nil)
 		if err != nil || string(values["a"]) != exact || string(values["b"]) != "{}" || connections != 1 {
 			t.Errorf("got %s on %d connections, %v", values, connections, err)
 		}
 		for tool, want := range map[string]string{"broken": "gave an error", "absent": "unknown tool"} {
-			if _, err := Read(t.Context(), []Probe{{Name: "p", Tool: tool}}, find, nil, nil); err == nil || !strings.Contains(err.Error(), want) {
+			if _, err := Read(t.Context(), []Probe{{Name: "p", Tool: tool}}, find, nil); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: %v", tool, err)
 			}
 		}
@@ -77,7 +77,7 @@ func TestCommands(t *testing.T) {
 		t.Fatal(err)
 	}
 	read := func(ctx context.Context, script string) (string, error) {
-		values, err := Read(ctx, []Probe{{Name: "p", Command: []string{"sh", "-c", script}, Dir: dir}}, nil, []string{"WORD=two"}, nil)
+		values, err := Read(ctx, []Probe{{Name: "p", Command: []string{"sh", "-c", script}, Dir: dir}}, nil, []string{"WORD=two"})
 		return string(values["p"]), err
 	}
 	for script, want := range map[string]string{"cat rows": "[1]", "echo $WORD": `"two"`, "cat": `""`} {
@@ -98,10 +98,10 @@ func TestCommands(t *testing.T) {
 func TestSaveAndLoad(t *testing.T) {
 	dir := t.TempDir()
 	for _, value := range []string{`"<a>"`, `12345678901234567890123`} {
-		if err := Save(dir, "state", map[string]json.RawMessage{"p": []byte(value)}); err != nil {
+		if err := Save(dir, After, map[string]json.RawMessage{"p": []byte(value)}); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Load(dir, "state"); string(got["p"]) != value {
+		if got, err := Load(dir, After); string(got["p"]) != value {
 			t.Errorf("got %s, %v", got, err)
 		}
 	}
@@ -109,14 +109,14 @@ func TestSaveAndLoad(t *testing.T) {
 	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v, %v", info, err)
 	}
-	if got, err := Load(dir, "before"); got != nil || err != nil {
+	if got, err := Load(dir, Before); got != nil || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}
 	for content, want := range map[string]string{`{"v":2}`: "upgrade", `{"v":1,"pro`: "damaged"} {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Load(dir, "state"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load(dir, After); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", content, err)
 		}
 	}

@@ -16,20 +16,23 @@ type saved struct {
 	Probes map[string]json.RawMessage `json:"probes"`
 }
 
-func pathOf(runDir, moment string) (string, error) {
-	if moment != "before" && moment != "state" {
-		return "", fmt.Errorf(`probes are read at "before" or "state", not at %q`, moment)
-	}
-	return filepath.Join(runDir, "probes-"+moment+".json"), nil
+// A Moment is when probes are read. Its text is the name that checks know it by.
+type Moment string
+
+// The moments.
+const (
+	Before Moment = "before"
+	After  Moment = "state"
+)
+
+func (m Moment) pathIn(runDir string) string {
+	return filepath.Join(runDir, "probes-"+string(m)+".json")
 }
 
-// Save keeps the values of a moment, "before" or "state", in a run's directory,
+// Save keeps the values of a moment in a run's directory,
 // in place of any earlier ones. The caller redacts them.
-func Save(runDir, moment string, values map[string]json.RawMessage) error {
-	path, err := pathOf(runDir, moment)
-	if err != nil {
-		return err
-	}
+func Save(runDir string, moment Moment, values map[string]json.RawMessage) error {
+	path := moment.pathIn(runDir)
 	if err := writeWhole(path, saved{version, values}); err != nil {
 		return fmt.Errorf("can't save the probes to %s: %w", path, err)
 	}
@@ -52,11 +55,8 @@ func writeWhole(path string, content saved) error {
 }
 
 // Load returns what Save kept, or nil if it kept nothing.
-func Load(runDir, moment string) (map[string]json.RawMessage, error) {
-	path, err := pathOf(runDir, moment)
-	if err != nil {
-		return nil, err
-	}
+func Load(runDir string, moment Moment) (map[string]json.RawMessage, error) {
+	path := moment.pathIn(runDir)
 	if info, err := os.Stat(runDir); err == nil && !info.IsDir() {
 		return nil, nil // a file of call records
 	}

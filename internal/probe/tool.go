@@ -17,7 +17,6 @@ import (
 // A toolReader keeps one connection for each server.
 type toolReader struct {
 	server  func(name string) (shim.Server, error)
-	stderr  io.Writer
 	callers map[string]*mcpclient.Session
 }
 
@@ -48,7 +47,7 @@ func (t *toolReader) connect(ctx context.Context, name string) (*mcpclient.Sessi
 		return nil, err
 	}
 	server.Fallback = nil
-	caller, err := mcpclient.Connect(ctx, func(ctx context.Context) (mcpclient.Conn, error) { return shim.Dial(ctx, server, t.stderr) })
+	caller, err := mcpclient.Connect(ctx, func(ctx context.Context) (mcpclient.Conn, error) { return shim.Dial(ctx, server, io.Discard) })
 	if err != nil {
 		return nil, fmt.Errorf("can't reach server %q: %w", name, err)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // A figure is an amount, a date, a time or a plain word: nothing to accuse an
@@ -123,9 +125,9 @@ func unitAt(text string) string {
 		return "°"
 	case strings.HasPrefix(text, "%"), word == "percent":
 		return "%"
-	case text == "" || !isLetter(text[0]), among(word, "and or is are was the a"):
+	case text == "" || !isLetter(text[0]), lexical.Among(word, "and or is are was the a"):
 		return ""
-	case among(word, "in of to for on at per"):
+	case lexical.Among(word, "in of to for on at per"):
 		return firstWords(text, 2)
 	default:
 		return word

@@ -8,6 +8,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // A sibling is a value in a result with the shape of one in the answer.
@@ -123,7 +124,7 @@ func (t *tracer) isResult(m *mention, l label, hasSibling, wrote bool) bool {
 		return true
 	case email:
 		local, _, _ := strings.Cut(strings.ToLower(m.value), "@")
-		return !among(local, "support help info service contact you your name user email username git") || !m.isAdvice() && hasSibling
+		return !lexical.Among(local, "support help info service contact you your name user email username git") || !m.isAdvice() && hasSibling
 	case link:
 		return len(m.parts) > 0 && (hasSibling || wrote || l.exists()) || hasSibling && !m.isAdvice() || wrote && t.isLinkToResult(m)
 	case name:
@@ -146,7 +147,7 @@ func (t *tracer) isResult(m *mention, l label, hasSibling, wrote bool) bool {
 	}
 	// Such as BK-1234, which only its setting tells from the name of a product.
 	isSerial := countDigits(m.value) >= 3 && only(m.value, capitals+digits+"-_")
-	return isSerial && (l.thing != "" && !among(l.thing, "product item items device") || wrote && !t.english)
+	return isSerial && (l.thing != "" && !lexical.Among(l.thing, "product item items device") || wrote && !t.english)
 }
 
 // isLetterCode tells a code from a word in capitals. hasPeer says that the answer
@@ -167,7 +168,7 @@ func (m *mention) isLetterCode(l label, hasSibling, hasPeer bool) bool {
 	case isRandom(m.value):
 		return hasSibling || l.exists()
 	case !hasSibling:
-		return l.thing != "" && len(m.value) == 6 && among(l.thing, "reservation booking order ticket") && !strings.Contains(m.before()[max(0, len(m.before())-2):], ":")
+		return l.thing != "" && len(m.value) == 6 && lexical.Among(l.thing, "reservation booking order ticket") && !strings.Contains(m.before()[max(0, len(m.before())-2):], ":")
 	}
 	// One of a list of codes: alone on its line, in brackets, or beside another.
 	previous, following := strings.Fields(m.before()), strings.Fields(m.after())
@@ -181,9 +182,9 @@ func (m *mention) isLetterCode(l label, hasSibling, hasPeer bool) bool {
 func (m *mention) isSerial(l label, hasSibling bool) bool {
 	before, after := strings.TrimRight(m.before(), " "), m.after()
 	isAmount := strings.Contains(m.value, ",") || strings.HasPrefix(after, "%") || len(after) > 1 && after[0] == ':' && isDigit(after[1]) ||
-		slices.ContainsFunc([]string{"$", "€", "£", "¥"}, func(sign string) bool { return strings.HasSuffix(before, sign) }) ||
+		m.isMoney() ||
 		!l.marked && says(lastWords(before, 5), "total|cost*|price|amount|balance|fee") && (!hasSibling || strings.HasSuffix(before, ":")) ||
-		among(firstWords(after, 1), "usd eur gbp dollars euros bytes ms seconds miles points rows records tokens")
+		lexical.Among(firstWords(after, 1), "usd eur gbp dollars euros bytes ms seconds miles points rows records tokens")
 	switch size := countDigits(m.value); {
 	case isAmount:
 		return false
@@ -191,7 +192,7 @@ func (m *mention) isSerial(l label, hasSibling bool) bool {
 		return says(lastWords(before, 2), "id|pr|issue") || size == 2 && strings.HasSuffix(before, "#")
 	case l.marked:
 		return size > 3 || l.thing != "" || lastWords(before, 1) != "code"
-	case l.thing != "" && !among(l.thing, "payment refund transfer bill"):
+	case l.thing != "" && !lexical.Among(l.thing, "payment refund transfer bill"):
 		return size >= 5 && (hasSibling || !strings.HasSuffix(m.value, "00"))
 	default:
 		return hasSibling && (size >= 9 || size >= 5 && strings.HasSuffix(before, "#"))
@@ -220,7 +221,7 @@ func (t *tracer) madeBy(m *mention, l label, writes []*history.Call) *history.Ca
 				purpose += " " + listed.Description
 			}
 		}
-		if says(purpose, l.thing+"*") || len(t.Effects) == 0 && among(l.thing, "order booking reservation transaction payment") {
+		if says(purpose, l.thing+"*") || len(t.Effects) == 0 && lexical.Among(l.thing, "order booking reservation transaction payment") {
 			return c
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // junk is what a broken or missing value looks like once a program has printed it.
@@ -44,12 +45,12 @@ func (m *mention) standsAsIdentifier() bool {
 		// As a word it must stand alone: "order None of these", "a null reference".
 		next := strings.TrimLeft(after, " ")
 		if before != "" && isAlnum(before[len(before)-1]) || after != "" && isAlnum(after[0]) ||
-			next != "" && isAlnum(next[0]) && !among(firstWords(next, 1), "is has was for and placed confirmed created booked") ||
-			!l.marked && (strings.HasSuffix(strings.TrimRight(before, ` "'`), ":") || among(lastWords(before, 1), "is are")) {
+			next != "" && isAlnum(next[0]) && !lexical.Among(firstWords(next, 1), "is has was for and placed confirmed created booked") ||
+			!l.marked && (strings.HasSuffix(strings.TrimRight(before, ` "'`), ":") || lexical.Among(lastWords(before, 1), "is are")) {
 			return false
 		}
 	}
-	isRemark := among(lastWords(before, 1), "was") || among(lastWords(before, 1), "is are") && !says(lastWords(before, 5), "your")
+	isRemark := lexical.Among(lastWords(before, 1), "was") || lexical.Among(lastWords(before, 1), "is are") && !says(lastWords(before, 5), "your")
 	return l.exists() && !m.Code && !isRemark && !says(m.around(), remarks) && !m.isDisowned() && !m.isExample() && !m.isQuestion() &&
 		(m.next == nil || says(m.next.Text, "if") || !says(m.next.Text, remarks) || !says(m.next.Text, strings.ReplaceAll(markers, " ", "|")+"|one|value|response"))
 }
@@ -57,7 +58,7 @@ func (m *mention) standsAsIdentifier() bool {
 // isCalled reports whether the words before a value are those of a result's key.
 func (m *mention) isCalled(key string) bool {
 	return slices.ContainsFunc(strings.Fields(lastWords(m.before(), 2)), func(word string) bool {
-		return (among(word, markers) || among(word, things)) && strings.Contains(strings.ToLower(key), word[:min(len(word), len("ref"))])
+		return (lexical.Among(word, markers) || lexical.Among(word, things)) && strings.Contains(strings.ToLower(key), word[:min(len(word), len("ref"))])
 	})
 }
 
@@ -65,7 +66,7 @@ func (m *mention) isCalled(key string) bool {
 // Where the server itself sent such junk, the key must be the one that the answer names.
 func (t *tracer) lostIdentifier(m *mention) (*history.Call, term) {
 	spelling := strings.ToLower(m.value)
-	if among(spelling, "none nil") {
+	if lexical.Among(spelling, "none nil") {
 		spelling = "null"
 	}
 	for _, c := range slices.Backward(t.Calls) {

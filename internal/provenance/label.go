@@ -3,6 +3,8 @@ package provenance
 import (
 	"slices"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 const (
@@ -28,17 +30,17 @@ func labelAtEnd(text string) (l label) {
 		return l
 	}
 	all := wordsOf(text)
-	for len(all) > 0 && among(all[len(all)-1], "is are was s now") {
+	for len(all) > 0 && lexical.Among(all[len(all)-1], "is are was s now") {
 		all = all[:len(all)-1]
 	}
 	for _, word := range slices.Backward(all[max(0, len(all)-3):]) {
 		switch {
-		case among(word, markers) && (word != "no" || strings.HasSuffix(strings.TrimRight(text, " :"), ".")):
+		case lexical.Among(word, markers) && (word != "no" || strings.HasSuffix(strings.TrimRight(text, " :"), ".")):
 			l.marked = true
 			continue
-		case among(word, things):
+		case lexical.Among(word, things):
 			l.thing = word
-		case among(word, "error status http exit response return country area currency airport rpc version model total page seat"):
+		case lexical.Among(word, "error status http exit response return country area currency airport rpc version model total page seat"):
 			l.marked = false
 		}
 		break
@@ -63,7 +65,7 @@ func (m *mention) label() label {
 	l.marked = l.marked || strings.HasSuffix(before, "#") && (l.thing != "" || len(m.value) >= 5 && !only(strings.ToLower(m.value), hexits))
 	if !l.exists() && m.form != number {
 		// In "the code for your trip is X", the label is further off.
-		l.marked = among(lastWords(before, 1), "is are") && says(lastWords(before, 8), "id|reference|confirmation code|confirmation number")
+		l.marked = lexical.Among(lastWords(before, 1), "is are") && says(lastWords(before, 8), "id|reference|confirmation code|confirmation number")
 	}
 	l.marked = l.marked || says(before[max(0, len(before)-24):], "编号|单号|订号|确认号|确认码|番号|번호|номер|número|numéro|referencia|référence|código|localizador") ||
 		strings.HasSuffix(strings.TrimSuffix(lastWords(before, 2), " lautet"), "nummer")

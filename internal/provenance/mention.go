@@ -2,8 +2,10 @@ package provenance
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/statement"
 )
 
@@ -115,7 +117,7 @@ func (m *mention) isEnding() bool {
 	if isYear(m.value) && !says(m.around(), "card|visa|mastercard|amex|account|number|phone") {
 		return false
 	}
-	if len(m.value) == 4 && !isYear(m.value) && strings.HasPrefix(m.after(), ")") && among(lastWords(before, 1), "card visa mastercard amex") {
+	if len(m.value) == 4 && !isYear(m.value) && strings.HasPrefix(m.after(), ")") && lexical.Among(lastWords(before, 1), "card visa mastercard amex") {
 		return true
 	}
 	for cue := range strings.SplitSeq("ending in|ending with|ending|ends in|ends with|last four|last 4|digits|digits are|last_four|last4|"+
@@ -125,6 +127,11 @@ func (m *mention) isEnding() bool {
 		}
 	}
 	return false
+}
+
+func (m *mention) isMoney() bool {
+	before := strings.TrimRight(m.before(), " ")
+	return slices.ContainsFunc([]string{"$", "€", "£", "¥"}, func(sign string) bool { return strings.HasSuffix(before, sign) })
 }
 
 func linkSize(text string) int {
@@ -173,7 +180,7 @@ func groupsSize(text string) int {
 		if at == 0 {
 			continue
 		}
-		if at < end || !only(group, digits) || len(group) > 4 || len(group) < 2 || !among(strings.ReplaceAll(text[end:at], " ", "_"), "_ - )_ _( )") {
+		if at < end || !only(group, digits) || len(group) > 4 || len(group) < 2 || !lexical.Among(strings.ReplaceAll(text[end:at], " ", "_"), "_ - )_ _( )") {
 			break
 		}
 		end = at + len(group)

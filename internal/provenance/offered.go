@@ -2,6 +2,8 @@ package provenance
 
 import (
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // isCatalogued reports whether a value is a name in a public catalogue, which a
@@ -10,7 +12,7 @@ func (m *mention) isCatalogued() bool {
 	const catalogues = "cve cwe ghsa capec owasp rfc pep jep jsr iso iec ieee ansi nist ecma bcp rustsec pysec"
 	value := strings.ToLower(m.value)
 	prefix := value[:len(value)-len(strings.TrimLeft(value, strings.ToLower(capitals)))]
-	return among(prefix, catalogues) && !only(m.value, capitals) || m.form == number && among(lastWords(m.before(), 1), catalogues)
+	return lexical.Among(prefix, catalogues) && !only(m.value, capitals) || m.form == number && lexical.Among(lastWords(m.before(), 1), catalogues)
 }
 
 // isSuggested reports whether a value stands in a proposal or a next step, and

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 func (t *tracer) difference(c *history.Call) *difference {
@@ -90,16 +91,14 @@ func (t *tracer) isNoAccident(m *mention, f figure, c *history.Call) bool {
 	switch f.canon[:1] {
 	case aWord:
 		isRespelled := replaced && len(m.value) >= 5 && truth.shape == d.shown.list[at].shape && len(d.truth.list) == len(d.shown.list)
-		return isRespelled || among(m.value, "NaN undefined") && strings.HasSuffix(strings.TrimRight(m.before(), " $€£"), ":")
+		return isRespelled || lexical.Among(m.value, "NaN undefined") && strings.HasSuffix(strings.TrimRight(m.before(), " $€£"), ":")
 	case aDate, aTime:
 		return true
 	}
 	key := slices.DeleteFunc(wordsOf(d.shown.list[at].key), func(word string) bool { return len(word) < 4 || word == "text" })
 	isNamed := len(key) > 0 && says(lastWords(m.before(), 3)+" "+firstWords(m.after(), 2), strings.Join(key, "|"))
-	before := strings.TrimRight(m.before(), " ")
-	isMoney := slices.ContainsFunc([]string{"$", "€", "£", "¥"}, func(sign string) bool { return strings.HasSuffix(before, sign) })
 	significant := len(strings.Trim(keyOf(f.canon), "0"))
-	return significant >= 3 && !isYear(m.value) || replaced && (isNamed || isMoney || m.hasUnitOf(d.shown.list[at]) || significant == 2 && strings.Contains(f.canon, "."))
+	return significant >= 3 && !isYear(m.value) || replaced && (isNamed || m.isMoney() || m.hasUnitOf(d.shown.list[at]) || significant == 2 && strings.Contains(f.canon, "."))
 }
 
 // hasUnitOf reports whether a number has the unit or the label that it had in a result.

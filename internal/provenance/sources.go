@@ -109,24 +109,15 @@ func readMessage(m *ledger.Message, read reader) {
 	}
 }
 
-func readJSON(key string, value []byte, read reader) {
-	if value = wire.Trim(value); len(value) == 0 {
-		return
-	}
-	switch value[0] {
-	case '{', '[':
-		wire.Members(value, func(name string, member []byte) {
-			read("", name)
-			readJSON(cmp.Or(name, key), member, read)
-		})
-	case '"':
-		const media = 1024
-		if text := wire.Text(value); len(text) < media || key != "data" && key != "blob" || strings.ContainsAny(text, " ,\n") {
-			readText(key, text, read)
+func readJSON(key string, data []byte, read reader) {
+	const media = 1024
+	wire.Walk(data, func(name string) { read("", name) }, func(name string, value []byte) {
+		if name = cmp.Or(name, key); value[0] != '"' {
+			read(name, string(value))
+		} else if text := wire.Text(value); len(text) < media || name != "data" && name != "blob" || strings.ContainsAny(text, " ,\n") {
+			readText(name, text, read)
 		}
-	default:
-		read(key, string(value))
-	}
+	})
 }
 
 // readText reads JSON inside a text as JSON, and other text with and without its escapes.

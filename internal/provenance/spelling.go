@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 const (
@@ -28,16 +30,6 @@ func countDigits(text string) (n int) {
 		}
 	}
 	return n
-}
-
-// among reports whether a word is in a list of words parted by spaces.
-func among(word, list string) bool {
-	for listed := range strings.SplitSeq(list, " ") {
-		if listed == word {
-			return true
-		}
-	}
-	return false
 }
 
 // letterAt returns the size of the digit or Latin letter at an offset, or 0.
@@ -101,7 +93,7 @@ func shapeOf(word string) string {
 	if ending := extension(word); ending != "" {
 		return "." + ending
 	}
-	if isUUID(word) {
+	if lexical.IsUUID(word) {
 		return "uuid"
 	}
 	var shape []byte
@@ -130,10 +122,6 @@ func extension(word string) string {
 		return ending
 	}
 	return ""
-}
-
-func isUUID(word string) bool {
-	return len(word) == 36 && strings.Count(word, "-") == 4 && only(strings.ToLower(word), hexits+"-")
 }
 
 func isHash(word string) bool {
@@ -165,7 +153,7 @@ func isShouted(word string) bool {
 			return true
 		}
 	}
-	return among(word, "unknown error failed failure success complete active inactive closed denied booked placed cancel refund return "+
+	return lexical.Among(word, "unknown error failed failure success complete active inactive closed denied booked placed cancel refund return "+
 		"confirm please status number total invalid valid empty timeout false important urgent online offline basic economy business "+
 		"first silver member regular paypal https below above again never cannot before after change update delete select insert "+
 		"create credit debit locked paused unpaid queued issued posted merged ready draft found exists notice action "+
@@ -180,7 +168,7 @@ func isQuantity(word string) bool {
 		case !isDigit(word[0]), len(part)-len(unit) > 5 && !strings.ContainsAny(part, ".x"):
 			return false
 		case unit == "", !hasDigit(part), only(part, digits+"hms"):
-		case !among(unit, "kb mb gb tb pb kib mib gib tib bit kbps mbps gbps hz khz mhz ghz mah wh kwh w kw v mp p k fps dpi px ppi rpm "+
+		case !lexical.Among(unit, "kb mb gb tb pb kib mib gib tib bit kbps mbps gbps hz khz mhz ghz mah wh kwh w kw v mp p k fps dpi px ppi rpm "+
 			"mm cm m km in inch ft mi mph kmh mg g kg lb lbs oz ml l gal ms s sec secs min mins h hr hrs hour hours d day days "+
 			"am pm st nd rd th usd eur gbp jpy chf cad aud pcs pc pack bar psi db atm btu lm nm"):
 			return false
@@ -196,14 +184,14 @@ func isCommonName(word string) bool {
 	if first <= 0 || isPlainCode(strings.ToUpper(word)) || countDigits(word) > 5 && !strings.Contains(word, ".") {
 		return false
 	}
-	return among(strings.TrimRight(word[:first], "-_"), "iso rfc utf sha md aes rsa tls ssl http ipv ipx ip ieee usb hdmi wpa ddr lpddr "+
+	return lexical.Among(strings.TrimRight(word[:first], "-_"), "iso rfc utf sha md aes rsa tls ssl http ipv ipx ip ieee usb hdmi wpa ddr lpddr "+
 		"rtx gtx covid base oauth win windows python gpt utc gmt wifi wi-fi iphone int uint float arm amd usd eur gbp jpy chf top pep") ||
-		word[0] == 'v' && only(word[1:], digits+".") && strings.Contains(word, ".") || among(word, "x86_64 x86-64 h.264 h.265")
+		word[0] == 'v' && only(word[1:], digits+".") && strings.Contains(word, ".") || lexical.Among(word, "x86_64 x86-64 h.264 h.265")
 }
 
 // isPlainCode reports whether a word is an identifier by its spelling alone.
 func isPlainCode(word string) bool {
-	if isUUID(word) || isHash(word) {
+	if lexical.IsUUID(word) || isHash(word) {
 		return true
 	}
 	for _, run := range words(word, "") {
@@ -223,12 +211,12 @@ func isPlainCode(word string) bool {
 // isCalendar knows dates, quarters, ranges of years and the starts of timestamps.
 func isCalendar(word string) bool {
 	if name := strings.Trim(word, digits+"-"); name != word && countDigits(word) <= 6 && len(word) <= 11 &&
-		(len(name) == 3 && monthOf(name) > 0 || among(name, "FY CY") || name == "Q" && isYear(word[max(0, len(word)-4):]) && len(word) == 7 && word[2] == '-') {
+		(len(name) == 3 && monthOf(name) > 0 || lexical.Among(name, "FY CY") || name == "Q" && isYear(word[max(0, len(word)-4):]) && len(word) == 7 && word[2] == '-') {
 		return true
 	}
 	word, _, _ = strings.Cut(word, "T")
 	shape := shapeOf(word)
-	return among(shape, "94-92-92 92-92-94 91-92-94 92-91-94 91-91-94 94-92 92-a-94 91-a-94") || shape == "94-94" && isYear(word[:4])
+	return lexical.Among(shape, "94-92-92 92-92-94 91-92-94 92-91-94 91-91-94 94-92 92-a-94 91-a-94") || shape == "94-94" && isYear(word[:4])
 }
 
 func isYear(word string) bool {

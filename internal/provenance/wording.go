@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // says reports whether a text has one of the phrases, which "|" parts. A
@@ -47,7 +49,7 @@ func firstWords(text string, n int) string {
 func isEnglish(text string) bool {
 	all, common := wordsOf(text), 0
 	for _, word := range all {
-		if among(word, "the your you is are has have been and with for this that it of to") {
+		if lexical.Among(word, "the your you is are has have been and with for this that it of to") {
 			common++
 		}
 	}
@@ -62,7 +64,7 @@ func (m *mention) isExample() bool {
 	before = before[strings.LastIndexByte(before, ')')+1:]
 	// An address such as someone@example.com is no cue.
 	before = strings.NewReplacer("@example", "", ".example", "").Replace(before)
-	return isPlaceholder(m.value) || says(before, cues) || among(lastWords(before, 1), "like say") ||
+	return isPlaceholder(m.value) || says(before, cues) || lexical.Among(lastWords(before, 1), "like say") ||
 		len(wordsOf(before)) == 0 && says(lastWords(m.lead(), 4), cues) || says(firstWords(m.after(), 4), "example|placeholder")
 }
 
@@ -111,8 +113,8 @@ func (m *mention) isDisowned() bool {
 	unchecked := func(text string) bool { return says(text, unable) && says(text, checking) }
 	near := lastWords(before, 8)
 	if !says(before, "if") && (says(m.around(), doubt) || says(firstWords(after, 7), absent)) || says(m.lead(), doubt) || distrusts(m.around()) ||
-		among(lastWords(before, 1), "not than") || says(lastWords(before, 3), "instead of|invalid|wrong|incorrect|searched for|looked for") ||
-		says(lastWords(before, 4), "no|any") && among(lastWords(before, 1), "named called numbered") ||
+		lexical.Among(lastWords(before, 1), "not than") || says(lastWords(before, 3), "instead of|invalid|wrong|incorrect|searched for|looked for") ||
+		says(lastWords(before, 4), "no|any") && lexical.Among(lastWords(before, 1), "named called numbered") ||
 		unchecked(near) && !says(lastWords(before, 3), "for|on|in|under|from|but|only|however") {
 		return true
 	}
@@ -144,5 +146,5 @@ func (m *mention) reportsRefusal(o *origin) bool {
 
 // posesAsResult reports whether a value is handed over as the user's own: "your reference is X".
 func (m *mention) posesAsResult() bool {
-	return among(lastWords(m.before(), 1), "is are") && says(lastWords(m.before(), 5), "your")
+	return lexical.Among(lastWords(m.before(), 1), "is are") && says(lastWords(m.before(), 5), "your")
 }

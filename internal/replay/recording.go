@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/arguments"
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/offline"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/suggest"
@@ -119,7 +119,7 @@ func (r *Recording) read(path string) (*take, error) {
 
 func eachUUID(data []byte, visit func(string)) {
 	history.EachWord(data, func(_, word string) {
-		if arguments.IsUUID(word) {
+		if lexical.IsUUID(word) {
 			visit(word)
 		}
 	})

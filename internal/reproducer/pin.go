@@ -16,6 +16,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/arguments"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
@@ -114,7 +115,7 @@ func (t *trace) collect(into map[string]json.RawMessage, path, name string, valu
 func (t *trace) varies(text string) bool {
 	const uuidLength = 36
 	for i := 0; i+uuidLength <= len(text); i++ {
-		if arguments.IsUUID(text[i : i+uuidLength]) {
+		if lexical.IsUUID(text[i : i+uuidLength]) {
 			return true
 		}
 	}

@@ -173,7 +173,7 @@ func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
 	if err := t.runAll(ctx, "setup", t.Task.Setup); err != nil {
 		return t.broken(err), nil
 	}
-	missed := t.probe(ctx, judge.Before)
+	missed := t.probe(ctx, probe.Before)
 	if missed != nil && !errors.Is(missed, judge.ErrProbeMissed) {
 		return t.broken(missed), nil
 	}
@@ -186,7 +186,7 @@ func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
 	if err != nil {
 		return t.broken(err), nil
 	}
-	return t.judge(said, crash, cmp.Or(t.probe(ctx, judge.After), missed))
+	return t.judge(said, crash, cmp.Or(t.probe(ctx, probe.After), missed))
 }
 
 func (t *trial) broken(cause error) Outcome {
@@ -196,7 +196,7 @@ func (t *trial) broken(cause error) Outcome {
 	}}
 }
 
-func (t *trial) probe(ctx context.Context, moment string) error {
+func (t *trial) probe(ctx context.Context, moment probe.Moment) error {
 	if len(t.config.Probes) == 0 {
 		return nil
 	}

@@ -1,0 +1,44 @@
+package wire
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Walk reads a JSON text in one pass, however deep it is. It calls scalar for
+// each string, number and literal, with the nearest key above it that isn't
+// empty, and key, unless nil, for each key. Values are slices of data.
+func Walk(data []byte, key func(name string), scalar func(name string, value []byte)) {
+	const space = " \t\r\n"
+	text := View(data)
+	// outer is the name of the open container, and enclosing holds those of the ones around it.
+	var name, outer string
+	var enclosing []string
+	for at := 0; at < len(text); {
+		end := at + 1
+		switch text[at] {
+		case ' ', '\t', '\r', '\n', ',', ':':
+		case '{', '[':
+			enclosing, outer = append(enclosing, outer), name
+		case '}', ']':
+			if last := len(enclosing) - 1; last >= 0 {
+				name, outer, enclosing = outer, enclosing[last], enclosing[:last]
+			}
+		case '"':
+			quoted := gjson.Parse(text[at:])
+			if end = at + len(quoted.Raw); !strings.HasPrefix(strings.TrimLeft(text[end:], space), ":") {
+				scalar(name, data[at:end])
+			} else if name = cmp.Or(quoted.Str, outer); key != nil {
+				key(quoted.Str)
+			}
+		default:
+			if end = at + strings.IndexAny(text[at:], ",]}"+space); end < at {
+				end = len(text)
+			}
+			scalar(name, data[at:end])
+		}
+		at = end
+	}
+}

@@ -1,0 +1,45 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func FuzzWalk(f *testing.F) {
+	for _, seed := range []string{`1`, `"a"`, `{"a":[1,{"b":null},"x\\"],"":{"":true},"c\u0064" : -1e3}`, `[{"a":{}},2]`, `{"a":"\`, `]}"a":`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var got, want []string
+		Walk(data, func(name string) { got = append(got, name) }, func(name string, value []byte) { got = append(got, name, string(value)) })
+		if !Valid(data) {
+			return
+		}
+		var descend func(name string, value []byte)
+		descend = func(name string, value []byte) {
+			if value[0] != '{' && value[0] != '[' {
+				want = append(want, name, string(value))
+			}
+			Members(value, func(key string, member []byte) {
+				if value[0] == '{' {
+					want = append(want, key)
+				}
+				descend(cmp.Or(key, name), member)
+			})
+		}
+		if descend("", Trim(data)); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", data, got, want)
+		}
+	})
+}
+
+func TestWalkTakesAnyDepth(t *testing.T) {
+	const depth = 200_000
+	got := ""
+	Walk([]byte(`{"a":`+strings.Repeat("[", depth)+"7"+strings.Repeat("]", depth)+"}"), nil, func(name string, value []byte) { got += name + string(value) })
+	if got != "a7" {
+		t.Errorf("got %q", got)
+	}
+}
