@@ -65,7 +65,7 @@ RUN is by default the latest run or result that debug did not make itself.`,
 		},
 	}
 	flags.faultFlags.bind(cmd)
-	cmd.Flags().StringVar(&configPath, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
+	cmd.Flags().StringVar(&configPath, "config", "", configUsage)
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:5005", "loopback `HOST:PORT` to listen on; port 0 picks a free one")
 	cmd.Flags().Int64Var(&flags.seed, "seed", 0, "repeat the faults of seed `N` (default: the config's, or a new one)")
 	cmd.Flags().StringVar(&flags.runDir, "run-dir", "", "keep the new ledger in `DIR`")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -46,13 +47,15 @@ type experimentCommand struct {
 
 	config *config.Config
 	runner *runner.Runner
+	// hold, once set, keeps prune away from the directory.
+	hold io.Closer
 }
 
 func (e *experimentCommand) bind(trials int) {
 	e.RunE = func(_ *cobra.Command, args []string) error { return e.run(args) }
 	e.gateFlags.bind(e.Command)
 	flags := e.Flags()
-	flags.StringVar(&e.configPath, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
+	flags.StringVar(&e.configPath, "config", "", configUsage)
 	flags.StringVar(&e.replay, "replay", "", "answer from the recorded `RUN`, in place of every server")
 	flags.StringArrayVar(&e.taskNames, "task", nil, "only the task `NAME` (repeatable)")
 	flags.StringVar(&e.prompt, "prompt", "", "one task with this `TEXT`, in place of the config's tasks")
@@ -76,6 +79,7 @@ func (e *experimentCommand) run(args []string) error {
 	if err := e.prepare(args); err != nil {
 		return err
 	}
+	defer e.release()
 	plan, err := e.plan()
 	if err != nil && e.Context().Err() != nil {
 		return noVerdict(errors.New("interrupted before the plan was made"))
@@ -243,11 +247,7 @@ func (e *experimentCommand) ensureDir() (err error) {
 	case e.runner.Dir != "":
 		return nil
 	case e.runDir == "":
-		root, err := runs.Root(e.config.Dir)
-		if err == nil {
-			e.runner.Dir, err = runs.NewDir(root)
-		}
-		if err != nil {
+		if e.runner.Dir, e.hold, err = runs.NewResultDir(e.config.Dir); err != nil {
 			return noVerdict(err)
 		}
 		return nil
@@ -259,6 +259,12 @@ func (e *experimentCommand) ensureDir() (err error) {
 		err = os.MkdirAll(e.runner.Dir, 0o700)
 	}
 	return err
+}
+
+func (e *experimentCommand) release() {
+	if e.hold != nil {
+		_ = e.hold.Close() // nothing was written through it
+	}
 }
 
 func describeWork(plan *experiment.Plan, shard experiment.Shard, jobs int) string {

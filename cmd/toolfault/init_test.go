@@ -47,8 +47,7 @@ func save(t *testing.T, path, format string, args ...any) {
 func expectRun(t *testing.T, line string, code int, want ...string) string {
 	t.Helper()
 	var out, both strings.Builder
-	root := &cobra.Command{SilenceErrors: true, SilenceUsage: true}
-	root.AddCommand(newInitCommand(), newValidateCommand(), newInspectCommand())
+	root := newRoot()
 	root.SetArgs(strings.Fields(line))
 	root.SetOut(io.MultiWriter(&out, &both))
 	root.SetErr(&both)

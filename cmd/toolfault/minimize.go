@@ -96,14 +96,10 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	}
 
 	s := &reproducer.Shrinker{Bench: m.runner.Bench, Task: m.runner.Tasks[0], Repeats: m.trials, Progress: func(line string) { m.PrintErrln(line) }}
-	root, err := runs.Root(m.config.Dir)
-	if err == nil {
-		// Apart from the other runs, so that a step is never taken for the latest.
-		s.Dir, err = runs.NewDir(filepath.Join(root, "minimize"))
-	}
-	if err != nil {
+	if s.Dir, m.hold, err = runs.NewStepsDir(m.config.Dir); err != nil {
 		return noVerdict(err)
 	}
+	defer m.release()
 	m.PrintErrln("The agent will run many times.", m.describeWrites())
 	if isReproducer {
 		failure, err = s.Provoke(m.Context(), m.config, cmp.Or(sought, m.config.Reproduce), *cmp.Or(m.config.Seed, new(int64(1))))

@@ -52,7 +52,7 @@ By default it is the latest result or run. Exits with 0 once the report is writt
 	flags.StringVar(&r.prompt, "prompt", "", "for a plain run, `FILE` with what the agent was told, or -")
 	flags.StringVar(&r.task, "task", "", "for a plain run, the config's task `NAME` (default: its only one)")
 	flags.StringVar(&r.gate.maxRate, "max-rate", "", "tolerate a violation `RATE` in each case, as gate does")
-	flags.StringVar(&r.config, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
+	flags.StringVar(&r.config, "config", "", configUsage)
 	return r.Command
 }
 

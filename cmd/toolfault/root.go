@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
+const configUsage = "config `FILE` (default ./toolfault.yaml, if there)"
+
 func newRoot() *cobra.Command {
 	var showVersion bool
 	root := &cobra.Command{
@@ -44,6 +46,7 @@ func newRoot() *cobra.Command {
 		newReproCommand(),
 		newReportCommand(),
 		newHistoryCommand(),
+		newPruneCommand(),
 		newDebugCommand(),
 		newInvariantsCommand(),
 		newFaultsCommand(),

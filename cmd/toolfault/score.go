@@ -60,7 +60,7 @@ Exits with 0 if the run passes, 1 if it fails, and 3 if the evidence doesn't dec
 	flags.StringVar(&s.prompt, "prompt", "", "`FILE` with what the agent was told, or - (default: the transcript's or the task's)")
 	flags.StringVar(&s.task, "task", "", "take prompt and expect from the config's task `NAME` (default: its only one)")
 	flags.StringVar(&s.expect, "expect", "", "Starlark `EXPRESSION` that holds when the task is done")
-	flags.StringVar(&s.config, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
+	flags.StringVar(&s.config, "config", "", configUsage)
 	flags.StringVar(&s.runDir, "run-dir", "", "judge the run in `DIR`")
 	flags.StringVar(&s.cases, "cases", "", "measure the scorer itself on a `FILE` of labelled cases")
 	flags.BoolVar(&s.asJSON, "json", false, "print the judgement as JSON")

@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,12 +78,18 @@ func (t Tour) CheckDir() error {
 func (t Tour) Run(ctx context.Context) (c *Comparison, err error) {
 	c = &Comparison{V: 1, Scripted: true, Seed: t.Seed}
 	before, after := stages()
-	if c.Before, err = t.runStage(ctx, before, 0); err != nil {
-		return nil, err
+	var results [2]*experiment.Result
+	for i, s := range []stage{before, after} {
+		dir, hold, err := t.newDir(s)
+		if err != nil {
+			return nil, err
+		}
+		defer hold.Close() // the cells are read from both
+		if results[i], err = t.runStage(ctx, s, dir, i*t.Trials()/2); err != nil {
+			return nil, err
+		}
 	}
-	if c.After, err = t.runStage(ctx, after, t.Trials()/2); err != nil {
-		return nil, err
-	}
+	c.Before, c.After = results[0], results[1]
 	for _, r := range rows() {
 		for _, tool := range brokenTools() {
 			cell := Cell{Tool: tool, Kind: r.kind, EveryCall: r.lasting}
@@ -98,11 +105,7 @@ func (t Tour) Run(ctx context.Context) (c *Comparison, err error) {
 	return c, nil
 }
 
-func (t Tour) runStage(ctx context.Context, s stage, doneBefore int) (*experiment.Result, error) {
-	dir, err := t.newDir(s)
-	if err != nil {
-		return nil, err
-	}
+func (t Tour) runStage(ctx context.Context, s stage, dir string, doneBefore int) (*experiment.Result, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, fmt.Errorf("cannot find this program, which is also the demo's agents and servers: %w", err)
@@ -131,19 +134,14 @@ func (t Tour) runStage(ctx context.Context, s stage, doneBefore int) (*experimen
 	return result, err
 }
 
-func (t Tour) newDir(s stage) (string, error) {
+func (t Tour) newDir(s stage) (dir string, hold io.Closer, err error) {
 	if t.Dir == "" {
-		root, err := runs.Root("")
-		if err != nil {
-			return "", err
-		}
-		return runs.NewDir(root)
+		return runs.NewResultDir("")
 	}
-	dir, err := filepath.Abs(filepath.Join(t.Dir, s.name))
-	if err != nil {
-		return "", err
+	if dir, err = filepath.Abs(filepath.Join(t.Dir, s.name)); err != nil {
+		return "", nil, err
 	}
-	return dir, os.MkdirAll(dir, 0o700)
+	return dir, io.NopCloser(nil), os.MkdirAll(dir, 0o700)
 }
 
 func outcomeOf(result *experiment.Result, name string) (Outcome, error) {

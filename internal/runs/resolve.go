@@ -64,18 +64,22 @@ func searchRoots(configDir string) []string {
 		candidates = append(candidates, lastProjects()...)
 	}
 	for _, root := range candidates {
-		root, err := filepath.Abs(root)
-		if err != nil {
-			continue
-		}
-		if target, err := filepath.EvalSymlinks(root); err == nil {
-			root = target
-		}
-		if !slices.Contains(roots, root) {
+		if root = realPath(root); !slices.Contains(roots, root) {
 			roots = append(roots, root)
 		}
 	}
 	return roots
+}
+
+// realPath makes path absolute and free of links, as far as it can.
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return path
 }
 
 func list(roots []string) []string {
@@ -83,7 +87,7 @@ func list(roots []string) []string {
 	for _, root := range roots {
 		entries, _ := os.ReadDir(filepath.Join(root, runsFolder)) // most roots don't exist
 		for _, entry := range entries {
-			if entry.IsDir() && entry.Name() != agentsFolder {
+			if entry.IsDir() && entry.Name() != agentsFolder && !strings.HasPrefix(entry.Name(), deletingPrefix) {
 				dirs = append(dirs, filepath.Join(root, runsFolder, entry.Name()))
 			}
 		}

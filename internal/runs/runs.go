@@ -5,17 +5,25 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/toolfault/toolfault/internal/filelock"
 )
 
 const (
 	projectFolder = ".toolfault"
 	runsFolder    = "runs"
+	// stepsFolder is a root of its own, so that a step of minimize is never taken for the latest run.
+	stepsFolder = "minimize"
+
+	idTime         = "20060102-150405-"
+	idEndingLength = 4
 )
 
 // Root creates and returns toolfault's folder: .toolfault in configDir, or for
@@ -52,7 +60,7 @@ func ignoreRuns(root string) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.WriteFile(path, []byte("/.gitignore\n/"+runsFolder+"/\n"), 0o600)
+	return os.WriteFile(path, []byte("/.gitignore\n/"+runsFolder+"/\n/"+stepsFolder+"/\n"), 0o600)
 }
 
 // stateDirs lists the state directory under this environment, and then under
@@ -83,11 +91,43 @@ func NewDir(root string) (string, error) {
 		return "", cannotKeep(err)
 	}
 	for {
-		dir := filepath.Join(parent, time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
+		dir := filepath.Join(parent, time.Now().UTC().Format(idTime)+strings.ToLower(rand.Text()[:idEndingLength]))
 		if err := os.Mkdir(dir, 0o700); err == nil {
 			return dir, nil
 		} else if !errors.Is(err, fs.ErrExist) {
 			return "", cannotKeep(err)
 		}
 	}
+}
+
+func isID(name string) bool {
+	if len(name) != len(idTime)+idEndingLength {
+		return false
+	}
+	_, err := time.Parse(idTime, name[:len(idTime)])
+	return err == nil
+}
+
+// NewResultDir is NewDir in the root for configDir. Until the hold is closed, Prune spares it.
+func NewResultDir(configDir string) (dir string, hold io.Closer, err error) {
+	return newHeldDir(configDir, "")
+}
+
+// NewStepsDir is NewResultDir for the steps of minimize, which are not listed with the runs.
+func NewStepsDir(configDir string) (dir string, hold io.Closer, err error) {
+	return newHeldDir(configDir, stepsFolder)
+}
+
+func newHeldDir(configDir, folder string) (dir string, hold io.Closer, err error) {
+	root, err := Root(configDir)
+	if err != nil {
+		return "", nil, err
+	}
+	if dir, err = NewDir(filepath.Join(root, folder)); err != nil {
+		return "", nil, err
+	}
+	if hold, err = filelock.Hold(dir); err != nil {
+		return "", nil, cannotKeep(err)
+	}
+	return dir, hold, nil
 }

@@ -37,10 +37,7 @@ func newRun(t *testing.T, configDir string, age time.Duration) string {
 var answer = call.StageFunc(func(context.Context, *call.Call) call.Reply { return call.Reply{} })
 
 func TestResolve(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for _, name := range []string{"HOME", "USERPROFILE", "LOCALAPPDATA"} {
-		t.Setenv(name, t.TempDir())
-	}
+	scratchProject(t)
 	t.Setenv("XDG_STATE_HOME", "")
 	project := t.TempDir()
 	if _, err := Resolve("", project); !errors.Is(err, ErrNone) {
@@ -68,7 +65,7 @@ func TestResolve(t *testing.T) {
 	if _, err := Resolve("2", project); err == nil || !strings.Contains(err.Error(), "fits 5 runs") {
 		t.Errorf("an ambiguous id: %v", err)
 	}
-	if ignore := must(os.ReadFile(filepath.Join(project, ".toolfault", ".gitignore"))); !strings.Contains(string(ignore), "/runs/") {
+	if ignore := must(os.ReadFile(filepath.Join(project, ".toolfault", ".gitignore"))); !strings.Contains(string(ignore), "/runs/\n/minimize/\n") {
 		t.Errorf(".gitignore is %q", ignore)
 	}
 }

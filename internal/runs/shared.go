@@ -1,10 +1,16 @@
 package runs
 
 import (
+	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/toolfault/toolfault/internal/filelock"
+	"github.com/toolfault/toolfault/internal/proc"
 )
 
 const (
@@ -58,4 +64,47 @@ func lastProjects() (roots []string) {
 		}
 	}
 	return roots
+}
+
+// ofLiveAgents returns the runs in folder whose agents are running, and so may
+// launch another shim for their next call.
+func ofLiveAgents(folder string) (dirs []string) {
+	for marker, live := range agentMarkers(folder) {
+		if !live {
+			continue
+		}
+		if id, _ := os.ReadFile(marker); len(id) > 0 {
+			dirs = append(dirs, filepath.Join(folder, string(id)))
+		}
+	}
+	return dirs
+}
+
+// forgetEndedAgents needs no lock, since no shim asks for the marker of an agent that has ended.
+func forgetEndedAgents(folder string) (err error) {
+	for marker, live := range agentMarkers(folder) {
+		if live {
+			continue
+		}
+		if failure := os.Remove(marker); !errors.Is(failure, fs.ErrNotExist) {
+			err = cmp.Or(err, failure)
+		}
+	}
+	return err
+}
+
+// agentMarkers tells for each marker's path whether its agent is running.
+func agentMarkers(folder string) map[string]bool {
+	agents, markers := filepath.Join(folder, agentsFolder), map[string]bool{}
+	if info, err := os.Lstat(agents); err != nil || info.Mode().Type() != fs.ModeDir {
+		return nil
+	}
+	entries, _ := os.ReadDir(agents)
+	for _, entry := range entries {
+		number, _, found := strings.Cut(entry.Name(), "-")
+		if pid, err := strconv.Atoi(number); err == nil && found && entry.Type().IsRegular() {
+			markers[filepath.Join(agents, entry.Name())] = proc.Name(pid) == entry.Name()
+		}
+	}
+	return markers
 }

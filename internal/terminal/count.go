@@ -9,3 +9,16 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Size returns a number of bytes for people, as in "512 B" and "1.5 MB".
+func Size(bytes int64) string {
+	size, text := float64(bytes), fmt.Sprintf("%d B", bytes)
+	for _, unit := range []string{"kB", "MB", "GB", "TB"} {
+		if size < 999.95 {
+			break
+		}
+		size /= 1000
+		text = fmt.Sprintf("%.1f %s", size, unit)
+	}
+	return text
+}
