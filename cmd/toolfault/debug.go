@@ -56,12 +56,12 @@ RUN is by default the latest run or result that debug did not make itself.`,
 				return noVerdict(fmt.Errorf("%w; choose another address with --listen", err))
 			}
 			defer listener.Close()
-			options, err := flags.open(cmd, cfg, nil, replayed...)
+			opened, err := flags.open(cmd, cfg, servers.Setup{Served: replayed})
 			if err != nil {
 				return err
 			}
-			defer flags.closeShim(cmd, cfg, options)
-			return serveDebug(cmd, cfg, listener, replayed, options)
+			defer opened.close()
+			return serveDebug(cmd, cfg, listener, replayed, opened.Options)
 		},
 	}
 	flags.faultFlags.bind(cmd)

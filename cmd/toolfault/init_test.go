@@ -17,6 +17,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/servers"
 )
 
 // project makes a scratch folder the working directory and the home, and returns the
@@ -93,13 +94,13 @@ func TestTheStartersModelScenariosAreNotCalledMistyped(t *testing.T) {
 	}
 	cmd, flags := &cobra.Command{}, shimFlags{}
 	cmd.SetErr(&stderr)
-	options, err := flags.open(cmd, cfg, nil)
+	opened, err := flags.open(cmd, cfg, servers.Setup{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	server := call.StageFunc(func(context.Context, *call.Call) call.Reply { return call.Reply{} })
-	options.Faults.Stage(server).RoundTrip(t.Context(), &call.Call{Method: "ping"})
-	flags.closeShim(cmd, cfg, options)
+	opened.Faults.Stage(server).RoundTrip(t.Context(), &call.Call{Method: "ping"})
+	opened.close()
 	if text := stderr.String(); !strings.Contains(text, "lost-reply") || strings.Contains(text, "standard/") {
 		t.Errorf("got:\n%s", text)
 	}

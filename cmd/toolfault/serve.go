@@ -9,11 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/gateway"
 	"github.com/toolfault/toolfault/internal/guard"
 	"github.com/toolfault/toolfault/internal/llm"
 	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -52,47 +55,46 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			if err != nil {
 				return err
 			}
-			var servers []shim.Server
+			var served []shim.Server
 			if model == nil || upstream.given(args) || len(cfg.Servers) > 0 || cfg.Replay != "" {
-				if servers, err = upstream.chooseAll(cfg, args); errors.Is(err, errNoServer) {
+				if served, err = upstream.chooseAll(cfg, args); errors.Is(err, errNoServer) {
 					return fmt.Errorf("%w. For a model alone, give --fault KIND:llm_chat or --preset standard", err)
 				} else if err != nil {
 					return err
 				}
 			}
-			flags.noServers = len(servers) == 0
 			listener, err := net.Listen("tcp", listen)
 			if err != nil {
 				return noVerdict(fmt.Errorf("%w; choose another address with --listen", err))
 			}
 			defer listener.Close()
-			options, err := flags.open(cmd, cfg, append(upstream.Secrets, token), servers...)
+			var state agentbreak.RestartableState
+			opened, err := flags.open(cmd, cfg, servers.Setup{
+				Ledger: ledger.Options{Secrets: append(upstream.Secrets, token)}, Served: served,
+				State: func(run *ledger.Run) faults.State { state.Run = run; return &state },
+			})
 			if err != nil {
 				return err
 			}
-			routes, err := newServeRoutes(cmd, cfg, &flags, &options, servers)
-			defer flags.closeShim(cmd, cfg, options)
-			if err != nil {
-				return err
-			}
-			served := gateway.New(servers, options, token)
-			routes.mount(served)
+			defer opened.close()
+			front, routes := gateway.New(served, opened.Options, token), newServeRoutes(opened, state.Restart)
+			routes.mount(front)
 			if model != nil {
-				if err := served.ServeModel(*model); err != nil {
+				if err := front.ServeModel(*model); err != nil {
 					return err
 				}
 			}
-			if err := served.StartAll(); err != nil {
+			if err := front.StartAll(); err != nil {
 				return noVerdict(err)
 			}
-			for _, path := range served.Paths() {
+			for _, path := range front.Paths() {
 				cmd.PrintErrf("toolfault: listening on http://%s%s\n", listener.Addr(), path)
 			}
 			defer routes.summarize()
 			if verbose {
-				defer tellCalls(cmd, options.Run.Dir())()
+				defer tellCalls(cmd, opened.Run.Dir())()
 			}
-			return served.Serve(cmd.Context(), listener)
+			return front.Serve(cmd.Context(), listener)
 		},
 	}
 	upstream.bind(cmd)

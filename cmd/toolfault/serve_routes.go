@@ -7,48 +7,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/agentbreak"
-	"github.com/toolfault/toolfault/internal/clock"
-	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/gateway"
-	"github.com/toolfault/toolfault/internal/servers"
-	"github.com/toolfault/toolfault/shim"
 )
 
 const scoreRoute = "/_toolfault/score"
 
 // serveRoutes are the routes on which serve reports about its own run.
 type serveRoutes struct {
-	cmd        *cobra.Command
-	cfg        *config.Config
-	dir        string
-	answerSize int64
-	view       *agentbreak.View
+	*openShim
+	view *agentbreak.View
 }
 
-// newServeRoutes replaces the engine in o with one whose schedules a reset restarts.
-func newServeRoutes(cmd *cobra.Command, cfg *config.Config, flags *shimFlags, o *shim.Options, served []shim.Server) (*serveRoutes, error) {
-	scenarios, err := flags.scenarios(cfg)
-	if err != nil {
-		return nil, err
-	}
-	state := &agentbreak.RestartableState{Run: o.Run}
-	settings := faults.Options{Seed: o.Run.Seed(), State: state}
-	if servers.SkipsWaits(scenarios, served) {
-		var virtual clock.Virtual
-		if err := virtual.Share(o.Run); err != nil {
-			return nil, noVerdict(err)
-		}
-		settings.Now, settings.Sleep = virtual.Now, virtual.Sleep
-	}
-	engine, err := faults.New(scenarios, settings)
-	if err != nil {
-		return nil, err
-	}
-	o.Faults = engine
-	view := agentbreak.NewView(o.Run.Dir(), func() []string { return newestFirst(cfg.Dir) }, state.Restart)
-	return &serveRoutes{cmd: cmd, cfg: cfg, dir: o.Run.Dir(), answerSize: int64(o.MaxMessageSize), view: view}, nil
+// newServeRoutes takes what a reset calls to start the schedules over.
+func newServeRoutes(o *openShim, restart func()) *serveRoutes {
+	return &serveRoutes{o, agentbreak.NewView(o.Run.Dir(), func() []string { return newestFirst(o.cfg.Dir) }, restart)}
 }
 
 func (s *serveRoutes) mount(g *gateway.Gateway) {
@@ -73,13 +46,13 @@ func (s *serveRoutes) score(w http.ResponseWriter, r *http.Request) {
 		return
 	case r.Method == http.MethodPost:
 		scorer.answer = "-"
-		scorer.SetIn(http.MaxBytesReader(w, r.Body, s.answerSize))
+		scorer.SetIn(http.MaxBytesReader(w, r.Body, int64(s.MaxMessageSize)))
 	case r.Method != http.MethodGet:
 		w.Header().Set("Allow", "GET, POST")
 		agentbreak.WriteError(w, http.StatusMethodNotAllowed, scoreRoute+" takes GET, or POST with the agent's answer")
 		return
 	}
-	_, result, err := scorer.judge(s.dir, s.cfg)
+	_, result, err := scorer.judge(s.Run.Dir(), s.cfg)
 	var tooLarge *http.MaxBytesError
 	switch {
 	case errors.As(err, &tooLarge):

@@ -3,10 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/servers"
-	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -27,7 +25,6 @@ type shimFlags struct {
 	runDir, label  string
 	maxMessageSize byteSize
 	shareRun       bool
-	noServers      bool
 }
 
 func (s *shimFlags) bind(cmd *cobra.Command) {
@@ -40,64 +37,83 @@ func (s *shimFlags) bind(cmd *cobra.Command) {
 	flags.Var(&s.maxMessageSize, "max-message-size", "refuse a message larger than this")
 }
 
-// closeShim ends the run. A scenario that hit nothing is pointed out, since a
-// mistyped tool name would otherwise look like an agent that coped.
-func (s *shimFlags) closeShim(cmd *cobra.Command, cfg *config.Config, o shim.Options) {
-	for _, name := range o.Faults.Unmatched() {
-		coversAnyModel := func(scenario faults.Scenario) bool {
-			return scenario.Name == name && scenario.Target == call.LLMChat && reflect.ValueOf(scenario.Match).IsZero()
-		}
-		if slices.ContainsFunc(cfg.Scenarios, coversAnyModel) {
-			continue // nothing in it can be mistyped; this launch just saw no call to a model
-		}
-		if s.noServers && !slices.ContainsFunc(cfg.Scenarios, func(c faults.Scenario) bool { return c.Name == name && c.Target == call.LLMChat }) {
-			cmd.PrintErrf("toolfault: the scenario %q is for tools, and no MCP server was served\n", name)
-			continue
-		}
-		namesAServer := func(scenario faults.Scenario) bool { return scenario.Name == name && scenario.Match.Server != "" }
-		if s.shareRun || len(cfg.Servers) > 1 && slices.ContainsFunc(cfg.Scenarios, namesAServer) {
-			continue // it may be for another of the agent's servers
-		}
-		cmd.PrintErrf("toolfault: no call matched the scenario %q in this launch; 'toolfault inspect' lists a server's tools\n", name)
-	}
-	if err := o.Run.Close(); err != nil {
-		cmd.PrintErrln("toolfault:", err)
-	}
+// An openShim is a run that this process has opened, and must close.
+type openShim struct {
+	shim.Options
+	cmd   *cobra.Command
+	cfg   *config.Config
+	setup servers.Setup
+	// shared is set if other shims of the agent have the same scenarios.
+	shared bool
 }
 
-// open starts or joins the run, which closeShim ends.
-func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, secrets []string, served ...shim.Server) (shim.Options, error) {
-	scenarios, err := s.scenarios(cfg)
-	if err != nil {
-		return shim.Options{}, err
+// open starts or joins the run that the flags and the config choose. Of setup,
+// the caller gives what they don't: the servers, their secrets and the state.
+func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, setup servers.Setup) (_ *openShim, err error) {
+	if setup.Scenarios, err = s.scenarios(cfg); err != nil {
+		return nil, err
 	}
 	seed := cfg.Seed
 	if cmd.Flags().Changed("seed") {
 		seed = &s.seed
 	}
-	dir, err := s.directory(cfg)
+	setup.Ledger.Seed, setup.Ledger.Label = seed, s.label
+	if setup.Dir, err = s.directory(cfg); err != nil {
+		return nil, noVerdict(elsewhere(err))
+	}
+	opened, err := s.join(cmd, cfg, setup)
 	if err != nil {
-		return shim.Options{}, noVerdict(err)
+		return nil, err
 	}
-	o, err := s.join(cmd, dir, ledger.Options{Seed: seed, Label: s.label, Patterns: cfg.Redact, Secrets: secrets}, scenarios, served...)
-	if err != nil {
-		return o, err
+	run := opened.Run
+	if seed != nil && *seed != run.Seed() {
+		cmd.PrintErrf("toolfault: seed %d is not used: this run already has seed %d\n", *seed, run.Seed())
 	}
-	if seed != nil && *seed != o.Run.Seed() {
-		cmd.PrintErrf("toolfault: seed %d is not used: this run already has seed %d\n", *seed, o.Run.Seed())
-	}
-	cmd.PrintErrf("toolfault: %s, seed %d, run %s\n", describeScenarios(scenarios), o.Run.Seed(), o.Run.Dir())
-	return o, nil
+	cmd.PrintErrf("toolfault: %s, seed %d, run %s\n", describeScenarios(setup.Scenarios), run.Seed(), run.Dir())
+	return opened, nil
 }
 
-// join opens the ledger in dir, with these flags' settings.
-func (s *shimFlags) join(cmd *cobra.Command, dir string, o ledger.Options, scenarios []faults.Scenario, served ...shim.Server) (shim.Options, error) {
-	options, err := servers.Open(dir, o, scenarios, served...)
+// join opens a run whose place and scenarios are settled.
+func (s *shimFlags) join(cmd *cobra.Command, cfg *config.Config, setup servers.Setup) (*openShim, error) {
+	setup.Ledger.Patterns = cfg.Redact
+	options, err := setup.Open()
 	if err != nil {
-		return options, noVerdict(err)
+		return nil, noVerdict(elsewhere(err))
 	}
 	options.MaxMessageSize, options.Stderr = int(s.maxMessageSize), cmd.ErrOrStderr()
-	return options, nil
+	return &openShim{Options: options, cmd: cmd, cfg: cfg, setup: setup, shared: s.shareRun}, nil
+}
+
+// elsewhere adds the remedy to the failure of a disk that is full or read-only.
+func elsewhere(err error) error {
+	if _, isDisk := errors.AsType[*fs.PathError](err); isDisk {
+		return fmt.Errorf("%w; no call can go unrecorded, so choose a directory that can be written with --run-dir", err)
+	}
+	return err
+}
+
+// close ends the run. A scenario that hit nothing is pointed out, since a
+// mistyped tool name would otherwise look like an agent that coped.
+func (o *openShim) close() {
+	unmatched := o.Faults.Unmatched()
+	for _, scenario := range o.setup.Scenarios {
+		switch forModel := scenario.Target == call.LLMChat; {
+		case !slices.Contains(unmatched, scenario.Name):
+		case forModel && reflect.ValueOf(scenario.Match).IsZero():
+			// Nothing in it can be mistyped; this launch just saw no call to a model.
+		case !forModel && len(o.setup.Served) == 0:
+			o.cmd.PrintErrf("toolfault: the scenario %q is for tools, and no MCP server was served\n", scenario.Name)
+		case o.shared || len(o.cfg.Servers) > 1 && scenario.Match.Server != "":
+			// It may be for another of the agent's servers.
+		case forModel:
+			o.cmd.PrintErrf("toolfault: no call to a model matched the scenario %q in this launch\n", scenario.Name)
+		default:
+			o.cmd.PrintErrf("toolfault: no call matched the scenario %q in this launch; 'toolfault inspect' lists a server's tools\n", scenario.Name)
+		}
+	}
+	if err := o.Run.Close(); err != nil {
+		o.cmd.PrintErrln("toolfault:", err)
+	}
 }
 
 func (s *shimFlags) directory(cfg *config.Config) (string, error) {
@@ -122,31 +138,4 @@ func describeScenarios(scenarios []faults.Scenario) string {
 		return "1 scenario"
 	}
 	return fmt.Sprintf("%d scenarios", len(scenarios))
-}
-
-// byteSize is a flag such as 64MiB, 500kB or 1024.
-type byteSize int
-
-func (*byteSize) Type() string { return "SIZE" }
-
-func (b *byteSize) String() string {
-	if *b%(1<<20) == 0 {
-		return fmt.Sprintf("%dMiB", *b>>20)
-	}
-	return strconv.Itoa(int(*b))
-}
-
-func (b *byteSize) Set(text string) error {
-	units := map[string]float64{
-		"": 1, "b": 1, "k": 1 << 10, "kib": 1 << 10, "kb": 1e3, "m": 1 << 20, "mib": 1 << 20, "mb": 1e6, "g": 1 << 30, "gib": 1 << 30, "gb": 1e9,
-	}
-	text = strings.ToLower(strings.TrimSpace(text))
-	digits := strings.TrimRight(text, "kmgib")
-	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	size := number * units[text[len(digits):]]
-	if err != nil || !(size >= 1 && size <= 1<<30) {
-		return errors.New("expected a size between 1 and 1GiB, such as 64MiB")
-	}
-	*b = byteSize(size)
-	return nil
 }

@@ -46,21 +46,19 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 			if err != nil {
 				return err
 			}
-			var options shim.Options
+			open, setup := flags.open, servers.Setup{Ledger: ledger.Options{Secrets: upstream.Secrets}, Served: []shim.Server{server}}
 			if trialDir != "" {
 				server = trial.Enlist(server, trialDir)
-				options, err = flags.join(cmd, runs.LedgerOf(trialDir), ledger.Options{Patterns: cfg.Redact, Secrets: upstream.Secrets}, scenarios, server)
-			} else {
-				options, err = flags.open(cmd, cfg, upstream.Secrets, server)
+				open, setup.Dir, setup.Scenarios, flags.shareRun = flags.join, runs.LedgerOf(trialDir), scenarios, true
 			}
+			opened, err := open(cmd, cfg, setup)
 			if err != nil {
 				return err
 			}
-			flags.shareRun = flags.shareRun || trialDir != ""
-			defer flags.closeShim(cmd, cfg, options)
+			defer opened.close()
 			// An agent that has gone must not end us before the server is stopped.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			code, err := shim.Wrap(cmd.Context(), servers.InDir(server, options.Run.Dir()), options, cmd.InOrStdin(), cmd.OutOrStdout())
+			code, err := shim.Wrap(cmd.Context(), servers.InDir(server, opened.Run.Dir()), opened.Options, cmd.InOrStdin(), cmd.OutOrStdout())
 			if err != nil {
 				return noVerdict(err)
 			}

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/faults"
-	"github.com/toolfault/toolfault/internal/clock"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/mock"
 	"github.com/toolfault/toolfault/internal/redact"
@@ -90,38 +88,4 @@ func (r *Resolver) offline(cfg *config.Config, entry config.Server) (func(*ledge
 	}
 	redactor, err := redact.New(cfg.Redact, nil)
 	return func(run *ledger.Run) call.Stage { return recording.Play(recorded, run, redactor) }, err
-}
-
-// SkipsWaits reports whether injected waits pass on a virtual clock: if no server
-// is real, and no fault is for a model, whose clients must meet their own timeouts.
-func SkipsWaits(scenarios []faults.Scenario, served []shim.Server) bool {
-	isReal := func(s shim.Server) bool {
-		return s.Offline == nil || s.Fallback != nil && s.Fallback.Server.Offline == nil
-	}
-	return len(served) > 0 && !slices.ContainsFunc(served, isReal) && !HitsModels(scenarios)
-}
-
-// Open opens the ledger in dir, and puts the scenarios under its seed and counts.
-func Open(dir string, o ledger.Options, scenarios []faults.Scenario, served ...shim.Server) (shim.Options, error) {
-	var timing faults.Options
-	var virtual clock.Virtual
-	if SkipsWaits(scenarios, served) {
-		o.Now, timing.Now, timing.Sleep = virtual.Now, virtual.Now, virtual.Sleep
-	}
-	run, err := ledger.Open(dir, o)
-	if err != nil {
-		return shim.Options{}, err
-	}
-	var engine *faults.Engine
-	if timing.Seed, timing.State = run.Seed(), run; timing.Sleep != nil {
-		err = virtual.Share(run)
-	}
-	if err == nil {
-		engine, err = faults.New(scenarios, timing)
-	}
-	if err != nil {
-		_ = run.Close() // nothing has been written
-		return shim.Options{}, err
-	}
-	return shim.Options{Run: run, Faults: engine}, nil
 }

@@ -137,7 +137,7 @@ func (t *trial) prepare() (o shim.Options, err error) {
 		return o, err
 	}
 	options := ledger.Options{Seed: &t.Seed, Label: filepath.Base(t.Dir), Patterns: t.config.Redact, Secrets: t.resolver.Secrets}
-	if o, err = servers.Open(t.ledgerDir, options, t.scenarios, t.servers...); err != nil {
+	if o, err = (servers.Setup{Dir: t.ledgerDir, Ledger: options, Scenarios: t.scenarios, Served: t.servers}).Open(); err != nil {
 		return o, err
 	}
 	settings := Settings{V: version, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios, Launch: t.Launch(t.Task)}

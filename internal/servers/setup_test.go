@@ -24,7 +24,7 @@ func TestWaitsAreSkippedOnlyWhenNothingRealWouldNotice(t *testing.T) {
 		"a live secondary":     {nil, []shim.Server{backedByALiveOne}, false},
 		"a fault for a model":  {[]faults.Scenario{{Target: call.LLMChat}}, []shim.Server{replayed}, false},
 	} {
-		if got := SkipsWaits(c.scenarios, c.served); got != c.want {
+		if got := (Setup{Scenarios: c.scenarios, Served: c.served}).skipsWaits(); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
