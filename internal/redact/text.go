@@ -221,15 +221,18 @@ func bareEnd(text string, start int, secrecy secrecy) int {
 		stops = "\r\n\"'`\\"
 	}
 	text = text[:min(len(text), from+longestQuoted)]
-	end := until(text, from, stops)
-	for i := from; i < end; i++ {
-		switch c := text[i]; {
-		case (c == '(' || c == '[') && i > from && span(strings.ReplaceAll(text[from:i], ".", "_"), 0, letter|joiner) == i-from:
-			return start // code, such as os.getenv("KEY")
-		case secrecy != cookie && (c == '&' || c == ';' || c == ',') && at(text, span(text, i+1, word)) == '=':
-			end = i // the next pair of a query or a connection string
-		case c == '(' || c == '[':
-			i = end
+	end := from
+	for ; end < len(text) && strings.IndexByte(stops, text[end]) < 0; end++ {
+		c := text[end]
+		if secrecy != cookie && (c == '&' || c == ';' || c == ',') && at(text, span(text, end+1, word)) == '=' {
+			break // the next pair of a query or a connection string
+		}
+		if c == '(' || c == '[' {
+			if end > from && span(strings.ReplaceAll(text[from:end], ".", "_"), 0, letter|joiner) == end-from {
+				return start // code, such as os.getenv("KEY")
+			}
+			end = until(text, end, stops)
+			break
 		}
 	}
 	return start + len(strings.TrimRight(text[start:end], ".,;:)]}> "))
