@@ -38,7 +38,8 @@ Point your agent at /mcp, and open the printed link. No real server is reached.
 RUN is by default the latest run or result that debug did not make itself.`,
 		Example: `  toolfault debug
   toolfault debug recording --listen 127.0.0.1:0`,
-		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: forFirst(1, completeRuns, cobra.NoFileCompletions),
+		Args:              cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if _, _, err := net.SplitHostPort(listen); err != nil || !guard.IsLoopback(listen) {
 				return fmt.Errorf("--listen is %q; debug serves this machine only, at an address such as 127.0.0.1:5005", listen)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/toolfault/toolfault/internal/demo"
 	"github.com/toolfault/toolfault/internal/report"
-	"github.com/toolfault/toolfault/internal/suggest"
 )
 
 func newDemoCommand() *cobra.Command {
@@ -25,13 +24,9 @@ The agents are scripted, and the travel service is made up. The calls, the fault
 Both results are stored like those of 'toolfault run', each with its config.
 
 Exits with 0 if it ran, whatever the agents did.`,
-		Example: "  toolfault demo\n  toolfault demo --seed 2 --run-dir demo --json",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("unknown command %q%s", args[0], suggest.Hint(args[0], []string{"agent", "server"}))
-			}
-			return nil
-		},
+		Example:           "  toolfault demo\n  toolfault demo --seed 2 --run-dir demo --json",
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Args:              onlySubcommands,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if tour.Jobs < 1 {
 				return fmt.Errorf("--jobs is %d; it must be above zero", tour.Jobs)

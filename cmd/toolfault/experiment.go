@@ -131,9 +131,12 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	return err
 }
 
+// profiles are the numbers of trials that have a name.
+func profiles() map[string]int { return map[string]int{"smoke": 3, "full": 20} }
+
 func (e *experimentCommand) checkFlags(args []string) error {
 	if e.profile != "" {
-		if e.trials = map[string]int{"smoke": 3, "full": 20}[strings.ToLower(e.profile)]; e.trials == 0 {
+		if e.trials = profiles()[strings.ToLower(e.profile)]; e.trials == 0 {
 			return fmt.Errorf("--profile is %q; expected smoke or full", e.profile)
 		}
 	}

@@ -23,8 +23,8 @@ func newFaultsCommand() *cobra.Command {
 		Example: `  toolfault faults
   toolfault faults timeout_after_commit
   toolfault faults standard-mcp`,
-		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: faultNames(),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: forFirst(1, offer(faultSubjectChoices), cobra.NoFileCompletions),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			subject, err := findFaultSubject(args)
 			if err != nil {

@@ -32,6 +32,7 @@ RUN is a result's directory, its id, or a file with what --json printed; by defa
 Exits with 0 if the gate passes, 1 on a violation, and 3 if there is no verdict or a shard is missing.`,
 		Example: `  toolfault gate
   toolfault gate shard-1 shard-2 shard-3 --junit results.xml`,
+		ValidArgsFunction: completeResults,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			maxRate, err := flags.rate()
 			if err != nil {

@@ -30,7 +30,8 @@ func newHistoryCommand() *cobra.Command {
 		Example: `  toolfault history -n 5
   toolfault history show k7qd
   toolfault history compare before after`,
-		Args: cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Args:              onlySubcommands,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
 			if _, err := os.Stat(h.config); h.config != "" && err != nil {
 				return fmt.Errorf("--config: %w", err)
@@ -48,8 +49,11 @@ func newHistoryCommand() *cobra.Command {
 		Long: `Print a stored result as gate does, or a run as log does. Exits with 0 whatever the verdict was.
 
 RUN is a directory, a file, an id (or the start or the last part of one), or a label.`,
-		Args: cobra.ExactArgs(1),
-		RunE: h.show,
+		Example: `  toolfault history show k7qd
+  toolfault history show before --json`,
+		ValidArgsFunction: forFirst(1, completeRuns, cobra.NoFileCompletions),
+		Args:              cobra.ExactArgs(1),
+		RunE:              h.show,
 	}, &cobra.Command{
 		Use:   "compare BEFORE AFTER",
 		Short: "Say by case what was fixed and what regressed, and whether it is more than noise",
@@ -58,8 +62,11 @@ A case regresses if it has more violations, gets the task done less often, or lo
 
 Each is a directory, a file with what --json printed, an id (or the start or the last part of one), or a label.
 Exits with 1 if anything regressed, and otherwise with 0.`,
-		Args: cobra.ExactArgs(2),
-		RunE: h.compare,
+		Example: `  toolfault history compare before after
+  toolfault history compare main.json branch.json --json`,
+		ValidArgsFunction: forFirst(2, completeResults, cobra.NoFileCompletions),
+		Args:              cobra.ExactArgs(2),
+		RunE:              h.compare,
 	})
 	return cmd
 }

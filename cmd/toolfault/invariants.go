@@ -28,12 +28,11 @@ func newInvariantsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "invariants suggest | accept ID... | reject ID...",
 		Short: "Propose rules from your tools and clean runs, and accept or reject each",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("unknown command %q%s", args[0], suggest.Hint(args[0], []string{"suggest", "accept", "reject"}))
-			}
-			return cmd.Help()
-		},
+		Example: `  toolfault invariants suggest
+  toolfault invariants accept once-refund-3fa2c1`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Args:              onlySubcommands,
+		RunE:              showHelp,
 	}
 	cmd.PersistentFlags().StringVar(&v.config, "config", "", "config `FILE` (default ./toolfault.yaml)")
 	propose := &cobra.Command{
@@ -46,7 +45,8 @@ trials of a result. RUN is a run, a result or a file of call records; by default
 A server of the config is asked for its tools if no such run lists them. No tool is called.`,
 		Example: `  toolfault run && toolfault invariants suggest
   toolfault invariants suggest calls.jsonl --checks`,
-		RunE: v.suggest,
+		ValidArgsFunction: completeRuns,
+		RunE:              v.suggest,
 	}
 	flags := propose.Flags()
 	flags.BoolVar(&v.asJSON, "json", false, "print all candidates as JSON")
@@ -54,13 +54,17 @@ A server of the config is asked for its tools if no such run lists them. No tool
 	flags.BoolVar(&v.checks, "checks", false, "show each candidate's check")
 	flags.DurationVar(&v.timeout, "timeout", v.timeout, "how long a server may take to start and list")
 	cmd.AddCommand(propose, &cobra.Command{
-		Use:   "accept ID...",
-		Short: "Add suggested invariants to the config, and leave the rest of the file as it is",
-		RunE:  func(cmd *cobra.Command, ids []string) error { return v.decide(cmd, ids, true) },
+		Use:               "accept ID...",
+		Short:             "Add suggested invariants to the config, and leave the rest of the file as it is",
+		Example:           "  toolfault invariants accept once-refund-3fa2c1 cap-refund-9b04de",
+		ValidArgsFunction: offer(candidateChoices),
+		RunE:              func(cmd *cobra.Command, ids []string) error { return v.decide(cmd, ids, true) },
 	}, &cobra.Command{
-		Use:   "reject ID...",
-		Short: "Note in the config that these invariants are not to be suggested again",
-		RunE:  func(cmd *cobra.Command, ids []string) error { return v.decide(cmd, ids, false) },
+		Use:               "reject ID...",
+		Short:             "Note in the config that these invariants are not to be suggested again",
+		Example:           "  toolfault invariants reject after-refund-51c7e0",
+		ValidArgsFunction: offer(candidateChoices),
+		RunE:              func(cmd *cobra.Command, ids []string) error { return v.decide(cmd, ids, false) },
 	})
 	return cmd
 }

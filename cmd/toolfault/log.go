@@ -42,8 +42,9 @@ how it ended).`,
 		Example: `  toolfault log
   toolfault log --follow
   toolfault log --json > calls.jsonl`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return l.run(args) },
+		ValidArgsFunction: forFirst(1, completePlainRuns, cobra.NoFileCompletions),
+		Args:              cobra.MaximumNArgs(1),
+		RunE:              func(_ *cobra.Command, args []string) error { return l.run(args) },
 	}
 	flags := l.Flags()
 	flags.BoolVar(&l.asJSON, "json", false, "print one call record a line")

@@ -49,6 +49,7 @@ RUN is a trial, a result (its first failing trial) or a reproducer; by default t
 Exits with 3 if the failure doesn't reproduce. Ctrl-C saves the smallest set so far, and exits with 3 too.`,
 		Example: `  toolfault minimize -o bug.yaml
   toolfault minimize --finding duplicate_write --trials 5 -o bug.yaml`,
+		ValidArgsFunction: forFirst(1, completeResults, completeFiles),
 	}, "config", "replay", "trials", "timeout", "max-calls", "json")}
 	m.out.bind(m.Command)
 	m.Flags().StringVar(&m.kind, "finding", "", "the `KIND` of finding to keep, or crashed (default: the weightiest)")

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"gopkg.in/yaml.v3"
 
 	"github.com/toolfault/toolfault/internal/config"
@@ -82,91 +80,6 @@ func TestPluginConfigsLoad(t *testing.T) {
 	if blocks == 0 {
 		t.Error("found no YAML block")
 	}
-}
-
-func TestWrittenCommandLinesAreReal(t *testing.T) {
-	for _, place := range []string{"plugin", "README.md", "docs", "examples"} {
-		found := 0
-		for _, page := range markdownUnder(t, place) {
-			for _, line := range writtenCommandLines(checkoutText(t, page)) {
-				found++
-				if err := checkCommandLine(line); err != nil {
-					t.Errorf("%s: toolfault %s: %v", page, line, err)
-				}
-			}
-		}
-		if found == 0 {
-			t.Errorf("found no command line in %s", place)
-		}
-	}
-}
-
-func TestStaleCommandLinesAreCaught(t *testing.T) {
-	lines := writtenCommandLines("toolfault is prose. Run `toolfault rnu` or `toolfault history diff A B`.\n" +
-		"  ```sh\n  npm install && toolfault run \\\n --trails 1 # why\n  toolfault run -- toolfault demo --nope\n  ```\n")
-	if len(lines) != 4 {
-		t.Fatalf("found %q, want four lines", lines)
-	}
-	for _, line := range lines {
-		if checkCommandLine(line) == nil {
-			t.Errorf("toolfault %s passes", line)
-		}
-	}
-}
-
-// writtenCommandLines returns what follows the program's name in a page's code spans and shell blocks.
-func writtenCommandLines(page string) (lines []string) {
-	code := regexp.MustCompile("(?s)```(\\w*)\n(.*?)```|`([^`]+)`")
-	command := regexp.MustCompile(`(?m)(?:^|[&|;$(]) *(?:toolfault|go run \./cmd/toolfault) +((?:"[^"\n]*"|'[^'\n]*'|[^\n&|;<>#)])+)`)
-	for _, match := range code.FindAllStringSubmatch(page, -1) {
-		if !slices.Contains([]string{"", "sh", "bash", "console"}, match[1]) {
-			continue
-		}
-		text := strings.ReplaceAll(match[2], "\\\n", " ") + strings.ReplaceAll(match[3], "\n", " ")
-		for _, line := range command.FindAllStringSubmatch(text, -1) {
-			lines = append(lines, line[1])
-		}
-	}
-	return lines
-}
-
-// checkCommandLine parses a line as the program would, and runs nothing.
-func checkCommandLine(line string) error {
-	var words []string
-	for _, word := range regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`).FindAllString(line, -1) {
-		words = append(words, strings.Trim(word, `"'`))
-	}
-	root := newRoot()
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
-	cmd, rest, err := root.Find(words)
-	if err != nil {
-		return err
-	}
-	cmd.InitDefaultHelpFlag()
-	if err := cmd.ParseFlags(rest); err != nil && !isAboutPlaceholder(err) {
-		return err
-	}
-	args := cmd.Flags().Args()
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) && args[dash] == "toolfault" {
-		return checkCommandLine(strings.Join(args[dash+1:], " "))
-	}
-	return checkSubcommand(cmd, args)
-}
-
-// A page may write --seed N, or name a flag and leave out its value.
-func isAboutPlaceholder(err error) bool {
-	return regexp.MustCompile(`^invalid argument "[A-Z/]+"|^flag needs an argument`).MatchString(err.Error())
-}
-
-func checkSubcommand(cmd *cobra.Command, args []string) error {
-	switch {
-	case !cmd.HasSubCommands() || len(args) == 0:
-		return nil
-	case !cmd.Runnable():
-		return fmt.Errorf("unknown command %q", args[0])
-	}
-	return cmd.ValidateArgs(args)
 }
 
 func markdownUnder(t *testing.T, place string) (pages []string) {

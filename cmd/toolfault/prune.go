@@ -40,7 +40,8 @@ A run stays while it is being written, while its agent is running, and if the co
 Move a recording that a reproducer needs out of these folders first.`,
 		Example: `  toolfault prune --older-than 30d --dry-run
   toolfault prune --keep 20`,
-		Args: cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Args:              cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
 			case cmd.Flags().Changed("older-than"):

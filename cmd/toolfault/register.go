@@ -31,7 +31,8 @@ it takes the project's config, if there is exactly one.
 Comments and layout stay, a backup is kept, and 'toolfault unregister' restores the file.`,
 		Example: `  toolfault register --preset mcp-tool-failures
   toolfault register --client cursor --server travel --fault timeout_after_commit:book_flight --dry-run`,
-		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: forFirst(1, completeFiles, cobra.NoFileCompletions),
+		Args:              cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			passed, scenarios, err := flagsForWrap(cmd, &flags, configPath)
 			if err != nil {

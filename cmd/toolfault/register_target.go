@@ -31,7 +31,6 @@ func (r *registerTarget) bind(cmd *cobra.Command) {
 	flags.StringArrayVar(&r.servers, "server", nil, "only the server `NAME` (repeatable)")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "show the diff, and write nothing")
 	flags.BoolVar(&r.asJSON, "json", false, "print JSON")
-	_ = cmd.RegisterFlagCompletionFunc("client", cobra.FixedCompletions(clients.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (r *registerTarget) locate(args []string) (string, error) {

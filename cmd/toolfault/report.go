@@ -43,7 +43,8 @@ By default it is the latest result or run. Exits with 0 once the report is writt
 		Example: `  toolfault report
   toolfault report shard-1 shard-2 shard-3 -o comment.md
   toolfault report calls.jsonl --answer reply.txt -o report.html`,
-		RunE: func(_ *cobra.Command, args []string) error { return r.write(args) },
+		ValidArgsFunction: completeRuns,
+		RunE:              func(_ *cobra.Command, args []string) error { return r.write(args) },
 	}
 	flags := r.Flags()
 	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, or - for stdout (default toolfault-report.html)")

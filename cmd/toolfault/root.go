@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/suggest"
 )
 
 const configUsage = "config `FILE` (default ./toolfault.yaml, if there)"
@@ -13,10 +15,16 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "toolfault",
 		Short: "Break an agent's tool calls on purpose, and record what really happened",
-		Example: `  toolfault wrap --preset mcp-tool-failures -- npx -y @modelcontextprotocol/server-memory
+		Example: `  toolfault demo
+  toolfault wrap --preset mcp-tool-failures -- npx -y @modelcontextprotocol/server-memory
   toolfault log`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			if cmd.Name() == cobra.ShellCompRequestCmd {
+				completeFlags(cmd.Root())
+			}
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if showVersion {
 				return printVersion(cmd)
@@ -51,6 +59,25 @@ func newRoot() *cobra.Command {
 		newInvariantsCommand(),
 		newFaultsCommand(),
 		newVersionCommand(),
+		newCompletionCommand(),
 	)
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Example = "  toolfault help history compare"
+	}
 	return root
 }
+
+// onlySubcommands refuses any argument, as a mistyped subcommand.
+func onlySubcommands(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	return fmt.Errorf("unknown command %q%s", args[0], suggest.Hint(args[0], names))
+}
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }

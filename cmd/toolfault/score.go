@@ -46,7 +46,8 @@ Exits with 0 if the run passes, 1 if it fails, and 3 if the evidence doesn't dec
 		Example: `  toolfault score --answer reply.txt
   echo "Your flight is booked." | toolfault score calls.jsonl --answer - --json
   toolfault score --cases labelled.jsonl`,
-		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: forFirst(1, completePlainRuns, cobra.NoFileCompletions),
+		Args:              cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if s.cases != "" {
 				return s.measure()

@@ -14,7 +14,8 @@ func newUnregisterCommand() *cobra.Command {
 		Long:  "Take the shim out of an agent's MCP config. It needs only the file, and keeps what you have edited since 'register'.",
 		Example: `  toolfault unregister
   toolfault unregister --client cursor --server travel`,
-		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: forFirst(1, completeFiles, cobra.NoFileCompletions),
+		Args:              cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, err := target.locate(args)
 			if err != nil {

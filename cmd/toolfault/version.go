@@ -15,7 +15,8 @@ func newVersionCommand() *cobra.Command {
 		Short: "Print the version, and what it was built from and for",
 		Example: `  toolfault version
   toolfault version --json`,
-		Args: cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Args:              cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if asJSON {
 				return writeJSON(cmd.OutOrStdout(), version.Current())
