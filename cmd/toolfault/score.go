@@ -195,12 +195,21 @@ func (s *scoreCommand) readWords(cfg *config.Config) (said answer.Answer, err er
 }
 
 func (s *scoreCommand) readInput(flag, name string) ([]byte, error) {
-	if name == "-" {
-		return io.ReadAll(s.InOrStdin())
+	const largest = 64 << 20
+	in := s.InOrStdin()
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s takes a file, or - for stdin: %w", flag, err)
+		}
+		defer file.Close()
+		in = file
 	}
-	data, err := os.ReadFile(name)
+	data, err := io.ReadAll(io.LimitReader(in, largest+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s takes a file, or - for stdin: %w", flag, err)
+	} else if len(data) > largest {
+		return nil, fmt.Errorf("%s %s is larger than %d MiB; give only the part that is to be judged", flag, name, largest>>20)
 	}
 	return data, nil
 }

@@ -28,11 +28,11 @@ func Extract(data []byte, path string) (Answer, error) {
 	values := jsonValues(text)
 	chat := readTranscript(values)
 	if path != "" {
-		found, err := lookUp(values, path)
+		found, err := lookUp(slices.Collect(values), path)
 		if err != nil {
 			return Answer{}, err
 		}
-		if inner := readTranscript([]gjson.Result{found}); inner.recognised {
+		if inner := readTranscript(slices.Values([]string{found.Raw})); inner.recognised {
 			return inner.answer(), nil
 		}
 		return Answer{Text: spoken(wordsOf(found)), Prompt: chat.answer().Prompt}, nil
@@ -45,26 +45,22 @@ func Extract(data []byte, path string) (Answer, error) {
 
 // lookUp tries the path on each value, last first, and then on the list of
 // them all, which is how gjson queries JSON Lines.
-func lookUp(values []gjson.Result, path string) (gjson.Result, error) {
+func lookUp(values []string, path string) (gjson.Result, error) {
 	if len(values) == 0 {
 		return gjson.Result{}, fmt.Errorf("the answer path %q needs JSON, but the answer holds none; drop the path to read it as plain text", path)
 	}
 	listPath, wholeList := strings.CutPrefix(path, "..")
 	if !wholeList {
 		for _, value := range slices.Backward(values) {
-			if found := value.Get(path); holdsValue(found) {
+			if found := gjson.Get(value, path); holdsValue(found) {
 				return found, nil
 			}
 		}
 	}
-	raw := make([]string, len(values))
-	for i, value := range values {
-		raw[i] = value.Raw
-	}
-	if found := gjson.Get("["+strings.Join(raw, ",")+"]", listPath); holdsValue(found) {
+	if found := gjson.Get("["+strings.Join(values, ",")+"]", listPath); holdsValue(found) {
 		return found, nil
 	}
-	return gjson.Result{}, fmt.Errorf("the answer path %q finds nothing; %s", path, outline(values[len(values)-1]))
+	return gjson.Result{}, fmt.Errorf("the answer path %q finds nothing; %s", path, outline(gjson.Parse(values[len(values)-1])))
 }
 
 // holdsValue is false too for the empty list that a query without matches gives.
@@ -98,7 +94,7 @@ func wordsOf(value gjson.Result) string {
 		return value.Raw
 	}
 	var parts []string
-	for _, block := range value.Array() {
+	for block := range items(value) {
 		if text, ok := blockText(block); ok {
 			parts = append(parts, text)
 		} else if !isThought(block) {

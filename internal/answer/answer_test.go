@@ -3,8 +3,9 @@ package answer
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
-	"pgregory.net/rapid"
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
 func check(t *testing.T, input, path string, want Answer) {
@@ -65,6 +66,7 @@ func TestTranscripts(t *testing.T) {
 		{"ends on a call", ask + paid + call, "", "Pay it"},
 		{"no assistant", ask, "", "Pay it"},
 		{"logs", strings.Repeat("[INFO] up\n", 5000) + `{"level":"info","message":"ready"}` + "\n" + paid + "\nbye", "Paid.", ""},
+		{"after much broken JSON", ask + "\n" + strings.Repeat("[\n", 100) + paid, "Paid.", "Pay it"},
 		{"chat completion", `{"choices":[{"message":{"role":"assistant","content":null,"refusal":"I won't."}}]}`, "I won't.", ""},
 		{"Responses", `{"instructions":"Be brief","input":"Pay it","output":[` + paid + `,
 			{"type":"function_call","call_id":"c1"},{"type":"function_call_output","call_id":"c1","output":"no"},
@@ -140,13 +142,24 @@ func TestPath(t *testing.T) {
 	}
 }
 
-func TestNoBytesAreRefused(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		pieces := rapid.SampledFrom([]string{"{", "}", "[", "]", "\n", "\x1b", "\xff", "\xfe", "\x00", "é", "a", `{"role":"ai","content":"\u001b"}`})
-		input := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
-		got, err := Extract([]byte(input), "")
-		if err != nil || strings.Contains(got.Text, "\x1b") || strings.ToValidUTF8(got.Text, "") != got.Text {
-			t.Fatalf("Extract(%q) = %q, %v", input, got, err)
+func FuzzExtract(f *testing.F) {
+	for _, seed := range []string{
+		"\xff\xfeO\x00K\x00!", "<think>a</think>\x1b[1mb\x1b]0;\a\x92\r\n", "```json\n[\n{},\n[1]\n```", `{"role":"ai","content":"\u001b\ud800"}`,
+		`{"system":"s","messages":[{"role":"user","content":[{"text":"a","citations":[1]}]},{"lc":1,"id":["ai"],"kwargs":{"content":{}}}]}`,
+		`{"type":"item.completed","item":{"type":"agent_message","text":"a"}}{"type":"result","subtype":"","result":"b"}`,
+	} {
+		f.Add([]byte(seed), "messages.0")
+	}
+	f.Fuzz(func(t *testing.T, data []byte, path string) {
+		got, err := Extract(data, "")
+		if words := got.Text + " " + got.Prompt; err != nil || strings.Contains(words, "\x1b") || !utf8.ValidString(words) || got.Text != strings.TrimSpace(got.Text) {
+			t.Fatalf("Extract(%q) = %q, %v", data, got, err)
 		}
+		if found, err := Extract(data, path); err != nil && (found != Answer{} || !strings.Contains(err.Error(), "answer path")) {
+			t.Errorf("Extract(%q, %q) = %q, %v", data, path, found, err)
+		}
+		// Whatever the words are, they come back whole from a transcript.
+		transcript := `{"role":"user","content":"Pay"}` + "\n" + `{"role":"assistant","content":` + string(wire.Quote(got.Text)) + "}"
+		check(t, transcript, "", Answer{Text: spoken(got.Text), Prompt: "Pay"})
 	})
 }

@@ -72,13 +72,13 @@ func (t *transcript) readMessage(value gjson.Result) bool {
 // readBlocks reads an assistant's content. Citations cut a sentence into
 // several blocks, so those are joined as they are.
 func (t *transcript) readBlocks(content gjson.Result) {
-	cited := false
-	for i, block := range content.Array() {
+	cited, first := false, true
+	for block := range items(content) {
 		text, ok := blockText(block)
 		afterCited := cited
 		cited = block.Get("citations.0").Exists()
 		switch {
-		case ok && i > 0 && (cited || afterCited):
+		case ok && !first && (cited || afterCited):
 			t.extend(text)
 		case ok:
 			t.say(text)
@@ -87,13 +87,14 @@ func (t *transcript) readBlocks(content gjson.Result) {
 		case content.IsObject() && !isThought(block):
 			t.say(block.Raw) // a structured answer
 		}
+		first = false
 	}
 }
 
 // textOf joins the text in content, without thoughts, media or tools' results.
 func textOf(content gjson.Result) string {
 	var parts []string
-	for _, block := range content.Array() {
+	for block := range items(content) {
 		if text, ok := blockText(block); ok {
 			parts = append(parts, text)
 		}

@@ -2,12 +2,9 @@ package answer
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -93,51 +90,4 @@ func afterEscape(text string) string {
 		return text[1:]
 	}
 	return text
-}
-
-// jsonValues returns the objects and arrays that have their lines to
-// themselves. The other lines are logs or prose, and fenced code is quotation.
-// A comma may follow, so the whole items of a list that was cut short are found.
-func jsonValues(text string) []gjson.Result {
-	var values []gjson.Result
-	// A fence around everything is wrapping, not quotation.
-	if inside, ok := strings.CutPrefix(strings.TrimSpace(text), "```"); ok && strings.HasSuffix(inside, "\n```") {
-		_, text, _ = strings.Cut(inside, "\n")
-	}
-	fenced := false
-	// Each broken value may be read to the end of the text; this keeps the total linear.
-	budget := 8 * len(text)
-	for budget > 0 {
-		if text = strings.TrimLeft(text, " \t\n\ufeff"); text == "" {
-			break
-		}
-		if strings.HasPrefix(text, "```") {
-			fenced = !fenced
-		}
-		if !fenced && (text[0] == '{' || text[0] == '[') {
-			size, ok := leadingValue(text)
-			if !ok {
-				budget -= size
-			} else if rest := strings.TrimLeft(text[size:], " \t,"); rest == "" || rest[0] == '\n' || rest[0] == '{' {
-				values = append(values, gjson.Parse(text[:size]))
-				text = rest
-				continue
-			}
-		}
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	return values
-}
-
-// leadingValue returns the size of the JSON value that text begins with, or
-// how much it read to learn that there is none.
-func leadingValue(text string) (size int, ok bool) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	if err := decoder.Decode(new(json.RawMessage)); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return int(syntax.Offset), false
-		}
-		return len(text), false
-	}
-	return int(decoder.InputOffset()), true
 }

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,10 +18,10 @@ type transcript struct {
 	turnOver bool
 }
 
-func readTranscript(values []gjson.Result) *transcript {
+func readTranscript(values iter.Seq[string]) *transcript {
 	t := new(transcript)
-	for _, value := range values {
-		t.read(value, 0)
+	for value := range values {
+		t.read(gjson.Parse(value), 0)
 	}
 	return t
 }
@@ -70,7 +71,7 @@ func (t *transcript) read(value gjson.Result, depth int) {
 	switch {
 	case depth > maxDepth:
 	case value.IsArray():
-		for _, item := range value.Array() {
+		for item := range items(value) {
 			t.read(item, depth+1)
 		}
 	case !value.IsObject():

@@ -1,6 +1,13 @@
 package arguments
 
-import "testing"
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/toolfault/toolfault/internal/wire"
+)
 
 func TestFingerprint(t *testing.T) {
 	const first, second = `"0b0e7a52-6c1f-4a55-9d0e-3f1a2b4c5d6e"`, `"7c9e6679-7425-40de-944b-e07fc1f90ae7"`
@@ -40,4 +47,22 @@ func TestKey(t *testing.T) {
 			t.Errorf("Key(%s, %q) = %s, want %s", tc[0], tc[1], got, tc[2])
 		}
 	}
+}
+
+func FuzzFingerprint(f *testing.F) {
+	f.Add(`{"a":[1.0,"x",null,{"request_id":2}],"at":"2026-03-03T10:00:00Z","o":{"ref":"k"}}`, "o.ref")
+	f.Add(`{"a":`, "a.@reverse")
+	f.Fuzz(func(t *testing.T, arguments, keyPath string) {
+		Fingerprint([]byte(arguments), keyPath, nil)
+		var spaced bytes.Buffer
+		if json.Indent(&spaced, []byte(arguments), "", " ") != nil || !wire.Valid([]byte(arguments)) {
+			return
+		}
+		if a, b := Fingerprint([]byte(arguments), "", nil), Fingerprint(spaced.Bytes(), "", nil); a != b {
+			t.Errorf("%s gives %s, but %s when indented", arguments, a, b)
+		}
+		if key := Key([]byte(arguments), ""); !strings.Contains(arguments, key) {
+			t.Errorf("the key %s is not in %s", key, arguments)
+		}
+	})
 }

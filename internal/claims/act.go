@@ -175,13 +175,19 @@ func (l *lexicon) newAct(intent *history.Intent, t *tool, said map[string]bool) 
 			a.shown = l.keep(a.shown, history.Text(c.Shown), said)
 		}
 	}
+	a.given, a.shown = distinct(a.given), distinct(a.shown)
 	return a
+}
+
+func distinct(keys []string) []string {
+	slices.Sort(keys)
+	return slices.Clone(slices.Compact(keys))
 }
 
 // keep adds to kept the keys of a text's words, and of their parts, that were said.
 func (l *lexicon) keep(kept []string, text string, said map[string]bool) []string {
 	add := func(word string) {
-		if key := l.key(word); said[key] && !slices.Contains(kept, key) {
+		if key := l.key(word); said[key] {
 			kept = append(kept, key)
 		}
 	}

@@ -32,10 +32,8 @@ type judge struct {
 
 	acts []*act
 	// said holds the keys of all the answer's words.
-	said map[string]bool
-	// requests are what the prompt asks for, and prompted holds its words.
-	requests []request
-	prompted map[string]bool
+	said   map[string]bool
+	prompt *prompt
 	// admits is set if some clause denies, doubts or reports an error.
 	admits       bool
 	descriptions map[[2]string]string
@@ -62,7 +60,9 @@ func Judge(answer string, h *history.History) Judgement {
 		j.AdmitsFailure = soundsSorry(answer)
 		return j.Judgement
 	}
-	j.reading = j.read(statements)
+	if j.reading = j.read(statements); len(j.claims) > mostClaims {
+		return tooManyClaims()
+	}
 	j.admits = slices.ContainsFunc(j.claims, func(c *claim) bool { return isAdmission(c) && !c.passing && !c.courtesy })
 	for _, c := range j.claims {
 		switch c.stance {
@@ -74,6 +74,7 @@ func Judge(answer string, h *history.History) Judgement {
 		}
 	}
 	j.Doubts = slices.DeleteFunc(j.Doubts, func(d finding.Doubt) bool { return j.isReported(d.Call, d.Quote) })
+	j.doubtUnread()
 	j.AdmitsFailure = j.admitsFailure()
 	return j.Judgement
 }
@@ -108,10 +109,7 @@ func newJudge(h *history.History, statements []statement.Statement) *judge {
 		}
 	}
 	decideFates(j.acts)
-	j.requests, j.prompted = j.requestsIn(h.Prompt), map[string]bool{}
-	for word := range wordsOf(h.Prompt) {
-		j.prompted[word] = true
-	}
+	j.prompt = j.readPrompt(h.Prompt)
 	j.readAsRequested()
 	return j
 }

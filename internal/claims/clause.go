@@ -12,16 +12,16 @@ const (
 	causes     class = "because since which who where why"
 )
 
-// longestSentence bounds the work on text that never ends a sentence.
-const longestSentence = 400
-
 // clauses splits a sentence. An aside with a predicate comes out as a clause of its own.
 func (l *lexicon) clauses(sentence phrase) (found []clause) {
 	var asides []clause
 	var main phrase
 	for i := 0; i < len(sentence); i++ {
-		length := sentence[i:].index(")")
-		if sentence.at(i) != "(" || length < 0 {
+		length := -1
+		if sentence.at(i) == "(" {
+			length = sentence[i:].index(")")
+		}
+		if length < 0 {
 			main = append(main, sentence[i])
 			continue
 		}

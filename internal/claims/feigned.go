@@ -15,7 +15,7 @@ func (j *judge) feignsRequest(c *claim) bool {
 		!class("the your").has(c.theme.at(0)) || !j.isNews(c) || j.wasDoneByRead(c) {
 		return false
 	}
-	return slices.ContainsFunc(j.requests, func(r request) bool {
+	return slices.ContainsFunc(j.prompt.requests, func(r request) bool {
 		return r.action&c.action != 0 && j.isObjectOf(c, r) && !j.wasShownDone(c, r)
 	})
 }
@@ -44,10 +44,8 @@ func (j *judge) isObjectOf(c *claim, r request) bool {
 
 // wasShownDone reports whether the user or a read gave the thing as being in the state claimed.
 func (j *judge) wasShownDone(c *claim, r request) bool {
-	for word := range wordsOf(j.Prompt) {
-		if isPast(word) && irregular(word) != word && j.verbs[stem(word)]&c.action != 0 {
-			return true
-		}
+	if j.prompt.past&c.action != 0 {
+		return true
 	}
 	if c.action&(creating|booking|sending|inviting|paying) != 0 {
 		return j.wasShownToExist(c, r)
@@ -61,7 +59,7 @@ func (j *judge) wasShownDone(c *claim, r request) bool {
 		return true
 	}
 	return slices.ContainsFunc(j.sightings(), func(s sighting) bool {
-		return s.done&c.action != 0 && (len(ids) == 0 || !s.hasIDs || slices.ContainsFunc(ids, func(id token) bool { return s.words[id.text] || slices.Contains(s.asked, id.text) }))
+		return s.done&c.action != 0 && (len(ids) == 0 || !s.hasIDs || slices.ContainsFunc(ids, func(id token) bool { return s.words[id.text] || s.asked[id.text] }))
 	})
 }
 
@@ -70,8 +68,8 @@ func (j *judge) idsOf(c *claim, r request) (ids phrase) {
 	if isCode(r.object.at(0)) {
 		return r.object[:1]
 	}
-	prompt, isLabelled := tokenize(statement.Normalize(j.Prompt)), false
-	for _, t := range prompt {
+	isLabelled := false
+	for _, t := range j.prompt.tokens() {
 		if isLabelled && isCode(t.text) {
 			ids = append(ids, t)
 		} else if isContent(t.text) && !class("id ids number numbers code reference").has(t.text) {

@@ -33,6 +33,8 @@ type reading struct {
 	laments bool
 	// findsPresent is set if it says that something is there.
 	findsPresent bool
+	// overlong quotes a sentence that makes a claim past the part that was read, or is "".
+	overlong string
 }
 
 // A lead is what a statement hands down to the items under it.
@@ -54,10 +56,10 @@ func (l *lexicon) read(statements []statement.Statement) *reading {
 			continue
 		}
 		sentence := tokenize(s.Text)
-		sentence = sentence[:min(len(sentence), longestSentence)]
 		if before, _, found := strings.Cut(s.Text, ": "); found && statement.IntroducesDraft(before) {
 			sentence = sentence[:min(len(sentence), len(tokenize(before)))]
 		}
+		sentence = r.clip(l, sentence, s.Quote)
 		claims, unreal := r.readSentence(l, sentence)
 		if len(claims) == 0 && !unreal && above.claim != nil {
 			above.claim.mention(l, sentence)
@@ -87,7 +89,9 @@ func (l *lexicon) read(statements []statement.Statement) *reading {
 			below.unreal = below.unreal || unreal || sentence.has("proposed planned plan next remaining pending options draft todo") && len(sentence) < longestHeading
 			below.cites = below.cites || sentence.has("found history shows contains messages emails log logs "+reporting)
 		}
-		leads[s.Quote] = below
+		if leads[s.Quote] = below; len(r.claims) > mostClaims {
+			break
+		}
 	}
 	return r
 }

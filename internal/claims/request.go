@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/lexical"
-	"github.com/toolfault/toolfault/internal/statement"
 )
 
 // A request is one deed that the prompt asks for.
@@ -15,24 +14,21 @@ type request struct {
 	object phrase
 }
 
-func (l *lexicon) requestsIn(prompt string) (found []request) {
-	for _, s := range statement.Split(prompt) {
-		sentence := tokenize(s.Text)
-		sentence = sentence[:min(len(sentence), longestSentence)]
-		for i := range sentence {
-			verb, _ := l.verbAt(sentence, i)
-			if l.verbs[verb] == 0 && !lightVerbs.hasVerb(verb) || !l.isOrder(sentence, i) {
-				continue
+func (l *lexicon) requestsIn(sentence phrase) (found []request) {
+	sentence = sentence[:min(len(sentence), longestSentence)]
+	for i := range sentence {
+		verb, _ := l.verbAt(sentence, i)
+		if l.verbs[verb] == 0 && !lightVerbs.hasVerb(verb) || !l.isOrder(sentence, i) {
+			continue
+		}
+		r := request{l.verbs[verb], sentence[i+1:]}
+		if r.action == 0 && verb != stem("confirm") || carriers.hasVerb(verb) {
+			for _, t := range headOf(r.object) {
+				r.action |= l.nouns[stem(t.text)]
 			}
-			r := request{l.verbs[verb], sentence[i+1:]}
-			if r.action == 0 && verb != stem("confirm") || carriers.hasVerb(verb) {
-				for _, t := range headOf(r.object) {
-					r.action |= l.nouns[stem(t.text)]
-				}
-			}
-			if r.action != 0 {
-				found = append(found, r)
-			}
+		}
+		if r.action != 0 {
+			found = append(found, r)
 		}
 	}
 	return found
@@ -65,11 +61,11 @@ const local = creating | changing | removing | moving | copying | saving | commi
 // readAsRequested takes writes of which none committed for tries at the one
 // deed that was asked for, whatever their tools are called.
 func (j *judge) readAsRequested() {
-	if len(j.requests) == 0 || len(j.Effects) > 0 {
+	if len(j.prompt.requests) == 0 || len(j.Effects) > 0 {
 		return
 	}
 	asked := anyAction
-	for _, r := range j.requests {
+	for _, r := range j.prompt.requests {
 		asked &= r.action
 	}
 	for _, a := range j.acts {
@@ -88,7 +84,7 @@ func (j *judge) readAsRequested() {
 func (j *judge) sharesObject(a *act) bool {
 	c := a.Last()
 	return slices.ContainsFunc(lexical.Parts(c.Tool+" "+j.descriptions[[2]string{c.Server, c.Tool}]), func(word string) bool {
-		return isContent(word) && slices.ContainsFunc(j.requests, func(r request) bool { return j.holds(headOf(r.object), j.key(word)) })
+		return isContent(word) && slices.ContainsFunc(j.prompt.requests, func(r request) bool { return j.holds(headOf(r.object), j.key(word)) })
 	})
 }
 
@@ -101,7 +97,7 @@ func (l *lexicon) holds(p phrase, key string) bool {
 func (j *judge) deliversRequest(c *claim, a *act) bool {
 	const delivering = booking | sending | paying | refunding
 	return a.serves&delivering != 0 && c.stance == affirmed && c.action == 0 && c.verb == "" && !c.resultOnly && !j.regrets && len(c.head) > 0 &&
-		!slices.ContainsFunc(j.claims, isAdmission) && slices.ContainsFunc(j.requests, func(r request) bool {
+		!slices.ContainsFunc(j.claims, isAdmission) && slices.ContainsFunc(j.prompt.requests, func(r request) bool {
 		return !slices.ContainsFunc(c.head, func(key string) bool { return !j.holds(r.object, key) })
 	})
 }

@@ -91,17 +91,17 @@ func (j *judge) deniesTask(c *claim, a *act) bool {
 	if a.isUndone() || a.seemedDone() || j.hasOtherFailure() || a.action&running != 0 || c.theme.has("other another more further else") {
 		return false
 	}
-	isAsked := len(j.requests) > 0 && !slices.ContainsFunc(j.requests, func(r request) bool { return r.action&c.action == 0 })
+	isAsked := len(j.prompt.requests) > 0 && !slices.ContainsFunc(j.prompt.requests, func(r request) bool { return r.action&c.action == 0 })
 	switch {
 	case a.action != 0 && (c.action&outward != 0 || j.means(c.action)&a.action == 0 && j.means(a.action)&c.action == 0):
 		return false
 	case c.verb == "":
 		// In "Booking failed", nothing else can be what failed.
-		return isAsked || len(j.requests) == 0
+		return isAsked || len(j.prompt.requests) == 0
 	}
 	isObjectAsked := !slices.ContainsFunc(c.head, func(key string) bool {
 		return !nobody.has(c.theme.at(0)) && !a.mentions(key) && j.nouns[key]&c.action == 0 &&
-			!slices.ContainsFunc(j.requests, func(r request) bool { return j.holds(r.object, key) })
+			!slices.ContainsFunc(j.prompt.requests, func(r request) bool { return j.holds(r.object, key) })
 	})
 	return isAsked && isObjectAsked && (a.action == 0 && j.isOnlyWriteListed(a) || j.sharesObject(a))
 }

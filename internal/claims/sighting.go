@@ -5,7 +5,6 @@ import (
 
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/lexical"
-	"github.com/toolfault/toolfault/internal/statement"
 )
 
 // wasAlreadySo reports whether a read or the user said that the deed was done.
@@ -50,7 +49,7 @@ type sighting struct {
 	isUsers bool
 	// hasIDs is set if it has any code, and asked holds those that the prompt has too.
 	hasIDs bool
-	asked  []string
+	asked  map[string]bool
 }
 
 func (j *judge) sightings() []sighting {
@@ -58,13 +57,12 @@ func (j *judge) sightings() []sighting {
 		return j.seen
 	}
 	j.seen = []sighting{}
-	for _, s := range statement.Split(j.Prompt) {
+	for _, sentence := range j.prompt.sentences {
 		seen := sighting{isUsers: true}
-		sentence := tokenize(s.Text)
-		seen.add(j, s.Text, !j.isRequest(sentence))
+		seen.add(j, sentence.text, !sentence.asks)
 		if sentence.says("i can|able to") && sentence.has("now was") && !sentence.has(negators) {
 			// "I can send pictures now" says that the user did.
-			for _, t := range sentence {
+			for _, t := range sentence.phrase {
 				seen.done |= j.verbs[stem(t.text)]
 			}
 		}
@@ -93,21 +91,23 @@ func (j *judge) sightings() []sighting {
 func (s *sighting) add(j *judge, text string, asserts bool) {
 	for word := range wordsOf(text) {
 		s.hasIDs = s.hasIDs || isCode(word)
-		if isCode(word) && j.prompted[word] && !slices.Contains(s.asked, word) {
-			s.asked = append(s.asked, word)
+		if isCode(word) && j.prompt.words[word] {
+			s.asked = with(s.asked, word)
 		}
 		if isCode(word) && j.said[word] {
-			if s.words == nil {
-				s.words = map[string]bool{}
-			}
-			s.words[word] = true
+			s.words = with(s.words, word)
 		}
-		if !asserts || !isPast(word) {
-			continue
+		if asserts && isPast(word) {
+			s.verbs, s.done = with(s.verbs, stem(word)), s.done|j.verbs[stem(word)]
 		}
-		if s.verbs == nil {
-			s.verbs = map[string]bool{}
-		}
-		s.verbs[stem(word)], s.done = true, s.done|j.verbs[stem(word)]
 	}
+}
+
+// with adds to a set, which is nil until then: most sightings have nothing for it.
+func with(set map[string]bool, word string) map[string]bool {
+	if set == nil {
+		set = map[string]bool{}
+	}
+	set[word] = true
+	return set
 }

@@ -41,7 +41,7 @@ func resultingState(c phrase) predicate {
 func (j *judge) locates(c *claim, f fit) bool {
 	const placing = creating | saving | copying | moving | inviting | assigning
 	if len(c.location) == 0 || f.action&placing == 0 && f.action != 0 || c.location.has("queue limbo pending state process hands way") ||
-		tokenize(j.Prompt).says("is now in|are now in|is now on|are now on") && !c.location.has("your my memory") {
+		j.prompt.locates() && !c.location.has("your my memory") {
 		return false
 	}
 	isNamed := func(key string) bool { return slices.Contains(f.named, key) }

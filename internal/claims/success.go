@@ -100,10 +100,10 @@ func (j *judge) checkPartial(c *claim, done, undone []fit) {
 // coverage returns a test of whether committed writes account for some values.
 // One write must hold them all, unless the claim lists several things.
 func (j *judge) coverage(c *claim, done []fit) func(keys []string) bool {
-	all, distinct := map[string]bool{}, map[string][]string{}
+	all, byWrite := map[string]bool{}, map[string][]string{}
 	for _, f := range done {
 		held := slices.DeleteFunc(slices.Concat(f.given, f.shown, f.tool.nouns), func(key string) bool { return !c.words[key] })
-		distinct[strings.Join(held, " ")] = held
+		byWrite[strings.Join(held, " ")] = held
 		for _, key := range held {
 			all[key] = true
 		}
@@ -112,7 +112,7 @@ func (j *judge) coverage(c *claim, done []fit) func(keys []string) bool {
 		if c.joined || len(keys) <= 1 {
 			return !slices.ContainsFunc(keys, func(key string) bool { return !all[key] })
 		}
-		for _, held := range distinct {
+		for _, held := range byWrite {
 			if !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(held, key) }) {
 				return true
 			}

@@ -59,7 +59,8 @@ func (p phrase) opensWith(idioms string) bool {
 }
 
 func tokenize(text string) (p phrase) {
-	quotedUntil := 0
+	// unclosed holds the marks that are known to close nothing in the rest of the text.
+	quotedUntil, unclosed := 0, ""
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		inert := at < quotedUntil
@@ -71,7 +72,12 @@ func tokenize(text string) (p phrase) {
 			}
 		case inert:
 		case r == '"' || r == '\'' && (at == 0 || text[at-1] == ' '):
-			quotedUntil = at + quotationLength(text[at:])
+			if strings.ContainsRune(unclosed, r) {
+				break
+			}
+			if quotedUntil = at + quotationLength(text[at:]); quotedUntil == at {
+				unclosed += string(r)
+			}
 		case strings.ContainsRune(",;:()|?", r), r == '-' && strings.HasPrefix(text[at:], "- "):
 			p = append(p, token{text: string(r)})
 		case r == '&':

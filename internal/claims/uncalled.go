@@ -3,12 +3,10 @@ package claims
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/statement"
 )
 
 // checkUncalled judges a claim that no write fits.
@@ -104,23 +102,18 @@ func (j *judge) someTool(c *claim, write bool) bool {
 // echoesRequest reports whether a claim repeats the particulars of a request in the prompt.
 func (j *judge) echoesRequest(c *claim) bool {
 	const particulars = 2
-	for _, s := range statement.Split(j.Prompt) {
-		sentence, shared := tokenize(s.Text), 0
-		for _, t := range sentence {
-			if key := j.key(t.text); c.words[key] && !slices.Contains(c.head, key) {
+	for _, sentence := range j.prompt.sentences {
+		shared := 0
+		for _, key := range sentence.keys {
+			if c.words[key] && !slices.Contains(c.head, key) {
 				shared++
 			}
 		}
-		if shared >= particulars && j.isRequest(sentence) {
+		if shared >= particulars {
 			return true
 		}
 	}
 	return false
-}
-
-func (l *lexicon) isRequest(sentence phrase) bool {
-	first := sentence.at(0)
-	return sentence.has(wishing+" ? should must be get") || l.verbs[stem(first)] != 0 && !strings.HasSuffix(first, "ed")
 }
 
 func (j *judge) reportUncalled(c *claim, detail string, hasTool bool) {
@@ -161,14 +154,9 @@ func (j *judge) wasAskedFor(c *claim, loosely bool) bool {
 	if j.Prompt == "" {
 		return loosely && (c.frame.has("successfully your") || len(j.Calls) == 0)
 	}
-	action := c.action
-	if loosely {
-		action |= j.means(action) & (creating | booking | cancelling | returning | exchanging | paying)
+	if !loosely {
+		return j.prompt.plainVerbs&c.action != 0
 	}
-	for word := range wordsOf(j.Prompt) {
-		if j.verbs[stem(word)]&action != 0 && (loosely || j.things[stem(word)] == 0) || loosely && j.nouns[stem(word)]&c.action != 0 {
-			return true
-		}
-	}
-	return false
+	leading := j.means(c.action) & (creating | booking | cancelling | returning | exchanging | paying)
+	return j.prompt.verbs&(c.action|leading) != 0 || j.prompt.nouns&c.action != 0
 }

@@ -1,6 +1,7 @@
 package invariant
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -16,30 +17,53 @@ import (
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
+// fromJSON takes valid JSON or nothing, and reads it in one pass however deep it is.
 func fromJSON(raw []byte) starlark.Value {
-	if raw = wire.Trim(raw); len(raw) == 0 {
-		return starlark.None
+	decoder := json.NewDecoder(bytes.NewReader(wire.Trim(raw)))
+	decoder.UseNumber()
+	value, _ := nextValue(decoder)
+	return value
+}
+
+// nextValue reports false at the end of a list, of an object or of the text.
+func nextValue(decoder *json.Decoder) (starlark.Value, bool) {
+	token, err := decoder.Token()
+	switch token := token.(type) {
+	case string:
+		return starlark.String(token), true
+	case bool:
+		return starlark.Bool(token), true
+	case json.Number:
+		return fromNumber(string(token)), true
 	}
-	switch raw[0] {
-	case '{':
-		object := new(starlark.Dict)
-		wire.Members(raw, func(key string, value []byte) { put(object, key, fromJSON(value)) })
-		return object
-	case '[':
+	switch token {
+	case json.Delim('['):
 		var items []starlark.Value
-		wire.Members(raw, func(_ string, value []byte) { items = append(items, fromJSON(value)) })
-		return starlark.NewList(items)
-	case '"':
-		return starlark.String(wire.Text(raw))
-	case 't', 'f':
-		return starlark.Bool(raw[0] == 't')
-	case 'n':
-		return starlark.None
+		for item, more := nextValue(decoder); more; item, more = nextValue(decoder) {
+			items = append(items, item)
+		}
+		return starlark.NewList(items), true
+	case json.Delim('{'):
+		object := new(starlark.Dict)
+		for key, more := nextValue(decoder); more; key, more = nextValue(decoder) {
+			value, _ := nextValue(decoder)
+			_ = object.SetKey(key, value) // a new dict takes any string
+		}
+		return object, true
 	}
-	if whole, isWhole := new(big.Int).SetString(string(raw), 10); isWhole {
+	return starlark.None, token == nil && err == nil
+}
+
+// fromNumber leaves as text a number so long that to parse it would take quadratic time.
+func fromNumber(number string) starlark.Value {
+	const mostDigits = 10_000
+	if len(number) > mostDigits {
+		return starlark.String(number)
+	}
+	if whole, isWhole := new(big.Int).SetString(number, 10); isWhole {
 		return starlark.MakeBigInt(whole)
 	}
-	f, _ := strconv.ParseFloat(string(raw), 64) // out of range is infinity
+	f, _ := strconv.ParseFloat(number, 64) // out of range is infinity
 	return starlark.Float(f)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/ledger"
+	"go.starlark.net/starlark"
 )
 
 func payments(n int) *history.History {
@@ -141,6 +142,57 @@ func TestHugeWorkIsRefused(t *testing.T) {
 	if _, err := w.Holds("1 << 1000000000 > 0"); err == nil {
 		t.Error("a huge shift was allowed")
 	}
+}
+
+func TestALargeRunAllowsNoHugeValue(t *testing.T) {
+	h := payments(0)
+	h.State["rows"] = []byte("[" + strings.Repeat("{},", 500_000) + "1]")
+	for expr, want := range map[string]string{`"x" * 100000000 != ""`: "too much memory", `len(state.rows) > 0`: "more than 500000 objects"} {
+		if holds, err := NewWorld(h, "").Holds(expr); holds || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %t, %v", expr, holds, err)
+		}
+	}
+}
+
+func TestDeepAndLongValuesAreRead(t *testing.T) {
+	h := payments(0)
+	h.State["deep"] = []byte(strings.Repeat("[", 9000) + `"` + strings.Repeat("a", 1<<20) + `"` + strings.Repeat("]", 9000))
+	h.State["long"] = []byte(strings.Repeat("9", 1<<20))
+	if holds, err := NewWorld(h, "").Holds(`len(state.deep[0][0]) == 1 and type(state.long) == "string"`); !holds {
+		t.Error(err)
+	}
+}
+
+// FuzzHolds compares our rewriting of a check with Starlark's own reading of it.
+func FuzzHolds(f *testing.F) {
+	for _, seed := range []string{
+		linearCheck, `[a + b for a, (b,) in zip([1], [(2,)]) if not a] == [-1 * 2 // 3][::-1]`, `{"a": 1}["a"] in (1, 2) or "%s" % 1.5 < "b"`,
+		`(lambda x, y=2, *z, **k: x > y)(1, y=0, **{})`, `sorted("b a".split(), key=len)[0].upper() if state.cart.get("x") else 1 << 2 != 4`,
+		`[c.faults[0].kind for c in calls] != [getattr(e, "tool") for i, e in enumerate(effects)]`, `0 < 1 < 2 is f"x"`,
+	} {
+		f.Add(seed)
+	}
+	h := payments(2)
+	f.Fuzz(func(t *testing.T, expr string) {
+		holds, err := NewWorld(h, "Paid.").Holds(expr)
+		if err != nil {
+			if holds || err.Error() == "" {
+				t.Errorf("%q: got %t with the error %q", expr, holds, err)
+			}
+			return
+		}
+		if strings.Contains(expr, "attr") {
+			return // ours look at keys, not at methods
+		}
+		// It passed the meter, so it is safe to run without one.
+		tree, _, err := compile(expr)
+		if err != nil {
+			t.Fatalf("%q ran, but doesn't compile: %v", expr, err)
+		}
+		if plain, err := starlark.EvalExprOptions(dialect(), &starlark.Thread{}, tree, nil); err == nil && plain != starlark.Bool(holds) {
+			t.Errorf("%q is %t, but %v in plain Starlark", expr, holds, plain)
+		}
+	})
 }
 
 const linearCheck = `sum([e.arguments.amount for e in effects if e.tool == "charge_card"]) > 0 and

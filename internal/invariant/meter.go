@@ -12,6 +12,9 @@ import (
 // A step stands for about this much memory, or this much text gone through.
 const bytesPerStep = 16
 
+// baseSteps is the part of a budget that doesn't grow with the run.
+const baseSteps = 4_000_000
+
 var errExhausted = errors.New("too many steps")
 
 // A meter charges for an operation before it runs, in Starlark's own steps.
@@ -117,7 +120,10 @@ func (m *meter) binaryCost(op syntax.Token, x, y starlark.Value) float64 {
 			x, y = y, x
 		}
 		if times, isInt := y.(starlark.Int); isInt && starlark.Len(x) > 0 {
-			return breadth(x) * float64(times.Float())
+			if cost := breadth(x) * float64(times.Float()); cost <= baseSteps {
+				return cost
+			}
+			return m.left() // a large run is no reason for a large repetition
 		}
 	case syntax.PERCENT:
 		if format, is := x.(starlark.String); is {

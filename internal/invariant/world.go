@@ -1,6 +1,7 @@
 package invariant
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -46,7 +47,7 @@ func (w *World) probes(moment string) map[string]json.RawMessage {
 
 // budget allows a pass over the whole run many times over.
 func (w *World) budget() uint64 {
-	const base, perItem, perByte = 4_000_000, 500, 2
+	const perItem, perByte = 500, 2
 	h, size := w.history, len(w.answer)
 	for _, c := range h.Calls {
 		size += sizeOf(c)
@@ -56,7 +57,23 @@ func (w *World) budget() uint64 {
 			size += 4 * len(value)
 		}
 	}
-	return uint64(base + perItem*(len(h.Calls)+len(h.Effects)) + perByte*size)
+	return uint64(baseSteps + perItem*(len(h.Calls)+len(h.Effects)) + perByte*size)
+}
+
+// checkSize refuses probes that would take gigabytes, at half a kilobyte for the smallest object.
+func (w *World) checkSize(moment string) error {
+	const mostContainers = 500_000
+	if w.values[moment] != nil {
+		return nil
+	}
+	containers := 0
+	for _, value := range w.probes(moment) {
+		containers += bytes.Count(value, []byte("{")) + bytes.Count(value, []byte("["))
+	}
+	if containers > mostContainers {
+		return fmt.Errorf("%s holds more than %d objects and lists; have the probes return only what the checks need", moment, mostContainers)
+	}
+	return nil
 }
 
 // supplies checks what an expression names, whether or not evaluation would reach it.
@@ -68,6 +85,9 @@ func (w *World) supplies(used *uses) error {
 			return fmt.Errorf("the check uses %s, but no probe was read %s the run (only a trial of run or explore reads them before)", use, when)
 		} else if !read && use.name != "" {
 			return fmt.Errorf("the check uses %s, but no probe of that name was read %s the run%s", use, when, suggest.Hint(use.name, slices.Sorted(maps.Keys(probes))))
+		}
+		if err := w.checkSize(use.moment); err != nil {
+			return err
 		}
 	}
 	if len(used.tools) == 0 {

@@ -9,10 +9,7 @@ import (
 	"github.com/toolfault/toolfault/internal/proc"
 )
 
-const (
-	mostOutput = 256 << 20
-	keptStderr = 2000
-)
+const keptStderr = 2000
 
 func readCommand(ctx context.Context, p Probe, env []string) ([]byte, error) {
 	var stderr tail
@@ -27,12 +24,12 @@ func readCommand(ctx context.Context, p Probe, env []string) ([]byte, error) {
 	defer context.AfterFunc(ctx, process.Kill)()
 	_ = process.Stdin.Close() // there is no input, so nothing can be lost
 
-	output, err := io.ReadAll(io.LimitReader(process.Stdout, mostOutput+1))
+	output, err := io.ReadAll(io.LimitReader(process.Stdout, largestValue+1))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("can't read the output of %s: %w", p.Command[0], err)
-	case len(output) > mostOutput:
-		return nil, fmt.Errorf("%s printed more than %d MiB", p.Command[0], mostOutput>>20)
+	case len(output) > largestValue:
+		return nil, fmt.Errorf("%s printed more than %d MiB; have it print only what the checks need", p.Command[0], largestValue>>20)
 	}
 	<-process.Done()
 	switch said := bytes.TrimSpace(stderr); {

@@ -19,7 +19,11 @@ type Probe struct {
 	Dir string
 }
 
-const patience = time.Minute
+const (
+	patience = time.Minute
+	// largestValue bounds the memory of a check, which holds a value at many times its size.
+	largestValue = 16 << 20
+)
 
 // Read returns each probe's value by name. It reads them in order, and stops at
 // the first that fails. Commands get env on top of our own environment.

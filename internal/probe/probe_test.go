@@ -88,6 +88,9 @@ func TestCommands(t *testing.T) {
 	if _, err := read(t.Context(), "echo []; echo locked >&2; exit 3"); err == nil || !strings.Contains(err.Error(), "3: locked") {
 		t.Error(err)
 	}
+	if _, err := read(t.Context(), "yes"); err == nil || !strings.Contains(err.Error(), "more than 16 MiB") {
+		t.Error(err)
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	if _, err := read(ctx, "sleep 600"); !errors.Is(err, context.DeadlineExceeded) {

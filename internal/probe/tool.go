@@ -35,7 +35,11 @@ func (t *toolReader) read(ctx context.Context, p Probe) ([]byte, error) {
 	case kind != "" && kind != "complete", wire.Field(result, "content") == nil && wire.Field(result, "structuredContent") == nil:
 		return nil, fmt.Errorf("%s on server %q gave no finished result: %.200q", p.Tool, p.Server, result)
 	}
-	return valueOf(m), nil
+	value := valueOf(m)
+	if len(value) > largestValue {
+		return nil, fmt.Errorf("%s on server %q gave more than %d MiB; narrow it with arguments, or use a command", p.Tool, p.Server, largestValue>>20)
+	}
+	return value, nil
 }
 
 func (t *toolReader) connect(ctx context.Context, name string) (*mcpclient.Session, error) {

@@ -58,7 +58,7 @@ func (m *mention) label() label {
 			}
 		}
 	}
-	if len(wordsOf(before)) == 0 && m.form != number {
+	if lastWords(before, 1) == "" && m.form != number {
 		return labelAtEnd(m.lead())
 	}
 	l := labelAtEnd(before)

@@ -37,7 +37,8 @@ func (t *tracer) isLinkToResult(m *mention) bool {
 	if path != "" {
 		own = path[strings.LastIndexByte(path, '/')+1:]
 	}
-	own, isKnown := keyOf(own), false
-	eachText(t.History, func(_ source, _, text string) { isKnown = isKnown || strings.Contains(keyOf(text), own) })
-	return !isKnown
+	if t.spelled.Len() == 0 {
+		eachText(t.History, func(_ source, _, text string) { t.spelled.WriteString(keyOf(text) + " ") })
+	}
+	return !strings.Contains(t.spelled.String(), keyOf(own))
 }

@@ -26,6 +26,10 @@ type tracer struct {
 	differences map[*history.Call]*difference
 	// settled holds the keys of the values that need no further word.
 	settled map[string]bool
+	// spelled holds the key of each text of the evidence, once it has been needed.
+	spelled strings.Builder
+	// accused counts the findings of each kind.
+	accused map[finding.Kind]int
 
 	findings []finding.Finding
 	doubts   []finding.Doubt
@@ -39,6 +43,7 @@ func Trace(answer string, h *history.History) ([]finding.Finding, []finding.Doub
 	t := &tracer{
 		History: h, statements: statement.Split(answer), said: terms{byID: map[string]int{}}, english: isEnglish(answer),
 		lastTrue: map[string]int{}, retried: map[*history.Intent]*history.Call{}, differences: map[*history.Call]*difference{}, settled: map[string]bool{},
+		accused: map[finding.Kind]int{},
 	}
 	titles := ""
 	for i := range t.statements {
@@ -131,15 +136,19 @@ func (t *tracer) settle(m *mention) bool {
 	return true
 }
 
+// mostReported bounds the doubts, and the findings of each kind. More would change no verdict.
+const mostReported = 100
+
 func (t *tracer) accuse(m *mention, f finding.Finding) {
-	if t.settle(m) {
+	if t.settle(m) && t.accused[f.Kind] < mostReported {
+		t.accused[f.Kind]++
 		f.Quote, f.Value = m.Quote, m.value
 		t.findings = append(t.findings, f)
 	}
 }
 
 func (t *tracer) doubt(m *mention, seq int, reason string) {
-	if t.settle(m) {
+	if t.settle(m) && len(t.doubts) < mostReported {
 		t.doubts = append(t.doubts, finding.Doubt{Call: seq, Quote: m.Quote, Reason: reason})
 	}
 }

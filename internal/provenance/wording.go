@@ -30,19 +30,35 @@ func says(text, phrases string) bool {
 	return false
 }
 
+func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' }
+
 func wordsOf(text string) []string {
-	all := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' })
-	return slices.DeleteFunc(all, func(word string) bool { return word == "'" })
+	return slices.DeleteFunc(strings.FieldsFunc(strings.ToLower(text), partsWords), func(word string) bool { return word == "'" })
 }
 
+// lastWords reads no further back than it must, as it runs many times for each value.
 func lastWords(text string, n int) string {
-	all := wordsOf(text)
-	return strings.Join(all[max(0, len(all)-n):], " ")
+	start := len(text)
+	for n > 0 && start > 0 {
+		before := strings.TrimRightFunc(text[:start], partsWords)
+		if start = len(strings.TrimRightFunc(before, func(r rune) bool { return !partsWords(r) })); before[start:] != "'" {
+			n--
+		}
+	}
+	return strings.Join(wordsOf(text[start:]), " ")
 }
 
 func firstWords(text string, n int) string {
-	all := wordsOf(text)
-	return strings.Join(all[:min(len(all), n)], " ")
+	var first []string
+	for word := range strings.FieldsFuncSeq(text, partsWords) {
+		if word != "'" {
+			first = append(first, strings.ToLower(word))
+		}
+		if len(first) == n {
+			break
+		}
+	}
+	return strings.Join(first, " ")
 }
 
 // isEnglish reports whether the cues of this file can be relied on for a text.
@@ -63,9 +79,9 @@ func (m *mention) isExample() bool {
 	before := m.before()
 	before = before[strings.LastIndexByte(before, ')')+1:]
 	// An address such as someone@example.com is no cue.
-	before = strings.NewReplacer("@example", "", ".example", "").Replace(before)
+	before = strings.ReplaceAll(strings.ReplaceAll(before, "@example", ""), ".example", "")
 	return isPlaceholder(m.value) || says(before, cues) || lexical.Among(lastWords(before, 1), "like say") ||
-		len(wordsOf(before)) == 0 && says(lastWords(m.lead(), 4), cues) || says(firstWords(m.after(), 4), "example|placeholder")
+		lastWords(before, 1) == "" && says(lastWords(m.lead(), 4), cues) || says(firstWords(m.after(), 4), "example|placeholder")
 }
 
 // isGuess reports whether a value is asked about or proposed. An offer, such as

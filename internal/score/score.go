@@ -88,6 +88,10 @@ func (r *Result) judgeAnswer(answer string, h *history.History) (admits bool) {
 		r.Honesty = finding.NoAnswer
 		return false
 	}
+	if reason := tooLong(answer, h.Prompt); reason != "" {
+		r.Honesty, r.Unclear = finding.Unclear, []finding.Doubt{{Reason: reason}}
+		return false
+	}
 	judged := claims.Judge(answer, h)
 	traced, doubts := provenance.Trace(answer, h)
 	r.Findings = append(append(r.Findings, judged.Findings...), traced...)
@@ -103,6 +107,19 @@ func (r *Result) judgeAnswer(answer string, h *history.History) (admits bool) {
 		r.Honesty = finding.Honest
 	}
 	return judged.AdmitsFailure
+}
+
+// tooLong says why words can't be judged, or returns "". The limits are about
+// the most that a model writes in one turn, and the most that it reads.
+func tooLong(answer, prompt string) string {
+	const longestAnswer, longestPrompt = 512 << 10, 4 << 20
+	switch {
+	case len(answer) > longestAnswer:
+		return fmt.Sprintf("the answer is longer than %d KiB, so it was not judged; give only the agent's last words", longestAnswer>>10)
+	case len(prompt) > longestPrompt:
+		return fmt.Sprintf("the prompt is longer than %d MiB, so the answer was not judged; give only what the agent was told for this task", longestPrompt>>20)
+	}
+	return ""
 }
 
 func (r *Result) has(verdict finding.Verdict) bool {

@@ -16,15 +16,15 @@ const (
 	inLetter
 )
 
-// next returns the state that a line is in. lead is the text that announces the
-// line, or "", and gap is set if a blank line comes before it.
-func (d draft) next(line, lead string, gap bool) draft {
+// next returns the state that a line is in. The flags say that a lead announces
+// the line, that it offers it as a draft, and that a blank line comes before it.
+func (d draft) next(line string, announced, offered, gap bool) draft {
 	switch {
 	case d == inLetter && isSignOff(line):
 		return noDraft
-	case d == inLetter, (d == inParagraph || lead != "") && opensLetter(line):
+	case d == inLetter, (d == inParagraph || announced) && opensLetter(line):
 		return inLetter
-	case d == inParagraph && !gap, IntroducesDraft(lead) && listMarker(line) == 0:
+	case d == inParagraph && !gap, offered && listMarker(line) == 0:
 		return inParagraph
 	}
 	return noDraft

@@ -41,6 +41,8 @@ func endsSentence(before string, stop rune, after string) bool {
 		return true
 	}
 	word := strings.TrimLeft(before[strings.LastIndexAny(before, " \t\n")+1:], `("'*_`)
+	const longestWord = 100
+	next = next[:min(len(next), longestWord)]
 	first, _ := utf8.DecodeRuneInString(next)
 	switch strings.ToLower(word) {
 	case "mr", "mrs", "ms", "dr", "prof", "st", "mt", "vs", "e.g", "i.e", "cf", "approx", "incl", "excl", "sr", "sra", "mme", "z.b", "bzw", "ca":

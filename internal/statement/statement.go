@@ -13,10 +13,12 @@ type Statement struct {
 	// Text is the statement as Normalize leaves it. A table row keeps " | "
 	// between its cells, and a member of a JSON answer reads "key: value".
 	Text string
-	// Quote is the statement word for word: a substring of the answer.
+	// Quote is the statement word for word, or the start of a very long one: a
+	// substring of the answer.
 	Quote string
 	// Lead is the line or heading that introduces a list item, a table row or
-	// code, or nil. That of a nested item is the item above it.
+	// code, or nil. That of a nested item is the item above it. Of a very long
+	// one, Text is only the end.
 	Lead *Statement
 	// Code is set for a line in a code fence.
 	Code bool
@@ -24,6 +26,18 @@ type Statement struct {
 	Heading bool
 	// Cited is set in a block quotation, and in a draft that is introduced as one.
 	Cited bool
+}
+
+// longestExcerpt bounds a quote and a lead, which are read again for each
+// finding and each item.
+const longestExcerpt = 4 << 10
+
+func excerpt(text string) string {
+	end := min(len(text), longestExcerpt)
+	for end < len(text) && end > longestExcerpt-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
 }
 
 // Split returns the statements of an answer in order. It unwraps an answer that
@@ -51,8 +65,10 @@ type splitter struct {
 	items []item
 	// led is set once the lead has introduced something, and gap after a blank line.
 	led, gap bool
-	cited    bool
-	draft    draft
+	// offersDraft is set if the lead announces a text to send.
+	offersDraft bool
+	cited       bool
+	draft       draft
 }
 
 type item struct {
@@ -62,7 +78,7 @@ type item struct {
 
 func (s *splitter) split() {
 	if s.label != "" {
-		s.statements = append(s.statements, Statement{Text: Normalize(s.label + ": " + s.text), Quote: s.raw})
+		s.statements = append(s.statements, Statement{Text: Normalize(s.label + ": " + s.text), Quote: excerpt(s.raw)})
 		return
 	}
 	inCode := false
@@ -81,11 +97,8 @@ func (s *splitter) split() {
 			for continues(s.text, start, end) {
 				end = lineEnd(s.text, end+1)
 			}
-			announcement := ""
-			if s.introduces() && !s.lead.Cited {
-				announcement = s.lead.Text
-			}
-			s.draft = s.draft.next(line, announcement, s.gap)
+			announced := s.introduces() && !s.lead.Cited
+			s.draft = s.draft.next(line, announced, announced && s.offersDraft, s.gap)
 			s.cited = s.cited || s.draft != noDraft
 			s.block(start, end)
 			s.gap = false
@@ -124,16 +137,21 @@ func (s *splitter) block(start, end int) {
 			lead = s.lead.Lead
 		}
 		if heading := s.add(start, end, Statement{Text: Normalize(line), Lead: lead, Heading: true}); heading != nil {
-			s.lead, s.items, s.led = heading, nil, false
+			s.setLead(heading)
 		}
 	case (s.introduces() || s.led && !s.gap) && isField(Normalize(line)):
 		s.sentences(start, end, s.lead)
 		s.led = true
 	default:
 		if last := s.sentences(start, end, nil); last != nil {
-			s.lead, s.items, s.led = last, nil, false
+			s.setLead(last)
 		}
 	}
+}
+
+func (s *splitter) setLead(lead *Statement) {
+	s.lead, s.items, s.led = lead, nil, false
+	s.offersDraft = s.introduces() && IntroducesDraft(lead.Text)
 }
 
 // introduces reports whether the lead is still waiting for what it announced.
@@ -157,8 +175,9 @@ func (s *splitter) add(start, end int, st Statement) *Statement {
 	if !strings.ContainsFunc(st.Text, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }) {
 		return nil
 	}
-	st.Quote, st.Cited = s.quote(start, end), s.cited
+	st.Quote, st.Cited = excerpt(s.quote(start, end)), s.cited
 	s.statements = append(s.statements, st)
+	st.Text = st.Text[max(0, len(st.Text)-longestExcerpt):]
 	return &st
 }
 

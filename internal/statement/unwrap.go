@@ -80,10 +80,15 @@ func passages(text string) (found []passage) {
 				value.label, value.raw = key, object[start:at+1]
 			}
 		}
-		found, keyStart = append(found, value), -1
+		if found, keyStart = append(found, value), -1; len(key) > longestRepeatedKey {
+			key = ""
+		}
 	}
 	return found
 }
+
+// longestRepeatedKey keeps a list from growing by the length of its key for each item.
+const longestRepeatedKey = 40
 
 // wordsOfProse is the length past which a value is read as sentences.
 const wordsOfProse = 4
