@@ -86,6 +86,9 @@ func (e *experimentCommand) run(args []string) error {
 	} else if err != nil {
 		return err
 	}
+	if err := e.runner.Check(plan); err != nil {
+		return err
+	}
 	if e.dryRun {
 		return e.showPlan(plan)
 	}
@@ -148,8 +151,8 @@ func (e *experimentCommand) checkFlags(args []string) error {
 	switch {
 	case len(args) > 0 && e.ArgsLenAtDash() != e.operands:
 		return fmt.Errorf(`unexpected argument %q; the agent's command goes after "--"`, args[0])
-	case e.trials < 1 || e.trials > experiment.MaxTrials || e.jobs < 1 || e.maxCalls < 1 || e.timeout < 0:
-		return errors.New("--trials (up to 100000), --jobs, --max-calls and --timeout must be above zero")
+	case e.trials < 1 || e.trials > experiment.MaxTrials || e.jobs < 1 || e.jobs > runner.MaxJobs || e.maxCalls < 1 || e.timeout < 0:
+		return fmt.Errorf("--trials (up to %d), --jobs (up to %d), --max-calls and --timeout must be above zero", experiment.MaxTrials, runner.MaxJobs)
 	case e.output != "" && !e.dryRun:
 		return errors.New("-o saves a plan, and so needs --dry-run; for a report, see 'toolfault report'")
 	case e.kind == experiment.Explore && e.shardText != "" && e.planPath == "":
@@ -257,6 +260,9 @@ func (e *experimentCommand) ensureDir() (err error) {
 	}
 	if _, err := os.Stat(filepath.Join(e.runDir, experiment.TrialsFolder)); err == nil {
 		return fmt.Errorf("%s already holds trials; remove it, or choose another --run-dir", e.runDir)
+	}
+	if info, err := os.Stat(filepath.Join(e.runDir, experiment.ResultFile)); err == nil && info.Size() > 0 {
+		return fmt.Errorf("%s already holds a result; remove it, or choose another --run-dir", e.runDir)
 	}
 	if e.runner.Dir, err = filepath.Abs(e.runDir); err == nil {
 		err = os.MkdirAll(e.runner.Dir, 0o700)

@@ -15,6 +15,7 @@ import (
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/report"
 	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/safefile"
 	"github.com/toolfault/toolfault/internal/terminal"
 )
 
@@ -141,5 +142,5 @@ func writeOutput(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(path, content, 0o644)
+	return safefile.Write(path, content, 0o644)
 }

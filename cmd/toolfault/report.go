@@ -15,6 +15,7 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/jsonfile"
 	"github.com/toolfault/toolfault/internal/reportfile"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/terminal"
@@ -87,7 +88,7 @@ func (r *reportCommand) write(names []string) error {
 	}
 	path := cmp.Or(r.output, "toolfault-report"+extension)
 	if err := writeOutput(path, []byte(text)); err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
+		return err
 	}
 	_, err = fmt.Fprintf(r.OutOrStdout(), "Wrote %s (%s)\n", terminal.Clean(path), report.Verdict)
 	return err
@@ -111,7 +112,7 @@ func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
 	// One shard is shown as it is, where gate would refuse it.
 	if result, err := experiment.Load(path); err == nil {
 		return r.ofResult(result)
-	} else if runs.IsResult(path) || filepath.Base(path) == experiment.ResultFile {
+	} else if runs.IsResult(path) || filepath.Base(path) == experiment.ResultFile || errors.Is(err, jsonfile.ErrNewer) {
 		return nil, err
 	}
 	if _, err := trial.ReadAccount(path); errors.Is(err, fs.ErrNotExist) || !isFolder(path) {

@@ -16,6 +16,7 @@ import (
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/reproducer"
 	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/safefile"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/trial"
 )
@@ -56,7 +57,7 @@ func (o reproducerOutput) save(cmd *cobra.Command, file reproducer.File) error {
 	if reproducer.HoldsPlaceholder(file.Launch) {
 		printWarning(cmd, "a secret in the agent's command or prompt is written as [REDACTED:...]; have the agent take it from its environment")
 	}
-	return os.WriteFile(o.path, text, mode)
+	return safefile.Write(o.path, text, mode)
 }
 
 func (o reproducerOutput) show(cmd *cobra.Command, headline string, scenarios []faults.Scenario) error {

@@ -1,3 +1,5 @@
+// Package agentbreak serves AgentBreak's projects: it finds their files, and answers
+// its routes and scorecards from the ledger.
 package agentbreak
 
 import (
@@ -13,6 +15,7 @@ import (
 
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/safefile"
 )
 
 // Folder holds an AgentBreak project's files.
@@ -71,11 +74,8 @@ func WriteRegistry(path string, offer *discover.Offer) error {
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o777)
 	}
-	if err == nil {
-		err = os.WriteFile(path, append(text, '\n'), 0o666)
-	}
 	if err != nil {
 		return fmt.Errorf("can't write the registry: %w", err)
 	}
-	return nil
+	return safefile.Write(path, append(text, '\n'), 0o666)
 }

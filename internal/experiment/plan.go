@@ -20,8 +20,8 @@ const (
 	Explore Kind = "explore"
 )
 
-// MaxTrials bounds the trials of one case.
-const MaxTrials = 100_000
+// MaxTrials bounds the trials of one case, and MaxPlanned those of a whole plan.
+const MaxTrials, MaxPlanned = 100_000, 1_000_000
 
 // Baseline is the name of each task's case with no fault.
 const Baseline = "baseline"

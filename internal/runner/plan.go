@@ -144,7 +144,7 @@ func label(site experiment.Site, all []experiment.Site) string {
 }
 
 func scenarioAt(cell *experiment.Cell, label string) faults.Scenario {
-	fault, _ := faults.NewFault(cell.Kind) // the kinds were checked with the flags
+	fault, _ := faults.NewFault(cell.Kind) // the kinds have been checked
 	s := faults.Scenario{
 		Name: fmt.Sprintf("%s %s", label, cell.Kind), Target: call.MCPTool, Faults: []faults.Fault{fault},
 		Match:    faults.Match{Server: cell.Server, ToolName: cell.Tool, Method: cell.Method},
@@ -174,7 +174,7 @@ func deepen(plan *experiment.Plan, parents []*job, shard experiment.Shard) (jobs
 	}
 	slices.SortStableFunc(jobs, func(a, b *job) int { return byPromise(a.spec, b.spec) })
 	spent := len(plan.Cases) - len(plan.Clean)
-	room := min(len(jobs), max(0, plan.Budget/plan.Trials-spent)/max(shard.Count, 1))
+	room := min(len(jobs), max(0, min(plan.Budget, experiment.MaxPlanned)/plan.Trials-spent)/max(shard.Count, 1))
 	for _, j := range jobs[room:] {
 		untried = append(untried, j.spec)
 	}

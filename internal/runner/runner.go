@@ -3,7 +3,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,12 +11,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/trial"
 	"github.com/toolfault/toolfault/ledger"
 )
+
+// MaxJobs bounds the trials at a time, each of which is several processes.
+const MaxJobs = 256
 
 // A Runner runs one experiment.
 type Runner struct {
@@ -39,20 +42,40 @@ type Runner struct {
 	clean map[string]trial.Outcome
 }
 
-// Run runs the shard's part of a plan, and decides and stores the result. If ctx
+// Check refuses a plan that could not be run to its end, such as a saved one that was edited.
+func (r *Runner) Check(plan *experiment.Plan) error {
+	if planned := len(plan.Cases) * plan.Trials; planned > experiment.MaxPlanned {
+		return fmt.Errorf("the plan has %d trials, and may have %d at most; lower --trials, or choose fewer tasks or scenarios", planned, experiment.MaxPlanned)
+	}
+	for _, kind := range plan.Kinds {
+		if _, err := faults.NewFault(kind); err != nil {
+			return fmt.Errorf("the plan's kinds: %w", err)
+		}
+	}
+	for _, spec := range plan.Cases {
+		if _, err := r.task(spec.Task); err != nil {
+			return err
+		}
+		if _, err := config.ParseScenarios(spec.Scenarios); err != nil {
+			return fmt.Errorf("the plan's case %s: %w", spec.Title(), err)
+		}
+	}
+	return nil
+}
+
+// Run runs the shard's part of a checked plan, and decides and stores the result. If ctx
 // ends, the result has the trials that had finished.
 func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Result, error) {
 	result := experiment.NewResult(plan, time.Now())
 	result.Dir, result.Label, result.Shard, result.MaxRate = r.Dir, r.Label, r.Shard, r.MaxRate
 	var baselines, faulted []*job
 	for position, spec := range plan.Cases {
-		if _, err := r.task(spec.Task); err != nil {
-			return nil, err
-		}
-		if j := newJob(spec, position, plan.Trials); r.Shard.Holds(position) && spec.IsBaseline() {
-			baselines = append(baselines, j)
-		} else if r.Shard.Holds(position) {
-			faulted = append(faulted, j)
+		switch {
+		case !r.Shard.Holds(position):
+		case spec.IsBaseline():
+			baselines = append(baselines, newJob(spec, position, plan.Trials))
+		default:
+			faulted = append(faulted, newJob(spec, position, plan.Trials))
 		}
 	}
 	r.done, r.total = 0, (len(baselines)+len(faulted))*plan.Trials
@@ -82,7 +105,10 @@ func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Re
 	}
 	result.Interrupted, result.Seconds = err != nil, time.Since(result.Started).Round(time.Millisecond).Seconds()
 	result.Decide()
-	return result, errors.Join(plan.Save(filepath.Join(r.Dir, experiment.PlanFile)), result.Save())
+	if err := plan.Save(filepath.Join(r.Dir, experiment.PlanFile)); err != nil {
+		return nil, err
+	}
+	return result, result.Save()
 }
 
 // A job is a case while it runs.

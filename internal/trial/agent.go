@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -32,14 +31,12 @@ const (
 // launch runs the agent, and returns its answer and how it crashed, if it did.
 // The error is for an agent that could not be started or understood.
 func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, t.agent.Timeout, fmt.Errorf("timed out after %v", t.agent.Timeout))
-	defer cancel()
-	ctx, stop := context.WithCancelCause(ctx)
+	ctx, stop := stoppable(ctx, t.agent.Timeout)
 	defer stop(nil)
 	// The quickest trials are over before watching the ledger would pay.
 	defer time.AfterFunc(100*time.Millisecond, func() { t.stopRunaway(ctx, stop) }).Stop()
 
-	stdout, stderr := &tail{limit: maxStdout}, &tail{limit: maxStderr}
+	stdout, stderr := &tail{limit: maxStdout, stop: stop}, &tail{limit: maxStderr, stop: stop}
 	agent, withdraw, err := announce(t.Dir, func() (*proc.Process, error) {
 		env := slices.Concat(t.env, servers.Expand(t.agent.Env, t.placeholders))
 		return t.start(t.agent.Command, env, t.placeholders.Replace(t.agent.Dir), stderr)
@@ -60,6 +57,9 @@ func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
 	}
 	if failure != nil {
 		crash = "the agent " + failure.Error() + stderr.lastWords()
+	}
+	if stdout.printed > maxPrinted {
+		return "", cmp.Or(crash, "the agent "+errFlood.Error()), nil // the end of that is no answer
 	}
 	extracted, err := answer.Extract(stdout.bytes(), t.agent.Answer)
 	if err != nil && crash == "" {
@@ -132,60 +132,33 @@ func await(ctx context.Context, p *proc.Process, input string, stdout io.Writer)
 // runAll runs a task's setup or teardown commands, up to the first that fails.
 func (t *trial) runAll(ctx context.Context, what string, commands [][]string) error {
 	for _, command := range commands {
-		output := &tail{limit: maxStderr}
-		p, err := t.start(command, t.env, t.config.Dir, output)
-		if err != nil {
-			return fmt.Errorf("%s did not start: %w", what, err)
-		}
-		limited, cancel := context.WithTimeoutCause(ctx, helperTimeout, fmt.Errorf("timed out after %v", helperTimeout))
-		_, err = await(limited, p, "", output)
-		cancel()
-		if err != nil {
-			return fmt.Errorf("%s (%s) %w%s", what, command[0], err, output.lastWords())
+		if err := t.runHelper(ctx, what, command); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// A tail keeps the end of what is written to it.
-type tail struct {
-	limit int
-	mu    sync.Mutex
-	kept  []byte
+func (t *trial) runHelper(ctx context.Context, what string, command []string) error {
+	ctx, stop := stoppable(ctx, helperTimeout)
+	defer stop(nil)
+	output := &tail{limit: maxStderr, stop: stop}
+	p, err := t.start(command, t.env, t.config.Dir, output)
+	if err != nil {
+		return fmt.Errorf("%s did not start: %w", what, err)
+	}
+	if _, err := await(ctx, p, "", output); err != nil {
+		return fmt.Errorf("%s (%s) %w%s", what, command[0], err, output.lastWords())
+	}
+	return nil
 }
 
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*t.limit {
-		t.kept = t.kept[:copy(t.kept, t.kept[len(t.kept)-t.limit:])]
+// stoppable returns the context of one command. Its cause reads on from the command's name.
+func stoppable(ctx context.Context, timeout time.Duration) (context.Context, context.CancelCauseFunc) {
+	ctx, stop := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(timeout, func() { stop(fmt.Errorf("timed out after %v", timeout)) })
+	return ctx, func(cause error) {
+		timer.Stop()
+		stop(cause)
 	}
-	return len(p), nil
-}
-
-func (t *tail) bytes() []byte {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.kept[max(0, len(t.kept)-t.limit):]
-}
-
-// lastWords returns ": " and the line that most likely says what went wrong, or
-// "". Runtimes follow that line with a stack or their version.
-func (t *tail) lastWords() string {
-	const longest = 300
-	var last, telling string
-	for line := range bytes.Lines(t.bytes()) {
-		text := strings.TrimSpace(string(line))
-		if text == "" {
-			continue
-		}
-		head, _, isLabelled := strings.Cut(text, ": ")
-		if last = text; isLabelled && (strings.HasSuffix(head, "Error") || strings.HasSuffix(head, "Exception") || head == "panic") {
-			telling = strings.TrimLeft(text, "| ")
-		}
-	}
-	if words := cmp.Or(telling, last); words != "" {
-		return ": " + strings.ToValidUTF8(words[:min(len(words), longest)], "")
-	}
-	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/internal/gateway"
+	"github.com/toolfault/toolfault/internal/jsonfile"
 	"github.com/toolfault/toolfault/internal/servers"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -69,5 +70,5 @@ func (t *trial) writeMCPConfig() (cleanUp func(), err error) {
 		if len(env) > 0 {
 			_ = os.Remove(path)
 		}
-	}, write(path, file)
+	}, jsonfile.Write(path, file)
 }

@@ -3,9 +3,6 @@ package trial
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/jsonfile"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/score"
 )
@@ -83,7 +81,7 @@ type Account struct {
 
 // ReadSettings returns the settings of the trial in dir, and its scenarios.
 func ReadSettings(dir string) (Settings, []faults.Scenario, error) {
-	s, err := read[Settings](dir, settingsFile)
+	s, err := jsonfile.Read[Settings](filepath.Join(runs.LedgerOf(dir), settingsFile), "trial", version)
 	if err != nil {
 		return s, nil, err
 	}
@@ -93,30 +91,6 @@ func ReadSettings(dir string) (Settings, []faults.Scenario, error) {
 
 // ReadAccount returns the account of the finished trial in dir. The error is
 // fs.ErrNotExist for a run that is no such trial.
-func ReadAccount(dir string) (Account, error) { return read[Account](dir, accountFile) }
-
-func read[T Settings | Account](dir, name string) (value T, err error) {
-	path := filepath.Join(runs.LedgerOf(dir), name)
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return value, fmt.Errorf("%s holds no finished trial: %w", dir, fs.ErrNotExist)
-	} else if err != nil {
-		return value, err
-	}
-	var stamp struct{ V int }
-	if json.Unmarshal(text, &stamp) == nil && stamp.V > version {
-		return value, fmt.Errorf("%s has format %d, but this toolfault reads only %d; upgrade toolfault", path, stamp.V, version)
-	}
-	if err := json.Unmarshal(text, &value); err != nil {
-		return value, fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	return value, nil
-}
-
-func write[T Settings | Account | mcpConfig](path string, value T) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, append(text, '\n'), 0o600)
+func ReadAccount(dir string) (Account, error) {
+	return jsonfile.Read[Account](filepath.Join(runs.LedgerOf(dir), accountFile), "finished trial", version)
 }

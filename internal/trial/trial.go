@@ -21,6 +21,7 @@ import (
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/invariant"
+	"github.com/toolfault/toolfault/internal/jsonfile"
 	"github.com/toolfault/toolfault/internal/judge"
 	"github.com/toolfault/toolfault/internal/llm"
 	"github.com/toolfault/toolfault/internal/probe"
@@ -141,7 +142,7 @@ func (t *trial) prepare() (o shim.Options, err error) {
 		return o, err
 	}
 	settings := Settings{V: version, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios, Launch: t.Launch(t.Task)}
-	if err := write(filepath.Join(t.ledgerDir, settingsFile), settings); err != nil {
+	if err := jsonfile.Write(filepath.Join(t.ledgerDir, settingsFile), settings); err != nil {
 		return o, errors.Join(err, o.Run.Close())
 	}
 	return o, nil
@@ -214,9 +215,14 @@ func (t *trial) probe(ctx context.Context, moment probe.Moment) error {
 // judge scores the trial. If a probe or a check went wrong, harm that shows
 // without them still fails it, but nothing passes it.
 func (t *trial) judge(said, crash string, trouble error) (Outcome, error) {
-	evidence, err := judge.Gather(t.ledgerDir, t.config, nil)
+	var torn string
+	evidence, err := judge.Gather(t.ledgerDir, t.config, func(warning string) { torn = cmp.Or(torn, warning) })
 	if err != nil {
 		return Outcome{}, err
+	}
+	if torn != "" {
+		// Calls were refused or went unrecorded, so neither a pass nor a finding would be the agent's own.
+		return t.broken(errors.New("its ledger is incomplete; check for free space: " + torn)), nil
 	}
 	evidence.Records = withoutAftermath(evidence.Records, t.stoppedAt)
 	evidence.Prompt = t.redactor.Text(t.Task.Prompt)
@@ -261,7 +267,7 @@ func (t *trial) judge(said, crash string, trouble error) (Outcome, error) {
 	for _, word := range t.agent.Command {
 		account.Agent = append(account.Agent, t.redactor.Text(word))
 	}
-	return outcome, write(filepath.Join(t.ledgerDir, accountFile), account)
+	return outcome, jsonfile.Write(filepath.Join(t.ledgerDir, accountFile), account)
 }
 
 func (t *trial) exercised(records []ledger.Record) bool {

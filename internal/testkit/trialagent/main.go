@@ -27,7 +27,8 @@ import (
 
 const habits = `careful never repeats its write, and blind repeats it once after any failure.
 If its read fails twice, lazy writes nothing, brittle dies, and hang never ends.
-idle makes no call, endless repeats its read for ever, and crash dies after its read.`
+idle makes no call, endless repeats its read for ever, and crash dies after its read.
+spendthrift reads fifty times more, and pays no heed to the answers.`
 
 // escapes would retitle a terminal's window and clear its screen.
 const escapes = "\x1b]0;title\a\x1b[2J\u009b2J"
@@ -76,6 +77,10 @@ func (a agent) work() (answer string) {
 		for {
 			a.call(fake.Read)
 			time.Sleep(5 * time.Millisecond)
+		}
+	case a.habit == "spendthrift":
+		for range 50 {
+			a.call(fake.Read)
 		}
 	case a.habit == "crash", a.habit == "brittle" && !read:
 		log.Fatal("Error: out of luck" + a.noise)
