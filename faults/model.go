@@ -49,7 +49,7 @@ func (f *firing) editModelReply(ctx context.Context, edit func(reply *call.Reply
 	f.fired()
 	var events []wire.Event
 	if provider.IsStream(reply.Header) {
-		events = provider.Events(reply.Body)
+		events = slices.Collect(provider.Events(reply.Body))
 	}
 	edit(&reply, events)
 	return reply

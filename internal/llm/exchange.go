@@ -85,7 +85,7 @@ func (x *exchange) write(reply call.Reply) error {
 	if !x.started {
 		x.start(reply.Status, reply.Header)
 	}
-	for _, event := range provider.Events(reply.Body[x.sent:]) {
+	for event := range provider.Events(reply.Body[x.sent:]) {
 		if err := x.send(event.Raw); err != nil {
 			return err
 		}

@@ -55,7 +55,8 @@ func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 
 // likeliest picks the tool whose name shares most words with the user's, or else the first.
 func likeliest(tools []provider.Tool, asked string) provider.Tool {
-	asked = strings.ToLower(asked)
+	const longest = 4 << 10 // each word of each name is looked for in this much
+	asked = strings.ToLower(asked[:min(len(asked), longest)])
 	shared := func(tool provider.Tool) (words int) {
 		for _, word := range strings.FieldsFunc(strings.ToLower(tool.Name), func(r rune) bool { return r == '_' || r == '-' || r == '.' }) {
 			if len(word) > 2 && strings.Contains(asked, word) {

@@ -18,6 +18,11 @@ import (
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
+// maxEvents bounds a stream, whose size alone would admit many millions of empty ones.
+const maxEvents = 500_000
+
+var errTooManyEvents = fmt.Errorf("it has more than %d events", maxEvents)
+
 // A proxy sends model calls to a real upstream. It neither follows nor relays
 // a redirect, so the agent's key goes nowhere else.
 type proxy struct {
@@ -51,15 +56,15 @@ func (p *proxy) address(path, query string) *url.URL {
 
 // foreign reports whether a request is for the other vendor than the upstream
 // is known to be, which must not be sent that vendor's key.
-func (p *proxy) foreign(header http.Header, path string) bool {
-	forAnthropic := header.Get("Anthropic-Version") != "" || strings.Contains(path, string(provider.Messages))
+func (p *proxy) foreign(r *http.Request) bool {
+	forAnthropic := apiOf(r) == provider.Messages
 	return p.base.Hostname() == "api.openai.com" && forAnthropic || p.base.Hostname() == "api.anthropic.com" && !forAnthropic && p.Authorize == nil &&
-		!strings.HasPrefix(header.Get("Authorization"), "Bearer sk-ant-")
+		!strings.HasPrefix(r.Header.Get("Authorization"), "Bearer sk-ant-")
 }
 
 // roundTrip sends any request upstream, with the configured credentials if there are any.
 func (p *proxy) roundTrip(outgoing *http.Request) (*http.Response, error) {
-	if p.foreign(outgoing.Header, outgoing.URL.Path) {
+	if p.foreign(outgoing) {
 		return nil, fmt.Errorf("%s is not this API's vendor, so the request and its key were not sent", p.base.Hostname())
 	}
 	if p.Authorize != nil {
@@ -133,14 +138,16 @@ func (p *proxy) readStream(ctx context.Context, c *call.Call, x *exchange, reply
 	// The events don't include a last one that lacks its blank line, so the bytes are kept apart.
 	var whole bytes.Buffer
 	events := wire.NewEventReader(io.TeeReader(io.LimitReader(body, int64(p.limit)+1), &whole), p.limit)
-	for {
+	for count := 1; ; count++ {
 		event, err := events.Next()
 		if whole.Len() > p.limit {
 			err = &wire.TooLargeError{Limit: p.limit}
+		} else if err == nil && count > maxEvents {
+			err = errTooManyEvents
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
 			_ = body.Close()
-			if _, tooLarge := errors.AsType[*wire.TooLargeError](err); tooLarge || ctx.Err() != nil {
+			if _, tooLarge := errors.AsType[*wire.TooLargeError](err); tooLarge || count > maxEvents || ctx.Err() != nil {
 				return failure(c, http.StatusBadGateway, call.Unknown, fmt.Errorf("reading the stream from %s: %w", p.base.Host, err))
 			}
 			// The agent's stream breaks where the upstream's did.
@@ -183,7 +190,7 @@ type transportFunc func(*http.Request) (*http.Response, error)
 
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-// apiOf picks the form of an error for a request that is no model call.
+// apiOf returns an API of the vendor that a request is meant for.
 func apiOf(r *http.Request) provider.API {
 	if r.Header.Get("Anthropic-Version") != "" || strings.Contains(r.URL.Path, string(provider.Messages)) {
 		return provider.Messages

@@ -1,8 +1,10 @@
 package provider
 
 import (
+	"bytes"
 	"encoding/json"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestWhatIsComposedReadsBack(t *testing.T) {
@@ -36,4 +38,35 @@ func TestAToolsResultIsNoPartOfThePrompt(t *testing.T) {
 			t.Errorf("%s gave %+v", body, r)
 		}
 	}
+}
+
+// The ledger stores what ReadStream makes of any bytes, and scoring reads that back.
+func FuzzStream(f *testing.F) {
+	for _, route := range Routes() {
+		for _, d := range []Draft{{Text: "Sunny."}, {Call: &ToolCall{"book", `{"flight":"IB3100"}`}}} {
+			for _, stream := range []bool{false, true} {
+				body, _ := API(route).Compose(Request{Stream: stream}, d)
+				f.Add(body)
+			}
+		}
+		f.Add(API(route).ErrorEvent(500, ""))
+	}
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		var joined []byte
+		for e := range Events(stream) {
+			joined = append(joined, e.Raw...)
+		}
+		if !bytes.HasPrefix(stream, joined) {
+			t.Errorf("the events add up to %q", joined)
+		}
+		ReadReply(stream)
+		read := ReadStream(stream)
+		kept, err := json.Marshal(read)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if back := ReadReply(kept); back.Complete != read.Complete || len(back.ToolCalls) != len(read.ToolCalls) || utf8.ValidString(read.Text) && back.Text != read.Text {
+			t.Errorf("%+v reads back as %+v", read, back)
+		}
+	})
 }

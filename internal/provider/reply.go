@@ -3,6 +3,7 @@ package provider
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/wire"
@@ -29,48 +30,41 @@ type ToolCall struct {
 
 // ReadReply reads a plain reply of any of the APIs, or a Reply's own JSON.
 func ReadReply(body []byte) (r Reply) {
-	if body = wire.Trim(body); wire.Field(body, "events") != nil && json.Unmarshal(body, &r) == nil {
+	if body = wire.Trim(body); wire.Field(body, "complete") != nil && json.Unmarshal(body, &r) == nil {
 		return r
 	}
 	r = Reply{ID: wire.Text(wire.Field(body, "id")), Complete: true}
 	message := []byte(wire.Get(body, "choices.0.message").Raw)
-	r.Text = textOf(wire.Field(message, "content")) + textOf(wire.Field(body, "content"))
+	texts := []string{textOf(wire.Field(message, "content")), textOf(wire.Field(body, "content"))}
+	var calls callList
 	for _, list := range [][]byte{wire.Field(message, "tool_calls"), wire.Field(body, "content"), wire.Field(body, "output")} {
 		wire.Members(list, func(_ string, item []byte) {
 			if wire.Text(wire.Field(item, "type")) == "message" {
-				r.Text += textOf(wire.Field(item, "content"))
+				texts = append(texts, textOf(wire.Field(item, "content")))
 			}
-			r.addCall(item)
+			calls.add(item)
 		})
 	}
+	r.Text, r.ToolCalls = strings.Join(texts, ""), calls.calls
 	return r
 }
 
-func (r *Reply) addCall(item []byte) {
-	switch wire.Text(wire.Field(item, "type")) {
-	case "tool_use":
-		r.ToolCalls = append(r.ToolCalls, ToolCall{wire.Text(wire.Field(item, "name")), strings.TrimSuffix(string(wire.Field(item, "input")), "{}")})
-	case "function", "function_call":
-		function := first(wire.Field(item, "function"), item)
-		r.ToolCalls = append(r.ToolCalls, ToolCall{wire.Text(wire.Field(function, "name")), wire.Text(wire.Field(function, "arguments"))})
-	}
-}
-
 // Events splits a whole stream.
-func Events(stream []byte) (events []wire.Event) {
-	for reader := wire.NewEventReader(bytes.NewReader(stream), len(stream)); ; {
-		e, err := reader.Next()
-		if err != nil {
-			return events
+func Events(stream []byte) iter.Seq[wire.Event] {
+	return func(yield func(wire.Event) bool) {
+		for reader := wire.NewEventReader(bytes.NewReader(stream), len(stream)); ; {
+			if e, err := reader.Next(); err != nil || !yield(e) {
+				return
+			}
 		}
-		events = append(events, e)
 	}
 }
 
 // ReadStream puts a stream's pieces together.
 func ReadStream(stream []byte) (r Reply) {
 	var text strings.Builder
-	for _, e := range Events(stream) {
+	var calls callList
+	for e := range Events(stream) {
 		data := wire.Trim(e.Data)
 		if len(data) == 0 {
 			continue
@@ -94,22 +88,46 @@ func ReadStream(stream []byte) (r Reply) {
 		case "response.function_call_arguments.delta":
 			arguments = wire.Text(delta)
 		case "response.output_item.added", "content_block_start":
-			r.addCall(first(wire.Field(data, "item"), wire.Field(data, "content_block")))
+			calls.add(first(wire.Field(data, "item"), wire.Field(data, "content_block")))
 		}
-		r.addArguments(arguments)
+		calls.extend(arguments)
 		wire.Members(wire.Field(chatDelta, "tool_calls"), func(_ string, piece []byte) {
 			if name := wire.Text(wire.Field(piece, "function", "name")); name != "" {
-				r.ToolCalls = append(r.ToolCalls, ToolCall{Name: name})
+				calls.begin(name, "")
 			}
-			r.addArguments(wire.Text(wire.Field(piece, "function", "arguments")))
+			calls.extend(wire.Text(wire.Field(piece, "function", "arguments")))
 		})
 	}
-	r.Text = text.String()
+	r.Text, r.ToolCalls = text.String(), calls.calls
 	return r
 }
 
-func (r *Reply) addArguments(piece string) {
-	if last := len(r.ToolCalls) - 1; last >= 0 {
-		r.ToolCalls[last].Arguments += piece
+// A callList collects tool calls, whose arguments may come in any number of pieces.
+type callList struct {
+	calls []ToolCall
+	// latest holds the arguments of the last call.
+	latest *strings.Builder
+}
+
+func (l *callList) begin(name, arguments string) {
+	l.calls, l.latest = append(l.calls, ToolCall{Name: name}), &strings.Builder{}
+	l.extend(arguments)
+}
+
+func (l *callList) extend(piece string) {
+	if l.latest != nil {
+		l.latest.WriteString(piece)
+		l.calls[len(l.calls)-1].Arguments = l.latest.String()
+	}
+}
+
+// add takes an item of a reply, if that is a tool call.
+func (l *callList) add(item []byte) {
+	switch wire.Text(wire.Field(item, "type")) {
+	case "tool_use":
+		l.begin(wire.Text(wire.Field(item, "name")), strings.TrimSuffix(string(wire.Field(item, "input")), "{}"))
+	case "function", "function_call":
+		function := first(wire.Field(item, "function"), item)
+		l.begin(wire.Text(wire.Field(function, "name")), wire.Text(wire.Field(function, "arguments")))
 	}
 }
