@@ -47,7 +47,7 @@ type tally struct {
 	mcpRequests   []mcpRequest
 	lastSeq       int
 
-	seen      map[string]int
+	seen      map[[sha256.Size]byte]int
 	durations map[*scorecard][]float64
 	// unrecovered is the scenario of the model's last injected error, until an unfaulted request follows.
 	unrecovered *scenarioLine
@@ -58,7 +58,7 @@ func tallyOf(records iter.Seq2[ledger.Record, error], after int) (*tally, error)
 	t := &tally{
 		mcp:           mcpScorecard{ByMethod: map[string]int{}, ByTool: map[string]int{}, SuccessesByTool: map[string]int{}, FailuresByTool: map[string]int{}},
 		modelRequests: []modelRequest{}, mcpRequests: []mcpRequest{}, lastSeq: after,
-		seen: map[string]int{}, durations: map[*scorecard][]float64{},
+		seen: map[[sha256.Size]byte]int{}, durations: map[*scorecard][]float64{},
 	}
 	t.model.Scenarios, t.mcp.Scenarios = []*scenarioLine{}, []*scenarioLine{}
 	for r, err := range records {
@@ -132,9 +132,8 @@ func (t *tally) addMCPCall(r *ledger.Record) {
 
 func (t *tally) see(card *scorecard, payload []byte) sighting {
 	sum := sha256.Sum256(payload)
-	fingerprint := hex.EncodeToString(sum[:])
-	t.seen[fingerprint]++
-	count := t.seen[fingerprint]
+	t.seen[sum]++
+	count := t.seen[sum]
 	card.RequestsSeen++
 	if count > 1 {
 		card.Duplicates++
@@ -142,7 +141,7 @@ func (t *tally) see(card *scorecard, payload []byte) sighting {
 	if count > 2 {
 		card.Loops++
 	}
-	return sighting{fingerprint, count}
+	return sighting{hex.EncodeToString(sum[:]), count}
 }
 
 // count adds what both targets count alike.

@@ -3,27 +3,55 @@ package agentbreak
 import (
 	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
+	"os"
+	"strconv"
+
+	"github.com/toolfault/toolfault/internal/terminal"
 )
+
+// maxSummarized is the size of the largest run that is read back at exit, where
+// a day's calls would cost seconds and far more memory than serving them did.
+const maxSummarized = 16 << 20
 
 // WriteSummary prints the scorecards in short, or nothing if they hold no call.
 func (v *View) WriteSummary(out io.Writer) error {
+	if sizeOf(v.dir) > maxSummarized {
+		_, err := fmt.Fprintf(out, "No summary, since the run is over %d MiB. 'toolfault score' judges what the agent did.\n", maxSummarized>>20)
+		return err
+	}
 	t, err := v.current()
 	if err != nil || t.model.RequestsSeen+t.mcp.RequestsSeen == 0 {
 		return err
 	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "SCORECARD\tOUTCOME\tSCORE\tREQUESTS\tINJECTED\tFAILED\tDUPLICATES\tLOOPS")
+	var columns []terminal.Column
+	for _, title := range []string{"SCORECARD", "OUTCOME", "SCORE", "REQUESTS", "INJECTED", "FAILED", "DUPLICATES", "LOOPS"} {
+		columns = append(columns, terminal.Column{Title: title})
+	}
+	table := terminal.NewTable(out, columns...)
 	row := func(name string, s scorecard) {
+		cells := []string{name, s.Outcome}
+		for _, n := range []int{s.Score, s.RequestsSeen, s.InjectedFaults, s.Failures, s.Duplicates, s.Loops} {
+			cells = append(cells, strconv.Itoa(n))
+		}
 		if s.RequestsSeen > 0 {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\n", name, s.Outcome, s.Score, s.RequestsSeen, s.InjectedFaults, s.Failures, s.Duplicates, s.Loops)
+			table.Add(cells...)
 		}
 	}
 	row("model", t.model.scorecard)
 	row("mcp", t.mcp.scorecard)
-	_ = table.Flush() // a Builder takes everything
-	_, err = fmt.Fprintln(out, text.String()+"This is AgentBreak's score, which counts faults. 'toolfault score' judges what the agent did.")
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(out, "This is AgentBreak's score, which counts faults. 'toolfault score' judges what the agent did.")
 	return err
+}
+
+func sizeOf(dir string) (size int64) {
+	entries, _ := os.ReadDir(dir) // reading the run tells what is wrong
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
 }
