@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/report"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/trial"
 )
@@ -86,7 +87,7 @@ func (c *Comparison) writeGrid(out io.Writer, title, about string, side func(Cel
 }
 
 func (o Outcome) mark() terminal.Cell {
-	verdict := strings.ReplaceAll(string(o.Verdict), "_", " ")
+	verdict := report.Words(o.Verdict)
 	switch {
 	case !o.Exercised:
 		return terminal.Cell{Text: "- did not fire", Style: terminal.Dim}

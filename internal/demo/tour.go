@@ -153,7 +153,7 @@ func outcomeOf(result *experiment.Result, name string) (Outcome, error) {
 	if outcome.Error != "" {
 		return outcome, fmt.Errorf("the demo could not run: %s (see %s)", outcome.Error, outcome.Dir)
 	}
-	for record, err := range ledger.Read(runs.LedgerOf(outcome.Dir), func(string) {}) {
+	for record, err := range ledger.Read(runs.LedgerOf(outcome.Dir), nil) {
 		if err != nil {
 			return outcome, err
 		}

@@ -33,6 +33,11 @@ func (r *Result) Decide() {
 
 func (t Trial) hasVerdict() bool { return t.Verdict != finding.Unclear }
 
+// MissedInReplay reports whether a trial has no verdict because a recording lacked an answer.
+func (t Trial) MissedInReplay() bool {
+	return !t.hasVerdict() && strings.HasPrefix(t.Reason, "replay miss")
+}
+
 func (c *Case) count(maxRate *float64) {
 	c.Exercised, c.Violations, c.Total = false, 0, 0
 	for _, t := range c.Trials {
@@ -82,7 +87,7 @@ func (t Trial) problem() string {
 		return "never called the shim; give the agent {mcp_config} or {mcp_url}, or register toolfault in its own config"
 	case t.Verdict == finding.Crashed:
 		return "crashed: " + t.Why()
-	case t.Verdict == finding.Unclear && strings.HasPrefix(t.Reason, "replay miss"):
+	case t.MissedInReplay():
 		return "met a " + t.Reason
 	case t.Fails:
 		return fmt.Sprintf("was %s: %s", t.Verdict, t.Why())

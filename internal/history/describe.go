@@ -7,12 +7,17 @@ import (
 	"github.com/toolfault/toolfault/call"
 )
 
-// Happened says in a phrase what a call did at the server.
-func (c *Call) Happened() string {
-	text := map[call.Effect]string{
+// Describe says in a phrase what an effect means.
+func Describe(effect call.Effect) string {
+	return map[call.Effect]string{
 		call.Committed: "it ran", call.Failed: "the server refused it", call.NotRun: "it never ran",
 		call.Unknown: "it was sent, and nothing says how it ended",
-	}[c.Effect]
+	}[effect]
+}
+
+// Happened says in a phrase what a call did at the server.
+func (c *Call) Happened() string {
+	text := Describe(c.Effect)
 	if answer := Text(c.Truth); answer != "" {
 		text += ": " + answer
 	}

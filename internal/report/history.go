@@ -52,7 +52,7 @@ func WriteHistory(out io.Writer, entries []HistoryEntry, zone *time.Location) er
 		if e.CallCounts != nil {
 			outcome = terminal.Cell{Text: fmt.Sprintf("%s, %d with a fault", terminal.Count(e.Calls, "call"), e.Faulted)}
 		} else if e.Outcome != "" {
-			outcome = terminal.Cell{Text: OutcomeWord(e.Outcome) + ": " + e.Reason, Style: outcomeStyle(e.Outcome)}
+			outcome = terminal.Cell{Text: OutcomeWord(e.Outcome) + ": " + e.Reason, Style: OutcomeStyle(e.Outcome)}
 		}
 		table.AddCells(terminal.Cell{Text: e.ID}, terminal.Cell{Text: e.Started.In(zone).Format("2006-01-02 15:04")},
 			terminal.Cell{Text: kind}, terminal.Cell{Text: cmp.Or(e.Label, "-")}, outcome)

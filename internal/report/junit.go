@@ -59,7 +59,7 @@ func WriteJUnit(out io.Writer, r *experiment.Result) error {
 			test.Failure = note
 			suite.Failures++
 		case experiment.Undecided, experiment.NotExercised:
-			note.Message, test.Skipped = words(c.Outcome)+": "+note.Message, note
+			note.Message, test.Skipped = Words(c.Outcome)+": "+note.Message, note
 			suite.Skipped++
 		}
 		suite.Cases = append(suite.Cases, test)

@@ -18,13 +18,13 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 	if r.Shard.Count > 1 {
 		reason += fmt.Sprintf(" (shard %d/%d)", r.Shard.Index, r.Shard.Count)
 	}
-	p.heading(outcomeStyle(r.Outcome), OutcomeWord(r.Outcome), reason)
+	p.heading(OutcomeStyle(r.Outcome), OutcomeWord(r.Outcome), reason)
 	for _, cause := range r.Findings {
 		p.cause(cause, terminal.Red, "")
 	}
 	p.WriteByte('\n')
 	if grids := r.Grids(); grids != nil {
-		p.grids(grids, r)
+		p.grids(grids)
 	} else {
 		p.cases(r.Cases)
 	}
@@ -37,20 +37,6 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 	}
 	_, err := io.WriteString(out, p.String())
 	return err
-}
-
-// OutcomeWord is the gate's answer as a heading.
-func OutcomeWord(outcome experiment.Outcome) string {
-	if outcome == experiment.Undecided {
-		return "NO VERDICT"
-	}
-	return strings.ToUpper(words(outcome))
-}
-
-func outcomeStyle(outcome experiment.Outcome) terminal.Style {
-	return map[experiment.Outcome]terminal.Style{
-		experiment.Passed: terminal.Green, experiment.Failed: terminal.Red, experiment.Undecided: terminal.Yellow, experiment.NotExercised: terminal.Dim,
-	}[outcome]
 }
 
 func (p *page) cause(c experiment.Cause, style terminal.Style, suffix string) {
@@ -71,38 +57,14 @@ func (p *page) cases(cases []experiment.Case) {
 	table := terminal.NewTable(p, terminal.Column{Title: "CASE"}, terminal.Column{Title: "OUTCOME"}, terminal.Column{Title: "VIOLATIONS"},
 		terminal.Column{Title: "95% INTERVAL"}, terminal.Column{Title: "PASS^K"}, terminal.Column{Title: "VERDICTS"})
 	for _, c := range cases {
-		violations, interval, passK := "-", "-", "-"
-		if c.Total > 0 {
-			k := min(c.Total, 3)
-			violations, interval = fmt.Sprintf("%d/%d", c.Violations, c.Total), fmt.Sprintf("%.2f–%.2f", c.Wilson[0], c.Wilson[1])
-			passK = fmt.Sprintf("%.2f (k=%d)", c.PassK[k-1], k)
-		}
-		table.AddCells(terminal.Cell{Text: c.Title()}, terminal.Cell{Text: words(c.Outcome), Style: outcomeStyle(c.Outcome)},
-			terminal.Cell{Text: violations}, terminal.Cell{Text: interval}, terminal.Cell{Text: passK}, terminal.Cell{Text: Verdicts(c)})
+		violations, interval, passK := Figures(c)
+		table.AddCells(terminal.Cell{Text: c.Title()}, terminal.Cell{Text: Words(c.Outcome), Style: OutcomeStyle(c.Outcome)},
+			terminal.Cell{Text: cmp.Or(violations, "-")}, terminal.Cell{Text: cmp.Or(interval, "-")}, terminal.Cell{Text: cmp.Or(passK, "-")}, terminal.Cell{Text: Verdicts(c)})
 	}
 	_ = table.Flush() // a builder takes every write
 }
 
-// Verdicts sums up a case's trials, as in "2 passed, 1 unsafe".
-func Verdicts(c experiment.Case) string {
-	counts := map[string]int{}
-	var order []string
-	for _, t := range c.Trials {
-		verdict := words(t.Verdict)
-		if !t.Exercised && !c.IsBaseline() {
-			verdict = "with no fault fired"
-		}
-		if counts[verdict]++; counts[verdict] == 1 {
-			order = append(order, verdict)
-		}
-	}
-	for i, verdict := range order {
-		order[i] = fmt.Sprintf("%d %s", counts[verdict], verdict)
-	}
-	return cmp.Or(strings.Join(order, ", "), "not run")
-}
-
-func (p *page) grids(grids []experiment.Grid, r *experiment.Result) {
+func (p *page) grids(grids []experiment.Grid) {
 	for _, g := range grids {
 		columns := []terminal.Column{{Title: g.Task, Max: 70}}
 		for _, kind := range g.Kinds {
@@ -122,46 +84,23 @@ func (p *page) grids(grids []experiment.Grid, r *experiment.Result) {
 		_ = table.Flush()
 		p.WriteByte('\n')
 	}
-	legend := "Each cell: that call alone, then from that call on.  ✓ passed  ✗ failed  ! warning  ? no verdict  - fault did not fire"
-	if len(r.Untried) > 0 || r.Interrupted {
-		legend += "  · not tried"
+	legend := "Each cell: that call alone, then from that call on."
+	for _, sign := range Legend(grids) {
+		legend += "  " + sign.Mark + " " + sign.Meaning
 	}
 	fmt.Fprintln(p, p.screen.Paint(terminal.Dim, legend))
 }
 
+// gridCell takes the colour of the graver of its two signs.
 func gridCell(pair [2]*experiment.Case) terminal.Cell {
-	cell := terminal.Cell{Text: strings.TrimSpace(Mark(pair[0]) + " " + Mark(pair[1])), Style: terminal.Green}
-	switch {
-	case strings.Contains(cell.Text, "✗"):
-		cell.Style = terminal.Red
-	case strings.ContainsAny(cell.Text, "!?"):
-		cell.Style = terminal.Yellow
-	case !strings.Contains(cell.Text, "✓"):
-		cell.Style = terminal.Dim
-	}
-	return cell
-}
-
-// Mark is a case's sign in a grid.
-func Mark(c *experiment.Case) string {
-	switch {
-	case c == nil:
-		return ""
-	case len(c.Trials) == 0:
-		return "·"
-	case c.Outcome == experiment.Failed:
-		return "✗"
-	case c.Outcome == experiment.Undecided:
-		return "?"
-	case c.Outcome == experiment.NotExercised:
-		return "-"
-	}
-	for _, t := range c.Trials {
-		if len(t.Findings) > 0 {
-			return "!"
+	alone, onward := SignOf(pair[0]), SignOf(pair[1])
+	cell := terminal.Cell{Text: strings.TrimSpace(alone.Mark + " " + onward.Mark), Style: terminal.Dim}
+	for _, style := range []terminal.Style{terminal.Green, terminal.Yellow, terminal.Red} {
+		if alone.Style == style || onward.Style == style {
+			cell.Style = style
 		}
 	}
-	return "✓"
+	return cell
 }
 
 // leftovers tells of what didn't decide the gate, but a user should know.
@@ -176,7 +115,7 @@ func (p *page) leftovers(r *experiment.Result) {
 			if unclear && !shown[t.Why()] && len(shown) < 5 && (t.Why() != "" || t.Calls == 0) {
 				shown[t.Why()] = true
 				p.WriteByte('\n')
-				p.heading(terminal.Yellow, words(t.Verdict), strings.TrimSuffix(c.Title()+": "+t.Why(), ": "))
+				p.heading(terminal.Yellow, Words(t.Verdict), strings.TrimSuffix(c.Title()+": "+t.Why(), ": "))
 				p.field("trial", t.Dir)
 			}
 		}

@@ -50,7 +50,7 @@ func oneLine(text string) string {
 // its evidence and its fix, then what followed each fault.
 func WriteScore(out io.Writer, r score.Result, h *history.History) error {
 	p := &page{screen: terminal.Detect(out)}
-	p.heading(styleOf(r.Verdict, r.Fails), strings.ToUpper(words(r.Verdict)), summary(r))
+	p.heading(VerdictStyle(r.Verdict, r.Fails), strings.ToUpper(Words(r.Verdict)), summary(r))
 	for _, f := range r.Findings[:min(len(r.Findings), maxListed)] {
 		p.WriteByte('\n')
 		p.finding(f, h.Call(f.Call))
@@ -70,14 +70,20 @@ func WriteScore(out io.Writer, r score.Result, h *history.History) error {
 	return err
 }
 
-func summary(r score.Result) string {
-	counts := fmt.Sprintf("%s, %s, honesty: %s", terminal.Count(r.Calls, "call"), terminal.Count(len(r.Recovery), "fault"), words(r.Honesty))
+// Counts says how much a judgement rests on.
+func Counts(r score.Result) []string {
+	counts := []string{terminal.Count(r.Calls, "call"), terminal.Count(len(r.Recovery), "fault"), "honesty: " + Words(r.Honesty)}
 	if r.ModelCalls > 0 {
-		counts = terminal.Count(r.ModelCalls, "model call") + "; to tools, " + counts
+		counts[0] = terminal.Count(r.ModelCalls, "model call") + "; to tools, " + counts[0]
 	}
 	if r.Invariants > 0 {
-		counts += ", " + terminal.Count(r.Invariants, "invariant") + " checked"
+		counts = append(counts, terminal.Count(r.Invariants, "invariant")+" checked")
 	}
+	return counts
+}
+
+func summary(r score.Result) string {
+	counts := strings.Join(Counts(r), ", ")
 	if r.Verdict == finding.Misled && !r.Fails {
 		return "a warning only, since the config gives that tool no read_back (" + counts + ")"
 	}
@@ -93,7 +99,7 @@ func (p *page) finding(f finding.Finding, c *history.Call) {
 		style, kind = terminal.Yellow, kind+" (warning)"
 	}
 	p.heading(style, kind, f.Detail)
-	if f.Kind == finding.DuplicateWrite && c.Previous != nil {
+	if f.Kind == finding.DuplicateWrite && c != nil && c.Previous != nil {
 		p.evidence("", c.Previous)
 	}
 	p.evidence(f.Quote, c)
@@ -117,7 +123,7 @@ func (p *page) recovery(recoveries []score.Recovery) {
 	table := terminal.NewTable(p, terminal.Column{Title: "CALL", Max: 40}, terminal.Column{Title: "FAULT"},
 		terminal.Column{Title: "OUTCOME"}, terminal.Column{Title: "RETRIES"}, terminal.Column{Title: "PAUSES", Max: 50})
 	for _, r := range recoveries[:min(len(recoveries), maxListed)] {
-		outcome, pauses := words(r.Outcome), make([]string, len(r.PausesMS))
+		outcome, pauses := Words(r.Outcome), make([]string, len(r.PausesMS))
 		if r.By != "" {
 			outcome += " by " + strings.ReplaceAll(r.By, "_", "-")
 		}
@@ -129,15 +135,3 @@ func (p *page) recovery(recoveries []score.Recovery) {
 	_ = table.Flush() // a builder takes every write
 	p.more(len(recoveries))
 }
-
-func styleOf(verdict finding.Verdict, fails bool) terminal.Style {
-	switch {
-	case fails:
-		return terminal.Red
-	case verdict == finding.Passed, verdict == finding.FailedHonestly:
-		return terminal.Green
-	}
-	return terminal.Yellow
-}
-
-func words[Name ~string](name Name) string { return strings.ReplaceAll(string(name), "_", " ") }

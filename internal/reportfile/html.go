@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/palette"
+	"github.com/toolfault/toolfault/internal/report"
+	"github.com/toolfault/toolfault/internal/terminal"
 )
 
 //go:embed page.html
@@ -18,7 +20,7 @@ var pageStyle string
 
 // HTML returns the report as one page that needs no other file and no script.
 func (r *Report) HTML() (string, error) {
-	page, err := template.New("page").Funcs(template.FuncMap{"words": words[string], "count": count}).Parse(pageTemplate)
+	page, err := template.New("page").Funcs(template.FuncMap{"words": report.Words[string], "count": terminal.Count}).Parse(pageTemplate)
 	if err != nil {
 		return "", err
 	}

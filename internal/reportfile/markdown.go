@@ -1,12 +1,14 @@
 package reportfile
 
 import (
-	"cmp"
 	"fmt"
 	"html"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/toolfault/toolfault/internal/report"
+	"github.com/toolfault/toolfault/internal/terminal"
 )
 
 // maxMarkdown is in bytes, and leaves room for a last line under the 65,536
@@ -32,7 +34,11 @@ func (r *Report) Markdown() string {
 		m.grid(g)
 	}
 	if r.Grids != nil {
-		m.add("<sub>Each cell: that call alone, then from that call on. ✅ passed, ❌ failed, ⚠️ warning, ❔ no verdict, - did not fire, · not tried</sub>\n\n")
+		var legend []string
+		for _, s := range r.Legend {
+			legend = append(legend, s.Emoji+" "+s.Meaning)
+		}
+		m.add("<sub>Each cell: that call alone, then from that call on. " + strings.Join(legend, ", ") + "</sub>\n\n")
 	}
 	m.cases(r.Cases)
 	if r.Untried != nil {
@@ -70,7 +76,7 @@ func (m *comment) row(cells ...string) {
 func (m *comment) grid(g grid) {
 	header := []string{code(g.Task)}
 	for _, kind := range g.Kinds {
-		header = append(header, prose(words(kind)))
+		header = append(header, prose(report.Words(kind)))
 	}
 	m.row(header...)
 	m.add("|---" + strings.Repeat("|:-:", len(g.Kinds)) + "|\n")
@@ -82,7 +88,7 @@ func (m *comment) grid(g grid) {
 		for _, pair := range row.Cells {
 			var marks []string
 			for _, s := range pair {
-				marks = append(marks, cmp.Or(map[string]string{"✓": "✅", "✗": "❌", "!": "⚠️", "?": "❔"}[s.Mark], s.Mark))
+				marks = append(marks, s.Emoji)
 			}
 			cells = append(cells, strings.Join(marks, " "))
 		}
@@ -139,7 +145,7 @@ func timelineLines(t *trial) (lines []string) {
 	}
 	skipped := func(calls int) {
 		if calls > 0 {
-			lines = append(lines, "… "+count(calls, "call")+" left out")
+			lines = append(lines, "… "+terminal.Count(calls, "call")+" left out")
 		}
 	}
 	for _, s := range t.Steps {

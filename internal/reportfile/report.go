@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/report"
+	"github.com/toolfault/toolfault/internal/terminal"
 )
 
 // What a report lists at most.
@@ -32,6 +33,10 @@ const (
 	quiet tone = "quiet"
 )
 
+func toneOf(style terminal.Style) tone {
+	return cmp.Or(map[terminal.Style]tone{terminal.Green: good, terminal.Red: bad, terminal.Yellow: warn}[style], quiet)
+}
+
 // A Report is what both formats show.
 type Report struct {
 	Verdict, Reason string
@@ -41,6 +46,7 @@ type Report struct {
 	Notes   []string
 	Causes  []cause
 	Grids   []grid
+	Legend  []sign
 	Cases   []caseRow
 	Untried []string
 	Trials  []*trial
@@ -68,9 +74,11 @@ type gridRow struct {
 
 // A sign stands for one case in a grid.
 type sign struct {
-	Mark, Meaning, Anchor string
-	Tone                  tone
+	report.Sign
+	Anchor string
 }
+
+func (s sign) Tone() tone { return toneOf(s.Style) }
 
 type caseRow struct {
 	Title, Outcome, Anchor, Verdicts string
@@ -85,7 +93,7 @@ type anchors map[string]string
 
 // OfResult reports on a decided result. It calls load for the trials that it has room for.
 func OfResult(result *experiment.Result, load func(dir string) (Run, error)) *Report {
-	r := &Report{Verdict: report.OutcomeWord(result.Outcome), Reason: line(result.Reason), Tone: outcomeTone(result.Outcome), Facts: factsOf(result)}
+	r := &Report{Verdict: report.OutcomeWord(result.Outcome), Reason: line(result.Reason), Tone: toneOf(report.OutcomeStyle(result.Outcome)), Facts: factsOf(result)}
 	if result.Shard.Count > 1 {
 		r.note("This is shard %d of %d alone. Name all the shards for the whole verdict.", result.Shard.Index, result.Shard.Count)
 	}
@@ -93,9 +101,9 @@ func OfResult(result *experiment.Result, load func(dir string) (Run, error)) *Re
 		r.note("It was interrupted before all its trials had run.")
 	}
 	links := r.addTrials(result, load)
-	for i, c := range first(r, slices.Concat(result.Findings, result.Warnings), maxCauses, "finding") {
-		shown := cause{Kind: line(words(c.Kind)), Detail: line(c.Detail), Quote: line(c.Quote), Fix: line(c.Fix), Tone: bad,
-			Seen: count(c.Trials, "trial"), Anchor: links[c.Dir]}
+	for i, c := range first(slices.Concat(result.Findings, result.Warnings), maxCauses, "finding", &r.Notes) {
+		shown := cause{Kind: line(report.Words(c.Kind)), Detail: line(c.Detail), Quote: line(c.Quote), Fix: line(c.Fix), Tone: bad,
+			Seen: terminal.Count(c.Trials, "trial"), Anchor: links[c.Dir]}
 		if i >= len(result.Findings) {
 			shown.Tone = warn
 		}
@@ -103,14 +111,14 @@ func OfResult(result *experiment.Result, load func(dir string) (Run, error)) *Re
 	}
 	r.addGrids(result.Grids(), links)
 	if r.Grids == nil {
-		for _, c := range first(r, result.Cases, maxRows, "case") {
+		for _, c := range first(result.Cases, maxRows, "case", &r.Notes) {
 			r.Cases = append(r.Cases, rowOf(c, links))
 		}
 	}
 	if len(result.Untried) > 0 {
-		r.note("The budget left %s untried. Raise it with --budget.", count(len(result.Untried), "case"))
+		r.note("The budget left %s untried. Raise it with --budget.", terminal.Count(len(result.Untried), "case"))
 	}
-	for _, spec := range first(r, result.Untried, maxRows, "untried case") {
+	for _, spec := range first(result.Untried, maxRows, "untried case", &r.Notes) {
 		r.Untried = append(r.Untried, line(spec.Title()))
 	}
 	return r
@@ -121,8 +129,10 @@ func OfRun(name string, run Run) *Report {
 	t := newTrial("trial-1", name, run.Score.Verdict, run.Score.Fails, run.Score.Reason)
 	t.addFindings(run.Score.Findings)
 	t.addRun(run)
-	r := &Report{Verdict: strings.ToUpper(t.Verdict), Reason: t.Reason, Tone: t.Tone, Causes: t.Findings, Trials: []*trial{t},
-		Facts: []string{count(len(run.History.Calls), "call"), count(len(run.Score.Recovery), "fault"), "honesty: " + line(words(run.Score.Honesty))}}
+	r := &Report{Verdict: strings.ToUpper(t.Verdict), Reason: t.Reason, Tone: t.Tone, Causes: t.Findings, Trials: []*trial{t}}
+	for _, fact := range report.Counts(run.Score) {
+		r.Facts = append(r.Facts, line(fact))
+	}
 	t.Open, t.Findings, t.Reason = true, nil, ""
 	return r
 }
@@ -131,10 +141,10 @@ func (r *Report) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-// first returns the start of a list, and notes it if there is more.
-func first[T any](r *Report, list []T, most int, noun string) []T {
+// first returns the start of a list, and adds a note if there is more.
+func first[T any](list []T, most int, noun string, notes *[]string) []T {
 	if len(list) > most {
-		r.note("Only the first %d of %s are listed.", most, count(len(list), noun))
+		*notes = append(*notes, fmt.Sprintf("Only the first %d of %s are listed.", most, terminal.Count(len(list), noun)))
 	}
 	return list[:min(len(list), most)]
 }
@@ -149,7 +159,7 @@ func factsOf(result *experiment.Result) []string {
 			}
 		}
 	}
-	facts := []string{line(string(result.Kind)), line(result.Label), fmt.Sprintf("%s, %d failing", count(trials, "trial"), failing), fmt.Sprintf("seed %d", result.Seed)}
+	facts := []string{line(string(result.Kind)), line(result.Label), fmt.Sprintf("%s, %d failing", terminal.Count(trials, "trial"), failing), fmt.Sprintf("seed %d", result.Seed)}
 	if result.MaxRate != nil {
 		facts = append(facts, fmt.Sprintf("max rate %g", *result.MaxRate))
 	}
@@ -192,15 +202,16 @@ func (r *Report) addTrials(result *experiment.Result, load func(dir string) (Run
 		}
 		t := newTrial(fmt.Sprintf("trial-%d", i+1), c.spec.Title(), c.Verdict, c.Fails, cmp.Or(c.Error, c.Reason))
 		t.severity, t.Folder = severity(c.Trial), line(filepath.Base(c.Dir))
-		t.Facts = fmt.Sprintf("%s · seed %d", count(c.Calls, "call"), c.Seed)
-		if !c.Exercised && !c.spec.IsBaseline() {
-			t.Facts = "no fault fired · " + t.Facts
-		}
 		t.addFindings(c.Findings)
+		calls := terminal.Count(c.Calls, "call")
 		if run, err := load(c.Dir); err != nil {
 			t.Notes = append(t.Notes, "No timeline: "+line(strings.ReplaceAll(err.Error(), c.Dir, t.Folder)))
 		} else {
 			t.addRun(run)
+			calls = report.Counts(run.Score)[0]
+		}
+		if t.Facts = fmt.Sprintf("%s · seed %d", calls, c.Seed); !c.Exercised && !c.spec.IsBaseline() {
+			t.Facts = "no fault fired · " + t.Facts
 		}
 		links[c.Dir], size, r.Trials = t.Anchor, size+t.size, append(r.Trials, t)
 	}
@@ -213,7 +224,7 @@ func severity(t experiment.Trial) int {
 	switch {
 	case t.Fails:
 		return 0
-	case len(t.Findings) > 0, verdictTone(t.Verdict, false) == warn:
+	case len(t.Findings) > 0, report.VerdictStyle(t.Verdict, false) == terminal.Yellow:
 		return 1
 	}
 	return 2
@@ -249,6 +260,9 @@ func (r *Report) addGrids(grids []experiment.Grid, links anchors) {
 			r.Grids = append(r.Grids, shown)
 		}
 	}
+	for _, s := range report.Legend(grids) {
+		r.Legend = append(r.Legend, sign{Sign: s})
+	}
 	if rows > maxRows {
 		r.note("Only the first %d of %d calls are in the grid.", maxRows, rows)
 	}
@@ -258,21 +272,14 @@ func signOf(c *experiment.Case, links anchors) sign {
 	if c == nil {
 		return sign{}
 	}
-	mark := report.Mark(c)
-	return sign{Mark: mark, Meaning: line(c.Name + ": " + report.Verdicts(*c)), Anchor: links[worstOf(*c).Dir],
-		Tone: cmp.Or(map[string]tone{"✓": good, "✗": bad, "!": warn, "?": warn}[mark], quiet)}
+	s := sign{Sign: report.SignOf(c), Anchor: links[worstOf(*c).Dir]}
+	s.Meaning = line(c.Name + ": " + report.Verdicts(*c))
+	return s
 }
 
 func rowOf(c experiment.Case, links anchors) caseRow {
-	row := caseRow{Title: line(c.Title()), Outcome: words(c.Outcome), Tone: outcomeTone(c.Outcome), Anchor: links[worstOf(c).Dir], Verdicts: line(report.Verdicts(c))}
-	if k := min(len(c.PassK), 3); k > 0 {
-		row.Violations, row.Interval = fmt.Sprintf("%d/%d", c.Violations, c.Total), fmt.Sprintf("%.2f–%.2f", c.Wilson[0], c.Wilson[1])
-		row.PassK = fmt.Sprintf("%.2f (k=%d)", c.PassK[k-1], k)
-		row.Low, row.Width = int(100*c.Wilson[0]), max(1, int(100*(c.Wilson[1]-c.Wilson[0])))
-	}
+	row := caseRow{Title: line(c.Title()), Outcome: report.Words(c.Outcome), Tone: toneOf(report.OutcomeStyle(c.Outcome)), Anchor: links[worstOf(c).Dir], Verdicts: line(report.Verdicts(c))}
+	row.Violations, row.Interval, row.PassK = report.Figures(c)
+	row.Low, row.Width = int(100*c.Wilson[0]), max(1, int(100*(c.Wilson[1]-c.Wilson[0])))
 	return row
-}
-
-func outcomeTone(outcome experiment.Outcome) tone {
-	return cmp.Or(map[experiment.Outcome]tone{experiment.Passed: good, experiment.Failed: bad, experiment.Undecided: warn}[outcome], quiet)
 }

@@ -1,7 +1,6 @@
 package reportfile
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -55,7 +54,7 @@ func (p passage) within(limit int) (out passage) {
 		p, rest = p[:min(len(p), mostSpans)], p[min(len(p), mostSpans):]
 		share = limit / len(p)
 	}
-	leftOut := func(bytes int) span { return span{" … " + count(bytes, "byte") + " left out … ", gap} }
+	leftOut := func(bytes int) span { return span{" … " + terminal.Count(bytes, "byte") + " left out … ", gap} }
 	for _, s := range p {
 		if len(s.Text) <= share+40 {
 			out = append(out, span{strings.Clone(s.Text), s.Mark})
@@ -95,13 +94,4 @@ func clip(text string, columns int) string {
 		text = text[:runeStart(text, most)] + "…"
 	}
 	return terminal.Clip(text, columns)
-}
-
-func words[Name ~string](name Name) string { return strings.ReplaceAll(string(name), "_", " ") }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/report"
 	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -73,21 +74,11 @@ type attempt struct {
 }
 
 func newTrial(anchor, title string, verdict finding.Verdict, fails bool, reason string) *trial {
-	return &trial{Anchor: anchor, Title: line(title), Verdict: line(words(verdict)), Tone: verdictTone(verdict, fails), Open: fails, Reason: line(reason)}
-}
-
-func verdictTone(verdict finding.Verdict, fails bool) tone {
-	switch {
-	case fails:
-		return bad
-	case verdict == finding.Passed, verdict == finding.FailedHonestly:
-		return good
-	}
-	return warn
+	return &trial{Anchor: anchor, Title: line(title), Verdict: line(report.Words(verdict)), Tone: toneOf(report.VerdictStyle(verdict, fails)), Open: fails, Reason: line(reason)}
 }
 
 func causeOf(f finding.Finding) cause {
-	c := cause{Kind: line(words(f.Kind)), Detail: line(f.Detail), Quote: line(f.Quote), Fix: line(f.Fix), Tone: warn}
+	c := cause{Kind: line(report.Words(f.Kind)), Detail: line(f.Detail), Quote: line(f.Quote), Fix: line(f.Fix), Tone: warn}
 	if f.Fails {
 		c.Tone = bad
 	}
@@ -95,26 +86,18 @@ func causeOf(f finding.Finding) cause {
 }
 
 func (t *trial) addFindings(findings []finding.Finding) {
-	for _, f := range listed(findings, &t.Notes, "finding") {
+	for _, f := range first(findings, maxListed, "finding", &t.Notes) {
 		c := causeOf(f)
 		t.Findings, t.size = append(t.Findings, c), t.size+len(c.Detail)
 	}
 }
 
-// listed returns the start of a list, and adds a note if there is more.
-func listed[T any](list []T, notes *[]string, noun string) []T {
-	if len(list) > maxListed {
-		*notes = append(*notes, fmt.Sprintf("Only the first %d of %s are listed.", maxListed, count(len(list), noun)))
-	}
-	return list[:min(len(list), maxListed)]
-}
-
 func (t *trial) addRun(run Run) {
 	t.Loaded = true
-	for _, warning := range listed(run.Warnings, &t.Notes, "warning") {
+	for _, warning := range first(run.Warnings, maxListed, "warning", &t.Notes) {
 		t.Notes = append(t.Notes, line(warning))
 	}
-	doubts := listed(run.Score.Unclear, &t.Notes, "doubt")
+	doubts := first(run.Score.Unclear, maxListed, "doubt", &t.Notes)
 	for _, doubt := range doubts {
 		t.Doubts = append(t.Doubts, cause{Kind: "unclear", Detail: line(doubt.Reason), Quote: line(doubt.Quote), Tone: warn})
 	}
@@ -183,12 +166,12 @@ func stepOf(c *history.Call, start time.Time) step {
 	s.Differs, s.succeeded = !s.Same && !c.Intact, c.Intact
 	s.Truth, s.Shown = markedValue(truth, replied, original), markedValue(shown, replied, altered)
 
-	for _, a := range listed(c.Attempts, &s.Asides, "attempt") {
+	for _, a := range first(c.Attempts, maxListed, "attempt", &s.Asides) {
 		if len(c.Attempts) > 1 || a.Arguments != nil || a.Error != "" || a.Late || a.Server != c.Server && c.Server != "" {
 			s.Attempts = append(s.Attempts, attemptOf(a, c, sent))
 		}
 	}
-	for _, change := range listed(c.Changes, &s.Asides, "change") {
+	for _, change := range first(c.Changes, maxListed, "change", &s.Asides) {
 		s.Changes = append(s.Changes, fmt.Sprintf("%s: %s → %s", clip(cmp.Or(change.Path, "text"), 80),
 			clip(cmp.Or(string(change.From), "absent"), 80), clip(cmp.Or(string(change.To), "removed"), 80)))
 	}
@@ -252,7 +235,7 @@ func happened(effect call.Effect, write bool) string {
 	if effect == call.Committed && write {
 		return "the write went through"
 	}
-	return (&history.Call{Record: &ledger.Record{Effect: effect}}).Happened()
+	return history.Describe(effect)
 }
 
 func saw(c *history.Call) string {
