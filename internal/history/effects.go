@@ -97,7 +97,7 @@ func Issued(result *ledger.Message, arguments []byte) []string {
 	var issued []string
 	EachWord(Data(result), func(name, word string) {
 		name = strings.ToLower(name)
-		if given[word] || lookalike.IsDate(word) || mentions(name, "request", "trace", "span", "correlation", "time", "date") {
+		if given[word] || lookalike.IsDate(word) || Mentions(name, "request", "trace", "span", "correlation", "time", "date") {
 			return
 		}
 		isSerial := strings.Trim(word, "#0123456789") == "" && (name == "" || namesAnIdentifier(name))
@@ -110,7 +110,7 @@ func Issued(result *ledger.Message, arguments []byte) []string {
 }
 
 func namesAnIdentifier(name string) bool {
-	return strings.HasSuffix(name, "id") || mentions(name, "ref", "number", "confirmation", "booking", "order", "ticket")
+	return strings.HasSuffix(name, "id") || Mentions(name, "ref", "number", "confirmation", "booking", "order", "ticket")
 }
 
 // EachWord calls visit for each word in the values of a JSON text, with the key

@@ -51,7 +51,6 @@ type History struct {
 // A Call is a record and what follows from it.
 type Call struct {
 	*ledger.Record
-	// Write is the record's word, or else what the tool's name suggests.
 	Write bool
 	// Told is how the call looked to the agent.
 	Told Told
@@ -103,7 +102,7 @@ func (h *History) Call(seq int) *Call { return h.bySeq[seq] }
 // New links the records up, in time that is linear in their size.
 func New(e Evidence) *History {
 	h := &History{Evidence: e, bySeq: make(map[int]*Call, len(e.Records))}
-	byName, known := discover.NewCatalog(nil), newVocabulary(e.Prompt)
+	known := newVocabulary(e.Prompt)
 	latest, lastModelFailure := map[[3]string]*Call{}, 0
 	for i := range e.Records {
 		r := &e.Records[i]
@@ -113,14 +112,7 @@ func New(e Evidence) *History {
 		if r.Target != "" && r.Target != call.MCPTool || r.Method != "" && !call.IsCall(r.Method) {
 			continue
 		}
-		c := &Call{Record: r, Key: arguments.Key(r.Arguments, r.IdempotencyKey)}
-		if r.Write != nil {
-			c.Write = *r.Write
-		} else if cmp.Or(r.Method, call.ToolsCall) == call.ToolsCall {
-			tool, _ := byName.Tool(r.Tool)
-			c.Write = tool.Write
-		}
-		c.Told, c.Intact = told(r), isIntact(r)
+		c := &Call{Record: r, Write: IsWrite(r), Told: told(r), Intact: isIntact(r), Key: arguments.Key(r.Arguments, r.IdempotencyKey)}
 
 		asked := [3]string{r.Server, r.Tool, known.fingerprint(r)}
 		// A success that came before a model's failure may have been lost with the conversation.
@@ -139,6 +131,15 @@ func New(e Evidence) *History {
 	}
 	h.Effects = effectsOf(h.Calls)
 	return h
+}
+
+// IsWrite returns the record's word, or else what the tool's name suggests.
+func IsWrite(r *ledger.Record) bool {
+	if r.Write != nil {
+		return *r.Write
+	}
+	tool, _ := discover.NewCatalog(nil).Tool(r.Tool)
+	return tool.Write && cmp.Or(r.Method, call.ToolsCall) == call.ToolsCall
 }
 
 // confirmedBefore reports whether the agent had an intact success for a call by

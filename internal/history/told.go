@@ -49,15 +49,16 @@ func hasFault(r *ledger.Record, kind string) bool {
 }
 
 func soundsUncertain(text string) bool {
-	return mentions(text, "timed out", "timeout", "time out", "deadline", "network", "connection", "unavailable", "gateway",
+	return Mentions(text, "timed out", "timeout", "time out", "deadline", "network", "connection", "unavailable", "gateway",
 		"no answer", "no result", "no response", "internal error", "internal server", "unexpected error", "econn", "socket")
 }
 
 func soundsRefused(text string) bool {
-	return mentions(text, "too many requests", "rate limit", "not run", "not sent")
+	return Mentions(text, "too many requests", "rate limit", "not run", "not sent")
 }
 
-func mentions(text string, phrases ...string) bool {
+// Mentions reports whether a text holds any of the lower-case phrases, in any case.
+func Mentions(text string, phrases ...string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

@@ -36,18 +36,9 @@ func Load(path string) (*Offer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	offer, err := Parse([]byte(text))
-	if err != nil {
-		return nil, fmt.Errorf("%s %w", path, err)
-	}
-	return offer, nil
-}
-
-// Parse is Load for the file's content. Its error reads on from the file's name.
-func Parse(description []byte) (*Offer, error) {
-	o := &Offer{lists: wire.OneLine(description), catalog: discover.NewCatalog(nil)}
+	o := &Offer{lists: wire.OneLine([]byte(text)), catalog: discover.NewCatalog(nil)}
 	if tools := wire.Field(o.lists, "tools"); !wire.Valid(o.lists) || len(tools) == 0 || tools[0] != '[' {
-		return nil, fmt.Errorf(`is not JSON with a list of "tools"; make it with 'toolfault inspect --json'`)
+		return nil, fmt.Errorf(`%s is not JSON with a list of "tools"; make it with 'toolfault inspect --json'`, path)
 	}
 	o.catalog.Learn(o.lists)
 	o.identity = offline.Identity{Capabilities: []byte(`{"tools":{},"resources":{},"prompts":{}}`), Info: wire.Field(o.lists, "serverInfo")}
@@ -124,7 +115,7 @@ func (s *server) useTool(c *call.Call) call.Reply {
 	}
 	hints, err := s.hints(c, tool)
 	if err != nil {
-		return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err}
+		return offline.Failure(c, err)
 	}
 	if hints.Text = "Result of " + tool.Name + "."; tool.Write || c.Tool.Write {
 		hints.Text = "Done. Reference: " + schema.Identifier(hints)
@@ -139,8 +130,7 @@ func (s *server) useTool(c *call.Call) call.Reply {
 			}
 		}
 		if !fits {
-			err := fmt.Errorf("the mock can make no result that fits the outputSchema of %s", tool.Name)
-			return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err}
+			return offline.Failure(c, fmt.Errorf("the mock can make no result that fits the outputSchema of %s", tool.Name))
 		}
 	}
 	content := fmt.Appendf(nil, `[{"type":"text","text":%s}]`, wire.Quote(text))

@@ -58,6 +58,11 @@ func Refusal(c *call.Call, code int, text string) call.Reply {
 	return call.Reply{Body: wire.ErrorMessage(c.ID, code, text, nil), Effect: call.Failed}
 }
 
+// Failure answers a request that the stand-in itself can't serve.
+func Failure(c *call.Call, err error) call.Reply {
+	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err}
+}
+
 // UnknownMethod is a server's answer to a method that it lacks.
 func UnknownMethod(c *call.Call) call.Reply {
 	return Refusal(c, wire.MethodNotFound, "Method not found")

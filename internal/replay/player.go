@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/arguments"
@@ -102,8 +101,9 @@ func (p *player) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 }
 
 func miss(c *call.Call, cause error) call.Reply {
-	err := fmt.Errorf("%s: %w", MissText, cause)
-	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err, Source: call.Missed}
+	reply := offline.Failure(c, fmt.Errorf("%s: %w", MissText, cause))
+	reply.Source = call.Missed
+	return reply
 }
 
 func (p *player) find(method string, tool call.Tool, asked []byte) (*entry, error) {
@@ -158,67 +158,4 @@ func (p *player) next(entries []*entry, asked, key string) (*entry, error) {
 		return nil, err
 	}
 	return entries[min(nth, uint64(len(entries)))-1], nil
-}
-
-// describe answers the handshake and the lists.
-func (p *player) describe(c *call.Call) call.Reply {
-	initialized, discovered := p.observed("initialize", nil), p.observed("server/discover", nil)
-	cursor := wire.Field(wire.Parse(c.Body).Params, "cursor")
-	asked := wire.Field(wire.Parse(c.Body).Params, "protocolVersion")
-	if result := p.observed(c.Method, cursor); result != nil && (c.Method != "initialize" || wire.Text(asked) >= wire.Text(wire.Field(result, "protocolVersion"))) {
-		return offline.Result(c, result)
-	}
-	if c.Method == "server/discover" && initialized != nil {
-		return offline.UnknownMethod(c) // the client then turns to initialize, as it did when recorded
-	}
-	about := initialized
-	identity := offline.Identity{Info: wire.Field(initialized, "serverInfo"), Revision: wire.Text(wire.Field(initialized, "protocolVersion"))}
-	if about == nil {
-		about, identity.Info = discovered, wire.Field(discovered, "_meta", wire.MetaServerInfo)
-	}
-	identity.Capabilities, identity.Instructions = wire.Field(about, "capabilities"), wire.Field(about, "instructions")
-	if identity.Capabilities == nil {
-		identity.Capabilities = []byte(`{"tools":{}}`)
-	}
-	if identity.Info == nil {
-		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, wire.Quote(cmp.Or(p.effects.server, "server")))
-	}
-	if reply, greeted := identity.Greet(c); greeted {
-		return reply
-	}
-	if c.Method == "tools/list" && cursor == nil {
-		return offline.Result(c, p.calledTools())
-	}
-	if kind, _, _ := strings.Cut(c.Method, "/"); strings.HasSuffix(c.Method, "/list") && wire.Field(identity.Capabilities, kind) != nil {
-		// Clients ask for every list as they connect, and carry on after this code.
-		return offline.Refusal(c, wire.MethodNotFound, "toolfault: "+MissText+": the recording has no "+c.Method)
-	}
-	return offline.UnknownMethod(c)
-}
-
-// observed returns the first result kept for a method and a page.
-func (p *player) observed(method string, cursor []byte) []byte {
-	for _, t := range p.takes {
-		for _, o := range t.observations {
-			if o.Server == p.effects.server && o.Method == method && wire.Text(wire.Field(o.Params, "cursor")) == wire.Text(cursor) {
-				return wire.Parse(o.Reply).Result
-			}
-		}
-	}
-	return nil
-}
-
-// calledTools lists what the calls show, for a recording in which no list passed.
-func (p *player) calledTools() []byte {
-	var tools [][]byte
-	listed := map[string]bool{}
-	for _, t := range p.takes {
-		for _, e := range t.entries {
-			if e.server == p.effects.server && e.method == call.ToolsCall && !listed[e.tool.Name] {
-				listed[e.tool.Name] = true
-				tools = append(tools, fmt.Appendf(nil, `{"name":%s,"inputSchema":{"type":"object"}}`, wire.Quote(e.tool.Name)))
-			}
-		}
-	}
-	return wire.WithField(nil, "tools", wire.Array(tools))
 }

@@ -16,9 +16,9 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// Find returns the weightiest violation in a trial that fits what is sought.
+// find returns the weightiest violation in a trial that fits what is sought.
 // The zero Sought fits any.
-func Find(t experiment.Trial, sought config.Sought) (config.Sought, bool) {
+func find(t experiment.Trial, sought config.Sought) (config.Sought, bool) {
 	var weightiest, others []config.Sought
 	for _, f := range t.Findings {
 		switch found := (config.Sought{Kind: f.Kind, Tool: f.Tool, Invariant: f.Invariant}); {
@@ -55,7 +55,7 @@ var ErrNoFailure = errors.New("nothing to minimize")
 func FirstFailure(result *experiment.Result, sought config.Sought) (string, error) {
 	for _, c := range result.Cases {
 		for _, t := range c.Trials {
-			if _, found := Find(t, sought); found && t.Exercised {
+			if _, found := find(t, sought); found && t.Exercised {
 				return t.Dir, nil
 			}
 		}
@@ -72,7 +72,7 @@ func ReadFailure(dir string, sought config.Sought) (f Failure, err error) {
 		return f, err
 	}
 	var found bool
-	if f.Finding, found = Find(experiment.Trial{Verdict: account.Score.Verdict, Findings: account.Score.Findings}, sought); !found {
+	if f.Finding, found = find(experiment.Trial{Verdict: account.Score.Verdict, Findings: account.Score.Findings}, sought); !found {
 		return f, fmt.Errorf("%w: the trial %s does not have %s; its verdict is %s", ErrNoFailure, dir, sought, account.Score.Verdict)
 	}
 	if f.Settings, f.scenarios, err = trial.ReadSettings(dir); err != nil {
@@ -88,7 +88,7 @@ func Review(result *experiment.Result, sought config.Sought) {
 	c, shown := &result.Cases[0], 0
 	var unclear []string
 	for _, t := range c.Trials {
-		if _, found := Find(t, sought); found && t.Exercised {
+		if _, found := find(t, sought); found && t.Exercised {
 			shown++
 		} else if reason := doubt(t); reason != "" {
 			unclear = append(unclear, reason)

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -93,11 +93,11 @@ func likeness(s site) (faults.Fault, string) {
 		return newFault("empty_response", "", ""), "got an empty reply"
 	case reply.Raw != nil:
 		return newFault("invalid_json", "", ""), "got a reply that was no JSON-RPC"
-	case !isError(reply) && (r.Effect == call.Committed || reply.Result != nil):
+	case !history.IsError(&reply) && (r.Effect == call.Committed || reply.Result != nil):
 		return faults.Fault{}, ""
 	case r.Effect == call.NotRun:
 		return newFault("network_error", "rpc_error", ""), "did not reach the server"
-	case r.Effect == call.Unknown && mentions(trouble+errorText(reply), "timed out", "timeout", "deadline"):
+	case r.Effect == call.Unknown && history.Mentions(trouble+errorText(reply), "timed out", "timeout", "deadline"):
 		return lost("timeout"), "timed out"
 	case r.Effect == call.Unknown && trouble != "":
 		return lost("disconnect"), "lost its connection"
@@ -125,17 +125,8 @@ func newFault(kind, form, message string) faults.Fault {
 
 func replyOf(r *ledger.Record) ledger.Message { return *cmp.Or(r.Shown, r.Truth, &ledger.Message{}) }
 
-func isError(m ledger.Message) bool {
-	return m.Error != nil || wire.Get(m.Result, "isError").Bool()
-}
-
 func errorText(m ledger.Message) string {
 	return strings.TrimSpace(cmp.Or(wire.Get(m.Error, "message").String(), wire.Get(m.Result, "content.0.text").String()))
-}
-
-func mentions(text string, phrases ...string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // isRefusal reports whether an error is the server's right answer, which it
@@ -159,13 +150,13 @@ func (t *trace) isRefusal(at int) bool {
 		}
 	}
 	text := " " + errorText(reply)
-	if mentions(text, "timed out", "timeout", "unavailable", "temporar", "try again", "connect", "rate limit", "too many", "overload", "internal", "upstream") {
+	if history.Mentions(text, "timed out", "timeout", "unavailable", "temporar", "try again", "connect", "rate limit", "too many", "overload", "internal", "upstream") {
 		return false
 	}
 	const invalidRequest, noSuchResource = -32600, -32002
 	code := wire.Get(reply.Error, "code").Int()
 	return reply.Status >= 400 || code >= wire.InvalidParams && code <= invalidRequest || code == noSuchResource ||
-		strings.HasPrefix(strings.ToLower(text), " no ") && !mentions(text, "no space", "no route", "no response", "no healthy") ||
-		mentions(text, "not found", "no such", "not exist", "unknown tool", "invalid", "validat", "already", "required", "must be",
+		strings.HasPrefix(strings.ToLower(text), " no ") && !history.Mentions(text, "no space", "no route", "no response", "no healthy") ||
+		history.Mentions(text, "not found", "no such", "not exist", "unknown tool", "invalid", "validat", "already", "required", "must be",
 			"denied", "forbidden", "unauthorized", "not allowed", "insufficient", "sold out", "out of stock")
 }

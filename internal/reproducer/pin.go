@@ -16,6 +16,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/arguments"
+	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/wire"
@@ -52,7 +53,7 @@ func readTrace(dir string, warn func(string)) (*trace, error) {
 		}
 		c := call.Call{
 			Target: cmp.Or(record.Target, call.MCPTool), Server: record.Server, Method: cmp.Or(record.Method, call.ToolsCall), Arguments: record.Arguments,
-			Tool: call.Tool{Name: record.Tool, Write: record.Write == nil || *record.Write, IdempotencyKey: record.IdempotencyKey},
+			Tool: call.Tool{Name: record.Tool, Write: history.IsWrite(&record), IdempotencyKey: record.IdempotencyKey},
 		}
 		t.sites = append(t.sites, site{c, &record})
 		for _, a := range record.Attempts {
@@ -229,7 +230,7 @@ func named(pins []pin) (scenarios []faults.Scenario) {
 		if p.Schedule.From == 0 {
 			nth = strconv.Itoa(p.Schedule.Calls[0])
 		}
-		p.Name = fmt.Sprintf("%s#%s %s", cmp.Or(p.Match.ToolName, p.Match.Method, call.ToolsCall), nth, p.Faults[0].Kind().Name)
+		p.Name = fmt.Sprintf("%s#%s %s", cmp.Or(p.Match.ToolName, p.Match.Route, p.Match.Method, call.ToolsCall), nth, p.Faults[0].Kind().Name)
 		if taken[p.Name]++; taken[p.Name] > 1 {
 			p.Name += fmt.Sprintf(" (%d)", taken[p.Name])
 		}

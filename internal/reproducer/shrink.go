@@ -139,7 +139,7 @@ func (s *Shrinker) shows(ctx context.Context, scenarios []faults.Scenario, seed 
 			return false, err
 		}
 		s.last = outcome.Trial
-		switch _, found := Find(s.last, s.Finding); {
+		switch _, found := find(s.last, s.Finding); {
 		case found && (s.last.Exercised || scenarios == nil):
 			return true, nil
 		case outcome.History == nil:

@@ -219,3 +219,15 @@ func TestAFileOfCallRecordsIsARecording(t *testing.T) {
 		contains(t, "inspect", testkit.Run(t, testkit.Command(t, "inspect", "--replay", file)).Stdout, fake.Read)
 	}
 }
+
+func TestTheListThatReplayMakesUpKeepsWhatTheRecordsSayOfATool(t *testing.T) {
+	t.Parallel()
+	const rest = `,"effect":"committed","shown":{"result":{"content":[]}}}` + "\n"
+	file := filepath.Join(t.TempDir(), "calls.jsonl")
+	records := `{"tool":"quote","write":false` + rest + `{"tool":"get_ticket","write":true,"idempotent":true` + rest + `{"tool":"get_item"` + rest
+	if err := os.WriteFile(file, []byte(records), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	list := replaying(t, file).Do(testkit.Legacy.Request(`"list"`, "tools/list"))
+	equal(t, "the annotations", list.Get("result.tools.#.annotations"), `[{"readOnlyHint":true},{"readOnlyHint":false,"idempotentHint":true}]`)
+}
