@@ -13,6 +13,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/clients"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/document"
 	"github.com/toolfault/toolfault/internal/suggest"
 	"github.com/toolfault/toolfault/internal/textfile"
 )
@@ -89,7 +90,7 @@ func smallFile(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 && !hasDataExtension(path) {
 		return ""
 	}
-	data, _ := os.ReadFile(path) // whoever goes on to read it reports why it can't
+	data, _ := textfile.Read(path, document.MostMiB) // whoever goes on to read it reports why it can't
 	text, _ := textfile.Decode(data)
 	return text
 }

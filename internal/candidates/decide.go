@@ -13,6 +13,7 @@ import (
 	"github.com/toolfault/toolfault/internal/document"
 	"github.com/toolfault/toolfault/internal/invariant"
 	"github.com/toolfault/toolfault/internal/safefile"
+	"github.com/toolfault/toolfault/internal/textfile"
 )
 
 // Accept adds candidates to the invariants of the config file at path, which need not exist.
@@ -33,7 +34,7 @@ func Undecided(all []Candidate, decided []invariant.Invariant) []Candidate {
 }
 
 func add(path string, chosen []Candidate, rest func(Candidate) []string) error {
-	old, err := os.ReadFile(path)
+	old, err := textfile.Read(path, config.MostMiB)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !isNew {
 		return err
@@ -54,7 +55,7 @@ func add(path string, chosen []Candidate, rest func(Candidate) []string) error {
 		}
 	}
 	if err := checkLoads(path, doc.Bytes()); err != nil {
-		return fmt.Errorf("%s is unchanged: %w", path, err)
+		return fmt.Errorf("%s is unchanged: %w", path, safefile.Explain(err))
 	}
 	if isNew {
 		return safefile.Create(path, doc.Bytes())

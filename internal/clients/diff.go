@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -43,25 +44,30 @@ func masked(path string, data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	m := mask{strings.SplitAfter(text, "\n"), redactor}
+	m := mask{map[int]cover{}, redactor}
 	m.walk(doc.Root(), "", false)
-	// People comment out old credentials.
-	for i, line := range m.lines {
+	var out strings.Builder
+	for line := range strings.Lines(m.apply(text)) {
+		// People comment out old credentials.
 		for _, mark := range []string{" //", " #", " /*"} {
 			if at := strings.Index(" "+strings.ReplaceAll(line, "\t", " "), mark); at >= 0 {
-				m.lines[i] = line[:at] + redactor.Text(line[at:])
+				line = line[:at] + redactor.Text(line[at:])
 				break
 			}
 		}
+		out.WriteString(line)
 	}
-	return strings.Join(m.lines, ""), nil
+	return out.String(), nil
 }
 
-// A mask hides values in the lines of a file.
+// A mask hides values in a file.
 type mask struct {
-	lines    []string
+	covers   map[int]cover // by the offset of the value
 	redactor *redact.Redactor
 }
+
+// A cover is what to show in place of a value as it is written.
+type cover struct{ literal, shown string }
 
 func (m mask) walk(n *document.Node, key string, secret bool) {
 	for i, item := range n.Items {
@@ -78,7 +84,10 @@ func (m mask) walk(n *document.Node, key string, secret bool) {
 		}
 	}
 	if shown := m.disguise(key, n.Text, secret); (isString(n) || secret && !isNull(n)) && shown != n.Text {
-		m.replace(n, key, `"`+shown+`"`)
+		// Through a YAML alias a value stands in several places, and the most hidden wins.
+		if had, covered := m.covers[n.Offset()]; !covered || len(shown) < len(had.shown) {
+			m.covers[n.Offset()] = cover{n.Literal, shown}
+		}
 	}
 }
 
@@ -140,17 +149,15 @@ func soundsSecret(name string) bool {
 	})
 }
 
-func (m mask) replace(n *document.Node, key, shown string) {
-	for i, part := range strings.Split(n.Literal, "\n") {
-		at := n.Line - 1 + i
-		if at >= len(m.lines) || strings.TrimSpace(part) == "" {
-			continue
+// apply keeps the number of lines, so that those of the diff are the file's.
+func (m mask) apply(text string) string {
+	var out strings.Builder
+	done := 0
+	for _, at := range slices.Sorted(maps.Keys(m.covers)) {
+		if c := m.covers[at]; at >= done {
+			out.WriteString(text[done:at] + document.Quote(c.shown) + strings.Repeat("\n", strings.Count(c.literal, "\n")))
+			done = at + len(c.literal)
 		}
-		// A short plain value might also be a part of its key.
-		start := 0
-		if k := strings.Index(m.lines[at], key); k >= 0 && strings.Contains(m.lines[at][k+len(key):], part) {
-			start = k + len(key)
-		}
-		m.lines[at] = m.lines[at][:start] + strings.Replace(m.lines[at][start:], part, shown, 1)
 	}
+	return out.String() + text[done:]
 }

@@ -46,9 +46,9 @@ func (e *edit) replaceFirst(list string, n int, literals ...string) {
 	e.try(func() error { return e.Prepend(e.at(list), literals...) })
 }
 
-func (e *edit) quoteAll(words []string) (literals []string) {
+func quoteAll(words []string) (literals []string) {
 	for _, word := range words {
-		literals = append(literals, e.Quote(word))
+		literals = append(literals, document.Quote(word))
 	}
 	return literals
 }
@@ -69,7 +69,7 @@ func (e *edit) movable(n *document.Node) string {
 		return n.Literal
 	}
 	e.note["plain"] = ""
-	return e.Quote(n.Text)
+	return document.Quote(n.Text)
 }
 
 // moveBack undoes movable, whatever has become of the value since.
@@ -79,7 +79,7 @@ func (e *edit) moveBack(n *document.Node, key string) {
 		literal = n.Text
 	}
 	if e.err == nil && (e.SetValue(e.at(key), literal) != nil || !isString(e.get(key)) || e.text(key) != n.Text) {
-		e.set(e.Quote(n.Text), key)
+		e.set(document.Quote(n.Text), key)
 	}
 }
 

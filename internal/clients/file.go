@@ -3,9 +3,15 @@ package clients
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/toolfault/toolfault/internal/document"
+	"github.com/toolfault/toolfault/internal/textfile"
+)
+
+const (
+	mostServers = 1000
+	// mostNamedMiB bounds a file that an entry takes variables or a value from.
+	mostNamedMiB = 1
 )
 
 var errNoServers = errors.New(`lists no MCP servers; expected a key such as "mcpServers", "servers" or "mcp_servers"`)
@@ -18,7 +24,7 @@ type file struct {
 }
 
 func read(path string) (*file, error) {
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path, document.MostMiB)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +36,20 @@ func read(path string) (*file, error) {
 	if !found {
 		return nil, fmt.Errorf("%s %w", path, errNoServers)
 	}
-	return &file{path, c, doc}, nil
+	f := &file{path, c, doc}
+	if count := len(f.entries()); count > mostServers {
+		return nil, fmt.Errorf("%s lists %d MCP servers, and the limit is %d", path, count, mostServers)
+	}
+	return f, nil
+}
+
+// readText takes a file that is in no known encoding as it is, as the clients do.
+func readText(path string) (string, error) {
+	data, err := textfile.Read(path, mostNamedMiB)
+	if text, undecodable := textfile.Decode(data); undecodable == nil {
+		return text, err
+	}
+	return string(data), nil
 }
 
 func (f *file) root() *document.Node { return f.doc.Root() }

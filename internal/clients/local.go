@@ -29,10 +29,10 @@ func (e entry) wrapLocal(s Shim) error {
 		if _, wrapped := parseShim(words); wrapped {
 			return errors.New("its command already runs the shim; move the arguments to \"args\" to have it managed")
 		}
-		moved, ed.note["words"] = ed.quoteAll(words), strconv.Itoa(len(words))
+		moved, ed.note["words"] = quoteAll(words), strconv.Itoa(len(words))
 	}
 	if program == args {
-		shim := ed.quoteAll(slices.Concat([]string{s.Program}, s.args(e.shimName()), ed.note.flag(), []string{"--"}))
+		shim := quoteAll(slices.Concat([]string{s.Program}, s.args(e.shimName()), ed.note.flag(), []string{"--"}))
 		if ed.note.has("words") {
 			ed.replaceFirst(args, 1, slices.Concat(shim, moved)...)
 		} else {
@@ -49,8 +49,8 @@ func (e entry) wrapLocal(s Shim) error {
 	} else if isNull(list) {
 		ed.note["null-args"] = list.Literal
 	}
-	literals := slices.Concat(ed.quoteAll(slices.Concat(s.args(e.shimName()), ed.note.flag(), []string{"--"})), moved)
-	ed.set(ed.Quote(s.Program), program)
+	literals := slices.Concat(quoteAll(slices.Concat(s.args(e.shimName()), ed.note.flag(), []string{"--"})), moved)
+	ed.set(document.Quote(s.Program), program)
 	switch {
 	case list == nil:
 		ed.insert(program, args, ed.List(literals...))
@@ -68,11 +68,11 @@ func (e entry) rewrap(s Shim, line shimLine, name string) error {
 	ed := holder.edit(nil)
 	words := line.with(s, name)
 	if program == args {
-		ed.replaceFirst(args, line.length, ed.quoteAll(words)...)
+		ed.replaceFirst(args, line.length, quoteAll(words)...)
 		return ed.err
 	}
-	ed.set(ed.Quote(s.Program), program)
-	ed.replaceFirst(args, line.length-1, ed.quoteAll(words[1:])...)
+	ed.set(document.Quote(s.Program), program)
+	ed.replaceFirst(args, line.length-1, quoteAll(words[1:])...)
 	return ed.err
 }
 
@@ -83,7 +83,7 @@ func (e entry) unwrapLocal(line shimLine) error {
 	if n, err := strconv.Atoi(ed.note["words"]); err == nil && n > 0 {
 		count = min(n, len(line.original))
 		joined := joinWords(line.original[:count])
-		command = document.Node{Text: joined, Literal: ed.Quote(joined)}
+		command = document.Node{Text: joined, Literal: document.Quote(joined)}
 	}
 	if program == args {
 		if ed.note.has("words") {

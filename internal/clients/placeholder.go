@@ -2,9 +2,10 @@ package clients
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/config"
 )
 
 // A syntax is the set of placeholders that a client expands.
@@ -20,16 +21,18 @@ const (
 // replace calls with for each placeholder, given whole and without its marks.
 func (s syntax) replace(text string, with func(whole, inner string) string) string {
 	var out strings.Builder
+	unclosed := len(text) - strings.LastIndexByte(text, '}') - 1
 	for text != "" {
 		size, inner := 0, ""
 		switch {
 		case s&(braced|editor) != 0 && strings.HasPrefix(text, "${"),
 			s&curly != 0 && (strings.HasPrefix(text, "{env:") || strings.HasPrefix(text, "{file:")):
-			if size = strings.IndexByte(text, '}') + 1; size > 0 {
+			if len(text) > unclosed {
+				size = strings.IndexByte(text, '}') + 1
 				inner = text[strings.IndexByte(text, '{')+1 : size-1]
 			}
 		case s&bare != 0 && text[0] == '$':
-			if inner = leadingVariable(text[1:]); inner != "" {
+			if inner = config.LeadingVariable(text[1:]); inner != "" {
 				size = 1 + len(inner)
 			}
 		}
@@ -46,15 +49,6 @@ func (s syntax) replace(text string, with func(whole, inner string) string) stri
 
 func (s syntax) occursIn(text string) bool {
 	return s.replace(text, func(_, _ string) string { return "" }) != text
-}
-
-func leadingVariable(text string) string {
-	for i, r := range text {
-		if r != '_' && !isLetter(r) && (i == 0 || !isDigit(r)) {
-			return text[:i]
-		}
-	}
-	return text
 }
 
 func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
@@ -77,11 +71,11 @@ func (x *expander) value(whole, inner string) string {
 		return value
 	}
 	if path, isFile := strings.CutPrefix(inner, "file:"); isFile && x.syntax&(editor|curly) != 0 {
-		data, err := os.ReadFile(resolve(filepath.Dir(x.file), x.tilde(path)))
+		content, err := readText(resolve(filepath.Dir(x.file), x.tilde(path)))
 		if err != nil {
-			x.miss(fmt.Sprintf("needs %s, which can't be read", whole))
+			x.miss(fmt.Sprintf("needs %s: %v", whole, err))
 		}
-		return strings.TrimSpace(string(data))
+		return strings.TrimSpace(content)
 	}
 	if x.syntax&editor != 0 {
 		switch inner {
@@ -96,7 +90,7 @@ func (x *expander) value(whole, inner string) string {
 		}
 	}
 	name, fallback, hasFallback := strings.Cut(inner, ":-")
-	if x.syntax&braced == 0 || leadingVariable(name) != name {
+	if x.syntax&braced == 0 || config.LeadingVariable(name) != name {
 		if strings.Contains(inner, ":") {
 			x.miss(fmt.Sprintf("needs %s, which only the agent can fill in", whole))
 		}

@@ -79,23 +79,12 @@ func change(path string, servers []string, apply func(entry) (Status, string)) (
 	if err != nil {
 		return nil, err
 	}
-	entries := f.entries()
-	var names []string
-	for _, e := range entries {
-		if !slices.Contains(names, e.server) {
-			names = append(names, e.server)
-		}
-	}
-	for _, name := range servers {
-		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("%s has no server %q%s", path, name, suggest.Hint(name, names))
-		}
+	entries, err := f.choose(servers)
+	if err != nil {
+		return nil, err
 	}
 	c := &Change{Path: path, Client: f.client.name, Agent: f.client.title, Before: f.doc.Bytes(), Outcomes: []Outcome{}}
 	for _, e := range entries {
-		if len(servers) > 0 && !slices.Contains(servers, e.server) {
-			continue
-		}
 		before := f.doc.Bytes()
 		status, detail := apply(e)
 		if (status == Skipped || status == Stuck) && !bytes.Equal(before, f.doc.Bytes()) {
@@ -110,6 +99,33 @@ func change(path string, servers []string, apply func(entry) (Status, string)) (
 	}
 	c.After = f.doc.Bytes()
 	return c, nil
+}
+
+// mostEdited bounds the servers and headers of one change, since each edit reads the whole file again.
+const mostEdited = 250
+
+// choose returns the entries of the named servers, or all.
+func (f *file) choose(servers []string) (chosen []entry, err error) {
+	var names []string
+	edited := 0
+	for _, e := range f.entries() {
+		if !slices.Contains(names, e.server) {
+			names = append(names, e.server)
+		}
+		if len(servers) == 0 || slices.Contains(servers, e.server) {
+			line, _, _ := e.shim()
+			chosen, edited = append(chosen, e), edited+1+max(len(line.headers()), len(keys(e.get(e.headers)))+len(keys(e.get(envHeadersKey))))
+		}
+	}
+	for _, name := range servers {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("%s has no server %q%s", f.path, name, suggest.Hint(name, names))
+		}
+	}
+	if edited > mostEdited {
+		return nil, fmt.Errorf("%s has %d servers and headers to change, and the limit is %d at a time; choose some with --server", f.path, edited, mostEdited)
+	}
+	return chosen, nil
 }
 
 func (e entry) shim() (line shimLine, words []string, wrapped bool) {

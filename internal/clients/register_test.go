@@ -3,6 +3,7 @@ package clients
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -215,5 +216,25 @@ func TestDiffHidesSecrets(t *testing.T) {
 "c": {"url": "https://h/s/hush7/mcp", "headers": {"K": "${K:-hush8}"}}}}`)
 	if diff := must(must(Register(path, nil, testShim())).Diff()); strings.Contains(diff, "hush") || strings.Contains(diff, `"PIN": 8`) || diff == "" {
 		t.Errorf("got\n%s", diff)
+	}
+}
+
+func TestLimitsOnServers(t *testing.T) {
+	config := func(servers int) string {
+		var entries []string
+		for i := range servers {
+			entries = append(entries, fmt.Sprintf(`"s%d":{"command":"x"}`, i))
+		}
+		return write(t, "mcp.json", `{"mcpServers":{`+strings.Join(entries, ",")+`}}`)
+	}
+	if _, err := Register(config(mostServers+1), []string{"s7"}, testShim()); err == nil || !strings.Contains(err.Error(), "the limit is 1000") {
+		t.Errorf("got %v", err)
+	}
+	path := config(mostEdited + 1)
+	if _, err := Register(path, nil, testShim()); err == nil || !strings.Contains(err.Error(), "choose some with --server") {
+		t.Errorf("got %v", err)
+	}
+	if got := statuses(must(Register(path, []string{"s7", "s250"}, testShim()))); got != "rr" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/auth"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/document"
 )
 
 // wrapRemote turns an entry with a URL into one that launches the shim. The URL
@@ -46,11 +48,11 @@ func (e entry) wrapRemote(s Shim) error {
 	ed.moveToEnv(address, copied)
 	ed.forward(flags)
 
-	args := ed.quoteAll(slices.Concat(s.args(e.shimName()), []string{"--url-env", urlVariable}, flags, ed.note.flag()))
+	args := quoteAll(slices.Concat(s.args(e.shimName()), []string{"--url-env", urlVariable}, flags, ed.note.flag()))
 	if _, program, list := e.launch(); program == list {
-		ed.set(ed.List(slices.Insert(args, 0, ed.Quote(s.Program))...), program)
+		ed.set(ed.List(slices.Insert(args, 0, document.Quote(s.Program))...), program)
 	} else {
-		ed.set(ed.Quote(s.Program), program)
+		ed.set(document.Quote(s.Program), program)
 		ed.insert(program, list, ed.List(args...))
 	}
 	return ed.err
@@ -101,7 +103,7 @@ func (e entry) headerFlags() (flags []string, copied []header, err error) {
 
 // soleVariable returns VAR for "${VAR}" or "$VAR", and otherwise "".
 func soleVariable(text string) string {
-	name := leadingVariable(strings.TrimLeft(text, "${"))
+	name := config.LeadingVariable(strings.TrimLeft(text, "${"))
 	if text != "$"+name && text != "${"+name+"}" {
 		return ""
 	}
@@ -120,7 +122,7 @@ func (e *edit) moveToEnv(address string, headers []header) {
 	}
 	pairs := []string{urlVariable, address}
 	for _, h := range headers {
-		pairs = append(pairs, h.variable, e.Quote(e.text(e.headers, h.name)))
+		pairs = append(pairs, h.variable, document.Quote(e.text(e.headers, h.name)))
 	}
 	if e.get(e.env) == nil {
 		e.note["no-env"] = ""
@@ -137,7 +139,7 @@ func (e *edit) forward(flags []string) {
 	var variables []string
 	for flag := range slices.Chunk(flags, 2) {
 		if _, variable, _ := strings.Cut(flag[1], "="); variable != "" && !strings.HasPrefix(variable, headerPrefix) {
-			variables = append(variables, e.Quote(variable))
+			variables = append(variables, document.Quote(variable))
 		}
 	}
 	switch bearer := e.get(bearerKey); {

@@ -115,9 +115,9 @@ func (e *edit) ensure(block, name, value string) {
 // add puts a header at the end of a block.
 func (e *edit) add(block, name, value string) {
 	if e.get(block) == nil {
-		e.insert(lastKey(e.get()), block, e.Map(name, e.Quote(value)))
+		e.insert(lastKey(e.get()), block, e.Map(name, document.Quote(value)))
 	} else {
-		e.insert(lastKey(e.get(block)), name, e.Quote(value), block)
+		e.insert(lastKey(e.get(block)), name, document.Quote(value), block)
 	}
 }
 
@@ -170,7 +170,7 @@ func (e *edit) restoreBearer(variable string) {
 		e.rename(bearerKey, forwardKey)
 		return
 	case variable != "":
-		e.insert(e.command, bearerKey, e.Quote(variable))
+		e.insert(e.command, bearerKey, document.Quote(variable))
 	}
 	if e.get(forwardKey) != nil {
 		e.remove(forwardKey)
@@ -183,7 +183,7 @@ func (e *edit) restoreEnvHeaders(line shimLine) {
 			continue
 		}
 		if e.ensure(envHeadersKey, h.name, h.variable); e.text(envHeadersKey, h.name) != h.variable {
-			e.set(e.Quote(h.variable), envHeadersKey, h.name)
+			e.set(document.Quote(h.variable), envHeadersKey, h.name)
 		}
 	}
 }

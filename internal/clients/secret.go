@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
@@ -19,7 +20,7 @@ func isVariableName(name string) bool {
 	random := slices.ContainsFunc(strings.Split(name, "_"), func(part string) bool {
 		return len(part) >= 20 && strings.ContainsFunc(part, isDigit)
 	})
-	return name != "" && leadingVariable(name) == name && !random && !looksSecret(name)
+	return name != "" && config.LeadingVariable(name) == name && !random && !looksSecret(name)
 }
 
 // checkVariableNames covers the keys that take a variable's name. It never quotes the value.

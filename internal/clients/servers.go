@@ -107,11 +107,11 @@ func (e entry) resolve(server *Entry, x *expander) error {
 
 func (e entry) environment(x *expander) (env []string, err error) {
 	if name := e.text("envFile"); name != "" {
-		data, err := os.ReadFile(resolve(x.workspace, x.expand(name)))
+		content, err := readText(resolve(x.workspace, x.expand(name)))
 		if err != nil {
-			x.miss(fmt.Sprintf("needs its envFile %s, which can't be read", name))
+			x.miss(fmt.Sprintf("needs its envFile: %v", err))
 		}
-		for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+		for line := range strings.Lines(content) {
 			key, value, found := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 			if found && !strings.HasPrefix(key, "#") {
 				env = append(env, strings.TrimSpace(key)+"="+dotenvValue(value))

@@ -36,7 +36,8 @@ func IsAgentBreak(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false // a pipe can be read only once
 	}
-	root, _ := readDocument(path, &report{})
+	data, _ := readFile(path) // whoever goes on to load it reports why it can't be read
+	root := parseDocument(data, &report{})
 	theirs := root.at("llm", "enabled").shape != absent || strings.HasPrefix(filepath.Base(path), "application.")
 	for _, e := range root.entries {
 		switch key, ours := canonical(e.key.value, keysOf(new(Config).sections())); {
@@ -52,6 +53,10 @@ func IsAgentBreak(path string) bool {
 // LoadAgentBreak translates an AgentBreak project, whose paths start at the working directory.
 // What AgentBreak ignores becomes Warnings, and so does a missing file.
 func LoadAgentBreak(files AgentBreakFiles, getenv func(string) string) (*Config, error) {
+	return loadAgentBreak(files, readFile, getenv)
+}
+
+func loadAgentBreak(files AgentBreakFiles, readFile func(string) ([]byte, error), getenv func(string) string) (*Config, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -63,7 +68,8 @@ func LoadAgentBreak(files AgentBreakFiles, getenv func(string) string) (*Config,
 	var all Problems
 	read := func(path, otherwise string, read func(node)) error {
 		r := &report{file: path, lenient: true}
-		root, err := readDocument(path, r)
+		data, err := readFile(path)
+		root := parseDocument(data, r)
 		if errors.Is(err, fs.ErrNotExist) {
 			root.warn("there is no such file, so %s", otherwise)
 		} else if err != nil {
@@ -183,11 +189,7 @@ func usedAuthKeys(n node) node {
 func withBraces(text string) string {
 	parts := strings.Split(text, "$")
 	for i, part := range parts[1:] {
-		end := 0
-		for end < len(part) && isVariable(part[:end+1]) {
-			end++
-		}
-		if end > 0 {
+		if end := len(LeadingVariable(part)); end > 0 {
 			parts[i+1] = fmt.Sprintf("{%s}%s", part[:end], part[end:])
 		}
 	}

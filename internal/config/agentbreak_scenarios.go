@@ -20,8 +20,9 @@ func (c *Config) readAgentBreakScenarios(n node) {
 		field{key: "preset", read: r.readPresets},
 		field{key: "presets", read: r.readPresets},
 		field{key: "scenarios", read: func(n node) {
-			for _, item := range n.list() {
-				r.addAgentBreak(item.named("a scenario"))
+			repeats := map[string]int{}
+			for _, item := range n.atMost(mostScenarios).list() {
+				r.addAgentBreak(item.named("a scenario"), repeats)
 			}
 		}},
 	)
@@ -33,7 +34,8 @@ func (c *Config) readAgentBreakScenarios(n node) {
 	}
 }
 
-func (r *scenarioReader) addAgentBreak(n node) {
+// addAgentBreak numbers a name that is taken, and counts in repeats how often it was.
+func (r *scenarioReader) addAgentBreak(n node, repeats map[string]int) {
 	target := fold(n.at("target").value)
 	forModel := target == fold(string(call.LLMChat))
 	known := forModel || target == "" || target == fold(string(call.MCPTool)) // readScenario reports any other
@@ -44,8 +46,9 @@ func (r *scenarioReader) addAgentBreak(n node) {
 	n = n.rewrite("match", func(match node) node { return agentBreakMatch(match, forModel) })
 	s := readScenario(n.rewrite("schedule", agentBreakSchedule).rewrite("fault", agentBreakFault))
 	written := s.Name
-	for i := 2; r.lines[s.Name] != 0 && written != ""; i++ {
-		s.Name = fmt.Sprintf("%s-%d", written, i)
+	for r.lines[s.Name] != 0 && written != "" {
+		repeats[written]++
+		s.Name = fmt.Sprintf("%s-%d", written, 1+repeats[written])
 	}
 	if s.Name != written {
 		n.warn("the name %q is taken, so the ledger knows this scenario as %q", written, s.Name)

@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/toolfault/toolfault/internal/invariant"
 	"github.com/toolfault/toolfault/internal/probe"
@@ -11,7 +10,7 @@ import (
 )
 
 func (c *Config) readProbes(n node) {
-	for _, e := range n.mapping() {
+	for _, e := range n.atMost(mostNamed).mapping() {
 		name := e.key.named("a probe's name").word()
 		if slices.Contains(c.probeNames(), name) {
 			e.key.fail("duplicate probe %q", name)
@@ -56,7 +55,7 @@ func (c *Config) readProbe(name string, key, n node) probe.Probe {
 	case lines["server"] == 0 && len(offered) == 1:
 		p.Server = offered[0]
 	case lines["server"] == 0:
-		key.fail("probe %q needs a server: one of %s", name, strings.Join(offered, ", "))
+		key.fail("probe %q needs a server%s", name, suggest.Hint("", offered))
 	case p.Server != "" && c.origins[p.Server] == nil:
 		n.report.add(lines["server"], "unknown server %q%s", p.Server, suggest.Hint(p.Server, offered))
 	}

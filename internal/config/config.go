@@ -5,8 +5,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,8 +17,12 @@ import (
 )
 
 const (
-	version     = 1
-	maxFileSize = 4 << 20
+	version = 1
+	// MostMiB bounds a config file.
+	MostMiB = 1
+	// mostNamed bounds servers and probes, which are looked up by name.
+	mostNamed     = 1000
+	mostScenarios = 10_000
 )
 
 // Config is the content of a config file.
@@ -68,26 +70,12 @@ func Load(path string) (*Config, error) {
 	}
 	data, err := readFile(path)
 	if err != nil {
-		return nil, unreadable(path, err)
+		return nil, err
 	}
 	return parse(path, data)
 }
 
-func unreadable(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("can't read the config file %s: %w", path, err)
-}
-
-// readDocument gives an empty document beside an error.
-func readDocument(path string, r *report) (node, error) {
-	data, err := readFile(path)
-	if err != nil {
-		return node{line: 1, report: r}, unreadable(path, err)
-	}
-	return parseDocument(data, r), nil
-}
+func readFile(path string) ([]byte, error) { return textfile.Read(path, MostMiB) }
 
 func parseDocument(data []byte, r *report) node {
 	text, err := textfile.Decode(data)
@@ -111,19 +99,6 @@ func defaultPath() (string, error) {
 		found = name
 	}
 	return found, nil
-}
-
-func readFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("it is larger than %d MiB", maxFileSize>>20)
-	}
-	return data, err
 }
 
 func parse(path string, data []byte) (*Config, error) {
@@ -161,6 +136,13 @@ func (c *Config) sections() []field {
 		{"agent", "How to launch the agent", c.readAgent},
 		{"tasks", "What the agent is asked to do, and how to tell that it is done", c.readTasks},
 		{"reproduce", "In a reproducer: the finding to look for", c.readReproduce},
+	}
+}
+
+func (c *Config) readDir(n node) {
+	c.Dir = c.locate(new(serverReader).path(n), os.LookupEnv)
+	if info, err := os.Stat(c.Dir); n.sketch == nil && (err != nil || !info.IsDir()) {
+		n.fail("cwd: there is no folder %s; if this file was moved, set cwd to the folder where its paths start", c.Dir)
 	}
 }
 

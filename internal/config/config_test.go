@@ -192,6 +192,9 @@ func TestOneMistakeGivesOneMessage(t *testing.T) {
 		{"redact: a*", "1: matches empty"},
 		{"redact: &a [*a]", "1: its own anchor"},
 		{bomb, "1: too large"},
+		{"seed: " + strings.Repeat("[", 100_000), "1: nested more than 1000"},
+		{"scenarios: {name: a, fault: hang, match: {arguments: {a: " + strings.Repeat("[", 1001) + strings.Repeat("]", 1001) + "}}}", "1: nested more than 1000"},
+		{"scenarios: [" + strings.Repeat("a,", 10_001) + "]", "1: the limit is 10000"},
 		{"servers:\n\ts: {}", "2: tab"},
 		{"servers:\n\u00a0\u00a0s: {command: x}", "2: U+00A0"},
 		{"seed:\u00a01\nversion: 1", "1: U+00A0"},
@@ -248,29 +251,4 @@ func TestLoadFindsTheFile(t *testing.T) {
 	if _, err := Load(""); err == nil || !strings.Contains(err.Error(), "both") {
 		t.Errorf("with two files: %v", err)
 	}
-}
-
-// FuzzParse checks that a file is either refused with its lines or fit for use.
-func FuzzParse(f *testing.F) {
-	f.Add([]byte(cleanFile))
-	f.Add([]byte(untidyFile))
-	f.Add([]byte(`servers: {s: {command: "a '${B:-${A}}'", args: [~]}, r: {url: "${HOST}", headers: ["A: b"]}}`))
-	f.Add([]byte("\xff\xfes\x00e\x00e\x00d\x00:\x00 \x001\x00"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		c, err := parse("toolfault.yaml", data)
-		if err != nil {
-			if problems, _ := errors.AsType[Problems](err); len(problems) == 0 || problems[0].Line < 1 {
-				t.Fatalf("an error with no line: %v", err)
-			}
-			return
-		}
-		if _, err := faults.New(c.Scenarios, faults.Options{}); err != nil {
-			t.Fatal(err)
-		}
-		for _, written := range c.Servers {
-			if s, err := c.Server(written.Name, lookupEnv); err == nil && (s.URL == "") == (len(s.Command) == 0) {
-				t.Fatalf("a server needs a command or a URL: %+v", s)
-			}
-		}
-	})
 }

@@ -63,11 +63,14 @@ func closingBrace(s string) int {
 	return -1
 }
 
-func isVariable(name string) bool {
-	for i, r := range name {
+func isVariable(name string) bool { return name != "" && LeadingVariable(name) == name }
+
+// LeadingVariable returns the longest start of text that can name an environment variable.
+func LeadingVariable(text string) string {
+	for i, r := range text {
 		if r != '_' && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (i == 0 || r < '0' || r > '9') {
-			return false
+			return text[:i]
 		}
 	}
-	return name != ""
+	return text
 }

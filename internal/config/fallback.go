@@ -3,9 +3,6 @@ package config
 import (
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/internal/suggest"
@@ -21,9 +18,14 @@ type Fallback struct {
 // Offered names the servers that an agent is to see: all but those that are
 // only another's secondary.
 func (c *Config) Offered() (names []string) {
+	secondary := map[string]bool{}
 	for _, s := range c.Servers {
-		backsUp := func(other Server) bool { return other.Fallback != nil && other.Fallback.Server == s.Name }
-		if s.Fallback != nil || !slices.ContainsFunc(c.Servers, backsUp) {
+		if s.Fallback != nil {
+			secondary[s.Fallback.Server] = true
+		}
+	}
+	for _, s := range c.Servers {
+		if s.Fallback != nil || !secondary[s.Name] {
 			names = append(names, s.Name)
 		}
 	}
@@ -91,21 +93,4 @@ func (c *Config) checkFallbacks(r *report) {
 			r.add(f.line, "unknown server %q%s", f.Server, suggest.Hint(f.Server, slices.Sorted(maps.Keys(c.origins))))
 		}
 	}
-}
-
-// duration reads a time such as 30s, 1.5m or 500 ms. A bare number is seconds.
-func (n node) duration() time.Duration {
-	n.accepts(schema{Type: types{"number", "string"}, Minimum: new(0.0), Pattern: `^[0-9.]`})
-	text := strings.ToLower(strings.ReplaceAll(n.word(), " ", ""))
-	if text == "" {
-		return 0
-	}
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	d, err := time.ParseDuration(strings.NewReplacer("seconds", "s", "second", "s", "sec", "s", "minutes", "m", "minute", "m", "min", "m").Replace(text))
-	if err != nil || d <= 0 {
-		n.fail("%s must be a time above zero, such as 30s or 500ms, not %q", n.name, n.value)
-	}
-	return d
 }

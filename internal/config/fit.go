@@ -110,8 +110,10 @@ type fit struct {
 
 // names lists what m can match.
 func (f fit) names(m faults.Match) (names []string) {
+	seen := map[string]bool{}
 	for _, p := range f.calls {
-		if p.meets(m) && !slices.Contains(names, p.Tool.Name) {
+		if !seen[p.Tool.Name] && p.meets(m) {
+			seen[p.Tool.Name] = true
 			names = append(names, p.Tool.Name)
 		}
 	}
@@ -147,8 +149,7 @@ func (f fit) checkScenario(s faults.Scenario, n node) {
 		fail("server", "there is no server %q%s", m.Server, suggest.Hint(m.Server, servers))
 		return
 	}
-	namesNoTool := !slices.Contains([]string{"", call.ToolsCall, call.ResourcesRead, call.PromptsGet}, m.Method)
-	if namesNoTool || s.Target == call.LLMChat || !f.known(m.Server) || len(f.names(m)) > 0 {
+	if namesNoTool := m.Method != "" && !call.IsCall(m.Method); namesNoTool || !f.known(m.Server) || len(f.names(m)) > 0 {
 		return
 	}
 

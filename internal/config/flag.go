@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
@@ -11,7 +12,9 @@ import (
 // ParseFaultFlag reads KIND or KIND:TOOL as a scenario that always fires. TOOL may
 // be a glob, or llm_chat for the calls to a model.
 func ParseFaultFlag(s string) (faults.Scenario, error) {
+	s = trim(s)
 	kind, tool, aimed := strings.Cut(s, ":")
+	tool = trim(tool)
 	fault, err := faults.NewFault(kind)
 	if _, notPreset := faults.Preset(kind); err != nil && notPreset == nil {
 		return faults.Scenario{}, fmt.Errorf("%q is a preset; write --preset %[1]s", kind)
@@ -22,6 +25,8 @@ func ParseFaultFlag(s string) (faults.Scenario, error) {
 	switch {
 	case tool == string(call.LLMChat):
 		scenario.Target = call.LLMChat
+	case !utf8.ValidString(tool):
+		return faults.Scenario{}, fmt.Errorf("%q is not valid UTF-8, so no tool has that name", tool)
 	case aimed && tool == "":
 		return faults.Scenario{}, fmt.Errorf("%q names no tool after the colon; write %s or %[2]s:TOOL", s, kind)
 	case aimed && strings.Trim(tool, "0123456789.%ms") == "" && strings.ContainsAny(tool, "0123456789"):

@@ -2,10 +2,12 @@ package config
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/document"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -67,7 +69,8 @@ func FormatScenarios(scenarios ...faults.Scenario) json.RawMessage {
 		written[i] = w
 	}
 	text, _ := json.Marshal(written) // the values were read as JSON
-	return text
+	// YAML refuses some of JSON's strings: those with a pair of surrogates, or a raw control character.
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllFunc(text, func(raw []byte) []byte { return []byte(document.Quote(wire.Text(raw))) })
 }
 
 // formatFaults leaves out options that have their default. The two ends of a

@@ -2,9 +2,11 @@ package config
 
 import (
 	"bytes"
+	"encoding/json"
 	"testing"
 
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
 func TestFormattedScenariosReadBackTheSame(t *testing.T) {
@@ -29,5 +31,14 @@ func TestFormattedScenariosReadBackTheSame(t *testing.T) {
 	}
 	if s := again[0]; s.Name != "odd: <é😀> #1" || string(s.Faults[0].Get("min_ms")) != "0" || s.Schedule.From != 2 || string(s.Match.Arguments["n"]) != "9007199254740993" {
 		t.Errorf("got %+v", s)
+	}
+}
+
+func TestStringsThatOnlyJSONAllowsAreStoredForYAML(t *testing.T) {
+	s, _ := ParseFaultFlag("timeout")
+	s.Match.Arguments = map[string]json.RawMessage{"a": []byte(`"\ud83d\ude00\/` + "\x7f\u0085" + `"`)}
+	read, err := ParseScenarios(FormatScenarios(s))
+	if err != nil || wire.Text(read[0].Match.Arguments["a"]) != "😀/\x7f\u0085" {
+		t.Errorf("got %+v, %v", read, err)
 	}
 }

@@ -85,6 +85,15 @@ func (n node) is(want shape, description string) bool {
 	return n.shape == want
 }
 
+// atMost rejects a list or a mapping that is longer.
+func (n node) atMost(most int) node {
+	if count := len(n.items) + len(n.entries); count > most {
+		n.fail("there are %d %s, and the limit is %d", count, n.name, most)
+		return node{line: n.line, report: n.report}
+	}
+	return n
+}
+
 // short reads a single value that stands for keys and values, if n is one.
 func (n node) short(read func(node)) bool {
 	if n.shape == scalar || n.sketch != nil {

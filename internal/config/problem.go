@@ -19,10 +19,15 @@ func (p Problem) String() string { return fmt.Sprintf("%s:%d: %s", p.File, p.Lin
 // Problems is the error for a file's mistakes: all of them, in line order.
 type Problems []Problem
 
+// Error gives the first hundred.
 func (ps Problems) Error() string {
-	lines := make([]string, len(ps))
-	for i, p := range ps {
-		lines[i] = p.String()
+	const shown = 100
+	var lines []string
+	for _, p := range ps[:min(len(ps), shown)] {
+		lines = append(lines, p.String())
+	}
+	if len(ps) > shown {
+		lines = append(lines, fmt.Sprintf("and %d more", len(ps)-shown))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"os"
 	"slices"
 
 	"gopkg.in/yaml.v3"
@@ -53,13 +52,6 @@ func (c *Config) readReproduce(n node) {
 	)
 	if understood && lines["kind"] == 0 {
 		n.fail("reproduce needs a kind, such as duplicate_write")
-	}
-}
-
-func (c *Config) readDir(n node) {
-	c.Dir = c.locate(new(serverReader).path(n), os.LookupEnv)
-	if info, err := os.Stat(c.Dir); n.sketch == nil && (err != nil || !info.IsDir()) {
-		n.fail("cwd: there is no folder %s; if this file was moved, set cwd to the folder where its paths start", c.Dir)
 	}
 }
 

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // verbatim reads text in which quoted spaces count.
@@ -128,6 +130,23 @@ func (n node) fraction() float64 {
 	return 0
 }
 
+// duration reads a time such as 30s, 1.5m or 500 ms. A bare number is seconds.
+func (n node) duration() time.Duration {
+	n.accepts(schema{Type: types{"number", "string"}, Minimum: new(0.0), Pattern: `^[0-9.]`})
+	text := strings.ToLower(strings.ReplaceAll(n.word(), " ", ""))
+	if text == "" {
+		return 0
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(strings.NewReplacer("seconds", "s", "second", "s", "sec", "s", "minutes", "m", "minute", "m", "min", "m").Replace(text))
+	if err != nil || d <= 0 {
+		n.fail("%s must be a time above zero, such as 30s or 500ms, not %q", n.name, n.value)
+	}
+	return d
+}
+
 // json reads any value. Numbers keep their digits, and objects their order.
 func (n node) json() json.RawMessage { return n.appendJSON(nil) }
 
@@ -148,14 +167,14 @@ func (n node) appendJSON(out []byte) []byte {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			out = e.value.appendJSON(append(appendString(out, e.key.value), ':'))
+			out = e.value.appendJSON(append(append(out, wire.Quote(e.key.value)...), ':'))
 		}
 		return append(out, '}')
 	case scalar:
 		if literal := jsonLiteral(n.value); n.bare && literal != "" {
 			return append(out, literal...)
 		}
-		return appendString(out, n.value)
+		return append(out, wire.Quote(n.value)...)
 	default:
 		return append(out, "null"...)
 	}
@@ -179,12 +198,4 @@ func jsonLiteral(text string) string {
 		return ""
 	}
 	return sign + text
-}
-
-func appendString(out []byte, s string) []byte {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return append(out, strings.TrimSuffix(quoted.String(), "\n")...)
 }

@@ -47,7 +47,7 @@ func (r *scenarioReader) readPresets(n node) {
 }
 
 func (r *scenarioReader) readScenarios(n node) {
-	for _, item := range n.list() {
+	for _, item := range n.atMost(mostScenarios).list() {
 		r.add(readScenario(item.named("a scenario")), item.line, n.report)
 	}
 }

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/toolfault/toolfault/discover"
@@ -15,7 +14,7 @@ const authBlock = "\x00"
 
 func (c *Config) readServers(n node) {
 	c.origins = map[string]valueLines{}
-	for _, e := range n.mapping() {
+	for _, e := range n.atMost(mostNamed).mapping() {
 		name := e.key.named("a server's name").word()
 		if _, repeated := c.origins[name]; repeated {
 			e.key.fail("duplicate server %q", name)
@@ -130,15 +129,17 @@ func pairs(n node, separator string) []entry {
 }
 
 func (r *serverReader) readEnv(n node) {
+	set := map[string]bool{}
 	for _, e := range pairs(n, "=") {
 		name := e.key.text()
 		if name == "" || strings.ContainsAny(name, "=$ \x00") {
 			e.key.fail(`a variable's name can't be empty or hold "=", "$" or a space`)
 			continue
 		}
-		if slices.ContainsFunc(r.server.Env, func(set string) bool { return strings.HasPrefix(set, name+"=") }) {
+		if set[name] {
 			e.key.fail("duplicate variable %s", name)
 		}
+		set[name] = true
 		r.server.Env = append(r.server.Env, r.note(e.value, name+"="+literal(e.value)))
 	}
 }

@@ -2,10 +2,11 @@ package config
 
 import (
 	"fmt"
-	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/toolfault/toolfault/internal/document"
 )
 
 const (
@@ -15,26 +16,23 @@ const (
 	curlyAdvice = `curly quotes (“ ”) are not quotes here; type straight ones (")`
 )
 
-// explainSyntax finds the line and the likely cause of a YAML error. The parser
-// names the line where the enclosing block began, or none, so the line is found
-// as the shortest start of the file that fails in the same way.
+// explainSyntax finds the line and the likely cause of a YAML error.
 func explainSyntax(text string, err error) (line int, message string) {
-	lines := strings.SplitAfter(text, "\n")
-	at := sort.Search(len(lines)-1, func(i int) bool {
-		_, partial := decodeDocuments(strings.Join(lines[:i+1], ""))
-		return partial != nil && partial.Error() == err.Error()
+	line, reason := document.LocateYAMLError(text, err, func(start string) error {
+		_, err := decodeDocuments(start)
+		return err
 	})
-	reason := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.HasPrefix(reason, "line ") {
-		_, reason, _ = strings.Cut(reason, ": ")
+	if strings.HasPrefix(reason, "exceeded max depth") {
+		return line, tooDeep()
 	}
+	lines, at := strings.SplitAfter(text, "\n"), line-1
 	// An odd character often breaks only the line after it.
 	for i := at; i >= max(0, at-1); i-- {
 		if cause := oddCharacter(lines[i]); cause != "" {
 			return i + 1, cause
 		}
 	}
-	return at + 1, fmt.Sprintf("not valid YAML (%s); %s", reason, advice(lines[at], reason))
+	return line, fmt.Sprintf("not valid YAML (%s); %s", reason, advice(lines[at], reason))
 }
 
 func oddCharacter(line string) string {

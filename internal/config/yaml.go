@@ -2,19 +2,25 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/toolfault/toolfault/internal/document"
 )
 
 // maxWeight bounds a document once its aliases are expanded. A value weighs its
 // length plus nodeWeight.
 const (
-	maxWeight  = 16 << 20
+	mostValues = 250_000
 	nodeWeight = 64
+	maxWeight  = mostValues * nodeWeight
 )
+
+func tooDeep() string { return fmt.Sprintf("values are nested more than %d deep", document.MaxDepth) }
 
 // parseYAML returns the file's one document, with aliases and merge keys resolved.
 func parseYAML(text string, r *report) node {
@@ -33,7 +39,7 @@ func parseYAML(text string, r *report) node {
 	c := converter{report: r, open: map[*yaml.Node]bool{}}
 	root := c.convert(documents[0].Content[0])
 	if c.weight > maxWeight {
-		r.add(root.line, "the file is too large once its aliases (*name) are expanded")
+		r.add(root.line, "the file is too large: with any aliases (*name) expanded, the limit is about %d values", mostValues)
 		root = node{shape: rejected, line: root.line, report: r}
 	}
 	return root
@@ -45,14 +51,14 @@ func decodeDocuments(text string) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader("\n" + text))
 	for {
-		document := new(yaml.Node)
-		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+		next := new(yaml.Node)
+		if err := decoder.Decode(next); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
 			return nil, err
 		}
-		if len(document.Content) == 1 && (document.Content[0].Kind != yaml.ScalarNode || document.Content[0].Tag != "!!null") {
-			documents = append(documents, document)
+		if len(next.Content) == 1 && (next.Content[0].Kind != yaml.ScalarNode || next.Content[0].Tag != "!!null") {
+			documents = append(documents, next)
 		}
 	}
 }
@@ -78,6 +84,10 @@ func (c *converter) convert(y *yaml.Node) node {
 	standardTags := []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge"}
 	if y.Style&yaml.TaggedStyle != 0 && !slices.Contains(standardTags, y.Tag) {
 		n.fail(`YAML tags are not supported; put a value that starts with "!" in quotes`)
+		return n
+	}
+	if len(c.open) > document.MaxDepth {
+		n.fail("%s", tooDeep())
 		return n
 	}
 	c.open[y] = true

@@ -12,7 +12,7 @@ func (d *Document) AppendObject(key string, keysAndTexts ...string) error {
 	item, literals := &Node{Kind: Object}, []string{}
 	for pair := range slices.Chunk(keysAndTexts, 2) {
 		item.addMember(pair[0], &Node{Kind: String, Text: pair[1]}, nil)
-		literals = append(literals, pair[0], d.Quote(pair[1]))
+		literals = append(literals, pair[0], Quote(pair[1]))
 	}
 	path, inline, block := []string{key}, d.Map(literals...), d.blockItem(item)
 	want := &Node{Kind: Array, Items: []*Node{item}}
@@ -113,7 +113,7 @@ func (d *Document) blockString(text string) (literal string, below []string) {
 	}
 	root, err := YAML.read(strings.Join(append([]string{"key: " + literal}, below...), "\n  "))
 	if value := root.Get("key"); err != nil || value == nil || value.Kind != String || value.Text != text {
-		return d.Quote(text), nil
+		return Quote(text), nil
 	}
 	return literal, below
 }

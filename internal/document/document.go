@@ -25,14 +25,11 @@ const (
 	YAML Format = "YAML"
 )
 
-// maxDepth keeps recursion, ours and the parsers', far from the stack's limit.
-const maxDepth = 1000
-
 // A Document is a parsed file.
 type Document struct {
 	name     string
 	format   Format
-	encoding encoding
+	encoding textfile.Encoding
 	text     string // UTF-8 with no byte order mark, and the file's own line ends
 	root     *Node
 }
@@ -40,7 +37,7 @@ type Document struct {
 // Parse reads data in the format that name's extension gives, or else in the
 // one that its content suggests. Errors start with "name:line: ".
 func Parse(name string, data []byte) (*Document, error) {
-	text, enc, err := decode(data)
+	text, enc, err := textfile.DecodeExact(data)
 	if err != nil {
 		return nil, inFile(name, err)
 	}
@@ -55,12 +52,15 @@ func Parse(name string, data []byte) (*Document, error) {
 func (d *Document) Format() Format { return d.format }
 
 // Bytes returns the file's content, in the encoding that it came in.
-func (d *Document) Bytes() []byte { return d.encoding.encode(d.text) }
+func (d *Document) Bytes() []byte { return d.encoding.Encode(d.text) }
 
 // Root returns the top value. Nodes are snapshots: an edit makes new ones.
 func (d *Document) Root() *Node { return d.root }
 
 func (f Format) read(text string) (*Node, error) {
+	if len(text) > f.mostMiB()<<20 {
+		return nil, fmt.Errorf("the file is larger than %d MiB, the limit for %s", f.mostMiB(), f)
+	}
 	switch f {
 	case TOML:
 		return readTOML(newSource(text))
@@ -97,10 +97,6 @@ func formatOf(name, text string) Format {
 
 func syntaxError(line int, format Format, reason string) error {
 	return &textfile.Error{Line: line, Reason: fmt.Sprintf("not valid %s: %s", format, reason)}
-}
-
-func tooDeep(line int) error {
-	return &textfile.Error{Line: line, Reason: fmt.Sprintf("values are nested more than %d deep", maxDepth)}
 }
 
 func inFile(name string, err error) error {

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -48,7 +47,8 @@ func TestValuesAreRead(t *testing.T) {
 }
 
 func TestErrorsGiveTheLine(t *testing.T) {
-	deep := strings.Repeat("[", 5_000_000)
+	deep := strings.Repeat("[", 100_000)
+	bomb := "- &a [1, 1]\n" + strings.Repeat("- &b [*a, *a]\n- &a [*b, *b]\n", 20)
 	for _, c := range []struct{ want, text string }{
 		{"a.json:3: not valid JSON", "{\n\"a\": 1\n\"b\": 2}"},
 		{"a.json:2: byte 0xE9", "{\n\"caf\xe9\": 1}"},
@@ -62,7 +62,11 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		{"a.json:1: values are nested", deep},
 		{"a.toml:1: values are nested", "a = " + deep},
 		{"a.toml:1: values are nested", strings.Repeat("a.", 100_000) + "a = 1"},
-		{"a.yaml:1: ", deep},
+		{"a.yaml:1: values are nested", deep},
+		{"a.yaml:16: the file holds more than 250000 values", bomb},
+		{"a.json:1: the file holds more than 500000 values", "[" + strings.Repeat("1,", 500_001)},
+		{"a.toml:20001: the file holds more than 20000 values", strings.Repeat("a = 1\n", 20_001)},
+		{"a.yaml:1: the file is larger than 1 MiB", strings.Repeat("#", 1<<20+1)},
 	} {
 		name, _, _ := strings.Cut(c.want, ":")
 		if _, err := Parse(name, []byte(c.text)); err == nil || !strings.HasPrefix(err.Error(), c.want) {
@@ -123,16 +127,5 @@ func TestUnsafeEditsAreRefused(t *testing.T) {
 		if err := c.edit(d); err == nil || string(d.Bytes()) != c.text {
 			t.Errorf("%q became %q: %v", c.text, d.Bytes(), err)
 		}
-	}
-}
-
-func TestAliasesAreNotExpanded(t *testing.T) {
-	var text strings.Builder
-	text.WriteString("top: 1\nk0: &k0 [1]\n")
-	for i := range 60 {
-		fmt.Fprintf(&text, "k%d: &k%[1]d [*k%d, *k%[2]d]\n", i+1, i)
-	}
-	if err := parse(t, "f.yaml", text.String()).SetValue(at("top"), "2"); err != nil {
-		t.Fatal(err)
 	}
 }

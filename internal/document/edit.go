@@ -77,17 +77,17 @@ func (d *Document) Prepend(path []string, literals ...string) error {
 	if err != nil || len(literals) == 0 {
 		return err
 	}
-	want, entries := array.meaning(), slices.Clone(literals)
+	items, entries := make([]*Node, len(literals)), slices.Clone(literals)
 	for i, literal := range literals {
 		item, ok := d.format.readValue(literal)
 		if !ok || literal == "" {
 			return d.refuse(path, notALiteral)
 		}
-		want.Items = slices.Insert(want.Items, i, item)
-		if !array.body.bracketed {
+		if items[i] = item; !array.body.bracketed {
 			entries[i] = "- " + literal
 		}
 	}
+	want := &Node{Kind: Array, Items: append(items, array.Items...)}
 	return d.commit(path, want, d.insertFirst(array.body, entries))
 }
 
@@ -121,9 +121,9 @@ func (d *Document) InsertAfter(object []string, afterKey, key, literal string) e
 	case !ok || literal == "":
 		return d.refuse(object, notALiteral)
 	case parent.Get(key) != nil:
-		return d.refuse(object, d.Quote(key)+" is there already")
+		return d.refuse(object, Quote(key)+" is there already")
 	case afterKey != "" && parent.Get(afterKey) == nil:
-		return d.refuse(object, "it has no "+d.Quote(afterKey))
+		return d.refuse(object, "it has no "+Quote(afterKey))
 	}
 	want, entry := parent.meaning(), d.member(key, literal)
 	want.addMember(key, value, nil)
@@ -203,7 +203,7 @@ func (d *Document) without(path []string, n *Node, places []*place) string {
 // commit adopts text if it means what the document did, with want at path.
 func (d *Document) commit(path []string, want *Node, text string) error {
 	root, err := d.format.read(text)
-	if err != nil || !(comparison{}).same(d.root.with(path, want), root) {
+	if err != nil || !same(d.root.with(path, want), root) {
 		return d.refuse(path, "as it is written, the edit would change more than was meant")
 	}
 	d.text, d.root = text, root

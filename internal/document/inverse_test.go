@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/toolfault/toolfault/internal/textfile"
 )
 
 func TestMain(m *testing.M) {
@@ -45,8 +47,8 @@ func savedForms(data []byte) map[string][]byte {
 		"mixed":    []byte(strings.Replace(text, "\n", "\r\n", 9)),
 		"unended":  []byte(strings.TrimSpace(crlf)),
 		"BOM":      []byte("\ufeff" + text),
-		"UTF-16LE": encoding{"\ufeff", binary.LittleEndian}.encode(crlf),
-		"UTF-16BE": encoding{"", binary.BigEndian}.encode(text),
+		"UTF-16LE": textfile.Encoding{Marks: "\ufeff", Order: binary.LittleEndian}.Encode(crlf),
+		"UTF-16BE": textfile.Encoding{Order: binary.BigEndian}.Encode(text),
 	}
 }
 
@@ -59,7 +61,7 @@ type pair struct {
 
 // pairs lists every edit that applies to n and what is under it.
 func pairs(d *Document, n *Node, path []string, text string) []pair {
-	literal := d.Quote(text)
+	literal := Quote(text)
 	var all []pair
 	add := func(name string, do, undo func(*Document) error) { all = append(all, pair{name, path, do, undo}) }
 	if len(path) > 0 && !n.spread {
@@ -158,7 +160,7 @@ func TestQuoteKeepsAnyText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text")
 		for _, format := range []Format{JSON, TOML, YAML} {
-			literal := (&Document{format: format}).Quote(text)
+			literal := Quote(text)
 			if n, ok := format.readValue(literal); !ok || n.Kind != String || n.Text != text {
 				t.Fatalf("%s reads %s as %+v", format, literal, n)
 			}

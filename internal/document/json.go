@@ -3,12 +3,13 @@ package document
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tailscale/hujson"
 )
 
 func readJSON(s source) (*Node, error) {
-	if err := checkDepth(s, JSON); err != nil {
+	if err := checkSize(s, JSON); err != nil {
 		return nil, err
 	}
 	// The line end closes a comment on the last line.
@@ -40,36 +41,10 @@ func jsonNode(s source, v hujson.Value) *Node {
 	case hujson.Literal:
 		n.Kind, n.Text = Other, n.Literal
 		if value.Kind() == '"' {
-			n.Kind, n.Text = String, value.String()
+			if n.Kind, n.Text = String, n.Literal[1:len(n.Literal)-1]; strings.Contains(n.Text, `\`) {
+				n.Text = value.String()
+			}
 		}
 	}
 	return n
-}
-
-// checkDepth refuses JSON or TOML that would overflow a parser's stack.
-func checkDepth(s source, f Format) error {
-	depth, dots := 0, 0
-	for i := f.skipTrivia(s.text, 0); i < len(s.text); {
-		next := i + 1
-		switch s.text[i] {
-		case '"', '\'':
-			next = skipQuoted(s.text, i, s.text[i:next])
-			if f == TOML {
-				next = skipTOMLString(s.text, i)
-			}
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth, dots = depth-1, 0
-		case '.': // each part of a TOML key is a level too
-			dots++
-		case ',', '=':
-			dots = 0
-		}
-		if depth+dots > maxDepth {
-			return tooDeep(s.line(i))
-		}
-		i = f.skipTrivia(s.text, next)
-	}
-	return nil
 }

@@ -7,9 +7,9 @@ import (
 	"unicode"
 )
 
-// Quote returns s as a string literal. Bytes that are not UTF-8 become U+FFFD.
-func (d *Document) Quote(s string) string {
-	// These escapes mean the same in all the formats.
+// Quote returns s as a string literal that means the same in all the formats.
+// Bytes that are not UTF-8 become U+FFFD.
+func Quote(s string) string {
 	var b strings.Builder
 	b.WriteByte('"')
 	for _, r := range s {
@@ -50,7 +50,7 @@ func (d *Document) Map(keysAndLiterals ...string) string {
 
 func (d *Document) member(key, literal string) string {
 	if !d.format.allowsBare(key) {
-		key = d.Quote(key)
+		key = Quote(key)
 	}
 	return d.format.pair(key, literal)
 }

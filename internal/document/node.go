@@ -24,9 +24,10 @@ type Node struct {
 	Items   []*Node  // an array's items, or the values that go with Keys
 
 	start, end int
-	places     []*place // where each of Items is written; nil for one that a YAML merge brought
-	body       *body    // nil for a scalar, or a TOML table that is only implied
-	spread     bool     // not one literal: a TOML table, or a YAML block of any kind
+	index      map[string]int // by key, the last of that name; nil for a small object
+	places     []*place       // where each of Items is written; nil for one that a YAML merge brought
+	body       *body          // nil for a scalar, or a TOML table that is only implied
+	spread     bool           // not one literal: a TOML table, or a YAML block of any kind
 	alias      bool
 }
 
@@ -36,12 +37,27 @@ func (n *Node) Get(key string) *Node {
 	if n == nil {
 		return nil
 	}
-	for i, k := range slices.Backward(n.Keys) {
-		if k == key {
-			return n.Items[i]
-		}
+	if i := n.find(key); i >= 0 {
+		return n.Items[i]
 	}
 	return nil
+}
+
+// Offset is where Literal starts in the text, counted in bytes of UTF-8.
+func (n *Node) Offset() int { return n.start }
+
+func (n *Node) find(key string) int {
+	if i, found := n.index[key]; found {
+		return i
+	} else if n.index != nil {
+		return -1
+	}
+	for i, k := range slices.Backward(n.Keys) {
+		if k == key {
+			return i
+		}
+	}
+	return -1
 }
 
 // A body is the text that holds an array's items or an object's members.
@@ -72,6 +88,14 @@ func (n *Node) addItem(item *Node, p *place) {
 func (n *Node) addMember(key string, value *Node, p *place) {
 	n.Keys = append(n.Keys, key)
 	n.addItem(value, p)
+	if n.index != nil {
+		n.index[key] = len(n.Keys) - 1
+	} else if len(n.Keys) > 16 {
+		n.index = map[string]int{}
+		for i, k := range n.Keys {
+			n.index[k] = i
+		}
+	}
 }
 
 // meaning returns a copy of n, with no positions, whose keys and items may be changed.
@@ -89,17 +113,10 @@ func (n *Node) with(path []string, value *Node) *Node {
 	return changed
 }
 
-// A comparison remembers the pairs found equal, as YAML aliases can make a
-// small file stand for an enormous tree.
-type comparison map[[2]*Node]bool
-
 // same reports whether a and b mean the same, whatever the order of their keys.
-func (c comparison) same(a, b *Node) bool {
+func same(a, b *Node) bool {
 	if a.Kind != b.Kind || a.Text != b.Text || len(a.Items) != len(b.Items) {
 		return false
-	}
-	if len(a.Items) == 0 || c[[2]*Node{a, b}] {
-		return true
 	}
 	left, right := a.Items, b.Items
 	if !slices.Equal(a.Keys, b.Keys) {
@@ -108,9 +125,7 @@ func (c comparison) same(a, b *Node) bool {
 		}
 		left, right = a.itemsByKey(), b.itemsByKey()
 	}
-	equal := slices.EqualFunc(left, right, c.same)
-	c[[2]*Node{a, b}] = equal
-	return equal
+	return slices.EqualFunc(left, right, same)
 }
 
 func (n *Node) itemsByKey() []*Node {

@@ -87,10 +87,10 @@ func (f Format) skipCommentsAnd(text string, i int, chars string) int {
 // skipQuoted returns the end of the string at i, which opens and closes with quote.
 func skipQuoted(text string, i int, quote string) int {
 	for i += len(quote); i < len(text); i++ {
-		if strings.HasPrefix(text[i:], quote) {
+		switch {
+		case text[i] == quote[0] && strings.HasPrefix(text[i:], quote):
 			return i + len(quote)
-		}
-		if text[i] == '\\' && quote[0] == '"' {
+		case text[i] == '\\' && quote[0] == '"':
 			i++
 		}
 	}

@@ -20,7 +20,7 @@ type tomlKey struct {
 }
 
 func readTOML(s source) (*Node, error) {
-	if err := checkDepth(s, TOML); err != nil {
+	if err := checkSize(s, TOML); err != nil {
 		return nil, err
 	}
 	if err := toml.Unmarshal([]byte(s.text), new(map[string]any)); err != nil {
@@ -58,10 +58,8 @@ func (r *tomlReader) header(root *Node) *Node {
 	// A header is a line to itself, in a body of its own.
 	p := new(body).add(&place{start: start, end: r.at, keyStart: key.start, keyEnd: key.end})
 	table := r.table(parent, key)
-	for i, item := range parent.Items {
-		if item == table && table.Kind == Object {
-			parent.places[i] = p
-		}
+	if table.Kind == Object {
+		parent.places[parent.find(key.name)] = p
 	}
 	if brackets == 2 {
 		array := table

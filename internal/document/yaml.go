@@ -18,9 +18,16 @@ const (
 // A yamlReader finds where values end, as yaml.v3 only tells where they start.
 type yamlReader struct {
 	source
-	anchors map[*yaml.Node]*Node
+	anchors map[*yaml.Node]anchored
+	// values counts an alias as all that it stands for, since a small file can stand for an enormous tree.
+	values int
 	// The last position looked up. Values come in order, so it mostly moves forward.
 	row, column, offset int
+}
+
+type anchored struct {
+	*Node
+	values int
 }
 
 func readYAML(s source) (*Node, error) {
@@ -36,22 +43,31 @@ func readYAML(s source) (*Node, error) {
 	} else if !errors.Is(err, io.EOF) {
 		return nil, yamlError(s, err)
 	}
-	r := &yamlReader{source: s, anchors: map[*yaml.Node]*Node{}, row: 1, column: 1}
+	r := &yamlReader{source: s, anchors: map[*yaml.Node]anchored{}, row: 1, column: 1}
 	return r.node(first.Content[0], 0)
 }
 
-// yamlError finds the first line by which the text fails in the same way. The
-// line in yaml.v3's message is often that of the enclosing block, or missing.
 func yamlError(s source, err error) error {
-	line := 1 + sort.Search(len(s.lineStarts)-1, func(i int) bool {
-		failure := yaml.Unmarshal([]byte(s.text[:s.lineStarts[i+1]]), new(yaml.Node))
+	line, reason := LocateYAMLError(s.text, err, func(start string) error { return yaml.Unmarshal([]byte(start), new(yaml.Node)) })
+	if strings.HasPrefix(reason, "exceeded max depth") {
+		return tooDeep(line)
+	}
+	return syntaxError(line, YAML, reason)
+}
+
+// LocateYAMLError finds the first line by which the text fails as err says. The line in
+// yaml.v3's message is often that of the enclosing block, or missing.
+func LocateYAMLError(text string, err error, decode func(string) error) (line int, reason string) {
+	starts := newSource(text).lineStarts
+	line = 1 + sort.Search(len(starts)-1, func(i int) bool {
+		failure := decode(text[:starts[i+1]])
 		return failure != nil && failure.Error() == err.Error()
 	})
-	reason := strings.TrimPrefix(err.Error(), "yaml: ")
+	reason = strings.TrimPrefix(err.Error(), "yaml: ")
 	if strings.HasPrefix(reason, "line ") {
 		_, reason, _ = strings.Cut(reason, ": ")
 	}
-	return syntaxError(line, YAML, reason)
+	return line, reason
 }
 
 // startOf turns y's line and column, counted as yaml.v3 does, into an offset.
@@ -74,17 +90,19 @@ func (r *yamlReader) startOf(y *yaml.Node) int {
 
 func (r *yamlReader) node(y *yaml.Node, depth int) (*Node, error) {
 	start := r.startOf(y)
-	if depth > maxDepth {
+	before := r.values
+	if r.values++; depth > MaxDepth {
 		return nil, tooDeep(y.Line)
 	}
 	n, end := &Node{}, r.skipProperties(y, start)
 	switch y.Kind {
 	case yaml.AliasNode:
 		target := r.anchors[y.Alias]
-		if target == nil {
+		if target.Node == nil {
 			return nil, syntaxError(y.Line, YAML, "*"+y.Value+" is used inside the value that it stands for")
 		}
-		n = &Node{Kind: target.Kind, Text: target.Text, Keys: target.Keys, Items: target.Items, alias: true}
+		n = &Node{Kind: target.Kind, Text: target.Text, Keys: target.Keys, Items: target.Items, index: target.index, alias: true}
+		r.values += target.values - 1
 		end = min(start+1+len(y.Value), len(r.text))
 	case yaml.ScalarNode:
 		n.Kind, n.Text, n.spread = Other, y.Value, y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
@@ -98,8 +116,11 @@ func (r *yamlReader) node(y *yaml.Node, depth int) (*Node, error) {
 			return nil, err
 		}
 	}
+	if r.values > YAML.mostValues() {
+		return nil, YAML.tooMany(y.Line)
+	}
 	if y.Anchor != "" {
-		r.anchors[y] = n
+		r.anchors[y] = anchored{n, r.values - before}
 	}
 	return r.locate(n, start, max(start, end)), nil
 }

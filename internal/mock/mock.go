@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math/rand/v2"
-	"os"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
@@ -26,11 +25,14 @@ type Offer struct {
 	identity offline.Identity
 }
 
+// mostMiB bounds a description.
+const mostMiB = 64
+
 // Load reads the output of `inspect --json`.
 func Load(path string) (*Offer, error) {
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path, mostMiB)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the mock's description: %w", err)
+		return nil, fmt.Errorf("the mock's description: %w", err)
 	}
 	text, err := textfile.Decode(data)
 	if err != nil {

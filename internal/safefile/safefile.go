@@ -9,12 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 )
 
 // The reasons for which Replace leaves a file alone.
 var (
-	ErrChanged  = errors.New("another program has changed it meanwhile; try again")
-	ErrReadOnly = errors.New("it is read-only; make it writable, or work on a copy")
+	errChanged  = errors.New("another program has changed it meanwhile; try again")
+	errReadOnly = errors.New("it is read-only; make it writable, or work on a copy")
 )
 
 // Replace atomically changes the file at path from old to updated. It follows
@@ -25,7 +26,7 @@ var (
 // that backup's path.
 func Replace(path string, old, updated []byte) (backup string, err error) {
 	if backup, err = replace(path, old, updated); err != nil {
-		return "", fmt.Errorf("can't write %s: %w", path, err)
+		return "", fmt.Errorf("%s is unchanged: %w", path, Explain(err))
 	}
 	return backup, nil
 }
@@ -42,15 +43,15 @@ func replace(path string, old, updated []byte) (string, error) {
 	if err := checkHolds(target, old); err != nil {
 		return "", err
 	}
-	backup, err := backUp(target, old, original)
-	if err != nil {
-		return "", fmt.Errorf("making a backup: %w", err)
-	}
 	temp, err := os.CreateTemp(filepath.Dir(target), ".toolfault-*.tmp")
 	if err != nil {
 		return "", err
 	}
-	err = fill(temp, updated, original)
+	// The backup comes second, so that a full disk leaves neither file behind.
+	backup := ""
+	if err = fill(temp, updated, original); err == nil {
+		backup, err = backUp(target, old, original)
+	}
 	if err == nil {
 		// Syncing takes a while, and a running agent may have saved the file since.
 		err = checkHolds(target, old)
@@ -59,15 +60,35 @@ func replace(path string, old, updated []byte) (string, error) {
 		err = os.Rename(temp.Name(), target)
 	}
 	if err != nil {
-		return "", errors.Join(err, os.Remove(temp.Name()))
+		_ = os.Remove(temp.Name()) // the first error is the one to act on
+		return "", err
 	}
 	syncFolder(filepath.Dir(target))
 	return backup, nil
 }
 
-// Create writes a new file. If anything is at path, even a dangling link, the
-// error is an fs.ErrExist.
-func Create(path string, data []byte) error { return create(path, data, 0o666, nil) }
+// Create writes a new file, whole or not at all. If anything is at path, even a
+// dangling link, the error is an fs.ErrExist.
+func Create(path string, data []byte) error {
+	if err := create(path, data, 0o666, nil); err != nil {
+		return fmt.Errorf("%s was not written: %w", path, Explain(err))
+	}
+	return nil
+}
+
+// Explain words a failed write for the user, without the name of a temporary file.
+func Explain(err error) error {
+	pathErr, ok := errors.AsType[*fs.PathError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fmt.Errorf("%w; free some space, and try again", pathErr.Err)
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+		return fmt.Errorf("%w; make its folder writable, or work in another", pathErr.Err)
+	}
+	return pathErr.Err
+}
 
 func create(path string, data []byte, mode fs.FileMode, like fs.FileInfo) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
@@ -90,11 +111,11 @@ func statWritable(path string) (fs.FileInfo, error) {
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a regular file")
 	case info.Mode().Perm()&0o222 == 0:
-		return nil, ErrReadOnly
+		return nil, errReadOnly
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if errors.Is(err, fs.ErrPermission) {
-		return nil, ErrReadOnly
+		return nil, errReadOnly
 	} else if err != nil {
 		return nil, err
 	}
@@ -102,9 +123,12 @@ func statWritable(path string) (fs.FileInfo, error) {
 }
 
 func checkHolds(path string, want []byte) error {
+	if info, err := os.Stat(path); err == nil && info.Size() != int64(len(want)) {
+		return errChanged
+	}
 	data, err := os.ReadFile(path)
 	if err == nil && !bytes.Equal(data, want) {
-		return ErrChanged
+		return errChanged
 	}
 	return err
 }
@@ -129,7 +153,7 @@ func fill(file *os.File, data []byte, like fs.FileInfo) (err error) {
 	defer func() { err = errors.Join(err, file.Close()) }()
 	if like != nil {
 		if err := copyOwner(file, like); err != nil {
-			return fmt.Errorf("keeping its owner: %w", err)
+			return fmt.Errorf("a new file could not be given the same owner (%w); run this as the file's owner", errors.Unwrap(err))
 		}
 		if err := file.Chmod(like.Mode()); err != nil {
 			return err

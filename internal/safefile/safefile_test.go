@@ -61,11 +61,11 @@ func TestBackupsAreReusedButNeverOverwritten(t *testing.T) {
 
 func TestRefusalsLeaveNoTrace(t *testing.T) {
 	for want, write := range map[error]func(string) error{
-		ErrChanged: func(path string) error {
+		errChanged: func(path string) error {
 			_, err := Replace(path, []byte("stale"), nil)
 			return err
 		},
-		ErrReadOnly: func(path string) error {
+		errReadOnly: func(path string) error {
 			must(t, os.Chmod(path, 0o400))
 			_, err := Replace(path, []byte("one"), nil)
 			return err

@@ -2,14 +2,18 @@ package schema
 
 import (
 	"bytes"
+	"encoding/json"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/toolfault/toolfault/internal/wire"
 )
 
-func TestGeneratedValuesFitAndRepeat(t *testing.T) {
-	for _, raw := range []string{
+func fittingSchemas() []string {
+	return []string{
 		`true`, `{"type":"object"}`, `{"type":"object","minProperties":3,"additionalProperties":{"type":"integer"}}`,
 		`{"type":"string","minLength":40}`, `{"type":"string","maxLength":1}`, `{"type":"string","format":"uuid"}`,
 		`{"type":"string","pattern":"^ord_[a-f0-9]{8}(-\\d+)?$"}`, `{"type":"string","pattern":"^[\\u00e0-\\u00ff]+$","maxLength":3}`,
@@ -19,7 +23,11 @@ func TestGeneratedValuesFitAndRepeat(t *testing.T) {
 		`{"allOf":[{"required":["a"]},{"properties":{"a":{"enum":[3]}}}]}`, `{"oneOf":[{"type":"integer"},{"type":"number"},{"type":"string"}]}`,
 		`{"required":["k"],"if":{"properties":{"k":{"const":"x"}}},"then":{"required":["y"]},"else":{"required":["z"]}}`,
 		`{"type":"object","required":["kids","next"],"properties":{"kids":{"type":"array","items":{"$ref":"#"}},"next":{"anyOf":[{"$ref":"#"},{"type":"null"}]}}}`,
-	} {
+	}
+}
+
+func TestGeneratedValuesFitAndRepeat(t *testing.T) {
+	for _, raw := range fittingSchemas() {
 		s, err := Compile([]byte(raw))
 		if err != nil {
 			t.Fatal(err)
@@ -54,4 +62,36 @@ func TestNothingIsLoaded(t *testing.T) {
 	if _, err := Compile([]byte(`{"$ref":"file://` + filepath.ToSlash(path) + `"}`)); err == nil {
 		t.Error("the file was read")
 	}
+}
+
+// FuzzSchema checks that what is made up fits and repeats, and that each required path is in the value.
+func FuzzSchema(f *testing.F) {
+	for _, raw := range fittingSchemas() {
+		f.Add([]byte(raw), []byte(`{"a":3,"kids":[{"k":"x"}],"next":null}`))
+	}
+	f.Fuzz(func(t *testing.T, raw, value []byte) {
+		s, err := Compile(raw)
+		if err != nil {
+			return
+		}
+		if !wire.Valid(value) {
+			if value = nil; s.Check([]byte("{")) == nil {
+				t.Fatal("what is no JSON fits")
+			}
+		}
+		hints := func() Hints { return Hints{Dice: rand.New(rand.NewPCG(1, 0)), Echo: value} }
+		made, ok := s.Generate(hints())
+		if again, _ := s.Generate(hints()); ok && (s.Check(made) != nil || !json.Valid(made)) || !bytes.Equal(made, again) {
+			t.Fatalf("made %s, then %s", made, again)
+		}
+		if wrapped, ok := s.Wrap(string(value)); ok && s.Check(wrapped) != nil {
+			t.Fatalf("wrapped %s", wrapped)
+		}
+		for _, path := range s.Required(made) {
+			if !strings.Contains("."+path+".", "..") && !wire.Get(made, path).Exists() { // gjson can't name an empty key
+				t.Fatalf("%s has no %s", made, path)
+			}
+		}
+		s.Check(value)
+	})
 }

@@ -1,4 +1,4 @@
-// Package textfile decodes text files as editors and shells save them.
+// Package textfile reads and decodes text files as editors and shells save them.
 package textfile
 
 import (
@@ -22,27 +22,52 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Rea
 // end. It reads UTF-8, and UTF-16 with or without a mark. Other encodings
 // can't be told apart, so they give an *Error.
 func Decode(data []byte) (string, error) {
-	if bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")) {
-		return "", errorAfter("", "the file is encoded as UTF-32; save it as UTF-8")
+	text, _, err := DecodeExact(data)
+	return unixLines(text), err
+}
+
+// An Encoding is what it takes to turn a text back into its file's bytes.
+type Encoding struct {
+	Marks string           // byte order marks, of which there can be several
+	Order binary.ByteOrder // nil for UTF-8
+}
+
+// Encode undoes DecodeExact.
+func (e Encoding) Encode(text string) []byte {
+	if e.Order == nil {
+		return []byte(e.Marks + text)
 	}
-	text := string(data)
-	if order := utf16Order(data); order != nil {
+	units := utf16.Encode([]rune(e.Marks + text))
+	data := make([]byte, 2*len(units))
+	for i, unit := range units {
+		e.Order.PutUint16(data[2*i:], unit)
+	}
+	return data
+}
+
+// DecodeExact is Decode for a file that will be written again, and so keeps its line ends.
+func DecodeExact(data []byte) (string, Encoding, error) {
+	if bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")) {
+		return "", Encoding{}, errorAfter("", "the file is encoded as UTF-32; save it as UTF-8")
+	}
+	marked, order := string(data), utf16Order(data)
+	if order != nil {
 		var err error
-		if text, err = decodeUTF16(data, order); err != nil {
-			return "", err
+		if marked, err = decodeUTF16(data, order); err != nil {
+			return "", Encoding{}, err
 		}
 	}
 	// Tools that add a mark don't always look for one first.
-	text = strings.TrimLeft(text, "\ufeff")
+	text := strings.TrimLeft(marked, "\ufeff")
 	for i, r := range text {
 		switch {
 		case r == 0:
-			return "", errorAfter(text[:i], "the file holds a NUL byte, so it is not text or mixes encodings; save it as UTF-8")
+			return "", Encoding{}, errorAfter(text[:i], "the file holds a NUL byte, so it is not text or mixes encodings; save it as UTF-8")
 		case r == utf8.RuneError && !strings.HasPrefix(text[i:], "\ufffd"):
-			return "", errorAfter(text[:i], fmt.Sprintf("byte 0x%02X is not valid in UTF-8; change the file's encoding to UTF-8", text[i]))
+			return "", Encoding{}, errorAfter(text[:i], fmt.Sprintf("byte 0x%02X is not valid in UTF-8; change the file's encoding to UTF-8", text[i]))
 		}
 	}
-	return unixLines(text), nil
+	return text, Encoding{Marks: marked[:len(marked)-len(text)], Order: order}, nil
 }
 
 // utf16Order returns nil unless data is UTF-16. Without a mark it goes by the

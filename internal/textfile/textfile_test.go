@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 func encodeUTF16(s string, order binary.AppendByteOrder) string {
@@ -44,4 +45,31 @@ func TestWhatIsNotTextIsRefusedWithItsLine(t *testing.T) {
 			t.Errorf("Decode(%q): %v, want %q", saved, err, want)
 		}
 	}
+}
+
+// FuzzDecode checks that text comes out clean, can be written back, and is the same once it is saved as UTF-16.
+func FuzzDecode(f *testing.F) {
+	for _, saved := range []string{"a: 1\r\n", "\ufeffé🛫\r\r\n", "\xff\xfea\x00", "\x00a\x00\n", "caf\xe9"} {
+		f.Add([]byte(saved))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		text, err := Decode(data)
+		if err != nil {
+			if e, ok := errors.AsType[*Error](err); !ok || e.Line < 1 || e.Line > len(data) {
+				t.Fatalf("an error with no line: %v", err)
+			}
+			return
+		}
+		if !utf8.ValidString(text) || strings.ContainsAny(text, "\x00\r") || strings.HasPrefix(text, "\ufeff") {
+			t.Fatalf("got %q", text)
+		}
+		if exact, encoding, _ := DecodeExact(data); string(encoding.Encode(exact)) != string(data) {
+			t.Fatalf("written back, it is %q", encoding.Encode(exact))
+		}
+		for _, saved := range []string{text, encodeUTF16("\ufeff"+text, binary.LittleEndian), encodeUTF16("\ufeff"+text, binary.BigEndian)} {
+			if again, err := Decode([]byte(saved)); again != text || err != nil {
+				t.Fatalf("%q, saved as %q, gave %q, %v", text, saved, again, err)
+			}
+		}
+	})
 }
