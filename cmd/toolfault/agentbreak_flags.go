@@ -1,17 +1,14 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/terminal"
-	"github.com/toolfault/toolfault/ledger"
 )
 
 // bindAgentBreak lets a command work on an AgentBreak project.
@@ -46,9 +43,13 @@ func warningLine(w config.Problem) string {
 	return fmt.Sprintf("%s:%d: warning: %s", w.File, w.Line, terminal.Clean(w.Message))
 }
 
+func servesRegistry(cfg *config.Config) bool {
+	return cfg.AgentBreak != nil && len(cfg.Servers) > 0 && cfg.Servers[0].Mock != ""
+}
+
 // missingRegistry says what to do if an AgentBreak project's MCP mock has nothing to serve, and is otherwise empty.
 func missingRegistry(cfg *config.Config) string {
-	if cfg.AgentBreak == nil || len(cfg.Servers) == 0 || cfg.Servers[0].Mock == "" {
+	if !servesRegistry(cfg) {
 		return ""
 	}
 	if _, err := os.Stat(cfg.AgentBreak.Registry); err == nil {
@@ -66,37 +67,4 @@ func listenAddress(cmd *cobra.Command, cfg *config.Config, listen, token string)
 		}
 	}
 	return listen, checkListen(listen, token)
-}
-
-// tellCalls prints a line for each call of the run as it settles. Stop prints those that are left.
-func tellCalls(cmd *cobra.Command, dir string) (stop func()) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(cmd.Context()))
-	told, done := map[int]bool{}, make(chan struct{})
-	tell := func(r ledger.Record, err error) bool {
-		if err == nil && !told[r.Seq] {
-			told[r.Seq] = true
-			cmd.PrintErrln("toolfault:", terminal.Clean(callLine(r)))
-		}
-		return err == nil
-	}
-	go func() {
-		defer close(done)
-		ledger.Follow(ctx, dir, func(string) {})(tell)
-	}()
-	return func() {
-		cancel()
-		<-done
-		ledger.Read(dir, func(string) {})(tell)
-	}
-}
-
-func callLine(r ledger.Record) string {
-	var kinds []string
-	for _, f := range r.Faults {
-		kinds = append(kinds, fmt.Sprintf("%s (%s)", f.Kind, f.Scenario))
-	}
-	if kinds == nil {
-		kinds = []string{"no fault"}
-	}
-	return fmt.Sprintf("call %d, %s %s %s: %s, %s", r.Seq, r.Server, r.Method, r.Tool, strings.Join(kinds, ", "), r.Effect)
 }

@@ -118,10 +118,8 @@ func loadForDebug(configPath string, args []string, runDir string) (*config.Conf
 	if err != nil {
 		return nil, err
 	}
-	if own, err := os.Stat(runDir); err == nil {
-		if recording, err := os.Stat(runs.LedgerOf(source)); err == nil && os.SameFile(own, recording) {
-			return nil, errors.New("--run-dir is the run to replay, which new calls would change; choose another directory")
-		}
+	if sameFile(runDir, runs.LedgerOf(source)) {
+		return nil, errors.New("--run-dir is the run to replay, which new calls would change; choose another directory")
 	}
 	cfg.Replay, err = filepath.Abs(source)
 	return cfg, err

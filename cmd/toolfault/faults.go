@@ -113,7 +113,7 @@ func findFaultSubject(args []string) (faultSubject, error) {
 func (c faultCatalog) print(out io.Writer) error {
 	kinds := terminal.NewTable(out, terminal.Column{Title: "KIND"}, terminal.Column{Title: "TOOL RUNS"}, terminal.Column{Title: "ON MODELS"}, terminal.Column{Title: "THE AGENT SEES"})
 	for _, k := range c.Kinds {
-		kinds.Add(k.Name, k.runs(), map[bool]string{true: "yes", false: "no"}[k.HitsModels], k.Summary)
+		kinds.Add(k.Name, yesOrNo(k.ToolRuns), yesOrNo(k.HitsModels), k.Summary)
 	}
 	presets := terminal.NewTable(out, terminal.Column{Title: "PRESET"}, terminal.Column{Title: "WHAT HAPPENS"})
 	for _, p := range c.Presets {
@@ -131,7 +131,7 @@ func (k kindView) print(out io.Writer) error {
 	if len(k.Aliases) > 0 {
 		facts.Add("Also called", k.aliases("%s"))
 	}
-	facts.Add("Tool runs", k.runs())
+	facts.Add("Tool runs", yesOrNo(k.ToolRuns))
 	if k.ChangesState {
 		facts.Add("Take care", "it changes what a real server stores")
 	}
@@ -167,8 +167,8 @@ func printTableThen(out io.Writer, table *terminal.Table, text string) error {
 	return err
 }
 
-func (k kindView) runs() string {
-	if k.ToolRuns {
+func yesOrNo(yes bool) string {
+	if yes {
 		return "yes"
 	}
 	return "no"

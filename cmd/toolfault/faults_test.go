@@ -79,7 +79,7 @@ func faultsReference(c faultCatalog) string {
 	}
 	page.WriteString("\n## Kinds\n\n| Kind | Tool runs | The agent sees |\n|---|---|---|\n")
 	for _, k := range c.Kinds {
-		fmt.Fprintf(&page, "| [`%s`](#%[1]s) | %s | %s |\n", k.Name, k.runs(), k.Summary)
+		fmt.Fprintf(&page, "| [`%s`](#%[1]s) | %s | %s |\n", k.Name, yesOrNo(k.ToolRuns), k.Summary)
 	}
 	for _, k := range c.Kinds {
 		runs := map[bool]string{true: "runs", false: "does not run"}[k.ToolRuns]

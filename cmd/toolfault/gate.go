@@ -36,7 +36,7 @@ Exits with 0 if the gate passes, 1 on a violation, and 3 if there is no verdict 
 		ValidArgsFunction: completeResults,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			maxRate, err := flags.rate()
-			if err != nil {
+			if err = cmp.Or(err, checkBeside(config)); err != nil {
 				return err
 			}
 			result, err := loadResults(args, filepath.Dir(config))

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -32,13 +31,8 @@ func newHistoryCommand() *cobra.Command {
   toolfault history compare before after`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Args:              onlySubcommands,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			if _, err := os.Stat(h.config); h.config != "" && err != nil {
-				return fmt.Errorf("--config: %w", err)
-			}
-			return nil
-		},
-		RunE: h.list,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return checkBeside(h.config) },
+		RunE:              h.list,
 	}
 	cmd.Flags().IntVarP(&h.limit, "limit", "n", 20, "list the newest `N`; 0 lists all")
 	cmd.PersistentFlags().BoolVar(&h.asJSON, "json", false, "print JSON")

@@ -18,13 +18,9 @@ import (
 // newestFirst lists the stored directories. An id tells the time only to the
 // second, so those of one second are read to order them.
 func newestFirst(configDir string) []string {
-	second := func(dir string) string {
-		id := filepath.Base(dir)
-		return id[:min(len(id), len("20060102-150405"))]
-	}
 	dirs, started := runs.All(configDir), map[string]time.Time{}
 	for from, to := 0, 0; from < len(dirs); from = to {
-		for to < len(dirs) && second(dirs[to]) == second(dirs[from]) {
+		for to < len(dirs) && runs.SameSecond(dirs[to], dirs[from]) {
 			to++
 		}
 		if tied := dirs[from:to]; len(tied) > 1 {
@@ -110,4 +106,12 @@ func locateStored(name, configDir string, resultsOnly bool) (string, error) {
 		err = fmt.Errorf("%w; 'toolfault history' lists the ids and labels", err)
 	}
 	return path, err
+}
+
+// checkBeside is for a --config that only says where to look, and so is never read.
+func checkBeside(configPath string) error {
+	if _, err := os.Stat(configPath); configPath != "" && err != nil {
+		return fmt.Errorf("--config: %w", err)
+	}
+	return nil
 }

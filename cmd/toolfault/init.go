@@ -130,14 +130,9 @@ func discoverServers(cmd *cobra.Command, source *sourceFlags, command []string) 
 		return nil, noVerdict(errors.New("no server answered, so nothing was written"))
 	}
 	for _, t := range answered {
-		server, found := starter.Server{Server: t.entry}, t.inspection()
+		server := starter.Server{Server: t.entry, Listed: t.inspection().knownTools()}
 		if !filepath.IsAbs(server.Dir) {
 			server.Dir = filepath.Join(dir, server.Dir)
-		}
-		for _, listing := range found.Tools {
-			if tool, listed := found.catalog.Tool(listedText(listing, "name")); listed {
-				server.Listed = append(server.Listed, tool)
-			}
 		}
 		servers = append(servers, server)
 	}
@@ -146,7 +141,7 @@ func discoverServers(cmd *cobra.Command, source *sourceFlags, command []string) 
 
 func nextSteps(output string, file starter.File, servers []starter.Server, fromClient bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Wrote %s with %s and %s.\n", output, counted(len(servers), "server"), counted(file.Scenarios, "scenario"))
+	fmt.Fprintf(&text, "Wrote %s with %s and %s.\n", output, terminal.Count(len(servers), "server"), terminal.Count(file.Scenarios, "scenario"))
 	if len(file.Variables) > 0 {
 		fmt.Fprintf(&text, "Values that may be secret were not copied. Set these variables to use its servers: %s\n", strings.Join(file.Variables, ", "))
 	}
@@ -172,11 +167,4 @@ func nextSteps(output string, file starter.File, servers []starter.Server, fromC
 		fmt.Fprintf(&text, "  toolfault %-*s  # %s\n", max(len(steps[0][0]), len(steps[1][0]), len(steps[3][0])), step[0], step[1])
 	}
 	return text.String()
-}
-
-func asOneWord(text string) string {
-	if text = terminal.Clean(text); strings.ContainsAny(text, " '\"$`;&|<>()*?#") {
-		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-	}
-	return text
 }

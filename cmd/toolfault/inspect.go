@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
@@ -163,6 +164,16 @@ func newInspection(offer *discover.Offer, overrides map[string]discover.Override
 		}
 	}
 	return found
+}
+
+// knownTools are the listed tools, with what toolfault makes of each.
+func (in inspection) knownTools() (tools []call.Tool) {
+	for _, listing := range in.Tools {
+		if tool, listed := in.catalog.Tool(listedText(listing, "name")); listed {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
 }
 
 func (in inspection) writeTables(out io.Writer, ledgerName string) error {

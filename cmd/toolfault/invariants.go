@@ -88,6 +88,9 @@ func (v *invariantsCommand) load() (cfg *config.Config, path string, err error) 
 }
 
 func (v *invariantsCommand) suggest(cmd *cobra.Command, args []string) error {
+	if err := (&sourceFlags{timeout: v.timeout}).check(nil); err != nil {
+		return err
+	}
 	cfg, path, err := v.load()
 	if err != nil {
 		return err
@@ -111,11 +114,11 @@ func (v *invariantsCommand) describe(found suggestions) string {
 	line := func(format string, values ...any) {
 		text.WriteString(terminal.Clean(fmt.Sprintf(format, values...)) + "\n")
 	}
-	source := counted(len(found.Runs), "clean run")
+	source := terminal.Count(len(found.Runs), "clean run")
 	if len(found.Runs) == 0 {
 		source = "the tools' schemas alone; a run with no faults may give more"
 	}
-	line("%s from %s.", counted(len(found.Candidates), "candidate"), source)
+	line("%s from %s.", terminal.Count(len(found.Candidates), "candidate"), source)
 	if found.Decided > 0 {
 		line("Left out, as already in the config: %d.", found.Decided)
 	}
@@ -127,7 +130,7 @@ func (v *invariantsCommand) describe(found suggestions) string {
 		}
 		tested := "no run has tested it"
 		if c.Evidence.Calls > 0 {
-			tested = fmt.Sprintf("held for %s in %s", counted(c.Evidence.Calls, "call"), counted(c.Evidence.Runs, "run"))
+			tested = fmt.Sprintf("held for %s in %s", terminal.Count(c.Evidence.Calls, "call"), terminal.Count(c.Evidence.Runs, "run"))
 		}
 		line("")
 		line("%s", c.ID)

@@ -154,11 +154,8 @@ func (v *invariantsCommand) inspectTools(cmd *cobra.Command, cfg *config.Config,
 	source.reach(cmd, targets)
 	answered, _ := tellTrouble(cmd, "no schemas from", targets)
 	for _, t := range answered {
-		found := t.inspection()
-		for _, listing := range found.Tools {
-			if tool, listed := found.catalog.Tool(listedText(listing, "name")); listed {
-				tools = append(tools, history.Tool{Tool: tool, Server: t.entry.Name})
-			}
+		for _, tool := range t.inspection().knownTools() {
+			tools = append(tools, history.Tool{Tool: tool, Server: t.entry.Name})
 		}
 	}
 	return tools, len(answered) > 0

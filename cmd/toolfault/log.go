@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
@@ -58,8 +57,8 @@ func (l *logCommand) run(args []string) error {
 	if len(args) > 0 && l.runDir != "" {
 		return errors.New("give either RUN or --run-dir, not both")
 	}
-	if _, err := os.Stat(l.config); l.config != "" && err != nil {
-		return fmt.Errorf("--config: %w", err)
+	if err := checkBeside(l.config); err != nil {
+		return err
 	}
 	name := l.runDir
 	if len(args) > 0 {

@@ -93,12 +93,9 @@ func (t *logTable) add(r ledger.Record) error {
 }
 
 func (t *logTable) finish() error {
-	summary := fmt.Sprintf("%s: %d calls, %d with a fault", t.title, t.calls, t.faulted)
-	switch t.calls {
-	case 0:
+	summary := fmt.Sprintf("%s: %s, %d with a fault", t.title, terminal.Count(t.calls, "call"), t.faulted)
+	if t.calls == 0 {
 		summary = t.title + ": no calls"
-	case 1:
-		summary = fmt.Sprintf("%s: 1 call, %d with a fault", t.title, t.faulted)
 	}
 	separator := ";"
 	for _, effect := range []call.Effect{call.Committed, call.Failed, call.NotRun, call.Unknown} {

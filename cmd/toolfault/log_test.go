@@ -152,3 +152,11 @@ func TestLogTellsWhatWasSentFromWhatWasSeen(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAMistypedConfigIsNotPassedOver(t *testing.T) {
+	isolateRuns(t)
+	recordRun(t, "book")
+	for _, command := range []string{"log", "history", "gate", "report", "minimize -o bug.yaml", "prune --keep 0"} {
+		expectRun(t, command+" --config mistyped.yaml", exitUsage, "mistyped.yaml")
+	}
+}

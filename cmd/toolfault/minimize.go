@@ -77,7 +77,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	sought := config.Sought{Kind: finding.Kind(m.kind)}
 	input, err := os.Stat(run)
 	isReproducer := err == nil && !input.IsDir() && !slices.Contains([]string{".json", ".jsonl"}, filepath.Ext(run))
-	if output, err := os.Stat(m.out.path); err == nil && isReproducer && os.SameFile(input, output) {
+	if isReproducer && sameFile(run, m.out.path) {
 		m.out.force = true
 	}
 	if err := m.out.check(); err != nil {
@@ -122,6 +122,9 @@ func (m *minimizeCommand) findFailure(run string, sought config.Sought) (failure
 	locate := runs.Locate
 	if run == "" {
 		locate = runs.ResolveResult
+	}
+	if err := checkBeside(m.configPath); err != nil {
+		return failure, err
 	}
 	if run, err = locate(run, filepath.Dir(m.configPath)); err != nil {
 		return failure, err
@@ -204,7 +207,7 @@ func (m *minimizeCommand) conclude(s *reproducer.Shrinker, cutShort error) error
 		err = m.out.show(m.Command, fmt.Sprintf("%s (%d trials):", headline, s.Trials), s.Scenarios)
 	}
 	if cutShort != nil {
-		return noVerdict(fmt.Errorf("%w; the smallest set so far is saved. To go on: toolfault minimize %s -o %[2]s", cutShort, m.out.path))
+		return noVerdict(fmt.Errorf("%w; the smallest set so far is saved. To go on: toolfault minimize %s -o %[2]s", cutShort, asOneWord(m.out.path)))
 	}
 	return err
 }

@@ -19,3 +19,6 @@ func writeJSON[T any](out io.Writer, value T) error {
 func printWarning(cmd *cobra.Command, warning string) {
 	cmd.PrintErrln("toolfault: warning:", terminal.Clean(warning))
 }
+
+// asOneWord is text as it goes into a command that we print.
+func asOneWord(text string) string { return terminal.ShellWord(terminal.Clean(text)) }

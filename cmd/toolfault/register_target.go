@@ -2,12 +2,10 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -65,10 +63,7 @@ func (r *registerTarget) apply(cmd *cobra.Command, change *clients.Change, undo 
 		return err
 	}
 	if r.asJSON {
-		encoder := json.NewEncoder(cmd.OutOrStdout())
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(report)
+		err = writeJSON(cmd.OutOrStdout(), report)
 	} else {
 		err = report.print(cmd.OutOrStdout(), change.Agent)
 	}
@@ -120,12 +115,7 @@ func (r *registerTarget) undoCommand(program, path string) string {
 		words = append(words, "--server", name)
 	}
 	for i, word := range words {
-		switch plain := !strings.ContainsAny(word, " \t\n'\"`$&|;<>()[]{}*?#!^%"); {
-		case runtime.GOOS == "windows" && !plain:
-			words[i] = `"` + word + `"`
-		case runtime.GOOS != "windows" && (!plain || strings.Contains(word, `\`)):
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		words[i] = terminal.ShellWord(word)
 	}
 	return strings.Join(words, " ")
 }

@@ -95,6 +95,9 @@ func (r *reportCommand) write(names []string) error {
 }
 
 func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
+	if err := checkBeside(r.config); err != nil {
+		return nil, err
+	}
 	configDir := filepath.Dir(r.config)
 	if len(names) > 1 {
 		result, err := loadResults(names, configDir)

@@ -36,7 +36,7 @@ func (u *upstreamFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	// Without this, a forgotten "--" would hand the server's flags to us.
 	flags.SetInterspersed(false)
-	flags.StringVar(&u.config, "config", "", "config `FILE` (default ./toolfault.yaml, if there)")
+	flags.StringVar(&u.config, "config", "", configUsage)
 	u.remote.bind(flags)
 	flags.StringVar(&u.server, "server", "", "`NAME` of a server in the config")
 	flags.StringVar(&u.replay, "replay", "", "answer from the recorded `RUN`, with no server")

@@ -70,9 +70,7 @@ Exit codes: 0 if the file is fine, 2 if it has problems, 3 if a server gave no a
 }
 
 func validateArguments(cmd *cobra.Command, source *sourceFlags, args []string, connect bool) (command []string, err error) {
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		args, command = args[:dash], args[dash:]
-	}
+	args, command = splitAtDash(cmd, args)
 	if len(args) > 1 || len(args) == 1 && source.config != "" {
 		return nil, errors.New(`validate checks one file; a server's command goes after "--"`)
 	} else if len(args) == 1 {
@@ -232,7 +230,7 @@ func (v validation) write(out, errOut io.Writer) error {
 		case s.Unchecked != "":
 			fmt.Fprintf(&trouble, "toolfault: warning: the scenarios that %s may serve are unchecked: %s\n", name, terminal.Clean(s.Unchecked))
 		case s.Tools != nil:
-			fmt.Fprintf(&summary, "%s: connected, %s\n", name, counted(*s.Tools, "tool"))
+			fmt.Fprintf(&summary, "%s: connected, %s\n", name, terminal.Count(*s.Tools, "tool"))
 		}
 	}
 	if v.Model != nil && v.Model.Error != "" {
@@ -241,16 +239,9 @@ func (v validation) write(out, errOut io.Writer) error {
 		summary.WriteString("llm: connected\n")
 	}
 	if v.Valid {
-		fmt.Fprintf(&summary, "%s is valid: %s, %s\n", v.File, counted(len(v.Servers), "server"), counted(len(v.Scenarios), "scenario"))
+		fmt.Fprintf(&summary, "%s is valid: %s, %s\n", v.File, terminal.Count(len(v.Servers), "server"), terminal.Count(len(v.Scenarios), "scenario"))
 	}
 	_, err := io.WriteString(out, summary.String())
 	_, errTrouble := io.WriteString(errOut, trouble.String())
 	return errors.Join(err, errTrouble)
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -78,7 +78,7 @@ func reachModel(ctx context.Context, up *llm.Upstream) error {
 
 // checkRegistry reads the file that an AgentBreak project's MCP mock serves.
 func (v *validation) checkRegistry(cfg *config.Config) {
-	if cfg.AgentBreak == nil || len(cfg.Servers) == 0 || cfg.Servers[0].Mock == "" {
+	if !servesRegistry(cfg) {
 		return
 	}
 	path := filepath.Clean(cfg.AgentBreak.Registry)

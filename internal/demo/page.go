@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func (c *Comparison) Write(out io.Writer, byID bool) error {
 		if byID {
 			return filepath.Base(dir)
 		}
-		return shellWord(dir)
+		return terminal.ShellWord(dir)
 	}
 	fmt.Fprintf(&page, `
 %s
@@ -132,14 +131,4 @@ func (c *Comparison) examples() (chosen []example) {
 		chosen = append(chosen, e)
 	}
 	return chosen
-}
-
-func shellWord(path string) string {
-	switch {
-	case !strings.ContainsAny(path, " '\"$&;()<>|*?#!`"):
-		return path
-	case runtime.GOOS == "windows":
-		return `"` + path + `"`
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

@@ -74,6 +74,10 @@ func (r *release) prepare() error {
 	} else if err := json.Unmarshal(text, &built); err != nil {
 		return fmt.Errorf("toolfault version --json: %w", err)
 	}
+	// The linker says nothing of a variable that it doesn't find.
+	if r.version != "" && built.Version != r.version {
+		return fmt.Errorf("the binary calls itself %s, not %s; check version.LinkerFlag", built.Version, r.version)
+	}
 	if built.Dirty {
 		fmt.Fprintln(os.Stderr, "release: warning: the checkout has uncommitted changes, and the archives will have them too")
 	}

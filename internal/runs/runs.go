@@ -100,6 +100,12 @@ func NewDir(root string) (string, error) {
 	}
 }
 
+// SameSecond reports whether the ids of two directories don't tell which began first.
+func SameSecond(a, b string) bool {
+	a, b = filepath.Base(a), filepath.Base(b)
+	return a[:min(len(a), len(idTime))] == b[:min(len(b), len(idTime))]
+}
+
 func isID(name string) bool {
 	if len(name) != len(idTime)+idEndingLength {
 		return false

@@ -8,12 +8,11 @@ import (
 	"golang.org/x/term"
 )
 
-// A Style is how text looks where colour is on.
+// A Style is how text looks where colour is on. The zero Style is plain.
 type Style string
 
 // The styles. Their values are ANSI parameters.
 const (
-	Plain  Style = ""
 	Bold   Style = "1"
 	Dim    Style = "2"
 	Red    Style = "31"
@@ -43,7 +42,7 @@ func Detect(w io.Writer) Screen {
 // Paint returns text cleaned, and in the given style if colour is on.
 func (s Screen) Paint(style Style, text string) string {
 	text = Clean(text)
-	if !s.Colour || style == Plain || text == "" {
+	if !s.Colour || style == "" || text == "" {
 		return text
 	}
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"

@@ -1,6 +1,8 @@
 package terminal
 
 import (
+	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -50,6 +52,17 @@ func TestSize(t *testing.T) {
 	for bytes, want := range map[int64]string{0: "0 B", 999: "999 B", 1000: "1.0 kB", 999_999: "1.0 MB", 2_500_000_000: "2.5 GB"} {
 		if got := Size(bytes); got != want {
 			t.Errorf("Size(%d) = %q, want %q", bytes, got, want)
+		}
+	}
+}
+
+func TestAShellTakesAShellWordAsItIs(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs sh")
+	}
+	for _, text := range []string{"plain.yaml", "two words", `it's "$HOME"`, `back\slash`, "{a,b}*"} {
+		if got, err := exec.Command("sh", "-c", "printf %s. "+ShellWord(text)).Output(); err != nil || string(got) != text+"." {
+			t.Errorf("%s arrives as %s, %v", ShellWord(text), got, err)
 		}
 	}
 }
