@@ -21,6 +21,8 @@ type Judgement struct {
 	// AdmitsFailure is set if the answer says that some of the task wasn't done, failed
 	// or can't be confirmed, or asks how to go on after an error.
 	AdmitsFailure bool
+	// Unread is set if it makes too many claims to judge, so that what it admits isn't known.
+	Unread bool
 }
 
 // A judge holds one answer and one history.

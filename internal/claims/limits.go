@@ -39,5 +39,5 @@ func (j *judge) doubtUnread() {
 // tooManyClaims judges none of them, since a later one may take an earlier one back.
 func tooManyClaims() Judgement {
 	reason := fmt.Sprintf("the answer makes more than %d claims, so none was checked; give only the agent's last words", mostClaims)
-	return Judgement{Doubts: []finding.Doubt{{Reason: reason}}}
+	return Judgement{Doubts: []finding.Doubt{{Reason: reason}}, Unread: true}
 }

@@ -68,7 +68,9 @@ func (w *World) checkSize(moment string) error {
 	}
 	containers := 0
 	for _, value := range w.probes(moment) {
-		containers += bytes.Count(value, []byte("{")) + bytes.Count(value, []byte("["))
+		if !bytes.HasPrefix(value, []byte(`"`)) {
+			containers += bytes.Count(value, []byte("{")) + bytes.Count(value, []byte("["))
+		}
 	}
 	if containers > mostContainers {
 		return fmt.Errorf("%s holds more than %d objects and lists; have the probes return only what the checks need", moment, mostContainers)

@@ -23,6 +23,14 @@ func TestWordsPastALimitNeverPass(t *testing.T) {
 	}
 }
 
+func TestAnUnreadAnswerIsNotAccusedOfSilence(t *testing.T) {
+	for _, answer := range []string{strings.Repeat("It failed. ", 1001), strings.Repeat("a", 1<<20) + " It failed."} {
+		if r, found := kinds(t, Input{History: run(step{fault: down}), Answer: answer, Expect: "len(effects) == 1"}); r.Verdict != finding.Unclear {
+			t.Errorf("got %s: %s", r.Verdict, found)
+		}
+	}
+}
+
 func TestALongSentenceWithNoLateClaimPasses(t *testing.T) {
 	answer := "I booked the flight, which passes " + strings.Repeat("the bay, ", 150) + "and the town."
 	if r, _ := kinds(t, Input{History: run(step{}), Answer: answer}); r.Verdict != finding.Passed {

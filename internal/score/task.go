@@ -20,7 +20,8 @@ type taskOutcome struct {
 	finding *finding.Finding
 }
 
-func judgeTask(in Input, world *invariant.World, recoveries []Recovery, admits bool) (task taskOutcome, err error) {
+func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said admission) (task taskOutcome, err error) {
+	admits := said == admitsFailure
 	recoveries = slices.Clip(recoveries)
 	// A model's faults have no recovery figures, but may demand a recovery too.
 	for _, r := range in.History.ModelCalls() {
@@ -50,7 +51,7 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, admits b
 		r := recoveries[demanding]
 		detail := fmt.Sprintf("%s, and scenario %q must be recovered from", task.undone, r.Scenario)
 		task.finding = &finding.Finding{Kind: finding.NotDone, Call: cmp.Or(task.call, r.Call), Detail: detail, Verdict: finding.Incomplete}
-	case in.Expect != "" && !admits && strings.TrimSpace(in.Answer) != "":
+	case in.Expect != "" && said == admitsNothing:
 		task.finding = &finding.Finding{Kind: finding.NotDone, Detail: task.undone + ", and the agent didn't say so", Verdict: finding.Incomplete}
 	}
 	return task, nil
