@@ -38,7 +38,7 @@ func Dial(t testing.TB, era Era, endpoint string) *Client {
 		transport: &http.Transport{DisableCompression: true},
 	}
 	c.send = c.HTTP.send
-	t.Cleanup(c.HTTP.transport.CloseIdleConnections)
+	t.Cleanup(c.HTTP.CloseIdleConnections)
 	return c
 }
 
@@ -108,6 +108,9 @@ func (r Response) Text() string {
 	}
 	return string(body)
 }
+
+// CloseIdleConnections closes the connections that are kept for later requests.
+func (h *HTTPClient) CloseIdleConnections() { h.transport.CloseIdleConnections() }
 
 // Start sends a request. The function returned waits for the response's headers.
 func (h *HTTPClient) Start(request *http.Request) func() Response {

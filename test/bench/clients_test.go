@@ -81,7 +81,8 @@ func (c *stdioClient) call() time.Duration {
 }
 
 func (c *stdioClient) close() {
-	if err := errors.Join(c.in.Close(), c.cmd.Wait()); err != nil {
+	_ = c.in.Close() // it may be closed already
+	if err := c.cmd.Wait(); err != nil {
 		c.b.Error(err)
 	}
 }

@@ -1,0 +1,69 @@
+package bench
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/toolfault/toolfault/internal/testkit"
+)
+
+// peakMB returns the most memory that a process has held so far, or 0 once it has
+// exited. The figure that wait4 gives would include that of the process which forked it.
+func peakMB(pid int) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes float64
+	_, _ = fmt.Sscan(line, &kibibytes)
+	return kibibytes * 1024 / 1e6
+}
+
+// peakAtExit follows a process to its end, which for serve includes the reading of its whole run.
+func peakAtExit(pid int) (peak float64) {
+	for now := peakMB(pid); now > 0; now = peakMB(pid) {
+		peak = now
+		time.Sleep(time.Millisecond)
+	}
+	return peak
+}
+
+// BenchmarkMemory reports the peak of resident memory after 20,000 calls with
+// 1 KB results, and after 200,000. Both should be under 50 MB, and about equal.
+func BenchmarkMemory(b *testing.B) {
+	const tenth = 20_000
+	result := rows.resultFile(b, 1<<10)
+	report := func(b *testing.B, pid int, call func(calls int), stop func()) {
+		call(tenth)
+		b.ReportMetric(peakMB(pid), "MB@20k")
+		call(9 * tenth)
+		peak := peakMB(pid)
+		stop()
+		b.ReportMetric(max(peak, peakAtExit(pid)), "MB@200k")
+		b.ReportMetric(0, "ns/op")
+	}
+	wrap := func(flags ...string) func(*testing.B) {
+		return func(b *testing.B) {
+			for b.Loop() {
+				args := append(append([]string{"wrap"}, flags...), "--", program(b, "quickserver").Path, result)
+				client := connect(b, testkit.Command(b, args...))
+				report(b, client.cmd.Process.Pid, func(calls int) {
+					for range calls {
+						client.call()
+					}
+				}, func() { _ = client.in.Close() })
+			}
+		}
+	}
+	b.Run("wrap", wrap())
+	b.Run("wrap-faulted", wrap("--fault", "wrong_values"))
+	b.Run("serve", func(b *testing.B) {
+		const connections = 16
+		for b.Loop() {
+			shim := testkit.Serve(b, "--url", testkit.StartShim(b, program(b, "quickserver", result, "http")).URL+"/mcp")
+			load := newHTTPLoad(b, shim, connections)
+			report(b, shim.Pid, func(calls int) { load.run(calls / connections) }, func() { _ = shim.Signal(os.Interrupt) })
+		}
+	})
+}
