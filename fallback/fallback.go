@@ -13,9 +13,9 @@ import (
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
-// DefaultTimeout is half of what the official clients wait, which leaves the
+// defaultTimeout is half of what the official clients wait, which leaves the
 // secondary the other half.
-const DefaultTimeout = 30 * time.Second
+const defaultTimeout = 30 * time.Second
 
 // Rules say when a call goes to the secondary, and in what form.
 type Rules struct {
@@ -27,7 +27,7 @@ type Rules struct {
 	// AlwaysWrites sends a write to the secondary even if it may have landed.
 	AlwaysWrites bool
 	// Timeout bounds the wait for the primary, for a call that may be sent
-	// twice. Zero means DefaultTimeout.
+	// twice. Zero means 30 seconds.
 	Timeout time.Duration
 }
 
@@ -49,7 +49,7 @@ type State interface {
 // New returns the stage that chooses between primary and secondary.
 func New(primary call.Stage, secondary Secondary, rules Rules, state State) call.Stage {
 	if rules.Timeout <= 0 {
-		rules.Timeout = DefaultTimeout
+		rules.Timeout = defaultTimeout
 	}
 	return &stage{primary, secondary, rules, state}
 }

@@ -58,6 +58,7 @@ func (h *Handler) connect(server Server) (upstream, error) {
 	}), nil
 }
 
+// ServeHTTP answers one request of the streamable HTTP transport.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out := newResponder()
 	// Not the request's context: a call may outlive the response that began it.

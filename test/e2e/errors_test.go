@@ -157,7 +157,7 @@ func TestAReplyOverTheLimitBecomesAnError(t *testing.T) {
 
 func TestTheDefaultLimitIs64MiB(t *testing.T) {
 	t.Parallel()
-	rig := testkit.Route{Front: fake.Stdio, Upstream: fake.Stdio, Era: testkit.Legacy}.Start(t)
+	rig := stdioOnly.Start(t)
 	rig.Client.Send(testkit.Legacy.ToolCall("1", fake.Write, `{"text":"`+strings.Repeat("~", 64<<20)+`"}`))
 	contains(t, "the error", rig.Client.Reply("1").Text("error.message"), "64", "--max-message-size")
 	equal(t, "the writes", len(rig.Server.Writes()), 0)
