@@ -118,7 +118,7 @@ func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
 	} else if runs.IsResult(path) || filepath.Base(path) == experiment.ResultFile || errors.Is(err, jsonfile.ErrNewer) {
 		return nil, err
 	}
-	if _, err := trial.ReadAccount(path); errors.Is(err, fs.ErrNotExist) || !isFolder(path) {
+	if _, err := trial.ReadAccount(path); errors.Is(err, fs.ErrNotExist) {
 		run, err := r.judgeRun(runs.LedgerOf(path))
 		if err != nil {
 			return nil, err

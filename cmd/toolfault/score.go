@@ -108,10 +108,15 @@ func (s *scoreCommand) judge(path string, cfg *config.Config) (in score.Input, r
 		return in, result, err
 	}
 	// A trial brings its own words, task and scenarios.
-	account, _ := trial.ReadAccount(path)
+	account, err := trial.ReadAccount(path)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return in, result, err
+	}
 	settings, scenarios, err := trial.ReadSettings(path)
-	if err != nil {
+	if errors.Is(err, os.ErrNotExist) {
 		scenarios = cfg.Scenarios
+	} else if err != nil {
+		return in, result, err
 	} else if slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == settings.Task }) {
 		s.task = cmp.Or(s.task, settings.Task)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 
 	"github.com/toolfault/toolfault/internal/safefile"
 	"github.com/toolfault/toolfault/internal/textfile"
@@ -30,11 +31,8 @@ func Write[T any](path string, value T) error {
 
 // Read loads a file of a format up to version. Its errors call the content what.
 func Read[T any](path, what string, version int) (value T, err error) {
-	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeDevice != 0 {
-		return value, fmt.Errorf("%s is a device, and no %s", path, what)
-	}
-	data, err := os.ReadFile(path)
-	if errors.Is(err, os.ErrNotExist) {
+	data, err := content(path)
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return value, fmt.Errorf("there is no %s at %s: %w", what, path, os.ErrNotExist)
 	} else if err != nil {
 		return value, err
@@ -53,4 +51,13 @@ func Read[T any](path, what string, version int) (value T, err error) {
 		return value, fmt.Errorf("%s is damaged, or is no %s: %w", path, what, err)
 	}
 	return value, nil
+}
+
+// content limits only what may have no end, since whatever was stored must open.
+func content(path string) ([]byte, error) {
+	const mostPipedMiB = 256
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return textfile.Read(path, mostPipedMiB)
+	}
+	return os.ReadFile(path)
 }

@@ -30,9 +30,9 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 	}
 	p.leftovers(r)
 	if r.Dir != "" {
-		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, terminal.Clean(r.Dir))
+		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, terminal.ShellWord(terminal.Clean(r.Dir)))
 		if len(r.Findings) > 0 {
-			fmt.Fprintf(p, "To keep the first failure as a test: toolfault minimize %s -o repro.yaml\n", terminal.Clean(r.Dir))
+			fmt.Fprintf(p, "To keep the first failure as a test: toolfault minimize %s -o repro.yaml\n", terminal.ShellWord(terminal.Clean(r.Dir)))
 		}
 	}
 	_, err := io.WriteString(out, p.String())
@@ -50,7 +50,7 @@ func (p *page) cause(c experiment.Cause, style terminal.Style, suffix string) {
 	}
 	p.field("seen in", terminal.Count(c.Trials, "trial")+": "+cases)
 	p.field("fix", c.Fix)
-	p.field("ledger", "toolfault log "+c.Dir)
+	p.field("ledger", "toolfault log "+terminal.ShellWord(c.Dir))
 }
 
 func (p *page) cases(cases []experiment.Case) {
