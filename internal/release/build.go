@@ -105,7 +105,7 @@ func (r *release) compile(t target) (program string, err error) {
 	if r.version != "" {
 		flags += " " + version.LinkerFlag(r.version)
 	}
-	_, err = output(goFor(t, "build", "-trimpath", "-ldflags", flags, "-o", program, mainPackage))
+	_, err = output(goFor(t, "build", "-trimpath", "-buildvcs=auto", "-ldflags", flags, "-o", program, mainPackage))
 	return program, err
 }
 
