@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/report"
 	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/safefile"
 	"github.com/toolfault/toolfault/internal/terminal"
 )
 
@@ -135,12 +133,4 @@ func writeJUnit(path string, result *experiment.Result) error {
 		return err
 	}
 	return writeOutput(path, text.Bytes())
-}
-
-// writeOutput writes a file that a user asked for, and makes its folder if need be.
-func writeOutput(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return safefile.Write(path, content, 0o644)
 }

@@ -3,9 +3,12 @@ package main
 import (
 	"encoding/json"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/internal/safefile"
 	"github.com/toolfault/toolfault/internal/terminal"
 )
 
@@ -22,3 +25,11 @@ func printWarning(cmd *cobra.Command, warning string) {
 
 // asOneWord is text as it goes into a command that we print.
 func asOneWord(text string) string { return terminal.ShellWord(terminal.Clean(text)) }
+
+// writeOutput writes a file that a user asked for, and makes its folder if need be.
+func writeOutput(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return safefile.Write(path, content, 0o644)
+}
