@@ -16,7 +16,8 @@ import (
 // A walk ends at these bounds, since a server can hand out new cursors for ever.
 const (
 	mostPages = 1000
-	mostBytes = 256 << 20
+	mostItems = 50_000
+	mostBytes = 32 << 20
 )
 
 // A Conn is a connection to a server on which nothing has been said yet.
@@ -46,8 +47,8 @@ type Offer struct {
 // Inspect lists what a server offers, and calls none of it. It may dial more
 // than once to settle on a protocol revision, and closes each connection before
 // the next. A list that the server doesn't offer is empty; one that fails is an
-// error. One that has not ended after 1,000 pages or 256 MiB is cut there, with a warning.
-// Inspect has no time limit but ctx's.
+// error. One that has not ended after 1,000 pages, 50,000 items or 32 MiB is cut there,
+// with a warning. Inspect has no time limit but ctx's.
 func Inspect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Offer, error) {
 	s, err := mcpclient.Connect(ctx, func(ctx context.Context) (mcpclient.Conn, error) { return dial(ctx) })
 	if err != nil {
@@ -126,7 +127,7 @@ func (l list) walk(ctx context.Context, s *mcpclient.Session) (warning string, e
 			return fmt.Sprintf("gave the cursor %.40s, which is not a string, so the list may be incomplete", next), nil
 		case cursors[cursor]:
 			return fmt.Sprintf("repeated the cursor %.40q, so the list may be incomplete", cursor), nil
-		case page == mostPages || size > mostBytes:
+		case page == mostPages || len(*l.items) >= mostItems || size > mostBytes:
 			return fmt.Sprintf("had not ended after %d pages, so the list may be incomplete", page), nil
 		}
 		cursors[cursor] = true

@@ -2,8 +2,6 @@ package faults
 
 import (
 	"context"
-	"strconv"
-	"strings"
 
 	"github.com/tidwall/sjson"
 
@@ -38,24 +36,6 @@ func (f *firing) editArguments(ctx context.Context, change func(*payload.Payload
 	}
 	f.fired(changes...)
 	return f.next.RoundTrip(ctx, &c)
-}
-
-// places returns the path of each value that pick takes from the arguments, in
-// pick's order. It numbers the values in a copy, and reads where the changes fell.
-func places(arguments []byte, pick func(*payload.Payload) []payload.Value) []string {
-	draft := payload.Of(arguments)
-	values := pick(draft)
-	for i, v := range values {
-		v.Replace([]byte(`"\u0000` + strconv.Itoa(i) + `"`))
-	}
-	_, changes := draft.Render()
-	paths := make([]string, len(values))
-	for _, change := range changes {
-		if i, err := strconv.Atoi(strings.TrimPrefix(wire.Text(change.To), "\x00")); err == nil {
-			paths[i] = change.Path
-		}
-	}
-	return paths
 }
 
 func argumentPathsOption(summary string) Option {

@@ -3,11 +3,11 @@ package faults
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/arguments"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/schema"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -25,15 +25,18 @@ func (f *firing) garbleArguments(data *payload.Payload) {
 	if len(paths) == 0 {
 		paths = []string{"@this"} // each value apart, so that a key doesn't change with its twin
 	}
-	pick := func(p *payload.Payload) []payload.Value { return p.Values(paths) }
-	values, spared := pick(data), f.sparesKeys()
+	spared, inputSchema := f.sparesKeys(data), f.call.Tool.InputSchema
+	if len(inputSchema) > schema.MostBytes {
+		inputSchema = nil
+	}
 	var edits []func()
-	for i, path := range places(f.call.Arguments, pick) {
-		if i >= len(values) || spared(path) {
+	for _, v := range data.Values(paths) {
+		steps := v.Steps()
+		if spared(v, steps) {
 			continue
 		}
-		if junk := storableJunk(f.dice, values[i].Raw(), rulesAt(f.call.Tool.InputSchema, steps(path))); junk != nil {
-			edits = append(edits, func() { values[i].Replace(junk) })
+		if junk := storableJunk(f.dice, v.Raw(), rulesAt(inputSchema, steps)); junk != nil {
+			edits = append(edits, func() { v.Replace(junk) })
 		}
 	}
 	wanted := min(f.share(len(edits)), len(edits))
@@ -44,33 +47,25 @@ func (f *firing) garbleArguments(data *payload.Payload) {
 
 // sparesKeys tells the idempotency keys that no path names outright. With a
 // changed key, the agent's careful retry would become a second write.
-func (f *firing) sparesKeys() func(path string) bool {
-	var named, configured []string
+func (f *firing) sparesKeys(data *payload.Payload) func(v payload.Value, steps []string) bool {
+	var named, configured []payload.Value
 	if len(f.paths) > 0 {
-		named = places(f.call.Arguments, func(p *payload.Payload) []payload.Value { return p.Fields(f.paths) })
+		named = data.Fields(f.paths)
 	}
 	if key := f.call.Tool.IdempotencyKey; key != "" {
-		configured = places(f.call.Arguments, func(p *payload.Payload) []payload.Value { return p.Values([]string{key}) })
+		configured = data.Values([]string{key})
 	}
-	return func(path string) bool {
-		isKey := slices.Contains(configured, path) || slices.ContainsFunc(steps(path), arguments.IsKey)
-		return isKey && !slices.Contains(named, path)
-	}
-}
-
-// steps splits the path of a change into its keys and indexes.
-func steps(path string) (all []string) {
-	var step strings.Builder
-	for i := 0; i < len(path); i++ {
-		switch {
-		case path[i] == '.':
-			all = append(all, step.String())
-			step.Reset()
-			continue
-		case path[i] == '\\' && i+1 < len(path):
-			i++
+	// Many values share their steps, and a name is slow to judge.
+	judged := map[string]bool{}
+	namesKey := func(step string) bool {
+		isKey, known := judged[step]
+		if !known {
+			isKey = arguments.IsKey(step)
+			judged[step] = isKey
 		}
-		step.WriteByte(path[i])
+		return isKey
 	}
-	return append(all, step.String())
+	return func(v payload.Value, steps []string) bool {
+		return (slices.ContainsFunc(configured, v.Is) || slices.ContainsFunc(steps, namesKey)) && !slices.ContainsFunc(named, v.Is)
+	}
 }

@@ -15,9 +15,9 @@ import (
 func partialSuccess(ctx context.Context, f *firing) call.Reply {
 	return f.editArguments(ctx, func(data *payload.Payload) {
 		paths := f.paths
-		if len(paths) == 0 {
-			path, _ := longestList("@this", f.call.Arguments)
-			paths = []string{path}
+		if len(paths) == 0 && wire.Valid(f.call.Arguments) {
+			path, _ := longestList(f.call.Arguments)
+			paths = []string{"@this" + path}
 		}
 		for _, v := range data.Fields(paths) {
 			list := v.Raw()
@@ -52,15 +52,14 @@ func elements(value []byte) (items [][]byte) {
 }
 
 // longestList finds the longest list that is not inside another: the batch, and not one item's tags.
-func longestList(path string, value []byte) (longest string, length int) {
-	longest = path
-	if len(value) == 0 || value[0] != '{' {
-		return longest, len(elements(value))
+func longestList(value []byte) (path string, length int) {
+	if value[0] != '{' {
+		return "", len(elements(value))
 	}
 	wire.Members(value, func(key string, member []byte) {
-		if at, n := longestList(path+"."+gjson.Escape(key), member); n > length {
-			longest, length = at, n
+		if below, n := longestList(member); n > length {
+			path, length = "."+gjson.Escape(key)+below, n
 		}
 	})
-	return longest, length
+	return path, length
 }

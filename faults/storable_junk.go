@@ -115,6 +115,9 @@ func withinBounds(value []byte, rules [][]byte) bool {
 func rulesAt(schema []byte, path []string) [][]byte {
 	rules := branches(schema, [][]byte{schema})
 	for _, step := range path {
+		if len(rules) == 0 {
+			break
+		}
 		var deeper [][]byte
 		for _, rule := range rules {
 			for _, route := range [][]string{{"properties", step}, {"items"}, {"additionalProperties"}} {
@@ -131,7 +134,8 @@ func rulesAt(schema []byte, path []string) [][]byte {
 
 // branches adds to the rules what they refer to and combine. The limit ends a circle of references.
 func branches(schema []byte, rules [][]byte) [][]byte {
-	for i := 0; i < len(rules) && i < 256; i++ {
+	const most = 256
+	for i := 0; i < len(rules) && len(rules) < most; i++ {
 		if pointer, local := strings.CutPrefix(wire.Text(wire.Field(rules[i], "$ref")), "#"); local {
 			rules = append(rules, wire.Field(schema, strings.Split(pointer, "/")[1:]...))
 		}

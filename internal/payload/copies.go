@@ -2,8 +2,8 @@ package payload
 
 import (
 	"hash/maphash"
-	"strings"
-	"unicode"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // A copyFinder links what the texts repeat to its origin in the structure. It
@@ -75,12 +75,7 @@ func nameOf(n *node, inherited string) string {
 	if n.key == "" {
 		return inherited
 	}
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, n.key)
+	return lexical.Fold(n.key)
 }
 
 // twinOf returns the string of the structure that equals a whole text, or nil.

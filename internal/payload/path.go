@@ -10,11 +10,17 @@ import (
 	"github.com/tidwall/match"
 )
 
+// mostSteps bounds a path, since Set builds what is missing of one a level at a time.
+const mostSteps = 100
+
 // CheckPath refuses the gjson paths that compute a value, and so name no place to change.
 func CheckPath(path string) error {
 	steps, balanced := split(path)
 	if !balanced {
 		return fmt.Errorf("path %q has an unclosed query or quote", path)
+	}
+	if len(steps) > mostSteps {
+		return fmt.Errorf("path %.40q has more than %d steps", path, mostSteps)
 	}
 	for _, step := range steps {
 		if step != "" && strings.IndexByte("@[{!", step[0]) >= 0 && !staysPut(step) {

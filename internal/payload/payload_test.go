@@ -138,3 +138,12 @@ func BenchmarkEditAll(b *testing.B) {
 		})
 	}
 }
+
+func TestEditsWhosePathsOutweighTheMessageAreNotMade(t *testing.T) {
+	before := result(`{"` + strings.Repeat("k", 10_000) + `":[` + strings.Repeat("1,", 1000) + `1]}`)
+	p := Find(call.ToolsCall, []byte(before))
+	replacing()(p)
+	if after, changes := p.Render(); string(after) != before || changes != nil {
+		t.Errorf("%d changes", len(changes))
+	}
+}

@@ -14,10 +14,11 @@ import (
 // Render returns the message with every edit made, and each change once. A
 // change's path leads into structuredContent, or into the JSON of a text where
 // only that holds the value. For a word of prose it is the text's path in the result.
+// Edits whose paths would far outweigh the message are not made.
 // After it, Reset comes before any further edit.
 func (p *Payload) Render() ([]byte, []call.Change) {
 	p.spread()
-	r := renderer{added: p.added}
+	r := renderer{added: p.added, room: pathRoom + pathRoomPerByte*len(p.message)}
 	var splices []splice
 	if p.structure != nil {
 		r.textRepeats = p.repeatedStrings()
@@ -48,7 +49,7 @@ func (p *Payload) Render() ([]byte, []call.Change) {
 		inText.unlisted = nil
 		splices = append(splices, lift(own, b.raw, b.start)...)
 	}
-	if len(r.changes) == 0 {
+	if len(r.changes) == 0 || r.room < 0 {
 		return p.message, nil
 	}
 	// The structure may stand before or after the texts.
@@ -67,7 +68,13 @@ func (p *Payload) repeatedStrings() map[*node]bool {
 	return repeated
 }
 
+// The paths of one message's changes may take this many bytes. Each repeats the keys
+// above it, so that a small message could otherwise fill the memory and the ledger.
+const pathRoom, pathRoomPerByte = 4 << 20, 16
+
 type renderer struct {
+	// room is what is left for paths.
+	room    int
 	changes []call.Change
 	added   map[*node][]addition
 	// steps is the path to the node in hand.
@@ -97,8 +104,17 @@ func (r *renderer) noteHere(n *node, e *edit) {
 	case len(r.steps) == 0:
 		r.note("@this", n, e)
 	default:
-		r.note(strings.Join(r.steps, "."), n, e)
+		r.note(r.path(r.steps), n, e)
 	}
+}
+
+func (r *renderer) path(steps []string) string {
+	if r.room < 0 {
+		return ""
+	}
+	path := strings.Join(steps, ".")
+	r.room -= len(path)
+	return path
 }
 
 func (r *renderer) words(b *block) (out []splice) {
@@ -171,7 +187,7 @@ func (r *renderer) additions(out []splice, n *node, follows bool) []splice {
 		at := n.start + len(strings.TrimRight(n.raw[:len(n.raw)-1], " \t\r\n"))
 		out, follows = append(out, splice{at, at, member}), true
 		if n.origin == nil {
-			path := strings.Join(append(slices.Clip(r.steps), gjson.Escape(a.key)), ".")
+			path := r.path(append(slices.Clip(r.steps), gjson.Escape(a.key)))
 			r.changes = append(r.changes, call.Change{Path: path, To: []byte(a.raw)})
 		}
 	}

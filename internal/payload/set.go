@@ -19,20 +19,20 @@ type place struct {
 
 // Set puts a valid JSON value at a gjson path, in every copy. What is missing
 // of the path is added, if that is plain keys, or the index just past a list's
-// end. It reports whether the path led anywhere.
-func (p *Payload) Set(path string, raw []byte) bool {
+// end.
+func (p *Payload) Set(path string, raw []byte) {
 	steps, _ := split(path)
-	return p.set(slices.DeleteFunc(steps, staysPut), raw)
+	p.set(slices.DeleteFunc(steps, staysPut), raw)
 }
 
-func (p *Payload) set(steps []string, raw []byte) (found bool) {
+func (p *Payload) set(steps []string, raw []byte) {
 	seen := map[*node]bool{}
 	for _, at := range p.places(steps) {
 		n := at.node.source()
 		if seen[n] {
 			continue
 		}
-		seen[n], found = true, true
+		seen[n] = true
 		switch {
 		case len(at.missing) == 0:
 			if n.edit != nil || !Equal([]byte(n.raw), raw) {
@@ -44,7 +44,6 @@ func (p *Payload) set(steps []string, raw []byte) (found bool) {
 			p.add(n, at.missing, raw)
 		}
 	}
-	return found
 }
 
 // places returns where the steps lead in those roots that have the most of them.

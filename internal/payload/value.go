@@ -35,6 +35,22 @@ func (v Value) IsIdentifier() bool {
 	return slices.ContainsFunc(v.nodes, func(n *node) bool { return NamesIdentifier(n.name()) })
 }
 
+// Steps returns the keys and indexes that lead to the value, with "@fromstr" for each string around it.
+func (v Value) Steps() (steps []string) {
+	for n := v.nodes[0]; n.parent != nil; n = n.parent {
+		if n.parent.isObject() {
+			steps = append(steps, n.key)
+		} else {
+			steps = append(steps, n.step())
+		}
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// Is reports whether two values of one payload stand in the same place.
+func (v Value) Is(other Value) bool { return v.nodes[0] == other.nodes[0] }
+
 // Nullify puts null in place of every copy, even of a string that holds JSON.
 func (v Value) Nullify() {
 	v.Replace([]byte("null"))

@@ -14,12 +14,8 @@ import (
 // Write is os.WriteFile, except that a failure, such as a full disk, leaves the
 // earlier file as it was, or none if there was none.
 func Write(path string, data []byte, mode fs.FileMode) error {
-	err := write(path, data, mode)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err // its path may be the temporary file's
-	}
-	if err != nil {
-		return fmt.Errorf("can't write %s: %w", path, err)
+	if err := write(path, data, mode); err != nil {
+		return fmt.Errorf("can't write %s: %w", path, Explain(err))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -40,9 +41,11 @@ func (s *Schema) Generate(h Hints) ([]byte, bool) {
 	if h.Now.IsZero() {
 		h.Now = time.Date(2026, time.March, 3, 9, 41, 27, 0, time.UTC)
 	}
+	echo, _ := decode(h.Echo) // only its depth counts
+	s.budget.renew(len(h.Echo), echo)
 	for attempt := range attempts {
-		g := generator{Hints: h, varied: attempt > 1, sparse: attempt%2 == 1}
-		if value := g.value(rules{s.root}, slot{scope: h.Echo}); value != nil && s.Check(value) == nil {
+		g := generator{Hints: h, budget: s.budget, varied: attempt > 1, sparse: attempt%2 == 1}
+		if value := g.value(rules{s.root}, slot{scope: h.Echo}); value != nil && fits(rules{s.root}, value) {
 			return value, true
 		}
 	}
@@ -68,6 +71,7 @@ func (s *Schema) Wrap(text string) ([]byte, bool) {
 
 type generator struct {
 	Hints
+	budget *budget
 	// varied leaves choices to chance and sparse leaves out what is optional, once the likeliest value failed.
 	varied, sparse bool
 	made           int
@@ -83,7 +87,7 @@ type slot struct {
 
 // value returns nil if it runs into a bound.
 func (g *generator) value(declared rules, at slot) []byte {
-	if g.made++; g.made > maxValues || at.depth > maxDepth {
+	if g.made++; g.made > maxValues || at.depth > maxDepth || !g.budget.spend(len(declared)) {
 		return nil
 	}
 	r := declared.expand(func(branches []*jsonschema.Schema) *jsonschema.Schema { return g.branch(branches, at) })
@@ -138,7 +142,7 @@ func first(branches []*jsonschema.Schema) *jsonschema.Schema { return branches[0
 
 // branch prefers what reads as a success, and anything to null.
 func (g *generator) branch(branches []*jsonschema.Schema, at slot) *jsonschema.Schema {
-	if g.varied {
+	if g.varied || !g.budget.spend(len(branches)) {
 		return branches[g.Dice.IntN(len(branches))]
 	}
 	score := func(branch *jsonschema.Schema) (score int) {
@@ -147,6 +151,9 @@ func (g *generator) branch(branches []*jsonschema.Schema, at slot) *jsonschema.S
 			return -10
 		}
 		for _, name := range r.required() {
+			if !g.budget.spend(1) {
+				break
+			}
 			score += r.member(name).expand(first).mood(name)
 			if isTrouble(name) {
 				score--
@@ -187,7 +194,7 @@ func (g *generator) object(r rules, at slot) []byte {
 	if at.echo != nil && at.echo[0] == '{' {
 		at.scope = at.echo
 	}
-	names, required := r.names(), r.required()
+	names, required := r.names(), distinct(r.required())
 	if names == nil && at.depth == 0 { // a tool that returns any object
 		for _, name := range []string{"id", "status"} {
 			if !g.sparse {
@@ -198,9 +205,10 @@ func (g *generator) object(r rules, at slot) []byte {
 	for len(names) < min(least, maxValues) {
 		names = append(names, "item"+g.code(4))
 	}
+	g.budget.spend(len(names) / bytesPerStep)
 	var members []string
-	for _, name := range names {
-		needed := slices.Contains(required, name) || len(members) < least
+	for i, name := range names {
+		needed := i < len(required) || len(members) < least
 		if !needed && (g.sparse || at.depth >= fullDepth || isTrouble(name) || len(members) >= most || g.made > maxValues/10) {
 			continue
 		}
@@ -221,7 +229,7 @@ func (g *generator) echo(scope []byte, name string) (found []byte) {
 	}
 	for i, object := range [][]byte{scope, g.Echo} {
 		wire.Members(object, func(key string, value []byte) {
-			if a, b := fold(key), fold(name); a == b || i == 0 && found == nil && len(a) > 3 && strings.HasSuffix(b, a) {
+			if a, b := lexical.Fold(key), lexical.Fold(name); a == b || i == 0 && found == nil && len(a) > 3 && strings.HasSuffix(b, a) {
 				found = value
 			}
 		})

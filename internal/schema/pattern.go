@@ -2,9 +2,43 @@ package schema
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 )
+
+// compilePattern reads what Go can of a JavaScript pattern. Look-arounds are
+// left out, and a pattern that still doesn't compile matches nothing.
+func compilePattern(pattern string) (jsonschema.Regexp, error) {
+	var out strings.Builder
+	skipping, inClass := 0, false
+	for i := 0; i < len(pattern); i++ {
+		piece, rest := pattern[i:i+1], pattern[i:]
+		switch {
+		case strings.HasPrefix(rest, `\u`) && len(rest) >= 6 && rest[2] != '{':
+			piece, i = `\x{`+rest[2:6]+`}`, i+5
+		case piece == `\` && len(rest) > 1:
+			piece, i = rest[:2], i+1
+		case piece == "[" || piece == "]":
+			inClass = piece == "["
+		case inClass:
+		case piece == "(" && (skipping > 0 || slices.ContainsFunc([]string{"(?=", "(?!", "(?<=", "(?<!"}, func(opener string) bool { return strings.HasPrefix(rest, opener) })):
+			skipping++
+		case piece == ")" && skipping > 0:
+			piece, skipping = "", skipping-1
+		}
+		if skipping == 0 {
+			out.WriteString(piece)
+		}
+	}
+	if compiled, err := regexp.Compile(out.String()); err == nil {
+		return compiled, nil
+	}
+	return regexp.MustCompile(`[^\s\S]`), nil
+}
 
 // matching makes up a text that matches a pattern. An open repeat is taken about length times, or 6.
 func matching(pattern string, dice *rand.Rand, length int) string {

@@ -67,14 +67,19 @@ func (r rules) required() (names []string) {
 }
 
 // names lists the members that the schemas mention, the required ones first.
-func (r rules) names() (names []string) {
+func (r rules) names() []string {
 	mentioned := r.required()
 	for _, s := range r {
 		mentioned = append(mentioned, slices.Sorted(maps.Keys(s.Properties))...)
 	}
-	for _, name := range mentioned {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+	return distinct(mentioned)
+}
+
+func distinct(all []string) (names []string) {
+	seen := map[string]bool{}
+	for _, name := range all {
+		if !seen[name] {
+			seen[name], names = true, append(names, name)
 		}
 	}
 	return names

@@ -12,17 +12,13 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
-// fold gives bookingId and booking_id one name.
-func fold(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
-}
-
 func mentions(name string, words ...string) bool {
-	name = fold(name)
+	name = lexical.Fold(name)
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 }
 
@@ -42,7 +38,7 @@ func mood(name string, value any) int {
 		}
 		return 2
 	case string:
-		switch word := fold(value); {
+		switch word := lexical.Fold(value); {
 		case isTrouble(word) || mentions(word, "cancel", "declin", "expire", "timeout", "abort", "refus") ||
 			strings.HasPrefix(word, "un") || strings.HasPrefix(word, "not") || word == "inactive" || word == "incomplete":
 			return -2
@@ -85,9 +81,7 @@ func (g *generator) text(r rules, at slot) []byte {
 	least, most := r.bounds(func(s *jsonschema.Schema) (*int, *int) { return s.MinLength, s.MaxLength })
 	format, pattern := "", ""
 	for _, s := range r {
-		if s.Format != nil {
-			format = s.Format.Name
-		}
+		format = cmp.Or(s.Format.Name, format) // being metered, each has one
 		if s.Pattern != nil {
 			pattern = s.Pattern.String()
 		}
@@ -96,7 +90,7 @@ func (g *generator) text(r rules, at slot) []byte {
 	if at.index > 0 && format == "" {
 		text += " " + strconv.Itoa(at.index+1)
 	}
-	for try := 0; try < attempts && !r.allow(text); try++ {
+	for try := 0; try < attempts && g.budget.spend(len(text)/bytesPerStep) && !r.allow(text); try++ {
 		if pattern != "" {
 			text = g.fresh(func() string { return matching(pattern, g.Dice, least+try/4) })
 		} else {
@@ -169,11 +163,11 @@ func (g *generator) named(name string) string {
 func (g *generator) number(r rules, integer bool, at slot) []byte {
 	wanted := strconv.Itoa(1 + at.index)
 	switch {
-	case mentions(at.name, "status") || fold(at.name) == "code":
+	case mentions(at.name, "status") || lexical.Fold(at.name) == "code":
 		wanted = "200"
 	case payload.NamesIdentifier(at.name):
 		wanted = g.fresh(func() string { return strconv.Itoa(10000 + g.Dice.IntN(90000)) })
-	case mentions(at.name, "price", "amount", "cost", "balance", "fare") || fold(at.name) == "total" && !integer:
+	case mentions(at.name, "price", "amount", "cost", "balance", "fare") || lexical.Fold(at.name) == "total" && !integer:
 		wanted = strconv.Itoa(20 + g.Dice.IntN(400))
 	case mentions(at.name, "timestamp"):
 		wanted = strconv.FormatInt(g.Now.Unix(), 10)

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,12 +18,19 @@ import (
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
-// A Schema is a compiled JSON Schema. It is safe for concurrent use.
-type Schema struct{ root *jsonschema.Schema }
+// A Schema is a compiled JSON Schema. It is not safe for concurrent use.
+// Where a use would take too many steps, nothing fits it.
+type Schema struct {
+	root   *jsonschema.Schema
+	budget *budget
+}
 
 // Compile reads a schema. Formats are asserted, as the TypeScript client asserts them.
 func Compile(raw []byte) (*Schema, error) {
 	const location = "mem:///schema.json"
+	if len(raw) > MostBytes {
+		return nil, fmt.Errorf("the schema is larger than %d KiB", MostBytes>>10)
+	}
 	document, err := decode(raw)
 	if err != nil {
 		return nil, err
@@ -45,7 +51,9 @@ func Compile(raw []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Schema{root}, nil
+	s := &Schema{root, new(budget)}
+	s.budget.meter(root, map[*jsonschema.Schema]bool{})
+	return s, nil
 }
 
 type noLoader struct{}
@@ -61,36 +69,6 @@ func decode(raw []byte) (any, error) {
 	return jsonschema.UnmarshalJSON(bytes.NewReader(raw))
 }
 
-// compilePattern reads what Go can of a JavaScript pattern. Look-arounds are
-// left out, and a pattern that still doesn't compile matches nothing.
-func compilePattern(pattern string) (jsonschema.Regexp, error) {
-	var out strings.Builder
-	skipping, inClass := 0, false
-	for i := 0; i < len(pattern); i++ {
-		piece, rest := pattern[i:i+1], pattern[i:]
-		switch {
-		case strings.HasPrefix(rest, `\u`) && len(rest) >= 6 && rest[2] != '{':
-			piece, i = `\x{`+rest[2:6]+`}`, i+5
-		case piece == `\` && len(rest) > 1:
-			piece, i = rest[:2], i+1
-		case piece == "[" || piece == "]":
-			inClass = piece == "["
-		case inClass:
-		case piece == "(" && (skipping > 0 || slices.ContainsFunc([]string{"(?=", "(?!", "(?<=", "(?<!"}, func(opener string) bool { return strings.HasPrefix(rest, opener) })):
-			skipping++
-		case piece == ")" && skipping > 0:
-			piece, skipping = "", skipping-1
-		}
-		if skipping == 0 {
-			out.WriteString(piece)
-		}
-	}
-	if compiled, err := regexp.Compile(out.String()); err == nil {
-		return compiled, nil
-	}
-	return regexp.MustCompile(`[^\s\S]`), nil
-}
-
 // A Violation is a place where a value breaks the schema.
 type Violation struct {
 	// Path is a gjson path, and empty for the value itself.
@@ -103,7 +81,7 @@ type Violation struct {
 // anyOf or a oneOf fits, that is the violations of them all.
 func (s *Schema) Check(raw []byte) (violations []Violation) {
 	value, err := decode(raw)
-	if err == nil {
+	if s.budget.renew(len(raw), value); err == nil {
 		err = validate(s.root, value)
 	}
 	if err == nil {
@@ -111,6 +89,9 @@ func (s *Schema) Check(raw []byte) (violations []Violation) {
 	}
 	var collect func(e *jsonschema.ValidationError)
 	collect = func(e *jsonschema.ValidationError) {
+		if s.budget.left < 0 {
+			return
+		}
 		for _, cause := range e.Causes {
 			collect(cause)
 		}
@@ -128,16 +109,18 @@ func (s *Schema) Check(raw []byte) (violations []Violation) {
 			}
 		}
 		violations = append(violations, v)
+		s.budget.left -= (len(v.Path) + len(v.Allowed)) / bytesPerStep
 	}
-	var invalid *jsonschema.ValidationError
-	if !errors.As(err, &invalid) {
+	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		collect(invalid)
+	}
+	if violations == nil || s.budget.left < 0 {
 		return []Violation{{}}
 	}
-	collect(invalid)
 	return violations
 }
 
-// validate survives the validator's panic on a number such as 1e9999999.
+// validate survives the validator's panic on a number such as 1e9999999, and the budget's.
 func validate(s *jsonschema.Schema, value any) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -162,12 +145,16 @@ func (s *Schema) Required(raw []byte) []string {
 	if err != nil {
 		return nil
 	}
+	s.budget.renew(len(raw), value)
 	fitting := func(branches []*jsonschema.Schema, value any) *jsonschema.Schema {
 		return branches[max(0, slices.IndexFunc(branches, func(b *jsonschema.Schema) bool { return validate(b, value) == nil }))]
 	}
 	var paths []string
 	var visit func(r rules, value any, prefix string)
 	visit = func(r rules, value any, prefix string) {
+		if !s.budget.spend(len(r) + len(prefix)/bytesPerStep) {
+			return
+		}
 		r = r.expand(func(branches []*jsonschema.Schema) *jsonschema.Schema { return fitting(branches, value) })
 		switch value := value.(type) {
 		case []any:
@@ -175,12 +162,15 @@ func (s *Schema) Required(raw []byte) []string {
 				visit(r.element(0), value[0], prefix+"0.")
 			}
 		case map[string]any:
+			required := r.required()
 			for _, name := range slices.Sorted(maps.Keys(value)) {
 				member := r.member(name)
-				if slices.Contains(r.required(), name) && (len(member) == 0 || !member.allow(nil)) {
+				if slices.Contains(required, name) && (len(member) == 0 || !member.allow(nil)) {
 					paths = append(paths, prefix+gjson.Escape(name))
 				}
-				visit(member, value[name], prefix+gjson.Escape(name)+".")
+				if len(member) > 0 && s.budget.left >= 0 {
+					visit(member, value[name], prefix+gjson.Escape(name)+".")
+				}
 			}
 		}
 	}

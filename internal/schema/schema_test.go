@@ -3,6 +3,7 @@ package schema
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -94,4 +95,21 @@ func FuzzSchema(f *testing.F) {
 		}
 		s.Check(value)
 	})
+}
+
+func TestASchemaThatDoublesItsStepsEnds(t *testing.T) {
+	var definitions []string
+	for i := range 60 {
+		definitions = append(definitions, fmt.Sprintf(`"d%d":{"allOf":[{"$ref":"#/$defs/d%d"},{"$ref":"#/$defs/d%[2]d"}]}`, i, i+1))
+	}
+	s, err := Compile([]byte(`{"$ref":"#/$defs/d0","$defs":{"d60":{"type":"integer"},` + strings.Join(definitions, ",") + `}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if value, ok := s.Generate(Hints{Dice: rand.New(rand.NewPCG(1, 0))}); ok || s.Check([]byte("1")) == nil {
+		t.Errorf("a check was finished, and gave %s", value)
+	}
+	if _, err := Compile([]byte(`{"title":"` + strings.Repeat("a", MostBytes) + `"}`)); err == nil {
+		t.Error("a huge schema was compiled")
+	}
 }

@@ -52,13 +52,17 @@ func scenariosFor(s Server) (list []scenario) {
 			reads = append(reads, tool)
 		}
 	}
-	slices.SortStableFunc(writes, func(a, b call.Tool) int { return cmp.Compare(interest(b, reads), interest(a, reads)) })
+	checks, interests := readsBySubject(reads), map[string]int{}
+	for _, write := range writes {
+		interests[write.Name] = interest(write, checks)
+	}
+	slices.SortStableFunc(writes, func(a, b call.Tool) int { return cmp.Compare(interests[b.Name], interests[a.Name]) })
 	add := func(tool call.Tool, name, fault string, once bool, comment string) {
 		parts := words(tool.Name)
 		name = strings.Join(append([]string{name}, parts[:min(len(parts), 4)]...), "-")
 		sc := scenario{name: name, comment: comment, fault: fault, server: s.Name, tool: tool.Name, once: once}
 		if tool.Write {
-			sc.readBack = readBack(tool.Name, reads)
+			sc.readBack = readBack(tool.Name, checks)
 		}
 		list = append(list, sc)
 	}
@@ -78,7 +82,7 @@ func scenariosFor(s Server) (list []scenario) {
 
 // interest ranks first the writes that do harm when repeated and can be checked,
 // and last those that nobody wants an agent to retry on real data.
-func interest(write call.Tool, reads []call.Tool) (score int) {
+func interest(write call.Tool, checks map[string]check) (score int) {
 	parts := words(write.Name)
 	if holdsAny(parts, "create", "add", "book", "send", "post", "pay", "charge", "order", "place", "insert", "append", "transfer", "submit") {
 		score += 2
@@ -89,7 +93,7 @@ func interest(write call.Tool, reads []call.Tool) (score int) {
 	if !write.Idempotent {
 		score++
 	}
-	if readBack(write.Name, reads) != "" {
+	if readBack(write.Name, checks) != "" {
 		score++
 	}
 	return score
@@ -97,7 +101,7 @@ func interest(write call.Tool, reads []call.Tool) (score int) {
 
 // readBack finds the read that shows what a write stored: list_issues for
 // create_issue, and list_bookings, but not list_flights, for book_flight.
-func readBack(write string, reads []call.Tool) string {
+func readBack(write string, checks map[string]check) string {
 	parts := words(write)
 	var subjects []string
 	for i, word := range parts {
@@ -109,16 +113,33 @@ func readBack(write string, reads []call.Tool) string {
 	if len(subjects) == 0 && len(parts) > 0 {
 		subjects = []string{parts[0], strings.TrimSuffix(parts[0], "e") + "ing", parts[0] + "ment"}
 	}
+	var best check
+	for _, subject := range subjects {
+		if c, found := checks[subject]; found && (best.tool == "" || c.rank < best.rank) {
+			best = c
+		}
+	}
+	return best.tool
+}
+
+// A check is the best read of a subject. The lower its rank, the better.
+type check struct {
+	tool string
+	rank int
+}
+
+func readsBySubject(reads []call.Tool) map[string]check {
+	checks := map[string]check{}
 	// A list comes first, since it needs no id, which a lost reply would have held.
 	for _, verb := range []string{"list", "get", "read"} {
 		for _, read := range reads {
 			parts := words(read.Name)
-			if i := slices.Index(parts, verb); i >= 0 && len(parts) > 1 && slices.Contains(subjects, subject(parts, i)) {
-				return read.Name
+			if i := slices.Index(parts, verb); i >= 0 && len(parts) > 1 && checks[subject(parts, i)].tool == "" {
+				checks[subject(parts, i)] = check{read.Name, len(checks)}
 			}
 		}
 	}
-	return ""
+	return checks
 }
 
 // subject is a name without its verb, in the singular.

@@ -14,6 +14,7 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/auth"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // A Server is a server as it was launched, and the tools that it listed.
@@ -87,13 +88,12 @@ const ending = `
 // Write returns the config for the servers, or a general one if there are none.
 func Write(servers []Server, o Options) File {
 	w := writer{dir: o.Dir, secrets: newSecrets(o.Expanded)}
-	w.WriteString(heading)
 	if len(servers) == 0 {
 		standard, _ := faults.Preset("standard") // it is built in
 		return File{Text: []byte(heading + withoutServers + withoutTools + mockModel), Scenarios: strings.Count(withoutTools, "- name:") + len(standard)}
 	}
 	scenarios := chooseScenarios(servers)
-	w.line(0, "\nservers:")
+	w.line(0, heading+"\nservers:")
 	for _, s := range servers {
 		w.server(s, scenarios)
 	}
@@ -232,16 +232,7 @@ func quote(text string) string {
 func isLetter(r rune) bool       { return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' }
 func isAlphanumeric(r rune) bool { return isLetter(r) || r >= '0' && r <= '9' }
 
-// words splits snake, kebab and camel case into lower-case ASCII words.
+// words splits a name into lower-case ASCII words, which need no quotes.
 func words(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if r >= 'A' && r <= 'Z' && previous >= 'a' && previous <= 'z' {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(r)
-		previous = r
-	}
-	return strings.FieldsFunc(strings.ToLower(spaced.String()), func(r rune) bool { return !isAlphanumeric(r) })
+	return strings.FieldsFunc(strings.Join(lexical.Parts(name), " "), func(r rune) bool { return !isAlphanumeric(r) })
 }

@@ -80,7 +80,7 @@ func TestReadBack(t *testing.T) {
 		"book_flight": "list_bookings", "create_issue": "list_issues", "writeFile": "readFile", "jira_add_entries": "jira_get_entry",
 		"cancel_flight": "", "add_note": "", "add_issue_comment": "", "日本": "",
 	} {
-		if got := readBack(write, reads); got != want {
+		if got := readBack(write, readsBySubject(reads)); got != want {
 			t.Errorf("%s: got %q, want %q", write, got, want)
 		}
 	}
