@@ -113,11 +113,12 @@ func (s *scoreCommand) judge(path string, cfg *config.Config) (in score.Input, r
 		return in, result, err
 	}
 	settings, scenarios, err := trial.ReadSettings(path)
-	if errors.Is(err, os.ErrNotExist) {
+	switch {
+	case errors.Is(err, os.ErrNotExist):
 		scenarios = cfg.Scenarios
-	} else if err != nil {
+	case err != nil:
 		return in, result, err
-	} else if slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == settings.Task }) {
+	case slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == settings.Task }):
 		s.task = cmp.Or(s.task, settings.Task)
 	}
 	if s.answer == "" {

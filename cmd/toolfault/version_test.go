@@ -15,5 +15,5 @@ func TestVersionCommand(t *testing.T) {
 		expectRun(t, line, 0, "toolfault "+info.Version+" (", runtime.Version(), info.OS+"/"+info.Arch)
 	}
 	expectRun(t, "", 0, "Available Commands")
-	expectRun(t, "verison", exitUsage, "unknown command", "version")
+	expectRun(t, "versiom", exitUsage, "unknown command", "version")
 }
