@@ -10,7 +10,6 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/suggest"
 )
 
@@ -82,16 +81,4 @@ func (w *World) Holds(expr string) (bool, error) {
 		return false, fmt.Errorf("the check gives a value of type %s, not True or False; compare it with something, as in len(x) > 0", result.Type())
 	}
 	return bool(holds), nil
-}
-
-// A World is a run as checks see it. It is not safe for concurrent use.
-type World struct {
-	history *history.History
-	answer  string
-	values  starlark.StringDict
-}
-
-// NewWorld converts nothing until a check asks for it.
-func NewWorld(h *history.History, answer string) *World {
-	return &World{history: h, answer: answer, values: starlark.StringDict{}}
 }

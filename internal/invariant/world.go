@@ -9,8 +9,21 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/suggest"
 )
+
+// A World is a run as checks see it. It is not safe for concurrent use.
+type World struct {
+	history *history.History
+	answer  string
+	values  starlark.StringDict
+}
+
+// NewWorld converts nothing until a check asks for it.
+func NewWorld(h *history.History, answer string) *World {
+	return &World{history: h, answer: answer, values: starlark.StringDict{}}
+}
 
 func worldNames() []string { return []string{"calls", "effects", "answer", "before", "state"} }
 
