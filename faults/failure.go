@@ -112,9 +112,8 @@ func (f *firing) fail(ctx context.Context, e failure, effect call.Effect) call.R
 // resultMessage answers a call with a result made of these members, and those that its revision requires.
 func resultMessage(c *call.Call, members ...string) []byte {
 	if c.Stateless {
-		members = append(members, `"resultType":"complete"`)
-		if c.Method == call.ResourcesRead || c.Method == "server/discover" || strings.HasSuffix(c.Method, "/list") {
-			members = append(members, `"ttlMs":0`, `"cacheScope":"private"`)
+		for _, m := range wire.StatelessMembers(c.Method) {
+			members = append(members, string(wire.Quote(m.Key))+":"+string(m.Value))
 		}
 	}
 	return wire.ResultMessage(c.ID, []byte("{"+strings.Join(members, ",")+"}"))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/toolfault/toolfault/internal/auth"
 	"github.com/toolfault/toolfault/internal/document"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/textfile"
@@ -115,13 +116,13 @@ func (m mask) disguise(key, value string, secret bool) string {
 			return value
 		}
 		return address.Scheme + "://" + address.Host + "/" + hidden
-	case secret, soundsSecret(key):
+	case secret, auth.SoundsSecret(key):
 		return hidden
 	case strings.Contains(value, " -"):
 		return m.disguiseCommand(value)
 	case strings.Contains(value, "://"):
 		return hidden
-	case assigns && soundsSecret(name):
+	case assigns && auth.SoundsSecret(name):
 		return value[:len(name)+1] + hidden
 	}
 	return m.redactor.Text(value)
@@ -141,12 +142,6 @@ func asFlag(word string) string {
 		return word
 	}
 	return ""
-}
-
-func soundsSecret(name string) bool {
-	return slices.ContainsFunc([]string{"auth", "key", "token", "secret", "password", "cookie"}, func(word string) bool {
-		return strings.Contains(strings.ToLower(name), word)
-	})
 }
 
 // apply keeps the number of lines, so that those of the diff are the file's.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/auth"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/redact"
 )
@@ -72,7 +73,7 @@ func secretInNote(n note) string {
 		if key == envHeadersKey {
 			// Whole, a pair such as Authorization = "NAME" would pass for a secret.
 			pieces = strings.FieldsFunc(literal, func(r rune) bool { return strings.ContainsRune(`"'={},`, r) })
-		} else if !strings.HasSuffix(key, "-after") && soundsSecret(strings.ReplaceAll(strings.ToLower(literal), "oauth", "")) {
+		} else if !strings.HasSuffix(key, "-after") && auth.SoundsSecret(strings.ReplaceAll(strings.ToLower(literal), "oauth", "")) {
 			return key
 		}
 		if slices.ContainsFunc(pieces, looksSecret) {

@@ -64,7 +64,7 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		{"a.toml:1: values are nested", strings.Repeat("a.", 100_000) + "a = 1"},
 		{"a.yaml:1: values are nested", deep},
 		{"a.yaml:16: the file holds more than 250000 values", bomb},
-		{"a.json:1: the file holds more than 500000 values", "[" + strings.Repeat("1,", 500_001)},
+		{"a.json:1: the file holds more than 250000 values", "[" + strings.Repeat("1,", 250_001)},
 		{"a.toml:20001: the file holds more than 20000 values", strings.Repeat("a = 1\n", 20_001)},
 		{"a.yaml:1: the file is larger than 1 MiB", strings.Repeat("#", 1<<20+1)},
 	} {

@@ -22,13 +22,10 @@ func (f Format) mostMiB() int {
 
 // mostValues bounds memory, and for TOML time: go-toml compares each key with those before it.
 func (f Format) mostValues() int {
-	switch f {
-	case TOML:
+	if f == TOML {
 		return 20_000
-	case YAML:
-		return 250_000
 	}
-	return 500_000
+	return 250_000
 }
 
 func tooDeep(line int) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/auth"
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
@@ -135,8 +136,7 @@ func soundsSecret(key string) bool {
 	} else if holdsAny(parts[max(0, len(parts)-1):], "file", "path", "dir") {
 		return false
 	}
-	return slices.ContainsFunc([]string{"key", "token", "secret", "pass", "auth", "cookie", "credential", "session", "signature", "webhook", "bearer"},
-		func(word string) bool { return strings.Contains(strings.ToLower(key), word) })
+	return auth.SoundsSecret(key)
 }
 
 // looksSecret also counts an address that could carry a credential.
