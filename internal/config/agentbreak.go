@@ -13,8 +13,8 @@ import (
 	"github.com/toolfault/toolfault/internal/auth"
 )
 
-// AgentBreakServer is the name of the one MCP server that an application.yaml describes.
-const AgentBreakServer = "mcp"
+// agentBreakServer is the name of the one MCP server that an application.yaml describes.
+const agentBreakServer = "mcp"
 
 // AgentBreakFiles are the paths of an AgentBreak project's files.
 type AgentBreakFiles struct {
@@ -114,11 +114,11 @@ func (c *Config) readApplication(n node, getenv func(string) string) {
 		}
 	}
 	if tools.enabled {
-		server, lines := Server{Name: AgentBreakServer, Mock: c.AgentBreak.Registry}, valueLines{}
+		server, lines := Server{Name: agentBreakServer, Mock: c.AgentBreak.Registry}, valueLines{}
 		if tools.mode == "proxy" || c.AgentBreak.Inspecting && trim(tools.url.value) != "" {
-			server, lines = tools.upstream(AgentBreakServer, getenv)
+			server, lines = tools.upstream(agentBreakServer, getenv)
 		}
-		c.Servers, c.origins[AgentBreakServer] = []Server{server}, lines
+		c.Servers, c.origins[agentBreakServer] = []Server{server}, lines
 	}
 }
 
