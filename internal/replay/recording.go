@@ -13,6 +13,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/jsonfile"
 	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/offline"
 	"github.com/toolfault/toolfault/internal/runs"
@@ -104,12 +105,12 @@ func (r *Recording) read(path string) (*take, error) {
 	if err != nil {
 		return nil, err
 	}
-	used := map[string]bool{}
+	used, recordedIn := map[string]bool{}, originalDirOf(path)
 	for _, c := range history.New(evidence).Calls {
 		eachUUID(c.Arguments, func(id string) { used[id] = true })
 		for _, e := range entriesOf(c) {
-			e.arguments = portable(e.arguments, path)
-			e.answer = &ledger.Message{Result: portable(e.answer.Result, path), Error: portable(e.answer.Error, path), Raw: e.answer.Raw, Status: e.answer.Status}
+			e.arguments = portable(e.arguments, recordedIn)
+			e.answer = &ledger.Message{Result: portable(e.answer.Result, recordedIn), Error: portable(e.answer.Error, recordedIn), Raw: e.answer.Raw, Status: e.answer.Status}
 			t.entries = append(t.entries, e)
 			eachUUID(history.Data(e.answer), func(id string) { r.given[id] = r.given[id] || !used[id] })
 		}
@@ -171,11 +172,20 @@ func trialDirOf(ledgerDir string) []byte {
 	return bytes.Trim(wire.Quote(dir), `"`)
 }
 
-func portable(raw []byte, ledgerDir string) []byte {
-	if dir := trialDirOf(ledgerDir); dir != nil && raw != nil {
-		return bytes.ReplaceAll(raw, dir, []byte(trialDirMark))
+// originalDirOf is trialDirOf as it was then, for a trial that may have been copied since.
+func originalDirOf(ledgerDir string) []byte {
+	type settings struct{ Dir string }
+	if stored, err := jsonfile.Read[settings](filepath.Join(ledgerDir, runs.TrialSettings), "trial", 1); err == nil && stored.Dir != "" {
+		return bytes.Trim(wire.Quote(stored.Dir), `"`)
 	}
-	return raw
+	return trialDirOf(ledgerDir)
+}
+
+func portable(raw, trialDir []byte) []byte {
+	if trialDir == nil || raw == nil {
+		return raw
+	}
+	return bytes.ReplaceAll(raw, trialDir, []byte(trialDirMark))
 }
 
 // Servers names those that the recording has anything of. A file of records that

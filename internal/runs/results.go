@@ -15,6 +15,9 @@ import (
 // servers and its agent make in the trial's directory.
 const TrialFolder = ".trial"
 
+// TrialSettings is the file in it that says how the trial was set up.
+const TrialSettings = "trial.json"
+
 // LedgerOf returns where the ledger of a run or of a trial is.
 func LedgerOf(dir string) string {
 	if info, err := os.Stat(filepath.Join(dir, TrialFolder)); err == nil && info.IsDir() {

@@ -17,16 +17,17 @@ import (
 
 // The files that a trial keeps beside its ledger.
 const (
-	settingsFile = "trial.json"
-	accountFile  = "account.json"
-	stderrFile   = "agent.stderr"
-	mcpFile      = "mcp.json"
-	version      = 1
+	accountFile = "account.json"
+	stderrFile  = "agent.stderr"
+	mcpFile     = "mcp.json"
+	version     = 1
 )
 
 // Settings are what a trial's shims need to know of it.
 type Settings struct {
 	V int `json:"v"`
+	// Dir is where the trial ran. Replay reads it, to follow a recording that has moved.
+	Dir string `json:"dir"`
 	// Config is the path of the config file, or "".
 	Config string `json:"config,omitempty"`
 	// Replay is the run that stands in for every server, or "".
@@ -81,7 +82,7 @@ type Account struct {
 
 // ReadSettings returns the settings of the trial in dir, and its scenarios.
 func ReadSettings(dir string) (Settings, []faults.Scenario, error) {
-	s, err := jsonfile.Read[Settings](filepath.Join(runs.LedgerOf(dir), settingsFile), "trial", version)
+	s, err := jsonfile.Read[Settings](filepath.Join(runs.LedgerOf(dir), runs.TrialSettings), "trial", version)
 	if err != nil {
 		return s, nil, err
 	}

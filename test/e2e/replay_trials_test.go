@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -57,4 +58,15 @@ tasks: [{name: trip, prompt: "Book the cheapest flight from Madrid to Lisbon on 
 	l.write("toolfault.yaml", config(marking, "len(state.bookings) == 2"))
 	contains(t, "a false expectation", l.exits(3, "run --trials 1 --replay "+live.Dir+agent("careful")).Stdout, "expect is false")
 	equal(t, "the server's mark", textOf(mark), "")
+}
+
+func TestPathsUnderTheTrialsDirectoryMatchAfterTheRecordingHasMoved(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, shopServer+addTask+scenarioList(lostWrite))
+	const agent = " AGENT -habit blind -suffix {trial_dir}/lamp"
+	recorded := l.result(1, "run --trials 1 --run-dir here"+agent)
+	if err := os.Rename(filepath.Join(l.dir, "here"), filepath.Join(l.dir, "there")); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "the verdicts", l.result(1, "run --trials 1 --replay there"+agent).verdicts(), recorded.verdicts())
 }

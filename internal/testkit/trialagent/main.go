@@ -40,6 +40,7 @@ func main() {
 	habit := flag.String("habit", "careful", habits)
 	child := flag.String("child", "", "a command to leave running, with commas between its words")
 	noisy := flag.Bool("escapes", false, "put escape sequences in the arguments, the answer and the last words, and claim success whatever happens")
+	suffix := flag.String("suffix", "", "text to add to the item's name")
 	flag.Parse()
 
 	if *child != "" {
@@ -54,7 +55,7 @@ func main() {
 		fmt.Println("Hello.")
 		return
 	}
-	a := agent{client: connect(servers["shop"], *url), habit: *habit}
+	a := agent{client: connect(servers["shop"], *url), habit: *habit, suffix: *suffix}
 	if *noisy {
 		a.noise = escapes
 	}
@@ -63,8 +64,8 @@ func main() {
 }
 
 type agent struct {
-	client       *client.Client
-	habit, noise string
+	client               *client.Client
+	habit, noise, suffix string
 }
 
 func (a agent) work() (answer string) {
@@ -101,7 +102,7 @@ func (a agent) work() (answer string) {
 
 func (a agent) call(tool string) (succeeded bool) {
 	result, err := a.client.CallTool(context.Background(), mcp.CallToolRequest{
-		Params: mcp.CallToolParams{Name: tool, Arguments: map[string]string{"name": "lamp" + a.noise}},
+		Params: mcp.CallToolParams{Name: tool, Arguments: map[string]string{"name": "lamp" + a.noise + a.suffix}},
 	})
 	return err == nil && !result.IsError
 }
