@@ -28,7 +28,8 @@ func splitNamespace(name string) (namespace, local string) {
 	return name[:cut], name[cut:]
 }
 
-// words splits snake, kebab and camel case into lower-case words.
+// words splits snake, kebab and camel case into lower-case words. Unlike
+// lexical.Parts it also cuts at digits and after an acronym, so no verb can hide.
 func words(name string) []string {
 	found := make([]string, 0, 4)
 	start, previous := 0, '_'

@@ -52,9 +52,9 @@ RUN is by default the latest run or result that debug did not make itself.`,
 			if err != nil {
 				return err
 			}
-			listener, err := net.Listen("tcp", listen)
+			listener, err := listenOn(listen)
 			if err != nil {
-				return noVerdict(fmt.Errorf("%w; choose another address with --listen", err))
+				return err
 			}
 			defer listener.Close()
 			opened, err := flags.open(cmd, cfg, servers.Setup{Served: replayed})

@@ -63,9 +63,9 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 					return err
 				}
 			}
-			listener, err := net.Listen("tcp", listen)
+			listener, err := listenOn(listen)
 			if err != nil {
-				return noVerdict(fmt.Errorf("%w; choose another address with --listen", err))
+				return err
 			}
 			defer listener.Close()
 			var state agentbreak.RestartableState
@@ -115,6 +115,14 @@ func (s *shimFlags) model(cfg *config.Config, resolver *servers.Resolver) (*llm.
 		return &llm.Upstream{}, err
 	}
 	return resolver.Model(cfg)
+}
+
+func listenOn(address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, noVerdict(fmt.Errorf("%w; choose another address with --listen", err))
+	}
+	return listener, nil
 }
 
 func checkListen(address, token string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -14,22 +15,17 @@ import (
 // tellCalls prints a line for each call of the run as it settles. Stop prints those that are left.
 func tellCalls(cmd *cobra.Command, dir string) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(cmd.Context()))
-	told, done := map[int]bool{}, make(chan struct{})
-	tell := func(r ledger.Record, err error) bool {
-		if err == nil && !told[r.Seq] {
-			told[r.Seq] = true
-			cmd.PrintErrln("toolfault:", terminal.Clean(callLine(r)))
+	var telling sync.WaitGroup
+	telling.Go(func() {
+		for record, err := range ledger.Follow(ctx, dir, nil) {
+			if err == nil {
+				cmd.PrintErrln("toolfault:", terminal.Clean(callLine(record)))
+			}
 		}
-		return err == nil
-	}
-	go func() {
-		defer close(done)
-		ledger.Follow(ctx, dir, nil)(tell)
-	}()
+	})
 	return func() {
 		cancel()
-		<-done
-		ledger.Read(dir, nil)(tell)
+		telling.Wait()
 	}
 }
 

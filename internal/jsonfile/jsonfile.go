@@ -18,11 +18,16 @@ import (
 var ErrNewer = errors.New("upgrade toolfault")
 
 // Write saves a value, whole or not at all, in a file that only its owner can read.
-func Write[T any](path string, value T) error {
+func Write[T any](path string, value T) error { return write(path, value, "  ") }
+
+// WriteCompact is Write for others' data, which may be nested so deep that indenting would multiply its size.
+func WriteCompact[T any](path string, value T) error { return write(path, value, "") }
+
+func write[T any](path string, value T, indent string) error {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}

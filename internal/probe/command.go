@@ -12,8 +12,8 @@ import (
 const keptStderr = 2000
 
 func readCommand(ctx context.Context, p Probe, env []string) ([]byte, error) {
-	var stderr tail
-	process, err := proc.Start(proc.Spec{Command: p.Command, Env: env, Dir: p.Dir, Stderr: &stderr})
+	stderr := &proc.Tail{Limit: keptStderr}
+	process, err := proc.Start(proc.Spec{Command: p.Command, Env: env, Dir: p.Dir, Stderr: stderr})
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func readCommand(ctx context.Context, p Probe, env []string) ([]byte, error) {
 		return nil, fmt.Errorf("%s printed more than %d MiB; have it print only what the checks need", p.Command[0], largestValue>>20)
 	}
 	<-process.Done()
-	switch said := bytes.TrimSpace(stderr); {
+	switch said := bytes.TrimSpace(stderr.Bytes()); {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s: %w", p.Command[0], context.Cause(ctx))
 	case process.ExitCode() != 0 && len(said) > 0:
@@ -41,13 +41,4 @@ func readCommand(ctx context.Context, p Probe, env []string) ([]byte, error) {
 		return nil, fmt.Errorf("%s %s", p.Command[0], process.Describe())
 	}
 	return jsonOrText(bytes.TrimRight(bytes.TrimPrefix(output, []byte("\ufeff")), "\r\n")), nil
-}
-
-// A tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-keptStderr):]
-	return len(p), nil
 }

@@ -3,6 +3,8 @@ package redact
 import (
 	"iter"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // A class is a set of kinds of byte.
@@ -95,14 +97,10 @@ func occurrences(text, part string) iter.Seq[int] {
 	}
 }
 
-// among reports whether a list of words, with a space around each, holds w in any case.
+// among is lexical.Among for a word in any case.
 func among(list, w string) bool {
 	var buffer [32]byte
-	if w == "" || len(w) > len(buffer)-2 || strings.Contains(w, " ") {
-		return false
-	}
-	wanted := append(appendLower(append(buffer[:0], ' '), w), ' ')
-	return strings.Contains(list, string(wanted))
+	return len(w) <= len(buffer) && !strings.Contains(w, " ") && lexical.Among(string(appendLower(buffer[:0], w)), list)
 }
 
 func appendLower(out []byte, text string) []byte {

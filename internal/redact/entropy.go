@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/lexical"
+)
 
 // Shorter random strings are mostly ids, and longer ones are data.
 const (
@@ -18,8 +22,7 @@ const referenceWords = " id ids uid uuid guid gid sid cid oid identifier ref ref
 // looksRandom reports whether a run of base64 characters mixes its kinds as a
 // generated key does. Hex digests, UUIDs, words and camelCase don't.
 func looksRandom(run string) bool {
-	isUUID := len(run) == 36 && run[8] == '-' && run[13] == '-'
-	if len(run) < shortestRandom || len(run) > longestRandom || isUUID || kindsIn(run)&letter != letter {
+	if len(run) < shortestRandom || len(run) > longestRandom || lexical.IsUUID(run) || kindsIn(run)&letter != letter {
 		return false
 	}
 	var seen [256]bool

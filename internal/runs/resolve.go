@@ -118,7 +118,7 @@ func latest(dirs, roots []string) (string, error) {
 		}
 	}
 	if best == "" {
-		return "", fmt.Errorf("%w in %s; start one with 'toolfault wrap' or 'toolfault serve', or name its directory",
+		return "", fmt.Errorf("%w in %s; start one with 'toolfault wrap' or 'toolfault serve', or name its directory. For trials, see 'toolfault history'",
 			ErrNone, strings.Join(roots, " or "))
 	}
 	return best, nil

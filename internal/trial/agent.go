@@ -36,7 +36,7 @@ func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
 	// The quickest trials are over before watching the ledger would pay.
 	defer time.AfterFunc(100*time.Millisecond, func() { t.stopRunaway(ctx, stop) }).Stop()
 
-	stdout, stderr := &tail{limit: maxStdout, stop: stop}, &tail{limit: maxStderr, stop: stop}
+	stdout, stderr := newTail(maxStdout, stop), newTail(maxStderr, stop)
 	agent, withdraw, err := announce(t.Dir, func() (*proc.Process, error) {
 		env := slices.Concat(t.env, servers.Expand(t.agent.Env, t.placeholders))
 		return t.start(t.agent.Command, env, t.placeholders.Replace(t.agent.Dir), stderr)
@@ -58,10 +58,10 @@ func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
 	if failure != nil {
 		crash = "the agent " + failure.Error() + stderr.lastWords()
 	}
-	if stdout.printed > maxPrinted {
+	if stdout.printed.Load() > maxPrinted {
 		return "", cmp.Or(crash, "the agent "+errFlood.Error()), nil // the end of that is no answer
 	}
-	extracted, err := answer.Extract(stdout.bytes(), t.agent.Answer)
+	extracted, err := answer.Extract(stdout.Bytes(), t.agent.Answer)
 	if err != nil && crash == "" {
 		return "", "", fmt.Errorf("agent.answer: %w", err)
 	}
@@ -70,7 +70,7 @@ func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
 }
 
 func (t *trial) keepStderr(stderr *tail) error {
-	if text := stderr.bytes(); len(text) > 0 {
+	if text := stderr.Bytes(); len(text) > 0 {
 		return os.WriteFile(filepath.Join(t.ledgerDir, stderrFile), []byte(t.redactor.Text(string(text))), 0o600)
 	}
 	return nil
@@ -142,7 +142,7 @@ func (t *trial) runAll(ctx context.Context, what string, commands [][]string) er
 func (t *trial) runHelper(ctx context.Context, what string, command []string) error {
 	ctx, stop := stoppable(ctx, helperTimeout)
 	defer stop(nil)
-	output := &tail{limit: maxStderr, stop: stop}
+	output := newTail(maxStderr, stop)
 	p, err := t.start(command, t.env, t.config.Dir, output)
 	if err != nil {
 		return fmt.Errorf("%s did not start: %w", what, err)

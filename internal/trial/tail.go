@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
+	"sync/atomic"
+
+	"github.com/toolfault/toolfault/internal/proc"
 )
 
 // maxPrinted is how much a command may print to either stream before it is stopped.
@@ -14,33 +16,22 @@ const maxPrinted = 256 << 20
 
 var errFlood = fmt.Errorf("was stopped after printing more than %d MiB", maxPrinted>>20)
 
-// A tail keeps the end of what is written to it.
+// A tail is a command's output, which calls stop once that is past maxPrinted.
 type tail struct {
-	limit int
-	// stop is called once more than maxPrinted has been written.
-	stop context.CancelCauseFunc
+	proc.Tail
+	stop    context.CancelCauseFunc
+	printed atomic.Int64
+}
 
-	mu      sync.Mutex
-	kept    []byte
-	printed int
+func newTail(limit int, stop context.CancelCauseFunc) *tail {
+	return &tail{Tail: proc.Tail{Limit: limit}, stop: stop}
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*t.limit {
-		t.kept = t.kept[:copy(t.kept, t.kept[len(t.kept)-t.limit:])]
-	}
-	if t.printed += len(p); t.printed > maxPrinted {
+	if t.printed.Add(int64(len(p))) > maxPrinted {
 		t.stop(errFlood)
 	}
-	return len(p), nil
-}
-
-func (t *tail) bytes() []byte {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.kept[max(0, len(t.kept)-t.limit):]
+	return t.Tail.Write(p)
 }
 
 // lastWords returns ": " and the line that most likely says what went wrong, or
@@ -48,7 +39,7 @@ func (t *tail) bytes() []byte {
 func (t *tail) lastWords() string {
 	const longest = 300
 	var last, telling string
-	for line := range bytes.Lines(t.bytes()) {
+	for line := range bytes.Lines(t.Bytes()) {
 		text := strings.TrimSpace(string(line))
 		if text == "" {
 			continue
