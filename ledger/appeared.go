@@ -13,9 +13,9 @@ import (
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
-// The filter takes 16 MiB, and errs on about one word in 200 once it holds ten million.
+// The filter takes 8 MiB, and errs on about one word in 200 once it holds five million.
 const (
-	filterBits   = 1 << 27
+	filterBits   = 1 << 26
 	filterProbes = 4
 )
 

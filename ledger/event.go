@@ -23,8 +23,11 @@ const (
 	observedEvent = "observed"
 )
 
-// largestPooled keeps one huge message from pinning its buffer.
-const largestPooled = 4 << 20
+const (
+	largeEvent = 256 << 10
+	// largestPooled keeps one huge message from pinning its buffer.
+	largestPooled = 4 << 20
+)
 
 // An event is a line being built. All that others wrote goes through text,
 // json, value or message, which redact it.
@@ -49,6 +52,13 @@ func (r *Run) newEvent(kind, id string) *event {
 func (e *event) writeTo(file *os.File) error {
 	e.line = append(e.line, "}\n"...)
 	_, err := file.Write(e.line)
+	// Large results would fill the page cache, and new pages cost more than used ones.
+	if r := e.run; len(e.line) >= largeEvent && r.uncaching.CompareAndSwap(false, true) {
+		go func() {
+			defer r.uncaching.Store(false)
+			uncache(file)
+		}()
+	}
 	if cap(e.line) <= largestPooled {
 		e.run.buffers.Put(e)
 	}

@@ -63,9 +63,10 @@ type Run struct {
 	events, counts *os.File
 
 	// A call's id is writer and a number, so processes need not agree on one.
-	writer  string
-	calls   atomic.Int64
-	buffers sync.Pool
+	writer    string
+	calls     atomic.Int64
+	buffers   sync.Pool
+	uncaching atomic.Bool
 
 	vocabulary vocabulary
 }

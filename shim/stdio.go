@@ -195,6 +195,9 @@ func (f *stdioFront) readAll(in io.Reader) {
 func (f *stdioFront) write(frame []byte) (written bool) {
 	f.writing.Lock()
 	defer f.writing.Unlock()
+	if pipe, isFile := f.out.(*os.File); isFile && len(frame) > proc.UsualPipe {
+		proc.Widen(pipe)
+	}
 	_, err := f.out.Write(wire.Line(frame))
 	if err != nil {
 		f.hangUp()

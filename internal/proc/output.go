@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// UsualPipe is what a pipe holds until it is widened.
+const UsualPipe = 64 << 10
+
 // An output reads a child's pipe. Once the child is gone, what is unread moves
 // to memory: the descriptor is then free, no byte is lost, and EOF comes even
 // if a process beyond our reach still holds the other end.
@@ -42,6 +45,9 @@ func (o *output) read(b []byte) (int, error) {
 		return o.rest.Read(b)
 	}
 	n, err := o.pipe.Read(b)
+	if n >= UsualPipe {
+		Widen(o.pipe)
+	}
 	if !o.sawJSON.Load() && bytes.IndexByte(b[:n], '{') >= 0 {
 		o.sawJSON.Store(true)
 	}

@@ -48,6 +48,25 @@ func checkLedger(b *testing.B, dir string, calls int) {
 	}
 }
 
+// BenchmarkLaunch times from the start of the process to the reply to
+// initialize. Each launch begins a new run. shim/floor should be at most 5.
+func BenchmarkLaunch(b *testing.B) {
+	server, buffer := program(b, "quickserver", prose.resultFile(b, 1<<10)).Args, bufio.NewReader(nil)
+	timeLaunch := func(cmd *exec.Cmd) time.Duration {
+		start := time.Now()
+		defer launch(b, cmd, buffer).close()
+		return time.Since(start)
+	}
+	testkit.Toolfault(b)
+	timeLaunch(program(b, "bytecopy", server...)) // so that the builds aren't part of the loop
+	var floor, shim []time.Duration
+	for b.Loop() {
+		floor = append(floor, timeLaunch(program(b, "bytecopy", server...)))
+		shim = append(shim, timeLaunch(testkit.Command(b, append([]string{"wrap", "--"}, server...)...)))
+	}
+	reportTimes(b, floor, shim)
+}
+
 // BenchmarkStdio times one call after another through wrap and through a byte
 // copy. shim/floor should be at most 2.5 for 1 KB, and 4 for 1 MB.
 func BenchmarkStdio(b *testing.B) {
@@ -74,25 +93,6 @@ func BenchmarkStdio(b *testing.B) {
 			})
 		}
 	}
-}
-
-// BenchmarkLaunch times from the start of the process to the reply to
-// initialize. Each launch begins a new run. shim/floor should be at most 5.
-func BenchmarkLaunch(b *testing.B) {
-	server, buffer := program(b, "quickserver", prose.resultFile(b, 1<<10)).Args, bufio.NewReader(nil)
-	timeLaunch := func(cmd *exec.Cmd) time.Duration {
-		start := time.Now()
-		defer launch(b, cmd, buffer).close()
-		return time.Since(start)
-	}
-	testkit.Toolfault(b)
-	timeLaunch(program(b, "bytecopy", server...)) // so that the builds aren't part of the loop
-	var floor, shim []time.Duration
-	for b.Loop() {
-		floor = append(floor, timeLaunch(program(b, "bytecopy", server...)))
-		shim = append(shim, timeLaunch(testkit.Command(b, append([]string{"wrap", "--"}, server...)...)))
-	}
-	reportTimes(b, floor, shim)
 }
 
 // BenchmarkHTTP counts the 1 KB calls a second that 16 connections get through

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package ledger
+
+import "os"
+
+func uncache(*os.File) {}
