@@ -13,9 +13,9 @@ import (
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
-// The filter takes 8 MiB, and errs on about one word in 200 once it holds five million.
+// The filter takes 4 MiB, and errs on about one word in 200 once it holds 2.5 million.
 const (
-	filterBits   = 1 << 26
+	filterBits   = 1 << 25
 	filterProbes = 4
 )
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -129,6 +130,7 @@ func (r *relay) neverReached() bool { return r.standIn == nil && r.missed.Load()
 func (r *relay) start(x *exchange) <-chan struct{} {
 	turn := x.takeTurn()
 	r.handlers.Go(func() {
+		growStack()
 		defer x.giveUp(nil)
 		switch members := wire.Batch(x.body); {
 		case members == nil || x.bundle != nil:
@@ -141,6 +143,15 @@ func (r *relay) start(x *exchange) <-chan struct{} {
 		}
 	})
 	return turn
+}
+
+// growStack gives a new goroutine the stack that the chain needs in one step,
+// while there is nothing on it to copy.
+//
+//go:noinline
+func growStack() {
+	var frame [10 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 func (r *relay) single(x *exchange) call.Reply {

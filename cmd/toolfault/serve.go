@@ -77,7 +77,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 				return err
 			}
 			defer opened.close()
-			defer gcHeadroom()()
+			keepHeadroom(cmd.Context())
 			front, routes := gateway.New(served, opened.Options, token), newServeRoutes(opened, state.Restart)
 			routes.mount(front)
 			if model != nil {

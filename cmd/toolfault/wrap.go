@@ -56,7 +56,8 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 				return err
 			}
 			defer opened.close()
-			defer gcHeadroom()()
+			keepHeadroom(cmd.Context())
+			defer useOneThread(cmd)()
 			// An agent that has gone must not end us before the server is stopped.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			code, err := shim.Wrap(cmd.Context(), servers.InDir(server, opened.Run.Dir()), opened.Options, cmd.InOrStdin(), cmd.OutOrStdout())

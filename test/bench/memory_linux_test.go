@@ -20,7 +20,7 @@ func peakMB(pid int) float64 {
 	return kibibytes * 1024 / 1e6
 }
 
-// peakAtExit follows a process to its end, which for serve includes the reading of its whole run.
+// peakAtExit follows a process to its end, since what it does last counts too.
 func peakAtExit(pid int) (peak float64) {
 	for now := peakMB(pid); now > 0; now = peakMB(pid) {
 		peak = now
@@ -43,27 +43,28 @@ func BenchmarkMemory(b *testing.B) {
 		b.ReportMetric(max(peak, peakAtExit(pid)), "MB@200k")
 		b.ReportMetric(0, "ns/op")
 	}
-	wrap := func(flags ...string) func(*testing.B) {
+	b.Run("wrap", func(b *testing.B) {
+		for b.Loop() {
+			client := connect(b, testkit.Command(b, "wrap", "--", program(b, "quickserver").Path, result))
+			report(b, client.cmd.Process.Pid, func(calls int) {
+				for range calls {
+					client.call()
+				}
+			}, func() { _ = client.in.Close() })
+		}
+	})
+	serve := func(flags ...string) func(*testing.B) {
 		return func(b *testing.B) {
+			const connections = 16
 			for b.Loop() {
-				args := append(append([]string{"wrap"}, flags...), "--", program(b, "quickserver").Path, result)
-				client := connect(b, testkit.Command(b, args...))
-				report(b, client.cmd.Process.Pid, func(calls int) {
-					for range calls {
-						client.call()
-					}
-				}, func() { _ = client.in.Close() })
+				server := testkit.StartShim(b, program(b, "quickserver", result, "http"))
+				shim := testkit.Serve(b, append(flags, "--url", server.URL+"/mcp")...)
+				load := newHTTPLoad(b, shim, connections)
+				report(b, shim.Pid, func(calls int) { load.run(calls / connections) }, func() { _ = shim.Signal(os.Interrupt) })
 			}
 		}
 	}
-	b.Run("wrap", wrap())
-	b.Run("wrap-faulted", wrap("--fault", "wrong_values"))
-	b.Run("serve", func(b *testing.B) {
-		const connections = 16
-		for b.Loop() {
-			shim := testkit.Serve(b, "--url", testkit.StartShim(b, program(b, "quickserver", result, "http")).URL+"/mcp")
-			load := newHTTPLoad(b, shim, connections)
-			report(b, shim.Pid, func(calls int) { load.run(calls / connections) }, func() { _ = shim.Signal(os.Interrupt) })
-		}
-	})
+	b.Run("serve", serve())
+	// This fault takes the most, since it remembers the words of the whole run.
+	b.Run("serve-wrong_values", serve("--fault", "wrong_values"))
 }

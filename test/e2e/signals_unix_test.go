@@ -4,11 +4,14 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/toolfault/toolfault/internal/testkit"
 	"github.com/toolfault/toolfault/internal/testkit/fake"
@@ -92,6 +95,30 @@ func underShell(t *testing.T, cmd *exec.Cmd, script, zero string) {
 		t.Fatal(err)
 	}
 	cmd.Path, cmd.Args = shell, append([]string{"sh", "-c", script, zero}, cmd.Args...)
+}
+
+// wrap polls its input, which a shell may hand to another command afterwards.
+func TestWrapLeavesItsInputBlockingAsItFoundIt(t *testing.T) {
+	t.Parallel()
+	var ends [2]int
+	syscall.ForkLock.RLock()
+	err := syscall.Pipe(ends[:])
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		t.Fatal(err)
+	}
+	input, agent := os.NewFile(uintptr(ends[0]), "input"), os.NewFile(uintptr(ends[1]), "agent")
+	defer input.Close()
+	fmt.Fprintln(agent, testkit.Legacy.Opening())
+	_ = agent.Close()
+	cmd := testkit.Command(t, "wrap", "--", testkit.FakeServer(t))
+	cmd.Stdin = input
+	contains(t, "the output", testkit.Run(t, cmd).Stdout, `"protocolVersion"`)
+	if flags, err := unix.FcntlInt(uintptr(ends[0]), unix.F_GETFL, 0); err != nil || flags&unix.O_NONBLOCK != 0 {
+		t.Errorf("the input's flags are %#o: %v", flags, err)
+	}
 }
 
 func TestABareEnvironmentAndTheRootDirectorySuffice(t *testing.T) {
