@@ -28,7 +28,7 @@ func readFile(path string, emit func(Record) bool) error {
 	// Windows PowerShell turns redirected output into UTF-16 with a byte order mark.
 	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, longestRecord)
-	lines.Split(scanRecord)
+	lines.Split(recordSplitter())
 	number, seq := 1, 0
 	for ; lines.Scan(); number++ {
 		line := wire.Trim(lines.Bytes())
@@ -52,11 +52,21 @@ func readFile(path string, emit func(Record) bool) error {
 	return lines.Err()
 }
 
-// scanRecord is bufio.ScanLines that doesn't wait for the end of a line which
-// can be no record, since the file may be anything.
-func scanRecord(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	start := wire.Trim(data[:min(len(data), 64)])
-	return bufio.ScanLines(data, atEOF || len(data) >= 64 && len(start) > 0 && start[0] != '{')
+// recordSplitter is bufio.ScanLines that searches a long line only once, and
+// doesn't wait for the end of one that can be no record: the file may be anything.
+func recordSplitter() bufio.SplitFunc {
+	const telling = 64
+	searched := 0
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		start := wire.Trim(data[:min(len(data), telling)])
+		isOther := len(data) >= telling && len(start) > 0 && start[0] != '{'
+		if !atEOF && !isOther && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, true)
+	}
 }
 
 // ParseRecord reads and checks one call record.

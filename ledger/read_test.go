@@ -121,7 +121,7 @@ func TestALongRunIsReadInOrderWithItsLatestEvents(t *testing.T) {
 const minimal = `{"tool":"é","effect":"not_run","shown":null}`
 
 func TestFileEncodings(t *testing.T) {
-	text := minimal + "\r\n\r\n" + minimal
+	text := minimal + strings.Repeat(" ", 100_000) + "\r\n\r\n" + minimal
 	for _, content := range []string{
 		text, "\ufeff" + text,
 		must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)),
@@ -136,6 +136,7 @@ func TestFileEncodings(t *testing.T) {
 func TestFileErrors(t *testing.T) {
 	for line, want := range map[string]string{
 		`[]`:                           "not a call record",
+		strings.Repeat("\x00", 1<<20):  "not a call record",
 		`{"tool":`:                     "not a call record",
 		`{"v":2}`:                      "format version 2",
 		`{"tool":1}`:                   `"tool" cannot be a JSON number`,

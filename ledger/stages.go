@@ -74,6 +74,6 @@ func unrecorded(c *call.Call, effect call.Effect, cause error) call.Reply {
 	if effect == call.NotRun {
 		outcome = "the call was not run"
 	}
-	err := fmt.Errorf("toolfault cannot write its ledger, so %s: %w", outcome, cause)
-	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, err.Error(), nil), Effect: effect, Err: err}
+	err := fmt.Errorf("cannot write the ledger, so %s: %w", outcome, cause)
+	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: effect, Err: err}
 }

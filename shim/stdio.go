@@ -237,7 +237,7 @@ func (o stdioOutlet) expectsAnswer(reply call.Reply) bool {
 		var exited *exitedError
 		return !errors.As(reply.Err, &exited) && !errors.Is(reply.Err, errClosing)
 	}
-	return m.IsRequest() || m.Method == "" && !expect(o.body).met()
+	return m.IsRequest() || m.Method == "" && !expect(o.body).met() || errors.Is(reply.Err, errBatchTooLong)
 }
 
 // absent stands in for a server that could not be started.

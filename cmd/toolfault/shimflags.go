@@ -59,7 +59,7 @@ func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, setup servers.S
 	}
 	setup.Ledger.Seed, setup.Ledger.Label = seed, s.label
 	if setup.Dir, err = s.directory(cfg); err != nil {
-		return nil, noVerdict(elsewhere(err))
+		return nil, noVerdict(err)
 	}
 	opened, err := s.join(cmd, cfg, setup)
 	if err != nil {
@@ -77,19 +77,13 @@ func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, setup servers.S
 func (s *shimFlags) join(cmd *cobra.Command, cfg *config.Config, setup servers.Setup) (*openShim, error) {
 	setup.Ledger.Patterns = cfg.Redact
 	options, err := setup.Open()
-	if err != nil {
-		return nil, noVerdict(elsewhere(err))
+	if _, isDisk := errors.AsType[*fs.PathError](err); isDisk {
+		return nil, noVerdict(fmt.Errorf("%w; pass --run-dir to use another directory", err))
+	} else if err != nil {
+		return nil, noVerdict(err)
 	}
 	options.MaxMessageSize, options.Stderr = int(s.maxMessageSize), cmd.ErrOrStderr()
 	return &openShim{Options: options, cmd: cmd, cfg: cfg, setup: setup, shared: s.shareRun}, nil
-}
-
-// elsewhere adds the remedy to the failure of a disk that is full or read-only.
-func elsewhere(err error) error {
-	if _, isDisk := errors.AsType[*fs.PathError](err); isDisk {
-		return fmt.Errorf("%w; no call can go unrecorded, so choose a directory that can be written with --run-dir", err)
-	}
-	return err
 }
 
 // close ends the run. A scenario that hit nothing is pointed out, since a

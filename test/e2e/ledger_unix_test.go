@@ -73,6 +73,17 @@ func TestACallIsRefusedWhenTheLedgerCannotBeWritten(t *testing.T) {
 	})
 }
 
+func TestNoServerStartsWhereNoRunCanBeKept(t *testing.T) {
+	t.Parallel()
+	server := testkit.NewServer(t, fake.Stdio)
+	cmd := testkit.Command(t, append([]string{"wrap"}, server.Args()...)...)
+	underShell(t, cmd, `ulimit -f 0 && exec "$@"`, "sh")
+	ran := testkit.Run(t, cmd)
+	equal(t, "the exit code", ran.Code, 3)
+	contains(t, "the error", ran.Stderr, "cannot open the ledger", "--run-dir")
+	equal(t, "the servers started", len(server.Processes()), 0)
+}
+
 func TestARunIsPrivateToItsOwner(t *testing.T) {
 	t.Parallel()
 	rig := testkit.AllRoutes()[0].Start(t)

@@ -38,7 +38,7 @@ func TestARequestPastTheLimitOfOpenOnesIsRefusedAndRecorded(t *testing.T) {
 func TestABatchPastTheLimitIsRefusedWhole(t *testing.T) {
 	testkit.AllRoutes().In(testkit.Legacy).To(fake.Stdio).Run(t, func(t *testing.T, route testkit.Route) {
 		rig := route.Start(t)
-		rig.Client.Send("[" + route.Era.ToolCall("1", fake.Write, longRef) + strings.Repeat(","+progress("1"), 1000) + "]")
+		rig.Client.Send("[" + strings.Repeat(progress("1")+",", 1001) + route.Era.ToolCall("1", fake.Write, longRef) + "]")
 		contains(t, "the error", rig.Client.Next().Text("error.message"), "limit of 1000")
 		returned(t, rig.Client.Call(fake.Read, longRef), longRef)
 		equal(t, "the writes", len(rig.Server.Writes()), 0)
