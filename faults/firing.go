@@ -22,7 +22,6 @@ type firing struct {
 	// dice is the only source of chance that a kind may use.
 	dice    *rand.Rand
 	sleep   func(context.Context, time.Duration) error
-	seed    int64
 	state   State
 	now     func() time.Time
 	history *resultHistory
@@ -56,7 +55,7 @@ func (e *Engine) firing(s *Scenario, fault int, occasion string, c *call.Call) *
 	return &firing{
 		Fault: s.Faults[fault], call: c, scenario: s.Name,
 		dice: dice(fmt.Sprintf("%s fault %d", occasion, fault)), sleep: e.options.Sleep, now: e.options.Now,
-		seed: e.options.Seed, state: e.options.State, history: &e.history,
+		state: e.options.State, history: &e.history,
 	}
 }
 

@@ -36,26 +36,17 @@ type recentRequests[T any] struct {
 
 func (v *View) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	route := strings.TrimPrefix(strings.TrimSuffix(r.URL.Path, "/"), RoutePrefix)
-	show := func(part func(*tally) any) http.HandlerFunc {
-		return func(w http.ResponseWriter, _ *http.Request) {
-			if t, err := v.current(); err != nil {
-				WriteError(w, http.StatusInternalServerError, err.Error())
-			} else {
-				respond(w, http.StatusOK, part(t))
-			}
-		}
-	}
 	var handle http.HandlerFunc
 	method := http.MethodGet
 	switch id, isRun := strings.CutPrefix(route, "history/"); {
 	case route == "scorecard", route == "llm-scorecard":
-		handle = show(func(t *tally) any { return t.model })
+		handle = showPart(v, func(t *tally) modelScorecard { return t.model })
 	case route == "mcp-scorecard":
-		handle = show(func(t *tally) any { return t.mcp })
+		handle = showPart(v, func(t *tally) mcpScorecard { return t.mcp })
 	case route == "requests", route == "llm-requests":
-		handle = show(func(t *tally) any { return recentRequests[modelRequest]{t.modelRequests} })
+		handle = showPart(v, func(t *tally) recentRequests[modelRequest] { return recentRequests[modelRequest]{t.modelRequests} })
 	case route == "mcp-requests":
-		handle = show(func(t *tally) any { return recentRequests[mcpRequest]{t.mcpRequests} })
+		handle = showPart(v, func(t *tally) recentRequests[mcpRequest] { return recentRequests[mcpRequest]{t.mcpRequests} })
 	case route == "history":
 		handle = v.listHistory
 	case isRun:
@@ -72,6 +63,16 @@ func (v *View) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	handle(w, r)
+}
+
+func showPart[Part any](v *View, part func(*tally) Part) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		if t, err := v.current(); err != nil {
+			WriteError(w, http.StatusInternalServerError, err.Error())
+		} else {
+			respond(w, http.StatusOK, part(t))
+		}
+	}
 }
 
 func (v *View) current() (*tally, error) {

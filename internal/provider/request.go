@@ -26,8 +26,8 @@ type Request struct {
 
 // A Tool is a function that a request offers.
 type Tool struct {
-	Name, Description string
-	Schema            []byte
+	Name   string
+	Schema []byte
 }
 
 // ReadRequest reads a request to any of the APIs, whose keys don't clash.
@@ -84,7 +84,7 @@ func (r *Request) readTools(body []byte) {
 	wire.Members(wire.Field(body, "tools"), func(_ string, offered []byte) {
 		function := first(wire.Field(offered, "function"), offered)
 		tool := Tool{
-			Name: wire.Text(wire.Field(function, "name")), Description: wire.Text(wire.Field(function, "description")),
+			Name:   wire.Text(wire.Field(function, "name")),
 			Schema: first(wire.Field(function, "parameters"), wire.Field(function, "input_schema")),
 		}
 		// The provider's own tools, such as web search, have a type of their own.

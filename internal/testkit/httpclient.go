@@ -199,7 +199,7 @@ func (h *HTTPClient) deliver(response *http.Response, to string) {
 }
 
 // An Event is a server-sent event.
-type Event struct{ ID, Name, Data string }
+type Event struct{ ID, Data string }
 
 // Events yields each complete event of a stream that has a data field.
 func Events(stream io.Reader) iter.Seq[Event] {
@@ -217,8 +217,6 @@ func Events(stream io.Reader) iter.Seq[Event] {
 			switch {
 			case field == "id":
 				event.ID = value
-			case field == "event":
-				event.Name = value
 			case field == "data":
 				data = append(data, value)
 			case line == "":

@@ -9,7 +9,6 @@ import (
 
 // Hello is the first line that the fakeserver program sends to a test.
 type Hello struct {
-	PID int
 	Dir string
 	Env []string
 }

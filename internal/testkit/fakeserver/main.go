@@ -59,7 +59,7 @@ func relay(address string, stubborn bool) {
 	check(err)
 	dir, err := os.Getwd()
 	check(err)
-	check(json.NewEncoder(conn).Encode(fake.Hello{PID: os.Getpid(), Dir: dir, Env: os.Environ()}))
+	check(json.NewEncoder(conn).Encode(fake.Hello{Dir: dir, Env: os.Environ()}))
 	go func() {
 		if _, err := io.Copy(conn, os.Stdin); err == nil && !stubborn {
 			os.Exit(0) // replies still owed are lost, as with many real servers
