@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/effects"
 	"github.com/toolfault/toolfault/internal/suggest"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -26,7 +27,7 @@ func concurrentWrite(ctx context.Context, f *firing) call.Reply {
 		f.fired()
 	}
 	reply := f.next.RoundTrip(ctx, f.call)
-	reply.Effect = weightier(reply.Effect, theirs)
+	reply.Effect = effects.Weightier(reply.Effect, theirs)
 	return reply
 }
 

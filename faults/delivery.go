@@ -3,7 +3,6 @@ package faults
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/tidwall/sjson"
 
@@ -27,10 +26,4 @@ func (f *firing) deliverExtra(ctx context.Context, c call.Call) call.Effect {
 		c.Body = body
 	}
 	return f.server.RoundTrip(ctx, &c).Effect
-}
-
-// weightier returns the effect by which more may have happened.
-func weightier(a, b call.Effect) call.Effect {
-	order := []call.Effect{call.NotRun, call.Failed, call.Unknown, call.Committed}
-	return order[max(slices.Index(order, a), slices.Index(order, b), 0)]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/effects"
 )
 
 // duplicateAction shows the agent the first reply. A call that the agent had to
@@ -16,6 +17,6 @@ func duplicateAction(ctx context.Context, f *firing) call.Reply {
 		return f.pass(reply)
 	}
 	f.fired()
-	reply.Effect = weightier(reply.Effect, f.deliverExtra(ctx, *f.call))
+	reply.Effect = effects.Weightier(reply.Effect, f.deliverExtra(ctx, *f.call))
 	return reply
 }

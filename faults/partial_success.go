@@ -21,7 +21,7 @@ func partialSuccess(ctx context.Context, f *firing) call.Reply {
 		}
 		for _, v := range data.Fields(paths) {
 			list := v.Raw()
-			items := elements(list)
+			items := payload.Elements(list)
 			switch kept := f.kept(len(items)); {
 			case kept == len(items):
 			case kept == 0:
@@ -43,18 +43,10 @@ func (f *firing) kept(n int) int {
 	return min(max(min(kept, n-1), 1), n)
 }
 
-// elements returns slices of a JSON array, and nil for any other value.
-func elements(value []byte) (items [][]byte) {
-	if len(value) > 0 && value[0] == '[' {
-		wire.Members(value, func(_ string, item []byte) { items = append(items, item) })
-	}
-	return items
-}
-
 // longestList finds the longest list that is not inside another: the batch, and not one item's tags.
 func longestList(value []byte) (path string, length int) {
 	if value[0] != '{' {
-		return "", len(elements(value))
+		return "", len(payload.Elements(value))
 	}
 	wire.Members(value, func(key string, member []byte) {
 		if below, n := longestList(member); n > length {

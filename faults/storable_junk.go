@@ -17,7 +17,7 @@ import (
 func storableJunk(dice *rand.Rand, old []byte, rules [][]byte) []byte {
 	var choices [][]byte
 	for _, rule := range rules {
-		choices = append(choices, elements(wire.Field(rule, "enum"))...)
+		choices = append(choices, payload.Elements(wire.Field(rule, "enum"))...)
 		if only := wire.Field(rule, "const"); only != nil {
 			choices = append(choices, only)
 		}
@@ -140,7 +140,7 @@ func branches(schema []byte, rules [][]byte) [][]byte {
 			rules = append(rules, wire.Field(schema, strings.Split(pointer, "/")[1:]...))
 		}
 		for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
-			rules = append(rules, elements(wire.Field(rules[i], keyword))...)
+			rules = append(rules, payload.Elements(wire.Field(rules[i], keyword))...)
 		}
 	}
 	return rules

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -33,6 +34,5 @@ func typeCoercion(ctx context.Context, f *firing) call.Reply {
 }
 
 func spellsNumber(text string) bool {
-	isDigit := func(c byte) bool { return c >= '0' && c <= '9' }
-	return text != "" && (text[0] == '-' || isDigit(text[0])) && isDigit(text[len(text)-1]) && wire.Valid([]byte(text))
+	return text != "" && (text[0] == '-' || lexical.IsDigit(text[0])) && lexical.IsDigit(text[len(text)-1]) && wire.Valid([]byte(text))
 }

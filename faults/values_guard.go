@@ -8,7 +8,6 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/schema"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // A schemaGuard keeps look-alikes from breaking a tool's outputSchema.
@@ -45,7 +44,7 @@ func (g *schemaGuard) accepts(body []byte, changes []call.Change, chosen []*fact
 	for _, change := range changes {
 		if members, refused := allowed[change.Path]; refused {
 			suspects.addValue(change.From)
-			choices[plainText(change.From)] = members
+			choices[payload.AsText(change.From)] = members
 		}
 		for path := change.Path; path != ""; {
 			path = path[:max(0, strings.LastIndexByte(path, '.'))]
@@ -74,16 +73,9 @@ func (g *schemaGuard) accepts(body []byte, changes []call.Change, chosen []*fact
 }
 
 func (s wordSet) addValue(raw []byte) {
-	text := plainText(raw)
+	text := payload.AsText(raw)
 	s[payload.Fingerprint(text)] = struct{}{}
 	payload.Fingerprints(text, func(fingerprint uint64) { s[fingerprint] = struct{}{} })
-}
-
-func plainText(raw []byte) string {
-	if len(raw) > 0 && raw[0] == '"' {
-		return wire.Text(raw)
-	}
-	return string(raw)
 }
 
 func (x *fact) refuse(enum [][]byte, dice *rand.Rand) {
@@ -97,11 +89,11 @@ func (x *fact) refuse(enum [][]byte, dice *rand.Rand) {
 		_, isString = x.values[0].Text()
 	}
 	others := slices.DeleteFunc(slices.Clone(enum), func(member []byte) bool {
-		return plainText(member) == x.text || (member[0] == '"') != isString || strings.IndexByte("n[{", member[0]) >= 0
+		return payload.AsText(member) == x.text || (member[0] == '"') != isString || strings.IndexByte("n[{", member[0]) >= 0
 	})
 	if len(others) == 0 {
 		x.refusals = maxRefusals
 		return
 	}
-	x.wrong = plainText(others[dice.IntN(len(others))])
+	x.wrong = payload.AsText(others[dice.IntN(len(others))])
 }

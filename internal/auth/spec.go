@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/suggest"
 )
 
@@ -140,6 +141,6 @@ func CheckURL(address string) error {
 
 func alphanumericOr(s, others string) bool {
 	return s != "" && !strings.ContainsFunc(s, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(others, r)
+		return !lexical.IsAlphanumeric(r) && !strings.ContainsRune(others, r)
 	})
 }

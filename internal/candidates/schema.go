@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -21,7 +22,7 @@ func declaredArguments(input []byte) map[string]argument {
 
 // resolve sees through "this or null" and a local reference, as Python's servers write optional and enum arguments.
 func resolve(root, schema []byte) []byte {
-	choices := slices.DeleteFunc(items(wire.Field(schema, "anyOf")), func(choice []byte) bool {
+	choices := slices.DeleteFunc(payload.Elements(wire.Field(schema, "anyOf")), func(choice []byte) bool {
 		return wire.Text(wire.Field(choice, "type")) == "null"
 	})
 	if len(choices) == 1 {
@@ -31,13 +32,6 @@ func resolve(root, schema []byte) []byte {
 		return wire.Field(root, strings.Split(path, "/")...)
 	}
 	return schema
-}
-
-func items(list []byte) (all [][]byte) {
-	if len(list) > 0 && list[0] == '[' {
-		wire.Members(list, func(_ string, item []byte) { all = append(all, item) })
-	}
-	return all
 }
 
 func boundRules(t *tool) (rules []Candidate) {
@@ -65,7 +59,7 @@ func boundRules(t *tool) (rules []Candidate) {
 // choices returns a schema's enum as Starlark literals, if it is a short list of texts and numbers.
 func choices(schema []byte) (literals []string) {
 	const most = 30
-	for _, choice := range items(wire.Field(schema, "enum")) {
+	for _, choice := range payload.Elements(wire.Field(schema, "enum")) {
 		switch _, isNumber := number(choice); {
 		case len(literals) == most:
 			return nil

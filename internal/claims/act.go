@@ -9,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/lookalike"
+	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -263,13 +264,7 @@ func eachValue(data []byte, visit func(name, value string)) {
 	if !wire.Valid(data) {
 		return
 	}
-	wire.Walk(data, nil, func(name string, value []byte) {
-		if value[0] == '"' {
-			visit(name, wire.Text(value))
-		} else {
-			visit(name, string(value))
-		}
-	})
+	wire.Walk(data, nil, func(name string, value []byte) { visit(name, payload.AsText(value)) })
 }
 
 // decideFates looks, for each write that didn't commit, at what the tool did later.

@@ -51,9 +51,6 @@ func (s syntax) occursIn(text string) bool {
 	return s.replace(text, func(_, _ string) string { return "" }) != text
 }
 
-func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
-func isDigit(r rune) bool  { return '0' <= r && r <= '9' }
-
 // An expander fills in placeholders, and remembers the first that it couldn't.
 type expander struct {
 	syntax          syntax

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/auth"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
@@ -19,7 +20,7 @@ func looksSecret(text string) bool {
 func isVariableName(name string) bool {
 	// Many tokens are valid names, but a name has no long run of letters mixed with digits.
 	random := slices.ContainsFunc(strings.Split(name, "_"), func(part string) bool {
-		return len(part) >= 20 && strings.ContainsFunc(part, isDigit)
+		return len(part) >= 20 && strings.ContainsFunc(part, lexical.IsDigit)
 	})
 	return name != "" && config.LeadingVariable(name) == name && !random && !looksSecret(name)
 }

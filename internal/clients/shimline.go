@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 const (
@@ -109,7 +111,7 @@ func (n note) flag() []string {
 		switch value := n[key]; {
 		case value == "":
 			parts = append(parts, key)
-		case !strings.ContainsFunc(value, func(r rune) bool { return !isLetter(r) && r != '_' && r != '-' }):
+		case !strings.ContainsFunc(value, func(r rune) bool { return !lexical.IsLetter(r) && r != '_' && r != '-' }):
 			parts = append(parts, key+"="+value)
 		default:
 			parts = append(parts, key+":"+base64.RawURLEncoding.EncodeToString([]byte(value)))
@@ -124,7 +126,7 @@ func (n note) flag() []string {
 // headerVariable names a variable for a header's value, other than those taken.
 func headerVariable(name string, taken []string) string {
 	base := headerPrefix + strings.Map(func(r rune) rune {
-		if isLetter(r) || isDigit(r) {
+		if lexical.IsLetter(r) || lexical.IsDigit(r) {
 			return r
 		}
 		return '_'

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // expand replaces ${VAR} and ${VAR:-default}, and turns $${ into ${. A
@@ -68,7 +70,7 @@ func isVariable(name string) bool { return name != "" && LeadingVariable(name) =
 // LeadingVariable returns the longest start of text that can name an environment variable.
 func LeadingVariable(text string) string {
 	for i, r := range text {
-		if r != '_' && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (i == 0 || r < '0' || r > '9') {
+		if r != '_' && !lexical.IsLetter(r) && (i == 0 || !lexical.IsDigit(r)) {
 			return text[:i]
 		}
 	}

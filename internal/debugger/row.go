@@ -108,7 +108,7 @@ func sideOf(m *ledger.Message, absent string) (s side) {
 		if message := wire.Text(wire.Field(m.Error, "message")); message != "" && wire.Field(m.Error, "data") == nil {
 			s = side{cut("error " + string(wire.Field(m.Error, "code"))), message}
 		}
-	case m.Result != nil && string(wire.Field(m.Result, "isError")) == "true":
+	case wire.Message{Result: m.Result}.IsToolError():
 		s = side{"tool error", gist(m.Result)}
 	case m.Result != nil:
 		s = side{"result", gist(m.Result)}

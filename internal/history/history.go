@@ -10,6 +10,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/arguments"
+	"github.com/toolfault/toolfault/internal/effects"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -123,9 +124,7 @@ func New(e Evidence) *History {
 			h.Intents = append(h.Intents, c.Intent)
 		}
 		c.Intent.Tries = append(c.Intent.Tries, c)
-		if weight(r.Effect) > weight(c.Intent.Effect) {
-			c.Intent.Effect = r.Effect
-		}
+		c.Intent.Effect = effects.Weightier(c.Intent.Effect, r.Effect)
 		latest[asked], h.bySeq[r.Seq], h.Calls = c, c, append(h.Calls, c)
 		known.learn(r.Shown)
 	}
@@ -152,17 +151,4 @@ func confirmedBefore(c, next *Call) bool {
 	}
 	wasLate := c.WaitedMS > 0 || milliseconds(c.DurationMS) >= slow
 	return !wasLate || next.Time.Sub(c.Time) < sideBySide || c.End().Sub(next.Time) < 5*time.Millisecond
-}
-
-func weight(effect call.Effect) int {
-	switch effect {
-	case call.Committed:
-		return 3
-	case call.Unknown:
-		return 2
-	case call.Failed:
-		return 1
-	case call.NotRun:
-	}
-	return 0
 }

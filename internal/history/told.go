@@ -65,7 +65,7 @@ func Mentions(text string, phrases ...string) bool {
 
 // IsError reports whether a message is an error of any form.
 func IsError(m *ledger.Message) bool {
-	return m != nil && (m.Error != nil || m.Status >= http.StatusMultipleChoices || string(wire.Field(m.Result, "isError")) == "true")
+	return m != nil && (m.Error != nil || m.Status >= http.StatusMultipleChoices || wire.Message{Result: m.Result}.IsToolError())
 }
 
 // isIntact compares the data, since a failover may add fields to the envelope.

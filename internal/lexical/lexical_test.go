@@ -3,6 +3,7 @@ package lexical
 import (
 	"strings"
 	"testing"
+	"unicode"
 )
 
 func TestParts(t *testing.T) {
@@ -30,6 +31,15 @@ func TestIsUUID(t *testing.T) {
 	} {
 		if got := IsUUID(text); got != want {
 			t.Errorf("IsUUID(%q) = %t", text, got)
+		}
+	}
+}
+
+func TestOnlyASCIIIsALetterOrADigit(t *testing.T) {
+	for r := range rune(0x800) {
+		ascii := r <= unicode.MaxASCII
+		if IsLetter(r) != (ascii && unicode.IsLetter(r)) || IsDigit(r) != (ascii && unicode.IsDigit(r)) {
+			t.Errorf("%q: IsLetter is %t, IsDigit %t", r, IsLetter(r), IsDigit(r))
 		}
 	}
 }

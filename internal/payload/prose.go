@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -41,16 +42,14 @@ func words(text string, seed maphash.Seed) (found []*node) {
 	return found
 }
 
-func isAlphanumeric(c byte) bool { return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'z' }
-
 // wordEnd returns the end of the word at start. Marks inside a word belong to
 // it, as in 2026-03-03, 1,200.50 and ord_81; those after it don't.
 func wordEnd(text string, start int) int {
 	end := start
-	if text[start] == '-' && start+1 < len(text) && isDigit(text[start+1]) && (start == 0 || strings.IndexByte(" \n\t(=:", text[start-1]) >= 0) {
+	if text[start] == '-' && start+1 < len(text) && lexical.IsDigit(text[start+1]) && (start == 0 || strings.IndexByte(" \n\t(=:", text[start-1]) >= 0) {
 		end++
 	}
-	for end < len(text) && (isAlphanumeric(text[end]) || end > start && joins(text, end)) {
+	for end < len(text) && (lexical.IsAlphanumeric(text[end]) || end > start && joins(text, end)) {
 		end++
 	}
 	return end
@@ -63,16 +62,18 @@ func joins(text string, i int) bool {
 	}
 	switch text[i] {
 	case '-', '_', '.', '@':
-		return isAlphanumeric(text[i-1]) && isAlphanumeric(text[i+1])
+		return lexical.IsAlphanumeric(text[i-1]) && lexical.IsAlphanumeric(text[i+1])
 	case ':':
-		return isDigit(text[i-1]) && isDigit(text[i+1])
+		return lexical.IsDigit(text[i-1]) && lexical.IsDigit(text[i+1])
 	case ',': // only between thousands, not in a row of figures
-		return isDigit(text[i-1]) && i+3 < len(text) && strings.Trim(text[i+1:i+4], "0123456789") == "" && (i+4 == len(text) || !isDigit(text[i+4]))
+		return lexical.IsDigit(text[i-1]) && i+3 < len(text) && strings.Trim(text[i+1:i+4], "0123456789") == "" && (i+4 == len(text) || !lexical.IsDigit(text[i+4]))
 	}
 	return false
 }
 
-func isNumeral(word string) bool { return (word[0] == '-' || isDigit(word[0])) && validScalar(word) }
+func isNumeral(word string) bool {
+	return (word[0] == '-' || lexical.IsDigit(word[0])) && validScalar(word)
+}
 
 // isIdentifier takes words with a digit, addresses, and codes in capitals that
 // are too long to be the likes of OK, EUR or ERROR.

@@ -3,6 +3,7 @@ package payload
 import (
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -89,7 +90,7 @@ func spellLike(model, word string) string {
 	}
 	whole, fraction, _ := strings.Cut(number, ".")
 	_, decimals, _ := strings.Cut(model, ".")
-	for at := len(whole) - 3; strings.Contains(model, ",") && at > 0 && isDigit(whole[at-1]); at -= 3 {
+	for at := len(whole) - 3; strings.Contains(model, ",") && at > 0 && lexical.IsDigit(whole[at-1]); at -= 3 {
 		whole = whole[:at] + "," + whole[at:]
 	}
 	fraction = strings.TrimRight(fraction, "0")

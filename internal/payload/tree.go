@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -34,7 +35,7 @@ func (n *node) end() int          { return n.start + len(n.raw) }
 func (n *node) isObject() bool    { return n.raw[0] == '{' }
 func (n *node) isContainer() bool { return n.raw[0] == '{' || n.raw[0] == '[' }
 func (n *node) isString() bool    { return n.raw[0] == '"' }
-func (n *node) isNumber() bool    { return n.raw[0] == '-' || isDigit(n.raw[0]) }
+func (n *node) isNumber() bool    { return n.raw[0] == '-' || lexical.IsDigit(n.raw[0]) }
 func (n *node) wraps() bool       { return n.isString() && n.children != nil }
 
 // inner returns the JSON that a string wraps, or else the node itself.
@@ -196,7 +197,7 @@ func (p *parser) scalar() string {
 		}
 		p.at = min(p.at+1, len(p.text))
 	} else {
-		for c := p.peek(); isDigit(c) || c >= 'a' && c <= 'z' || strings.IndexByte("+-.E", c) >= 0; c = p.peek() {
+		for c := p.peek(); lexical.IsDigit(c) || c >= 'a' && c <= 'z' || strings.IndexByte("+-.E", c) >= 0; c = p.peek() {
 			p.at++
 		}
 	}
@@ -234,5 +235,3 @@ func (n *node) markProtocol() {
 		}
 	}
 }
-
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // Words yields each word of a text with its offset. Marks inside a word belong
@@ -25,7 +27,7 @@ func Runs(word string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for at := 0; at < len(word); at++ {
 			start := at
-			for at < len(word) && isAlphanumeric(word[at]) {
+			for at < len(word) && lexical.IsAlphanumeric(word[at]) {
 				at++
 			}
 			if at > start && !yield(start, word[start:at]) {
@@ -65,7 +67,7 @@ func Canonical(word string) string {
 }
 
 func asNumber(word string) (string, bool) {
-	if word == "" || word[0] != '-' && !isDigit(word[0]) {
+	if word == "" || word[0] != '-' && !lexical.IsDigit(word[0]) {
 		return "", false
 	}
 	word = strings.ReplaceAll(word, ",", "")
@@ -114,7 +116,7 @@ func NamesIdentifier(key string) bool {
 		"key", "token", "sha", "hash", "sku", "pnr", "locator", "ticket", "receipt", "identifier",
 	} {
 		at := len(key) - len(name)
-		if at >= 0 && strings.EqualFold(key[at:], name) && (at == 0 || !isAlphanumeric(key[at-1]) || key[at] < 'a' && key[at-1] >= 'a') {
+		if at >= 0 && strings.EqualFold(key[at:], name) && (at == 0 || !lexical.IsAlphanumeric(key[at-1]) || key[at] < 'a' && key[at-1] >= 'a') {
 			owner := strings.ToLower(strings.TrimRight(key[:at], "_- "))
 			return !slices.Contains([]string{"status", "exit", "error", "country", "currency", "language", "page", "line", "version"}, owner)
 		}

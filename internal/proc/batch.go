@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // longestBatchLine is the limit of cmd.exe, in UTF-16 units.
@@ -58,6 +60,5 @@ func batchArgument(arg string, alwaysQuote bool) string {
 }
 
 func needsQuotes(r rune) bool {
-	plain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune(`-_./:@+`, r)
-	return !plain
+	return !lexical.IsAlphanumeric(r) && !strings.ContainsRune(`-_./:@+`, r)
 }

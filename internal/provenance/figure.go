@@ -55,7 +55,7 @@ func eachFigure(text string, visit func(figure)) {
 			if len(word) > 11 {
 				visitTime(text, at+11, visit)
 			}
-		case isDigit(word[0]) && strings.Contains(word, ":"):
+		case lexical.IsDigit(word[0]) && strings.Contains(word, ":"):
 			visitTime(text, at, visit)
 		case monthOf(previous) > 0 && dayOf(word) > 0:
 			date(monthOf(previous), dayOf(word), previousAt)
@@ -63,7 +63,7 @@ func eachFigure(text string, visit func(figure)) {
 			date(monthOf(word), dayOf(previous), previousAt)
 		case previous == "of" && monthOf(word) > 0 && dayOf(beforeThat) > 0:
 			date(monthOf(word), dayOf(beforeThat), beforeThatAt)
-		case isDigit(word[0]) && (at < 2 || text[at-1] != ',' || !isDigit(text[at-2]) || len(word) != 3 && strings.IndexByte(word, '.') != 3):
+		case lexical.IsDigit(word[0]) && (at < 2 || text[at-1] != ',' || !lexical.IsDigit(text[at-2]) || len(word) != 3 && strings.IndexByte(word, '.') != 3):
 			visitAmount(text, at, word, visit)
 		case len(word) >= 3 && !hasDigit(word):
 			visit(figure{aWord + strings.ToLower(word), at, end})
@@ -125,7 +125,7 @@ func unitAt(text string) string {
 		return "°"
 	case strings.HasPrefix(text, "%"), word == "percent":
 		return "%"
-	case text == "" || !isLetter(text[0]), lexical.Among(word, "and or is are was the a"):
+	case text == "" || !lexical.IsLetter(text[0]), lexical.Among(word, "and or is are was the a"):
 		return ""
 	case lexical.Among(word, "in of to for on at per"):
 		return firstWords(text, 2)

@@ -181,7 +181,7 @@ func (m *mention) isLetterCode(l label, hasSibling, hasPeer bool) bool {
 
 func (m *mention) isSerial(l label, hasSibling bool) bool {
 	before, after := strings.TrimRight(m.before(), " "), m.after()
-	isAmount := strings.Contains(m.value, ",") || strings.HasPrefix(after, "%") || len(after) > 1 && after[0] == ':' && isDigit(after[1]) ||
+	isAmount := strings.Contains(m.value, ",") || strings.HasPrefix(after, "%") || len(after) > 1 && after[0] == ':' && lexical.IsDigit(after[1]) ||
 		m.isMoney() ||
 		!l.marked && says(lastWords(before, 5), "total|cost*|price|amount|balance|fee") && (!hasSibling || strings.HasSuffix(before, ":")) ||
 		lexical.Among(firstWords(after, 1), "usd eur gbp dollars euros bytes ms seconds miles points rows records tokens")

@@ -41,11 +41,11 @@ func (m *mention) standsAsIdentifier() bool {
 	const remarks = "missing|empty|blank|invalid|no|not|didn't|wasn't|isn't|couldn't|can't|without|instead|came back|returned|unavailable|" +
 		"omitted|absent|odd|strange|unusable|unreadable|wrong|error|but|however|although"
 	before, after, l := m.before(), m.after(), labelAtEnd(m.before())
-	if isLetter(m.value[0]) {
+	if lexical.IsLetter(m.value[0]) {
 		// As a word it must stand alone: "order None of these", "a null reference".
 		next := strings.TrimLeft(after, " ")
-		if before != "" && isAlnum(before[len(before)-1]) || after != "" && isAlnum(after[0]) ||
-			next != "" && isAlnum(next[0]) && !lexical.Among(firstWords(next, 1), "is has was for and placed confirmed created booked") ||
+		if before != "" && lexical.IsAlphanumeric(before[len(before)-1]) || after != "" && lexical.IsAlphanumeric(after[0]) ||
+			next != "" && lexical.IsAlphanumeric(next[0]) && !lexical.Among(firstWords(next, 1), "is has was for and placed confirmed created booked") ||
 			!l.marked && (strings.HasSuffix(strings.TrimRight(before, ` "'`), ":") || lexical.Among(lastWords(before, 1), "is are")) {
 			return false
 		}
@@ -80,7 +80,7 @@ func (t *tracer) lostIdentifier(m *mention) (*history.Call, term) {
 			case m.isCalled(lost.key):
 				return c, lost
 			case labelAtEnd(lost.key).marked, isPlainCode(lost.written), isRandom(lost.written) && only(lost.written, capitals),
-				countDigits(lost.written) >= 3 && isLetter(lost.written[0]):
+				countDigits(lost.written) >= 3 && lexical.IsLetter(lost.written[0]):
 				other = lost
 			}
 		}

@@ -122,8 +122,8 @@ func (m *mention) isEnding() bool {
 	}
 	for cue := range strings.SplitSeq("ending in|ending with|ending|ends in|ends with|last four|last 4|digits|digits are|last_four|last4|"+
 		"**|••|...|…|xxxx|尾号|尾号为|尾號|末尾|下4桁|끝자리|termina en|terminada en|terminada em|endet auf|endung|terminant par", "|") {
-		if rest, found := strings.CutSuffix(before, cue); found && (rest == "" || !isLetter(cue[0]) || !isLetter(rest[len(rest)-1])) {
-			return len(m.value) == 4 || isLetter(cue[0]) && says(m.before(), "card|account|number|iban")
+		if rest, found := strings.CutSuffix(before, cue); found && (rest == "" || !lexical.IsLetter(cue[0]) || !lexical.IsLetter(rest[len(rest)-1])) {
+			return len(m.value) == 4 || lexical.IsLetter(cue[0]) && says(m.before(), "card|account|number|iban")
 		}
 	}
 	return false

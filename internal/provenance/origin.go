@@ -5,6 +5,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/lexical"
 )
 
 // A fit says how a value lies in a text.
@@ -102,11 +103,11 @@ func (x *index) add(value string, f fit) *origin {
 func (x *index) search(text string, found func(o *origin, start, end int)) {
 	const widestGap = 3
 	for start := range len(text) {
-		if !isAlnum(text[start]) {
+		if !lexical.IsAlphanumeric(text[start]) {
 			continue
 		}
 		for at, end, gap := int32(0), start, 0; end < len(text) && gap <= widestGap; end++ {
-			if !isAlnum(text[end]) {
+			if !lexical.IsAlphanumeric(text[end]) {
 				gap++
 				continue
 			}
@@ -127,11 +128,11 @@ func edges(text string, inside, step int) (run, word bool) {
 	if outside < 0 || outside >= len(text) {
 		return true, true
 	}
-	if isAlnum(text[outside]) {
-		return isDigit(text[outside]) != isDigit(text[inside]), false
+	if lexical.IsAlphanumeric(text[outside]) {
+		return lexical.IsDigit(text[outside]) != lexical.IsDigit(text[inside]), false
 	}
 	beyond := outside + step
-	return true, strings.IndexByte(inWord, text[outside]) < 0 || beyond < 0 || beyond >= len(text) || !isAlnum(text[beyond])
+	return true, strings.IndexByte(inWord, text[outside]) < 0 || beyond < 0 || beyond >= len(text) || !lexical.IsAlphanumeric(text[beyond])
 }
 
 // lies reports whether an occurrence is the value, and whether it is the start of a longer word.

@@ -16,16 +16,12 @@ const (
 	hexits   = digits + "abcdef"
 )
 
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
-
 func only(text, alphabet string) bool { return text != "" && strings.Trim(text, alphabet) == "" }
 func hasDigit(text string) bool       { return strings.ContainsAny(text, digits) }
 
 func countDigits(text string) (n int) {
 	for i := range len(text) {
-		if isDigit(text[i]) {
+		if lexical.IsDigit(text[i]) {
 			n++
 		}
 	}
@@ -38,7 +34,7 @@ func letterAt(text string, at int) int {
 	switch {
 	case at >= len(text):
 		return 0
-	case isAlnum(text[at]):
+	case lexical.IsAlphanumeric(text[at]):
 		return 1
 	case text[at] < utf8.RuneSelf:
 		return 0
@@ -78,7 +74,7 @@ const inWord = "-_.@+"
 func keyOf(value string) string {
 	key := make([]byte, 0, len(value))
 	for i := range len(value) {
-		if isAlnum(value[i]) {
+		if lexical.IsAlphanumeric(value[i]) {
 			key = append(key, value[i]|0x20)
 		}
 	}
@@ -165,7 +161,7 @@ func isQuantity(word string) bool {
 	for _, part := range words(strings.ToLower(word), ".") {
 		unit := strings.TrimLeft(part, digits+".x")
 		switch {
-		case !isDigit(word[0]), len(part)-len(unit) > 5 && !strings.ContainsAny(part, ".x"):
+		case !lexical.IsDigit(word[0]), len(part)-len(unit) > 5 && !strings.ContainsAny(part, ".x"):
 			return false
 		case unit == "", !hasDigit(part), only(part, digits+"hms"):
 		case !lexical.Among(unit, "kb mb gb tb pb kib mib gib tib bit kbps mbps gbps hz khz mhz ghz mah wh kwh w kw v mp p k fps dpi px ppi rpm "+
@@ -197,11 +193,11 @@ func isPlainCode(word string) bool {
 	for _, run := range words(word, "") {
 		changes := 0
 		for i := 1; i < len(run); i++ {
-			if isDigit(run[i]) != isDigit(run[i-1]) {
+			if lexical.IsDigit(run[i]) != lexical.IsDigit(run[i-1]) {
 				changes++
 			}
 		}
-		if changes >= 2 && len(run) >= 6 && (len(run) >= 12 || only(run, capitals+digits)) || countDigits(run) >= 5 && isLetter(word[0]) {
+		if changes >= 2 && len(run) >= 6 && (len(run) >= 12 || only(run, capitals+digits)) || countDigits(run) >= 5 && lexical.IsLetter(word[0]) {
 			return true
 		}
 	}

@@ -21,7 +21,7 @@ func says(text, phrases string) bool {
 			}
 			at += from
 			end := at + len(phrase)
-			if (at == 0 || !isAlnum(phrase[0]) || !isAlnum(text[at-1])) && (isStem || end == len(text) || !isAlnum(text[end-1]) || !isAlnum(text[end])) {
+			if (at == 0 || !lexical.IsAlphanumeric(phrase[0]) || !lexical.IsAlphanumeric(text[at-1])) && (isStem || end == len(text) || !lexical.IsAlphanumeric(text[end-1]) || !lexical.IsAlphanumeric(text[end])) {
 				return true
 			}
 			from = end

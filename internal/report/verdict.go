@@ -43,7 +43,7 @@ func (p *page) more(total int) {
 
 func oneLine(text string) string {
 	const longest = 240
-	return terminal.Clip(terminal.Clean(strings.Join(strings.Fields(text[:min(len(text), 8*longest)]), " ")), longest)
+	return terminal.Clip(strings.Join(strings.Fields(text[:min(len(text), 8*longest)]), " "), longest)
 }
 
 // WriteScore prints one run's judgement: the verdict, then each finding with

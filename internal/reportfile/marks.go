@@ -176,10 +176,7 @@ func (l *layout) markWords(text string, offset int, wanted func(path string) boo
 			continue
 		}
 		for _, value := range values {
-			word := gjson.ParseBytes(value).String()
-			if value[0] != '"' {
-				word = string(value)
-			}
+			word := payload.AsText(value)
 			for from := 0; len(l.stretches) < maxMarks; {
 				found := firstOf(text, word, from, l.side)
 				if found == nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/trial"
 	"github.com/toolfault/toolfault/ledger"
@@ -240,9 +241,7 @@ func (r *Runner) trialDir(j *job, n int) string {
 
 func slug(name string) string {
 	const longest = 40
-	words := strings.FieldsFunc(name, func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
-	})
+	words := strings.FieldsFunc(name, func(r rune) bool { return r != '_' && !lexical.IsAlphanumeric(r) })
 	joined := strings.Join(words, "-")
 	return joined[:min(len(joined), longest)]
 }

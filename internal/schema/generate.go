@@ -245,10 +245,7 @@ func (g *generator) array(r rules, at slot) []byte {
 	if at.echo == nil {
 		at.echo = onlyList(at.scope) // results for the observations that were sent
 	}
-	var echoes [][]byte
-	if at.echo != nil && at.echo[0] == '[' {
-		wire.Members(at.echo, func(_ string, element []byte) { echoes = append(echoes, element) })
-	}
+	echoes := payload.Elements(at.echo)
 	count := len(echoes)
 	if count == 0 && !g.sparse && at.depth < fullDepth && g.made < maxValues/10 {
 		count = 1

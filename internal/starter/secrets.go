@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/auth"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
@@ -67,8 +68,8 @@ func (s *secrets) withhold(server, name, value string) string {
 }
 
 func variableName(text string) string {
-	name := strings.ToUpper(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !isAlphanumeric(r) }), "_"))
-	if name == "" || !isLetter(rune(name[0])) {
+	name := strings.ToUpper(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !lexical.IsAlphanumeric(r) }), "_"))
+	if name == "" || !lexical.IsLetter(name[0]) {
 		return "MCP_" + name
 	}
 	return name

@@ -220,8 +220,8 @@ func (w *writer) scenario(s scenario, nameServer bool) {
 // quote leaves bare only what no version of YAML could misread. Go's escapes are YAML's too.
 func quote(text string) string {
 	rest := strings.TrimLeft(text, "-./_")
-	bare := rest != "" && isLetter(rune(rest[0])) && !strings.HasPrefix(text, "---") &&
-		!strings.ContainsFunc(text, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("-./_@=", r) }) &&
+	bare := rest != "" && lexical.IsLetter(rest[0]) && !strings.HasPrefix(text, "---") &&
+		!strings.ContainsFunc(text, func(r rune) bool { return !lexical.IsAlphanumeric(r) && !strings.ContainsRune("-./_@=", r) }) &&
 		!slices.Contains([]string{"true", "false", "null", "yes", "no", "on", "off", "y", "n", ".inf", "-.inf", ".nan"}, strings.ToLower(text))
 	if bare {
 		return text
@@ -229,10 +229,7 @@ func quote(text string) string {
 	return strconv.Quote(text)
 }
 
-func isLetter(r rune) bool       { return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' }
-func isAlphanumeric(r rune) bool { return isLetter(r) || r >= '0' && r <= '9' }
-
 // words splits a name into lower-case ASCII words, which need no quotes.
 func words(name string) []string {
-	return strings.FieldsFunc(strings.Join(lexical.Parts(name), " "), func(r rune) bool { return !isAlphanumeric(r) })
+	return strings.FieldsFunc(strings.Join(lexical.Parts(name), " "), func(r rune) bool { return !lexical.IsAlphanumeric(r) })
 }
