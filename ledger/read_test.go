@@ -165,3 +165,22 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// Whatever an agent or a server sends, the call must be read back whole.
+func FuzzWriteThenRead(f *testing.F) {
+	f.Add("book", `{"password":"hunter22"}`, `{"jsonrpc":"2.0","id":1,"result":{"a":"{\"token\":\"abc123456\"}"}}`, 200)
+	f.Add("a\n\xff", "{\n", "\xef\xbb\xbf{\"error\":\r\n{}}", 502)
+	f.Fuzz(func(t *testing.T, tool, arguments, body string, status int) {
+		run, asked := open(t, t.TempDir(), Options{}), booking()
+		asked.Tool.Name, asked.Arguments = tool, []byte(arguments)
+		reply := call.Reply{Body: []byte(body), Status: status, Effect: call.Committed}
+		run.Calls(run.Attempts(answering(reply))).RoundTrip(t.Context(), asked)
+		got := records(t, run.Dir())
+		if len(got) != 1 || got[0].Effect != call.Committed || got[0].Truth == nil || got[0].Shown != got[0].Truth {
+			t.Fatalf("read back %+v", got)
+		}
+		if _, err := ParseRecord(must(json.Marshal(got[0]))); err != nil {
+			t.Errorf("the record can't be read as a line: %v", err)
+		}
+	})
+}
