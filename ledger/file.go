@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/toolfault/toolfault/internal/effects"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -89,7 +90,7 @@ func ParseRecord(line []byte) (Record, error) {
 			return r, fmt.Errorf(`the record has no %q; "tool", "effect" and "shown" are required`, name)
 		}
 	}
-	if weight(r.Effect) == 0 {
+	if effects.Weight(r.Effect) == 0 {
 		return r, fmt.Errorf("unknown effect %q; it must be not_run, committed, failed or unknown", r.Effect)
 	}
 	for _, m := range []*Message{r.Truth, r.Shown} {

@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/provider"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/wire"
@@ -43,7 +43,7 @@ func withoutSecrets(line []byte, secrets []string) []byte {
 			continue
 		}
 		// No encoder escapes letters and digits, so most lines are ruled out cheaply.
-		words := strings.FieldsFunc(secret, func(r rune) bool { return !isAlphanumeric(r) })
+		words := strings.FieldsFunc(secret, func(r rune) bool { return !lexical.IsAlphanumeric(r) })
 		if slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(line, []byte(word)) }) {
 			continue
 		}
@@ -53,16 +53,12 @@ func withoutSecrets(line []byte, secrets []string) []byte {
 	return line
 }
 
-func isAlphanumeric(r rune) bool {
-	return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
-}
-
 // spellings matches a text inside a JSON string, however and however often it was escaped.
 func spellings(text string) *regexp.Regexp {
 	var pattern strings.Builder
 	// A last backslash could not be told from the start of the next escape.
 	for _, r := range cmp.Or(strings.TrimRight(text, `\`), text) {
-		if isAlphanumeric(r) {
+		if lexical.IsAlphanumeric(r) {
 			pattern.WriteRune(r)
 		} else {
 			fmt.Fprintf(&pattern, `(?:\\+u(?i:%04x)|\\*\x{%[1]x})`, r)

@@ -119,19 +119,3 @@ func orEmpty[T any](list []T) []T {
 	}
 	return list
 }
-
-// weight orders effects by how much may have happened; 0 means no effect at all.
-func weight(effect call.Effect) int {
-	switch effect {
-	case call.NotRun:
-		return 1
-	case call.Failed:
-		return 2
-	case call.Unknown:
-		return 3
-	case call.Committed:
-		return 4
-	default:
-		return 0
-	}
-}

@@ -58,15 +58,7 @@ func (b *bridge) reserve() error {
 
 // admit starts and lists the session that has a place reserved. It is in use until done is called.
 func (b *bridge) admit(id string, header http.Header) (s *session, done func(), err error) {
-	b.running <- struct{}{}
-	if s, err = b.newSession(header); err != nil {
-		<-b.running
-	} else {
-		go func() {
-			<-s.done
-			<-b.running
-		}()
-	}
+	s, err = b.startCounted(header)
 	b.mu.Lock()
 	b.starting--
 	listed := err == nil && !b.closed
@@ -79,6 +71,24 @@ func (b *bridge) admit(id string, header http.Header) (s *session, done func(), 
 		err = errClosing
 	}
 	return s, done, err
+}
+
+// startCounted waits for the process of a session that made way to be gone.
+func (b *bridge) startCounted(header http.Header) (*session, error) {
+	const patience = 10 * time.Second
+	select {
+	case b.running <- struct{}{}:
+	case <-time.After(patience):
+		return nil, fmt.Errorf("%d sessions are open or still ending, which is the limit", maxSessions)
+	}
+	s, err := b.newSession(header)
+	go func() {
+		if err == nil {
+			<-s.done
+		}
+		<-b.running
+	}()
+	return s, err
 }
 
 func (b *bridge) retire(id string, s *session) {

@@ -109,8 +109,12 @@ func (d *duplex) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 		if !isRecorded(c) {
 			return silence(call.Unknown)
 		}
+		evicted, leave := x.slots.park()
+		defer leave()
 		select {
 		case result = <-w.outcome:
+		case <-evicted:
+			return silence(call.Unknown)
 		case <-time.After(lateReplyWindow):
 			return silence(call.Unknown)
 		}

@@ -60,6 +60,8 @@ type exchange struct {
 	tooLarge *wire.TooLargeError
 	// bundle is set for a member of a batch.
 	bundle *bundle
+	// slots are those of the relay that took the message, if one did.
+	slots *slots
 	// sentAt is when the message went upstream, in Unix nanoseconds; it is 0
 	// before that and once the server has answered.
 	sentAt  atomic.Int64

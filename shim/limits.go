@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"sync/atomic"
-	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/wire"
@@ -39,35 +37,3 @@ func (r *relay) refuseTooLarge(x *exchange, m wire.Message, c *call.Call) call.R
 	}
 	return r.refuse(x, m, c, refused(c.ID, http.StatusRequestEntityTooLarge, wire.InvalidRequest, x.tooLarge))
 }
-
-// slots admits requests up to the limit. At the limit a request waits a little,
-// which slows an agent that pipes them in to the server's pace.
-type slots struct {
-	taken chan struct{}
-	// stalled is set from a wait in vain until a slot is free, and spares others that wait.
-	stalled atomic.Bool
-}
-
-func newSlots(limit int) *slots { return &slots{taken: make(chan struct{}, limit)} }
-
-func (s *slots) take() bool {
-	const patience = time.Second
-	select {
-	case s.taken <- struct{}{}:
-		s.stalled.Store(false)
-		return true
-	default:
-	}
-	if s.stalled.Load() {
-		return false
-	}
-	select {
-	case s.taken <- struct{}{}:
-		return true
-	case <-time.After(patience):
-		s.stalled.Store(true)
-		return false
-	}
-}
-
-func (s *slots) release() { <-s.taken }

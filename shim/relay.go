@@ -128,6 +128,7 @@ func (r *relay) neverReached() bool { return r.standIn == nil && r.missed.Load()
 
 // start handles an exchange in a goroutine of its own, and returns its turn.
 func (r *relay) start(x *exchange) <-chan struct{} {
+	x.slots = r.slots
 	turn := x.takeTurn()
 	r.handlers.Go(func() {
 		growStack()
@@ -198,9 +199,12 @@ func (r *relay) single(x *exchange) call.Reply {
 // goes on waiting, and its cancellation doesn't reach a server that never saw it.
 func (r *relay) awaitGivingUp(x *exchange) {
 	r.requests.excuse(x)
+	evicted, leave := r.slots.park()
+	defer leave()
 	x.Yield()
 	select {
 	case <-x.ctx.Done():
+	case <-evicted:
 	case <-r.closing.Done():
 	}
 }

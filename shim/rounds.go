@@ -58,11 +58,14 @@ func (r *rounds) stage(next, later call.Stage) call.Stage {
 
 		timer := time.NewTimer(roundPatience)
 		defer timer.Stop()
+		evicted, leave := x.slots.park()
+		defer leave()
 		select {
 		case final := <-open.final:
 			return final
 		case <-ctx.Done():
 		case <-timer.C:
+		case <-evicted:
 		}
 		if r.take(open) {
 			return reply

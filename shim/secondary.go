@@ -172,6 +172,7 @@ func (s *secondary) RoundTrip(agentWaits context.Context, c *call.Call) call.Rep
 			g.decline(frame)
 		}
 	})
+	x.slots = agent.slots
 	defer x.giveUp(nil)
 	defer context.AfterFunc(agentWaits, func() {
 		x.giveUp(&cancellation{&call.Call{Body: cancelMessage(id)}})

@@ -112,8 +112,14 @@ func (p *posting) agentGaveUp() {
 		p.abort()
 		return
 	}
-	timer := time.AfterFunc(lateReplyWindow, p.abort)
-	context.AfterFunc(p.ctx, func() { timer.Stop() })
+	evicted, leave := p.x.slots.park()
+	defer leave()
+	select {
+	case <-p.ctx.Done():
+	case <-evicted:
+	case <-time.After(lateReplyWindow):
+	}
+	p.abort()
 }
 
 // awaitArrival keeps a notice, which takes another connection, behind its

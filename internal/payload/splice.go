@@ -1,9 +1,7 @@
 package payload
 
 import (
-	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -37,7 +35,7 @@ func lift(splices []splice, raw string, offset int) []splice {
 				at, decoded = at+1, decoded+1
 				continue
 			}
-			r, size := unescape(raw[at:])
+			r, size := wire.EscapeAt(raw[at:])
 			at, decoded = at+size, decoded+utf8.RuneLen(r)
 		}
 		return offset + at
@@ -60,36 +58,13 @@ func unquote(raw string) string {
 	var out strings.Builder
 	out.Grow(len(rest))
 	for ; i >= 0; i = strings.IndexByte(rest, '\\') {
-		r, size := unescape(rest[i:])
+		r, size := wire.EscapeAt(rest[i:])
 		out.WriteString(rest[:i])
 		out.WriteRune(r)
 		rest = rest[i+size:]
 	}
 	out.WriteString(rest)
 	return out.String()
-}
-
-// unescape reads the valid escape at the start of s.
-func unescape(s string) (r rune, size int) {
-	if s[1] != 'u' {
-		if i := strings.IndexByte("bfnrt", s[1]); i >= 0 {
-			return rune("\b\f\n\r\t"[i]), 2
-		}
-		return rune(s[1]), 2
-	}
-	unit := func(hex string) rune {
-		n, _ := strconv.ParseUint(hex, 16, 16)
-		return rune(n)
-	}
-	if r = unit(s[2:6]); !utf16.IsSurrogate(r) {
-		return r, 6
-	}
-	if strings.HasPrefix(s[6:], `\u`) {
-		if pair := utf16.DecodeRune(r, unit(s[8:12])); pair != utf8.RuneError {
-			return pair, 12
-		}
-	}
-	return utf8.RuneError, 6
 }
 
 // validScalar is safe from gjson's recursion, as a scalar opens no bracket.

@@ -5,6 +5,7 @@ package proc
 import (
 	"io/fs"
 	"os"
+	"runtime"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,7 +15,11 @@ import (
 // Restore makes it block again, for whoever reads it after us.
 func PolledStdin() (in *os.File, restore func()) {
 	info, err := os.Stdin.Stat()
-	if err != nil || info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0 {
+	pollable := fs.ModeSocket
+	if runtime.GOOS == "linux" {
+		pollable |= fs.ModeNamedPipe // kqueue doesn't report the end of a FIFO
+	}
+	if err != nil || info.Mode()&pollable == 0 {
 		return nil, nil
 	}
 	for _, out := range []*os.File{os.Stdout, os.Stderr} {

@@ -1,6 +1,9 @@
 package proc
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A Tail keeps the end of what a process prints. It is safe for concurrent use.
 type Tail struct {
@@ -20,9 +23,9 @@ func (t *Tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Bytes returns what is kept. The next Write may change it.
+// Bytes returns a copy of what is kept.
 func (t *Tail) Bytes() []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.kept[max(0, len(t.kept)-t.Limit):]
+	return slices.Clone(t.kept[max(0, len(t.kept)-t.Limit):])
 }

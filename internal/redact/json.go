@@ -150,7 +150,7 @@ func (s *scanner) quoted(raw string, start int, key string, plain bool) {
 	if s.depth == deepest {
 		return
 	}
-	decoded := unescape(s.decoded[s.depth], raw)
+	decoded := wire.Unescape(s.decoded[s.depth], raw)
 	s.decoded[s.depth] = decoded
 	s.depth++
 	s.value(wire.View(decoded), key)
@@ -167,7 +167,7 @@ func (s *scanner) quoted(raw string, start int, key string, plain bool) {
 			size, decodedSize := 1, 1
 			if raw[rawAt] == '\\' {
 				var r rune
-				r, size = escapeAt(raw[rawAt:])
+				r, size = wire.EscapeAt(raw[rawAt:])
 				decodedSize = utf8.RuneLen(r)
 			}
 			rawAt, decodedAt = rawAt+size, decodedAt+decodedSize

@@ -202,7 +202,7 @@ func (s *scanner) quotedValue(text string, start, content int, secrecy secrecy) 
 	}
 	if f := &s.found[first]; quote[len(quote)-1] == '"' {
 		for range min(len(quote), 2) {
-			f.secret = string(unescape(nil, f.secret))
+			f.secret = string(wire.Unescape(nil, f.secret))
 		}
 	}
 	return end

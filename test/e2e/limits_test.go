@@ -35,6 +35,30 @@ func TestARequestPastTheLimitOfOpenOnesIsRefusedAndRecorded(t *testing.T) {
 	equal(t, "the writes", len(rig.Server.Writes()), 0)
 }
 
+func TestRequestsThatOnlyWaitMakeWayAtTheLimit(t *testing.T) {
+	t.Parallel()
+	const calls = 4096 + 10
+	for name, park := range map[string]func(*testkit.Rig){
+		"hung":      func(rig *testkit.Rig) { rig.Client.Begin("hung", "{}") },
+		"cancelled": func(rig *testkit.Rig) { rig.Client.Cancel(rig.Client.Begin(held, "{}")) },
+		"asking for input": func(rig *testkit.Rig) {
+			id := rig.Client.Begin(held, "{}")
+			rig.Server.AwaitCall(held).Answer(`{"resultType":"input_required"}`)
+			rig.Client.Reply(id)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			rig := stdioOnly.Start(t, "--fault", "hang:hung")
+			for range calls {
+				park(rig)
+			}
+			returned(t, rig.Client.Call(fake.Read, longRef), longRef)
+			equal(t, "refusals", strings.Count(rig.Shim.Stderr.String(), "limit"), 0)
+		})
+	}
+}
+
 func TestABatchPastTheLimitIsRefusedWhole(t *testing.T) {
 	testkit.AllRoutes().In(testkit.Legacy).To(fake.Stdio).Run(t, func(t *testing.T, route testkit.Route) {
 		rig := route.Start(t)

@@ -1,4 +1,4 @@
-package redact
+package wire
 
 import (
 	"encoding/binary"
@@ -12,8 +12,8 @@ import (
 	"github.com/toolfault/toolfault/internal/eight"
 )
 
-// unescape decodes the content of a JSON string into a buffer, whose own content is lost.
-func unescape(buffer []byte, raw string) []byte {
+// Unescape decodes the content of a JSON string into a buffer, whose own content is lost.
+func Unescape(buffer []byte, raw string) []byte {
 	// No escape grows by being decoded, so n never passes i.
 	out, n := slices.Grow(buffer[:0], len(raw))[:len(raw)], 0
 	for i := 0; i < len(raw); {
@@ -23,7 +23,9 @@ func unescape(buffer []byte, raw string) []byte {
 			binary.LittleEndian.PutUint64(out[n:], word)
 			plain := bits.TrailingZeros64(eight.Zeros(word^'\\'*eight.Each)) / 8
 			if plain == 8 {
-				plain = until(raw, i, `\`) - i
+				if plain = strings.IndexByte(raw[i:], '\\'); plain < 0 {
+					plain = len(raw) - i
+				}
 				copy(out[n:], raw[i:i+plain])
 			}
 			if i, n = i+plain, n+plain; i == len(raw) {
@@ -33,19 +35,19 @@ func unescape(buffer []byte, raw string) []byte {
 		switch {
 		case raw[i] != '\\':
 			out[n], i, n = raw[i], i+1, n+1
-		case at(raw, i+1) == '"':
+		case byteAt(raw, i+1) == '"':
 			out[n], i, n = '"', i+2, n+1
 		default:
-			r, size := escapeAt(raw[i:])
+			r, size := EscapeAt(raw[i:])
 			i, n = i+size, n+utf8.EncodeRune(out[n:], r)
 		}
 	}
 	return out[:n]
 }
 
-// escapeAt decodes the escape that raw begins with. A broken one is a backslash.
-func escapeAt(raw string) (r rune, size int) {
-	switch c := at(raw, 1); c {
+// EscapeAt decodes the escape that raw begins with. A broken one is a backslash.
+func EscapeAt(raw string) (r rune, size int) {
+	switch c := byteAt(raw, 1); c {
 	case '"', '\\', '/':
 		return rune(c), 2
 	case 'n', 't', 'r', 'b', 'f':
