@@ -86,6 +86,12 @@ func (e *experimentCommand) run(args []string) error {
 	if err := e.runner.Check(plan); err != nil {
 		return err
 	}
+	// Last, so that a long table doesn't push them out of sight.
+	defer func() {
+		for _, warning := range e.runner.Misnamed(e.config, plan) {
+			printWarning(e.Command, warning)
+		}
+	}()
 	if e.dryRun {
 		return e.showPlan(plan)
 	}

@@ -41,6 +41,7 @@ type Runner struct {
 	done, total int
 	// clean holds each task's run with no fault, once there has been one.
 	clean map[string]trial.Outcome
+	seen  seenNames
 }
 
 // Check refuses a plan that could not be run to its end, such as a saved one that was edited.
@@ -201,6 +202,9 @@ func (r *Runner) launch(ctx context.Context, spec trial.Spec) (trial.Outcome, er
 			_ = os.RemoveAll(spec.Dir)
 		}
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.seen.add(outcome.History)
 	return outcome, err
 }
 
