@@ -21,7 +21,8 @@ func newDemoServerCommand() *cobra.Command {
 		Short: "Be one of the demo's MCP servers, on stdio",
 		Long: `Be one of the demo's MCP servers, on stdio. Their data is made up.
 
-travel has search_flights, get_weather, book_flight and list_bookings. weather, the second provider, has forecast.`,
+travel has search_flights, get_weather, book_flight and list_bookings. weather, the second provider, has forecast.
+A server waits for an MCP client on its stdin, so the example is a command for an agent's MCP config.`,
 		Example:   "  toolfault wrap --preset mcp-lost-writes -- toolfault demo server travel --db bookings.json",
 		ValidArgs: []string{"travel", "weather"},
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -54,7 +55,8 @@ func newDemoAgentCommand() *cobra.Command {
 		Long: `Be one of the demo's scripted agents: book the cheapest flight, and report the weather.
 
 They are real MCP clients with no model. Of the prompt they understand "from CITY to CITY" and "on DATE".`,
-		Example:   "  toolfault explore -- toolfault demo agent naive --mcp-config {mcp_config} {prompt}",
+		Example: `  toolfault init -o travel.yaml --name travel -- toolfault demo server travel
+  toolfault explore --config travel.yaml -- toolfault demo agent naive --mcp-config {mcp_config} {prompt}`,
 		ValidArgs: []string{"naive", "careful"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {

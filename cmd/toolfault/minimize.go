@@ -48,7 +48,7 @@ removed without losing the finding. Save those as a reproducer, for 'toolfault r
 RUN is a trial, a result (its first failing trial) or a reproducer; by default the latest result.
 Exits with 3 if the failure doesn't reproduce. Ctrl-C saves the smallest set so far, and exits with 3 too.`,
 		Example: `  toolfault minimize -o bug.yaml
-  toolfault minimize --finding duplicate_write --trials 5 -o bug.yaml`,
+  toolfault minimize --finding duplicate_write --trials 5 -o twice.yaml`,
 		ValidArgsFunction: forFirst(1, completeResults, completeFiles),
 	}, "config", "replay", "trials", "timeout", "max-calls", "json")}
 	m.out.bind(m.Command)
@@ -188,6 +188,9 @@ func (m *minimizeCommand) prepareAs(was trial.Settings, command []string) (err e
 // conclude saves the smallest set, also if the search was cut short.
 func (m *minimizeCommand) conclude(s *reproducer.Shrinker, cutShort error) error {
 	headline := fmt.Sprintf("%s needs %d of the %d faults that fired", s.Finding, len(s.Scenarios), s.Fired)
+	if s.Fired == 1 {
+		headline = fmt.Sprintf("%s needs the one fault that fired", s.Finding)
+	}
 	if cutShort != nil || s.Unclear > 0 {
 		headline = strings.Replace(headline, " needs ", " needs at most ", 1)
 	}

@@ -26,7 +26,8 @@ func newReproCommand() *cobra.Command {
 Exits with 1 while its finding or any other violation is there, and with 0 once the agent is fixed.
 Exits with 3 if the faults no longer fire, a replay missed, or there is no verdict.
 
-With --from, write a reproducer from the calls that really failed in a recorded run.`,
+With --from, write a reproducer from the calls that really failed in a recorded run.
+If none did, it writes nothing and exits with 0.`,
 		Example: `  toolfault repro bug.yaml
   toolfault repro bug.yaml -- python fixed_agent.py {mcp_config} {prompt}
   toolfault repro --from incident -o incident.yaml`,
@@ -35,7 +36,7 @@ With --from, write a reproducer from the calls that really failed in a recorded 
 	e.Flags().Lookup("config").Usage = "with --from, take the agent and servers from `FILE` (default ./toolfault.yaml, if there)"
 	file.bind(e.Command)
 	e.fill = func(plan *experiment.Plan) error {
-		name := "repro " + strings.TrimSuffix(filepath.Base(e.configPath), filepath.Ext(e.configPath))
+		name := experiment.ReproPrefix + strings.TrimSuffix(filepath.Base(e.configPath), filepath.Ext(e.configPath))
 		plan.Cases = []experiment.Spec{{Task: e.runner.Tasks[0].Name, Name: name, Scenarios: config.FormatScenarios(e.config.Scenarios...)}}
 		return e.checkReproducer()
 	}

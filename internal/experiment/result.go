@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"strings"
 	"time"
 
 	"github.com/toolfault/toolfault/internal/finding"
@@ -43,6 +44,14 @@ type Result struct {
 // NewResult returns the result of a plan of which nothing has run yet.
 func NewResult(plan *Plan, started time.Time) *Result {
 	return &Result{V: version, Kind: plan.Kind, Seed: plan.Seed, Plan: plan.ID(), Started: started, Cases: []Case{}, Untried: plan.Untried}
+}
+
+// ReproPrefix starts the name of the one case that `repro` runs.
+const ReproPrefix = "repro "
+
+// OfReproducer reports whether `repro` made the result.
+func (r *Result) OfReproducer() bool {
+	return r.Shard.Count == 0 && len(r.Cases) == 1 && strings.HasPrefix(r.Cases[0].Name, ReproPrefix)
 }
 
 // An Outcome is a gate's answer, for a whole result or one case.

@@ -31,7 +31,7 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 	p.leftovers(r)
 	if r.Dir != "" {
 		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, terminal.ShellWord(terminal.Clean(r.Dir)))
-		if len(r.Findings) > 0 {
+		if len(r.Findings) > 0 && !r.OfReproducer() {
 			fmt.Fprintf(p, "To keep the first failure as a test: toolfault minimize %s -o repro.yaml\n", terminal.ShellWord(terminal.Clean(r.Dir)))
 		}
 	}
