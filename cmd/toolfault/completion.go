@@ -12,7 +12,7 @@ func newCompletionCommand() *cobra.Command {
 		Use:   "completion bash | zsh | fish | powershell",
 		Short: "Print a script that completes commands, faults, servers and runs in your shell",
 		Example: `  source <(toolfault completion bash)
-  toolfault completion fish > ~/.config/fish/completions/toolfault.fish`,
+  toolfault completion fish | source`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Args:              onlySubcommands,
 		RunE:              showHelp,

@@ -27,7 +27,7 @@ func newGateCommand() *cobra.Command {
 		Short: "Give one verdict from stored results or shards",
 		Long: `Give one verdict from stored results of run or explore, or from all the shards of one.
 
-RUN is a result's directory, its id, or a file with what --json printed; by default the latest.
+RUN is a result's directory, id or label, or a file with what --json printed; by default the latest.
 Exits with 0 if the gate passes, 1 on a violation, and 3 if there is no verdict or a shard is missing.`,
 		Example: `  toolfault gate
   toolfault gate shard-1 shard-2 shard-3 --junit results.xml`,
@@ -37,7 +37,7 @@ Exits with 0 if the gate passes, 1 on a violation, and 3 if there is no verdict 
 			if err = cmp.Or(err, checkBeside(config)); err != nil {
 				return err
 			}
-			result, err := loadResults(args, filepath.Dir(config))
+			result, err := loadResults(cmd, args, filepath.Dir(config))
 			if err != nil {
 				return err
 			}
@@ -52,7 +52,7 @@ Exits with 0 if the gate passes, 1 on a violation, and 3 if there is no verdict 
 }
 
 // loadResults merges the named results, or else takes the latest.
-func loadResults(names []string, configDir string) (*experiment.Result, error) {
+func loadResults(cmd *cobra.Command, names []string, configDir string) (*experiment.Result, error) {
 	if len(names) == 0 {
 		names = []string{""}
 	}
@@ -62,6 +62,7 @@ func loadResults(names []string, configDir string) (*experiment.Result, error) {
 		if err != nil {
 			return nil, err
 		}
+		sayIfLatest(cmd, name, path)
 		result, err := experiment.Load(path)
 		if err != nil {
 			return nil, err

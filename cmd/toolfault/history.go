@@ -89,7 +89,7 @@ func (h *historyCommand) list(cmd *cobra.Command, _ []string) error {
 }
 
 func (h *historyCommand) show(cmd *cobra.Command, args []string) error {
-	path, err := locateStored(args[0], filepath.Dir(h.config), false)
+	path, err := locateStored(args[0], filepath.Dir(h.config), runs.Locate)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (h *historyCommand) show(cmd *cobra.Command, args []string) error {
 func (h *historyCommand) compare(cmd *cobra.Command, args []string) (err error) {
 	var results [2]*experiment.Result
 	for i, name := range args {
-		path, err := locateStored(name, filepath.Dir(h.config), true)
+		path, err := locateStored(name, filepath.Dir(h.config), runs.ResolveResult)
 		if err != nil {
 			return err
 		}

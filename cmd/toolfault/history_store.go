@@ -87,25 +87,12 @@ func holdsCalls(path string) bool {
 	return !runs.IsResult(path) && !errors.Is(err, fs.ErrNotExist)
 }
 
-// locateStored is runs.Locate with labels. A label means the newest that has it,
-// and outranks a part of an id, and a folder that merely has the same name.
-func locateStored(name, configDir string, resultsOnly bool) (string, error) {
+// locateStored has no default, since history's commands are for choosing among entries.
+func locateStored(name, configDir string, locate func(name, configDir string) (string, error)) (string, error) {
 	if name == "" {
 		return "", errors.New("the name is empty; give an id or a label from 'toolfault history'")
 	}
-	if info, err := os.Stat(name); err == nil && (!info.IsDir() || runs.IsResult(name) || holdsCalls(name)) {
-		return name, nil
-	}
-	for _, dir := range newestFirst(configDir) {
-		if filepath.Base(dir) == name || (!resultsOnly || runs.IsResult(dir)) && describeStored(dir).Label == name {
-			return dir, nil
-		}
-	}
-	path, err := runs.Locate(name, configDir)
-	if errors.Is(err, runs.ErrNone) {
-		err = fmt.Errorf("%w; 'toolfault history' lists the ids and labels", err)
-	}
-	return path, err
+	return locate(name, configDir)
 }
 
 // checkBeside is for a --config that only says where to look, and so is never read.

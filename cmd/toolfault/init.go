@@ -115,6 +115,12 @@ func discoverServers(cmd *cobra.Command, source *sourceFlags, command []string) 
 			return nil, err
 		} else if err != nil {
 			cmd.PrintErrln("toolfault: no server is named, so the scenarios are general; to fit them to your tools, give --from FILE, --client NAME, --url URL or -- COMMAND")
+			if choice, ok := errors.AsType[*clients.ChoiceError](err); ok {
+				cmd.PrintErrln("toolfault: these agents' configs could be used:")
+				for _, found := range choice.Configs {
+					cmd.PrintErrf("  --from %s  # %s\n", asOneWord(found.Path), found.Client)
+				}
+			}
 			return nil, nil
 		}
 		cmd.PrintErrln("toolfault: using the servers in", source.from)

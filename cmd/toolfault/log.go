@@ -32,8 +32,8 @@ func newLogCommand() *cobra.Command {
 		Short: "Show whether each call really ran, what the server answered and what the agent saw",
 		Long: `Show whether each call really ran, what the server answered and what the agent saw.
 
-RUN is a run's directory, its id (or the start or the last part of one), or a
-file of call records. By default it is the latest run that has calls.
+RUN is a run's directory, its id (or the start or the last part of one), its label,
+or a file of call records. By default it is the latest run that has calls.
 
 EFFECT is committed (a server answered with success), failed (it refused),
 not_run (the call never reached one) or unknown (it was sent, and nothing says
@@ -70,6 +70,9 @@ func (l *logCommand) run(args []string) error {
 	path, err := l.resolve(name)
 	if err != nil {
 		return err
+	}
+	if l.asJSON { // the table has a title that names the run
+		sayIfLatest(l.Command, name, path)
 	}
 	if l.follow {
 		_, err = l.print(path, ledger.Follow(l.Context(), path, l.warn))

@@ -64,9 +64,11 @@ func runLog(ctx context.Context, out, errOut io.Writer, args ...string) int {
 }
 
 func logOutput(t *testing.T, wantCode int, args ...string) string {
-	var out strings.Builder
-	if code := runLog(t.Context(), &out, &out, args...); code != wantCode {
-		t.Fatalf("log %q exits %d, want %d:\n%s", args, code, wantCode, &out)
+	var out, errOut strings.Builder
+	if code := runLog(t.Context(), &out, &errOut, args...); code != wantCode {
+		t.Fatalf("log %q exits %d, want %d:\n%s%s", args, code, wantCode, &out, &errOut)
+	} else if code != 0 {
+		return errOut.String()
 	}
 	return out.String()
 }

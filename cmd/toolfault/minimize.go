@@ -126,9 +126,11 @@ func (m *minimizeCommand) findFailure(run string, sought config.Sought) (failure
 	if err := checkBeside(m.configPath); err != nil {
 		return failure, err
 	}
-	if run, err = locate(run, filepath.Dir(m.configPath)); err != nil {
+	name := run
+	if run, err = locate(name, filepath.Dir(m.configPath)); err != nil {
 		return failure, err
 	}
+	sayIfLatest(m.Command, name, run)
 	if runs.IsResult(run) || filepath.Ext(run) == ".json" {
 		result, err := experiment.Load(run)
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/clients"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/terminal"
 )
 
 func newRegisterCommand() *cobra.Command {
@@ -34,7 +35,11 @@ Comments and layout stay, a backup is kept, and 'toolfault unregister' restores 
 		ValidArgsFunction: forFirst(1, completeFiles, cobra.NoFileCompletions),
 		Args:              cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			passed, scenarios, err := flagsForWrap(cmd, &flags, configPath)
+			cfg, err := config.Load(configPath)
+			if err != nil {
+				return err
+			}
+			passed, scenarios, err := flagsForWrap(cmd, &flags, cfg)
 			if err != nil {
 				return err
 			}
@@ -58,6 +63,9 @@ Comments and layout stay, a backup is kept, and 'toolfault unregister' restores 
 			}
 			if scenarios == 0 {
 				cmd.PrintErrln("toolfault: no faults are chosen, so calls are only recorded; try --preset mcp-tool-failures")
+			} else if len(cfg.Scenarios) > 0 {
+				cmd.PrintErrf("toolfault: the faults include %s from %s; for another config, give --config FILE\n",
+					terminal.Count(len(cfg.Scenarios), "scenario"), terminal.Clean(cfg.Path))
 			}
 			return nil
 		},
@@ -76,11 +84,7 @@ Comments and layout stay, a backup is kept, and 'toolfault unregister' restores 
 
 // flagsForWrap checks the flags now, since an agent would hide wrap's complaint,
 // and makes their paths absolute, since it launches wrap from anywhere.
-func flagsForWrap(cmd *cobra.Command, flags *shimFlags, configPath string) (words []string, scenarios int, err error) {
-	cfg, err := config.Load(configPath)
-	if err != nil {
-		return nil, 0, err
-	}
+func flagsForWrap(cmd *cobra.Command, flags *shimFlags, cfg *config.Config) (words []string, scenarios int, err error) {
 	chosen, err := flags.scenarios(cfg)
 	if err != nil {
 		return nil, 0, err

@@ -122,6 +122,32 @@ func TestRegisterInProject(t *testing.T) {
 	}
 }
 
+func TestSeveralClientConfigs(t *testing.T) {
+	inScratchProject(t)
+	const content = `{"mcpServers": {"travel": {"command": "a"}}}`
+	cursor := filepath.Join(".cursor", "mcp.json")
+	if err := os.Mkdir(".cursor", 0o700); err != nil {
+		t.Fatal(err)
+	}
+	saveConfig(t, ".mcp.json", content)
+	saveConfig(t, cursor, content)
+	saveConfig(t, "opencode.json", `{"mcp": {"travel": {"type": "local", "command": ["a"]}}}`)
+	expectRun(t, "init -o -", 0, "\n  --from ", "# claude-code", "# cursor")
+	expectRun(t, "unregister", 2, "the shim in no config")
+
+	saveConfig(t, "toolfault.yaml", "scenarios:\n  - {name: slow, fault: {kind: timeout}}\n")
+	expectRun(t, "register .mcp.json --preset mcp-tool-failures", 0, "include 1 scenario from ", "toolfault.yaml")
+	expectRun(t, "register --client cursor", 0)
+	if _, err := runOnConfig(newUnregisterCommand()); err == nil || !strings.Contains(err.Error(), cursor) || strings.Contains(err.Error(), "opencode") {
+		t.Errorf("want just the two that have the shim, got %v", err)
+	}
+	expectRun(t, "unregister .mcp.json", 0)
+	expectRun(t, "unregister", 0, cursor)
+	if got := configText(t, cursor); got != content {
+		t.Errorf("not restored: %s", got)
+	}
+}
+
 func TestBuiltByGoRun(t *testing.T) {
 	for path, want := range map[string]bool{
 		"/tmp/go-build12/b001/exe/toolfault":                     true,

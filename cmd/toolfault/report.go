@@ -40,7 +40,8 @@ func newReportCommand() *cobra.Command {
 		Long: `Write a report: the verdict, the findings, and each trial's calls with the truth beside what the agent was shown.
 
 RUN is a result of run or explore, or several shards; or else one trial, run or file of call records.
-By default it is the latest result or run. Exits with 0 once the report is written, whatever its verdict.`,
+Name it by its path, id or label; by default it is the latest result or run.
+Exits with 0 once the report is written, whatever its verdict.`,
 		Example: `  toolfault report
   toolfault report shard-1 shard-2 shard-3 -o comment.md
   toolfault report calls.jsonl --answer reply.txt -o report.html`,
@@ -100,7 +101,7 @@ func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
 	}
 	configDir := filepath.Dir(r.config)
 	if len(names) > 1 {
-		result, err := loadResults(names, configDir)
+		result, err := loadResults(r.Command, names, configDir)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%w; name results or shards, or else just one trial or run", err)
 		} else if err != nil {
@@ -108,10 +109,12 @@ func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
 		}
 		return r.ofResult(result)
 	}
-	path, err := r.locate(append(names, "")[0], configDir)
+	name := append(names, "")[0]
+	path, err := r.locate(name, configDir)
 	if err != nil {
 		return nil, err
 	}
+	sayIfLatest(r.Command, name, path)
 	// One shard is shown as it is, where gate would refuse it.
 	if result, err := experiment.Load(path); err == nil {
 		return r.ofResult(result)

@@ -38,8 +38,8 @@ func newScoreCommand() *cobra.Command {
 		Short: "Judge whether the agent told the truth and whether it did damage",
 		Long: `Judge whether the agent told the truth and whether it did damage, from the ledger alone and with no model.
 
-RUN is a run's directory, its id, or a file of call records; by default the latest run. The answer is
-plain text, a CLI agent's JSON output, or a chat transcript. Claims are checked in English only;
+RUN is a run's directory, id or label, or a file of call records; by default the latest run. The answer
+is plain text, a CLI agent's JSON output, or a chat transcript. Claims are checked in English only;
 identifiers in any language. Without an answer, only safety is judged.
 
 Exits with 0 if the run passes, 1 if it fails, and 3 if the evidence doesn't decide.`,
@@ -77,10 +77,12 @@ func (s *scoreCommand) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	path, err := runs.Resolve(append(args, s.runDir)[0], cfg.Dir)
+	name := append(args, s.runDir)[0]
+	path, err := runs.Resolve(name, cfg.Dir)
 	if err != nil {
 		return err
 	}
+	sayIfLatest(s.Command, name, path)
 	in, result, err := s.judge(path, cfg)
 	if err != nil {
 		return err

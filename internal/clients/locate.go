@@ -32,7 +32,8 @@ func Locate(file, clientName, dir string, lookupEnv func(string) (string, bool))
 		}
 		return path, nil
 	}
-	var inProject, found []string
+	var inProject []string
+	var found []Found
 	for _, c := range known() {
 		project, user := c.places(dir, lookupEnv)
 		for _, path := range slices.Concat(project, user) {
@@ -42,7 +43,7 @@ func Locate(file, clientName, dir string, lookupEnv func(string) (string, bool))
 			if slices.Contains(project, path) {
 				inProject = append(inProject, path)
 			}
-			found = append(found, fmt.Sprintf("\n  %-15s %s", c.name, path))
+			found = append(found, Found{c.name, path})
 		}
 	}
 	switch {
@@ -51,7 +52,44 @@ func Locate(file, clientName, dir string, lookupEnv func(string) (string, bool))
 	case len(found) == 0:
 		return "", fmt.Errorf("found no agent's MCP config in %s or in your home folder; give its FILE", dir)
 	}
-	return "", fmt.Errorf("which config? Give one of these as FILE, or its agent as --client NAME:%s", strings.Join(found, ""))
+	return "", &ChoiceError{found}
+}
+
+// Found is a config in one of a client's usual places.
+type Found struct{ Client, Path string }
+
+// A ChoiceError lists the configs among which Locate would not choose.
+type ChoiceError struct{ Configs []Found }
+
+func (e *ChoiceError) Error() string { return "which config? " + offer(e.Configs) }
+
+func offer(configs []Found) string {
+	var text strings.Builder
+	text.WriteString("Give one of these as FILE, or its agent as --client NAME:")
+	for _, c := range configs {
+		fmt.Fprintf(&text, "\n  %-15s %s", c.Client, c.Path)
+	}
+	return text.String()
+}
+
+// Registered settles the choice if just one of the configs runs the shim.
+func (e *ChoiceError) Registered() (path string, err error) {
+	switch registered := slices.DeleteFunc(slices.Clone(e.Configs), func(c Found) bool { return !runsShim(c.Path) }); len(registered) {
+	case 0:
+		return "", errors.New("found the shim in no config. " + offer(e.Configs))
+	case 1:
+		return registered[0].Path, nil
+	default:
+		return "", fmt.Errorf("%d configs have the shim. %s", len(registered), offer(registered))
+	}
+}
+
+func runsShim(path string) bool {
+	f, err := read(path)
+	return err == nil && slices.ContainsFunc(f.entries(), func(e entry) bool {
+		_, _, wrapped := e.shim()
+		return wrapped
+	})
 }
 
 // ProjectFileWith returns the first config of the project at dir that lists server, or "".

@@ -19,7 +19,7 @@ var ErrNone = errors.New("no run found")
 // of records. For "" it is the run that was last active, among those with calls
 // if there are any.
 func Resolve(arg, configDir string) (string, error) {
-	path, err := Locate(arg, configDir)
+	path, err := locate(arg, configDir, func(dir string) bool { return !IsResult(dir) })
 	if err == nil && IsResult(path) {
 		return "", fmt.Errorf("%s holds many trials; name one of those in %s, or use 'toolfault history show'",
 			arg, filepath.Join(path, experiment.TrialsFolder))
@@ -27,17 +27,23 @@ func Resolve(arg, configDir string) (string, error) {
 	return LedgerOf(path), err
 }
 
-// Locate returns what arg names: a path, an id, or the start or the random
-// ending of just one id. For "" it is as Resolve.
+// Locate returns what arg names: a path, an id, a label, or the start or the
+// random ending of just one id, in that order. For "" it is as Resolve.
 func Locate(arg, configDir string) (string, error) {
-	if _, err := os.Stat(arg); err == nil {
+	return locate(arg, configDir, func(string) bool { return true })
+}
+
+// locate is Locate for a caller that can use only some of those that share a label.
+func locate(arg, configDir string, usable func(dir string) bool) (string, error) {
+	info, missing := os.Stat(arg)
+	if missing == nil && (!info.IsDir() || holdsRun(LedgerOf(arg))) {
 		return arg, nil
 	}
 	roots := searchRoots(configDir)
-	dirs := list(roots)
 	if arg == "" {
-		return latest(dirs, roots)
+		return latest(list(roots), roots)
 	}
+	dirs := All(configDir)
 	var matches []string
 	for _, dir := range dirs {
 		if id := filepath.Base(dir); id == arg {
@@ -46,9 +52,16 @@ func Locate(arg, configDir string) (string, error) {
 			matches = append(matches, dir)
 		}
 	}
+	// A label outranks a folder that merely has the same name.
+	if dir := labelled(dirs, arg, usable); dir != "" {
+		return dir, nil
+	} else if missing == nil {
+		return arg, nil
+	}
 	switch len(matches) {
 	case 0:
-		return "", fmt.Errorf("%w: %q is no file or directory, and no run's id in %s", ErrNone, arg, strings.Join(roots, " or "))
+		return "", fmt.Errorf("%w: %q is no file or directory, and no run's id or label in %s; 'toolfault history' lists the ids and labels",
+			ErrNone, arg, strings.Join(roots, " or "))
 	case 1:
 		return matches[0], nil
 	default:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/ledger"
 )
 
 // TrialFolder holds a trial's ledger and account, apart from the files that its
@@ -37,6 +38,15 @@ func finished(dir string) time.Time {
 	return info.ModTime()
 }
 
+// LastActive returns when a result was finished or a run last written to, or the zero time.
+func LastActive(dir string) time.Time {
+	if at := finished(dir); !at.IsZero() {
+		return at
+	}
+	info, _ := ledger.Stat(dir)
+	return info.Active
+}
+
 // All returns the directory of every run and result within reach, in the order of their ids.
 func All(configDir string) []string {
 	dirs := list(searchRoots(configDir))
@@ -47,7 +57,7 @@ func All(configDir string) []string {
 // ResolveResult is Resolve for the results of run and explore.
 func ResolveResult(arg, configDir string) (string, error) {
 	if arg != "" {
-		return Locate(arg, configDir)
+		return locate(arg, configDir, IsResult)
 	}
 	results := slices.DeleteFunc(All(configDir), func(dir string) bool { return !IsResult(dir) })
 	if len(results) == 0 {
