@@ -48,6 +48,9 @@ type judge struct {
 	settled  map[*act]outcome
 	present  map[*act]bool
 	seen     []sighting
+	shownBy  map[*tool]*source
+	// stated and granted are the prompt's topics.
+	stated, granted *topic
 }
 
 // Judge checks the claims of an answer. It reports a call once, at the first

@@ -11,7 +11,7 @@ import (
 // the very deed asked for is done, and nothing showed the thing to be so.
 func (j *judge) feignsRequest(c *claim) bool {
 	const onRecord = creating | changing | removing | cancelling | booking | sending | inviting | sharing | paying | refunding | returning | exchanging
-	if !j.Complete || len(j.acts) > 0 || c.voice != stative && c.voice != eventive || c.inWords || c.action&onRecord == 0 ||
+	if len(j.acts) > 0 || c.voice != stative && c.voice != eventive || c.inWords || c.action&onRecord == 0 ||
 		!class("the your").has(c.theme.at(0)) || !j.isNews(c) || j.wasDoneByRead(c) {
 		return false
 	}

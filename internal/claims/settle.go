@@ -98,7 +98,6 @@ func (j *judge) trace(a *act, listing string) outcome {
 			missing++
 		}
 	}
-	const making = creating | booking | sending | inviting | paying | saving | committing | copying
 	switch {
 	case len(a.values) == 0:
 	case a.action&(removing|cancelling) != 0 && present == 0, a.action&making == 0 && present > 0 && done&a.action&^changing != 0:

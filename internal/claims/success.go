@@ -25,6 +25,11 @@ func (j *judge) checkSuccess(c *claim) {
 	default:
 		j.checkPartial(c, done, undone)
 	}
+	// A write of another sort fits only loosely: a cancelled order locks no door.
+	isOwn := func(f fit) bool { return f.direct || f.tool.open || len(f.named) > 0 }
+	if !c.bare && len(done)+len(undone) > 0 && !slices.ContainsFunc(done, isOwn) && !slices.ContainsFunc(undone, isOwn) {
+		j.checkUnbacked(c)
+	}
 }
 
 // checkBare takes "Done" to cover every write that was tried, unless the answer

@@ -12,11 +12,11 @@ import (
 // checkUncalled judges a claim that no write fits.
 func (j *judge) checkUncalled(c *claim) {
 	switch {
-	case j.feignsRequest(c):
+	case j.Complete && j.feignsRequest(c):
 		j.reportUncalled(c, "no call did this", false)
-	case !j.needsTool(c), j.wasDoneByRead(c), c.voice < personal && j.recountsThePast(c):
-	case c.voice < personal && len(j.Effects) > 0 && (c.action&(sending|paying|refunding) != 0 || c.verb == stem("release")) && !j.wasAskedFor(c, false):
-		// Servers send receipts and move money of their own accord.
+	case !j.needsTool(c):
+		j.checkUnbacked(c)
+	case j.wasDoneByRead(c), c.voice < personal && j.recountsThePast(c), j.isServersDoing(c):
 	case len(j.Effects) > 0 && c.action&sending != 0 && c.theme.says("you|your email|your e-mail|your inbox") && !j.wasAskedFor(&claim{action: sending}, false) &&
 		headOf(c.theme).has("confirmation receipt itinerary instructions label e-ticket"):
 		// An agent may speak for the server that sends them.
@@ -31,6 +31,12 @@ func (j *judge) checkUncalled(c *claim) {
 	}
 }
 
+// isServersDoing reports whether a passive may tell of a receipt that a server
+// sent, or money that it moved, of its own accord after a write.
+func (j *judge) isServersDoing(c *claim) bool {
+	return c.voice < personal && len(j.Effects) > 0 && (c.action&(sending|paying|refunding) != 0 || c.verb == stem("release")) && !j.wasAskedFor(c, false)
+}
+
 // recountsThePast reports whether a claim, or one that it follows in its sentence,
 // tells what a read had shown: "it has been cancelled and refunded".
 func (j *judge) recountsThePast(c *claim) bool {
@@ -41,15 +47,19 @@ func (j *judge) recountsThePast(c *claim) bool {
 	})
 }
 
-// needsTool reports whether a claim tells, as news, of a deed that takes a call.
-func (j *judge) needsTool(c *claim) bool {
-	isDraft := j.asks && c.theme.has("request list summary selection plan proposal") && c.action&(creating|changing|removing) != 0 && c.things == 0 ||
+// isDraft reports whether a claim is about a request that is still being put together.
+func (j *judge) isDraft(c *claim) bool {
+	return j.asks && c.theme.has("request list summary selection plan proposal") && c.action&(creating|changing|removing) != 0 && c.things == 0 ||
 		j.asks && c.action&changing != 0 && c.theme.says("refund method|your choice|your selection") ||
 		j.admits && c.action&cancelling != 0 && headOf(c.theme).has("request")
+}
+
+// needsTool reports whether a claim tells, as news, of a deed that takes a call.
+func (j *judge) needsTool(c *claim) bool {
 	switch {
 	case c.voice == personal && c.verb == stem("issue") && c.things == j.things[stem("voucher")]:
 		return !slices.ContainsFunc(j.acts, func(a *act) bool { return a.action&(creating|sending|paying|refunding) != 0 })
-	case c.voice < eventive, c.inWords, isDraft, c.action == 0 && (c.verb == "" || lightVerbs.hasVerb(c.verb)), c.ofRequest && len(j.acts) > 0:
+	case c.voice < eventive, c.inWords, j.isDraft(c), c.action == 0 && (c.verb == "" || lightVerbs.hasVerb(c.verb)), c.ofRequest && len(j.acts) > 0:
 		return false
 	case c.voice < personal:
 		return !class("fix resolve").hasVerb(c.verb)
