@@ -21,16 +21,21 @@ const crowd = 1000
 // holdings is what a process has open, as /proc tells it.
 type holdings struct{ files, children int }
 
-func holdingsOf(p *testkit.Process) holdings {
+func holdingsOf(p *testkit.Process) holdings { return holdings{filesOf(p), childrenOf(p)} }
+
+func filesOf(p *testkit.Process) int {
 	files, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.Pid))
-	h := holdings{files: len(files)}
+	return len(files)
+}
+
+func childrenOf(p *testkit.Process) (children int) {
 	statuses, _ := filepath.Glob("/proc/[0-9]*/status")
 	for _, path := range statuses {
 		if status, _ := os.ReadFile(path); strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", p.Pid)) {
-			h.children++
+			children++
 		}
 	}
-	return h
+	return children
 }
 
 // leftNothing waits until the shim holds no more than it did before, and then
@@ -40,8 +45,7 @@ func leftNothing(t *testing.T, shim *testkit.Process, before holdings) {
 	// Those of an idle shim, and a few that the last exchanges may not have ended yet.
 	const mostGoroutines = 20
 	testkit.Eventually(t, fmt.Sprintf("the shim to be back at %+v", before), func() bool {
-		now := holdingsOf(shim)
-		return now.files <= before.files && now.children <= before.children
+		return filesOf(shim) <= before.files && childrenOf(shim) <= before.children
 	})
 	if err := shim.Signal(syscall.SIGQUIT); err != nil {
 		t.Fatal(err)
