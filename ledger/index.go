@@ -124,7 +124,8 @@ func (x *index) survey(final bool) (end int64, err error) {
 			*oldest, calls = strings.Clone(id), calls+1
 			isRecent[*oldest] = true
 		case at.kind != torn && !isRecent[id]:
-			x.stragglers[strings.Clone(id)] = append(x.stragglers[id], at)
+			id = strings.Clone(id)
+			x.stragglers[id] = append(x.stragglers[id], at)
 		}
 		return nil
 	})
