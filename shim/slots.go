@@ -23,6 +23,7 @@ func newSlots(limit int) *slots { return &slots{taken: make(chan struct{}, limit
 
 func (s *slots) take() bool {
 	const patience = time.Second
+	s.letRepliesIn()
 	select {
 	case s.taken <- struct{}{}:
 		s.stalled.Store(false)
@@ -38,6 +39,20 @@ func (s *slots) take() bool {
 	case <-time.After(patience):
 		s.stalled.Store(true)
 		return false
+	}
+}
+
+// letRepliesIn pauses now and then in a crowd, for as long as that thins it. Piped
+// requests would otherwise be read far ahead of replies that are already waiting.
+func (s *slots) letRepliesIn() {
+	const crowd, every, pause = 128, 16, time.Millisecond
+	open := len(s.taken)
+	if open%every != 0 || open == cap(s.taken) {
+		return
+	}
+	for before := open + 1; crowd <= open && open < before; open = len(s.taken) {
+		before = open
+		time.Sleep(pause)
 	}
 }
 

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -53,6 +54,12 @@ func BenchmarkMemory(b *testing.B) {
 			}, func() { _ = client.in.Close() })
 		}
 	})
+	b.Run("wrap-piped", func(b *testing.B) {
+		for b.Loop() {
+			client := connect(b, testkit.Command(b, "wrap", "--", program(b, "quickserver").Path, prose.resultFile(b, 1)))
+			report(b, client.cmd.Process.Pid, client.pipe, func() { _ = client.in.Close() })
+		}
+	})
 	serve := func(flags ...string) func(*testing.B) {
 		return func(b *testing.B) {
 			const connections = 16
@@ -67,4 +74,20 @@ func BenchmarkMemory(b *testing.B) {
 	b.Run("serve", serve())
 	// This fault takes the most, since it remembers the words of the whole run.
 	b.Run("serve-wrong_values", serve("--fault", "wrong_values"))
+}
+
+// pipe sends calls without waiting for their replies.
+func (c *stdioClient) pipe(calls int) {
+	first := 2 + c.calls
+	c.calls += calls
+	go func() {
+		for id := first; id < first+calls; id++ {
+			_, _ = io.WriteString(c.in, toolCall(id)+"\n") // a failure shows in the replies
+		}
+	}()
+	for range calls {
+		if reply, err := c.out.ReadSlice('\n'); err != nil || checkResult(reply) != nil {
+			c.b.Fatalf("the reply is %.300s: %v", reply, err)
+		}
+	}
 }
