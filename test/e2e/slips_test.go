@@ -2,11 +2,13 @@ package e2e
 
 import (
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/testkit"
 	"github.com/toolfault/toolfault/internal/testkit/fake"
 )
@@ -39,11 +41,18 @@ func TestAReplyToAnAgentThatHasGoneIsNotShown(t *testing.T) {
 	server, dir := testkit.NewServer(t, fake.Stdio), filepath.Join(t.TempDir(), "run")
 	cmd := testkit.Command(t, append([]string{"wrap", "--run-dir", dir}, server.Args()...)...)
 	stdin, _ := cmd.StdinPipe()
-	stdout, _ := cmd.StdoutPipe()
+	agentsEnd, shimsEnd, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer shimsEnd.Close()
+	cmd.Stdout = shimsEnd
 	shim := testkit.Start(t, cmd)
 	_, _ = io.WriteString(stdin, testkit.Legacy.ToolCall("1", held, "{}")+"\n")
 	request := server.AwaitCall(held)
-	_ = stdout.Close()
+	_ = agentsEnd.Close()
+	// A process that another test is starting holds a copy until it execs.
+	<-proc.ReaderGone(t.Context(), shimsEnd)
 	request.Return(`{"ref":"QX7P2M"}`)
 	shim.Wait()
 
@@ -58,7 +67,7 @@ func TestAnUnreachableURLShowsAStdioAgentNoStatus(t *testing.T) {
 	client := testkit.Wrap(t, testkit.Legacy, "--run-dir", dir, "--url", testkit.DeadURL(t))
 	client.Call(fake.Write, "{}")
 	equal(t, "the exit code", client.Close(), 3)
-	if log := testkit.Run(t, testkit.Command(t, "log", dir)).Stdout; strings.Contains(log, "502") {
+	if log := testkit.Run(t, testkit.Command(t, "log", "--json", dir)).Stdout; strings.Contains(log, `"status"`) || !strings.Contains(log, "cannot reach") {
 		t.Errorf("the log holds a status that the agent never got:\n%s", log)
 	}
 }
