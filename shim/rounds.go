@@ -81,19 +81,18 @@ func interimKey(c *call.Call, reply call.Reply) (roundKey, bool) {
 	if reply.Effect != call.Committed || !bytes.Contains(reply.Body, []byte(`quired"`)) && !bytes.Contains(reply.Body, []byte(`kId"`)) {
 		return roundKey{}, false
 	}
-	result := wire.Parse(reply.Body).Result
-	var task string
+	result, session := wire.Parse(reply.Body).Result, sessionOf(c.Header)
 	switch wire.Text(wire.Field(result, "resultType")) {
 	case "input_required":
 		return retryKey(c, wire.Field(result, "requestState")), true
 	case "task":
-		task = wire.Text(wire.Field(result, "taskId"))
-	default:
-		if wire.Field(wire.Parse(c.Body).Params, "task") != nil {
-			task = wire.Text(wire.Field(result, "task", "taskId"))
-		}
+		return roundKey{session: session, task: wire.Text(wire.Field(result, "taskId"))}, true
 	}
-	return roundKey{session: sessionOf(c.Header), task: task}, task != ""
+	if wire.Field(wire.Parse(c.Body).Params, "task") == nil {
+		return roundKey{}, false
+	}
+	task := wire.Text(wire.Field(result, "task", "taskId"))
+	return roundKey{session: session, task: task}, task != ""
 }
 
 func retryKey(c *call.Call, state []byte) roundKey {
