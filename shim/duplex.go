@@ -149,7 +149,8 @@ func (d *duplex) passOnCancellation(ctx context.Context, c *call.Call, w *waiter
 // enlist registers the requests in c.Body, under other ids and progress tokens
 // where theirs are taken. It returns nil if no answer is expected.
 func (d *duplex) enlist(x *exchange, c *call.Call) (*waiter, error) {
-	members, parsed := wire.Messages(c.Body), parseFrame(c.Body)
+	parsed := parseFrame(c.Body)
+	members := parsed.members
 	w := &waiter{x: x, method: c.Method, isBatch: parsed.isBatch, agentIDs: map[string][]byte{}, outcome: make(chan outcome, 1)}
 	w.missing = map[string]bool{}
 	meta := wire.Field(parsed.messages[0].Params, "_meta")

@@ -20,18 +20,19 @@ func expect(body []byte) *expectation {
 
 // A parsedFrame spares a large reply from being read more than once.
 type parsedFrame struct {
-	raw      []byte
+	raw []byte
+	// members are the bytes of each of messages.
+	members  [][]byte
 	messages []wire.Message
 	isBatch  bool
 }
 
 func parseFrame(raw []byte) parsedFrame {
-	members := wire.Batch(raw)
-	if members == nil {
-		return parsedFrame{raw: raw, messages: []wire.Message{wire.Parse(raw)}}
+	frame := parsedFrame{raw: raw, members: wire.Batch(raw)}
+	if frame.isBatch = frame.members != nil; !frame.isBatch {
+		frame.members = [][]byte{raw}
 	}
-	frame := parsedFrame{raw: raw, isBatch: true}
-	for _, member := range members {
+	for _, member := range frame.members {
 		frame.messages = append(frame.messages, wire.Parse(member))
 	}
 	return frame

@@ -3,9 +3,9 @@ package agentbreak
 import (
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 
+	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/terminal"
 )
 
@@ -15,7 +15,7 @@ const maxSummarized = 16 << 20
 
 // WriteSummary prints the scorecards in short, or nothing if they hold no call.
 func (v *View) WriteSummary(out io.Writer) error {
-	if sizeOf(v.dir) > maxSummarized {
+	if runs.Size(v.dir) > maxSummarized {
 		_, err := fmt.Fprintf(out, "No summary, since the run is over %d MiB. 'toolfault score' judges what the agent did.\n", maxSummarized>>20)
 		return err
 	}
@@ -44,14 +44,4 @@ func (v *View) WriteSummary(out io.Writer) error {
 	}
 	_, err = fmt.Fprintln(out, "This is AgentBreak's score, which counts faults. 'toolfault score' judges what the agent did.")
 	return err
-}
-
-func sizeOf(dir string) (size int64) {
-	entries, _ := os.ReadDir(dir) // reading the run tells what is wrong
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			size += info.Size()
-		}
-	}
-	return size
 }

@@ -126,7 +126,7 @@ func (n note) flag() []string {
 // headerVariable names a variable for a header's value, other than those taken.
 func headerVariable(name string, taken []string) string {
 	base := headerPrefix + strings.Map(func(r rune) rune {
-		if lexical.IsLetter(r) || lexical.IsDigit(r) {
+		if lexical.IsAlphanumeric(r) {
 			return r
 		}
 		return '_'

@@ -19,18 +19,17 @@ const (
 	idleLimit = 30 * time.Minute
 )
 
-// A limitedListener turns away the connections past a limit. Leaving them in the
+// A limitedListener turns away the connections past maxConnections. Leaving them in the
 // backlog would look to an agent like a fault that nobody injected.
 type limitedListener struct {
 	net.Listener
-	limit int64
-	open  atomic.Int64
+	open atomic.Int64
 }
 
 func (l *limitedListener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()
-		if err != nil || l.open.Load() < l.limit {
+		if err != nil || l.open.Load() < maxConnections {
 			return conn, err
 		}
 		go l.turnAway(conn)
@@ -52,7 +51,7 @@ func (l *limitedListener) turnAway(conn net.Conn) {
 	_ = conn.SetDeadline(time.Now().Add(time.Second))
 	// A client drops a response that comes before its request has begun.
 	_, _ = conn.Read(make([]byte, 1))
-	body := wire.ErrorMessage(nil, wire.InternalError, fmt.Sprintf("toolfault: %d connections are open, which is the limit; close some first", l.limit), nil)
+	body := wire.ErrorMessage(nil, wire.InternalError, fmt.Sprintf("toolfault: %d connections are open, which is the limit; close some first", maxConnections), nil)
 	fmt.Fprintf(conn, "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
 	// Closing with the request unread would reset the connection, and lose the answer.
 	_, _ = io.Copy(io.Discard, conn)

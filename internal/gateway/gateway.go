@@ -131,7 +131,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Serve answers on listener until ctx ends, then stops the servers.
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	// No write timeout: a reply may take minutes, and a stream lasts for ever.
-	limited := &limitedListener{Listener: listener, limit: maxConnections}
+	limited := &limitedListener{Listener: listener}
 	server := &http.Server{
 		Handler: guard.Protect(g, g.token), ConnState: limited.count,
 		ReadHeaderTimeout: 30 * time.Second, IdleTimeout: idleLimit, MaxHeaderBytes: maxHeaderBytes,

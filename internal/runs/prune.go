@@ -93,7 +93,7 @@ func (p *Pruned) keep(run Stored, reason string) {
 }
 
 func (p *Pruned) delete(run Stored, dryRun bool) error {
-	run.Bytes = sizeOf(run.Dir)
+	run.Bytes = Size(run.Dir)
 	remnant := filepath.Join(filepath.Dir(run.Dir), deletingPrefix+run.ID)
 	err := filelock.Claim(run.Dir, func() error {
 		if dryRun || run.isRemnant() {

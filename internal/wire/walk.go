@@ -2,16 +2,12 @@ package wire
 
 import (
 	"cmp"
-	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // Walk reads a JSON text in one pass, however deep it is. It calls scalar for
 // each string, number and literal, with the nearest key above it that isn't
 // empty, and key, unless nil, for each key. Values are slices of data.
 func Walk(data []byte, key func(name string), scalar func(name string, value []byte)) {
-	const space = " \t\r\n"
 	text := View(data)
 	// outer is the name of the open container, and enclosing holds those of the ones around it.
 	var name, outer string
@@ -27,16 +23,16 @@ func Walk(data []byte, key func(name string), scalar func(name string, value []b
 				name, outer, enclosing = outer, enclosing[last], enclosing[:last]
 			}
 		case '"':
-			quoted := gjson.Parse(text[at:])
-			if end = at + len(quoted.Raw); !strings.HasPrefix(strings.TrimLeft(text[end:], space), ":") {
+			if end = min(StringEnd(text, at+1)+1, len(text)); byteAt(text, skipSpace(text, end)) != ':' {
 				scalar(name, data[at:end])
-			} else if name = cmp.Or(quoted.Str, outer); key != nil {
-				key(quoted.Str)
+				break
+			}
+			given := keyText(data[at:end])
+			if name = cmp.Or(given, outer); key != nil {
+				key(given)
 			}
 		default:
-			if end = at + strings.IndexAny(text[at:], ",]}"+space); end < at {
-				end = len(text)
-			}
+			end = valueEnd(text, at)
 			scalar(name, data[at:end])
 		}
 		at = end
