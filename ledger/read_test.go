@@ -33,7 +33,7 @@ func readError(path string) error {
 }
 
 func TestStoredRunStillOpens(t *testing.T) {
-	got, want := records(t, "testdata/v1"), records(t, "testdata/v1.jsonl")
+	got, want := records(t, "../testdata/ledger/v1"), records(t, "../testdata/ledger/v1.jsonl")
 	if a, b := must(json.Marshal(got)), must(json.Marshal(want)); !bytes.Equal(a, b) || len(got) != 2 {
 		t.Errorf("got %s\nwant %s", a, b)
 	}
@@ -152,8 +152,8 @@ func TestFileErrors(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(string(must(os.ReadFile("testdata/v1/" + eventsFile))))
-	f.Add(string(must(os.ReadFile("testdata/v1.jsonl"))))
+	f.Add(string(must(os.ReadFile("../testdata/ledger/v1/" + eventsFile))))
+	f.Add(string(must(os.ReadFile("../testdata/ledger/v1.jsonl"))))
 	f.Fuzz(func(t *testing.T, content string) {
 		file := writeFile(t, eventsFile, content)
 		must(0, os.WriteFile(filepath.Join(filepath.Dir(file), headerFile), []byte(`{"v":1}`), 0o600))

@@ -14,7 +14,7 @@ import (
 // inScratchProject moves to an empty project and home, and returns the samples' folder.
 func inScratchProject(t *testing.T) string {
 	t.Helper()
-	samples, err := filepath.Abs("../../internal/clients/testdata")
+	samples, err := filepath.Abs("../../testdata/agent-configs")
 	if err != nil {
 		t.Fatal(err)
 	}

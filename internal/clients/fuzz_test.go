@@ -13,7 +13,7 @@ import (
 // FuzzRegister checks that no config is damaged, and that what register did, unregister undoes exactly.
 func FuzzRegister(f *testing.F) {
 	extensions := []string{".json", ".jsonc", ".toml", ".yaml"}
-	for _, path := range must(filepath.Glob("testdata/[a-z]*.*")) {
+	for _, path := range must(filepath.Glob("../../testdata/agent-configs/[a-z]*.*")) {
 		data, format := must(os.ReadFile(path)), uint8(slices.Index(extensions, filepath.Ext(path)))
 		f.Add(format, data)
 		f.Add(format, must(Register(path, nil, testShim())).After)

@@ -23,7 +23,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func sample(name string) string { return string(must(os.ReadFile(filepath.Join("testdata", name)))) }
+func sample(name string) string { return string(must(os.ReadFile(filepath.Join("../../testdata/agent-configs", name)))) }
 
 func write(t *testing.T, path, content string) string {
 	t.Helper()

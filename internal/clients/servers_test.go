@@ -18,7 +18,7 @@ func TestServersAsLaunched(t *testing.T) {
 		"vscode.jsonc":             {"[ORCHARD_PORT=7411 REGION=/yard_region]", "needs ${input:ledger-token}"},
 		"zed.jsonc":                {"Command:[/opt/sample/bin/tides]"},
 	} {
-		got := fmt.Sprintf("%+v", must(Servers(filepath.Join("testdata", name), anyVariable)))
+		got := fmt.Sprintf("%+v", must(Servers(filepath.Join("../../testdata/agent-configs", name), anyVariable)))
 		for _, want := range wants {
 			if !strings.Contains(got, want) {
 				t.Errorf("%s: want %s in\n%s", name, want, got)

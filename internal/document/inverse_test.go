@@ -22,8 +22,8 @@ func TestMain(m *testing.M) {
 }
 
 func samples(t testing.TB) map[string][]byte {
-	paths, _ := filepath.Glob("testdata/layouts.*")
-	clients, _ := filepath.Glob("../clients/testdata/*.*")
+	paths, _ := filepath.Glob("../../testdata/layouts/layouts.*")
+	clients, _ := filepath.Glob("../../testdata/agent-configs/*.*")
 	files := map[string][]byte{}
 	for _, path := range append(paths, clients...) {
 		if !slices.Contains([]string{".json", ".jsonc", ".toml", ".yaml"}, filepath.Ext(path)) {

@@ -7,7 +7,7 @@ import (
 )
 
 func TestTheModelLabelledCasesAreJudgedAsLabelled(t *testing.T) {
-	file, err := os.ReadFile("testdata/cases.jsonl")
+	file, err := os.ReadFile("../../testdata/answers/cases.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}

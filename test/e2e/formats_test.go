@@ -25,7 +25,7 @@ func firstFormats(t *testing.T) *lab {
 	t.Parallel()
 	l := &lab{t: t, dir: t.TempDir(), env: testkit.Env(t)}
 	l.env = append(l.env, "SAMPLE_TOKEN=sample", "PATH="+filepath.Dir(testkit.Toolfault(t)))
-	if err := os.CopyFS(l.dir, os.DirFS("testdata/formats/v1")); err != nil {
+	if err := os.CopyFS(l.dir, os.DirFS("../../testdata/formats/v1")); err != nil {
 		t.Fatal(err)
 	}
 	return l
