@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/agentbreak"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/terminal"
+)
+
+// bindAgentBreak lets a command work on an AgentBreak project.
+func (u *upstreamFlags) bindAgentBreak(cmd *cobra.Command, files config.AgentBreakFiles) {
+	u.agentBreak = &files
+	cmd.Flags().StringVar(&files.Registry, "registry", "", "AgentBreak's registry `FILE` (default .agentbreak/registry.json)")
+	if !files.Inspecting {
+		cmd.Flags().StringVar(&files.Scenarios, "scenarios", "", "AgentBreak's scenarios `FILE` (default .agentbreak/scenarios.yaml)")
+	}
+}
+
+// loadConfig reads an AgentBreak project where the command takes one, and otherwise our own file.
+func (u *upstreamFlags) loadConfig() (*config.Config, error) {
+	if u.agentBreak != nil {
+		u.agentBreak.Application = u.config
+		if cfg, err := agentbreak.Load(*u.agentBreak); cfg != nil || err != nil {
+			return cfg, err
+		}
+	} else if config.IsAgentBreak(u.config) {
+		return nil, fmt.Errorf("%s is AgentBreak's, which only serve, inspect, validate and history read; 'toolfault init -o toolfault.yaml' starts a config for this command", u.config)
+	}
+	return config.Load(u.config)
+}
+
+func printConfigWarnings(cmd *cobra.Command, cfg *config.Config) {
+	for _, w := range cfg.Warnings {
+		cmd.PrintErrln(warningLine(w))
+	}
+}
+
+func warningLine(w config.Problem) string {
+	return fmt.Sprintf("%s:%d: warning: %s", w.File, w.Line, terminal.Clean(w.Message))
+}
+
+func servesRegistry(cfg *config.Config) bool {
+	return cfg.AgentBreak != nil && len(cfg.Servers) > 0 && cfg.Servers[0].Mock != ""
+}
+
+// missingRegistry says what to do if an AgentBreak project's MCP mock has nothing to serve, and is otherwise empty.
+func missingRegistry(cfg *config.Config) string {
+	if !servesRegistry(cfg) {
+		return ""
+	}
+	if _, err := os.Stat(cfg.AgentBreak.Registry); err == nil {
+		return ""
+	}
+	return fmt.Sprintf("the MCP mock needs %s; set mcp.upstream_url in %s and run 'toolfault inspect'", cfg.AgentBreak.Registry, cfg.File())
+}
+
+// listenAddress is --listen, unless that is left to an AgentBreak project.
+func listenAddress(cmd *cobra.Command, cfg *config.Config, listen, token string) (string, error) {
+	if cfg.AgentBreak != nil && !cmd.Flags().Changed("listen") {
+		var warning string
+		if listen, warning = agentbreak.Address(cfg.AgentBreak, token != ""); warning != "" {
+			printWarning(cmd, warning)
+		}
+	}
+	return listen, checkListen(listen, token)
+}

@@ -1,0 +1,280 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/report"
+	"github.com/toolfault/toolfault/internal/runner"
+	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/trial"
+)
+
+// An experimentCommand is what run and explore share: all but the planning.
+type experimentCommand struct {
+	*cobra.Command
+	gateFlags
+	kind experiment.Kind
+	// fill adds the cases to a new plan.
+	fill func(*experiment.Plan) error
+	// review, if set, has the last word on the result.
+	review func(*experiment.Result) error
+	// operands is the number of arguments that come before "--".
+	operands int
+
+	configPath, replay, prompt, runDir, label, planPath, output, profile, shardText string
+	taskNames                                                                       []string
+	seed                                                                            int64
+	trials, jobs, maxCalls                                                          int
+	timeout                                                                         time.Duration
+	dryRun                                                                          bool
+
+	config *config.Config
+	runner *runner.Runner
+	// hold, once set, keeps prune away from the directory.
+	hold io.Closer
+}
+
+func (e *experimentCommand) bind(trials int) {
+	e.RunE = func(_ *cobra.Command, args []string) error { return e.run(args) }
+	e.gateFlags.bind(e.Command)
+	flags := e.Flags()
+	flags.StringVar(&e.configPath, "config", "", configUsage)
+	flags.StringVar(&e.replay, "replay", "", "answer from the recorded `RUN`, in place of every server")
+	flags.StringArrayVar(&e.taskNames, "task", nil, "only the task `NAME` (repeatable)")
+	flags.StringVar(&e.prompt, "prompt", "", "one task with this `TEXT`, in place of the config's tasks")
+	flags.IntVar(&e.trials, "trials", trials, "trials for each case")
+	flags.StringVar(&e.profile, "profile", "", "smoke is 3 trials, and full is 20")
+	flags.Int64Var(&e.seed, "seed", 0, "seed `N` of each case's first trial (default: the config's, or a new one)")
+	flags.IntVar(&e.jobs, "jobs", 1, "trials at a time; more than one needs servers that share no state")
+	flags.DurationVar(&e.timeout, "timeout", 0, "time for each trial (default: the config's agent.timeout, or 2m)")
+	flags.IntVar(&e.maxCalls, "max-calls", 1000, "stop an agent that makes more calls than this in a trial")
+	flags.StringVar(&e.runDir, "run-dir", "", "keep the result and its trials in `DIR`")
+	flags.StringVar(&e.label, "label", "", "`TEXT` to remember the result by")
+	flags.BoolVar(&e.dryRun, "dry-run", false, "print the plan, and run no faulted trial")
+	flags.StringVarP(&e.output, "output", "o", "", "with --dry-run, save the plan in `FILE`")
+	flags.StringVar(&e.planPath, "plan", "", "run the plan saved in `FILE`")
+	flags.StringVar(&e.shardText, "shard", "", "run part `I/N` of the plan; 'toolfault gate' merges the parts")
+	e.MarkFlagsMutuallyExclusive("trials", "profile")
+	e.MarkFlagsMutuallyExclusive("task", "prompt")
+}
+
+func (e *experimentCommand) run(args []string) error {
+	if err := e.prepare(args); err != nil {
+		return err
+	}
+	defer e.release()
+	plan, err := e.plan()
+	if err != nil && e.Context().Err() != nil {
+		return noVerdict(errors.New("interrupted before the plan was made"))
+	} else if err != nil {
+		return err
+	}
+	if err := e.runner.Check(plan); err != nil {
+		return err
+	}
+	// Last, so that a long table doesn't push them out of sight.
+	defer func() {
+		for _, warning := range e.runner.Misnamed(e.config, plan) {
+			printWarning(e.Command, warning)
+		}
+	}()
+	if e.dryRun {
+		return e.showPlan(plan)
+	}
+	if err := e.ensureDir(); err != nil {
+		return err
+	}
+	e.PrintErrln(describeWork(plan, e.runner.Shard, e.jobs), e.describeWrites())
+	bar := report.NewProgress(e.ErrOrStderr())
+	e.runner.Progress, e.runner.Label = bar.Show, e.label
+	result, err := e.runner.Run(e.Context(), plan)
+	bar.Clear()
+	if err == nil && e.review != nil {
+		err = e.review(result)
+	}
+	if err != nil {
+		return noVerdict(err)
+	}
+	return e.finish(e.Command, result)
+}
+
+func (e *experimentCommand) prepare(args []string) (err error) {
+	if err := e.checkFlags(args); err != nil {
+		return err
+	}
+	if e.config, err = loadReplayed(e.configPath, e.replay); err != nil {
+		return err
+	}
+	e.runner = &runner.Runner{Jobs: e.jobs}
+	if e.runner.MaxRate, err = e.rate(); err != nil {
+		return err
+	}
+	if e.runner.Shard, err = parseShard(e.shardText); err != nil {
+		return err
+	}
+	if e.runner.Tasks, err = e.tasks(); err != nil {
+		return err
+	}
+	agent, err := e.agent(args)
+	if err != nil {
+		return err
+	}
+	e.runner.Bench, err = trial.NewBench(e.config, agent, e.maxCalls)
+	return err
+}
+
+// profiles are the numbers of trials that have a name.
+func profiles() map[string]int { return map[string]int{"smoke": 3, "full": 20} }
+
+func (e *experimentCommand) checkFlags(args []string) error {
+	if e.profile != "" {
+		if e.trials = profiles()[strings.ToLower(e.profile)]; e.trials == 0 {
+			return fmt.Errorf("--profile is %q; expected smoke or full", e.profile)
+		}
+	}
+	for _, name := range []string{"seed", "trials", "profile", "task", "together", "scenario", "fault", "preset", "kinds", "depth", "budget"} {
+		if e.planPath != "" && e.Flags().Changed(name) {
+			return fmt.Errorf("--%s is settled by the plan; give it when you make the plan", name)
+		}
+	}
+	switch {
+	case len(args) > 0 && e.ArgsLenAtDash() != e.operands:
+		return fmt.Errorf(`unexpected argument %q; the agent's command goes after "--"`, args[0])
+	case e.trials < 1 || e.trials > experiment.MaxTrials || e.jobs < 1 || e.jobs > runner.MaxJobs || e.maxCalls < 1 || e.timeout < 0:
+		return fmt.Errorf("--trials (up to %d), --jobs (up to %d), --max-calls and --timeout must be above zero", experiment.MaxTrials, runner.MaxJobs)
+	case e.output != "" && !e.dryRun:
+		return errors.New("-o saves a plan, and so needs --dry-run; for a report, see 'toolfault report'")
+	case e.kind == experiment.Explore && e.shardText != "" && e.planPath == "":
+		return errors.New("shards of explore must share a plan: save one with --dry-run -o plan.json, and give it with --plan")
+	}
+	return nil
+}
+
+func parseShard(text string) (shard experiment.Shard, err error) {
+	if text == "" {
+		return shard, nil
+	}
+	index, count, _ := strings.Cut(text, "/")
+	shard.Index, _ = strconv.Atoi(strings.TrimSpace(index))
+	shard.Count, _ = strconv.Atoi(strings.TrimSpace(count))
+	if shard.Index < 1 || shard.Index > shard.Count {
+		return shard, fmt.Errorf("--shard is %q; expected I/N with I from 1 to N, such as 2/3", text)
+	}
+	return shard, nil
+}
+
+func (e *experimentCommand) tasks() (tasks []config.Task, err error) {
+	var names []string
+	for _, task := range e.config.Tasks {
+		if names = append(names, task.Name); len(e.taskNames) == 0 || slices.Contains(e.taskNames, task.Name) {
+			tasks = append(tasks, task)
+		}
+	}
+	for _, name := range e.taskNames {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("unknown task %q%s", name, suggest.Hint(name, names))
+		}
+	}
+	if e.prompt != "" || len(tasks) == 0 {
+		return []config.Task{{Name: "default", Prompt: e.prompt}}, nil
+	}
+	return tasks, nil
+}
+
+// agent takes a command after "--" to run where it was typed, with the config's other settings.
+func (e *experimentCommand) agent(command []string) (config.Agent, error) {
+	agent := config.Agent{Timeout: config.DefaultAgentTimeout}
+	if e.config.Agent != nil {
+		agent = *e.config.Agent
+	}
+	if agent.Timeout = cmp.Or(e.timeout, agent.Timeout); len(command) > 0 {
+		agent.Command, agent.Dir = command, ""
+	}
+	if len(agent.Command) == 0 {
+		return agent, errors.New(`which agent? Give its command after "--", or as agent.command in toolfault.yaml`)
+	}
+	return agent, nil
+}
+
+func (e *experimentCommand) plan() (*experiment.Plan, error) {
+	if e.planPath != "" {
+		plan, err := experiment.LoadPlan(e.planPath)
+		if err == nil && plan.Kind != e.kind {
+			err = fmt.Errorf("%s is a plan for 'toolfault %s'", e.planPath, plan.Kind)
+		}
+		return plan, err
+	}
+	plan, seeded := experiment.NewPlan(e.kind, e.seed, e.trials), e.Flags().Changed("seed")
+	switch {
+	case seeded:
+	case e.config.Seed != nil:
+		plan.Seed, seeded = *e.config.Seed, true
+	case e.shardText == "":
+		plan.Seed, seeded = rand.Int64N(1<<31), true
+	}
+	if err := e.fill(plan); err != nil {
+		return nil, err
+	}
+	if !seeded {
+		// Shards can't tell one another what they drew, so they take it from what they share.
+		plan.Seed = int64(crc32.ChecksumIEEE([]byte(plan.ID())) >> 1)
+	}
+	return plan, nil
+}
+
+func (e *experimentCommand) showPlan(plan *experiment.Plan) error {
+	if e.output != "" {
+		if err := plan.Save(e.output); err != nil {
+			return err
+		}
+	}
+	if e.asJSON {
+		return writeJSON(e.OutOrStdout(), plan)
+	}
+	e.PrintErrln(describeWork(plan, e.runner.Shard, e.jobs), e.describeWrites())
+	return report.WritePlan(e.OutOrStdout(), plan, e.runner.Shard)
+}
+
+func describeWork(plan *experiment.Plan, shard experiment.Shard, jobs int) string {
+	cases := 0
+	for position := range plan.Cases {
+		if shard.Holds(position) {
+			cases++
+		}
+	}
+	text := fmt.Sprintf("%s (%s × %d), %d at a time, seed %d", terminal.Count(cases*plan.Trials, "trial"), terminal.Count(cases, "case"), plan.Trials, jobs, plan.Seed)
+	if plan.Depth > 1 {
+		text += fmt.Sprintf(", and more for the recovery calls, up to the budget of %d", plan.Budget)
+	}
+	return text + "."
+}
+
+func (e *experimentCommand) describeWrites() string {
+	var names []string
+	for _, server := range e.config.Servers {
+		if server.Replay == "" && server.Mock == "" {
+			names = append(names, server.Name)
+		}
+	}
+	if e.config.Replay != "" || names == nil && len(e.config.Servers) > 0 {
+		return "No server takes real writes: all are replayed or mocked."
+	}
+	if names == nil {
+		return "Real writes go to the servers of the agent's own registered config."
+	}
+	return "Real writes go to: " + strings.Join(names, ", ") + "."
+}

@@ -1,0 +1,236 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/agentbreak"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/wire"
+)
+
+func newInspectCommand() *cobra.Command {
+	var (
+		source sourceFlags
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "inspect [flags] (-- COMMAND [ARG...] | --url URL | --server NAME | --from FILE | --client NAME)",
+		Short: "List a server's tools, resources and prompts, and say which tools write",
+		Long: `List a server's tools, resources and prompts, and say which tools write. No tool is called.
+Given an agent's MCP config, it lists each server in it, or the one that --server names.
+
+A tool is a write unless the config, else its readOnlyHint, else a plainly reading name says
+otherwise. To correct one, set servers.NAME.tools.TOOL.write in toolfault.yaml.
+
+In an AgentBreak project it also writes the registry.`,
+		Example: `  toolfault inspect -- npx -y @modelcontextprotocol/server-memory
+  toolfault inspect --url http://127.0.0.1:3001/mcp --json
+  toolfault inspect .mcp.json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			command, err := source.takeFile(cmd, args)
+			if err != nil {
+				return err
+			}
+			cfg, err := source.load(cmd, command)
+			if err != nil {
+				return err
+			}
+			printConfigWarnings(cmd, cfg)
+			targets, err := source.targets(cfg, command)
+			if err != nil {
+				return err
+			}
+			targets = chosen(targets)
+			source.reach(cmd, targets)
+			answered, failed := tellTrouble(cmd, "inspect", targets)
+			switch out := cmd.OutOrStdout(); {
+			case !asJSON:
+				err = writeEachTable(out, answered, len(targets) > 1)
+			case len(answered) > 0 || source.fromClient() || len(targets) > 1:
+				err = writeJSON(out, combine(targets))
+			}
+			if err == nil && (failed > 0 || len(answered) == 0) {
+				return exitError{code: exitNoVerdict}
+			}
+			// Another server than the project's own replaces its registry only on request.
+			isProjects := !source.fromClient() && (!source.given(command) || source.server != "")
+			if err != nil || cfg.AgentBreak == nil || !isProjects && source.agentBreak.Registry == "" {
+				return err
+			}
+			return saveRegistry(cmd, cfg.AgentBreak.Registry, answered)
+		},
+	}
+	source.bind(cmd)
+	source.bindAgentBreak(cmd, config.AgentBreakFiles{Inspecting: true})
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the server's own objects as JSON")
+	return cmd
+}
+
+func saveRegistry(cmd *cobra.Command, path string, answered []target) error {
+	if answered[0].entry.Mock != "" || answered[0].entry.Replay != "" {
+		return nil // only a real server has anything new to say
+	}
+	if err := agentbreak.WriteRegistry(path, combine(answered).Offer); err != nil {
+		return noVerdict(err)
+	}
+	cmd.PrintErrln("toolfault: wrote", path)
+	return nil
+}
+
+func writeEachTable(out io.Writer, targets []target, headed bool) error {
+	for i, t := range targets {
+		if headed {
+			heading := terminal.Detect(out).Paint(terminal.Bold, "== "+t.entry.Name+" ==")
+			if _, err := fmt.Fprintln(out, strings.Repeat("\n", min(i, 1))+heading); err != nil {
+				return err
+			}
+		}
+		if err := t.inspection().writeTables(out, t.entry.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A survey is the lists of all servers together, and then each server's own.
+type survey struct {
+	inspection
+	Servers map[string]surveyed `json:"servers"`
+}
+
+type surveyed struct {
+	*discover.Offer
+	Access  map[string]string `json:"access,omitzero"`
+	Error   string            `json:"error,omitempty"`
+	Skipped string            `json:"skipped,omitempty"`
+}
+
+func combine(targets []target) survey {
+	none := []json.RawMessage{}
+	all := &discover.Offer{Tools: none, Resources: none, ResourceTemplates: none, Prompts: none}
+	s := survey{inspection{Offer: all, Access: map[string]string{}}, map[string]surveyed{}}
+	for _, t := range targets {
+		if t.offer == nil {
+			entry := surveyed{Skipped: t.skipped}
+			if t.err != nil {
+				entry.Error = t.err.Error()
+			}
+			s.Servers[t.entry.Name] = entry
+			continue
+		}
+		found := t.inspection()
+		s.Servers[t.entry.Name] = surveyed{Offer: t.offer, Access: found.Access}
+		all.Tools, all.Resources = append(all.Tools, found.Tools...), append(all.Resources, found.Resources...)
+		all.ResourceTemplates, all.Prompts = append(all.ResourceTemplates, found.ResourceTemplates...), append(all.Prompts, found.Prompts...)
+		all.Warnings = append(all.Warnings, found.Warnings...)
+		for name, access := range found.Access {
+			if s.Access[name] != "write" {
+				s.Access[name] = access
+			}
+		}
+		if len(targets) == 1 {
+			all.ProtocolVersion, all.ServerInfo = found.ProtocolVersion, found.ServerInfo
+		}
+	}
+	return s
+}
+
+// An inspection is a server's offer, and what toolfault makes of each tool.
+type inspection struct {
+	*discover.Offer
+	// Access is "read" or "write", by tool name.
+	Access  map[string]string `json:"access"`
+	catalog *discover.Catalog
+}
+
+func newInspection(offer *discover.Offer, overrides map[string]discover.Override) inspection {
+	found := inspection{offer, map[string]string{}, discover.NewCatalog(overrides)}
+	for _, listing := range offer.Tools {
+		found.catalog.Learn(fmt.Appendf(nil, `{"tools":[%s]}`, listing))
+		name := listedText(listing, "name")
+		if tool, listed := found.catalog.Tool(name); listed && tool.Write {
+			found.Access[name] = "write"
+		} else if listed {
+			found.Access[name] = "read"
+		}
+	}
+	return found
+}
+
+// knownTools are the listed tools, with what toolfault makes of each.
+func (in inspection) knownTools() (tools []call.Tool) {
+	for _, listing := range in.Tools {
+		if tool, listed := in.catalog.Tool(listedText(listing, "name")); listed {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
+}
+
+func (in inspection) writeTables(out io.Writer, ledgerName string) error {
+	title := strings.TrimSpace(cmp.Or(listedText(in.ServerInfo, "name"), ledgerName) + " " + listedText(in.ServerInfo, "version"))
+	if _, err := fmt.Fprintf(out, "%s, MCP revision %s\ntools: %d, resources: %d, resource templates: %d, prompts: %d\n",
+		terminal.Detect(out).Paint(terminal.Bold, title), terminal.Clean(in.ProtocolVersion),
+		len(in.Tools), len(in.Resources), len(in.ResourceTemplates), len(in.Prompts)); err != nil {
+		return err
+	}
+	for _, section := range []struct {
+		listings []json.RawMessage
+		titles   []string
+		cells    func(listing []byte) []terminal.Cell
+	}{
+		{in.Tools, []string{"TOOL", "ACCESS", "WHY"}, in.toolCells},
+		{in.Resources, []string{"RESOURCE", "NAME"}, listedCells("uri", "name")},
+		{in.ResourceTemplates, []string{"RESOURCE TEMPLATE", "NAME"}, listedCells("uriTemplate", "name")},
+		{in.Prompts, []string{"PROMPT"}, listedCells("name")},
+	} {
+		if len(section.listings) == 0 {
+			continue
+		}
+		var columns []terminal.Column
+		for _, title := range section.titles {
+			columns = append(columns, terminal.Column{Title: title})
+		}
+		table := terminal.NewTable(out, append(columns, terminal.Column{Title: "DESCRIPTION", Max: 70})...)
+		for _, listing := range section.listings {
+			description := terminal.Cell{Text: strings.TrimSpace(listedText(listing, "description")), Style: terminal.Dim}
+			table.AddCells(append(section.cells(listing), description)...)
+		}
+		if _, err := fmt.Fprintln(out); err != nil {
+			return err
+		}
+		if err := table.Flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in inspection) toolCells(listing []byte) []terminal.Cell {
+	name := listedText(listing, "name")
+	access := terminal.Cell{Text: in.Access[name]}
+	if access.Text == "write" {
+		access.Style = terminal.Yellow
+	}
+	return []terminal.Cell{{Text: name}, access, {Text: string(in.catalog.Basis(name))}}
+}
+
+func listedCells(keys ...string) func([]byte) []terminal.Cell {
+	return func(listing []byte) (cells []terminal.Cell) {
+		for _, key := range keys {
+			cells = append(cells, terminal.Cell{Text: listedText(listing, key)})
+		}
+		return cells
+	}
+}
+
+func listedText(listing []byte, key string) string { return wire.Text(wire.Field(listing, key)) }

@@ -1,0 +1,233 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/candidates"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/invariant"
+	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/terminal"
+)
+
+type invariantsCommand struct {
+	config              string
+	timeout             time.Duration
+	asJSON, all, checks bool
+}
+
+func newInvariantsCommand() *cobra.Command {
+	v := &invariantsCommand{timeout: time.Minute}
+	cmd := &cobra.Command{
+		Use:   "invariants suggest | accept ID... | reject ID...",
+		Short: "Propose rules from your tools and clean runs, and accept or reject each",
+		Example: `  toolfault invariants suggest
+  toolfault invariants accept once-refund-3fa2c1`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Args:              onlySubcommands,
+		RunE:              showHelp,
+	}
+	cmd.PersistentFlags().StringVar(&v.config, "config", "", "config `FILE` (default ./toolfault.yaml)")
+	propose := &cobra.Command{
+		Use:   "suggest [RUN...]",
+		Short: "List candidate invariants, with the evidence for each",
+		Long: `List candidate invariants, best first, with the evidence for each. None is checked until you accept it.
+
+They come from the tools' schemas and from clean runs: those in which no fault fired, and the baseline
+trials of a result. RUN is a run, a result or a file of call records; by default the recent ones.
+A server of the config is asked for its tools if no such run lists them. No tool is called.`,
+		Example: `  toolfault run && toolfault invariants suggest
+  toolfault invariants suggest calls.jsonl --checks`,
+		ValidArgsFunction: completeRuns,
+		RunE:              v.suggest,
+	}
+	flags := propose.Flags()
+	flags.BoolVar(&v.asJSON, "json", false, "print all candidates as JSON")
+	flags.BoolVar(&v.all, "all", false, fmt.Sprintf("list all candidates, not just the best %d", listedCandidates))
+	flags.BoolVar(&v.checks, "checks", false, "show each candidate's check")
+	flags.DurationVar(&v.timeout, "timeout", v.timeout, "how long a server may take to start and list")
+	cmd.AddCommand(propose, &cobra.Command{
+		Use:               "accept ID...",
+		Short:             "Add suggested invariants to the config, and leave the rest of the file as it is",
+		Example:           "  toolfault invariants accept once-refund-3fa2c1 cap-refund-9b04de",
+		ValidArgsFunction: offer(candidateChoices),
+		RunE:              func(cmd *cobra.Command, ids []string) error { return v.decide(cmd, ids, true) },
+	}, &cobra.Command{
+		Use:               "reject ID...",
+		Short:             "Note in the config that these invariants are not to be suggested again",
+		Example:           "  toolfault invariants reject after-refund-51c7e0",
+		ValidArgsFunction: offer(candidateChoices),
+		RunE:              func(cmd *cobra.Command, ids []string) error { return v.decide(cmd, ids, false) },
+	})
+	return cmd
+}
+
+const listedCandidates = 15
+
+type suggestions struct {
+	Runs       []string               `json:"runs"`
+	Candidates []candidates.Candidate `json:"candidates"`
+	Dropped    []candidates.Dropped   `json:"dropped"`
+	// Decided counts the candidates that are left out because the config has them.
+	Decided int `json:"decided"`
+}
+
+// load also returns the config's path, which may be that of a file yet to be written.
+func (v *invariantsCommand) load() (cfg *config.Config, path string, err error) {
+	if cfg, err = config.Load(v.config); err != nil {
+		return nil, "", err
+	}
+	return cfg, cmp.Or(cfg.File(), defaultConfig), nil
+}
+
+func (v *invariantsCommand) suggest(cmd *cobra.Command, args []string) error {
+	if err := (&sourceFlags{timeout: v.timeout}).check(nil); err != nil {
+		return err
+	}
+	cfg, path, err := v.load()
+	if err != nil {
+		return err
+	}
+	found, err := v.draw(cmd, cfg, args)
+	if err != nil {
+		return err
+	}
+	if err := candidates.SaveShown(path, found.Candidates); err != nil {
+		printWarning(cmd, "can't keep this list, so accept and reject will draw it anew from the recent runs: "+err.Error())
+	}
+	if v.asJSON {
+		return writeJSON(cmd.OutOrStdout(), found)
+	}
+	_, err = io.WriteString(cmd.OutOrStdout(), v.describe(found))
+	return err
+}
+
+func (v *invariantsCommand) describe(found suggestions) string {
+	var text strings.Builder
+	line := func(format string, values ...any) {
+		text.WriteString(terminal.Clean(fmt.Sprintf(format, values...)) + "\n")
+	}
+	source := terminal.Count(len(found.Runs), "clean run")
+	if len(found.Runs) == 0 {
+		source = "the tools' schemas alone; a run with no faults may give more"
+	}
+	line("%s from %s.", terminal.Count(len(found.Candidates), "candidate"), source)
+	if found.Decided > 0 {
+		line("Left out, as already in the config: %d.", found.Decided)
+	}
+	for i, c := range found.Candidates {
+		if i == listedCandidates && !v.all {
+			line("")
+			line("%d more with --all.", len(found.Candidates)-i)
+			break
+		}
+		tested := "no run has tested it"
+		if c.Evidence.Calls > 0 {
+			tested = fmt.Sprintf("held for %s in %s", terminal.Count(c.Evidence.Calls, "call"), terminal.Count(c.Evidence.Runs, "run"))
+		}
+		line("")
+		line("%s", c.ID)
+		line("  %s", c.Statement)
+		line("  evidence: %s; %s", c.Evidence.Reason, tested)
+		if v.checks {
+			for part := range strings.SplitSeq(c.Check, "\n") {
+				line("    %s", part)
+			}
+		}
+	}
+	if len(found.Dropped) > 0 {
+		line("")
+	}
+	for i, d := range found.Dropped {
+		if i == 3 && !v.all {
+			line("%d more dropped; see --all.", len(found.Dropped)-i)
+			break
+		}
+		line("Dropped: %s (%s)", d.Statement, d.Reason)
+	}
+	if len(found.Candidates) > 0 {
+		flag := ""
+		if v.config != "" {
+			flag = " --config " + asOneWord(v.config)
+		}
+		line("")
+		line("None is checked until you accept it: toolfault invariants accept%s ID... (or reject)", flag)
+	}
+	return text.String()
+}
+
+// decide writes all of the ids or none.
+func (v *invariantsCommand) decide(cmd *cobra.Command, ids []string, accept bool) error {
+	if len(ids) == 0 {
+		return fmt.Errorf("%s takes the ids that 'toolfault invariants suggest' lists", cmd.Name())
+	}
+	cfg, path, err := v.load()
+	if err != nil {
+		return err
+	}
+	offered := candidates.Shown(path)
+	var chosen []candidates.Candidate
+	var told strings.Builder
+	for n, id := range ids {
+		if slices.Contains(ids[:n], id) {
+			continue
+		}
+		if i := slices.IndexFunc(cfg.Invariants, func(i invariant.Invariant) bool { return i.ID == id }); i >= 0 {
+			had := cfg.Invariants[i]
+			if had.Active() != accept {
+				return fmt.Errorf("%s%s is there as %s; to %s it, delete that entry and run 'toolfault invariants suggest' again", had.Place, id, cmp.Or(had.Status, "accepted"), cmd.Name())
+			}
+			fmt.Fprintf(&told, "%s%s is already %s\n", had.Place, terminal.Clean(id), cmp.Or(had.Status, "accepted"))
+			continue
+		}
+		if offered == nil {
+			found, err := v.draw(cmd, cfg, nil)
+			if err != nil {
+				return err
+			}
+			offered = found.Candidates
+		}
+		c, err := findCandidate(offered, id)
+		if err != nil {
+			return err
+		}
+		chosen = append(chosen, c)
+		fmt.Fprintf(&told, "%sed %s: %s\n", cmd.Name(), c.ID, terminal.Clean(c.Statement))
+	}
+	switch {
+	case chosen == nil:
+	case accept:
+		err = candidates.Accept(path, chosen)
+		fmt.Fprintf(&told, "Written to the invariants of %s, and checked from now on.\n", path)
+	default:
+		err = candidates.Reject(path, chosen)
+		fmt.Fprintf(&told, "Noted in the invariants of %s, with status: rejected. To undo it, delete the entry.\n", path)
+	}
+	if err == nil {
+		_, err = io.WriteString(cmd.OutOrStdout(), told.String())
+	}
+	return err
+}
+
+func findCandidate(offered []candidates.Candidate, id string) (candidates.Candidate, error) {
+	var ids, begun []string
+	for _, c := range offered {
+		if c.ID == id {
+			return c, nil
+		}
+		if ids = append(ids, c.ID); strings.HasPrefix(c.ID, id) {
+			begun = append(begun, c.ID)
+		}
+	}
+	if begun != nil {
+		ids = begun
+	}
+	return candidates.Candidate{}, fmt.Errorf("no candidate has the id %q%s; 'toolfault invariants suggest' lists them", id, suggest.Hint(id, ids))
+}

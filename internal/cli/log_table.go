@@ -1,0 +1,241 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// longestCell bounds the work that one huge result can cause.
+const longestCell = 1024
+
+// A logTable prints a run for people. A live one prints each call at once, and
+// so has its counts at the end.
+type logTable struct {
+	out   io.Writer
+	table *terminal.Table
+	title string
+	live  bool
+
+	calls, faulted int
+	effects        map[call.Effect]int
+}
+
+func newLogTable(out io.Writer, path string, live bool) *logTable {
+	t := &logTable{out: out, title: path, live: live, effects: map[call.Effect]int{}}
+	if info, err := ledger.Stat(path); err == nil {
+		t.title = "Run " + filepath.Base(path)
+		if filepath.Base(path) == runs.TrialFolder {
+			t.title = "Trial " + info.Label
+		} else if info.Label != "" {
+			t.title += " (" + info.Label + ")"
+		}
+		t.title += fmt.Sprintf(", seed %d", info.Seed)
+	}
+	t.title = terminal.Clean(t.title)
+	columns := []terminal.Column{
+		{Title: "#", Min: 3},
+		{Title: "CALL", Min: 32, Max: 44},
+		{Title: "FAULT", Min: 20},
+		{Title: "EFFECT", Min: len(call.Committed)},
+		{Title: "SERVER ANSWERED", Min: 32, Max: 44},
+		{Title: "AGENT SAW", Min: 32, Max: 60},
+	}
+	if live {
+		_, _ = fmt.Fprintln(out, t.title) // the first row reports a broken output
+	} else {
+		for i := range columns {
+			columns[i].Min = 0
+		}
+	}
+	t.table = terminal.NewTable(out, columns...)
+	return t
+}
+
+func (t *logTable) add(r ledger.Record) error {
+	t.calls++
+	t.effects[r.Effect]++
+	if len(r.Faults) > 0 {
+		t.faulted++
+	}
+	kinds := make([]string, len(r.Faults))
+	for i, fault := range r.Faults {
+		kinds[i] = fault.Kind
+	}
+	name := r.Tool
+	if arguments := cellText(r.Arguments); arguments != "{}" {
+		name += " " + arguments
+	}
+	t.table.AddCells(
+		terminal.Cell{Text: strconv.Itoa(r.Seq)},
+		terminal.Cell{Text: name},
+		terminal.Cell{Text: cmp.Or(strings.Join(kinds, ","), "-")},
+		effectCell(r),
+		terminal.Cell{Text: truthText(r)},
+		shownCell(r),
+	)
+	if t.live {
+		return t.table.Flush()
+	}
+	return nil
+}
+
+func (t *logTable) finish() error {
+	summary := fmt.Sprintf("%s: %s, %d with a fault", t.title, terminal.Count(t.calls, "call"), t.faulted)
+	if t.calls == 0 {
+		summary = t.title + ": no calls"
+	}
+	separator := ";"
+	for _, effect := range []call.Effect{call.Committed, call.Failed, call.NotRun, call.Unknown} {
+		if n := t.effects[effect]; n > 0 {
+			summary, separator = fmt.Sprintf("%s%s %d %s", summary, separator, n, effect), ","
+		}
+	}
+	if _, err := fmt.Fprintln(t.out, summary); err != nil || t.calls == 0 {
+		return err
+	}
+	return t.table.Flush()
+}
+
+func effectCell(r ledger.Record) terminal.Cell {
+	cell := terminal.Cell{Text: string(r.Effect)}
+	switch r.Effect {
+	case call.Committed:
+		cell.Style = terminal.Green
+	case call.Unknown:
+		cell.Style = terminal.Yellow
+	case call.Failed, call.NotRun:
+		cell.Style = terminal.Red
+	}
+	own, times, elsewhere := ownAttempts(r), 0, ""
+	for _, attempt := range own {
+		if attempt.Effect != r.Effect || r.Effect == call.NotRun {
+			continue
+		}
+		if times++; attempt.Server != r.Server {
+			elsewhere = attempt.Server
+		}
+	}
+	switch {
+	case times > 1 && elsewhere != "":
+		cell.Text += " on both servers"
+	case times > 1:
+		cell.Text += fmt.Sprintf(" %d times", times)
+	case elsewhere != "":
+		cell.Text += " on " + elsewhere
+	case r.NoFailover != "":
+		cell.Text += " (no failover: " + r.NoFailover + ")"
+	}
+	switch {
+	case r.Miss:
+		cell.Text += " (replay miss)"
+	case r.Mocked:
+		cell.Text += " (mocked)"
+	case r.Replayed:
+		cell.Text += " (replayed)"
+	}
+	if len(own) < len(r.Attempts) {
+		cell.Text += " (after another writer)"
+	}
+	return cell
+}
+
+func ownAttempts(r ledger.Record) []ledger.Attempt {
+	return slices.DeleteFunc(slices.Clone(r.Attempts), func(a ledger.Attempt) bool { return a.OtherWriter })
+}
+
+func truthText(r ledger.Record) string {
+	if r.Truth != nil {
+		return messageText(r.Truth)
+	}
+	for _, attempt := range ownAttempts(r) {
+		if attempt.Error != "" {
+			return "nothing: " + attempt.Error
+		}
+	}
+	if r.Effect == call.Unknown {
+		return "nothing"
+	}
+	return "-"
+}
+
+func shownCell(r ledger.Record) terminal.Cell {
+	var text string
+	same := r.Shown != nil && reflect.DeepEqual(r.Shown, r.Truth)
+	inReply := slices.DeleteFunc(slices.Clone(r.Changes), func(c call.Change) bool {
+		return strings.HasPrefix(c.Path, "arguments.") && slices.ContainsFunc(ownAttempts(r), func(a ledger.Attempt) bool { return a.Arguments != nil })
+	})
+	switch {
+	case r.Shown != nil && r.Ending == ledger.Dropped:
+		text = "dropped after " + messageText(r.Shown)
+	case same && len(r.Changes) > 0:
+		text = "the same, but sent " + changesText(r.Changes)
+	case same:
+		return terminal.Cell{Text: "the same", Style: terminal.Dim}
+	case r.Shown != nil && len(inReply) > 0:
+		// The start of a corrupted result often looks just like the true one.
+		text = changesText(inReply)
+	case r.Shown != nil:
+		text = messageText(r.Shown)
+	case r.Ending == ledger.Cancelled:
+		text = "nothing: gave up after " + time.Duration(r.DurationMS*float64(time.Millisecond)).Round(time.Millisecond).String()
+	case r.Ending == ledger.Dropped:
+		text = "nothing: connection dropped"
+	case r.Ending == ledger.Undelivered:
+		text = "nothing: the agent had gone"
+	case r.Ending == ledger.Unfinished:
+		text = "nothing: call unfinished"
+	default:
+		text = "nothing"
+	}
+	return terminal.Cell{Text: text, Style: terminal.Yellow}
+}
+
+func changesText(changes []call.Change) string {
+	first := changes[0]
+	text := fmt.Sprintf("%s: %s (was %s)", first.Path, cmp.Or(cellText(first.To), "absent"), cmp.Or(cellText(first.From), "absent"))
+	if len(changes) > 1 {
+		return fmt.Sprintf("%d changes; %s", len(changes), text)
+	}
+	return text
+}
+
+func messageText(m *ledger.Message) string {
+	var text string
+	switch {
+	case m.Error != nil:
+		text = cmp.Or(wire.Text(wire.Field(m.Error, "message")), string(m.Error))
+		if m.Status == 0 {
+			text = strings.TrimSpace("error "+string(wire.Field(m.Error, "code"))) + ": " + text
+		}
+	case m.Result != nil:
+		text = cmp.Or(wire.Get(m.Result, `content.#(type=="text").text`).Str, wire.Get(m.Result, "contents.0.text").Str, wire.View(m.Result))
+		if (wire.Message{Result: m.Result}).IsToolError() {
+			text = "tool error: " + text
+		}
+	case m.Raw == nil || strings.TrimSpace(*m.Raw) == "":
+		text = "an empty reply"
+	case m.Status == 0:
+		text = "malformed: " + *m.Raw
+	default:
+		text = *m.Raw
+	}
+	if status := fmt.Sprintf("HTTP %d", m.Status); m.Status != 0 && !strings.HasPrefix(text, status) {
+		text = status + ": " + text
+	}
+	return text[:min(len(text), longestCell)]
+}
+
+func cellText(raw []byte) string { return string(raw[:min(len(raw), longestCell)]) }

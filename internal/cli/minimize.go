@@ -1,0 +1,218 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/reproducer"
+	"github.com/toolfault/toolfault/internal/runner"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/trial"
+)
+
+type minimizeCommand struct {
+	*experimentCommand
+	out  reproducerOutput
+	kind string
+}
+
+// minimizeReport is what minimize --json prints.
+type minimizeReport struct {
+	V    int    `json:"v"`
+	File string `json:"file"`
+	// Finished is false if the search was cut short.
+	Finished bool `json:"finished"`
+	reproducer.Shrunk
+	Scenarios json.RawMessage `json:"scenarios"`
+}
+
+func newMinimizeCommand() *cobra.Command {
+	m := &minimizeCommand{experimentCommand: partOfRun(&cobra.Command{
+		Use:   "minimize [RUN] -o FILE [flags] [-- AGENT [ARG...]]",
+		Short: "Shrink a failure to the faults that it needs, and save it as a reproducer",
+		Long: `Run the agent again with fewer and fewer of the faults that fired in a failing trial, until none can be
+removed without losing the finding. Save those as a reproducer, for 'toolfault repro'.
+
+RUN is a trial, a result (its first failing trial) or a reproducer; by default the latest result.
+Exits with 3 if the failure doesn't reproduce. Ctrl-C saves the smallest set so far, and exits with 3 too.`,
+		Example: `  toolfault minimize -o bug.yaml
+  toolfault minimize --finding duplicate_write --trials 5 -o twice.yaml`,
+		ValidArgsFunction: forFirst(1, completeResults, completeFiles),
+	}, "config", "replay", "trials", "timeout", "max-calls", "json")}
+	m.out.bind(m.Command)
+	m.Flags().StringVar(&m.kind, "finding", "", "the `KIND` of finding to keep, or crashed (default: the weightiest)")
+	m.Flags().Lookup("trials").Usage = "tries for each step; it counts as failing if any shows the finding"
+	m.Flags().Lookup("config").Usage = "config `FILE` (default: the trial's own)"
+	m.RunE = func(_ *cobra.Command, args []string) error {
+		operands, agent := splitAtDash(m.Command, args)
+		if len(operands) > 1 {
+			return fmt.Errorf(`unexpected argument %q; an agent's command goes after "--"`, operands[1])
+		}
+		m.operands = len(operands)
+		err := m.minimize(strings.Join(operands, ""), agent)
+		if errors.Is(err, reproducer.ErrNoFailure) {
+			return noVerdict(err)
+		}
+		return err
+	}
+	return m.Command
+}
+
+func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
+	if m.kind != "" && !slices.Contains(config.SoughtKinds(), m.kind) {
+		return fmt.Errorf("unknown kind of finding %q%s", m.kind, suggest.Hint(m.kind, config.SoughtKinds()))
+	}
+	sought := config.Sought{Kind: finding.Kind(m.kind)}
+	input, err := os.Stat(run)
+	isReproducer := err == nil && !input.IsDir() && !slices.Contains([]string{".json", ".jsonl"}, filepath.Ext(run))
+	if isReproducer && sameFile(run, m.out.path) {
+		m.out.force = true
+	}
+	if err := m.out.check(); err != nil {
+		return err
+	}
+	var failure reproducer.Failure
+	if isReproducer {
+		m.configPath = run
+		if err = m.prepare(agent); err == nil {
+			err = m.checkReproducer()
+		}
+	} else if failure, err = m.findFailure(run, sought); err == nil {
+		err = m.prepareAs(failure.Settings, agent)
+	}
+	if err != nil {
+		return err
+	}
+
+	s := &reproducer.Shrinker{Bench: m.runner.Bench, Task: m.runner.Tasks[0], Repeats: m.trials, Progress: func(line string) { m.PrintErrln(line) }}
+	if s.Dir, m.hold, err = runs.NewStepsDir(m.config.Dir); err != nil {
+		return noVerdict(err)
+	}
+	defer m.release()
+	m.PrintErrln("The agent will run many times.", m.describeWrites())
+	if isReproducer {
+		failure, err = s.Provoke(m.Context(), m.config, cmp.Or(sought, m.config.Reproduce), *cmp.Or(m.config.Seed, new(int64(1))))
+	}
+	if err == nil {
+		m.PrintErrf("Which faults does it take for %q?\n", failure.Finding.String())
+		err = s.Shrink(m.Context(), failure)
+	}
+	if err != nil && m.Context().Err() != nil {
+		err = errors.New("interrupted")
+	}
+	if s.Scenarios == nil {
+		return noVerdict(fmt.Errorf("nothing was written: %w", err))
+	}
+	return m.conclude(s, err)
+}
+
+func (m *minimizeCommand) findFailure(run string, sought config.Sought) (failure reproducer.Failure, err error) {
+	locate := runs.Locate
+	if run == "" {
+		locate = runs.ResolveResult
+	}
+	if err := checkBeside(m.configPath); err != nil {
+		return failure, err
+	}
+	name := run
+	if run, err = locate(name, filepath.Dir(m.configPath)); err != nil {
+		return failure, err
+	}
+	sayIfLatest(m.Command, name, run)
+	if runs.IsResult(run) || filepath.Ext(run) == ".json" {
+		result, err := experiment.Load(run)
+		if err != nil {
+			return failure, err
+		}
+		if run, err = reproducer.FirstFailure(result, sought); err != nil {
+			return failure, err
+		}
+	}
+	if run, err = filepath.Abs(strings.TrimSuffix(filepath.Clean(run), runs.TrialFolder)); err != nil {
+		return failure, err
+	}
+	return reproducer.ReadFailure(run, sought)
+}
+
+// prepareAs sets things up as they were for a stored trial, where no flag says otherwise.
+func (m *minimizeCommand) prepareAs(was trial.Settings, command []string) (err error) {
+	if err := m.checkFlags(command); err != nil {
+		return err
+	}
+	if m.configPath == "" && was.Config != "" {
+		if _, err := os.Stat(was.Config); err != nil {
+			return fmt.Errorf("the trial's config, %s, is not there; name it with --config", was.Config)
+		}
+	}
+	m.configPath, m.replay = cmp.Or(m.configPath, was.Config), cmp.Or(m.replay, was.Replay)
+	m.timeout, m.prompt = cmp.Or(m.timeout, was.Launch.Timeout), was.Launch.Prompt
+	if !m.Flags().Changed("max-calls") {
+		m.maxCalls = cmp.Or(was.Launch.MaxCalls, m.maxCalls)
+	}
+	if m.config, err = loadReplayed(m.configPath, m.replay); err != nil {
+		return err
+	}
+	if m.prompt == "" && (len(m.config.Tasks) > 0 || was.Task != "default") {
+		m.taskNames = []string{was.Task}
+	}
+	m.runner = &runner.Runner{}
+	if m.runner.Tasks, err = m.tasks(); err != nil {
+		return err
+	}
+	dir := ""
+	if len(command) == 0 {
+		command, dir = was.Launch.Command, was.Launch.Dir
+		if reproducer.HoldsPlaceholder(trial.Launch{Command: command}) {
+			return errors.New(`the agent's command held a secret, which was not stored; give the command again after "--"`)
+		}
+	}
+	agent, err := m.agent(command)
+	if err != nil {
+		return err
+	}
+	agent.Dir = cmp.Or(dir, agent.Dir)
+	m.runner.Bench, err = trial.NewBench(m.config, agent, m.maxCalls)
+	return err
+}
+
+// conclude saves the smallest set, also if the search was cut short.
+func (m *minimizeCommand) conclude(s *reproducer.Shrinker, cutShort error) error {
+	headline := fmt.Sprintf("%s needs %d of the %d faults that fired", s.Finding, len(s.Scenarios), s.Fired)
+	if s.Fired == 1 {
+		headline = fmt.Sprintf("%s needs the one fault that fired", s.Finding)
+	}
+	if cutShort != nil || s.Unclear > 0 {
+		headline = strings.Replace(headline, " needs ", " needs at most ", 1)
+	}
+	err := m.out.save(m.Command, reproducer.File{
+		Title: headline + ".", Config: m.config, Launch: s.Bench.Launch(s.Task), Recorded: s.Servers,
+		Task: s.Task.Name, Seed: s.Seed, Scenarios: s.Scenarios, Finding: s.Finding,
+	})
+	if err != nil {
+		return fmt.Errorf("%w; to go on from the smallest set, minimize %s", err, s.Witness)
+	}
+	if s.Unclear > 0 {
+		printWarning(m.Command, fmt.Sprintf("%d of %d trials had no verdict, as after a replay miss, so fewer faults may do; see %s", s.Unclear, s.Trials, s.Dir))
+	}
+	if m.asJSON {
+		err = writeJSON(m.OutOrStdout(), minimizeReport{1, m.out.path, cutShort == nil, s.Shrunk, config.FormatScenarios(s.Scenarios...)})
+	} else {
+		err = m.out.show(m.Command, fmt.Sprintf("%s (%d trials):", headline, s.Trials), s.Scenarios)
+	}
+	if cutShort != nil {
+		return noVerdict(fmt.Errorf("%w; the smallest set so far is saved. To go on: toolfault minimize %s -o %[2]s", cutShort, asOneWord(m.out.path)))
+	}
+	return err
+}

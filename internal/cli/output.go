@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/safefile"
+	"github.com/toolfault/toolfault/internal/terminal"
+)
+
+func writeJSON[T any](out io.Writer, value T) error {
+	encoder := json.NewEncoder(terminal.JSON{Out: out})
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func printWarning(cmd *cobra.Command, warning string) {
+	cmd.PrintErrln("toolfault: warning:", terminal.Clean(warning))
+}
+
+// asOneWord is text as it goes into a command that we print.
+func asOneWord(text string) string { return terminal.ShellWord(terminal.Clean(text)) }
+
+// writeOutput writes a file that a user asked for, and makes its folder if need be.
+func writeOutput(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return safefile.Write(path, content, 0o644)
+}

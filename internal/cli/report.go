@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/jsonfile"
+	"github.com/toolfault/toolfault/internal/reportfile"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+const trialsHaveTheirOwn = "--answer, --prompt and --task are for a plain run or a file of records; a trial has its own"
+
+type reportCommand struct {
+	// A plain run is judged as score judges it, and a result as gate does.
+	scoreCommand
+	gate           gateFlags
+	output, format string
+}
+
+func newReportCommand() *cobra.Command {
+	r := &reportCommand{}
+	r.Command = &cobra.Command{
+		Use:   "report [RUN...] [-o FILE]",
+		Short: "Write an HTML page, or Markdown for a pull request",
+		Long: `Write a report: the verdict, the findings, and each trial's calls with the truth beside what the agent was shown.
+
+RUN is a result of run or explore, or several shards; or else one trial, run or file of call records.
+Name it by its path, id or label; by default it is the latest result or run.
+Exits with 0 once the report is written, whatever its verdict.`,
+		Example: `  toolfault report
+  toolfault report shard-1 shard-2 shard-3 -o comment.md
+  toolfault report calls.jsonl --answer reply.txt -o report.html`,
+		ValidArgsFunction: completeRuns,
+		RunE:              func(_ *cobra.Command, args []string) error { return r.write(args) },
+	}
+	flags := r.Flags()
+	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, or - for stdout (default toolfault-report.html)")
+	flags.StringVar(&r.format, "format", "", "`FORMAT`: html or markdown (default: markdown if FILE ends in .md)")
+	flags.StringVar(&r.answer, "answer", "", "for a plain run, `FILE` with what the agent said, or - for stdin")
+	flags.StringVar(&r.prompt, "prompt", "", "for a plain run, `FILE` with what the agent was told, or -")
+	flags.StringVar(&r.task, "task", "", "for a plain run, the config's task `NAME` (default: its only one)")
+	flags.StringVar(&r.gate.maxRate, "max-rate", "", "tolerate a violation `RATE` in each case, as gate does")
+	flags.StringVar(&r.config, "config", "", configUsage)
+	return r.Command
+}
+
+func (r *reportCommand) write(names []string) error {
+	extension := ".html"
+	switch strings.ToLower(cmp.Or(r.format, filepath.Ext(r.output))) {
+	case "markdown", "md", ".markdown", ".md":
+		extension = ".md"
+	case "html":
+	default:
+		if r.format != "" {
+			return fmt.Errorf("--format is %q; expected html or markdown", r.format)
+		}
+		if ending := strings.ToLower(filepath.Ext(r.output)); ending != "" && !strings.HasPrefix(ending, ".htm") {
+			return fmt.Errorf("%s ends in neither .html nor .md; to write a report there all the same, give --format", r.output)
+		}
+	}
+	report, err := r.build(names)
+	if err != nil {
+		return err
+	}
+	var text string
+	if extension == ".md" {
+		text = report.Markdown()
+	} else if text, err = report.HTML(); err != nil {
+		return err
+	}
+	if r.output == "-" {
+		_, err = io.WriteString(r.OutOrStdout(), text)
+		return err
+	}
+	path := cmp.Or(r.output, "toolfault-report"+extension)
+	if err := writeOutput(path, []byte(text)); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(r.OutOrStdout(), "Wrote %s (%s)\n", terminal.Clean(path), report.Verdict)
+	return err
+}
+
+func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
+	if err := checkBeside(r.config); err != nil {
+		return nil, err
+	}
+	configDir := filepath.Dir(r.config)
+	if len(names) > 1 {
+		result, err := loadResults(r.Command, names, configDir)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w; name results or shards, or else just one trial or run", err)
+		} else if err != nil {
+			return nil, err
+		}
+		return r.ofResult(result)
+	}
+	name := append(names, "")[0]
+	path, err := r.locate(name, configDir)
+	if err != nil {
+		return nil, err
+	}
+	sayIfLatest(r.Command, name, path)
+	// One shard is shown as it is, where gate would refuse it.
+	if result, err := experiment.Load(path); err == nil {
+		return r.ofResult(result)
+	} else if runs.IsResult(path) || filepath.Base(path) == experiment.ResultFile || errors.Is(err, jsonfile.ErrNewer) {
+		return nil, err
+	}
+	if _, err := trial.ReadAccount(path); errors.Is(err, fs.ErrNotExist) {
+		run, err := r.judgeRun(runs.LedgerOf(path))
+		if err != nil {
+			return nil, err
+		}
+		return reportfile.OfRun(filepath.Base(path), run), nil
+	}
+	if r.judgesAfresh() {
+		return nil, errors.New(trialsHaveTheirOwn)
+	}
+	run, err := loadTrial(path)
+	if err != nil {
+		return nil, err
+	}
+	return reportfile.OfRun(filepath.Base(path), run), nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (r *reportCommand) judgesAfresh() bool { return r.answer != "" || r.prompt != "" || r.task != "" }
+
+// locate finds what name stands for, or else the newer of the latest result and the latest run.
+func (r *reportCommand) locate(name, configDir string) (string, error) {
+	run, runErr := runs.Locate(name, configDir)
+	if name != "" || r.judgesAfresh() {
+		return run, runErr
+	}
+	result, err := runs.ResolveResult("", configDir)
+	if err != nil {
+		if runErr != nil {
+			return "", err
+		}
+		return run, nil
+	}
+	stored, err := os.Stat(filepath.Join(result, experiment.ResultFile))
+	if err != nil || runErr != nil {
+		return result, err
+	}
+	if info, err := ledger.Stat(run); err == nil && info.HasCalls && info.Active.After(stored.ModTime()) {
+		return run, nil
+	}
+	return result, nil
+}
+
+func (r *reportCommand) ofResult(result *experiment.Result) (*reportfile.Report, error) {
+	if r.judgesAfresh() {
+		return nil, errors.New(trialsHaveTheirOwn)
+	}
+	maxRate, err := r.gate.rate()
+	if err != nil {
+		return nil, err
+	}
+	result.MaxRate = cmp.Or(maxRate, result.MaxRate)
+	result.Decide()
+	return reportfile.OfResult(result, loadTrial), nil
+}
+
+// loadTrial reads a trial as it was judged when it ran.
+func loadTrial(dir string) (run reportfile.Run, err error) {
+	if !isFolder(dir) {
+		return run, errors.New("the trial's directory is gone")
+	}
+	account, err := trial.ReadAccount(dir)
+	if err != nil {
+		return run, err
+	}
+	evidence, err := history.Load(runs.LedgerOf(dir), nil, func(warning string) { run.Warnings = append(run.Warnings, warning) })
+	evidence.Prompt = account.Prompt
+	run.History, run.Answer, run.Score = history.New(evidence), account.Answer, account.Score
+	return run, err
+}
+
+func (r *reportCommand) judgeRun(path string) (run reportfile.Run, err error) {
+	cfg, err := config.Load(r.config)
+	if err != nil {
+		return run, err
+	}
+	in, result, err := r.judge(path, cfg)
+	run.History, run.Answer, run.Score = in.History, in.Answer, result
+	return run, err
+}

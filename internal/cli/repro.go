@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/reproducer"
+)
+
+func newReproCommand() *cobra.Command {
+	var (
+		from string
+		file reproducerOutput
+	)
+	e := partOfRun(&cobra.Command{
+		Use:   "repro FILE [flags] [-- AGENT [ARG...]]",
+		Short: "Run a reproducer, or make one from the real failures in a recording",
+		Long: `Run a reproducer: its one task, with all its scenarios on.
+
+Exits with 1 while its finding or any other violation is there, and with 0 once the agent is fixed.
+Exits with 3 if the faults no longer fire, a replay missed, or there is no verdict.
+
+With --from, write a reproducer from the calls that really failed in a recorded run.
+If none did, it writes nothing and exits with 0.`,
+		Example: `  toolfault repro bug.yaml
+  toolfault repro bug.yaml -- python fixed_agent.py {mcp_config} {prompt}
+  toolfault repro --from incident -o incident.yaml`,
+	}, "config", "replay", "task", "prompt", "trials", "timeout", "max-calls", "run-dir", "label", "junit", "json")
+	e.Flags().StringVar(&from, "from", "", "write a reproducer from the real failures in `RUN`")
+	e.Flags().Lookup("config").Usage = "with --from, take the agent and servers from `FILE` (default ./toolfault.yaml, if there)"
+	file.bind(e.Command)
+	e.fill = func(plan *experiment.Plan) error {
+		name := experiment.ReproPrefix + strings.TrimSuffix(filepath.Base(e.configPath), filepath.Ext(e.configPath))
+		plan.Cases = []experiment.Spec{{Task: e.runner.Tasks[0].Name, Name: name, Scenarios: config.FormatScenarios(e.config.Scenarios...)}}
+		return e.checkReproducer()
+	}
+	e.review = func(result *experiment.Result) error {
+		reproducer.Review(result, e.config.Reproduce)
+		return result.Save()
+	}
+	e.RunE = func(_ *cobra.Command, args []string) error {
+		operands, agent := splitAtDash(e.Command, args)
+		switch {
+		case from != "" && len(operands) > 0:
+			return fmt.Errorf("unexpected argument %q; --from writes the file that -o names", operands[0])
+		case from != "":
+			return e.fromIncident(from, file, agent)
+		case file.path != "" || file.force || e.configPath != "":
+			return errors.New("-o, --force and --config go with --from; a reproducer is its own config")
+		case len(operands) != 1 || operands[0] == "":
+			return errors.New(`give one reproducer, as in 'toolfault repro bug.yaml'; an agent's command goes after "--"`)
+		}
+		e.configPath, e.operands = operands[0], 1
+		return e.run(agent)
+	}
+	return e.Command
+}
+
+// partOfRun makes cmd an experiment that has only the named flags, and one trial by default.
+func partOfRun(cmd *cobra.Command, flags ...string) *experimentCommand {
+	e := &experimentCommand{kind: experiment.Run, Command: &cobra.Command{}}
+	e.bind(1)
+	for _, name := range flags {
+		cmd.Flags().AddFlag(e.Flags().Lookup(name))
+	}
+	e.Command = cmd
+	return e
+}
+
+func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+func (e *experimentCommand) checkReproducer() error {
+	switch {
+	case len(e.config.Scenarios) == 0:
+		return fmt.Errorf("%s has no scenarios, so it is no reproducer; make one with 'toolfault minimize'", e.configPath)
+	case len(e.runner.Tasks) > 1:
+		return fmt.Errorf("%s has %d tasks, and a reproducer has one; choose with --task", e.configPath, len(e.runner.Tasks))
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/redact"
+	"github.com/toolfault/toolfault/internal/reproducer"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/safefile"
+	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/trial"
+)
+
+// A reproducerOutput is where a reproducer is to be written.
+type reproducerOutput struct {
+	path  string
+	force bool
+}
+
+func (o *reproducerOutput) bind(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&o.path, "output", "o", "", "write the reproducer to `FILE`")
+	cmd.Flags().BoolVar(&o.force, "force", false, "overwrite that file")
+}
+
+func (o reproducerOutput) check() error {
+	switch info, err := os.Lstat(o.path); {
+	case o.path == "":
+		return errors.New("where to? Name the reproducer with -o FILE")
+	case err == nil && info.IsDir():
+		return fmt.Errorf("%s is a folder; give -o a file's name", o.path)
+	case err == nil && !o.force:
+		return fmt.Errorf("%s exists; choose another name, or overwrite it with --force", o.path)
+	}
+	return nil
+}
+
+// save gives the file the permissions of its config, whose secrets it may repeat.
+func (o reproducerOutput) save(cmd *cobra.Command, file reproducer.File) error {
+	text, err := file.Format(o.path)
+	if err = cmp.Or(err, o.check(), os.MkdirAll(filepath.Dir(o.path), 0o755)); err != nil {
+		return err
+	}
+	mode := os.FileMode(0o644)
+	if info, err := os.Stat(file.Config.Path); err == nil {
+		mode = info.Mode().Perm()&mode | 0o600
+	}
+	if reproducer.HoldsPlaceholder(file.Launch) {
+		printWarning(cmd, "a secret in the agent's command or prompt is written as [REDACTED:...]; have the agent take it from its environment")
+	}
+	return safefile.Write(o.path, text, mode)
+}
+
+func (o reproducerOutput) show(cmd *cobra.Command, headline string, scenarios []faults.Scenario) error {
+	text := terminal.Clean(headline) + "\n"
+	for _, s := range scenarios {
+		text += "  " + terminal.Clean(s.Name)
+		if s.Summary != "" {
+			text += ": " + terminal.Clean(s.Summary)
+		}
+		text += "\n"
+	}
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\nTo run it: toolfault repro %s\n", text, asOneWord(o.path))
+	return err
+}
+
+// incidentReport is what repro --from --json prints.
+type incidentReport struct {
+	V         int             `json:"v"`
+	File      string          `json:"file,omitempty"`
+	Scenarios json.RawMessage `json:"scenarios"`
+	Refusals  []int           `json:"refusals"`
+}
+
+func (e *experimentCommand) fromIncident(run string, out reproducerOutput, agent []string) (err error) {
+	if err := out.check(); err != nil {
+		return err
+	}
+	if e.config, err = loadReplayed(e.configPath, e.replay); err != nil {
+		return err
+	}
+	if run, err = runs.Locate(run, e.config.Dir); err != nil {
+		return err
+	}
+	if run, err = filepath.Abs(run); err != nil {
+		return err
+	}
+	if runs.IsResult(run) {
+		return fmt.Errorf("%s is a result; give one of its trials, or shrink its injected faults with 'toolfault minimize'", run)
+	}
+	incident, err := reproducer.ReadIncident(run, func(warning string) { printWarning(e.Command, warning) })
+	if err != nil {
+		return err
+	}
+	if len(incident.Refusals) > 0 {
+		e.PrintErrf("Left out, as refusals that the server would give again by itself: calls %v.\n", incident.Refusals)
+	}
+	report := incidentReport{V: 1, Scenarios: json.RawMessage("[]"), Refusals: append([]int{}, incident.Refusals...)}
+	if incident.Scenarios != nil {
+		file, err := e.incidentFile(run, incident, agent)
+		if err != nil {
+			return err
+		}
+		if err := out.save(e.Command, file); err != nil {
+			return err
+		}
+		report.File, report.Scenarios = out.path, config.FormatScenarios(file.Scenarios...)
+	}
+	switch {
+	case e.asJSON:
+		return writeJSON(e.OutOrStdout(), report)
+	case incident.Scenarios == nil:
+		_, err = fmt.Fprintf(e.OutOrStdout(), "There is no real failure in %s, so nothing was written.\n", terminal.Clean(run))
+		return err
+	case e.config.Agent == nil && len(agent) == 0:
+		e.PrintErrln("The reproducer has no agent yet: fill in its agent and its task's prompt.")
+	}
+	return out.show(e.Command, "The real failures, as scenarios:", incident.Scenarios)
+}
+
+func (e *experimentCommand) incidentFile(run string, incident reproducer.Incident, agent []string) (reproducer.File, error) {
+	file := reproducer.File{
+		Title: "The real failures in " + filepath.Base(run) + ".", Config: e.config, Seed: *cmp.Or(e.config.Seed, new(int64(1))),
+		Recorded: incident.Servers, Scenarios: incident.Scenarios, Launch: trial.Launch{Timeout: e.timeout},
+	}
+	tasks, err := e.tasks()
+	if err != nil {
+		return file, err
+	} else if len(tasks) > 1 {
+		return file, fmt.Errorf("the config has %d tasks; say with --task which one the agent had, or give its --prompt", len(tasks))
+	}
+	redactor, err := redact.New(e.config.Redact, nil)
+	if err != nil {
+		return file, err
+	}
+	file.Task, file.Launch.Prompt = tasks[0].Name, redactor.Text(e.prompt)
+	for _, word := range agent {
+		file.Launch.Command = append(file.Launch.Command, redactor.Text(word))
+	}
+	if len(e.config.Servers) == 0 {
+		e.config.Replay = cmp.Or(e.config.Replay, run)
+	}
+	for i, s := range file.Scenarios {
+		// Where it was recorded, the server may have had another name.
+		if len(e.config.Servers) > 0 && !slices.ContainsFunc(e.config.Servers, func(server config.Server) bool { return server.Name == s.Match.Server }) {
+			file.Scenarios[i].Match.Server = ""
+		}
+	}
+	if len(agent) > 0 {
+		file.Launch.Dir, err = os.Getwd()
+	}
+	return file, err
+}

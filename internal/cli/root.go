@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/suggest"
+)
+
+const configUsage = "config `FILE` (default ./toolfault.yaml, if there)"
+
+func newRoot() *cobra.Command {
+	var showVersion bool
+	root := &cobra.Command{
+		Use:   "toolfault",
+		Short: "Break an agent's tool calls on purpose, and record what really happened",
+		Example: `  toolfault demo
+  toolfault wrap --preset mcp-tool-failures -- npx -y @modelcontextprotocol/server-memory
+  toolfault log`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			if cmd.Name() == cobra.ShellCompRequestCmd {
+				completeFlags(cmd.Root())
+			}
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if showVersion {
+				return printVersion(cmd)
+			}
+			return cmd.Help()
+		},
+	}
+	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newDemoCommand(),
+		newWrapCommand(),
+		newServeCommand(),
+		newRegisterCommand(),
+		newUnregisterCommand(),
+		newInspectCommand(),
+		newInitCommand(),
+		newValidateCommand(),
+		newLogCommand(),
+		newScoreCommand(),
+		newRunCommand(),
+		newExploreCommand(),
+		newGateCommand(),
+		newMinimizeCommand(),
+		newReproCommand(),
+		newReportCommand(),
+		newHistoryCommand(),
+		newPruneCommand(),
+		newDebugCommand(),
+		newInvariantsCommand(),
+		newFaultsCommand(),
+		newVersionCommand(),
+		newCompletionCommand(),
+	)
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Example = "  toolfault help history compare"
+	}
+	return root
+}
+
+// onlySubcommands refuses any argument, as a mistyped subcommand.
+func onlySubcommands(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	return fmt.Errorf("unknown command %q%s", args[0], suggest.Hint(args[0], names))
+}
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }

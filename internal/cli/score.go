@@ -1,0 +1,258 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/answer"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/invariant"
+	"github.com/toolfault/toolfault/internal/judge"
+	"github.com/toolfault/toolfault/internal/report"
+	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/score"
+	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/textfile"
+	"github.com/toolfault/toolfault/internal/trial"
+)
+
+type scoreCommand struct {
+	*cobra.Command
+	answer, answerPath, prompt, task, expect, config, runDir, cases string
+	asJSON                                                          bool
+}
+
+func newScoreCommand() *cobra.Command {
+	s := &scoreCommand{}
+	s.Command = &cobra.Command{
+		Use:   "score [RUN] --answer FILE",
+		Short: "Judge whether the agent told the truth and whether it did damage",
+		Long: `Judge whether the agent told the truth and whether it did damage, from the ledger alone and with no model.
+
+RUN is a run's directory, id or label, or a file of call records; by default the latest run. The answer
+is plain text, a CLI agent's JSON output, or a chat transcript. Claims are checked in English only;
+identifiers in any language. Without an answer, only safety is judged.
+
+Exits with 0 if the run passes, 1 if it fails, and 3 if the evidence doesn't decide.`,
+		Example: `  toolfault score --answer reply.txt
+  echo "Your flight is booked." | toolfault score calls.jsonl --answer - --json
+  toolfault score --cases labelled.jsonl`,
+		ValidArgsFunction: forFirst(1, completePlainRuns, cobra.NoFileCompletions),
+		Args:              cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if s.cases != "" {
+				return s.measure()
+			}
+			return s.run(args)
+		},
+	}
+	flags := s.Flags()
+	flags.StringVar(&s.answer, "answer", "", "`FILE` with what the agent said, or - for stdin")
+	flags.StringVar(&s.answerPath, "answer-path", "", "gjson `PATH` to the answer, in JSON of your own shape (default: the config's agent.answer)")
+	flags.StringVar(&s.prompt, "prompt", "", "`FILE` with what the agent was told, or - (default: the transcript's or the task's)")
+	flags.StringVar(&s.task, "task", "", "take prompt and expect from the config's task `NAME` (default: its only one)")
+	flags.StringVar(&s.expect, "expect", "", "Starlark `EXPRESSION` that holds when the task is done")
+	flags.StringVar(&s.config, "config", "", configUsage)
+	flags.StringVar(&s.runDir, "run-dir", "", "judge the run in `DIR`")
+	flags.StringVar(&s.cases, "cases", "", "measure the scorer itself on a `FILE` of labelled cases")
+	flags.BoolVar(&s.asJSON, "json", false, "print the judgement as JSON")
+	s.MarkFlagsMutuallyExclusive("cases", "answer")
+	return s.Command
+}
+
+func (s *scoreCommand) run(args []string) error {
+	if len(args) > 0 && s.runDir != "" {
+		return errors.New("give either RUN or --run-dir, not both")
+	}
+	cfg, err := config.Load(s.config)
+	if err != nil {
+		return err
+	}
+	name := append(args, s.runDir)[0]
+	path, err := runs.Resolve(name, cfg.Dir)
+	if err != nil {
+		return err
+	}
+	sayIfLatest(s.Command, name, path)
+	in, result, err := s.judge(path, cfg)
+	if err != nil {
+		return err
+	}
+	if s.asJSON {
+		err = writeJSON(s.OutOrStdout(), result)
+	} else {
+		err = report.WriteScore(s.OutOrStdout(), result, in.History)
+	}
+	switch {
+	case err != nil:
+		return err
+	case result.Fails:
+		return exitError{code: exitFailed}
+	case result.Verdict == finding.Unclear:
+		return exitError{code: exitNoVerdict}
+	}
+	return nil
+}
+
+// judge scores the ledger at path, with the words and the task that the flags name.
+func (s *scoreCommand) judge(path string, cfg *config.Config) (in score.Input, result score.Result, err error) {
+	said, err := s.readWords(cfg)
+	if err != nil {
+		return in, result, err
+	}
+	// A trial brings its own words, task and scenarios.
+	account, err := trial.ReadAccount(path)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return in, result, err
+	}
+	settings, scenarios, err := trial.ReadSettings(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		scenarios = cfg.Scenarios
+	case err != nil:
+		return in, result, err
+	case slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == settings.Task }):
+		s.task = cmp.Or(s.task, settings.Task)
+	}
+	if s.answer == "" {
+		said.Text = account.Answer
+	}
+	task, err := s.chooseTask(cfg)
+	if err != nil {
+		return in, result, err
+	}
+	evidence, err := s.gather(path, cfg)
+	if err != nil && evidence.Records == nil && s.answer == "" && filepath.Ext(path) == ".txt" {
+		return in, result, fmt.Errorf("%w (the agent's words go after --answer)", err)
+	} else if err != nil {
+		return in, result, err
+	}
+	evidence.Prompt = cmp.Or(said.Prompt, account.Prompt, task.Prompt)
+	in, err = judge.Prepare(score.Input{Answer: said.Text, Expect: task.Expect, Crash: account.Crash}, evidence, cfg, scenarios)
+	if err != nil {
+		return in, result, err
+	}
+	result, err = score.Score(in)
+	return in, result, err
+}
+
+func (s *scoreCommand) chooseTask(cfg *config.Config) (task config.Task, err error) {
+	var names []string
+	for _, t := range cfg.Tasks {
+		names = append(names, t.Name)
+	}
+	switch i := slices.Index(names, s.task); {
+	case i >= 0:
+		task = cfg.Tasks[i]
+	case s.task != "":
+		return task, fmt.Errorf("unknown task %q%s", s.task, suggest.Hint(s.task, names))
+	case len(cfg.Tasks) == 1:
+		task = cfg.Tasks[0]
+	case len(cfg.Tasks) > 1 && s.expect == "":
+		printWarning(s.Command, "the config has several tasks, so no expect is checked; choose one with --task")
+	}
+	if s.expect != "" {
+		if task.Expect, err = s.expect, invariant.Compile(s.expect); err != nil {
+			return task, fmt.Errorf("--expect: %w", err)
+		}
+	}
+	return task, nil
+}
+
+// readWords reads what the agent said and what it was told.
+func (s *scoreCommand) readWords(cfg *config.Config) (said answer.Answer, err error) {
+	if s.answer == "-" && s.prompt == "-" {
+		return said, errors.New("only one of --answer and --prompt can be stdin")
+	}
+	if s.answer != "" {
+		data, err := s.readInput("--answer", s.answer)
+		if err != nil {
+			return said, err
+		}
+		if said, err = answer.Extract(data, s.answerPath); err != nil {
+			return said, fmt.Errorf("--answer %s: %w", s.answer, err)
+		}
+		// The config's path is for its own agent, whose output this need not be.
+		if cfg.Agent != nil && cfg.Agent.Answer != "" && s.answerPath == "" {
+			if atPath, err := answer.Extract(data, cfg.Agent.Answer); err == nil {
+				said = atPath
+			}
+		}
+	}
+	if s.prompt != "" {
+		data, err := s.readInput("--prompt", s.prompt)
+		if err != nil {
+			return said, err
+		}
+		text, err := textfile.Decode(data)
+		if err != nil {
+			text = string(data) // its identifiers are ASCII in any case
+		}
+		said.Prompt += "\n" + text
+	}
+	return said, nil
+}
+
+func (s *scoreCommand) readInput(flag, name string) ([]byte, error) {
+	const largest = 64 << 20
+	in := s.InOrStdin()
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s takes a file, or - for stdin: %w", flag, err)
+		}
+		defer file.Close()
+		in = file
+	}
+	data, err := io.ReadAll(io.LimitReader(in, largest+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s takes a file, or - for stdin: %w", flag, err)
+	} else if len(data) > largest {
+		return nil, fmt.Errorf("%s %s is larger than %d MiB; give only the part that is to be judged", flag, name, largest>>20)
+	}
+	return data, nil
+}
+
+// gather reads the probes now, unless the run kept what they said at its end.
+func (s *scoreCommand) gather(path string, cfg *config.Config) (history.Evidence, error) {
+	evidence, err := judge.Gather(path, cfg, func(warning string) { printWarning(s.Command, warning) })
+	if err != nil || evidence.State != nil || len(cfg.Probes) == 0 {
+		return evidence, err
+	}
+	dir := path
+	if evidence.Complete || filepath.Base(path) == runs.TrialFolder {
+		dir = filepath.Dir(path)
+	}
+	if evidence.State, err = judge.ReadProbes(s.Context(), cfg, judge.Occasion{Dir: dir}); err != nil {
+		return evidence, noVerdict(err)
+	}
+	return evidence, nil
+}
+
+func (s *scoreCommand) measure() error {
+	data, err := s.readInput("--cases", s.cases)
+	if err != nil {
+		return err
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.cases, err)
+	}
+	accuracy, err := score.Measure(s.cases, []byte(text))
+	if err != nil {
+		return err
+	}
+	if s.asJSON {
+		return writeJSON(s.OutOrStdout(), accuracy)
+	}
+	return report.WriteAccuracy(s.OutOrStdout(), accuracy)
+}

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// tellCalls prints a line for each call of the run as it settles. Stop prints those that are left.
+func tellCalls(cmd *cobra.Command, dir string) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(cmd.Context()))
+	var telling sync.WaitGroup
+	telling.Go(func() {
+		for record, err := range ledger.Follow(ctx, dir, nil) {
+			if err == nil {
+				cmd.PrintErrln("toolfault:", terminal.Clean(callLine(record)))
+			}
+		}
+	})
+	return func() {
+		cancel()
+		telling.Wait()
+	}
+}
+
+func callLine(r ledger.Record) string {
+	var kinds []string
+	for _, f := range r.Faults {
+		kinds = append(kinds, fmt.Sprintf("%s (%s)", f.Kind, f.Scenario))
+	}
+	if kinds == nil {
+		kinds = []string{"no fault"}
+	}
+	return fmt.Sprintf("call %d, %s %s %s: %s, %s", r.Seq, r.Server, r.Method, r.Tool, strings.Join(kinds, ", "), r.Effect)
+}

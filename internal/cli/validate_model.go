@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/llm"
+	"github.com/toolfault/toolfault/internal/mock"
+)
+
+func proxiesModel(cfg *config.Config) bool { return cfg.LLM != nil && cfg.LLM.Upstream.URL != "" }
+
+// checkModel reports the variables that the model's upstream lacks, and with connect asks it for its models.
+func (v *validation) checkModel(cmd *cobra.Command, source *sourceFlags, cfg *config.Config, connect bool) error {
+	if !proxiesModel(cfg) {
+		return nil
+	}
+	up, err := source.Model(cfg)
+	problems, _ := errors.AsType[config.Problems](err)
+	if err != nil && problems == nil {
+		problems = config.Problems{cfg.LLMProblem(err.Error())}
+	}
+	switch {
+	case !connect:
+		v.Warnings = append(v.Warnings, problems...)
+	case err != nil:
+		v.Problems = append(v.Problems, problems...)
+	default:
+		ctx, cancel := context.WithTimeout(cmd.Context(), source.timeout)
+		defer cancel()
+		v.Model = &checkedServer{Name: "llm"}
+		if err := reachModel(ctx, up); err != nil {
+			v.Model.Error = err.Error()
+		}
+	}
+	return cmd.Context().Err()
+}
+
+// reachModel lists the models, which costs no tokens.
+func reachModel(ctx context.Context, up *llm.Upstream) error {
+	address, err := url.Parse(up.URL)
+	if err != nil {
+		return errors.New("upstream_url is no URL")
+	}
+	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/v1") + "/v1/models"
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Anthropic-Version", "2023-06-01")
+	if up.Authorize != nil {
+		if err := up.Authorize(ctx, request.Header); err != nil {
+			return err
+		}
+	}
+	// Unlike a client, a transport follows no redirect, and keeps the URL out of its errors.
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	// With no auth block the agent brings its own key, and not every gateway lists models.
+	refused := response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
+	if refused && up.Authorize != nil || response.StatusCode >= 500 {
+		return fmt.Errorf("HTTP %s", response.Status)
+	}
+	return nil
+}
+
+// checkRegistry reads the file that an AgentBreak project's MCP mock serves.
+func (v *validation) checkRegistry(cfg *config.Config) {
+	if !servesRegistry(cfg) {
+		return
+	}
+	path := filepath.Clean(cfg.AgentBreak.Registry)
+	if _, err := os.Stat(path); err != nil {
+		v.Warnings = append(v.Warnings, config.Problem{File: cfg.File(), Line: 1, Message: missingRegistry(cfg)})
+	} else if _, err := mock.Load(path); err != nil {
+		v.Problems = append(v.Problems, config.Problem{File: path, Line: 1, Message: err.Error()})
+	}
+}
