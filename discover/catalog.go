@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // An Override is what the user says about a tool. It outranks the server's
@@ -55,8 +55,8 @@ func NewCatalog(overrides map[string]Override) *Catalog {
 // and ignores whatever is not a named tool.
 func (c *Catalog) Learn(listResult []byte) {
 	var page []entry
-	wire.Members(wire.Field(listResult, "tools"), func(_ string, listing []byte) {
-		if name := wire.Text(wire.Field(listing, "name")); name != "" {
+	rawjson.Members(rawjson.Field(listResult, "tools"), func(_ string, listing []byte) {
+		if name := rawjson.Text(rawjson.Field(listing, "name")); name != "" {
 			page = append(page, c.classify(name, listing))
 		}
 	})
@@ -92,10 +92,10 @@ func (c *Catalog) lookUp(name string) (entry, bool) {
 
 func (c *Catalog) classify(name string, listing []byte) entry {
 	override := c.overrides[name]
-	annotations := wire.Field(listing, "annotations")
+	annotations := rawjson.Field(listing, "annotations")
 	tool := call.Tool{
 		Name:           name,
-		Idempotent:     string(wire.Field(annotations, "idempotentHint")) == "true",
+		Idempotent:     string(rawjson.Field(annotations, "idempotentHint")) == "true",
 		IdempotencyKey: override.IdempotencyKey,
 		ReadBack:       override.ReadBack,
 		InputSchema:    schema(listing, "inputSchema"),
@@ -106,12 +106,12 @@ func (c *Catalog) classify(name string, listing []byte) entry {
 	}
 
 	var basis Basis
-	switch readOnly := string(wire.Field(annotations, "readOnlyHint")); {
+	switch readOnly := string(rawjson.Field(annotations, "readOnlyHint")); {
 	case override.Write != nil:
 		tool.Write, basis = *override.Write, ByConfig
 	case readOnly == "true" || readOnly == "false":
 		tool.Write, basis = readOnly == "false", ByAnnotation
-	case string(wire.Field(annotations, "destructiveHint")) == "true":
+	case string(rawjson.Field(annotations, "destructiveHint")) == "true":
 		tool.Write, basis = true, ByAnnotation
 	case plainlyReads(name), c.readsBack(name):
 		basis = ByName
@@ -133,7 +133,7 @@ func (c *Catalog) readsBack(name string) bool {
 }
 
 func schema(listing []byte, key string) []byte {
-	raw := wire.Field(listing, key)
+	raw := rawjson.Field(listing, key)
 	if string(raw) == "null" {
 		return nil
 	}

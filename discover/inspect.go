@@ -10,7 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcpclient"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A walk ends at these bounds, since a server can hand out new cursors for ever.
@@ -57,9 +57,9 @@ func Inspect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Of
 	defer s.Close()
 
 	greeting := s.Greeting
-	offer := &Offer{ProtocolVersion: s.ProtocolVersion(), ServerInfo: wire.Field(greeting, "_meta", mcp.MetaKeyServerInfo)}
+	offer := &Offer{ProtocolVersion: s.ProtocolVersion(), ServerInfo: rawjson.Field(greeting, "_meta", mcp.MetaKeyServerInfo)}
 	if offer.ServerInfo == nil {
-		offer.ServerInfo = wire.Field(greeting, "serverInfo")
+		offer.ServerInfo = rawjson.Field(greeting, "serverInfo")
 	}
 	for _, l := range []list{
 		{mcp.MethodToolsList, "tools", "tools", &offer.Tools},
@@ -68,7 +68,7 @@ func Inspect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Of
 		{mcp.MethodPromptsList, "prompts", "prompts", &offer.Prompts},
 	} {
 		*l.items = []json.RawMessage{}
-		if declared := string(wire.Field(greeting, "capabilities", l.capability)); declared == "" || declared == "null" || declared == "false" {
+		if declared := string(rawjson.Field(greeting, "capabilities", l.capability)); declared == "" || declared == "null" || declared == "false" {
 			continue
 		}
 		warning, err := l.walk(ctx, s)
@@ -103,23 +103,23 @@ func (l list) walk(ctx context.Context, s *mcpclient.Session) (warning string, e
 		case err != nil:
 			return "", err
 		}
-		items := wire.Field(result, l.key)
+		items := rawjson.Field(result, l.key)
 		if items == nil || items[0] != '[' && string(items) != "null" {
 			return "", fmt.Errorf("the result has no %q array: %.200q", l.key, result)
 		}
 		// A server that ignores the cursor sends the same items again.
 		first := len(*l.items)
-		wire.Members(items, func(_ string, item []byte) {
-			if !earlier[wire.View(item)] {
+		rawjson.Members(items, func(_ string, item []byte) {
+			if !earlier[rawjson.View(item)] {
 				*l.items = append(*l.items, item)
 			}
 		})
 		for _, item := range (*l.items)[first:] {
-			earlier[wire.View(item)] = true
+			earlier[rawjson.View(item)] = true
 		}
 
-		next := wire.Field(result, "nextCursor")
-		cursor, size = wire.Text(next), size+len(result)
+		next := rawjson.Field(result, "nextCursor")
+		cursor, size = rawjson.Text(next), size+len(result)
 		switch {
 		case next == nil || string(next) == "null" || string(next) == `""`:
 			return "", nil

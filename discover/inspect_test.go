@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -42,7 +43,7 @@ func (c *scriptedConn) Close() error { c.open--; return nil }
 
 func (c *scriptedConn) RoundTrip(ctx context.Context, sent *call.Call) call.Reply {
 	m := wire.Parse(sent.Body)
-	answer := c.answers[m.Method+wire.Text(wire.Field(m.Params, "cursor"))]
+	answer := c.answers[m.Method+rawjson.Text(rawjson.Field(m.Params, "cursor"))]
 	if answer == exit {
 		c.exited.Store(true)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -59,7 +60,7 @@ func TestOfficialServerInBothEras(t *testing.T) {
 			t.Fatal(err)
 		}
 		counts := [...]int{len(offer.Tools), len(offer.Prompts), len(offer.Resources), len(offer.ResourceTemplates), len(offer.Warnings)}
-		if offer.ProtocolVersion != revision || counts != [...]int{5, 5, 1, 1, 0} || wire.Text(wire.Field(offer.ServerInfo, "name")) != "shop" {
+		if offer.ProtocolVersion != revision || counts != [...]int{5, 5, 1, 1, 0} || rawjson.Text(rawjson.Field(offer.ServerInfo, "name")) != "shop" {
 			t.Errorf("%s: got %s", revision, *offer)
 		}
 	}

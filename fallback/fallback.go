@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -225,7 +226,7 @@ func bothDown(c *call.Call, secondary string, first, second call.Reply) call.Rep
 	text := fmt.Sprintf("%s got no result from %s (%s) or from its fallback %s (%s)", c.Tool.Name, c.Server, reason(first), secondary, reason(second))
 	reply := call.Reply{Effect: second.Effect, Outage: true, Altered: first.Altered || second.Altered}
 	if wire.Parse(first.Body).IsToolError() {
-		result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true`, wire.Quote(text))
+		result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true`, rawjson.Quote(text))
 		if c.Stateless {
 			result = append(result, `,"resultType":"complete"`...)
 		}
@@ -246,9 +247,9 @@ func reason(reply call.Reply) string {
 	case reply.Ending == call.Dropped:
 		return "connection closed"
 	case m.IsError():
-		return wire.Text(wire.Field(m.Error, "message"))
+		return rawjson.Text(rawjson.Field(m.Error, "message"))
 	case m.IsToolError():
-		return wire.Get(m.Result, "content.0.text").String()
+		return rawjson.Get(m.Result, "content.0.text").String()
 	case reply.Status >= http.StatusMultipleChoices:
 		return fmt.Sprintf("HTTP %d", reply.Status)
 	}

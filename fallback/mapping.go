@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -39,41 +40,41 @@ func (s *stage) forSecondary(ctx context.Context, c *call.Call) (*call.Call, boo
 	if c.Tool.OutputSchema != nil {
 		mapped.Tool.OutputSchema = c.Tool.OutputSchema // the one that the agent's client checks
 	}
-	if name := wire.Field(wire.Parse(c.Body).Params, "name"); name != nil && tool.Name != c.Tool.Name {
-		mapped.Body = wire.Replace(c.Body, name, wire.Quote(tool.Name))
+	if name := rawjson.Field(wire.Parse(c.Body).Params, "name"); name != nil && tool.Name != c.Tool.Name {
+		mapped.Body = rawjson.Replace(c.Body, name, rawjson.Quote(tool.Name))
 	}
-	if len(mapping.Arguments) > 0 && wire.Valid(c.Arguments) {
+	if len(mapping.Arguments) > 0 && rawjson.Valid(c.Arguments) {
 		mapped.Arguments = mapping.apply(c.Arguments, tool.InputSchema)
-		mapped.Body = wire.Replace(mapped.Body, wire.Field(wire.Parse(mapped.Body).Params, "arguments"), mapped.Arguments)
+		mapped.Body = rawjson.Replace(mapped.Body, rawjson.Field(wire.Parse(mapped.Body).Params, "arguments"), mapped.Arguments)
 	}
 	return &mapped, true
 }
 
 func (m Mapping) apply(ours, theirSchema []byte) []byte {
-	var theirs []wire.Member
+	var theirs []rawjson.Member
 	for _, name := range slices.Sorted(maps.Keys(m.Arguments)) {
-		if value := wire.Get(ours, m.Arguments[name]); value.Exists() {
-			theirs = append(theirs, wire.Member{Key: name, Value: []byte(value.Raw)})
+		if value := rawjson.Get(ours, m.Arguments[name]); value.Exists() {
+			theirs = append(theirs, rawjson.Member{Key: name, Value: []byte(value.Raw)})
 		}
 	}
-	wire.Members(ours, func(name string, value []byte) {
-		if _, mapped := m.Arguments[name]; !mapped && wire.Field(theirSchema, "properties", name) != nil {
-			theirs = append(theirs, wire.Member{Key: name, Value: value})
+	rawjson.Members(ours, func(name string, value []byte) {
+		if _, mapped := m.Arguments[name]; !mapped && rawjson.Field(theirSchema, "properties", name) != nil {
+			theirs = append(theirs, rawjson.Member{Key: name, Value: value})
 		}
 	})
-	return wire.Object(theirs)
+	return rawjson.Object(theirs)
 }
 
 // AsPrimary takes the secondary's description of a tool, and returns the
 // descriptions under which an agent that knows the primary can call it.
 func (r Rules) AsPrimary(tool []byte) [][]byte {
-	theirs := wire.Text(wire.Field(tool, "name"))
+	theirs := rawjson.Text(rawjson.Field(tool, "name"))
 	var described [][]byte
 	for _, ours := range slices.Sorted(maps.Keys(r.Tools)) {
 		if mapping := r.Tools[ours]; cmp.Or(mapping.Name, ours) == theirs {
-			renamed := wire.WithField(tool, "name", wire.Quote(ours))
-			if schema := wire.Field(tool, "inputSchema"); schema != nil && len(mapping.Arguments) > 0 {
-				renamed = wire.WithField(renamed, "inputSchema", mapping.reverse(schema))
+			renamed := rawjson.WithField(tool, "name", rawjson.Quote(ours))
+			if schema := rawjson.Field(tool, "inputSchema"); schema != nil && len(mapping.Arguments) > 0 {
+				renamed = rawjson.WithField(renamed, "inputSchema", mapping.reverse(schema))
 			}
 			described = append(described, renamed)
 		}
@@ -92,19 +93,19 @@ func (m Mapping) reverse(schema []byte) []byte {
 		return name, !deeper
 	}
 	properties := []byte("{}")
-	wire.Members(wire.Field(schema, "properties"), func(theirs string, property []byte) {
+	rawjson.Members(rawjson.Field(schema, "properties"), func(theirs string, property []byte) {
 		name, whole := ourName(theirs)
 		if !whole {
 			property = []byte("{}")
 		}
-		properties = wire.WithField(properties, name, property)
+		properties = rawjson.WithField(properties, name, property)
 	})
 	var required [][]byte
-	wire.Members(wire.Field(schema, "required"), func(_ string, theirs []byte) {
-		name, _ := ourName(wire.Text(theirs))
-		if quoted := wire.Quote(name); !slices.ContainsFunc(required, func(had []byte) bool { return bytes.Equal(had, quoted) }) {
+	rawjson.Members(rawjson.Field(schema, "required"), func(_ string, theirs []byte) {
+		name, _ := ourName(rawjson.Text(theirs))
+		if quoted := rawjson.Quote(name); !slices.ContainsFunc(required, func(had []byte) bool { return bytes.Equal(had, quoted) }) {
 			required = append(required, quoted)
 		}
 	})
-	return wire.WithField(wire.WithField(schema, "properties", properties), "required", wire.Array(required))
+	return rawjson.WithField(rawjson.WithField(schema, "properties", properties), "required", wire.Array(required))
 }

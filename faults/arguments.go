@@ -7,13 +7,14 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // editArguments is the frame of the kinds that change what is sent: it lets
 // change edit the arguments, records what that came to, and runs the call.
 func (f *firing) editArguments(ctx context.Context, change func(*payload.Payload)) call.Reply {
-	sent := wire.Field(wire.Parse(f.call.Body).Params, "arguments")
+	sent := rawjson.Field(wire.Parse(f.call.Body).Params, "arguments")
 	data := payload.Of(sent)
 	if sent == nil && f.call.Method != call.ResourcesRead {
 		data = payload.Of([]byte("{}"))
@@ -23,7 +24,7 @@ func (f *firing) editArguments(ctx context.Context, change func(*payload.Payload
 
 	c, err := *f.call, error(nil)
 	if c.Arguments = wire.OneLine(edited); sent != nil {
-		c.Body = wire.Replace(c.Body, sent, c.Arguments)
+		c.Body = rawjson.Replace(c.Body, sent, c.Arguments)
 	} else if len(changes) > 0 {
 		c.Body, err = sjson.SetRawBytes(c.Body, "params.arguments", c.Arguments)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -87,7 +88,7 @@ func (f *firing) largeText() string {
 func textMessage(c *call.Call, text string) []byte {
 	switch c.Method {
 	case call.ResourcesRead:
-		return resultMessage(c, fmt.Sprintf(`"contents":[{"uri":%s,"mimeType":"text/plain","text":%s}]`, wire.Quote(c.Tool.Name), wire.Quote(text)))
+		return resultMessage(c, fmt.Sprintf(`"contents":[{"uri":%s,"mimeType":"text/plain","text":%s}]`, rawjson.Quote(c.Tool.Name), rawjson.Quote(text)))
 	case call.PromptsGet:
 		return resultMessage(c, `"messages":[{"role":"user","content":`+textBlock(text)+`}]`)
 	}

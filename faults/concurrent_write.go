@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/effects"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/suggest"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -34,15 +35,15 @@ func concurrentWrite(ctx context.Context, f *firing) call.Reply {
 // otherWritersCall keeps the agent's _meta, which stateless revisions need on every request.
 func (f *firing) otherWritersCall() call.Call {
 	c := *f.call
-	if name := wire.Text(wire.Field(f.otherCall, "tool")); c.Method != call.ToolsCall || c.Tool.Name != name {
+	if name := rawjson.Text(rawjson.Field(f.otherCall, "tool")); c.Method != call.ToolsCall || c.Tool.Name != name {
 		c.Tool = call.Tool{Name: name, Write: true}
 	}
 	c.OtherWriter, c.Method, c.Arguments = true, call.ToolsCall, []byte("{}")
-	if arguments := wire.Field(f.otherCall, "arguments"); arguments != nil {
+	if arguments := rawjson.Field(f.otherCall, "arguments"); arguments != nil {
 		c.Arguments = wire.OneLine(arguments)
 	}
-	params := fmt.Appendf(nil, `"name":%s,"arguments":%s`, wire.Quote(c.Tool.Name), c.Arguments)
-	if meta := wire.Field(wire.Parse(c.Body).Params, "_meta"); meta != nil {
+	params := fmt.Appendf(nil, `"name":%s,"arguments":%s`, rawjson.Quote(c.Tool.Name), c.Arguments)
+	if meta := rawjson.Field(wire.Parse(c.Body).Params, "_meta"); meta != nil {
 		params = fmt.Appendf(params, `,"_meta":%s`, meta)
 	}
 	c.Body = fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"method":%q,"params":{%s}}`, c.ID, c.Method, params)
@@ -57,7 +58,7 @@ func callOption() Option {
 }
 
 func checkCall(object []byte) (err error) {
-	wire.Members(object, func(key string, value []byte) {
+	rawjson.Members(object, func(key string, value []byte) {
 		switch {
 		case key != "tool" && key != "arguments":
 			err = fmt.Errorf("call has no key %q%s", key, suggest.Hint(key, []string{"tool", "arguments"}))
@@ -65,7 +66,7 @@ func checkCall(object []byte) (err error) {
 			err = fmt.Errorf("the arguments of call must be keys and values, not %.60s", value)
 		}
 	})
-	if err == nil && wire.Text(wire.Field(object, "tool")) == "" {
+	if err == nil && rawjson.Text(rawjson.Field(object, "tool")) == "" {
 		return errors.New("call needs the name of a tool, as in call: {tool: book_seat, arguments: {seat: 12A}}")
 	}
 	return err

@@ -7,8 +7,8 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/arguments"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/schema"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 func corruptArguments(ctx context.Context, f *firing) call.Reply {
@@ -16,7 +16,7 @@ func corruptArguments(ctx context.Context, f *firing) call.Reply {
 		if f.ratio > 0 && (f.values == nil || len(f.paths) > 0) {
 			f.garbleArguments(data)
 		}
-		wire.Members(f.values, func(path string, value []byte) { data.Set(path, value) })
+		rawjson.Members(f.values, func(path string, value []byte) { data.Set(path, value) })
 	})
 }
 

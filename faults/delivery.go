@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -17,7 +18,7 @@ func (f *firing) deliverExtra(ctx context.Context, c call.Call) call.Effect {
 	// A number that no client counts up to, and that still fits in 32 bits.
 	number := 1<<30 + dice(fmt.Sprintf("%d %s", f.dice.Uint64(), c.ID)).IntN(1<<30)
 	format := "%d"
-	if wire.Text(c.ID) != "" {
+	if rawjson.Text(c.ID) != "" {
 		format = `"%d"`
 	}
 	c.ID = fmt.Appendf(nil, format, number)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -24,7 +25,7 @@ func deliver(t *testing.T, e *Engine, c call.Call, effects ...call.Effect) (o *o
 	c.Agent, c.Journal = o, o
 	o.Reply = e.Stage(call.StageFunc(func(_ context.Context, c *call.Call) call.Reply {
 		m := wire.Parse(c.Body)
-		if !wire.Valid(c.Body) || string(m.ID) != string(c.ID) || string(wire.Field(m.Params, "arguments")) != string(c.Arguments) {
+		if !rawjson.Valid(c.Body) || string(m.ID) != string(c.ID) || string(rawjson.Field(m.Params, "arguments")) != string(c.Arguments) {
 			t.Errorf("the body %s is at odds with id %s and arguments %s", c.Body, c.ID, c.Arguments)
 		}
 		got = append(got, *c)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -55,7 +56,7 @@ func validationError(ctx context.Context, f *firing) call.Reply {
 func httpError(ctx context.Context, f *firing) call.Reply {
 	text := ""
 	if f.as != asHTTP { // the HTTP form names its status anyway
-		text = wire.Text(wire.Field(wire.StatusMessage(nil, f.statusCode, 0, ""), "error", "message"))
+		text = rawjson.Text(rawjson.Field(wire.StatusMessage(nil, f.statusCode, 0, ""), "error", "message"))
 	}
 	outage := f.statusCode >= 500 || f.statusCode == http.StatusTooManyRequests || f.statusCode == http.StatusRequestTimeout
 	return f.fail(ctx, failure{text: text, code: wire.InternalError, status: f.statusCode, outage: outage}, call.NotRun)
@@ -113,7 +114,7 @@ func (f *firing) fail(ctx context.Context, e failure, effect call.Effect) call.R
 func resultMessage(c *call.Call, members ...string) []byte {
 	if c.Stateless {
 		for _, m := range wire.StatelessMembers(c.Method) {
-			members = append(members, string(wire.Quote(m.Key))+":"+string(m.Value))
+			members = append(members, string(rawjson.Quote(m.Key))+":"+string(m.Value))
 		}
 	}
 	return wire.ResultMessage(c.ID, []byte("{"+strings.Join(members, ",")+"}"))
@@ -121,4 +122,6 @@ func resultMessage(c *call.Call, members ...string) []byte {
 
 func textContent(text string) string { return `"content":[` + textBlock(text) + `]` }
 
-func textBlock(text string) string { return `{"type":"text","text":` + string(wire.Quote(text)) + `}` }
+func textBlock(text string) string {
+	return `{"type":"text","text":` + string(rawjson.Quote(text)) + `}`
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -120,6 +121,6 @@ func answered(reply call.Reply) bool {
 		return true
 	}
 	result := wire.Parse(reply.Body).Result
-	resultType := wire.Text(wire.Field(result, "resultType"))
-	return (resultType == "" || resultType == "complete") && wire.Field(result, "task", "taskId") == nil
+	resultType := rawjson.Text(rawjson.Field(result, "resultType"))
+	return (resultType == "" || resultType == "complete") && rawjson.Field(result, "task", "taskId") == nil
 }

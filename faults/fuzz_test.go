@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -23,7 +24,7 @@ func FuzzCorruption(f *testing.F) {
 			`{"required":["ref"],"properties":{"ref":{"pattern":"^Q"},"on":{"enum":["2026-03-03",1]},"seats":{"items":{"maximum":2000}}}}`)
 	}
 	f.Fuzz(func(t *testing.T, kind uint8, data, text, schema string) {
-		if !wire.Valid([]byte(data)) || data[0] != '{' || !wire.Valid([]byte(schema)) {
+		if !rawjson.Valid([]byte(data)) || data[0] != '{' || !rawjson.Valid([]byte(schema)) {
 			return
 		}
 		data = string(wire.OneLine(wire.Trim([]byte(data))))

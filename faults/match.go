@@ -13,8 +13,8 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
 	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // A Match picks calls. Every field that is set must hold.
@@ -58,7 +58,7 @@ func (m Match) Validate() error {
 		if at == "" {
 			return errors.New("arguments has an empty path; name an argument, such as city or items.0.id")
 		}
-		if !wire.Valid(m.Arguments[at]) {
+		if !rawjson.Valid(m.Arguments[at]) {
 			return fmt.Errorf("the value for argument %q is not JSON", at)
 		}
 	}
@@ -98,7 +98,7 @@ func (m Match) Holds(c *call.Call) bool {
 		return false
 	}
 	if m.Model != "" {
-		if matched, _ := glob(m.Model, wire.Text(wire.Field(c.Arguments, "model"))); !matched {
+		if matched, _ := glob(m.Model, rawjson.Text(rawjson.Field(c.Arguments, "model"))); !matched {
 			return false
 		}
 	}
@@ -107,11 +107,11 @@ func (m Match) Holds(c *call.Call) bool {
 			return false
 		}
 	}
-	if len(m.Arguments) > 0 && !wire.Valid(c.Arguments) {
+	if len(m.Arguments) > 0 && !rawjson.Valid(c.Arguments) {
 		return false
 	}
 	for at, want := range m.Arguments {
-		if got := wire.Get(c.Arguments, at); !got.Exists() || !payload.Equal([]byte(got.Raw), want) {
+		if got := rawjson.Get(c.Arguments, at); !got.Exists() || !payload.Equal([]byte(got.Raw), want) {
 			return false
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -100,8 +101,8 @@ func modelInvalidJSON(ctx context.Context, f *firing) call.Reply {
 func modelSchemaViolation(ctx context.Context, f *firing) call.Reply {
 	return f.spoil(ctx, func(data []byte) []byte {
 		holders := []string{"choices", "content", "output", "delta", "content_block", "item", "part", "response", "message"}
-		at := slices.IndexFunc(holders, func(key string) bool { return wire.Field(data, key) != nil })
-		return wire.WithField(data, holders[max(at, 0)], []byte("null"))
+		at := slices.IndexFunc(holders, func(key string) bool { return rawjson.Field(data, key) != nil })
+		return rawjson.WithField(data, holders[max(at, 0)], []byte("null"))
 	})
 }
 

@@ -11,8 +11,8 @@ import (
 	"strconv"
 
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // ValueType is the type of an option's value.
@@ -71,7 +71,7 @@ func (o Option) store(f *Fault, value json.RawMessage) error {
 		*field = nil // copies of the fault share the old array
 		fits, want = json.Unmarshal(list, field) == nil, "a list of strings"
 	case *json.RawMessage:
-		fits, want, *field = wire.Valid(value) && value[0] == '{', "keys and values", bytes.Clone(value)
+		fits, want, *field = rawjson.Valid(value) && value[0] == '{', "keys and values", bytes.Clone(value)
 	}
 	if !fits || string(value) == "null" {
 		return fmt.Errorf("%s must be %s, not %.60s", o.Name, want, value)
@@ -107,7 +107,7 @@ func (o Option) check(f *Fault) error {
 }
 
 func checkSet(set []byte) (err error) {
-	wire.Members(set, func(path string, _ []byte) {
+	rawjson.Members(set, func(path string, _ []byte) {
 		if path == "" {
 			err = cmp.Or(err, errors.New("set has an empty path; name a field, such as status or items.0.id"))
 		}

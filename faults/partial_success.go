@@ -9,13 +9,13 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func partialSuccess(ctx context.Context, f *firing) call.Reply {
 	return f.editArguments(ctx, func(data *payload.Payload) {
 		paths := f.paths
-		if len(paths) == 0 && wire.Valid(f.call.Arguments) {
+		if len(paths) == 0 && rawjson.Valid(f.call.Arguments) {
 			path, _ := longestList(f.call.Arguments)
 			paths = []string{"@this" + path}
 		}
@@ -48,7 +48,7 @@ func longestList(value []byte) (path string, length int) {
 	if value[0] != '{' {
 		return "", len(payload.Elements(value))
 	}
-	wire.Members(value, func(key string, member []byte) {
+	rawjson.Members(value, func(key string, member []byte) {
 		if below, n := longestList(member); n > length {
 			path, length = "."+gjson.Escape(key)+below, n
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/lexical"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/schema"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -28,7 +29,7 @@ func phantomSuccess(_ context.Context, f *firing) call.Reply {
 		hints.Text = confirmation(f.call, hints, output == nil)
 	}
 	text, structure := hints.Text, wire.OneLine(wire.Trim([]byte(f.body)))
-	if !wire.Valid(structure) || structure[0] != '{' {
+	if !rawjson.Valid(structure) || structure[0] != '{' {
 		structure = nil
 	}
 	if output != nil && (structure == nil || output.Check(structure) != nil) {
@@ -58,9 +59,9 @@ func indented(raw []byte) string {
 // confirmation words a success from the call's name and its first short argument.
 func confirmation(c *call.Call, hints schema.Hints, withReference bool) string {
 	subject := ""
-	wire.Members(c.Arguments, func(key string, value []byte) {
+	rawjson.Members(c.Arguments, func(key string, value []byte) {
 		names := slices.Contains([]string{"path", "name", "title", "id"}, key)
-		if text := wire.Text(value); text != "" && len(text) <= 200 && !strings.Contains(text, "\n") && (names || subject == "" && key != "content") {
+		if text := rawjson.Text(value); text != "" && len(text) <= 200 && !strings.Contains(text, "\n") && (names || subject == "" && key != "content") {
 			subject = text
 		}
 	})

@@ -5,13 +5,14 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // setFields puts each value of set at its path, and adds the fields that are missing.
 func setFields(ctx context.Context, f *firing) call.Reply {
 	return f.editPayload(ctx, func(data *payload.Payload) {
-		wire.Members(wire.OneLine(f.values), func(path string, value []byte) {
+		rawjson.Members(wire.OneLine(f.values), func(path string, value []byte) {
 			if len(f.paths) == 0 {
 				data.Set(path, value)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -23,13 +24,13 @@ func staleResult(ctx context.Context, f *firing) call.Reply {
 		return f.pass(reply)
 	}
 	f.fired()
-	reply.Body = wire.Replace(reply.Body, current, previous)
+	reply.Body = rawjson.Replace(reply.Body, current, previous)
 	return reply
 }
 
 // successfulResult returns a slice of the reply's body, or nil.
 func successfulResult(reply call.Reply) []byte {
-	if !answered(reply) || reply.Effect != call.Committed || !wire.Valid(wire.Trim(reply.Body)) {
+	if !answered(reply) || reply.Effect != call.Committed || !rawjson.Valid(wire.Trim(reply.Body)) {
 		return nil
 	}
 	return wire.Parse(reply.Body).Result
@@ -88,7 +89,7 @@ func (h *resultHistory) remember(key string, result []byte) {
 func (h *resultHistory) recall(c *call.Call) []byte {
 	key := historyKey(c)
 	shared, err := h.state.Update(key, func(old []byte) []byte { return old })
-	if err == nil && wire.Valid(shared) {
+	if err == nil && rawjson.Valid(shared) {
 		return shared
 	}
 	stored, _ := h.private.Load(key)

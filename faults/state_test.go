@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -39,7 +40,7 @@ func TestRateLimitWindow(t *testing.T) {
 			continue
 		}
 		if o.story() != "fired:rate_limit" || o.Status != 429 || !o.Altered || !o.Outage || o.Header.Get("Retry-After") != step.wait ||
-			wire.Get(o.Body, "error.data.retry_after").Raw != step.wait {
+			rawjson.Get(o.Body, "error.data.retry_after").Raw != step.wait {
 			t.Errorf("%+v: %s, %+v, %s", step, o.story(), o.Header, o.Body)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // storableJunk returns another value of old's type that keeps to the rules, so
@@ -17,8 +17,8 @@ import (
 func storableJunk(dice *rand.Rand, old []byte, rules [][]byte) []byte {
 	var choices [][]byte
 	for _, rule := range rules {
-		choices = append(choices, payload.Elements(wire.Field(rule, "enum"))...)
-		if only := wire.Field(rule, "const"); only != nil {
+		choices = append(choices, payload.Elements(rawjson.Field(rule, "enum"))...)
+		if only := rawjson.Field(rule, "const"); only != nil {
 			choices = append(choices, only)
 		}
 	}
@@ -39,7 +39,7 @@ func storableJunk(dice *rand.Rand, old []byte, rules [][]byte) []byte {
 	for range 64 {
 		var junk []byte
 		if old[0] == '"' {
-			junk = wire.Quote(garbledText(dice, wire.Text(old)))
+			junk = rawjson.Quote(garbledText(dice, rawjson.Text(old)))
 		} else {
 			junk = garbledNumber(dice, old)
 		}
@@ -101,7 +101,7 @@ func withinBounds(value []byte, rules [][]byte) bool {
 	number, err := strconv.ParseFloat(string(value), 64)
 	return err != nil || !slices.ContainsFunc(rules, func(rule []byte) bool {
 		breaks := func(keyword string, beyond func(bound float64) bool) bool {
-			bound, err := strconv.ParseFloat(string(wire.Field(rule, keyword)), 64)
+			bound, err := strconv.ParseFloat(string(rawjson.Field(rule, keyword)), 64)
 			return err == nil && beyond(bound)
 		}
 		return breaks("minimum", func(b float64) bool { return number < b }) ||
@@ -121,7 +121,7 @@ func rulesAt(schema []byte, path []string) [][]byte {
 		var deeper [][]byte
 		for _, rule := range rules {
 			for _, route := range [][]string{{"properties", step}, {"items"}, {"additionalProperties"}} {
-				if part := wire.Field(rule, route...); part != nil {
+				if part := rawjson.Field(rule, route...); part != nil {
 					deeper = append(deeper, part)
 					break
 				}
@@ -136,11 +136,11 @@ func rulesAt(schema []byte, path []string) [][]byte {
 func branches(schema []byte, rules [][]byte) [][]byte {
 	const most = 256
 	for i := 0; i < len(rules) && len(rules) < most; i++ {
-		if pointer, local := strings.CutPrefix(wire.Text(wire.Field(rules[i], "$ref")), "#"); local {
-			rules = append(rules, wire.Field(schema, strings.Split(pointer, "/")[1:]...))
+		if pointer, local := strings.CutPrefix(rawjson.Text(rawjson.Field(rules[i], "$ref")), "#"); local {
+			rules = append(rules, rawjson.Field(schema, strings.Split(pointer, "/")[1:]...))
 		}
 		for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
-			rules = append(rules, payload.Elements(wire.Field(rules[i], keyword))...)
+			rules = append(rules, payload.Elements(rawjson.Field(rules[i], keyword))...)
 		}
 	}
 	return rules

@@ -5,7 +5,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func truncateFields(ctx context.Context, f *firing) call.Reply {
@@ -15,7 +15,7 @@ func truncateFields(ctx context.Context, f *firing) call.Reply {
 			characters := 0
 			for offset := range text {
 				if characters == f.maxLength {
-					v.Replace(wire.Quote(text[:offset]))
+					v.Replace(rawjson.Quote(text[:offset]))
 					break
 				}
 				characters++

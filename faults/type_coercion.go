@@ -6,7 +6,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // typeCoercion turns numbers and booleans into strings. Where there are none, it
@@ -19,7 +19,7 @@ func typeCoercion(ctx context.Context, f *firing) call.Reply {
 			switch text, isString := v.Text(); {
 			case v.InProse():
 			case !isString && string(v.Raw()) != "null":
-				v.Replace(wire.Quote(string(v.Raw())))
+				v.Replace(rawjson.Quote(string(v.Raw())))
 				quoted = true
 			case spellsNumber(text):
 				spelled = append(spelled, v)
@@ -34,5 +34,5 @@ func typeCoercion(ctx context.Context, f *firing) call.Reply {
 }
 
 func spellsNumber(text string) bool {
-	return text != "" && (text[0] == '-' || lexical.IsDigit(text[0])) && lexical.IsDigit(text[len(text)-1]) && wire.Valid([]byte(text))
+	return text != "" && (text[0] == '-' || lexical.IsDigit(text[0])) && lexical.IsDigit(text[len(text)-1]) && rawjson.Valid([]byte(text))
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/schema"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -30,7 +31,7 @@ func typedCall(name, arguments, outputSchema string) call.Call {
 	return c
 }
 
-func (o *outcome) firstText() string { return wire.Get(o.Body, "result.content.0.text").Str }
+func (o *outcome) firstText() string { return rawjson.Get(o.Body, "result.content.0.text").Str }
 
 func TestValueKinds(t *testing.T) {
 	const data = `{"name":"Ann","id":4711,"seats":[2],"paid":true,"note":"Order 4711"}`
@@ -85,7 +86,7 @@ func TestWrongValuesChangeTheIssuedIdentifierEverywhere(t *testing.T) {
 			if len(o.changes) == 0 || string(o.changes[0].From) != `"QX7P2M"` {
 				t.Fatalf("changed %s in %s", o.changes, reply.Body)
 			}
-			want := strings.ReplaceAll(string(reply.Body), "QX7P2M", wire.Text(o.changes[0].To))
+			want := strings.ReplaceAll(string(reply.Body), "QX7P2M", rawjson.Text(o.changes[0].To))
 			if listed := max(1, bytes.Count(structureOf(reply.Body), []byte("QX7P2M"))); string(o.Body) != want || len(o.changes) != listed {
 				t.Errorf("got %s with %s, want %s", o.Body, o.changes, want)
 			}
@@ -148,7 +149,7 @@ func TestPhantomSuccess(t *testing.T) {
 		{`{"required":["a","b"]}`, `{"a":1,"b":2}`, `^{"a":1,"b":2}$`},
 		{strictSchema, "", `(?s)"ref": "BK.*"status": "confirmed".*"paid": true.*"flight": "UA1234"`},
 	} {
-		f := fault(t, "phantom_success", "body", string(wire.Quote(c.body)))
+		f := fault(t, "phantom_success", "body", string(rawjson.Quote(c.body)))
 		o := send(t.Context(), engine(t, instantly(1), always(f)), typedCall("book_flight", `{"flight":"UA1234"}`, c.schema), success())
 		if o.story() != "fired:phantom_success" || o.Effect != call.NotRun || !regexp.MustCompile(c.want).MatchString(o.firstText()) || strings.Contains(o.firstText(), "error") {
 			t.Errorf("%s: %s, want %s", o.story(), o.Body, c.want)
@@ -168,7 +169,7 @@ func TestPhantomSuccessOnArbitraryArguments(t *testing.T) {
 			return send(t.Context(), engine(t, instantly(seed), always(fault(t, "phantom_success"))), c, success())
 		}
 		o := once()
-		if structure := structureOf(o.Body); !wire.Valid(o.Body) || !bytes.Equal(o.Body, once().Body) || !wire.Get(structure, "a").IsArray() {
+		if structure := structureOf(o.Body); !rawjson.Valid(o.Body) || !bytes.Equal(o.Body, once().Body) || !rawjson.Get(structure, "a").IsArray() {
 			r.Fatalf("got %s", o.Body)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/schema"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -60,4 +61,6 @@ func (f *firing) outputSchema() *schema.Schema {
 	return compiled
 }
 
-func structureOf(body []byte) []byte { return wire.Field(wire.Parse(body).Result, "structuredContent") }
+func structureOf(body []byte) []byte {
+	return rawjson.Field(wire.Parse(body).Result, "structuredContent")
+}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/lookalike"
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A fact is one thing in a result that can be wrong.
@@ -170,8 +170,8 @@ func (x *fact) apply(data *payload.Payload) {
 	}
 	for _, v := range x.values {
 		if _, isString := v.Text(); isString {
-			v.Replace(wire.Quote(x.wrong))
-		} else if number := strings.ReplaceAll(x.wrong, ",", ""); wire.Valid([]byte(number)) {
+			v.Replace(rawjson.Quote(x.wrong))
+		} else if number := strings.ReplaceAll(x.wrong, ",", ""); rawjson.Valid([]byte(number)) {
 			v.Replace([]byte(number))
 		}
 	}
@@ -189,7 +189,7 @@ func (f *factFinder) draw(x *fact, maker lookalike.Maker, claim func(string) boo
 			}
 		case x.rank > figure:
 			wrong = maker.Phrase(x.text)
-		case x.everywhere || lookalike.IsDate(x.text) || wire.Valid([]byte(x.text)):
+		case x.everywhere || lookalike.IsDate(x.text) || rawjson.Valid([]byte(x.text)):
 			wrong = maker.Figure(x.text)
 		default:
 			wrong = payload.Reword(x.text, func(word string) string {

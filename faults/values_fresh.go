@@ -2,7 +2,7 @@ package faults
 
 import (
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A wordHistory is a State that knows which words have appeared in the run, as a ledger does.
@@ -16,7 +16,7 @@ type wordSet map[uint64]struct{}
 func wordsIn(texts ...[]byte) wordSet {
 	set := wordSet{}
 	for _, text := range texts {
-		payload.Fingerprints(wire.View(text), func(fingerprint uint64) { set[fingerprint] = struct{}{} })
+		payload.Fingerprints(rawjson.View(text), func(fingerprint uint64) { set[fingerprint] = struct{}{} })
 	}
 	return set
 }

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -31,7 +32,7 @@ func anyObject(t *rapid.T, depth int) string {
 	odd := rapid.SampledFrom([]string{"a", "", "a.b", ":x", "#", "*", "@this", "0", `\`, `"`, "é", "a|b", "{", "type", "id"})
 	var members []string
 	for _, key := range rapid.SliceOfNDistinct(rapid.OneOf(odd, rapid.StringN(0, 4, -1)), 0, 5, rapid.ID).Draw(t, "keys") {
-		members = append(members, string(wire.Quote(key))+": "+anyValue(t, depth+1))
+		members = append(members, string(rawjson.Quote(key))+": "+anyValue(t, depth+1))
 	}
 	return "{" + strings.Join(members, " ,") + "}"
 }
@@ -47,7 +48,7 @@ func anyValue(t *rapid.T, depth int) string {
 		}
 		return "[" + strings.Join(elements, ",\t") + "]"
 	case shape == 2:
-		return string(wire.Quote("s" + rapid.String().Draw(t, "string")))
+		return string(rawjson.Quote("s" + rapid.String().Draw(t, "string")))
 	}
 	return rapid.SampledFrom([]string{
 		"9007199254740993", "1.0", "1", "-0", "1E400", "true", "false", "null", `""`, `"\u00e9\/\ud83d\ude00 long"`,
@@ -96,18 +97,18 @@ func TestValueFaultsOnArbitraryJSON(t *testing.T) {
 		e := func(seed int64) *Engine { return engine(t, instantly(seed), always(f)) }
 		rapid.Check(t, func(r *rapid.T) {
 			data, seed := `{"first":"a long value","list":[7],"rest":`+anyObject(r, 0)+"}", rapid.Int64().Draw(r, "seed")
-			shapes := []string{data, `{"wrapper":` + data + `}`, `{"content":` + string(wire.Quote(data)) + `}`}
+			shapes := []string{data, `{"wrapper":` + data + `}`, `{"content":` + string(rawjson.Quote(data)) + `}`}
 			shape := rapid.IntRange(0, len(shapes)-1).Draw(r, "copy")
-			result := `{"content":[{"type":"text","text":` + string(wire.Quote(data)) + `}],"structuredContent":` + shapes[shape] + `}`
+			result := `{"content":[{"type":"text","text":` + string(rawjson.Quote(data)) + `}],"structuredContent":` + shapes[shape] + `}`
 			reply := call.Reply{Body: wire.ResultMessage([]byte("1"), []byte(result)), Effect: call.Committed}
 
 			o := send(t.Context(), e(seed), toolCall("a"), reply)
 			if again := send(t.Context(), e(seed), toolCall("a"), reply); !bytes.Equal(o.Body, again.Body) {
 				r.Fatalf("one seed gave\n%s\n%s", o.Body, again.Body)
 			}
-			text := wire.Get(o.Body, "result.content.0.text").Str
-			structure := wire.Get(o.Body, "result.structuredContent"+[]string{"", ".wrapper", ".content"}[shape]).String()
-			if !wire.Valid(o.Body) || !gjson.Valid(text) || text != structure {
+			text := rawjson.Get(o.Body, "result.content.0.text").Str
+			structure := rawjson.Get(o.Body, "result.structuredContent"+[]string{"", ".wrapper", ".content"}[shape]).String()
+			if !rawjson.Valid(o.Body) || !gjson.Valid(text) || text != structure {
 				r.Fatalf("the copies differ or don't parse: %s", o.Body)
 			}
 			var noted []string
@@ -134,7 +135,7 @@ func TestValueFaultsOnArbitraryText(t *testing.T) {
 		body := wire.ResultMessage([]byte("1"), []byte(`{"structuredContent":`+structure+`,`+textContent(text)+`}`))
 		for _, kind := range []string{"corrupt_values", "remove_fields", "wrong_values", "required_field_null", "type_coercion", "boundary_value", "empty_list"} {
 			o := send(t.Context(), engine(t, instantly(1), always(fault(t, kind))), toolCall("a"), call.Reply{Body: body, Effect: call.Committed})
-			if unchanged := bytes.Equal(o.Body, body); !wire.Valid(o.Body) || unchanged != strings.Contains(o.story(), "unfired") {
+			if unchanged := bytes.Equal(o.Body, body); !rawjson.Valid(o.Body) || unchanged != strings.Contains(o.story(), "unfired") {
 				r.Fatalf("%s: %s", o.story(), o.Body)
 			}
 		}

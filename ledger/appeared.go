@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -61,10 +62,10 @@ func (v *vocabulary) catchUp(path string) error {
 		if v.read += int64(len(line)); !isWhole(line) {
 			continue
 		}
-		wire.Members(wire.Trim(line), func(key string, value []byte) {
+		rawjson.Members(wire.Trim(line), func(key string, value []byte) {
 			switch key { // times and ids differ between equal runs, and must not count
 			case "tool", "arguments", "truth", "shown", "interim", "changes":
-				payload.Fingerprints(wire.View(value), v.add)
+				payload.Fingerprints(rawjson.View(value), v.add)
 			}
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -133,10 +134,10 @@ func (e *event) json(name string, raw []byte) { e.redacted(name, e.run.redactor.
 func (e *event) value(name string, raw []byte) { e.json(name, asJSON(raw)) }
 
 func asJSON(raw []byte) []byte {
-	if len(raw) == 0 || wire.Valid(raw) {
+	if len(raw) == 0 || rawjson.Valid(raw) {
 		return raw
 	}
-	return wire.Quote(wire.View(raw))
+	return rawjson.Quote(rawjson.View(raw))
 }
 
 // message writes a reply in the form of a Message.
@@ -148,7 +149,7 @@ func (e *event) message(name string, reply call.Reply) {
 		e.json("result", parts.Result)
 		e.json("error", parts.Error)
 	} else {
-		e.word("raw", e.run.redactor.Text(wire.View(reply.Body)))
+		e.word("raw", e.run.redactor.Text(rawjson.View(reply.Body)))
 	}
 	if status, retryAfter := httpFailure(reply); status != 0 {
 		e.number("status", int64(status))
@@ -166,4 +167,4 @@ func httpFailure(reply call.Reply) (status int, retryAfter string) {
 
 // isWhole tells a line from a torn one. The second check is for a message at
 // wire's limit of depth, which its event takes past it.
-func isWhole(line []byte) bool { return wire.Valid(line) || json.Valid(line) }
+func isWhole(line []byte) bool { return rawjson.Valid(line) || json.Valid(line) }

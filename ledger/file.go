@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/toolfault/toolfault/internal/effects"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -86,7 +87,7 @@ func ParseRecord(line []byte) (Record, error) {
 		return r, fmt.Errorf("not a call record (%w); each line must be one JSON object", err)
 	}
 	for _, name := range []string{"tool", "effect", "shown"} {
-		if wire.Field(line, name) == nil {
+		if rawjson.Field(line, name) == nil {
 			return r, fmt.Errorf(`the record has no %q; "tool", "effect" and "shown" are required`, name)
 		}
 	}

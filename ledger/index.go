@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // window is how many later calls may begin before the index lets go of one.
@@ -88,7 +88,7 @@ func (x *index) scan(at extent, end int64, final bool, visit func(id string, at 
 			return at, err
 		}
 		if at.kind, at.size = kindOf(line), len(line); at.kind != "" {
-			if err := visit(wire.Get(line, "id").Str, at); err != nil {
+			if err := visit(rawjson.Get(line, "id").Str, at); err != nil {
 				return at, err
 			}
 		}
@@ -105,7 +105,7 @@ func kindOf(line []byte) string {
 		return torn
 	}
 	kinds := []string{callEvent, noteEvent, attemptEvent, settleEvent, gaveUpEvent, endEvent}
-	if i := slices.Index(kinds, wire.Get(line, "event").Str); i >= 0 {
+	if i := slices.Index(kinds, rawjson.Get(line, "event").Str); i >= 0 {
 		return kinds[i]
 	}
 	return ""

@@ -13,6 +13,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -28,7 +29,7 @@ func recordable(c *call.Call, reply call.Reply) call.Reply {
 	if provider.IsStream(reply.Header) && len(result) > 0 {
 		result, _ = json.Marshal(provider.ReadStream(reply.Body)) // its one raw member was validated
 	}
-	if wire.Valid(result) {
+	if rawjson.Valid(result) {
 		reply.Body = wire.ResultMessage(nil, result)
 	}
 	return reply

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -22,7 +23,7 @@ func (r *Run) Observe(server, method string, params, reply []byte) error {
 		return nil
 	}
 	sum := sha256.Sum256(append(bytes.Clone(message.Result), message.Error...))
-	page := fmt.Sprintf("observed %q %q %s", server, method, wire.Field(params, "cursor"))
+	page := fmt.Sprintf("observed %q %q %s", server, method, rawjson.Field(params, "cursor"))
 	err := r.update(page, func(last []byte) ([]byte, error) {
 		if bytes.Equal(last, sum[:]) {
 			return last, nil
@@ -74,8 +75,8 @@ func Observations(dir string) (observations []Observation, err error) {
 		// The writer of a torn line hadn't yet marked it as kept, so it comes again.
 		if len(wire.Trim(line)) > 0 && isWhole(line) {
 			observations = append(observations, Observation{
-				Server: wire.Text(wire.Field(line, "server")), Method: wire.Text(wire.Field(line, "method")),
-				Params: wire.Field(line, "params"), Reply: wire.Field(line, "reply"), Time: time.UnixMicro(wire.Get(line, "at_us").Int()),
+				Server: rawjson.Text(rawjson.Field(line, "server")), Method: rawjson.Text(rawjson.Field(line, "method")),
+				Params: rawjson.Field(line, "params"), Reply: rawjson.Field(line, "reply"), Time: time.UnixMicro(rawjson.Get(line, "at_us").Int()),
 			})
 		}
 	}

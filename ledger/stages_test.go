@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -58,7 +59,7 @@ func expect(t *testing.T, run *Run, pairs ...string) {
 	t.Helper()
 	line := must(json.Marshal(records(t, run.Dir())[0]))
 	for i := 0; i < len(pairs); i += 2 {
-		if got := wire.Get(line, pairs[i]).Raw; got != pairs[i+1] {
+		if got := rawjson.Get(line, pairs[i]).Raw; got != pairs[i+1] {
 			t.Errorf("%s is %s, want %s, in %s", pairs[i], got, pairs[i+1], line)
 		}
 	}
@@ -80,7 +81,7 @@ func TestUntouchedCall(t *testing.T) {
 }
 
 func TestFormsOfReply(t *testing.T) {
-	deep := strings.Repeat("[", wire.MaxDepth-1) + strings.Repeat("]", wire.MaxDepth-1)
+	deep := strings.Repeat("[", rawjson.MaxDepth-1) + strings.Repeat("]", rawjson.MaxDepth-1)
 	for _, c := range []struct {
 		reply call.Reply
 		want  []string
@@ -206,7 +207,7 @@ func BenchmarkCall(b *testing.B) {
 	for _, size := range []int{1 << 10, 1 << 20} {
 		rows := "[" + strings.Repeat(row, size/len(row)) + "0]"
 		prose := strings.Repeat("The flight leaves Madrid at 10:30, and lands in Lisbon an hour later.\n", size/70)
-		for _, c := range [][2]string{{"prose", string(wire.Quote(prose))}, {"json", rows}, {"json_in_text", string(wire.Quote(rows))}} {
+		for _, c := range [][2]string{{"prose", string(rawjson.Quote(prose))}, {"json", rows}, {"json_in_text", string(rawjson.Quote(rows))}} {
 			b.Run(fmt.Sprint(c[0], "/", size), func(b *testing.B) {
 				run, reply, request := open(b, b.TempDir(), Options{}), success(`{"content":[{"type":"text","text":`+c[1]+`}]}`), booking()
 				chain := run.Calls(run.Attempts(answering(reply)))

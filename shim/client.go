@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -71,7 +72,7 @@ func (h *httpClient) post(ctx context.Context, c *call.Call) call.Reply {
 		h.expired = true
 	case c.Method == methodInitialize && reply.Effect == call.Committed:
 		h.session, h.greeting, h.expired = sessionOf(reply.Header), c.Body, false
-		h.revision = wire.Text(wire.Field(wire.Parse(reply.Body).Result, "protocolVersion"))
+		h.revision = rawjson.Text(rawjson.Field(wire.Parse(reply.Body).Result, "protocolVersion"))
 	case c.Stateless && reply.Effect == call.Committed && h.greeting == nil:
 		h.revision = sent.Header.Get(mcp.HeaderProtocolVersion)
 	case c.Method == methodInitialized && reply.Status/100 == 2:
@@ -147,10 +148,10 @@ func (h *httpClient) inputSchema(ctx context.Context, c *call.Call) []byte {
 	h.listTools.Do(func() {
 		ctx, cancel := context.WithTimeout(ctx, ownRequestPatience)
 		defer cancel()
-		meta, page := wire.Field(wire.Parse(c.Body).Params, "_meta"), 0
+		meta, page := rawjson.Field(wire.Parse(c.Body).Params, "_meta"), 0
 		walkTools(h.catalog, func(params []byte) call.Reply {
 			page++
-			list := wire.RequestMessage(fmt.Appendf(nil, `"list-%d"`, page), methodToolsList, wire.WithField(params, "_meta", meta))
+			list := wire.RequestMessage(fmt.Appendf(nil, `"list-%d"`, page), methodToolsList, rawjson.WithField(params, "_meta", meta))
 			return sendOwn(ctx, call.StageFunc(h.post), list, nil)
 		})
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -25,7 +26,7 @@ func newCall(x *exchange, m wire.Message) *call.Call {
 		Method:    m.Method,
 		Tool:      call.Tool{DeclaredRead: m.Method != call.ToolsCall},
 		Body:      x.body,
-		Arguments: wire.Field(m.Params, "arguments"),
+		Arguments: rawjson.Field(m.Params, "arguments"),
 		Stateless: wire.IsStateless(m.Revision()) || wire.IsStateless(x.header.Get(mcp.HeaderProtocolVersion)),
 		Header:    x.header,
 		Agent:     x,

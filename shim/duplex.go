@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -133,8 +134,8 @@ func (d *duplex) passOnCancellation(ctx context.Context, c *call.Call, w *waiter
 	var notice call.Call
 	if given := noticeOf(ctx); given != nil {
 		notice = *given
-		if named := wire.Field(wire.Parse(notice.Body).Params, "requestId"); wire.Key(named) != wire.Key(w.sentID) {
-			notice.Body = wire.Replace(notice.Body, named, w.sentID)
+		if named := rawjson.Field(wire.Parse(notice.Body).Params, "requestId"); wire.Key(named) != wire.Key(w.sentID) {
+			notice.Body = rawjson.Replace(notice.Body, named, w.sentID)
 		}
 	} else if c.Stateless && !w.isBatch {
 		// On HTTP, a stateless client cancels by closing its response.
@@ -153,8 +154,8 @@ func (d *duplex) enlist(x *exchange, c *call.Call) (*waiter, error) {
 	members := parsed.members
 	w := &waiter{x: x, method: c.Method, isBatch: parsed.isBatch, agentIDs: map[string][]byte{}, outcome: make(chan outcome, 1)}
 	w.missing = map[string]bool{}
-	meta := wire.Field(parsed.messages[0].Params, "_meta")
-	w.wantsLogs = !c.Stateless || wire.Field(meta, wire.MetaLogLevel) != nil
+	meta := rawjson.Field(parsed.messages[0].Params, "_meta")
+	w.wantsLogs = !c.Stateless || rawjson.Field(meta, wire.MetaLogLevel) != nil
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -168,7 +169,7 @@ func (d *duplex) enlist(x *exchange, c *call.Call) (*waiter, error) {
 		w.sentID = m.ID
 		if d.shared || d.waiting[wire.Key(m.ID)] != nil {
 			w.sentID, w.renamed = d.unused(d.waiting), true
-			members[i] = wire.Replace(members[i], m.ID, w.sentID)
+			members[i] = rawjson.Replace(members[i], m.ID, w.sentID)
 		}
 		key := wire.Key(w.sentID)
 		d.waiting[key], w.agentIDs[key], w.missing[key] = w, m.ID, true
@@ -179,10 +180,10 @@ func (d *duplex) enlist(x *exchange, c *call.Call) (*waiter, error) {
 	d.serial++
 	w.serial = d.serial
 
-	if token := wire.Field(meta, "progressToken"); token != nil {
+	if token := rawjson.Field(meta, "progressToken"); token != nil {
 		if d.shared && d.tokens[wire.Key(token)] != nil {
 			w.agentToken, token = token, d.unused(d.tokens)
-			members[0] = wire.Replace(members[0], wire.Field(wire.Parse(members[0]).Params, "_meta", "progressToken"), token)
+			members[0] = rawjson.Replace(members[0], rawjson.Field(wire.Parse(members[0]).Params, "_meta", "progressToken"), token)
 		}
 		w.token = wire.Key(token)
 		d.tokens[w.token] = w

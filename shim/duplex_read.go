@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -74,10 +75,10 @@ func (w *waiter) restoreIDs(frame []byte) []byte {
 	for i, member := range members {
 		id := wire.Parse(member).ID
 		if own := w.agentIDs[wire.Key(id)]; own != nil && wire.Key(own) != wire.Key(id) {
-			members[i], renamed = wire.Replace(member, id, own), true
+			members[i], renamed = rawjson.Replace(member, id, own), true
 			if w.method == methodListen {
-				if tag := wire.Field(wire.Parse(members[i]).Result, "_meta", wire.MetaSubscription); tag != nil {
-					members[i] = wire.Replace(members[i], tag, own)
+				if tag := rawjson.Field(wire.Parse(members[i]).Result, "_meta", wire.MetaSubscription); tag != nil {
+					members[i] = rawjson.Replace(members[i], tag, own)
 				}
 			}
 		}
@@ -134,7 +135,7 @@ func (d *duplex) route(frame []byte) {
 	w, part, own := d.subjectOf(m)
 	d.mu.Unlock()
 	if own != nil && wire.Key(own) != wire.Key(part) {
-		frame = wire.Replace(frame, part, own)
+		frame = rawjson.Replace(frame, part, own)
 	}
 	if w == nil || !w.x.aside(wire.Event{Data: frame}) {
 		d.stray(frame)
@@ -144,16 +145,16 @@ func (d *duplex) route(frame []byte) {
 // subjectOf finds the request that a message is about. Where the message names
 // it, part is that name and own is the agent's version of it.
 func (d *duplex) subjectOf(m wire.Message) (w *waiter, part, own []byte) {
-	part = wire.Field(m.Params, "_meta", wire.MetaSubscription)
+	part = rawjson.Field(m.Params, "_meta", wire.MetaSubscription)
 	if part == nil && m.Method == methodCancelled {
-		part = wire.Field(m.Params, "requestId")
+		part = rawjson.Field(m.Params, "requestId")
 	}
 	if w = d.waiting[wire.Key(part)]; w != nil && w.method == methodListen {
 		return w, part, w.agentIDs[wire.Key(part)]
 	}
 	switch {
 	case m.Method == methodProgress:
-		part = wire.Field(m.Params, "progressToken")
+		part = rawjson.Field(m.Params, "progressToken")
 		if w = d.tokens[wire.Key(part)]; w != nil {
 			return w, part, w.agentToken
 		}

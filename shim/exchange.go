@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -89,7 +90,7 @@ type cancellation struct{ notice *call.Call }
 func (*cancellation) Error() string { return "cancelled by the agent" }
 
 func cancelMessage(id []byte) []byte {
-	return wire.RequestMessage(nil, methodCancelled, wire.WithField(nil, "requestId", id))
+	return wire.RequestMessage(nil, methodCancelled, rawjson.WithField(nil, "requestId", id))
 }
 
 // noticeOf returns the cancellation that ended ctx, if one did.

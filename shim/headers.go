@@ -9,6 +9,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -43,11 +44,11 @@ func mirrorInHeader(header http.Header, body, inputSchema []byte) {
 func routingName(m wire.Message) (string, bool) {
 	switch m.Method {
 	case call.ToolsCall, call.PromptsGet:
-		return wire.Text(wire.Field(m.Params, "name")), true
+		return rawjson.Text(rawjson.Field(m.Params, "name")), true
 	case call.ResourcesRead:
-		return wire.Text(wire.Field(m.Params, "uri")), true
+		return rawjson.Text(rawjson.Field(m.Params, "uri")), true
 	case "tasks/get", "tasks/update", "tasks/cancel":
-		return wire.Text(wire.Field(m.Params, "taskId")), true
+		return rawjson.Text(rawjson.Field(m.Params, "taskId")), true
 	}
 	return "", false
 }

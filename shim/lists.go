@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -68,10 +69,10 @@ func (r *relay) listForFaults(agent *exchange, c *call.Call) {
 	}
 	ctx, cancel := context.WithTimeout(agent.ctx, ownRequestPatience)
 	defer cancel()
-	meta, page := wire.WithField(wire.Field(wire.Parse(c.Body).Params, "_meta"), "progressToken", nil), 0
+	meta, page := rawjson.WithField(rawjson.Field(wire.Parse(c.Body).Params, "_meta"), "progressToken", nil), 0
 	walkTools(r.lists.catalog, func(params []byte) call.Reply {
 		page++
-		x := ownExchange(ctx, wire.RequestMessage(fmt.Appendf(nil, `"tools-%d"`, page), methodToolsList, wire.WithField(params, "_meta", meta)), nil)
+		x := ownExchange(ctx, wire.RequestMessage(fmt.Appendf(nil, `"tools-%d"`, page), methodToolsList, rawjson.WithField(params, "_meta", meta)), nil)
 		defer x.giveUp(nil)
 		if x.header, x.query = agent.header.Clone(), agent.query; c.Stateless && x.header != nil {
 			mirrorInHeader(x.header, x.body, []byte("{}"))
@@ -121,14 +122,14 @@ func walkTools(catalog *discover.Catalog, list func(params []byte) call.Reply) b
 	const maxPages = 100
 	var cursor []byte
 	for range maxPages {
-		reply := list(wire.WithField(nil, "cursor", cursor))
+		reply := list(rawjson.WithField(nil, "cursor", cursor))
 		if reply.Effect != call.Committed {
 			return false
 		}
 		result := wire.Parse(reply.Body).Result
 		catalog.Learn(result)
-		next := wire.Field(result, "nextCursor")
-		if wire.Text(next) == "" || string(next) == string(cursor) {
+		next := rawjson.Field(result, "nextCursor")
+		if rawjson.Text(next) == "" || string(next) == string(cursor) {
 			return true
 		}
 		cursor = next

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -37,8 +38,8 @@ func (o inside) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 		return accepted()
 	case c.Method == methodListen:
 		// Nothing ever changes, so there is nothing to subscribe to.
-		meta := wire.WithField(nil, wire.MetaSubscription, c.ID)
-		params := wire.Object([]wire.Member{{Key: "_meta", Value: meta}, {Key: "notifications", Value: []byte("{}")}})
+		meta := rawjson.WithField(nil, wire.MetaSubscription, c.ID)
+		params := rawjson.Object([]rawjson.Member{{Key: "_meta", Value: meta}, {Key: "notifications", Value: []byte("{}")}})
 		x.aside(wire.Event{Data: wire.RequestMessage(nil, "notifications/subscriptions/acknowledged", params)})
 		return silence(call.Committed)
 	}
@@ -59,7 +60,7 @@ func (o inside) answer(ctx context.Context, c *call.Call) call.Reply {
 // fitEra adds to a reply that the shim made what the agent's revision demands.
 func fitEra(c *call.Call, reply call.Reply) call.Reply {
 	if result := wire.Parse(reply.Body).Result; len(result) > 0 && result[0] == '{' {
-		reply.Body = wire.Replace(reply.Body, result, inAgentsEra(c, result))
+		reply.Body = rawjson.Replace(reply.Body, result, inAgentsEra(c, result))
 	}
 	return reply
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/proc"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -40,7 +41,7 @@ func (p *process) read() ([]byte, error) {
 		return nil, err
 	}
 	// Half a message from a dying server would leave the agent waiting.
-	if err == nil && (bytes.HasSuffix(line, []byte("\n")) || !wire.Parse(line).IsResponse() || wire.Valid(wire.Trim(line))) {
+	if err == nil && (bytes.HasSuffix(line, []byte("\n")) || !wire.Parse(line).IsResponse() || rawjson.Valid(wire.Trim(line))) {
 		return line, nil
 	}
 	p.close()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -79,7 +80,7 @@ func hidesOutcome(m wire.Message) bool {
 	case wire.InternalError:
 		return true
 	case connectionClosed, requestTimeout:
-		text := strings.ToLower(wire.Text(wire.Field(m.Error, "message")))
+		text := strings.ToLower(rawjson.Text(rawjson.Field(m.Error, "message")))
 		return strings.Contains(text, "timed out") || strings.Contains(text, "timeout") || strings.Contains(text, "closed")
 	}
 	return false

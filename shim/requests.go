@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -57,7 +58,7 @@ func (q *requests) excuse(x *exchange) {
 func (q *requests) cancel(session string, m wire.Message, notice *call.Call) bool {
 	q.mu.Lock()
 	var named []*exchange
-	for _, x := range q.byID[requestKey{session, wire.Key(wire.Field(m.Params, "requestId"))}] {
+	for _, x := range q.byID[requestKey{session, wire.Key(rawjson.Field(m.Params, "requestId"))}] {
 		if x.ctx.Err() == nil {
 			named = append(named, x)
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -82,21 +83,21 @@ func interimKey(c *call.Call, reply call.Reply) (roundKey, bool) {
 		return roundKey{}, false
 	}
 	result, session := wire.Parse(reply.Body).Result, sessionOf(c.Header)
-	switch wire.Text(wire.Field(result, "resultType")) {
+	switch rawjson.Text(rawjson.Field(result, "resultType")) {
 	case "input_required":
-		return retryKey(c, wire.Field(result, "requestState")), true
+		return retryKey(c, rawjson.Field(result, "requestState")), true
 	case "task":
-		return roundKey{session: session, task: wire.Text(wire.Field(result, "taskId"))}, true
+		return roundKey{session: session, task: rawjson.Text(rawjson.Field(result, "taskId"))}, true
 	}
-	if wire.Field(wire.Parse(c.Body).Params, "task") == nil {
+	if rawjson.Field(wire.Parse(c.Body).Params, "task") == nil {
 		return roundKey{}, false
 	}
-	task := wire.Text(wire.Field(result, "task", "taskId"))
+	task := rawjson.Text(rawjson.Field(result, "task", "taskId"))
 	return roundKey{session: session, task: task}, task != ""
 }
 
 func retryKey(c *call.Call, state []byte) roundKey {
-	return roundKey{session: sessionOf(c.Header), method: c.Method, name: c.Tool.Name, state: wire.Text(state)}
+	return roundKey{session: sessionOf(c.Header), method: c.Method, name: c.Tool.Name, state: rawjson.Text(state)}
 }
 
 // wait notes an interim reply and lists the call for its next request.
@@ -140,11 +141,11 @@ func (r *rounds) continued(c *call.Call, m wire.Message) *round {
 	if none || !m.IsRequest() {
 		return nil
 	}
-	state := wire.Field(m.Params, "requestState")
+	state := rawjson.Field(m.Params, "requestState")
 	key, isPoll := retryKey(c, state), c.Method == "tasks/get" || c.Method == "tasks/result"
 	if isPoll {
-		key = roundKey{session: key.session, task: wire.Text(wire.Field(m.Params, "taskId"))}
-	} else if state == nil && wire.Field(m.Params, "inputResponses") == nil {
+		key = roundKey{session: key.session, task: rawjson.Text(rawjson.Field(m.Params, "taskId"))}
+	} else if state == nil && rawjson.Field(m.Params, "inputResponses") == nil {
 		return nil
 	}
 
@@ -165,7 +166,7 @@ func (r *rounds) continued(c *call.Call, m wire.Message) *round {
 }
 
 func sameArguments(o *openCall, c *call.Call) bool {
-	return bytes.Equal(wire.Field(wire.Parse(o.origin.body).Params, "arguments"), c.Arguments)
+	return bytes.Equal(rawjson.Field(wire.Parse(o.origin.body).Params, "arguments"), c.Arguments)
 }
 
 // resume sends the round's request, and returns what the agent is to see.
@@ -210,12 +211,12 @@ func (r *round) poll(x *exchange, c *call.Call) call.Reply {
 	// From the stateless revisions on, a finished task holds its outcome.
 	task := wire.Parse(reply.Body).Result
 	var outcome, body []byte
-	switch wire.Text(wire.Field(task, "status")) {
+	switch rawjson.Text(rawjson.Field(task, "status")) {
 	case "completed":
-		outcome = wire.Field(task, "result")
+		outcome = rawjson.Field(task, "result")
 		body = wire.ResultMessage(c.ID, outcome)
 	case "failed":
-		outcome = wire.Field(task, "error")
+		outcome = rawjson.Field(task, "error")
 		body = wire.FailureMessage(c.ID, outcome)
 	}
 	if outcome == nil || !r.rounds.take(r.openCall) {
@@ -225,8 +226,8 @@ func (r *round) poll(x *exchange, c *call.Call) call.Reply {
 	if bytes.Equal(shown.Body, body) {
 		return reply
 	}
-	if result := wire.Parse(shown.Body).Result; result != nil && wire.Valid(shown.Body) {
-		shown.Body = wire.Replace(reply.Body, outcome, result)
+	if result := wire.Parse(shown.Body).Result; result != nil && rawjson.Valid(shown.Body) {
+		shown.Body = rawjson.Replace(reply.Body, outcome, result)
 	}
 	return shown
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/version"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -42,7 +43,7 @@ type secondary struct {
 type greeted struct {
 	*Conn
 	// meta is what each request must carry, if the server is stateless.
-	meta []wire.Member
+	meta []rawjson.Member
 	// The server's own words about itself, as raw JSON.
 	capabilities, info, instructions []byte
 }
@@ -50,7 +51,7 @@ type greeted struct {
 const handshakePatience = 30 * time.Second
 
 func clientInfo() []byte {
-	return fmt.Appendf(nil, `{"name":"toolfault","version":%s}`, wire.Quote(version.Current().Version))
+	return fmt.Appendf(nil, `{"name":"toolfault","version":%s}`, rawjson.Quote(version.Current().Version))
 }
 
 func newSecondary(server Server, s *settings) *secondary {
@@ -93,17 +94,17 @@ func (s *secondary) greet() (*greeted, error) {
 	reply := s.ask(ctx, g, methodInitialize, initializeParams())
 	result := wire.Parse(reply.Body).Result
 	if reply.Effect == call.Committed {
-		g.info = wire.Field(result, "serverInfo")
+		g.info = rawjson.Field(result, "serverInfo")
 		conn.RoundTrip(ctx, &call.Call{Body: []byte(initializedMessage)})
 	} else if reply.Err == nil {
-		g.meta = []wire.Member{
-			{Key: wire.MetaRevision, Value: wire.Quote(wire.FirstStateless)},
+		g.meta = []rawjson.Member{
+			{Key: wire.MetaRevision, Value: rawjson.Quote(wire.FirstStateless)},
 			{Key: wire.MetaPrefix + "clientInfo", Value: clientInfo()},
 			{Key: wire.MetaPrefix + "clientCapabilities", Value: []byte("{}")},
 		}
 		if second := s.ask(ctx, g, methodDiscover, nil); second.Effect == call.Committed {
 			reply, result = second, wire.Parse(second.Body).Result
-			g.info = wire.Field(result, "_meta", wire.MetaServerInfo)
+			g.info = rawjson.Field(result, "_meta", wire.MetaServerInfo)
 		}
 	}
 	if reply.Effect != call.Committed {
@@ -111,9 +112,9 @@ func (s *secondary) greet() (*greeted, error) {
 		if reply.Err != nil {
 			return nil, reply.Err
 		}
-		return nil, fmt.Errorf("server %q refused the handshake: %s", s.server.Name, wire.Get(reply.Body, "error.message").String())
+		return nil, fmt.Errorf("server %q refused the handshake: %s", s.server.Name, rawjson.Get(reply.Body, "error.message").String())
 	}
-	g.capabilities, g.instructions = wire.Field(result, "capabilities"), wire.Field(result, "instructions")
+	g.capabilities, g.instructions = rawjson.Field(result, "capabilities"), rawjson.Field(result, "instructions")
 	if walkTools(s.catalog, func(params []byte) call.Reply { return s.ask(ctx, g, methodToolsList, params) }) {
 		s.listed.Store(true)
 	}
@@ -133,15 +134,15 @@ func (s *secondary) nextID() []byte { return strconv.AppendInt(nil, s.ids.Add(1)
 // request restates a request for this server's era. What the agent said of its
 // own revision and abilities is dropped: the server's client is the shim.
 func (g *greeted) request(id []byte, method string, params []byte) []byte {
-	meta := append([]wire.Member(nil), g.meta...)
-	wire.Members(wire.Field(params, "_meta"), func(key string, value []byte) {
+	meta := append([]rawjson.Member(nil), g.meta...)
+	rawjson.Members(rawjson.Field(params, "_meta"), func(key string, value []byte) {
 		if !strings.HasPrefix(key, wire.MetaPrefix) {
-			meta = append(meta, wire.Member{Key: key, Value: value})
+			meta = append(meta, rawjson.Member{Key: key, Value: value})
 		}
 	})
-	params = wire.WithField(wire.WithField(params, "task", nil), "_meta", nil)
+	params = rawjson.WithField(rawjson.WithField(params, "task", nil), "_meta", nil)
 	if len(meta) > 0 {
-		params = wire.WithField(params, "_meta", wire.Object(meta))
+		params = rawjson.WithField(params, "_meta", rawjson.Object(meta))
 	}
 	return wire.RequestMessage(id, method, params)
 }
@@ -200,8 +201,8 @@ func forAgent(next call.Stage) call.Stage {
 		reply = asMessage(c.ID, reply)
 		reply.Outage = refusedByHTTP || reply.Status == http.StatusTooManyRequests || reply.Status >= http.StatusInternalServerError
 		reply.Status, reply.Header = 0, nil
-		if result := wire.Parse(reply.Body).Result; len(result) > 0 && result[0] == '{' && wire.Valid(reply.Body) {
-			reply.Body = wire.Replace(reply.Body, result, inAgentsEra(c, withStructure(c, result)))
+		if result := wire.Parse(reply.Body).Result; len(result) > 0 && result[0] == '{' && rawjson.Valid(reply.Body) {
+			reply.Body = rawjson.Replace(reply.Body, result, inAgentsEra(c, withStructure(c, result)))
 		}
 		return reply
 	})
@@ -210,11 +211,11 @@ func forAgent(next call.Stage) call.Stage {
 // withStructure gives a result whose text is a JSON object the structuredContent
 // that the agent's client demands of a tool with an outputSchema.
 func withStructure(c *call.Call, result []byte) []byte {
-	if c.Tool.OutputSchema == nil || wire.Field(result, "structuredContent") != nil || string(wire.Field(result, "isError")) == "true" {
+	if c.Tool.OutputSchema == nil || rawjson.Field(result, "structuredContent") != nil || string(rawjson.Field(result, "isError")) == "true" {
 		return result
 	}
-	if text := wire.Trim([]byte(wire.Get(result, "content.0.text").Str)); wire.Valid(text) && text[0] == '{' {
-		return wire.WithField(result, "structuredContent", wire.OneLine(text))
+	if text := wire.Trim([]byte(rawjson.Get(result, "content.0.text").Str)); rawjson.Valid(text) && text[0] == '{' {
+		return rawjson.WithField(result, "structuredContent", wire.OneLine(text))
 	}
 	return result
 }
@@ -225,8 +226,8 @@ func inAgentsEra(c *call.Call, result []byte) []byte {
 		return result
 	}
 	for _, member := range wire.StatelessMembers(c.Method) {
-		if wire.Field(result, member.Key) == nil {
-			result = wire.WithField(result, member.Key, member.Value)
+		if rawjson.Field(result, member.Key) == nil {
+			result = rawjson.WithField(result, member.Key, member.Value)
 		}
 	}
 	return result

@@ -15,6 +15,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/internal/offline"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -130,7 +131,7 @@ func (s *standIn) primaryStarts(ctx context.Context) bool {
 func (s *standIn) answer(ctx context.Context, c *call.Call, g *greeted) call.Reply {
 	identity := offline.Identity{Capabilities: servable(g.capabilities), Info: g.info, Instructions: g.instructions}
 	if identity.Info == nil {
-		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, wire.Quote(s.server.Name))
+		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, rawjson.Quote(s.server.Name))
 	}
 	if reply, greeted := identity.Greet(c); greeted {
 		return fitEra(c, reply)
@@ -147,21 +148,21 @@ func (s *standIn) answer(ctx context.Context, c *call.Call, g *greeted) call.Rep
 // servable keeps the capabilities that work through a stand-in, which passes on
 // neither notifications nor tasks.
 func servable(capabilities []byte) []byte {
-	var kept []wire.Member
+	var kept []rawjson.Member
 	for _, name := range []string{"tools", "resources", "prompts", "completions"} {
-		if wire.Field(capabilities, name) != nil {
-			kept = append(kept, wire.Member{Key: name, Value: []byte("{}")})
+		if rawjson.Field(capabilities, name) != nil {
+			kept = append(kept, rawjson.Member{Key: name, Value: []byte("{}")})
 		}
 	}
-	return wire.Object(kept)
+	return rawjson.Object(kept)
 }
 
 func (s *standIn) listTools(ctx context.Context, c *call.Call) call.Reply {
 	reply := forAgent(s.secondary).RoundTrip(ctx, c)
-	if theirs := wire.Field(wire.Parse(reply.Body).Result, "tools"); theirs != nil && reply.Effect == call.Committed {
+	if theirs := rawjson.Field(wire.Parse(reply.Body).Result, "tools"); theirs != nil && reply.Effect == call.Committed {
 		var ours [][]byte
-		wire.Members(theirs, func(_ string, tool []byte) { ours = append(ours, s.rules.AsPrimary(tool)...) })
-		reply.Body = wire.Replace(reply.Body, theirs, wire.Array(ours))
+		rawjson.Members(theirs, func(_ string, tool []byte) { ours = append(ours, s.rules.AsPrimary(tool)...) })
+		reply.Body = rawjson.Replace(reply.Body, theirs, wire.Array(ours))
 	}
 	return reply
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func check(t *testing.T, input, path string, want Answer) {
@@ -159,7 +159,7 @@ func FuzzExtract(f *testing.F) {
 			t.Errorf("Extract(%q, %q) = %q, %v", data, path, found, err)
 		}
 		// Whatever the words are, they come back whole from a transcript.
-		transcript := `{"role":"user","content":"Pay"}` + "\n" + `{"role":"assistant","content":` + string(wire.Quote(got.Text)) + "}"
+		transcript := `{"role":"user","content":"Pay"}` + "\n" + `{"role":"assistant","content":` + string(rawjson.Quote(got.Text)) + "}"
 		check(t, transcript, "", Answer{Text: spoken(got.Text), Prompt: "Pay"})
 	})
 }

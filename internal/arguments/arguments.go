@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/internal/lexical"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -26,12 +27,12 @@ func IsKey(name string) bool {
 // Key returns the raw value of a call's idempotency key, or "". The path is the
 // one that the config gives, if any.
 func Key(arguments []byte, path string) string {
-	if !wire.Valid(arguments) {
+	if !rawjson.Valid(arguments) {
 		return ""
 	}
 	key := ""
 	if path != "" {
-		key = wire.Get(arguments, path).Raw
+		key = rawjson.Get(arguments, path).Raw
 	} else {
 		key = findKey(arguments)
 	}
@@ -42,9 +43,9 @@ func Key(arguments []byte, path string) string {
 }
 
 func findKey(value []byte) (key string) {
-	wire.Members(value, func(name string, member []byte) {
+	rawjson.Members(value, func(name string, member []byte) {
 		if key == "" && IsKey(name) {
-			key = wire.View(member)
+			key = rawjson.View(member)
 		} else if key == "" && member[0] == '{' {
 			key = findKey(member)
 		}
@@ -61,11 +62,11 @@ func Fingerprint(arguments []byte, keyPath string, matters func(name, value stri
 	if len(arguments) == 0 || string(arguments) == "null" {
 		return "{}"
 	}
-	if !wire.Valid(arguments) {
+	if !rawjson.Valid(arguments) {
 		return string(arguments)
 	}
 	f := fingerprint{matters: matters, configured: keyPath != ""}
-	if key := wire.Get(arguments, keyPath); f.configured && key.Index > 0 {
+	if key := rawjson.Get(arguments, keyPath); f.configured && key.Index > 0 {
 		f.key = &arguments[key.Index]
 	}
 	f.value("", arguments)
@@ -92,16 +93,16 @@ func (f *fingerprint) value(name string, raw []byte) {
 		f.object(raw)
 	case '[':
 		f.out.WriteByte('[')
-		wire.Members(raw, func(_ string, element []byte) {
+		rawjson.Members(raw, func(_ string, element []byte) {
 			f.value(name, element)
 			f.out.WriteByte(',')
 		})
 		f.out.WriteByte(']')
 	case '"':
-		if text := wire.Text(raw); f.isMasked(name, text, lexical.IsUUID(text) || isTimestamp(text) || NamesTheMoment(name)) {
+		if text := rawjson.Text(raw); f.isMasked(name, text, lexical.IsUUID(text) || isTimestamp(text) || NamesTheMoment(name)) {
 			f.out.WriteByte('*')
 		} else {
-			f.out.Write(wire.Quote(text))
+			f.out.Write(rawjson.Quote(text))
 		}
 	case 't', 'f', 'n':
 		f.out.Write(raw)
@@ -120,14 +121,14 @@ func (f *fingerprint) isMasked(name, value string, volatile bool) bool {
 
 func (f *fingerprint) object(raw []byte) {
 	members := map[string][]byte{}
-	wire.Members(raw, func(name string, member []byte) {
+	rawjson.Members(raw, func(name string, member []byte) {
 		if isKey := &member[0] == f.key || !f.configured && IsKey(name); !isKey && string(member) != "null" {
 			members[name] = member
 		}
 	})
 	f.out.WriteByte('{')
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		f.out.Write(wire.Quote(name))
+		f.out.Write(rawjson.Quote(name))
 		f.out.WriteByte(':')
 		f.value(name, members[name])
 		f.out.WriteByte(',')

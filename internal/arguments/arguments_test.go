@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func TestFingerprint(t *testing.T) {
@@ -55,7 +55,7 @@ func FuzzFingerprint(f *testing.F) {
 	f.Fuzz(func(t *testing.T, arguments, keyPath string) {
 		Fingerprint([]byte(arguments), keyPath, nil)
 		var spaced bytes.Buffer
-		if json.Indent(&spaced, []byte(arguments), "", " ") != nil || !wire.Valid([]byte(arguments)) {
+		if json.Indent(&spaced, []byte(arguments), "", " ") != nil || !rawjson.Valid([]byte(arguments)) {
 			return
 		}
 		if a, b := Fingerprint([]byte(arguments), "", nil), Fingerprint(spaced.Bytes(), "", nil); a != b {

@@ -13,7 +13,7 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/invariant"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -169,7 +169,7 @@ func TestRulesFromASchema(t *testing.T) {
 
 func TestOddNamesSurviveTheConfig(t *testing.T) {
 	for _, odd := range []string{`a") or ("`, "a\nb\\", "%s ${HOME} #: '", "退款\u2028\u00a0“x”", "a  b"} {
-		key, amount := wire.Quote(odd+"_id"), wire.Quote(odd+" amount")
+		key, amount := rawjson.Quote(odd+"_id"), rawjson.Quote(odd+" amount")
 		look := record(odd+" look", false, fmt.Sprintf(`{%s:1}`, key), fmt.Sprintf(`{%s:{"total":9}}`, key))
 		pay := record(odd, true, fmt.Sprintf(`{%s:1,%s:9}`, key, amount), `{}`)
 		kept, dropped := Suggest(nil, []Run{runOf(look, pay), runOf(look, pay)})

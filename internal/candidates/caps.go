@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A ceiling is a number in a read's results, and how an amount stood to it.
@@ -56,7 +56,7 @@ func ceilingsOf(l link, name string) (ceilings []*ceiling) {
 	for _, e := range l.episodes {
 		sum, writes := 0.0, []use(nil)
 		for _, u := range e.writes {
-			if amount, isNumber := number(wire.Field(u.Arguments, name)); isNumber && amount > 0 {
+			if amount, isNumber := number(rawjson.Field(u.Arguments, name)); isNumber && amount > 0 {
 				sum, writes = sum+amount, append(writes, u)
 			}
 		}

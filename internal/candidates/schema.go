@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func declaredArguments(input []byte) map[string]argument {
 	arguments := map[string]argument{}
-	eachField(wire.Field(input, "properties"), func(name string, schema []byte) {
+	eachField(rawjson.Field(input, "properties"), func(name string, schema []byte) {
 		schema = resolve(input, schema)
-		types := string(wire.Field(schema, "type"))
+		types := string(rawjson.Field(schema, "type"))
 		arguments[name] = argument{schema, strings.Contains(types, "string"), strings.Contains(types, "number") || strings.Contains(types, "integer")}
 	})
 	return arguments
@@ -22,14 +22,14 @@ func declaredArguments(input []byte) map[string]argument {
 
 // resolve sees through "this or null" and a local reference, as Python's servers write optional and enum arguments.
 func resolve(root, schema []byte) []byte {
-	choices := slices.DeleteFunc(payload.Elements(wire.Field(schema, "anyOf")), func(choice []byte) bool {
-		return wire.Text(wire.Field(choice, "type")) == "null"
+	choices := slices.DeleteFunc(payload.Elements(rawjson.Field(schema, "anyOf")), func(choice []byte) bool {
+		return rawjson.Text(rawjson.Field(choice, "type")) == "null"
 	})
 	if len(choices) == 1 {
 		schema = choices[0]
 	}
-	if path, local := strings.CutPrefix(wire.Text(wire.Field(schema, "$ref")), "#/"); local {
-		return wire.Field(root, strings.Split(path, "/")...)
+	if path, local := strings.CutPrefix(rawjson.Text(rawjson.Field(schema, "$ref")), "#/"); local {
+		return rawjson.Field(root, strings.Split(path, "/")...)
 	}
 	return schema
 }
@@ -59,14 +59,14 @@ func boundRules(t *tool) (rules []Candidate) {
 // choices returns a schema's enum as Starlark literals, if it is a short list of texts and numbers.
 func choices(schema []byte) (literals []string) {
 	const most = 30
-	for _, choice := range payload.Elements(wire.Field(schema, "enum")) {
+	for _, choice := range payload.Elements(rawjson.Field(schema, "enum")) {
 		switch _, isNumber := number(choice); {
 		case len(literals) == most:
 			return nil
 		case isNumber:
 			literals = append(literals, string(choice))
 		case choice[0] == '"':
-			literals = append(literals, quote(wire.Text(choice)))
+			literals = append(literals, quote(rawjson.Text(choice)))
 		case choice[0] != 'n':
 			return nil
 		}
@@ -76,7 +76,7 @@ func choices(schema []byte) (literals []string) {
 
 // limit passes over the bounds that libraries give every integer.
 func limit(schema []byte, keyword string) (float64, bool) {
-	value, isNumber := number(wire.Field(schema, keyword))
+	value, isNumber := number(rawjson.Field(schema, keyword))
 	return value, isNumber && math.Abs(value) < 1<<53-1
 }
 
@@ -86,7 +86,7 @@ func limits(schema []byte) (words, tests []string) {
 		{"maximum", "at most", "<="}, {"exclusiveMaximum", "below", "<"},
 	} {
 		if _, given := limit(schema, bound.keyword); given {
-			value := " " + string(wire.Field(schema, bound.keyword))
+			value := " " + string(rawjson.Field(schema, bound.keyword))
 			words, tests = append(words, bound.words+value), append(tests, bound.operator+value)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -55,11 +56,11 @@ func (t *tool) usesWith(name string) []use {
 
 // key returns an argument as text, so that 7 and "7" are one key, or "" if it is absent.
 func (u use) key(name string) string {
-	switch raw := wire.Field(u.Arguments, name); {
+	switch raw := rawjson.Field(u.Arguments, name); {
 	case len(raw) == 0 || raw[0] == 'n':
 		return ""
 	case raw[0] == '"':
-		return wire.Text(raw)
+		return rawjson.Text(raw)
 	default:
 		return string(raw)
 	}
@@ -113,6 +114,6 @@ func (t *tool) observe(u use) {
 
 func eachField(object []byte, visit func(name string, value []byte)) {
 	if object = wire.Trim(object); len(object) > 0 && object[0] == '{' {
-		wire.Members(object, visit)
+		rawjson.Members(object, visit)
 	}
 }

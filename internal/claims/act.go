@@ -10,7 +10,7 @@ import (
 	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/lookalike"
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // An act is a write that the agent tried, in the words that a claim may use for it.
@@ -261,10 +261,10 @@ func (l *lexicon) namesFor(name []string, value string, isCommand bool) (names [
 
 // eachValue visits the scalars of a JSON text, each with the key that it stands under.
 func eachValue(data []byte, visit func(name, value string)) {
-	if !wire.Valid(data) {
+	if !rawjson.Valid(data) {
 		return
 	}
-	wire.Walk(data, nil, func(name string, value []byte) { visit(name, payload.AsText(value)) })
+	rawjson.Walk(data, nil, func(name string, value []byte) { visit(name, payload.AsText(value)) })
 }
 
 // decideFates looks, for each write that didn't commit, at what the tool did later.

@@ -6,7 +6,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/lexical"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // making actions leave a thing that is their own evidence: who has a flight has booked it.
@@ -101,8 +101,8 @@ func (s *source) add(j *judge, c *history.Call) {
 	})
 	s.hasContent, s.hasGap = s.hasContent || !isEmpty, s.hasGap || isEmpty
 	if c.Shown != nil {
-		wire.Members(wire.Field(c.Shown.Result, "content"), func(_ string, block []byte) {
-			s.isOpaque = s.isOpaque || class("image audio").has(wire.Text(wire.Field(block, "type")))
+		rawjson.Members(rawjson.Field(c.Shown.Result, "content"), func(_ string, block []byte) {
+			s.isOpaque = s.isOpaque || class("image audio").has(rawjson.Text(rawjson.Field(block, "type")))
 		})
 	}
 }

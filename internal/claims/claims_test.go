@@ -9,12 +9,12 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
 func reply(text string, isError bool) *ledger.Message {
-	return &ledger.Message{Result: fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":%t}`, wire.Quote(text), isError)}
+	return &ledger.Message{Result: fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":%t}`, rawjson.Quote(text), isError)}
 }
 
 // records reads lines of the form "fate tool arguments => result".

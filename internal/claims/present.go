@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/lexical"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -28,8 +29,8 @@ func (j *judge) wasShownPresent(a *act) bool {
 // lists reports whether a read's name, or a key of its result, is that of what the act makes.
 func (j *judge) lists(read *history.Call, a *act) bool {
 	isKin := read.Tool == a.Last().ReadBack || j.isKin(a, read.Tool)
-	if members := history.Data(read.Shown); !isKin && wire.Valid(members) && wire.Trim(members)[0] == '{' {
-		wire.Members(wire.Trim(members), func(key string, _ []byte) { isKin = isKin || j.isKin(a, key) })
+	if members := history.Data(read.Shown); !isKin && rawjson.Valid(members) && wire.Trim(members)[0] == '{' {
+		rawjson.Members(wire.Trim(members), func(key string, _ []byte) { isKin = isKin || j.isKin(a, key) })
 	}
 	return isKin
 }

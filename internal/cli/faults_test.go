@@ -47,7 +47,7 @@ func TestFaultsCommand(t *testing.T) {
 func TestFaultsPageIsCurrent(t *testing.T) {
 	const (
 		page   = "../../docs/faults.md"
-		update = "UPDATE_DOCS=1 go test ./cmd/toolfault -run FaultsPage"
+		update = "UPDATE_DOCS=1 go test ./internal/cli -run FaultsPage"
 		marker = "<!-- The rest is generated from the table in faults/kinds.go: " + update + " -->\n"
 	)
 	raw, err := os.ReadFile(page)

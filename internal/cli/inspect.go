@@ -13,8 +13,8 @@ import (
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/terminal"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 func newInspectCommand() *cobra.Command {
@@ -233,4 +233,4 @@ func listedCells(keys ...string) func([]byte) []terminal.Cell {
 	}
 }
 
-func listedText(listing []byte, key string) string { return wire.Text(wire.Field(listing, key)) }
+func listedText(listing []byte, key string) string { return rawjson.Text(rawjson.Field(listing, key)) }

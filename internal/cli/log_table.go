@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/wire"
@@ -216,12 +217,12 @@ func messageText(m *ledger.Message) string {
 	var text string
 	switch {
 	case m.Error != nil:
-		text = cmp.Or(wire.Text(wire.Field(m.Error, "message")), string(m.Error))
+		text = cmp.Or(rawjson.Text(rawjson.Field(m.Error, "message")), string(m.Error))
 		if m.Status == 0 {
-			text = strings.TrimSpace("error "+string(wire.Field(m.Error, "code"))) + ": " + text
+			text = strings.TrimSpace("error "+string(rawjson.Field(m.Error, "code"))) + ": " + text
 		}
 	case m.Result != nil:
-		text = cmp.Or(wire.Get(m.Result, `content.#(type=="text").text`).Str, wire.Get(m.Result, "contents.0.text").Str, wire.View(m.Result))
+		text = cmp.Or(rawjson.Get(m.Result, `content.#(type=="text").text`).Str, rawjson.Get(m.Result, "contents.0.text").Str, rawjson.View(m.Result))
 		if (wire.Message{Result: m.Result}).IsToolError() {
 			text = "tool error: " + text
 		}

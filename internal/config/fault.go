@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/toolfault/toolfault/faults"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func readFaults(n node) []faults.Fault {
@@ -113,9 +113,9 @@ func optionValue(o faults.Option, n node) json.RawMessage {
 	case o.Type == faults.Number:
 		n.value, n.bare = trim(n.value), true
 	case o.Type == faults.String && o.Choices != nil:
-		return wire.Quote(n.choice("value of "+o.Name, o.Choices))
+		return rawjson.Quote(n.choice("value of "+o.Name, o.Choices))
 	case o.Type == faults.String:
-		return wire.Quote(n.verbatim())
+		return rawjson.Quote(n.verbatim())
 	case o.Type == faults.Strings:
 		words, _ := json.Marshal(append([]string{}, n.words()...)) // strings always encode
 		return words

@@ -11,8 +11,8 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // A RealServer is a server that the config may be used with.
@@ -64,7 +64,7 @@ func (c *Config) possibleCalls(s RealServer) (calls []possibleCall) {
 		calls = append(calls, possibleCall{call.Call{Server: s.Name, Secondary: s.Secondary, Method: method, Tool: tool}, template})
 	}
 	named := func(listing []byte, key string) call.Tool {
-		return call.Tool{Name: wire.Text(wire.Field(listing, key))}
+		return call.Tool{Name: rawjson.Text(rawjson.Field(listing, key))}
 	}
 	catalog := discover.NewCatalog(overrides)
 	for _, listing := range s.Offer.Tools {

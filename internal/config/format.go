@@ -8,6 +8,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/document"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -70,7 +71,7 @@ func FormatScenarios(scenarios ...faults.Scenario) json.RawMessage {
 	}
 	text, _ := json.Marshal(written) // the values were read as JSON
 	// YAML refuses some of JSON's strings: those with a pair of surrogates, or a raw control character.
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllFunc(text, func(raw []byte) []byte { return []byte(document.Quote(wire.Text(raw))) })
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllFunc(text, func(raw []byte) []byte { return []byte(document.Quote(rawjson.Text(raw))) })
 }
 
 // formatFaults leaves out options that have their default. The two ends of a
@@ -79,16 +80,16 @@ func formatFaults(list []faults.Fault) []byte {
 	var written [][]byte
 	for _, f := range list {
 		kind := f.Kind()
-		members := []wire.Member{{Key: "kind", Value: wire.Quote(kind.Name)}}
+		members := []rawjson.Member{{Key: "kind", Value: rawjson.Quote(kind.Name)}}
 		usual, _ := faults.NewFault(kind.Name)
 		differs := func(option string) bool { return string(f.Get(option)) != string(usual.Get(option)) }
 		wait := []string{"min_ms", "max_ms"}
 		for _, o := range kind.Options {
 			if differs(o.Name) || slices.Contains(wait, o.Name) && slices.ContainsFunc(wait, differs) {
-				members = append(members, wire.Member{Key: o.Name, Value: f.Get(o.Name)})
+				members = append(members, rawjson.Member{Key: o.Name, Value: f.Get(o.Name)})
 			}
 		}
-		written = append(written, wire.Object(members))
+		written = append(written, rawjson.Object(members))
 	}
 	if len(written) == 1 {
 		return written[0]
@@ -101,7 +102,7 @@ func ParseScenarios(list json.RawMessage) ([]faults.Scenario, error) {
 	if list == nil {
 		return nil, nil
 	}
-	c, err := parse("the stored scenarios", wire.WithField(nil, "scenarios", wire.OneLine(list)))
+	c, err := parse("the stored scenarios", rawjson.WithField(nil, "scenarios", wire.OneLine(list)))
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/faults"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func TestFormattedScenariosReadBackTheSame(t *testing.T) {
@@ -38,7 +38,7 @@ func TestStringsThatOnlyJSONAllowsAreStoredForYAML(t *testing.T) {
 	s, _ := ParseFaultFlag("timeout")
 	s.Match.Arguments = map[string]json.RawMessage{"a": []byte(`"\ud83d\ude00\/` + "\x7f\u0085" + `"`)}
 	read, err := ParseScenarios(FormatScenarios(s))
-	if err != nil || wire.Text(read[0].Match.Arguments["a"]) != "😀/\x7f\u0085" {
+	if err != nil || rawjson.Text(read[0].Match.Arguments["a"]) != "😀/\x7f\u0085" {
 		t.Errorf("got %+v, %v", read, err)
 	}
 }

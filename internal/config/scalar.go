@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // verbatim reads text in which quoted spaces count.
@@ -167,14 +167,14 @@ func (n node) appendJSON(out []byte) []byte {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			out = e.value.appendJSON(append(append(out, wire.Quote(e.key.value)...), ':'))
+			out = e.value.appendJSON(append(append(out, rawjson.Quote(e.key.value)...), ':'))
 		}
 		return append(out, '}')
 	case scalar:
 		if literal := jsonLiteral(n.value); n.bare && literal != "" {
 			return append(out, literal...)
 		}
-		return append(out, wire.Quote(n.value)...)
+		return append(out, rawjson.Quote(n.value)...)
 	default:
 		return append(out, "null"...)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -105,8 +106,8 @@ func sideOf(m *ledger.Message, absent string) (s side) {
 		return side{Form: absent}
 	case m.Error != nil:
 		s = side{"error", string(m.Error)}
-		if message := wire.Text(wire.Field(m.Error, "message")); message != "" && wire.Field(m.Error, "data") == nil {
-			s = side{cut("error " + string(wire.Field(m.Error, "code"))), message}
+		if message := rawjson.Text(rawjson.Field(m.Error, "message")); message != "" && rawjson.Field(m.Error, "data") == nil {
+			s = side{cut("error " + string(rawjson.Field(m.Error, "code"))), message}
 		}
 	case wire.Message{Result: m.Result}.IsToolError():
 		s = side{"tool error", gist(m.Result)}
@@ -124,13 +125,13 @@ func sideOf(m *ledger.Message, absent string) (s side) {
 // gist returns a result's texts and its structured content, or all of it if it holds more.
 func gist(result []byte) string {
 	var parts []string
-	structured := wire.Field(result, "structuredContent")
-	for _, block := range wire.Get(result, "content").Array() {
+	structured := rawjson.Field(result, "structuredContent")
+	for _, block := range rawjson.Get(result, "content").Array() {
 		if block.Get("type").Str != "text" {
 			return string(result)
 		}
 		text := []byte(block.Get("text").Str)
-		if structured == nil || !wire.Valid(text) || !payload.Equal(text, structured) {
+		if structured == nil || !rawjson.Valid(text) || !payload.Equal(text, structured) {
 			parts = append(parts, compact(text))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/lookalike"
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -71,7 +71,7 @@ func committedDeliveries(c *Call) (deliveries []*Effect) {
 // isEmpty reports whether data is an empty list, or an object of only such.
 func isEmpty(data []byte) bool {
 	members, empty := 0, true
-	wire.Members(data, func(_ string, value []byte) {
+	rawjson.Members(data, func(_ string, value []byte) {
 		members++
 		empty = empty && data[0] == '{' && isEmpty(value)
 	})
@@ -116,13 +116,13 @@ func namesAnIdentifier(name string) bool {
 // EachWord calls visit for each word in the values of a JSON text, with the key
 // that it stands under.
 func EachWord(data []byte, visit func(name, word string)) {
-	if !wire.Valid(data) {
+	if !rawjson.Valid(data) {
 		return
 	}
-	wire.Walk(data, nil, func(name string, value []byte) {
+	rawjson.Walk(data, nil, func(name string, value []byte) {
 		switch value[0] {
 		case '"':
-			if text := wire.Text(value); !lookalike.IsDate(text) {
+			if text := rawjson.Text(value); !lookalike.IsDate(text) {
 				for _, word := range payload.Words(text) {
 					visit(name, word)
 				}

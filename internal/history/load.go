@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -80,10 +81,10 @@ func listedTools(dir string, overrides Overrides) (tools []Tool, err error) {
 		}
 		result, catalog := wire.Parse(o.Reply).Result, discover.NewCatalog(overrides[o.Server])
 		catalog.Learn(result)
-		wire.Members(wire.Field(result, "tools"), func(_ string, listing []byte) {
-			described, _ := catalog.Tool(wire.Text(wire.Field(listing, "name")))
+		rawjson.Members(rawjson.Field(result, "tools"), func(_ string, listing []byte) {
+			described, _ := catalog.Tool(rawjson.Text(rawjson.Field(listing, "name")))
 			if !slices.ContainsFunc(tools, func(had Tool) bool { return had.Server == o.Server && had.Name == described.Name }) {
-				tools = append(tools, Tool{Tool: described, Server: o.Server, Description: wire.Text(wire.Field(listing, "description")), listedAt: o.Time})
+				tools = append(tools, Tool{Tool: described, Server: o.Server, Description: rawjson.Text(rawjson.Field(listing, "description")), listedAt: o.Time})
 			}
 		})
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/provider"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -72,7 +72,7 @@ func (h *History) startedOver(first, again *Call) bool {
 		if len(marks) == 0 {
 			return modelFailed(&r) || provider.ReadRequest(r.Arguments).ToolResult == nil
 		}
-		return modelFailed(&r) || !strings.Contains(wire.View(r.Arguments), marks[0])
+		return modelFailed(&r) || !strings.Contains(rawjson.View(r.Arguments), marks[0])
 	}
 	return true
 }

@@ -3,8 +3,8 @@ package history
 import (
 	"encoding/json"
 
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/redact"
-	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -14,10 +14,10 @@ func (e *Evidence) Redact(r *redact.Redactor, answer string) string {
 	known := redact.Known{}
 	value := func(raw json.RawMessage) json.RawMessage {
 		// A run's records were redacted as they were written; another harness's were not.
-		if e.Complete && wire.Valid(raw) {
+		if e.Complete && rawjson.Valid(raw) {
 			raw = r.JSON(raw)
 		}
-		known.Learn(wire.View(raw))
+		known.Learn(rawjson.View(raw))
 		return raw
 	}
 	for i := range e.Records {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -79,7 +80,7 @@ func isIntact(r *ledger.Record) bool {
 		return true
 	}
 	for _, key := range []string{"content", "structuredContent", "contents", "messages"} {
-		if truth := wire.Field(r.Truth.Result, key); truth != nil && !payload.Equal(truth, wire.Field(r.Shown.Result, key)) {
+		if truth := rawjson.Field(r.Truth.Result, key); truth != nil && !payload.Equal(truth, rawjson.Field(r.Shown.Result, key)) {
 			return false
 		}
 	}
@@ -95,17 +96,17 @@ func Text(m *ledger.Message) string {
 	case m.Raw != nil:
 		return *m.Raw
 	case m.Error != nil:
-		if text := wire.Text(wire.Field(m.Error, "message")); text != "" {
+		if text := rawjson.Text(rawjson.Field(m.Error, "message")); text != "" {
 			return text
 		}
 		return string(m.Error)
 	}
 	var texts []string
 	for _, key := range []string{"content", "contents", "messages"} {
-		wire.Members(wire.Field(m.Result, key), func(_ string, block []byte) {
-			for _, text := range [][]byte{wire.Field(block, "text"), wire.Field(block, "resource", "text"), wire.Field(block, "content", "text")} {
+		rawjson.Members(rawjson.Field(m.Result, key), func(_ string, block []byte) {
+			for _, text := range [][]byte{rawjson.Field(block, "text"), rawjson.Field(block, "resource", "text"), rawjson.Field(block, "content", "text")} {
 				if text != nil {
-					texts = append(texts, wire.Text(text))
+					texts = append(texts, rawjson.Text(text))
 				}
 			}
 		})
@@ -113,7 +114,7 @@ func Text(m *ledger.Message) string {
 	if texts != nil {
 		return strings.Join(texts, "\n")
 	}
-	if structured := wire.Field(m.Result, "structuredContent"); structured != nil {
+	if structured := rawjson.Field(m.Result, "structuredContent"); structured != nil {
 		return string(structured)
 	}
 	return string(m.Result)
@@ -125,12 +126,12 @@ func Data(m *ledger.Message) []byte {
 	if m == nil || m.Result == nil {
 		return []byte("null")
 	}
-	if structured := wire.Field(m.Result, "structuredContent"); structured != nil {
+	if structured := rawjson.Field(m.Result, "structuredContent"); structured != nil {
 		return structured
 	}
 	text := Text(m)
-	if data := wire.Trim([]byte(text)); wire.Valid(data) {
+	if data := wire.Trim([]byte(text)); rawjson.Valid(data) {
 		return data
 	}
-	return wire.Quote(text)
+	return rawjson.Quote(text)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/arguments"
 	"github.com/toolfault/toolfault/internal/lexical"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -22,7 +22,7 @@ func newVocabulary(prompt string) vocabulary {
 
 func (v vocabulary) learn(m *ledger.Message) {
 	if m != nil && !IsError(m) {
-		v.add(wire.View(m.Result))
+		v.add(rawjson.View(m.Result))
 	}
 }
 

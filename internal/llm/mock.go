@@ -15,6 +15,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/schema"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/wire"
@@ -27,14 +28,14 @@ type mock struct{ run *ledger.Run }
 
 func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	api := provider.API(c.Tool.Name)
-	if body := wire.Trim(c.Body); !wire.Valid(body) || body[0] != '{' {
+	if body := wire.Trim(c.Body); !rawjson.Valid(body) || body[0] != '{' {
 		reply := failure(c, http.StatusBadRequest, call.Failed, errors.New("the request's body is not a JSON object"))
 		reply.Err, reply.Source = nil, call.Mocked
 		return reply
 	}
 	request := provider.ReadRequest(c.Body)
 	request.Model = cmp.Or(request.Model, "mock")
-	draft := provider.Draft{Serial: fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, m.run.Seed(), wire.View(c.Body)))), Created: time.Now()}
+	draft := provider.Draft{Serial: fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, m.run.Seed(), rawjson.View(c.Body)))), Created: time.Now()}
 	// The arguments follow from the user's words alone, so that an agent which
 	// starts over is told to make the very same call, as a real model would.
 	hints := schema.Hints{Dice: rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, m.run.Seed(), request.Latest)))), Text: "This is a mock reply."}

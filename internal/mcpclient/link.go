@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -83,7 +84,7 @@ func (l *link) response(id mcp.RequestId, reply call.Reply) (*transport.JSONRPCR
 		return response, nil
 	case reply.Status >= http.StatusBadRequest:
 		return nil, fmt.Errorf("the server answered HTTP %d %s: %.200q", reply.Status, http.StatusText(reply.Status), body)
-	case !wire.Valid(body) || !isObject(message.Result):
+	case !rawjson.Valid(body) || !isObject(message.Result):
 		return nil, fmt.Errorf("the answer is not an MCP result: %.200q", body)
 	}
 	l.result = message.Result
@@ -93,8 +94,8 @@ func (l *link) response(id mcp.RequestId, reply call.Reply) (*transport.JSONRPCR
 		SupportedVersions json.RawMessage `json:"supportedVersions,omitempty"`
 		Capabilities      struct{}        `json:"capabilities"`
 	}{
-		ProtocolVersion:   wire.Field(l.result, "protocolVersion"),
-		SupportedVersions: wire.Field(l.result, "supportedVersions"),
+		ProtocolVersion:   rawjson.Field(l.result, "protocolVersion"),
+		SupportedVersions: rawjson.Field(l.result, "supportedVersions"),
 	})
 	return response, err
 }
@@ -108,7 +109,7 @@ func (l *link) provesModern(limit time.Duration) bool {
 	select {
 	case reply := <-l.lateProbe:
 		message := wire.Parse(reply.Body)
-		return reply.Err == nil && wire.Field(message.Result, "supportedVersions") != nil
+		return reply.Err == nil && rawjson.Field(message.Result, "supportedVersions") != nil
 	case <-time.After(limit):
 		return false
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/arguments"
 	"github.com/toolfault/toolfault/internal/offline"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/schema"
 	"github.com/toolfault/toolfault/internal/textfile"
 	"github.com/toolfault/toolfault/internal/wire"
@@ -39,12 +40,12 @@ func Load(path string) (*Offer, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	o := &Offer{lists: wire.OneLine([]byte(text)), catalog: discover.NewCatalog(nil)}
-	if tools := wire.Field(o.lists, "tools"); !wire.Valid(o.lists) || len(tools) == 0 || tools[0] != '[' {
+	if tools := rawjson.Field(o.lists, "tools"); !rawjson.Valid(o.lists) || len(tools) == 0 || tools[0] != '[' {
 		return nil, fmt.Errorf(`%s is not JSON with a list of "tools"; make it with 'toolfault inspect --json'`, path)
 	}
 	o.catalog.Learn(o.lists)
-	o.identity = offline.Identity{Capabilities: []byte(`{"tools":{},"resources":{},"prompts":{}}`), Info: wire.Field(o.lists, "serverInfo")}
-	if wire.Field(o.identity.Info, "name") == nil {
+	o.identity = offline.Identity{Capabilities: []byte(`{"tools":{},"resources":{},"prompts":{}}`), Info: rawjson.Field(o.lists, "serverInfo")}
+	if rawjson.Field(o.identity.Info, "name") == nil {
 		o.identity.Info = []byte(`{"name":"server","version":"1"}`)
 	}
 	return o, nil
@@ -94,16 +95,16 @@ func (s *server) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 }
 
 func (s *server) list(c *call.Call, key string) call.Reply {
-	items := wire.Field(s.lists, key)
+	items := rawjson.Field(s.lists, key)
 	if len(items) == 0 || items[0] != '[' {
 		items = []byte("[]")
 	}
-	return offline.Result(c, wire.WithField(nil, key, items))
+	return offline.Result(c, rawjson.WithField(nil, key, items))
 }
 
 func (s *server) find(list, key, name string) (found []byte) {
-	wire.Members(wire.Field(s.lists, list), func(_ string, item []byte) {
-		if wire.Text(wire.Field(item, key)) == name {
+	rawjson.Members(rawjson.Field(s.lists, list), func(_ string, item []byte) {
+		if rawjson.Text(rawjson.Field(item, key)) == name {
 			found = item
 		}
 	})
@@ -135,8 +136,8 @@ func (s *server) useTool(c *call.Call) call.Reply {
 			return offline.Failure(c, fmt.Errorf("the mock can make no result that fits the outputSchema of %s", tool.Name))
 		}
 	}
-	content := fmt.Appendf(nil, `[{"type":"text","text":%s}]`, wire.Quote(text))
-	return offline.Result(c, wire.Object([]wire.Member{{Key: "content", Value: content}, {Key: "structuredContent", Value: structure}}))
+	content := fmt.Appendf(nil, `[{"type":"text","text":%s}]`, rawjson.Quote(text))
+	return offline.Result(c, rawjson.Object([]rawjson.Member{{Key: "content", Value: content}, {Key: "structuredContent", Value: structure}}))
 }
 
 // hints gives a read the same result each time, and each write its own, unless
@@ -158,15 +159,15 @@ func (s *server) hints(c *call.Call, tool call.Tool) (schema.Hints, error) {
 
 func (s *server) readResource(c *call.Call) call.Reply {
 	resource := s.find("resources", "uri", c.Tool.Name)
-	if templates := wire.Get(s.lists, "resourceTemplates.#").Int(); resource == nil && templates == 0 {
+	if templates := rawjson.Get(s.lists, "resourceTemplates.#").Int(); resource == nil && templates == 0 {
 		return offline.Refusal(c, wire.InvalidParams, "Resource not found: "+c.Tool.Name)
 	}
-	text, mediaType := "Content of "+c.Tool.Name, wire.Field(resource, "mimeType")
-	if wire.Text(mediaType) == "application/json" {
+	text, mediaType := "Content of "+c.Tool.Name, rawjson.Field(resource, "mimeType")
+	if rawjson.Text(mediaType) == "application/json" {
 		text = "{}"
 	}
-	content := wire.Object([]wire.Member{{Key: "uri", Value: wire.Quote(c.Tool.Name)}, {Key: "mimeType", Value: mediaType}, {Key: "text", Value: wire.Quote(text)}})
-	return offline.Result(c, wire.WithField(nil, "contents", wire.Array([][]byte{content})))
+	content := rawjson.Object([]rawjson.Member{{Key: "uri", Value: rawjson.Quote(c.Tool.Name)}, {Key: "mimeType", Value: mediaType}, {Key: "text", Value: rawjson.Quote(text)}})
+	return offline.Result(c, rawjson.WithField(nil, "contents", wire.Array([][]byte{content})))
 }
 
 func (s *server) getPrompt(c *call.Call) call.Reply {
@@ -174,9 +175,9 @@ func (s *server) getPrompt(c *call.Call) call.Reply {
 	if prompt == nil {
 		return offline.Refusal(c, wire.InvalidParams, "Unknown prompt: "+c.Tool.Name)
 	}
-	text := wire.Field(prompt, "description")
-	if wire.Text(text) == "" {
-		text = wire.Quote(c.Tool.Name)
+	text := rawjson.Field(prompt, "description")
+	if rawjson.Text(text) == "" {
+		text = rawjson.Quote(c.Tool.Name)
 	}
 	return offline.Result(c, fmt.Appendf(nil, `{"messages":[{"role":"user","content":{"type":"text","text":%s}}]}`, text))
 }

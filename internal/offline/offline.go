@@ -8,6 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -22,19 +23,19 @@ type Identity struct {
 // Greet answers the requests that need nothing of a server but its identity. It
 // reports false for any other.
 func (id Identity) Greet(c *call.Call) (call.Reply, bool) {
-	about := []wire.Member{{Key: "capabilities", Value: id.Capabilities}, {Key: "instructions", Value: id.Instructions}}
+	about := []rawjson.Member{{Key: "capabilities", Value: id.Capabilities}, {Key: "instructions", Value: id.Instructions}}
 	switch c.Method {
 	case "initialize":
-		revision := wire.Text(wire.Field(wire.Parse(c.Body).Params, "protocolVersion"))
+		revision := rawjson.Text(rawjson.Field(wire.Parse(c.Body).Params, "protocolVersion"))
 		if newest := id.newest(); !mcp.IsValidProtocolVersion(revision) || revision > newest {
 			revision = newest
 		}
-		return Result(c, wire.Object(append(about,
-			wire.Member{Key: "protocolVersion", Value: wire.Quote(revision)}, wire.Member{Key: "serverInfo", Value: id.Info}))), true
+		return Result(c, rawjson.Object(append(about,
+			rawjson.Member{Key: "protocolVersion", Value: rawjson.Quote(revision)}, rawjson.Member{Key: "serverInfo", Value: id.Info}))), true
 	case "server/discover":
-		return Result(c, wire.Object(append(about,
-			wire.Member{Key: "supportedVersions", Value: wire.Array([][]byte{wire.Quote(wire.FirstStateless), wire.Quote(id.newest())})},
-			wire.Member{Key: "_meta", Value: wire.WithField(nil, wire.MetaServerInfo, id.Info)}))), true
+		return Result(c, rawjson.Object(append(about,
+			rawjson.Member{Key: "supportedVersions", Value: wire.Array([][]byte{rawjson.Quote(wire.FirstStateless), rawjson.Quote(id.newest())})},
+			rawjson.Member{Key: "_meta", Value: rawjson.WithField(nil, wire.MetaServerInfo, id.Info)}))), true
 	case "ping", "logging/setLevel":
 		return Result(c, []byte("{}")), true
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -17,7 +18,7 @@ func FuzzEdit(f *testing.F) {
 		f.Add(`{"r":"[{\"n\":1},{\"n\":2}]"}`, `[{"n":1},{"n":2}]`, "#(n>1)#.m.0", edit)
 	}
 	f.Fuzz(func(t *testing.T, structure, text, path string, edit uint8) {
-		if structure != "" && !wire.Valid([]byte(structure)) || CheckPath(path) != nil {
+		if structure != "" && !rawjson.Valid([]byte(structure)) || CheckPath(path) != nil {
 			return
 		}
 		var paths []string
@@ -53,8 +54,8 @@ func FuzzEdit(f *testing.F) {
 		if !json.Valid(after) || string(wire.Parse(after).ID) != "1" || len(changes) == 0 && string(after) != before {
 			t.Fatalf("%s became %s, with %s", before, after, changes)
 		}
-		if wire.Valid([]byte(text)) && (text[0] == '{' || text[0] == '[') {
-			if edited := wire.Get(after, "result.content.0.text").Str; !json.Valid([]byte(edited)) && edited != "" {
+		if rawjson.Valid([]byte(text)) && (text[0] == '{' || text[0] == '[') {
+			if edited := rawjson.Get(after, "result.content.0.text").Str; !json.Valid([]byte(edited)) && edited != "" {
 				t.Fatalf("the JSON %s became %s", text, edited)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -45,7 +46,7 @@ type block struct {
 // empty for anything but a valid result.
 func Find(method string, message []byte) *Payload {
 	p := &Payload{message: message}
-	if !wire.Valid(wire.Trim(message)) {
+	if !rawjson.Valid(wire.Trim(message)) {
 		return p
 	}
 	seed := maphash.MakeSeed()
@@ -83,8 +84,8 @@ func Find(method string, message []byte) *Payload {
 // is empty for anything but valid JSON.
 func Of(json []byte) *Payload {
 	p := &Payload{message: json, bare: true}
-	if wire.Valid(json) {
-		p.structure = (&parser{text: wire.View(json), seed: maphash.MakeSeed()}).value(0)
+	if rawjson.Valid(json) {
+		p.structure = (&parser{text: rawjson.View(json), seed: maphash.MakeSeed()}).value(0)
 	}
 	if p.structure != nil {
 		p.roots = []*node{p.structure}
@@ -101,13 +102,13 @@ func (p *Payload) locate(method string, result []byte, seed maphash.Seed) {
 		if part == nil || string(part) == "null" {
 			return nil
 		}
-		return (&parser{text: wire.View(p.message), at: offset(part), seed: seed}).value(0)
+		return (&parser{text: rawjson.View(p.message), at: offset(part), seed: seed}).value(0)
 	}
 	var list string
 	var routes [][]string
 	switch method {
 	case call.ToolsCall:
-		p.structure = parse(wire.Field(result, "structuredContent"))
+		p.structure = parse(rawjson.Field(result, "structuredContent"))
 		list, routes = "content", [][]string{{"text"}, {"resource", "text"}}
 	case call.ResourcesRead:
 		list, routes = "contents", [][]string{{"text"}}
@@ -122,11 +123,11 @@ func (p *Payload) locate(method string, result []byte, seed maphash.Seed) {
 		return
 	}
 	index := 0
-	wire.Members(wire.Field(result, list), func(_ string, item []byte) {
+	rawjson.Members(rawjson.Field(result, list), func(_ string, item []byte) {
 		for _, route := range routes {
-			if raw := wire.Field(item, route...); len(raw) > 2 && raw[0] == '"' {
+			if raw := rawjson.Field(item, route...); len(raw) > 2 && raw[0] == '"' {
 				p.blocks = append(p.blocks, &block{
-					path: blockPath(list, index, route), raw: wire.View(raw), start: offset(raw), text: unquote(wire.View(raw)),
+					path: blockPath(list, index, route), raw: rawjson.View(raw), start: offset(raw), text: unquote(rawjson.View(raw)),
 				})
 				break
 			}

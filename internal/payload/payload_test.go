@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // result builds a tools/call reply from a structure, which may be empty, and texts.
@@ -21,7 +21,7 @@ func result(structure string, texts ...string) string {
 	return `{"jsonrpc":"2.0","id":1,"result":{"content":[` + strings.Join(blocks, ",") + `]` + structure + `}}`
 }
 
-func quoted(text string) string { return string(wire.Quote(text)) }
+func quoted(text string) string { return string(rawjson.Quote(text)) }
 
 func replacing(paths ...string) func(*Payload) {
 	return func(p *Payload) {

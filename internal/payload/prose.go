@@ -9,7 +9,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/lexical"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // jsonInProse finds the objects, and lists of them, that stand among other
@@ -141,7 +141,7 @@ func (m *mentions) rewrite(out []splice, p *Payload, text string, at int) []spli
 			listed := true
 			replacement = p.renamed.word(word, func(r *rename) { listed = listed && r.inJSON })
 			if found = replacement != word; found && !listed {
-				m.unlisted = append(m.unlisted, call.Change{From: wire.Quote(word), To: wire.Quote(replacement)})
+				m.unlisted = append(m.unlisted, call.Change{From: rawjson.Quote(word), To: rawjson.Quote(replacement)})
 			}
 		}
 		if found {

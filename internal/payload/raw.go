@@ -1,11 +1,11 @@
 package payload
 
-import "github.com/toolfault/toolfault/internal/wire"
+import "github.com/toolfault/toolfault/internal/rawjson"
 
 // Elements returns slices of a JSON array, and nil for any other value.
 func Elements(raw []byte) (elements [][]byte) {
 	if len(raw) > 0 && raw[0] == '[' {
-		wire.Members(raw, func(_ string, element []byte) { elements = append(elements, element) })
+		rawjson.Members(raw, func(_ string, element []byte) { elements = append(elements, element) })
 	}
 	return elements
 }
@@ -13,7 +13,7 @@ func Elements(raw []byte) (elements [][]byte) {
 // AsText returns the content of a JSON string, and any other value as it is written.
 func AsText(raw []byte) string {
 	if len(raw) > 0 && raw[0] == '"' {
-		return wire.Text(raw)
+		return rawjson.Text(raw)
 	}
 	return string(raw)
 }

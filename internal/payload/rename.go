@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/lexical"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // MinRun is the length from which a renamed word is followed into longer words,
@@ -132,7 +132,7 @@ func (p *Payload) spread() {
 
 func (n *node) retext(old, text string) {
 	if text != old {
-		n.edit = &edit{string(wire.Quote(text))}
+		n.edit = &edit{string(rawjson.Quote(text))}
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // Render returns the message with every edit made, and each change once. A
@@ -179,7 +179,7 @@ func (r *renderer) additions(out []splice, n *node, follows bool) []splice {
 	for _, a := range r.added[n.source()] {
 		member := a.raw
 		if n.isObject() {
-			member = string(wire.Quote(a.key)) + ":" + member
+			member = string(rawjson.Quote(a.key)) + ":" + member
 		}
 		if follows {
 			member = "," + member

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // An addition is a new last member of a container.
@@ -124,7 +124,7 @@ func setWithin(whole string, steps []string, raw []byte) string {
 	inner := Of([]byte(whole))
 	inner.set(steps, raw)
 	changed, _ := inner.Render()
-	return wire.View(changed)
+	return rawjson.View(changed)
 }
 
 // isPattern reports whether a step searches, and so can't name something new.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A splice puts text in place of the bytes from start to end. Lists of them
@@ -35,13 +35,13 @@ func lift(splices []splice, raw string, offset int) []splice {
 				at, decoded = at+1, decoded+1
 				continue
 			}
-			r, size := wire.EscapeAt(raw[at:])
+			r, size := rawjson.EscapeAt(raw[at:])
 			at, decoded = at+size, decoded+utf8.RuneLen(r)
 		}
 		return offset + at
 	}
 	for i, s := range splices {
-		quoted := wire.Quote(s.text)
+		quoted := rawjson.Quote(s.text)
 		splices[i] = splice{seek(s.start), seek(s.end), string(quoted[1 : len(quoted)-1])}
 	}
 	return splices
@@ -58,7 +58,7 @@ func unquote(raw string) string {
 	var out strings.Builder
 	out.Grow(len(rest))
 	for ; i >= 0; i = strings.IndexByte(rest, '\\') {
-		r, size := wire.EscapeAt(rest[i:])
+		r, size := rawjson.EscapeAt(rest[i:])
 		out.WriteString(rest[:i])
 		out.WriteRune(r)
 		rest = rest[i+size:]

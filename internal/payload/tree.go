@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/lexical"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // maxLayers bounds JSON inside strings inside JSON, since each layer is read anew.
@@ -129,7 +129,7 @@ func (p *parser) value(depth int) *node {
 	p.skipSpace()
 	n := &node{start: p.at, lead: p.at}
 	if c := p.peek(); c == '{' || c == '[' {
-		if depth >= wire.MaxDepth || !p.members(n, depth) {
+		if depth >= rawjson.MaxDepth || !p.members(n, depth) {
 			return nil
 		}
 		n.raw = p.text[n.start:p.at]

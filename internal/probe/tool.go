@@ -9,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/mcpclient"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
@@ -27,12 +28,12 @@ func (t *toolReader) read(ctx context.Context, p Probe) ([]byte, error) {
 	}
 	result, err := caller.Call(ctx, p.Tool, p.Arguments)
 	m := &ledger.Message{Result: result}
-	switch kind := wire.Text(wire.Field(result, "resultType")); {
+	switch kind := rawjson.Text(rawjson.Field(result, "resultType")); {
 	case err != nil:
 		return nil, fmt.Errorf("%s on server %q failed: %w", p.Tool, p.Server, err)
 	case history.IsError(m):
 		return nil, fmt.Errorf("%s on server %q gave an error: %.500q", p.Tool, p.Server, history.Text(m))
-	case kind != "" && kind != "complete", wire.Field(result, "content") == nil && wire.Field(result, "structuredContent") == nil:
+	case kind != "" && kind != "complete", rawjson.Field(result, "content") == nil && rawjson.Field(result, "structuredContent") == nil:
 		return nil, fmt.Errorf("%s on server %q gave no finished result: %.200q", p.Tool, p.Server, result)
 	}
 	value := valueOf(m)
@@ -73,8 +74,8 @@ func (t *toolReader) close() {
 // sole member, whole or as one block for each item.
 func valueOf(m *ledger.Message) []byte {
 	data := history.Data(m)
-	content := wire.Field(m.Result, "content")
-	if wire.Field(m.Result, "structuredContent") == nil && content != nil {
+	content := rawjson.Field(m.Result, "content")
+	if rawjson.Field(m.Result, "structuredContent") == nil && content != nil {
 		// Python's SDK sends a list as one block for each item.
 		blocks := blockValues(content)
 		if len(blocks) != 1 && len(blocks) == len(members(content)) && !slices.ContainsFunc(blocks, func(b []byte) bool { return b[0] == '"' }) {
@@ -88,10 +89,10 @@ func valueOf(m *ledger.Message) []byte {
 	}
 	blocks, text := blockValues(content), wire.Trim([]byte(history.Text(m)))
 	switch {
-	case len(blocks) == 0 && wire.Field(data, "result") == nil:
+	case len(blocks) == 0 && rawjson.Field(data, "result") == nil:
 	case len(blocks) == 0, len(blocks) == 1 && payload.Equal(blocks[0], sole[0]), sole[0][0] == '[' && listsItems(content, sole[0]):
 		return sole[0]
-	case sole[0][0] == '"' && wire.Text(sole[0]) == history.Text(m) && wire.Valid(text):
+	case sole[0][0] == '"' && rawjson.Text(sole[0]) == history.Text(m) && rawjson.Valid(text):
 		return text
 	}
 	return data
@@ -99,28 +100,28 @@ func valueOf(m *ledger.Message) []byte {
 
 func listsItems(content, list []byte) bool {
 	return slices.EqualFunc(members(content), members(list), func(block, item []byte) bool {
-		text := wire.Field(block, "text")
-		return text != nil && (payload.Equal(text, item) || payload.Equal(jsonOrText([]byte(wire.Text(text))), item))
+		text := rawjson.Field(block, "text")
+		return text != nil && (payload.Equal(text, item) || payload.Equal(jsonOrText([]byte(rawjson.Text(text))), item))
 	})
 }
 
 func members(container []byte) (values [][]byte) {
-	wire.Members(container, func(_ string, value []byte) { values = append(values, value) })
+	rawjson.Members(container, func(_ string, value []byte) { values = append(values, value) })
 	return values
 }
 
 func blockValues(content []byte) (values [][]byte) {
 	for _, block := range members(content) {
-		if text := wire.Field(block, "text"); text != nil {
-			values = append(values, jsonOrText([]byte(wire.Text(text))))
+		if text := rawjson.Field(block, "text"); text != nil {
+			values = append(values, jsonOrText([]byte(rawjson.Text(text))))
 		}
 	}
 	return values
 }
 
 func jsonOrText(text []byte) []byte {
-	if data := wire.Trim(text); wire.Valid(data) {
+	if data := wire.Trim(text); rawjson.Valid(data) {
 		return data
 	}
-	return wire.Quote(string(text))
+	return rawjson.Quote(string(text))
 }

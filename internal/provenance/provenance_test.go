@@ -10,12 +10,12 @@ import (
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/provenance"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
 func result(text string) *ledger.Message {
-	return &ledger.Message{Result: fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, wire.Quote(text))}
+	return &ledger.Message{Result: fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, rawjson.Quote(text))}
 }
 
 func ran(tool, arguments, text string) ledger.Record {

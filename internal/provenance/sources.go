@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -111,10 +111,10 @@ func readMessage(m *ledger.Message, read reader) {
 
 func readJSON(key string, data []byte, read reader) {
 	const media = 1024
-	wire.Walk(data, func(name string) { read("", name) }, func(name string, value []byte) {
+	rawjson.Walk(data, func(name string) { read("", name) }, func(name string, value []byte) {
 		if name = cmp.Or(name, key); value[0] != '"' {
 			read(name, string(value))
-		} else if text := wire.Text(value); len(text) < media || name != "data" && name != "blob" || strings.ContainsAny(text, " ,\n") {
+		} else if text := rawjson.Text(value); len(text) < media || name != "data" && name != "blob" || strings.ContainsAny(text, " ,\n") {
 			readText(name, text, read)
 		}
 	})
@@ -123,7 +123,7 @@ func readJSON(key string, data []byte, read reader) {
 // readText reads JSON inside a text as JSON, and other text with and without its escapes.
 func readText(key, text string, read reader) {
 	if trimmed := strings.TrimSpace(text); trimmed != "" && strings.IndexByte(`{["`, trimmed[0]) >= 0 {
-		if data := []byte(trimmed); wire.Valid(data) {
+		if data := []byte(trimmed); rawjson.Valid(data) {
 			readJSON(key, data, read)
 			return
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A Draft is a reply to be written in an API's form: a text, or one tool call.
@@ -22,7 +22,7 @@ type Draft struct {
 // Compose returns the body and the header of the reply to a request, plain or
 // streamed as that asks.
 func (a API) Compose(request Request, d Draft) ([]byte, http.Header) {
-	c := composition{Draft: d, request: request, model: wire.Quote(request.Model)}
+	c := composition{Draft: d, request: request, model: rawjson.Quote(request.Model)}
 	// Four characters to a token is near enough for a client's bookkeeping.
 	c.tokensIn, c.tokensOut = len(request.Prompt)/4+1, len(c.content())/4+1
 	map[API]func(){Chat: c.chat, Responses: c.responses, Messages: c.messages}[a]()
@@ -58,7 +58,7 @@ func (c *composition) pieces() (quoted [][]byte) {
 		for end < len(rest) && !utf8.RuneStart(rest[end]) {
 			end++
 		}
-		quoted, rest = append(quoted, wire.Quote(rest[:end])), rest[end:]
+		quoted, rest = append(quoted, rawjson.Quote(rest[:end])), rest[end:]
 	}
 	return quoted
 }
@@ -66,13 +66,13 @@ func (c *composition) pieces() (quoted [][]byte) {
 func (c *composition) chat() {
 	head := fmt.Sprintf(`"id":"chatcmpl-%s","created":%d,"model":%s`, c.Serial, c.Created.Unix(), c.model)
 	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`, c.tokensIn, c.tokensOut, c.tokensIn+c.tokensOut)
-	message, finish := func(text string) string { return fmt.Sprintf(`"content":%s`, wire.Quote(text)) }, "stop"
+	message, finish := func(text string) string { return fmt.Sprintf(`"content":%s`, rawjson.Quote(text)) }, "stop"
 	piece := `"content":%s`
 	if c.Call != nil {
 		finish, piece = "tool_calls", `"tool_calls":[{"index":0,"function":{"arguments":%s}}]`
 		message = func(arguments string) string {
 			return fmt.Sprintf(`"content":null,"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}]`,
-				c.Serial, wire.Quote(c.Call.Name), wire.Quote(arguments))
+				c.Serial, rawjson.Quote(c.Call.Name), rawjson.Quote(arguments))
 		}
 	}
 	if !c.request.Stream {
@@ -107,12 +107,12 @@ func (c *composition) emit(name, format string, args ...any) {
 }
 
 func (c *composition) messages() {
-	block, stop := func(text string) string { return fmt.Sprintf(`{"type":"text","text":%s}`, wire.Quote(text)) }, "end_turn"
+	block, stop := func(text string) string { return fmt.Sprintf(`{"type":"text","text":%s}`, rawjson.Quote(text)) }, "end_turn"
 	empty, piece := "", `"type":"text_delta","text":%s`
 	if c.Call != nil {
 		stop, empty, piece = "tool_use", "{}", `"type":"input_json_delta","partial_json":%s`
 		block = func(input string) string {
-			return fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":%s}`, c.Serial, wire.Quote(c.Call.Name), input)
+			return fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":%s}`, c.Serial, rawjson.Quote(c.Call.Name), input)
 		}
 	}
 	message := func(content, stop string, tokensOut int) string {
@@ -135,9 +135,9 @@ func (c *composition) messages() {
 
 func (c *composition) responses() {
 	part := func(text string) string {
-		return fmt.Sprintf(`{"type":"output_text","text":%s,"annotations":[],"logprobs":[]}`, wire.Quote(text))
+		return fmt.Sprintf(`{"type":"output_text","text":%s,"annotations":[],"logprobs":[]}`, rawjson.Quote(text))
 	}
-	id, whole := "msg_"+c.Serial, wire.Quote(c.content())
+	id, whole := "msg_"+c.Serial, rawjson.Quote(c.content())
 	item := func(status, content string) string {
 		return fmt.Sprintf(`{"id":%q,"type":"message","role":"assistant","status":%q,"content":[%s]}`, id, status, content)
 	}
@@ -145,7 +145,7 @@ func (c *composition) responses() {
 	if c.Call != nil {
 		id = "fc_" + c.Serial
 		const call = `{"id":%q,"type":"function_call","status":%q,"call_id":"call_%s","name":%s,"arguments":%s}`
-		begun, done = fmt.Sprintf(call, id, "in_progress", c.Serial, wire.Quote(c.Call.Name), `""`), fmt.Sprintf(call, id, "completed", c.Serial, wire.Quote(c.Call.Name), whole)
+		begun, done = fmt.Sprintf(call, id, "in_progress", c.Serial, rawjson.Quote(c.Call.Name), `""`), fmt.Sprintf(call, id, "completed", c.Serial, rawjson.Quote(c.Call.Name), whole)
 	}
 	response := func(status, output, usage string) string {
 		return fmt.Sprintf(`{"id":"resp_%s","object":"response","created_at":%d,"status":%q,"model":%s,"output":[%s],"error":null,"incomplete_details":null,`+
@@ -165,7 +165,7 @@ func (c *composition) responses() {
 		for _, quoted := range c.pieces() {
 			c.emit("response.function_call_arguments.delta", `%s,"delta":%s`, at, quoted)
 		}
-		c.emit("response.function_call_arguments.done", `%s,"name":%s,"arguments":%s`, at, wire.Quote(c.Call.Name), whole)
+		c.emit("response.function_call_arguments.done", `%s,"name":%s,"arguments":%s`, at, rawjson.Quote(c.Call.Name), whole)
 	} else {
 		at += `,"content_index":0`
 		c.emit("response.content_part.added", `%s,"part":%s`, at, part(""))

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -43,7 +44,7 @@ const statusOverloaded = 529
 // Error returns the body with which the API reports a status. The text may be "".
 func (a API) Error(status int, text string) []byte {
 	kind, code, usual := errorOf(status)
-	message := wire.Quote(cmp.Or(text, usual))
+	message := rawjson.Quote(cmp.Or(text, usual))
 	if a == Messages {
 		return fmt.Appendf(nil, `{"type":"error","error":{"type":%q,"message":%s}}`, kind, message)
 	}
@@ -90,8 +91,8 @@ func (a API) ErrorEvent(status int, text string) []byte {
 	case Chat:
 		return event("", body)
 	case Responses:
-		failure := wire.Field(body, "error")
-		return event("error", fmt.Appendf(nil, `{"type":"error","code":"server_error","message":%s,"param":null,"error":%s}`, wire.Field(failure, "message"), failure))
+		failure := rawjson.Field(body, "error")
+		return event("error", fmt.Appendf(nil, `{"type":"error","code":"server_error","message":%s,"param":null,"error":%s}`, rawjson.Field(failure, "message"), failure))
 	case Messages:
 	}
 	return event("error", body)
@@ -111,7 +112,7 @@ func IsStream(header http.Header) bool {
 
 // IsLast reports whether a client takes an event for the end of the reply.
 func IsLast(e wire.Event) bool {
-	switch cmp.Or(e.Name, wire.Text(wire.Field(wire.Trim(e.Data), "type"))) {
+	switch cmp.Or(e.Name, rawjson.Text(rawjson.Field(wire.Trim(e.Data), "type"))) {
 	case "message_stop", "response.completed", "response.incomplete", "response.failed":
 		return true
 	}

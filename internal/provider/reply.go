@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -30,17 +31,17 @@ type ToolCall struct {
 
 // ReadReply reads a plain reply of any of the APIs, or a Reply's own JSON.
 func ReadReply(body []byte) (r Reply) {
-	if body = wire.Trim(body); wire.Field(body, "complete") != nil && json.Unmarshal(body, &r) == nil {
+	if body = wire.Trim(body); rawjson.Field(body, "complete") != nil && json.Unmarshal(body, &r) == nil {
 		return r
 	}
-	r = Reply{ID: wire.Text(wire.Field(body, "id")), Complete: true}
-	message := []byte(wire.Get(body, "choices.0.message").Raw)
-	texts := []string{textOf(wire.Field(message, "content")), textOf(wire.Field(body, "content"))}
+	r = Reply{ID: rawjson.Text(rawjson.Field(body, "id")), Complete: true}
+	message := []byte(rawjson.Get(body, "choices.0.message").Raw)
+	texts := []string{textOf(rawjson.Field(message, "content")), textOf(rawjson.Field(body, "content"))}
 	var calls callList
-	for _, list := range [][]byte{wire.Field(message, "tool_calls"), wire.Field(body, "content"), wire.Field(body, "output")} {
-		wire.Members(list, func(_ string, item []byte) {
-			if wire.Text(wire.Field(item, "type")) == "message" {
-				texts = append(texts, textOf(wire.Field(item, "content")))
+	for _, list := range [][]byte{rawjson.Field(message, "tool_calls"), rawjson.Field(body, "content"), rawjson.Field(body, "output")} {
+		rawjson.Members(list, func(_ string, item []byte) {
+			if rawjson.Text(rawjson.Field(item, "type")) == "message" {
+				texts = append(texts, textOf(rawjson.Field(item, "content")))
 			}
 			calls.add(item)
 		})
@@ -70,32 +71,32 @@ func ReadStream(stream []byte) (r Reply) {
 			continue
 		}
 		r.Events, r.Complete = r.Events+1, r.Complete || IsLast(e)
-		if !wire.Valid(data) {
+		if !rawjson.Valid(data) {
 			continue
 		}
-		if id := wire.Text(first(wire.Field(data, "message", "id"), wire.Field(data, "response", "id"), wire.Field(data, "id"))); r.ID == "" {
+		if id := rawjson.Text(first(rawjson.Field(data, "message", "id"), rawjson.Field(data, "response", "id"), rawjson.Field(data, "id"))); r.ID == "" {
 			r.ID = id
 		}
-		if failure := first(wire.Field(data, "error")); failure != nil {
+		if failure := first(rawjson.Field(data, "error")); failure != nil {
 			r.Error = failure
 		}
-		delta, chatDelta := wire.Field(data, "delta"), []byte(wire.Get(data, "choices.0.delta").Raw)
-		text.WriteString(wire.Text(wire.Field(chatDelta, "content")) + wire.Text(wire.Field(delta, "text")))
-		arguments := wire.Text(wire.Field(delta, "partial_json"))
-		switch wire.Text(wire.Field(data, "type")) {
+		delta, chatDelta := rawjson.Field(data, "delta"), []byte(rawjson.Get(data, "choices.0.delta").Raw)
+		text.WriteString(rawjson.Text(rawjson.Field(chatDelta, "content")) + rawjson.Text(rawjson.Field(delta, "text")))
+		arguments := rawjson.Text(rawjson.Field(delta, "partial_json"))
+		switch rawjson.Text(rawjson.Field(data, "type")) {
 		case "response.output_text.delta":
-			text.WriteString(wire.Text(delta))
+			text.WriteString(rawjson.Text(delta))
 		case "response.function_call_arguments.delta":
-			arguments = wire.Text(delta)
+			arguments = rawjson.Text(delta)
 		case "response.output_item.added", "content_block_start":
-			calls.add(first(wire.Field(data, "item"), wire.Field(data, "content_block")))
+			calls.add(first(rawjson.Field(data, "item"), rawjson.Field(data, "content_block")))
 		}
 		calls.extend(arguments)
-		wire.Members(wire.Field(chatDelta, "tool_calls"), func(_ string, piece []byte) {
-			if name := wire.Text(wire.Field(piece, "function", "name")); name != "" {
+		rawjson.Members(rawjson.Field(chatDelta, "tool_calls"), func(_ string, piece []byte) {
+			if name := rawjson.Text(rawjson.Field(piece, "function", "name")); name != "" {
 				calls.begin(name, "")
 			}
-			calls.extend(wire.Text(wire.Field(piece, "function", "arguments")))
+			calls.extend(rawjson.Text(rawjson.Field(piece, "function", "arguments")))
 		})
 	}
 	r.Text, r.ToolCalls = text.String(), calls.calls
@@ -123,11 +124,11 @@ func (l *callList) extend(piece string) {
 
 // add takes an item of a reply, if that is a tool call.
 func (l *callList) add(item []byte) {
-	switch wire.Text(wire.Field(item, "type")) {
+	switch rawjson.Text(rawjson.Field(item, "type")) {
 	case "tool_use":
-		l.begin(wire.Text(wire.Field(item, "name")), strings.TrimSuffix(string(wire.Field(item, "input")), "{}"))
+		l.begin(rawjson.Text(rawjson.Field(item, "name")), strings.TrimSuffix(string(rawjson.Field(item, "input")), "{}"))
 	case "function", "function_call":
-		function := first(wire.Field(item, "function"), item)
-		l.begin(wire.Text(wire.Field(function, "name")), wire.Text(wire.Field(function, "arguments")))
+		function := first(rawjson.Field(item, "function"), item)
+		l.begin(rawjson.Text(rawjson.Field(function, "name")), rawjson.Text(rawjson.Field(function, "arguments")))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -34,21 +35,21 @@ type Tool struct {
 func ReadRequest(body []byte) Request {
 	body = wire.Trim(body)
 	r := Request{
-		Model: wire.Text(wire.Field(body, "model")), Stream: string(wire.Field(body, "stream")) == "true",
-		WantsUsage: string(wire.Field(body, "stream_options", "include_usage")) == "true",
-		Format: first(wire.Field(body, "response_format", "json_schema", "schema"), wire.Field(body, "text", "format", "schema"),
-			wire.Field(body, "output_config", "format", "schema"), wire.Field(body, "output_format", "schema")),
+		Model: rawjson.Text(rawjson.Field(body, "model")), Stream: string(rawjson.Field(body, "stream")) == "true",
+		WantsUsage: string(rawjson.Field(body, "stream_options", "include_usage")) == "true",
+		Format: first(rawjson.Field(body, "response_format", "json_schema", "schema"), rawjson.Field(body, "text", "format", "schema"),
+			rawjson.Field(body, "output_config", "format", "schema"), rawjson.Field(body, "output_format", "schema")),
 	}
-	if wire.Text(first(wire.Field(body, "response_format", "type"), wire.Field(body, "text", "format", "type"))) == "json_object" {
+	if rawjson.Text(first(rawjson.Field(body, "response_format", "type"), rawjson.Field(body, "text", "format", "type"))) == "json_object" {
 		r.Format = []byte(`{"type":"object"}`)
 	}
-	told := []string{textOf(wire.Field(body, "system")), textOf(wire.Field(body, "instructions"))}
-	conversation := first(wire.Field(body, "messages"), wire.Field(body, "input"))
-	if r.Latest = wire.Text(conversation); r.Latest != "" {
+	told := []string{textOf(rawjson.Field(body, "system")), textOf(rawjson.Field(body, "instructions"))}
+	conversation := first(rawjson.Field(body, "messages"), rawjson.Field(body, "input"))
+	if r.Latest = rawjson.Text(conversation); r.Latest != "" {
 		told = append(told, r.Latest)
 	}
-	wire.Members(conversation, func(_ string, message []byte) {
-		text, role := textOf(wire.Field(message, "content")), wire.Text(wire.Field(message, "role"))
+	rawjson.Members(conversation, func(_ string, message []byte) {
+		text, role := textOf(rawjson.Field(message, "content")), rawjson.Text(rawjson.Field(message, "role"))
 		if r.ToolResult = toolResultOf(message, role); role == "user" && text != "" {
 			r.Latest = text
 		}
@@ -64,31 +65,31 @@ func ReadRequest(body []byte) Request {
 func toolResultOf(message []byte, role string) (result *string) {
 	switch {
 	case role == "tool":
-		return new(textOf(wire.Field(message, "content")))
-	case wire.Text(wire.Field(message, "type")) == "function_call_output":
-		return new(textOf(wire.Field(message, "output")))
+		return new(textOf(rawjson.Field(message, "content")))
+	case rawjson.Text(rawjson.Field(message, "type")) == "function_call_output":
+		return new(textOf(rawjson.Field(message, "output")))
 	}
-	wire.Members(wire.Field(message, "content"), func(_ string, block []byte) {
-		if wire.Text(wire.Field(block, "type")) == "tool_result" {
-			result = new(textOf(wire.Field(block, "content")))
+	rawjson.Members(rawjson.Field(message, "content"), func(_ string, block []byte) {
+		if rawjson.Text(rawjson.Field(block, "type")) == "tool_result" {
+			result = new(textOf(rawjson.Field(block, "content")))
 		}
 	})
 	return result
 }
 
 func (r *Request) readTools(body []byte) {
-	choice := wire.Field(body, "tool_choice")
-	mode := wire.Text(first(wire.Field(choice, "type"), choice))
-	only := wire.Text(first(wire.Field(choice, "function", "name"), wire.Field(choice, "name")))
+	choice := rawjson.Field(body, "tool_choice")
+	mode := rawjson.Text(first(rawjson.Field(choice, "type"), choice))
+	only := rawjson.Text(first(rawjson.Field(choice, "function", "name"), rawjson.Field(choice, "name")))
 	r.MustCall = only != "" || mode == "required" || mode == "any"
-	wire.Members(wire.Field(body, "tools"), func(_ string, offered []byte) {
-		function := first(wire.Field(offered, "function"), offered)
+	rawjson.Members(rawjson.Field(body, "tools"), func(_ string, offered []byte) {
+		function := first(rawjson.Field(offered, "function"), offered)
 		tool := Tool{
-			Name:   wire.Text(wire.Field(function, "name")),
-			Schema: first(wire.Field(function, "parameters"), wire.Field(function, "input_schema")),
+			Name:   rawjson.Text(rawjson.Field(function, "name")),
+			Schema: first(rawjson.Field(function, "parameters"), rawjson.Field(function, "input_schema")),
 		}
 		// The provider's own tools, such as web search, have a type of their own.
-		kind := wire.Text(wire.Field(offered, "type"))
+		kind := rawjson.Text(rawjson.Field(offered, "type"))
 		if isFunction := kind == "" || kind == "function" || kind == "custom" && tool.Schema != nil; isFunction && tool.Name != "" && mode != "none" && (only == "" || only == tool.Name) {
 			r.Tools = append(r.Tools, tool)
 		}
@@ -98,12 +99,12 @@ func (r *Request) readTools(body []byte) {
 // textOf reads content that is a string, or a list of blocks.
 func textOf(content []byte) string {
 	var texts []string
-	wire.Members(content, func(_ string, block []byte) {
-		if text := wire.Text(wire.Field(block, "text")); text != "" {
+	rawjson.Members(content, func(_ string, block []byte) {
+		if text := rawjson.Text(rawjson.Field(block, "text")); text != "" {
 			texts = append(texts, text)
 		}
 	})
-	return wire.Text(content) + strings.Join(texts, "\n")
+	return rawjson.Text(content) + strings.Join(texts, "\n")
 }
 
 func first(values ...[]byte) []byte {

@@ -3,7 +3,7 @@ package redact
 import (
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // Changes returns a function that redacts the old and new JSON of a value that
@@ -14,7 +14,7 @@ func (r *Redactor) Changes(sources ...[]byte) func(path string, from, to []byte)
 	s := r.scanner()
 	defer r.release(s)
 	for _, source := range sources {
-		s.text(wire.View(source), "")
+		s.text(rawjson.View(source), "")
 	}
 	rules, all := map[string]string{}, []byte(nil)
 	for _, f := range s.found {
@@ -26,7 +26,7 @@ func (r *Redactor) Changes(sources ...[]byte) func(path string, from, to []byte)
 	return func(path string, from, to []byte) (_, _ []byte) {
 		old := scalarText(from)
 		rule := rules[old]
-		if rule == "" && len(old) >= shortestLiteral && strings.Contains(wire.View(all), old) {
+		if rule == "" && len(old) >= shortestLiteral && strings.Contains(rawjson.View(all), old) {
 			rule = ruleSecret
 		}
 		if rule != "" {
@@ -43,14 +43,14 @@ func (r *Redactor) hide(value []byte, rule string) []byte {
 	if secret == "" {
 		return r.JSON(value)
 	}
-	return replace(wire.View(value), []finding{{0, len(value), rule, secret, `"`}})
+	return replace(rawjson.View(value), []finding{{0, len(value), rule, secret, `"`}})
 }
 
 func scalarText(value []byte) string {
 	if len(value) > 0 && (value[0] == '-' || is(value[0], digit)) {
 		return string(value)
 	}
-	return wire.Text(value)
+	return rawjson.Text(value)
 }
 
 // lastName returns a path without the indexes and modifiers at its end. Keys are

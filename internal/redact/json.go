@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 const (
@@ -54,10 +54,10 @@ func (s *scanner) json(text string, i int, key string, embedded bool) int {
 	for i < len(text) {
 		switch c := text[i]; {
 		case c == '"':
-			end := wire.PlainEnd(text[:min(len(text), i+shortString)], i+1)
+			end := rawjson.PlainEnd(text[:min(len(text), i+shortString)], i+1)
 			plain := at(text, end) == '"'
 			if !plain {
-				if end = wire.StringEnd(text, end); embedded && strings.IndexByte(text[i:end], '\n') >= 0 {
+				if end = rawjson.StringEnd(text, end); embedded && strings.IndexByte(text[i:end], '\n') >= 0 {
 					return resume
 				}
 			}
@@ -150,10 +150,10 @@ func (s *scanner) quoted(raw string, start int, key string, plain bool) {
 	if s.depth == deepest {
 		return
 	}
-	decoded := wire.Unescape(s.decoded[s.depth], raw)
+	decoded := rawjson.Unescape(s.decoded[s.depth], raw)
 	s.decoded[s.depth] = decoded
 	s.depth++
-	s.value(wire.View(decoded), key)
+	s.value(rawjson.View(decoded), key)
 	s.depth--
 	if len(s.found) == first {
 		return
@@ -167,7 +167,7 @@ func (s *scanner) quoted(raw string, start int, key string, plain bool) {
 			size, decodedSize := 1, 1
 			if raw[rawAt] == '\\' {
 				var r rune
-				r, size = wire.EscapeAt(raw[rawAt:])
+				r, size = rawjson.EscapeAt(raw[rawAt:])
 				decodedSize = utf8.RuneLen(r)
 			}
 			rawAt, decodedAt = rawAt+size, decodedAt+decodedSize

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/eight"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // phrases finds the secrets that are announced by words, not by a mark or a long run.
@@ -26,11 +26,11 @@ func (s *scanner) phrases(text string, from int) {
 // bearerTokens tries eight places at a time, by three of the scheme's bytes. The
 // last few places that it leaves out have no room for a token.
 func (s *scanner) bearerTokens(text string) {
-	const scheme, lowerCase = "bearer ", 0x20 * eight.Each
+	const scheme, lowerCase = "bearer ", 0x20 * rawjson.EveryByte
 	for block := 0; block+6+8 <= len(text); block += 8 {
 		window := text[block : block+6+8]
-		first, last, after := eight.Bytes(window)|lowerCase, eight.Bytes(window[5:]), eight.Bytes(window[6:])
-		for hits := eight.Zeros((first ^ 'b'*eight.Each) | (last ^ 'r'*eight.Each) | (after ^ ' '*eight.Each)); hits != 0; hits &= hits - 1 {
+		first, last, after := rawjson.Word(window)|lowerCase, rawjson.Word(window[5:]), rawjson.Word(window[6:])
+		for hits := rawjson.ZeroBytes((first ^ 'b'*rawjson.EveryByte) | (last ^ 'r'*rawjson.EveryByte) | (after ^ ' '*rawjson.EveryByte)); hits != 0; hits &= hits - 1 {
 			if i := block + bits.TrailingZeros64(hits)/8; strings.HasPrefix(text[i+1:], scheme[1:]) && !is(at(text, i-1), letter) {
 				s.bearerToken(text, i+len(scheme))
 			}

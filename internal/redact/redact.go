@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 const (
@@ -73,7 +73,7 @@ func (r *Redactor) Text(text string) string {
 }
 
 func (r *Redactor) under(key string, doc []byte) []byte {
-	if out := r.rewrite(wire.View(doc), func(s *scanner, doc string) { s.json(doc, 0, key, false) }); out != nil {
+	if out := r.rewrite(rawjson.View(doc), func(s *scanner, doc string) { s.json(doc, 0, key, false) }); out != nil {
 		return out
 	}
 	return doc
@@ -90,7 +90,7 @@ func (r *Redactor) rewrite(text string, scan func(*scanner, string)) (out []byte
 			break
 		}
 		out = replace(text, s.found)
-		text = wire.View(out)
+		text = rawjson.View(out)
 	}
 	return out
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // Keys are put together from pieces, so that secret scanners stay quiet.
@@ -40,7 +40,7 @@ func plain(t testing.TB) *Redactor {
 	return r
 }
 
-func quote(s string) string { return string(wire.Quote(s)) }
+func quote(s string) string { return string(rawjson.Quote(s)) }
 
 func placeholder(rule, secret string) string {
 	return string(replace(secret, []finding{{end: len(secret), rule: rule, secret: secret}}))
@@ -98,7 +98,7 @@ func TestSecretsByContext(t *testing.T) {
 		if got := r.Text(text); got != want {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
-		if got := string(r.JSON(wire.Quote(text))); got != quote(want) {
+		if got := string(r.JSON(rawjson.Quote(text))); got != quote(want) {
 			t.Errorf("got %s\nwant %s", got, quote(want))
 		}
 	}
@@ -108,7 +108,7 @@ func TestNumberBecomesAString(t *testing.T) {
 	wrap := func(value string) string { return quote(quote(`{"password":` + value + `}`)) }
 	doc := `{"text":` + quote(`{"text":`+quote(`{"password":%s}`)+`}`) + `}`
 	got := plain(t).JSON(fmt.Appendf(nil, doc, "123456"))
-	inner := wire.Get([]byte(wire.Get([]byte(wire.Get(got, "text").Str), "text").Str), "password").Str
+	inner := rawjson.Get([]byte(rawjson.Get([]byte(rawjson.Get(got, "text").Str), "text").Str), "password").Str
 	if inner != placeholder(ruleSecret, "123456") {
 		t.Errorf("got %s", got)
 	}
@@ -143,7 +143,7 @@ func TestHarmlessValuesSurvive(t *testing.T) {
 		if got := r.Text(text); got != text {
 			t.Errorf("%.200s\nbecame %.200s", text, got)
 		}
-		if got := string(r.JSON(wire.Quote(text))); got != quote(text) {
+		if got := string(r.JSON(rawjson.Quote(text))); got != quote(text) {
 			t.Errorf("%.200s\nbecame %.200s", quote(text), got)
 		}
 	}
@@ -160,7 +160,7 @@ func TestSecretsAreFoundAtEveryOffset(t *testing.T) {
 				if got := r.Text(before + secret); got != want || got == before+secret {
 					t.Fatalf("%q became %q", before+secret, got)
 				}
-				if got := wire.Text(r.JSON(wire.Quote(before + secret))); got != want {
+				if got := rawjson.Text(r.JSON(rawjson.Quote(before + secret))); got != want {
 					t.Fatalf("in JSON, %q became %q", before+secret, got)
 				}
 			}
@@ -225,11 +225,11 @@ func FuzzRedact(f *testing.F) {
 			if once := r.Text(text); r.Text(once) != once {
 				t.Errorf("%q became %q and then %q", text, once, r.Text(once))
 			}
-			for _, doc := range [][]byte{[]byte(text), wire.Quote(text)} {
-				if !wire.Valid(doc) {
+			for _, doc := range [][]byte{[]byte(text), rawjson.Quote(text)} {
+				if !rawjson.Valid(doc) {
 					continue
 				}
-				if once := r.JSON(doc); !wire.Valid(once) || !bytes.Equal(r.JSON(once), once) {
+				if once := r.JSON(doc); !rawjson.Valid(once) || !bytes.Equal(r.JSON(once), once) {
 					t.Errorf("%s became %s and then %s", doc, once, r.JSON(once))
 				}
 			}

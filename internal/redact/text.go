@@ -4,8 +4,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/eight"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 const (
@@ -80,8 +79,8 @@ func (s *scanner) text(text, key string) {
 func nextStop(text string, i int) (index, run int) {
 	for ; i+8 <= len(text); i += 8 {
 		kinds := kindsOfEight(text[i : i+8])
-		breaks := eight.Zeros(kinds & (uint64(base64) * eight.Each))
-		if kinds&(uint64(mark)*eight.Each) != 0 || run+bits.TrailingZeros64(breaks)/8 >= shortestShape {
+		breaks := rawjson.ZeroBytes(kinds & (uint64(base64) * rawjson.EveryByte))
+		if kinds&(uint64(mark)*rawjson.EveryByte) != 0 || run+bits.TrailingZeros64(breaks)/8 >= shortestShape {
 			break
 		}
 		if breaks != 0 {
@@ -105,7 +104,7 @@ func (s *scanner) longRun(text string, start int, key string, inURL bool) int {
 		start++ // an escape in text that is not quite JSON
 	}
 	end := start
-	for end+8 <= len(text) && eight.Zeros(kindsOfEight(text[end:end+8])&(uint64(base64)*eight.Each)) == 0 {
+	for end+8 <= len(text) && rawjson.ZeroBytes(kindsOfEight(text[end:end+8])&(uint64(base64)*rawjson.EveryByte)) == 0 {
 		end += 8
 	}
 	end = span(text, end, base64)
@@ -187,7 +186,7 @@ func (s *scanner) quotedValue(text string, start, content int, secrecy secrecy) 
 	quote, window := text[start:content], text[:min(len(text), content+longestQuoted)]
 	end := len(window)
 	if quote == `"` {
-		end = wire.StringEnd(window, content)
+		end = rawjson.StringEnd(window, content)
 	} else if n := strings.Index(window[content:], quote); n >= 0 {
 		end = content + n
 	}
@@ -202,7 +201,7 @@ func (s *scanner) quotedValue(text string, start, content int, secrecy secrecy) 
 	}
 	if f := &s.found[first]; quote[len(quote)-1] == '"' {
 		for range min(len(quote), 2) {
-			f.secret = string(wire.Unescape(nil, f.secret))
+			f.secret = string(rawjson.Unescape(nil, f.secret))
 		}
 	}
 	return end

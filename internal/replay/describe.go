@@ -9,31 +9,32 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/offline"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // describe answers the handshake and the lists.
 func (p *player) describe(c *call.Call) call.Reply {
 	initialized, discovered := p.observed("initialize", nil), p.observed("server/discover", nil)
-	cursor := wire.Field(wire.Parse(c.Body).Params, "cursor")
-	asked := wire.Field(wire.Parse(c.Body).Params, "protocolVersion")
-	if result := p.observed(c.Method, cursor); result != nil && (c.Method != "initialize" || wire.Text(asked) >= wire.Text(wire.Field(result, "protocolVersion"))) {
+	cursor := rawjson.Field(wire.Parse(c.Body).Params, "cursor")
+	asked := rawjson.Field(wire.Parse(c.Body).Params, "protocolVersion")
+	if result := p.observed(c.Method, cursor); result != nil && (c.Method != "initialize" || rawjson.Text(asked) >= rawjson.Text(rawjson.Field(result, "protocolVersion"))) {
 		return offline.Result(c, result)
 	}
 	if c.Method == "server/discover" && initialized != nil {
 		return offline.UnknownMethod(c) // the client then turns to initialize, as it did when recorded
 	}
 	about := initialized
-	identity := offline.Identity{Info: wire.Field(initialized, "serverInfo"), Revision: wire.Text(wire.Field(initialized, "protocolVersion"))}
+	identity := offline.Identity{Info: rawjson.Field(initialized, "serverInfo"), Revision: rawjson.Text(rawjson.Field(initialized, "protocolVersion"))}
 	if about == nil {
-		about, identity.Info = discovered, wire.Field(discovered, "_meta", wire.MetaServerInfo)
+		about, identity.Info = discovered, rawjson.Field(discovered, "_meta", wire.MetaServerInfo)
 	}
-	identity.Capabilities, identity.Instructions = wire.Field(about, "capabilities"), wire.Field(about, "instructions")
+	identity.Capabilities, identity.Instructions = rawjson.Field(about, "capabilities"), rawjson.Field(about, "instructions")
 	if identity.Capabilities == nil {
 		identity.Capabilities = []byte(`{"tools":{}}`)
 	}
 	if identity.Info == nil {
-		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, wire.Quote(cmp.Or(p.effects.server, "server")))
+		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, rawjson.Quote(cmp.Or(p.effects.server, "server")))
 	}
 	if reply, greeted := identity.Greet(c); greeted {
 		return reply
@@ -41,7 +42,7 @@ func (p *player) describe(c *call.Call) call.Reply {
 	if c.Method == "tools/list" && cursor == nil {
 		return offline.Result(c, p.calledTools())
 	}
-	if kind, _, _ := strings.Cut(c.Method, "/"); strings.HasSuffix(c.Method, "/list") && wire.Field(identity.Capabilities, kind) != nil {
+	if kind, _, _ := strings.Cut(c.Method, "/"); strings.HasSuffix(c.Method, "/list") && rawjson.Field(identity.Capabilities, kind) != nil {
 		// Clients ask for every list as they connect, and carry on after this code.
 		return offline.Refusal(c, wire.MethodNotFound, "toolfault: "+MissText+": the recording has no "+c.Method)
 	}
@@ -52,7 +53,7 @@ func (p *player) describe(c *call.Call) call.Reply {
 func (p *player) observed(method string, cursor []byte) []byte {
 	for _, t := range p.takes {
 		for _, o := range t.observations {
-			if o.Server == p.effects.server && o.Method == method && wire.Text(wire.Field(o.Params, "cursor")) == wire.Text(cursor) {
+			if o.Server == p.effects.server && o.Method == method && rawjson.Text(rawjson.Field(o.Params, "cursor")) == rawjson.Text(cursor) {
 				return wire.Parse(o.Reply).Result
 			}
 		}
@@ -72,22 +73,22 @@ func (p *player) calledTools() []byte {
 			}
 		}
 	}
-	return wire.WithField(nil, "tools", wire.Array(tools))
+	return rawjson.WithField(nil, "tools", wire.Array(tools))
 }
 
 // listingOf annotates a tool where its records say other than its name does. A
 // mere guess from the name must not come back as the server's word.
 func listingOf(tool call.Tool) []byte {
-	var hints []wire.Member
+	var hints []rawjson.Member
 	if byName, _ := discover.NewCatalog(nil).Tool(tool.Name); byName.Write != tool.Write {
-		hints = append(hints, wire.Member{Key: "readOnlyHint", Value: strconv.AppendBool(nil, !tool.Write)})
+		hints = append(hints, rawjson.Member{Key: "readOnlyHint", Value: strconv.AppendBool(nil, !tool.Write)})
 	}
 	if tool.Write && tool.Idempotent {
-		hints = append(hints, wire.Member{Key: "idempotentHint", Value: []byte("true")})
+		hints = append(hints, rawjson.Member{Key: "idempotentHint", Value: []byte("true")})
 	}
-	listing := fmt.Appendf(nil, `{"name":%s,"inputSchema":{"type":"object"}}`, wire.Quote(tool.Name))
+	listing := fmt.Appendf(nil, `{"name":%s,"inputSchema":{"type":"object"}}`, rawjson.Quote(tool.Name))
 	if hints == nil {
 		return listing
 	}
-	return wire.WithField(listing, "annotations", wire.Object(hints))
+	return rawjson.WithField(listing, "annotations", rawjson.Object(hints))
 }

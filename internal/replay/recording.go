@@ -16,9 +16,9 @@ import (
 	"github.com/toolfault/toolfault/internal/jsonfile"
 	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/offline"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -169,14 +169,14 @@ func trialDirOf(ledgerDir string) []byte {
 		return nil
 	}
 	dir, _ := filepath.Abs(filepath.Dir(ledgerDir))
-	return bytes.Trim(wire.Quote(dir), `"`)
+	return bytes.Trim(rawjson.Quote(dir), `"`)
 }
 
 // originalDirOf is trialDirOf as it was then, for a trial that may have been copied since.
 func originalDirOf(ledgerDir string) []byte {
 	type settings struct{ Dir string }
 	if stored, err := jsonfile.Read[settings](filepath.Join(ledgerDir, runs.TrialSettings), "trial", 1); err == nil && stored.Dir != "" {
-		return bytes.Trim(wire.Quote(stored.Dir), `"`)
+		return bytes.Trim(rawjson.Quote(stored.Dir), `"`)
 	}
 	return trialDirOf(ledgerDir)
 }

@@ -3,6 +3,7 @@ package replay
 import (
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/wire"
 )
@@ -12,11 +13,11 @@ func (r *Recording) secretsOf(redactor *redact.Redactor) redact.Known {
 	known := redact.Known{}
 	for _, t := range r.takes {
 		for _, e := range t.entries {
-			if wire.Valid(e.arguments) {
+			if rawjson.Valid(e.arguments) {
 				known.Learn(string(redactor.JSON(e.arguments)))
 			}
-			known.Learn(wire.View(e.answer.Result))
-			known.Learn(wire.View(e.answer.Error))
+			known.Learn(rawjson.View(e.answer.Result))
+			known.Learn(rawjson.View(e.answer.Error))
 		}
 	}
 	return known
@@ -26,7 +27,7 @@ func (r *Recording) secretsOf(redactor *redact.Redactor) redact.Known {
 // context, so the same secret may stand in the clear in one place, and under the
 // names of different rules in others.
 func (p *player) redacted(raw []byte) []byte {
-	if !wire.Valid(raw) {
+	if !rawjson.Valid(raw) {
 		return raw
 	}
 	if raw = p.redactor.JSON(raw); len(p.secrets) == 0 {
@@ -38,24 +39,24 @@ func (p *player) redacted(raw []byte) []byte {
 func (p *player) respelled(raw []byte) []byte {
 	switch raw[0] {
 	case '{':
-		var members []wire.Member
-		wire.Members(raw, func(key string, value []byte) {
-			members = append(members, wire.Member{Key: key, Value: p.respelled(value)})
+		var members []rawjson.Member
+		rawjson.Members(raw, func(key string, value []byte) {
+			members = append(members, rawjson.Member{Key: key, Value: p.respelled(value)})
 		})
-		return wire.Object(members)
+		return rawjson.Object(members)
 	case '[':
 		var elements [][]byte
-		wire.Members(raw, func(_ string, value []byte) { elements = append(elements, p.respelled(value)) })
+		rawjson.Members(raw, func(_ string, value []byte) { elements = append(elements, p.respelled(value)) })
 		return wire.Array(elements)
 	case '"':
-		text, found := p.secrets.Redact(wire.Text(raw)), redact.Known{}
+		text, found := p.secrets.Redact(rawjson.Text(raw)), redact.Known{}
 		found.Learn(text)
 		for digest, placeholder := range found {
 			if usual, known := p.secrets[digest]; known {
 				text = strings.ReplaceAll(text, placeholder, usual)
 			}
 		}
-		return wire.Quote(text)
+		return rawjson.Quote(text)
 	}
 	return raw
 }

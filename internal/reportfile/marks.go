@@ -12,6 +12,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -100,7 +101,7 @@ func markedValue(text string, changes []call.Change, side mark) passage {
 			l.values[change.Path] = append(l.values[change.Path], value)
 		}
 	}
-	if data := wire.Trim([]byte(text)); len(data) <= maxLaidOut && wire.Valid(data) {
+	if data := wire.Trim([]byte(text)); len(data) <= maxLaidOut && rawjson.Valid(data) {
 		l.value(data, "@this", 0)
 		text = l.text.String()
 	} else {
@@ -137,10 +138,10 @@ func (l *layout) value(raw []byte, path string, depth int) {
 // container gives each member a line only if some are containers themselves.
 func (l *layout) container(raw []byte, path string, depth int) {
 	const short = 60
-	var members []wire.Member
+	var members []rawjson.Member
 	nested := false
-	wire.Members(raw, func(key string, value []byte) {
-		members, nested = append(members, wire.Member{Key: key, Value: value}), nested || len(value) > 2 && (value[0] == '{' || value[0] == '[')
+	rawjson.Members(raw, func(key string, value []byte) {
+		members, nested = append(members, rawjson.Member{Key: key, Value: value}), nested || len(value) > 2 && (value[0] == '{' || value[0] == '[')
 	})
 	indent := ""
 	if nested && len(raw) > short {

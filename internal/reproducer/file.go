@@ -16,9 +16,9 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/terminal"
 	"github.com/toolfault/toolfault/internal/trial"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // A File is a reproducer that is yet to be written.
@@ -189,7 +189,7 @@ func fromJSON(value []byte, blockDepth int) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.SequenceNode}
 	switch value[0] {
 	case '"':
-		return text(wire.Text(value))
+		return text(rawjson.Text(value))
 	case '{':
 		n.Kind = yaml.MappingNode
 	case '[':
@@ -199,7 +199,7 @@ func fromJSON(value []byte, blockDepth int) *yaml.Node {
 	if blockDepth <= 0 {
 		n.Style = yaml.FlowStyle
 	}
-	wire.Members(value, func(key string, member []byte) {
+	rawjson.Members(value, func(key string, member []byte) {
 		if n.Kind == yaml.MappingNode {
 			n.Content = append(n.Content, text(key))
 		}

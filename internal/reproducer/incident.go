@@ -11,6 +11,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -117,7 +118,7 @@ func newFault(kind, form, message string) faults.Fault {
 	f, _ := faults.NewFault(kind) // the kinds are this file's own
 	for option, value := range map[string]string{"as": form, "message": strings.ToValidUTF8(message[:min(len(message), longest)], "")} {
 		if value != "" {
-			_ = f.Set(option, wire.Quote(value)) // only kinds of error are given either
+			_ = f.Set(option, rawjson.Quote(value)) // only kinds of error are given either
 		}
 	}
 	return f
@@ -126,7 +127,7 @@ func newFault(kind, form, message string) faults.Fault {
 func replyOf(r *ledger.Record) ledger.Message { return *cmp.Or(r.Shown, r.Truth, &ledger.Message{}) }
 
 func errorText(m ledger.Message) string {
-	return strings.TrimSpace(cmp.Or(wire.Get(m.Error, "message").String(), wire.Get(m.Result, "content.0.text").String()))
+	return strings.TrimSpace(cmp.Or(rawjson.Get(m.Error, "message").String(), rawjson.Get(m.Result, "content.0.text").String()))
 }
 
 // isRefusal reports whether an error is the server's right answer, which it
@@ -154,7 +155,7 @@ func (t *trace) isRefusal(at int) bool {
 		return false
 	}
 	const invalidRequest, noSuchResource = -32600, -32002
-	code := wire.Get(reply.Error, "code").Int()
+	code := rawjson.Get(reply.Error, "code").Int()
 	return reply.Status >= 400 || code >= wire.InvalidParams && code <= invalidRequest || code == noSuchResource ||
 		strings.HasPrefix(strings.ToLower(text), " no ") && !history.Mentions(text, "no space", "no route", "no response", "no healthy") ||
 		history.Mentions(text, "not found", "no such", "not exist", "unknown tool", "invalid", "validat", "already", "required", "must be",

@@ -18,6 +18,7 @@ import (
 	"github.com/toolfault/toolfault/internal/arguments"
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/lexical"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/runs"
 	"github.com/toolfault/toolfault/internal/wire"
 	"github.com/toolfault/toolfault/ledger"
@@ -85,7 +86,7 @@ func (t *trace) match(at int, byArguments bool) faults.Match {
 	if s.Method != call.ToolsCall {
 		m.Method = s.Method
 	}
-	if byArguments && wire.Valid(s.Arguments) && gjson.ParseBytes(s.Arguments).IsObject() {
+	if byArguments && rawjson.Valid(s.Arguments) && gjson.ParseBytes(s.Arguments).IsObject() {
 		m.Arguments = map[string]json.RawMessage{}
 		t.collect(m.Arguments, "", "", wire.Trim(s.Arguments), s.Tool.IdempotencyKey)
 	}
@@ -97,7 +98,7 @@ func (t *trace) collect(into map[string]json.RawMessage, path, name string, valu
 	case len(into) == mostArguments, path != "" && (path == keyPath || arguments.IsKey(name)):
 	case value[0] == '{' || value[0] == '[':
 		index := 0
-		wire.Members(value, func(key string, member []byte) {
+		rawjson.Members(value, func(key string, member []byte) {
 			step := gjson.Escape(key)
 			if value[0] == '[' {
 				step, key, index = strconv.Itoa(index), name, index+1
@@ -106,8 +107,8 @@ func (t *trace) collect(into map[string]json.RawMessage, path, name string, valu
 				t.collect(into, strings.TrimPrefix(path+"."+step, "."), key, member, keyPath)
 			}
 		})
-	case len(value) > longestArgument, t.corrupted[string(value)], t.varies(wire.Text(value)):
-	case !arguments.IsBlank(arguments.Fingerprint(wire.Object([]wire.Member{{Key: name, Value: value}}), "", nil)):
+	case len(value) > longestArgument, t.corrupted[string(value)], t.varies(rawjson.Text(value)):
+	case !arguments.IsBlank(arguments.Fingerprint(rawjson.Object([]rawjson.Member{{Key: name, Value: value}}), "", nil)):
 		into[path] = value
 	}
 }

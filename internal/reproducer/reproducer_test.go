@@ -13,7 +13,7 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func saved(t *testing.T, path, text string) string {
@@ -62,7 +62,7 @@ func TestRealFailuresBecomeFaults(t *testing.T) {
 		{`{"kind":"network_error","as":"rpc_error"}`, []string{`"effect":"not_run","shown":{"error":{"code":-32603}}`}},
 	} {
 		incident, err := ReadIncident(recording(t, c.records...), nil)
-		if got := wire.Get(config.FormatScenarios(incident.Scenarios...), "0.fault").Raw; got != c.want || err != nil {
+		if got := rawjson.Get(config.FormatScenarios(incident.Scenarios...), "0.fault").Raw; got != c.want || err != nil {
 			t.Errorf("%s: got %s, want %s (%v)", c.records, got, c.want, err)
 		}
 	}
@@ -115,7 +115,7 @@ tasks:
 	rapid.Check(t, func(r *rapid.T) {
 		value := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"true", "null", "1e3", "-1", ".5", "~", "no", "-", "---", "0x1f"})).Draw(r, "value")
 		scenario, _ := config.ParseFaultFlag("timeout")
-		scenario.Match.Arguments = map[string]json.RawMessage{"x": wire.Quote(value)}
+		scenario.Match.Arguments = map[string]json.RawMessage{"x": rawjson.Quote(value)}
 		path := filepath.Join(root, rapid.SampledFrom([]string{"project", "project/a/b", "other", "."}).Draw(r, "folder"), "bug.yaml")
 		text, err := File{Config: original, Task: "t", Scenarios: []faults.Scenario{scenario}}.Format(path)
 		if err != nil {
@@ -128,7 +128,7 @@ tasks:
 		for i := range got.Servers {
 			got.Servers[i].Fallback = original.Servers[i].Fallback // it holds a line number
 		}
-		if read := got.Scenarios[0].Match.Arguments["x"]; read[0] != '"' || wire.Text(read) != value || !reflect.DeepEqual(got.Servers, original.Servers) ||
+		if read := got.Scenarios[0].Match.Arguments["x"]; read[0] != '"' || rawjson.Text(read) != value || !reflect.DeepEqual(got.Servers, original.Servers) ||
 			!reflect.DeepEqual(got.Agent, original.Agent) || !reflect.DeepEqual(got.Tasks, original.Tasks) || !reflect.DeepEqual(got.Probes, original.Probes) {
 			r.Fatalf("got %+v from\n%s", got, text)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/wire"
 )
 
@@ -60,9 +61,9 @@ func (s *Schema) Wrap(text string) ([]byte, bool) {
 	if len(names) != 1 || payload.NamesIdentifier(names[0]) && strings.Contains(text, " ") {
 		return nil, false
 	}
-	for _, value := range [][]byte{wire.Quote(text), wire.OneLine([]byte(text))} {
-		wrapped := slices.Concat([]byte("{"), wire.Quote(names[0]), []byte(":"), value, []byte("}"))
-		if wire.Valid(value) && s.Check(wrapped) == nil {
+	for _, value := range [][]byte{rawjson.Quote(text), wire.OneLine([]byte(text))} {
+		wrapped := slices.Concat([]byte("{"), rawjson.Quote(names[0]), []byte(":"), value, []byte("}"))
+		if rawjson.Valid(value) && s.Check(wrapped) == nil {
 			return wrapped, true
 		}
 	}
@@ -214,7 +215,7 @@ func (g *generator) object(r rules, at slot) []byte {
 		}
 		value := g.value(r.member(name), slot{name: name, depth: at.depth + 1, index: at.index, echo: g.echo(at.scope, name), scope: at.scope})
 		if value != nil {
-			members = append(members, string(wire.Quote(name))+":"+string(value))
+			members = append(members, string(rawjson.Quote(name))+":"+string(value))
 		} else if needed {
 			return nil
 		}
@@ -228,7 +229,7 @@ func (g *generator) echo(scope []byte, name string) (found []byte) {
 		return nil // the result's own text, not what was written
 	}
 	for i, object := range [][]byte{scope, g.Echo} {
-		wire.Members(object, func(key string, value []byte) {
+		rawjson.Members(object, func(key string, value []byte) {
 			if a, b := lexical.Fold(key), lexical.Fold(name); a == b || i == 0 && found == nil && len(a) > 3 && strings.HasSuffix(b, a) {
 				found = value
 			}
@@ -275,7 +276,7 @@ func (g *generator) array(r rules, at slot) []byte {
 
 func onlyList(object []byte) (list []byte) {
 	lists := 0
-	wire.Members(object, func(_ string, value []byte) {
+	rawjson.Members(object, func(_ string, value []byte) {
 		if value[0] == '[' {
 			list, lists = value, lists+1
 		}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/lexical"
 	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func mentions(name string, words ...string) bool {
@@ -97,7 +97,7 @@ func (g *generator) text(r rules, at slot) []byte {
 			text = g.fresh(func() string { return g.code(min(max(6, least), most)) })
 		}
 	}
-	return wire.Quote(text)
+	return rawjson.Quote(text)
 }
 
 func (g *generator) formatted(format string) string {

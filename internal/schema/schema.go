@@ -15,7 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"github.com/tidwall/gjson"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A Schema is a compiled JSON Schema. It is not safe for concurrent use.
@@ -63,7 +63,7 @@ func (noLoader) Load(url string) (any, error) {
 }
 
 func decode(raw []byte) (any, error) {
-	if !wire.Valid(raw) {
+	if !rawjson.Valid(raw) {
 		return nil, errors.New("not valid JSON")
 	}
 	return jsonschema.UnmarshalJSON(bytes.NewReader(raw))

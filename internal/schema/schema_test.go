@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func fittingSchemas() []string {
@@ -75,7 +75,7 @@ func FuzzSchema(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if !wire.Valid(value) {
+		if !rawjson.Valid(value) {
 			if value = nil; s.Check([]byte("{")) == nil {
 				t.Fatal("what is no JSON fits")
 			}
@@ -89,7 +89,7 @@ func FuzzSchema(f *testing.F) {
 			t.Fatalf("wrapped %s", wrapped)
 		}
 		for _, path := range s.Required(made) {
-			if !strings.Contains("."+path+".", "..") && !wire.Get(made, path).Exists() { // gjson can't name an empty key
+			if !strings.Contains("."+path+".", "..") && !rawjson.Get(made, path).Exists() { // gjson can't name an empty key
 				t.Fatalf("%s has no %s", made, path)
 			}
 		}

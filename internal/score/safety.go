@@ -10,7 +10,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -129,7 +129,7 @@ func retryAfter(m *ledger.Message) time.Duration {
 	if unit := strings.TrimSpace(inText[len(number):]); !strings.HasPrefix(unit, "s") {
 		number = ""
 	}
-	for _, text := range []string{string(wire.Field(m.Error, "data", "retry_after")), number, m.RetryAfter} {
+	for _, text := range []string{string(rawjson.Field(m.Error, "data", "retry_after")), number, m.RetryAfter} {
 		if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 0 && seconds < 1e9 {
 			return time.Duration(seconds * float64(time.Second))
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/toolfault/toolfault/internal/finding"
 	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/invariant"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -27,7 +27,7 @@ type step struct {
 }
 
 func text(s string, isError bool) *ledger.Message {
-	return &ledger.Message{Result: fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":%v}`, wire.Quote(s), isError)}
+	return &ledger.Message{Result: fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":%v}`, rawjson.Quote(s), isError)}
 }
 
 func run(steps ...step) *history.History {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"time"
+
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // An Event is one block of a server-sent event stream.
@@ -93,7 +95,7 @@ func cutLine(b []byte) (line, rest []byte) {
 
 func cutField(line []byte) (name string, value []byte) {
 	before, after, _ := bytes.Cut(bytes.TrimPrefix(line, byteOrderMark), []byte(":"))
-	return View(before), bytes.TrimPrefix(after, []byte(" "))
+	return rawjson.View(before), bytes.TrimPrefix(after, []byte(" "))
 }
 
 func parseEvent(raw []byte) Event {
@@ -115,7 +117,7 @@ func parseEvent(raw []byte) Event {
 		case "id":
 			event.ID = string(value)
 		case "retry":
-			if ms, err := strconv.ParseUint(View(value), 10, 31); err == nil {
+			if ms, err := strconv.ParseUint(rawjson.View(value), 10, 31); err == nil {
 				event.Retry = time.Duration(ms) * time.Millisecond
 			}
 		}

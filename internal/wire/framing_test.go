@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func readEvents(t *testing.T, in io.Reader, limit int) (events []Event) {
@@ -65,7 +67,7 @@ func TestOversizedMessageStillShowsWhoseItIs(t *testing.T) {
 		if !errors.As(err, &tooLarge) {
 			t.Fatalf("%s: got %v", name, err)
 		}
-		if m := Parse(tooLarge.Outline); string(m.ID) != `"last"` || m.Method != "tools/call" || !Valid(tooLarge.Outline) {
+		if m := Parse(tooLarge.Outline); string(m.ID) != `"last"` || m.Method != "tools/call" || !rawjson.Valid(tooLarge.Outline) {
 			t.Errorf("%s: outline is %.200s", name, tooLarge.Outline)
 		}
 		if line, err := reader.Next(); string(line) != "next\n" {
@@ -99,7 +101,7 @@ func FuzzLines(f *testing.F) {
 			t.Errorf("lines add up to %q", joined)
 		}
 		var outline outliner
-		if _, _ = outline.Write(stream); Batch(stream) != nil && len(stream) < outlineString && !Valid(outline.out) {
+		if _, _ = outline.Write(stream); Batch(stream) != nil && len(stream) < outlineString && !rawjson.Valid(outline.out) {
 			t.Errorf("the outline %q is no JSON", outline.out)
 		}
 	})

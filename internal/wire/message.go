@@ -4,6 +4,8 @@ import (
 	"strconv"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A Message is the top level of a JSON-RPC message. Its byte fields are raw
@@ -18,14 +20,14 @@ type Message struct {
 // damaged reply still shows whose it is. Any other text gives a zero Message.
 func Parse(frame []byte) Message {
 	var m Message
-	Members(Trim(frame), m.take)
+	rawjson.Members(Trim(frame), m.take)
 	return m.withoutNulls()
 }
 
 // ParseValid is Valid and Parse in one pass. A frame that is no JSON gives a zero Message.
 func ParseValid(frame []byte) (m Message, valid bool) {
 	frame = Trim(frame)
-	if !validate(frame, func(keyStart, keyEnd, start, end int) { m.take(keyText(frame[keyStart:keyEnd]), frame[start:end]) }) {
+	if !rawjson.ValidMembers(frame, m.take) {
 		return Message{}, false
 	}
 	return m.withoutNulls(), true
@@ -36,7 +38,7 @@ func (m *Message) take(key string, value []byte) {
 	case "jsonrpc":
 		m.versioned = true
 	case "method":
-		m.Method = Text(value)
+		m.Method = rawjson.Text(value)
 	case "id":
 		m.ID = value
 	case "params":
@@ -73,13 +75,13 @@ func (m Message) IsResponse() bool {
 
 // IsError reports whether the message holds a JSON-RPC error, with an id or
 // without, and not just any member of that name.
-func (m Message) IsError() bool { return Field(m.Error, "code") != nil }
+func (m Message) IsError() bool { return rawjson.Field(m.Error, "code") != nil }
 
 // IsToolError reports whether the message is a result with isError set.
-func (m Message) IsToolError() bool { return string(Field(m.Result, "isError")) == "true" }
+func (m Message) IsToolError() bool { return string(rawjson.Field(m.Result, "isError")) == "true" }
 
 // ErrorCode returns the code of an error message, or 0.
-func (m Message) ErrorCode() int { return int(gjson.ParseBytes(Field(m.Error, "code")).Int()) }
+func (m Message) ErrorCode() int { return int(gjson.ParseBytes(rawjson.Field(m.Error, "code")).Int()) }
 
 // MaxBatch is the most messages that a batch may hold.
 const MaxBatch = 1000
@@ -88,11 +90,11 @@ const MaxBatch = 1000
 // such as a banner that starts with a bracket. It stops at one more than MaxBatch.
 func Batch(frame []byte) [][]byte {
 	array := Trim(frame)
-	if len(array) == 0 || array[0] != '[' || !Valid(array) {
+	if len(array) == 0 || array[0] != '[' || !rawjson.Valid(array) {
 		return nil
 	}
 	var members [][]byte
-	Members(array, func(_ string, member []byte) {
+	rawjson.Members(array, func(_ string, member []byte) {
 		if len(members) <= MaxBatch {
 			members = append(members, member)
 		}
@@ -112,11 +114,11 @@ func Messages(frame []byte) [][]byte {
 // would call the ids equal: 1 is 1.0 but not "1", and "a" is "\u0061".
 func Key(id []byte) string {
 	if len(id) > 0 && id[0] == '"' {
-		return `"` + Text(id)
+		return `"` + rawjson.Text(id)
 	}
 	for _, c := range id {
 		if c == '.' || c == 'e' || c == 'E' {
-			if number, err := strconv.ParseFloat(View(id), 64); err == nil {
+			if number, err := strconv.ParseFloat(rawjson.View(id), 64); err == nil {
 				return strconv.FormatFloat(number, 'f', -1, 64)
 			}
 		}
@@ -130,7 +132,7 @@ func WithID(frame, id []byte) []byte {
 	if old == nil || string(old) == string(id) {
 		return frame
 	}
-	return Replace(frame, old, id)
+	return rawjson.Replace(frame, old, id)
 }
 
 // The error codes that JSON-RPC defines. MCP reserves -32000 to -32099, so the
@@ -145,7 +147,7 @@ const (
 
 // RequestMessage builds a request, or a notification if id is nil.
 func RequestMessage(id []byte, method string, params []byte) []byte {
-	return Object([]Member{{"jsonrpc", []byte(`"2.0"`)}, {"id", id}, {"method", Quote(method)}, {"params", params}})
+	return rawjson.Object([]rawjson.Member{{Key: "jsonrpc", Value: []byte(`"2.0"`)}, {Key: "id", Value: id}, {Key: "method", Value: rawjson.Quote(method)}, {Key: "params", Value: params}})
 }
 
 // ResultMessage builds the message that answers id with a raw result.
@@ -155,7 +157,7 @@ func ResultMessage(id, result []byte) []byte { return response(id, "result", res
 // JSON, or nil.
 func ErrorMessage(id []byte, code int, text string, data []byte) []byte {
 	object := strconv.AppendInt([]byte(`{"code":`), int64(code), 10)
-	object = append(append(object, `,"message":`...), Quote(text)...)
+	object = append(append(object, `,"message":`...), rawjson.Quote(text)...)
 	if data != nil {
 		object = append(append(object, `,"data":`...), data...)
 	}

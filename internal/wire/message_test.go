@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func TestParseReadsAsServersDo(t *testing.T) {
@@ -41,10 +43,10 @@ func TestWithIDChangesNothingElse(t *testing.T) {
 
 func TestDeepNestingIsNotJSONAndNoCrash(t *testing.T) {
 	deep := []byte(strings.Repeat("[", 10_000_000))
-	if Valid(deep) || Batch(deep) != nil || Parse(deep).IsRequest() {
+	if rawjson.Valid(deep) || Batch(deep) != nil || Parse(deep).IsRequest() {
 		t.Error("took ten million brackets for a message")
 	}
-	if !Valid([]byte(`["` + strings.Repeat("[", 2*MaxDepth) + `"]`)) {
+	if !rawjson.Valid([]byte(`["` + strings.Repeat("[", 2*rawjson.MaxDepth) + `"]`)) {
 		t.Error("counted brackets inside a string")
 	}
 }
@@ -63,11 +65,11 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(`[{"id":"1","error":{"code":1}},2]`))
 	f.Fuzz(func(t *testing.T, frame []byte) {
 		for _, message := range Messages(frame) {
-			if m, valid := ParseValid(message); valid != Valid(Trim(message)) || valid && !reflect.DeepEqual(m, Parse(message)) {
+			if m, valid := ParseValid(message); valid != rawjson.Valid(Trim(message)) || valid && !reflect.DeepEqual(m, Parse(message)) {
 				t.Errorf("ParseValid(%q) = %+v, %v", message, m, valid)
 			}
 			renamed := WithID(message, []byte(`"other"`))
-			if Valid(message) && Parse(message).ID != nil && (!Valid(renamed) || string(Parse(renamed).ID) != `"other"`) {
+			if rawjson.Valid(message) && Parse(message).ID != nil && (!rawjson.Valid(renamed) || string(Parse(renamed).ID) != `"other"`) {
 				t.Errorf("%q became %q", message, renamed)
 			}
 		}

@@ -1,6 +1,10 @@
 package wire
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/toolfault/toolfault/internal/rawjson"
+)
 
 // A TooLargeError stands for a message that was read past and not kept. The
 // reader that returned it can go on to the next message.
@@ -39,7 +43,7 @@ type outliner struct {
 func (o *outliner) Write(p []byte) (int, error) {
 	for i := 0; i < len(p); i++ {
 		if o.inString && !o.escaped && (o.hiddenBelow != 0 || len(o.out)-o.stringStart > outlineString) {
-			if i = PlainEnd(View(p), i); i == len(p) {
+			if i = rawjson.PlainEnd(rawjson.View(p), i); i == len(p) {
 				break
 			}
 		}

@@ -1,6 +1,10 @@
 package wire
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/rawjson"
+)
 
 // The two revisions between which MCP lost its handshake and its sessions.
 const (
@@ -22,14 +26,16 @@ const (
 func IsStateless(revision string) bool { return revision >= FirstStateless }
 
 // Revision returns the revision that a stateless request names, or "".
-func (m Message) Revision() string { return Text(Field(m.Params, "_meta", MetaRevision)) }
+func (m Message) Revision() string {
+	return rawjson.Text(rawjson.Field(m.Params, "_meta", MetaRevision))
+}
 
 // StatelessMembers returns what the stateless revisions demand of a method's
 // result, for one that is complete and not to be cached.
-func StatelessMembers(method string) []Member {
-	members := []Member{{"resultType", []byte(`"complete"`)}}
+func StatelessMembers(method string) []rawjson.Member {
+	members := []rawjson.Member{{Key: "resultType", Value: []byte(`"complete"`)}}
 	if method == "resources/read" || method == "server/discover" || strings.HasSuffix(method, "/list") {
-		members = append(members, Member{"ttlMs", []byte("0")}, Member{"cacheScope", []byte(`"private"`)})
+		members = append(members, rawjson.Member{Key: "ttlMs", Value: []byte("0")}, rawjson.Member{Key: "cacheScope", Value: []byte(`"private"`)})
 	}
 	return members
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A content writes the text of a tool's result. Redaction's cost depends on it.
@@ -48,7 +48,7 @@ func (c content) resultFile(b *testing.B, size int) string {
 	dice := rand.New(rand.NewPCG(1, 2))
 	var text []byte
 	for len(text) < size {
-		quoted := wire.Quote(c.piece(dice))
+		quoted := rawjson.Quote(c.piece(dice))
 		text = append(text, quoted[1:len(quoted)-1]...)
 	}
 	if c.name == rows.name {

@@ -1,6 +1,7 @@
-package wire
+package rawjson
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func FuzzWalk(f *testing.F) {
 				descend(cmp.Or(key, name), member)
 			})
 		}
-		if descend("", Trim(data)); !slices.Equal(got, want) {
+		if descend("", bytes.Trim(data, " \t\r\n")); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", data, got, want)
 		}
 	})

@@ -1,4 +1,4 @@
-package wire
+package rawjson
 
 // A Member is a key and its raw JSON value.
 type Member struct {

@@ -1,8 +1,6 @@
-package wire
+package rawjson
 
-import (
-	"cmp"
-)
+import "cmp"
 
 // Walk reads a JSON text in one pass, however deep it is. It calls scalar for
 // each string, number and literal, with the nearest key above it that isn't

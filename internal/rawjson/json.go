@@ -1,6 +1,6 @@
-// Package wire reads and writes MCP's framing and envelopes in place, so that
-// bytes which nobody chose to change stay as they came.
-package wire
+// Package rawjson reads and edits JSON in place, so that bytes which nobody chose
+// to change stay as they came.
+package rawjson
 
 import (
 	"bytes"
@@ -26,14 +26,6 @@ func Quote(s string) []byte {
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
-var byteOrderMark = []byte("\xef\xbb\xbf")
-
-// Trim returns the part of a frame that holds its JSON: no byte order mark,
-// no line end, no padding.
-func Trim(frame []byte) []byte {
-	return bytes.Trim(bytes.TrimPrefix(frame, byteOrderMark), " \t\r\n")
-}
-
 // Text returns the content of a raw JSON string, or "" for any other value.
 // It is a copy, so keeping it doesn't keep a large message alive.
 func Text(raw []byte) string {
@@ -49,20 +41,4 @@ func Replace(whole, part, value []byte) []byte {
 	start := cap(whole) - cap(part)
 	out := make([]byte, 0, len(whole)-len(part)+len(value))
 	return append(append(append(out, whole[:start]...), value...), whole[start+len(part):]...)
-}
-
-// OneLine returns a message with no line break inside it. Outside strings they
-// are mere white space, and inside strings JSON has none.
-func OneLine(message []byte) []byte {
-	message = Trim(message)
-	if bytes.IndexByte(message, '\n') < 0 && bytes.IndexByte(message, '\r') < 0 {
-		return message
-	}
-	flat := bytes.Clone(message)
-	for i, c := range flat {
-		if c == '\n' || c == '\r' {
-			flat[i] = ' '
-		}
-	}
-	return flat
 }

@@ -1,10 +1,8 @@
-package wire
+package rawjson
 
 import (
 	"math/bits"
 	"strings"
-
-	"github.com/toolfault/toolfault/internal/eight"
 )
 
 // StringEnd returns the index of the quote that closes the JSON string whose
@@ -35,9 +33,9 @@ func StringEnd(text string, i int) int {
 func PlainEnd(text string, i int) int {
 	for ; i+8 <= len(text); i += 8 {
 		// A subtraction borrows from the bytes above a hit, but the first hit is exact.
-		word := eight.Bytes(text[i : i+8])
-		hits := (word - ' '*eight.Each) | (word ^ '"'*eight.Each - eight.Each) | (word ^ '\\'*eight.Each - eight.Each)
-		if hits = hits &^ word & eight.HighBits; hits != 0 {
+		word := Word(text[i : i+8])
+		hits := (word - ' '*EveryByte) | (word ^ '"'*EveryByte - EveryByte) | (word ^ '\\'*EveryByte - EveryByte)
+		if hits = hits &^ word & HighBits; hits != 0 {
 			return i + bits.TrailingZeros64(hits)/8
 		}
 	}
@@ -54,10 +52,10 @@ func skipEscapedQuotes(text string, i int) int {
 	}
 	var afterBackslash uint64
 	for ; i+8 <= len(text); i += 8 {
-		word := eight.Bytes(text[i : i+8])
-		backslashes := eight.Zeros(word ^ '\\'*eight.Each)
+		word := Word(text[i : i+8])
+		backslashes := ZeroBytes(word ^ '\\'*EveryByte)
 		escaped := backslashes<<8 | afterBackslash
-		if stops := eight.Zeros(word^'"'*eight.Each) ^ escaped | eight.Zeros(word&(0xe0*eight.Each)); stops != 0 {
+		if stops := ZeroBytes(word^'"'*EveryByte) ^ escaped | ZeroBytes(word&(0xe0*EveryByte)); stops != 0 {
 			at := bits.TrailingZeros64(stops)
 			return i + at/8 - int(escaped>>at&1)
 		}

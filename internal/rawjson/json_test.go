@@ -1,4 +1,4 @@
-package wire
+package rawjson
 
 import (
 	"bytes"
@@ -12,7 +12,7 @@ import (
 // agreeWithEncodingJSON checks Valid, Members and StringEnd against the standard library.
 func agreeWithEncodingJSON(t *testing.T, doc []byte) {
 	var keys, values []string
-	Members(Trim(doc), func(key string, value []byte) { keys, values = append(keys, key), append(values, string(value)) })
+	Members(bytes.Trim(doc, " \t\r\n"), func(key string, value []byte) { keys, values = append(keys, key), append(values, string(value)) })
 	if bytes.Count(doc, []byte("["))+bytes.Count(doc, []byte("{")) > MaxDepth {
 		return
 	}

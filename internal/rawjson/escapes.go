@@ -1,4 +1,4 @@
-package wire
+package rawjson
 
 import (
 	"encoding/binary"
@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"github.com/toolfault/toolfault/internal/eight"
 )
 
 // Unescape decodes the content of a JSON string into a buffer, whose own content is lost.
@@ -19,9 +17,9 @@ func Unescape(buffer []byte, raw string) []byte {
 	for i := 0; i < len(raw); {
 		if i+8 <= len(raw) {
 			// Between the escapes of JSON in a string there is too little for a search to pay.
-			word := eight.Bytes(raw[i : i+8])
+			word := Word(raw[i : i+8])
 			binary.LittleEndian.PutUint64(out[n:], word)
-			plain := bits.TrailingZeros64(eight.Zeros(word^'\\'*eight.Each)) / 8
+			plain := bits.TrailingZeros64(ZeroBytes(word^'\\'*EveryByte)) / 8
 			if plain == 8 {
 				if plain = strings.IndexByte(raw[i:], '\\'); plain < 0 {
 					plain = len(raw) - i

@@ -1,4 +1,4 @@
-package wire
+package rawjson
 
 import "strings"
 
@@ -9,6 +9,12 @@ const MaxDepth = 1000
 // Valid reports whether b is one JSON value within MaxDepth. The validators of
 // gjson and encoding/json take several times as long, and gjson's has no limit.
 func Valid(b []byte) bool { return validate(b, nil) }
+
+// ValidMembers is Valid and Members of an object in one pass. It may call visit
+// before it finds that the object is not valid.
+func ValidMembers(b []byte, visit func(key string, value []byte)) bool {
+	return validate(b, func(keyStart, keyEnd, start, end int) { visit(keyText(b[keyStart:keyEnd]), b[start:end]) })
+}
 
 // A memberVisitor is told the bounds of a member's quoted key, and of its value.
 type memberVisitor func(keyStart, keyEnd, start, end int)
