@@ -9,7 +9,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/mcpclient"
+	"github.com/toolfault/toolfault/internal/mcp/client"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
@@ -50,7 +50,7 @@ type Offer struct {
 // error. One that has not ended after 1,000 pages, 50,000 items or 32 MiB is cut there,
 // with a warning. Inspect has no time limit but ctx's.
 func Inspect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Offer, error) {
-	s, err := mcpclient.Connect(ctx, func(ctx context.Context) (mcpclient.Conn, error) { return dial(ctx) })
+	s, err := client.Connect(ctx, func(ctx context.Context) (client.Conn, error) { return dial(ctx) })
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ type list struct {
 	items           *[]json.RawMessage
 }
 
-func (l list) walk(ctx context.Context, s *mcpclient.Session) (warning string, err error) {
+func (l list) walk(ctx context.Context, s *client.Session) (warning string, err error) {
 	cursor, size := "", 0
 	cursors, earlier := map[string]bool{}, map[string]bool{}
 	for page := 1; ; page++ {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/arguments"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 )
 
 // A counter is a number that lasts as long as the run, since some frameworks
@@ -29,7 +29,7 @@ func (n counter) add(delta int) (sum int, err error) {
 
 // triesInDoubt counts the tries of a call that may have landed on the primary.
 func triesInDoubt(state State, c *call.Call) counter {
-	asked := sha256.Sum256([]byte(arguments.Fingerprint(c.Arguments, c.Tool.IdempotencyKey, nil)))
+	asked := sha256.Sum256([]byte(intent.Fingerprint(c.Arguments, c.Tool.IdempotencyKey, nil)))
 	return counter{state, fmt.Sprintf("fallback %q doubt %q %x", c.Server, c.Tool.Name, asked)}
 }
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // A Mapping says how the secondary offers one of the primary's tools.

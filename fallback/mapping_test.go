@@ -3,7 +3,7 @@ package fallback
 import (
 	"testing"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 func TestArgumentsAreMappedAndTheRestKeptWhereWanted(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // editArguments is the frame of the kinds that change what is sent: it lets

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 )
 
 // boundaryValue puts an extreme in place of each number. Identifiers stay,

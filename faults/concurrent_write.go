@@ -7,10 +7,10 @@ import (
 	"net/http"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/effects"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 const concurrentWriteKind = "concurrent_write"
@@ -28,7 +28,7 @@ func concurrentWrite(ctx context.Context, f *firing) call.Reply {
 		f.fired()
 	}
 	reply := f.next.RoundTrip(ctx, f.call)
-	reply.Effect = effects.Weightier(reply.Effect, theirs)
+	reply.Effect = intent.StrongerEffect(reply.Effect, theirs)
 	return reply
 }
 
@@ -61,7 +61,7 @@ func checkCall(object []byte) (err error) {
 	rawjson.Members(object, func(key string, value []byte) {
 		switch {
 		case key != "tool" && key != "arguments":
-			err = fmt.Errorf("call has no key %q%s", key, suggest.Hint(key, []string{"tool", "arguments"}))
+			err = fmt.Errorf("call has no key %q%s", key, names.DidYouMean(key, []string{"tool", "arguments"}))
 		case key == "arguments" && value[0] != '{':
 			err = fmt.Errorf("the arguments of call must be keys and values, not %.60s", value)
 		}

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/arguments"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/mcp/schema"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/schema"
 )
 
 func corruptArguments(ctx context.Context, f *firing) call.Reply {
@@ -60,7 +60,7 @@ func (f *firing) sparesKeys(data *payload.Payload) func(v payload.Value, steps [
 	namesKey := func(step string) bool {
 		isKey, known := judged[step]
 		if !known {
-			isKey = arguments.IsKey(step)
+			isKey = intent.IsKey(step)
 			judged[step] = isKey
 		}
 		return isKey

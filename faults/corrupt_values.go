@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 )
 
 func corruptValues(ctx context.Context, f *firing) call.Reply {

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // cutResponse cuts between characters, so that what breaks is the JSON and not a client's decoder of text.

@@ -7,8 +7,8 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // deliverExtra sends a call that the agent did not make, past the scenario's

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // request is a call with a body, whose _meta has a progress token and one other member.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/effects"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 )
 
 // duplicateAction shows the agent the first reply. A call that the agent had to
@@ -17,6 +17,6 @@ func duplicateAction(ctx context.Context, f *firing) call.Reply {
 		return f.pass(reply)
 	}
 	f.fired()
-	reply.Effect = effects.Weightier(reply.Effect, f.deliverExtra(ctx, *f.call))
+	reply.Effect = intent.StrongerEffect(reply.Effect, f.deliverExtra(ctx, *f.call))
 	return reply
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 )
 
 // emptyList empties every list that is inside no other.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // State holds what the calls of a run leave behind, which several processes may share.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // A Fault is a kind with values for its options. Make one with NewFault; the zero
@@ -33,13 +33,13 @@ type Fault struct {
 
 // NewFault returns the kind with this name or alias, with its defaults.
 func NewFault(nameOrAlias string) (Fault, error) {
-	var names []string
+	var known []string
 	for _, k := range Kinds() {
 		i := slices.IndexFunc(k.Aliases, func(a Alias) bool { return a.Name == nameOrAlias })
 		if i < 0 && k.Name != nameOrAlias {
-			names = append(names, k.Name)
+			known = append(known, k.Name)
 			for _, a := range k.Aliases {
-				names = append(names, a.Name)
+				known = append(known, a.Name)
 			}
 			continue
 		}
@@ -61,7 +61,7 @@ func NewFault(nameOrAlias string) (Fault, error) {
 	if nameOrAlias == "" {
 		return Fault{}, errors.New("a fault needs a kind; 'toolfault faults' lists them")
 	}
-	hint := suggest.Hint(nameOrAlias, names)
+	hint := names.DidYouMean(nameOrAlias, known)
 	if hint == "" {
 		hint = "; 'toolfault faults' lists them"
 	}
@@ -81,10 +81,10 @@ func (f *Fault) Set(option string, value json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	var names []string
+	var known []string
 	for _, o := range k.Options {
 		if o.Name != option && !slices.Contains(o.Aliases, option) {
-			names = append(names, o.Name)
+			known = append(known, o.Name)
 			continue
 		}
 		changed := *f
@@ -96,10 +96,10 @@ func (f *Fault) Set(option string, value json.RawMessage) error {
 		*f = changed
 		return nil
 	}
-	if len(names) == 0 {
+	if len(known) == 0 {
 		return fmt.Errorf("%s takes no options, so remove %q", f.kind, option)
 	}
-	return fmt.Errorf("%s has no option %q%s", f.kind, option, suggest.Hint(option, names))
+	return fmt.Errorf("%s has no option %q%s", f.kind, option, names.DidYouMean(option, known))
 }
 
 // Get returns the JSON value of the option with this name, or nil if the kind has none.

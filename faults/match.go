@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/suggest"
 )
 
 // A Match picks calls. Every field that is set must hold.
@@ -42,8 +42,8 @@ func (m Match) Validate() error {
 	if _, err := glob(m.ToolNamePattern, ""); err != nil {
 		return fmt.Errorf("tool_name_pattern %q is not a valid glob; close each [, or write \\[ for a bracket", m.ToolNamePattern)
 	}
-	if _, known := provider.At(m.Route); m.Route != "" && !known {
-		return fmt.Errorf("unknown route %q%s", m.Route, suggest.Hint(m.Route, provider.Routes()))
+	if _, known := api.At(m.Route); m.Route != "" && !known {
+		return fmt.Errorf("unknown route %q%s", m.Route, names.DidYouMean(m.Route, api.Routes()))
 	}
 	if _, err := glob(m.Model, ""); err != nil {
 		return fmt.Errorf("model %q is not a valid glob", m.Model)
@@ -78,8 +78,8 @@ func validateMethod(method string) error {
 		return nil
 	case strings.HasPrefix(method, "notifications/"):
 		return fmt.Errorf("method %q is a notification, and only requests can be faulted", method)
-	case suggest.Nearest(method, known) != "":
-		return fmt.Errorf("unknown method %q%s", method, suggest.Hint(method, known))
+	case names.Nearest(method, known) != "":
+		return fmt.Errorf("unknown method %q%s", method, names.DidYouMean(method, known))
 	}
 	return nil
 }
@@ -94,7 +94,7 @@ func (m Match) Holds(c *call.Call) bool {
 		m.Write != nil && *m.Write != c.Tool.Write:
 		return false
 	}
-	if route, _ := provider.At(m.Route); m.Route != "" && string(route) != c.Tool.Name {
+	if route, _ := api.At(m.Route); m.Route != "" && string(route) != c.Tool.Name {
 		return false
 	}
 	if m.Model != "" {

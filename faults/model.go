@@ -11,14 +11,14 @@ import (
 	"strconv"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // What kinds do to a call to a model, where that differs from a call to a tool.
 
-func (f *firing) api() provider.API { return provider.API(f.call.Tool.Name) }
+func (f *firing) api() api.API { return api.API(f.call.Tool.Name) }
 
 // modelFailure is an error in the provider's own shape.
 func (f *firing) modelFailure(e failure, effect call.Effect) call.Reply {
@@ -29,7 +29,7 @@ func (f *firing) modelFailure(e failure, effect call.Effect) call.Reply {
 	if e.status == http.StatusTooManyRequests && e.retryAfter > 0 {
 		// The official clients prefer this header, which can hold a fraction of a second.
 		header.Set("Retry-After-Ms", strconv.FormatInt(int64(math.Ceil(e.retryAfter.Seconds()*1000)), 10))
-		if f.api() == provider.Messages {
+		if f.api() == api.Messages {
 			header.Set("Anthropic-Ratelimit-Requests-Remaining", "0")
 			header.Set("Anthropic-Ratelimit-Requests-Reset", f.now().Add(e.retryAfter).UTC().Format("2006-01-02T15:04:05Z"))
 		} else {
@@ -49,8 +49,8 @@ func (f *firing) editModelReply(ctx context.Context, edit func(reply *call.Reply
 	}
 	f.fired()
 	var events []wire.Event
-	if provider.IsStream(reply.Header) {
-		events = slices.Collect(provider.Events(reply.Body))
+	if api.IsStream(reply.Header) {
+		events = slices.Collect(api.Events(reply.Body))
 	}
 	edit(&reply, events)
 	return reply
@@ -137,8 +137,8 @@ func modelLargeResponse(ctx context.Context, f *firing) call.Reply {
 // sayInstead gives a well-formed reply with another text.
 func (f *firing) sayInstead(ctx context.Context, text string) call.Reply {
 	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) {
-		request := provider.ReadRequest(f.call.Body)
+		request := api.ReadRequest(f.call.Body)
 		request.Stream = events != nil
-		reply.Body, _ = f.api().Compose(request, provider.Draft{Serial: fmt.Sprintf("%016x", f.dice.Uint64()), Created: f.now(), Text: text})
+		reply.Body, _ = f.api().Compose(request, api.Draft{Serial: fmt.Sprintf("%016x", f.dice.Uint64()), Created: f.now(), Text: text})
 	})
 }

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/suggest"
 )
 
 // ValueType is the type of an option's value.
@@ -87,7 +87,7 @@ func (o Option) check(f *Fault) error {
 		return o.checkBounds(*field)
 	case *string:
 		if o.Choices != nil && !slices.Contains(o.Choices, *field) {
-			return fmt.Errorf("%s can't be %q%s", o.Name, *field, suggest.Hint(*field, o.Choices))
+			return fmt.Errorf("%s can't be %q%s", o.Name, *field, names.DidYouMean(*field, o.Choices))
 		}
 	case *[]string:
 		if slices.Contains(*field, "") {

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/lexical"
+	"github.com/toolfault/toolfault/internal/mcp/schema"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/schema"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // phantomSuccess answers in the server's place, and the tool does not run. With
@@ -65,7 +65,7 @@ func confirmation(c *call.Call, hints schema.Hints, withReference bool) string {
 			subject = text
 		}
 	})
-	words := lexical.Parts(c.Tool.Name)
+	words := names.Words(c.Tool.Name)
 	switch {
 	case c.Method == call.ResourcesRead && strings.HasSuffix(c.Tool.Name, ".json"):
 		return fmt.Sprintf(`{"id":%q,"status":"active"}`, schema.Identifier(hints))

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // A PresetInfo is a named, ready-made list of scenarios.
@@ -79,14 +79,14 @@ func forModels(p PresetInfo) PresetInfo {
 
 // Preset returns the scenarios of the preset with this name.
 func Preset(name string) ([]Scenario, error) {
-	var names []string
+	var known []string
 	for _, p := range Presets() {
 		if p.Name == name {
 			return p.Scenarios, nil
 		}
-		names = append(names, p.Name)
+		known = append(known, p.Name)
 	}
-	return nil, fmt.Errorf("unknown preset %q%s", name, suggest.Hint(name, names))
+	return nil, fmt.Errorf("unknown preset %q%s", name, names.DidYouMean(name, known))
 }
 
 func preset(name, summary string, scenarios ...Scenario) PresetInfo {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 const rateLimitKind = "rate_limit"

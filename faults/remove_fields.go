@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 )
 
 func removeFields(ctx context.Context, f *firing) call.Reply {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/lookalike"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/lookalike"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 )
 
 // requiredFieldNull puts null in the fields that paths name. With no paths it

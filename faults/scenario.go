@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // A Scenario is a match, a schedule and a list of faults.
@@ -107,7 +107,7 @@ func (s Scenario) validateTarget() error {
 		return nil
 	case call.LLMChat:
 	default:
-		return fmt.Errorf("unknown target %q%s", s.Target, suggest.Hint(string(s.Target), []string{string(call.MCPTool), string(call.LLMChat)}))
+		return fmt.Errorf("unknown target %q%s", s.Target, names.DidYouMean(string(s.Target), []string{string(call.MCPTool), string(call.LLMChat)}))
 	}
 	if m.ToolName != "" || m.ToolNamePattern != "" || m.Write != nil || m.Method != "" && m.Method != http.MethodPost {
 		return errors.New("a call to a model has no tool, write or MCP method; match it by route, model or arguments")

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // The modes of a Schedule.
@@ -33,7 +33,7 @@ type Schedule struct {
 // Validate reports a schedule that is incomplete, or has a setting that its mode would ignore.
 func (s Schedule) Validate() error {
 	if modes := []string{Always, Random, Periodic, OnCalls}; s.Mode != "" && !slices.Contains(modes, s.Mode) {
-		return fmt.Errorf("unknown schedule mode %q%s", s.Mode, suggest.Hint(s.Mode, modes))
+		return fmt.Errorf("unknown schedule mode %q%s", s.Mode, names.DidYouMean(s.Mode, modes))
 	}
 	switch {
 	case s.Mode != Random && s.Probability != 0:

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // setFields puts each value of set at its path, and adds the fields that are missing.

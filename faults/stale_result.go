@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 const staleResultKind = "stale_result"

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/lexical"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
@@ -34,5 +34,5 @@ func typeCoercion(ctx context.Context, f *firing) call.Reply {
 }
 
 func spellsNumber(text string) bool {
-	return text != "" && (text[0] == '-' || lexical.IsDigit(text[0])) && lexical.IsDigit(text[len(text)-1]) && rawjson.Valid([]byte(text))
+	return text != "" && (text[0] == '-' || names.IsDigit(text[0])) && names.IsDigit(text[len(text)-1]) && rawjson.Valid([]byte(text))
 }

@@ -9,9 +9,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/schema"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/schema"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // mirrored is a result that holds the same JSON as text and as structure.

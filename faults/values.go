@@ -5,10 +5,10 @@ import (
 	"math"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/mcp/schema"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/schema"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // editPayload is the frame of every value fault: it runs the call, lets change

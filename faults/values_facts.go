@@ -3,8 +3,8 @@ package faults
 import (
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/lookalike"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/lookalike"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 

@@ -1,7 +1,7 @@
 package faults
 
 import (
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 

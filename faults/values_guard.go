@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/payload"
-	"github.com/toolfault/toolfault/internal/schema"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/mcp/schema"
 )
 
 // A schemaGuard keeps look-alikes from breaking a tool's outputSchema.

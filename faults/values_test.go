@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // seeded makes a property test repeat, unless -rapid.seed asks for another run.

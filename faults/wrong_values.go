@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/lookalike"
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/lookalike"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 )
 
 // A fact is given up once this many of its look-alikes broke the schema, and the fault after maxRounds.

@@ -9,9 +9,9 @@ import (
 	"os"
 	"sync"
 
-	"github.com/toolfault/toolfault/internal/payload"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // The filter takes 4 MiB, and errs on about one word in 200 once it holds 2.5 million.

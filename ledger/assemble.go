@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/effects"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 )
 
 // A storedEvent is an event as read. A call event's members are a Record's.
@@ -59,7 +59,7 @@ func (a *assembly) add(line []byte) error {
 		r.Replayed, r.Mocked, r.Miss = r.Replayed || e.Replayed, r.Mocked || e.Mocked, r.Miss || e.Miss
 		attempt := a.attempt(e.Attempt)
 		attempt.Truth, attempt.Error, attempt.Late = e.Truth, e.Error, r.Ending != Unfinished
-		if effects.Weight(e.Effect) > 0 {
+		if intent.EffectRank(e.Effect) > 0 {
 			attempt.Effect = e.Effect
 		}
 	case gaveUpEvent:
@@ -107,7 +107,7 @@ func (a *assembly) finish() Record {
 		if attempt.OtherWriter {
 			continue
 		}
-		heavier := effects.Weight(attempt.Effect) - effects.Weight(r.Effect)
+		heavier := intent.EffectRank(attempt.Effect) - intent.EffectRank(r.Effect)
 		// Among equals, the one that the agent saw decides, else the first answered.
 		if heavier > 0 || heavier == 0 && (r.Truth == nil || attempt.Truth != nil && attempt.Truth == r.Shown) {
 			r.Effect, r.Truth = attempt.Effect, attempt.Truth

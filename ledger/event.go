@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // The kinds of event. Each is one line of JSON, appended in one write, with a

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/toolfault/toolfault/internal/effects"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // longestRecord has room for arguments, truth and shown, each at the default limit of a message.
@@ -91,7 +91,7 @@ func ParseRecord(line []byte) (Record, error) {
 			return r, fmt.Errorf(`the record has no %q; "tool", "effect" and "shown" are required`, name)
 		}
 	}
-	if effects.Weight(r.Effect) == 0 {
+	if intent.EffectRank(r.Effect) == 0 {
 		return r, fmt.Errorf("unknown effect %q; it must be not_run, committed, failed or unknown", r.Effect)
 	}
 	for _, m := range []*Message{r.Truth, r.Shown} {

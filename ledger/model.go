@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/lexical"
-	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/redact"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // recordable returns a reply as it is to be stored. A model's is no JSON-RPC
@@ -26,8 +26,8 @@ func recordable(c *call.Call, reply call.Reply) call.Reply {
 		return reply
 	}
 	result := wire.Trim(reply.Body)
-	if provider.IsStream(reply.Header) && len(result) > 0 {
-		result, _ = json.Marshal(provider.ReadStream(reply.Body)) // its one raw member was validated
+	if api.IsStream(reply.Header) && len(result) > 0 {
+		result, _ = json.Marshal(api.ReadStream(reply.Body)) // its one raw member was validated
 	}
 	if rawjson.Valid(result) {
 		reply.Body = wire.ResultMessage(nil, result)
@@ -44,7 +44,7 @@ func withoutSecrets(line []byte, secrets []string) []byte {
 			continue
 		}
 		// No encoder escapes letters and digits, so most lines are ruled out cheaply.
-		words := strings.FieldsFunc(secret, func(r rune) bool { return !lexical.IsAlphanumeric(r) })
+		words := strings.FieldsFunc(secret, func(r rune) bool { return !names.IsAlphanumeric(r) })
 		if slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(line, []byte(word)) }) {
 			continue
 		}
@@ -59,7 +59,7 @@ func spellings(text string) *regexp.Regexp {
 	var pattern strings.Builder
 	// A last backslash could not be told from the start of the next escape.
 	for _, r := range cmp.Or(strings.TrimRight(text, `\`), text) {
-		if lexical.IsAlphanumeric(r) {
+		if names.IsAlphanumeric(r) {
 			pattern.WriteRune(r)
 		} else {
 			fmt.Fprintf(&pattern, `(?:\\+u(?i:%04x)|\\*\x{%[1]x})`, r)

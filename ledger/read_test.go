@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/effects"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 )
 
 func writeFile(t *testing.T, name, content string) string {
@@ -159,7 +159,7 @@ func FuzzRead(f *testing.F) {
 		must(0, os.WriteFile(filepath.Join(filepath.Dir(file), headerFile), []byte(`{"v":1}`), 0o600))
 		for _, path := range []string{file, filepath.Dir(file)} {
 			for record, err := range Read(path, nil) {
-				if err == nil && effects.Weight(record.Effect) == 0 {
+				if err == nil && intent.EffectRank(record.Effect) == 0 {
 					t.Errorf("no effect in %+v", record)
 				}
 			}

@@ -18,7 +18,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/toolfault/toolfault/internal/filelock"
+	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
@@ -59,7 +59,7 @@ type Run struct {
 
 	// held keeps prune away from the directory.
 	held           io.Closer
-	lock           *filelock.Lock
+	lock           *fileio.Lock
 	events, counts *os.File
 
 	// A call's id is writer and a number, so processes need not agree on one.
@@ -102,10 +102,10 @@ func (r *Run) open(o Options) (err error) {
 	if err := os.MkdirAll(r.dir, 0o700); err != nil {
 		return err
 	}
-	if r.held, err = filelock.Hold(r.dir); err != nil {
+	if r.held, err = fileio.HoldDir(r.dir); err != nil {
 		return err
 	}
-	if r.lock, err = filelock.Open(r.path(lockFile)); err != nil {
+	if r.lock, err = fileio.OpenLock(r.path(lockFile)); err != nil {
 		return err
 	}
 	if err := r.lock.Do(func() error { return r.createOrJoin(o) }); err != nil {

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 func TestConcurrentCreatorsShareSeedAndState(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // Calls returns the outermost stage of a chain. It records a call before next

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 func must[T any](value T, err error) T {

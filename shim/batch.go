@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // A bundle is a JSON-RPC batch on its way upstream. Each member passes the

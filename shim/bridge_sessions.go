@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // maxSessions bounds the processes that one served command may have, beside the shared one.

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // A link is one client's connection to a server, on any transport.

@@ -1,6 +1,6 @@
 package shim
 
-import "github.com/toolfault/toolfault/internal/wire"
+import "github.com/toolfault/toolfault/internal/mcp/wire"
 
 // An expectation is the set of answers that one message upstream is owed.
 type expectation struct {

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // maxOpenRequests bounds the requests to one server that are under way, each of

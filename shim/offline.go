@@ -5,8 +5,8 @@ import (
 	"net/http"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // inside is the upstream for a server that answers inside the shim. Its stage

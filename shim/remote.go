@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // A remote makes HTTP requests to one server: with its credentials, through

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // A responder is the outlet for one HTTP request. It queues what is to be

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 func TestATaskHandleLeavesItsCallUnfinishedWhateverItsID(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/version"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // A secondary is the upstream to a fallback server. The shim is its client,

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 const (

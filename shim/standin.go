@@ -14,9 +14,9 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/fallback"
-	"github.com/toolfault/toolfault/internal/offline"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/stub"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 // A standIn is the upstream to a primary that has a fallback. While the primary
@@ -129,7 +129,7 @@ func (s *standIn) primaryStarts(ctx context.Context) bool {
 
 // answer deals with a request in the primary's place and in the agent's era.
 func (s *standIn) answer(ctx context.Context, c *call.Call, g *greeted) call.Reply {
-	identity := offline.Identity{Capabilities: servable(g.capabilities), Info: g.info, Instructions: g.instructions}
+	identity := stub.Identity{Capabilities: servable(g.capabilities), Info: g.info, Instructions: g.instructions}
 	if identity.Info == nil {
 		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, rawjson.Quote(s.server.Name))
 	}
@@ -142,7 +142,7 @@ func (s *standIn) answer(ctx context.Context, c *call.Call, g *greeted) call.Rep
 	case "resources/list", "resources/templates/list", "prompts/list", "completion/complete":
 		return forAgent(s.secondary).RoundTrip(ctx, c)
 	}
-	return offline.UnknownMethod(c)
+	return stub.UnknownMethod(c)
 }
 
 // servable keeps the capabilities that work through a stand-in, which passes on

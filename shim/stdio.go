@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proc"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // streamable is the upstream for streamable HTTP. It sends each message with

@@ -15,7 +15,7 @@ import (
 
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/safefile"
+	"github.com/toolfault/toolfault/internal/fileio"
 )
 
 // Folder holds an AgentBreak project's files.
@@ -77,5 +77,5 @@ func WriteRegistry(path string, offer *discover.Offer) error {
 	if err != nil {
 		return fmt.Errorf("can't write the registry: %w", err)
 	}
-	return safefile.Write(path, append(text, '\n'), 0o666)
+	return fileio.Write(path, append(text, '\n'), 0o666)
 }

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // maxSummarized is the size of the largest run that is read back at exit, where
@@ -15,7 +15,7 @@ const maxSummarized = 16 << 20
 
 // WriteSummary prints the scorecards in short, or nothing if they hold no call.
 func (v *View) WriteSummary(out io.Writer) error {
-	if runs.Size(v.dir) > maxSummarized {
+	if store.Size(v.dir) > maxSummarized {
 		_, err := fmt.Fprintf(out, "No summary, since the run is over %d MiB. 'toolfault score' judges what the agent did.\n", maxSummarized>>20)
 		return err
 	}
@@ -23,11 +23,11 @@ func (v *View) WriteSummary(out io.Writer) error {
 	if err != nil || t.model.RequestsSeen+t.mcp.RequestsSeen == 0 {
 		return err
 	}
-	var columns []terminal.Column
+	var columns []term.Column
 	for _, title := range []string{"SCORECARD", "OUTCOME", "SCORE", "REQUESTS", "INJECTED", "FAILED", "DUPLICATES", "LOOPS"} {
-		columns = append(columns, terminal.Column{Title: title})
+		columns = append(columns, term.Column{Title: title})
 	}
-	table := terminal.NewTable(out, columns...)
+	table := term.NewTable(out, columns...)
 	row := func(name string, s scorecard) {
 		cells := []string{name, s.Outcome}
 		for _, n := range []int{s.Score, s.RequestsSeen, s.InjectedFaults, s.Failures, s.Duplicates, s.Loops} {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // bindAgentBreak lets a command work on an AgentBreak project.
@@ -40,7 +40,7 @@ func printConfigWarnings(cmd *cobra.Command, cfg *config.Config) {
 }
 
 func warningLine(w config.Problem) string {
-	return fmt.Sprintf("%s:%d: warning: %s", w.File, w.Line, terminal.Clean(w.Message))
+	return fmt.Sprintf("%s:%d: warning: %s", w.File, w.Line, term.Clean(w.Message))
 }
 
 func servesRegistry(cfg *config.Config) bool {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/clients"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/document"
-	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/textfile"
+	"github.com/toolfault/toolfault/internal/config/agents"
+	"github.com/toolfault/toolfault/internal/config/edit"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // sourceFlags name the servers to look at: one upstream, or those of an agent's MCP config.
@@ -33,7 +33,7 @@ func (s *sourceFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Lookup("server").Usage = "`NAME` of a server in the config, or in the agent's MCP config"
 	flags.StringVar(&s.from, "from", "", "take the servers from the agent's MCP config `FILE`")
-	flags.StringVar(&s.client, "client", "", "take them from the config of the client `NAME`: "+strings.Join(clients.Names(), ", "))
+	flags.StringVar(&s.client, "client", "", "take them from the config of the client `NAME`: "+strings.Join(agents.Names(), ", "))
 	flags.BoolVar(&s.showLog, "server-log", false, "show a server's stderr as it comes, not only after a failure")
 	flags.DurationVar(&s.timeout, "timeout", time.Minute, "how long a server may take to start and list")
 }
@@ -90,8 +90,8 @@ func smallFile(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 && !hasDataExtension(path) {
 		return ""
 	}
-	data, _ := textfile.Read(path, document.MostMiB) // whoever goes on to read it reports why it can't
-	text, _ := textfile.Decode(data)
+	data, _ := fileio.Read(path, edit.MostMiB) // whoever goes on to read it reports why it can't
+	text, _ := fileio.DecodeText(data)
 	return text
 }
 
@@ -107,7 +107,7 @@ func isClientFile(path string) bool {
 	if smallFile(path) == "" || looksLikeOurs(path) {
 		return false
 	}
-	entries, err := clients.Servers(path, os.LookupEnv)
+	entries, err := agents.Servers(path, os.LookupEnv)
 	return err == nil && len(entries) > 0
 }
 
@@ -150,7 +150,7 @@ func (s *sourceFlags) fromHint(cfg *config.Config) string {
 	if s.server == "" || slices.ContainsFunc(cfg.Servers, func(c config.Server) bool { return c.Name == s.server }) {
 		return ""
 	}
-	if file := clients.ProjectFileWith(s.server, ".", os.LookupEnv); file != "" {
+	if file := agents.ProjectFileWith(s.server, ".", os.LookupEnv); file != "" {
 		return fmt.Sprintf("; %s has it, so add --from %[1]s", file)
 	}
 	return "; for a server in an agent's MCP config, add --from FILE or --client NAME"
@@ -174,16 +174,16 @@ func (s *sourceFlags) clientTargets(cfg *config.Config) ([]target, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := clients.Locate(s.from, s.client, dir, os.LookupEnv)
+	path, err := agents.Locate(s.from, s.client, dir, os.LookupEnv)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := clients.Servers(path, s.lookupEnv)
+	entries, err := agents.Servers(path, s.lookupEnv)
 	if err != nil {
 		return nil, err
 	}
 	var targets []target
-	var names []string
+	var known []string
 	for _, e := range inEffect(entries, dir) {
 		entry := config.Server{Name: e.Name, Command: e.Command, Env: e.Env, Dir: e.Dir, URL: e.URL, Transport: e.Transport, Header: e.Header}
 		if i := slices.IndexFunc(cfg.Servers, func(c config.Server) bool { return c.Name == e.Name }); i >= 0 {
@@ -194,21 +194,21 @@ func (s *sourceFlags) clientTargets(cfg *config.Config) ([]target, error) {
 		if s.server != "" && s.server != e.Name {
 			t.unchosen = true
 		}
-		targets, names = append(targets, t), append(names, e.Name)
+		targets, known = append(targets, t), append(known, e.Name)
 	}
 	switch {
 	case len(targets) == 0:
 		return nil, fmt.Errorf("%s has no MCP servers", path)
-	case s.server != "" && !slices.Contains(names, s.server):
-		return nil, fmt.Errorf("unknown server %q in %s%s", s.server, path, suggest.Hint(s.server, names))
+	case s.server != "" && !slices.Contains(known, s.server):
+		return nil, fmt.Errorf("unknown server %q in %s%s", s.server, path, names.DidYouMean(s.server, known))
 	}
 	return targets, nil
 }
 
 // inEffect keeps one entry of each name: that of the project at dir, else the user-wide one, else the first.
-func inEffect(entries []clients.Entry, dir string) (kept []clients.Entry) {
+func inEffect(entries []agents.Entry, dir string) (kept []agents.Entry) {
 	for _, e := range entries {
-		switch i := slices.IndexFunc(kept, func(k clients.Entry) bool { return k.Name == e.Name }); {
+		switch i := slices.IndexFunc(kept, func(k agents.Entry) bool { return k.Name == e.Name }); {
 		case i < 0:
 			kept = append(kept, e)
 		case filepath.Clean(e.Project) == dir, e.Project == "" && filepath.Clean(kept[i].Project) != dir:

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/report"
-	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/report"
 )
 
 // mostRunsOffered bounds what one press of Tab reads.
@@ -19,7 +19,7 @@ func completeRuns(cmd *cobra.Command, args []string, typed string) ([]cobra.Comp
 }
 
 func completeResults(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return completeStored(cmd, args, typed, runs.IsResult)
+	return completeStored(cmd, args, typed, store.IsResult)
 }
 
 func completePlainRuns(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -29,7 +29,7 @@ func completePlainRuns(cmd *cobra.Command, args []string, typed string) ([]cobra
 // completeStored offers ids, newest first. Where none fits, the shell offers files.
 func completeStored(cmd *cobra.Command, args []string, typed string, fits func(dir string) bool) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var choices []choice
-	for _, dir := range slices.Backward(runs.All(filepath.Dir(typedFlag(cmd, "config")))) {
+	for _, dir := range slices.Backward(store.All(filepath.Dir(typedFlag(cmd, "config")))) {
 		if len(choices) == mostRunsOffered {
 			break
 		}

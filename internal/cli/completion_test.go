@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/candidates"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/score/propose"
+	"github.com/toolfault/toolfault/internal/store"
 )
 
 // complete asks as a shell does. A line that ends in a space asks for a new word.
@@ -44,14 +44,14 @@ tasks: [{name: trip, prompt: Book it}, {name: "tr\eap", prompt: Book it}]
 	save(t, "broken.yaml", "servers: [")
 	save(t, ".mcp.json", `{"mcpServers": {"github": {"command": "gh"}}}`)
 	run := filepath.Base(recordRun(t, "book"))
-	dir, hold, err := runs.NewResultDir(".")
+	dir, hold, err := store.NewResultDir(".")
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer hold.Close()
 	save(t, filepath.Join(dir, experiment.ResultFile), `{"v":1,"kind":"run","plan":"1","cases":[]}`)
 	result := filepath.Base(dir)
-	if err := candidates.SaveShown("toolfault.yaml", []candidates.Candidate{{ID: "once"}, {ID: "positive"}}); err != nil {
+	if err := propose.SaveShown("toolfault.yaml", []propose.Candidate{{ID: "once"}, {ID: "positive"}}); err != nil {
 		t.Fatal(err)
 	}
 

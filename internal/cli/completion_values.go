@@ -12,10 +12,10 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
-	"github.com/toolfault/toolfault/internal/candidates"
-	"github.com/toolfault/toolfault/internal/clients"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/config/agents"
+	"github.com/toolfault/toolfault/internal/score/propose"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // A completion starts no server and writes nothing. What it can't read, it doesn't offer.
@@ -47,7 +47,7 @@ func valuesOf(flag *pflag.Flag) cobra.CompletionFunc {
 	case "scenario":
 		return offer(scenarioChoices)
 	case "client":
-		return offerWords(clients.Names()...)
+		return offerWords(agents.Names()...)
 	case "finding":
 		return offerWords(config.SoughtKinds()...)
 	case "profile":
@@ -75,9 +75,9 @@ type choice struct{ word, about string }
 func matching(choices []choice, typed string) (completions []cobra.Completion) {
 	seen := map[string]bool{"": true}
 	for _, c := range choices {
-		if strings.HasPrefix(c.word, typed) && !seen[c.word] && terminal.Clean(c.word) == c.word {
+		if strings.HasPrefix(c.word, typed) && !seen[c.word] && term.Clean(c.word) == c.word {
 			seen[c.word] = true
-			completions = append(completions, cobra.CompletionWithDesc(c.word, terminal.Clip(c.about, 100)))
+			completions = append(completions, cobra.CompletionWithDesc(c.word, term.Clip(c.about, 100)))
 		}
 	}
 	return completions
@@ -184,11 +184,11 @@ func serverChoices(cmd *cobra.Command, args []string) (choices []choice) {
 		}
 		return choices
 	}
-	path, err := clients.Locate(file, client, ".", os.LookupEnv)
+	path, err := agents.Locate(file, client, ".", os.LookupEnv)
 	if err != nil {
 		return nil
 	}
-	entries, _ := clients.Servers(path, os.LookupEnv)
+	entries, _ := agents.Servers(path, os.LookupEnv)
 	for _, entry := range entries {
 		choices = append(choices, choice{word: entry.Name})
 	}
@@ -215,7 +215,7 @@ func scenarioChoices(cmd *cobra.Command, _ []string) (choices []choice) {
 // candidateChoices are those that suggest last listed, less the ones that are decided or typed.
 func candidateChoices(cmd *cobra.Command, args []string) (choices []choice) {
 	cfg := typedConfig(cmd)
-	for _, c := range candidates.Undecided(candidates.Shown(cmp.Or(cfg.File(), defaultConfig)), cfg.Invariants) {
+	for _, c := range propose.Undecided(propose.Shown(cmp.Or(cfg.File(), defaultConfig)), cfg.Invariants) {
 		if !slices.Contains(args, c.ID) {
 			choices = append(choices, choice{c.ID, c.Statement})
 		}

@@ -13,12 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/debugger"
-	"github.com/toolfault/toolfault/internal/gateway"
-	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/internal/proxy/gateway"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/internal/redact"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/debugger"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -41,7 +40,7 @@ RUN is by default the latest run or result that debug did not make itself.`,
 		ValidArgsFunction: forFirst(1, completeRuns, cobra.NoFileCompletions),
 		Args:              cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, _, err := net.SplitHostPort(listen); err != nil || !guard.IsLoopback(listen) {
+			if _, _, err := net.SplitHostPort(listen); err != nil || !gateway.IsLoopback(listen) {
 				return fmt.Errorf("--listen is %q; debug serves this machine only, at an address such as 127.0.0.1:5005", listen)
 			}
 			cfg, err := loadForDebug(configPath, args, flags.runDir)
@@ -111,14 +110,14 @@ func loadForDebug(configPath string, args []string, runDir string) (*config.Conf
 	}
 	var source string
 	if len(args) > 0 && args[0] != "" {
-		source, err = runs.Locate(args[0], cfg.Dir)
+		source, err = store.Locate(args[0], cfg.Dir)
 	} else {
 		source, err = latestRecording(cfg.Dir)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if sameFile(runDir, runs.LedgerOf(source)) {
+	if sameFile(runDir, store.LedgerOf(source)) {
 		return nil, errors.New("--run-dir is the run to replay, which new calls would change; choose another directory")
 	}
 	cfg.Replay, err = filepath.Abs(source)
@@ -128,9 +127,9 @@ func loadForDebug(configPath string, args []string, runDir string) (*config.Conf
 // latestRecording returns the result, or the run with calls, that was last active.
 func latestRecording(configDir string) (latest string, err error) {
 	var latestActive time.Time
-	for _, dir := range runs.All(configDir) {
+	for _, dir := range store.All(configDir) {
 		var active time.Time
-		if stat, err := os.Stat(dir); err == nil && runs.IsResult(dir) {
+		if stat, err := os.Stat(dir); err == nil && store.IsResult(dir) {
 			active = stat.ModTime()
 		} else if info, err := ledger.Stat(dir); err == nil && info.HasCalls && info.Label != debugLabel {
 			active = info.Active
@@ -142,7 +141,7 @@ func latestRecording(configDir string) (latest string, err error) {
 		}
 	}
 	if latest == "" {
-		return "", fmt.Errorf("%w to replay; record one with 'toolfault wrap' or 'toolfault serve', or name its directory", runs.ErrNone)
+		return "", fmt.Errorf("%w to replay; record one with 'toolfault wrap' or 'toolfault serve', or name its directory", store.ErrNone)
 	}
 	return latest, nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/demo"
-	"github.com/toolfault/toolfault/internal/report"
+	"github.com/toolfault/toolfault/internal/ui/report"
 )
 
 func newDemoCommand() *cobra.Command {

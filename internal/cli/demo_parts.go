@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/demo"
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 func newDemoServerCommand() *cobra.Command {
@@ -35,7 +35,7 @@ A server waits for an MCP client on its stdin, so the example is a command for a
 			case "weather":
 				err = demo.ServeWeather(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
 			default:
-				return fmt.Errorf("unknown server %q%s", args[0], suggest.Hint(args[0], cmd.ValidArgs))
+				return fmt.Errorf("unknown server %q%s", args[0], names.DidYouMean(args[0], cmd.ValidArgs))
 			}
 			if err != nil && !errors.Is(err, context.Canceled) {
 				return noVerdict(err)
@@ -64,7 +64,7 @@ They are real MCP clients with no model. Of the prompt they understand "from CIT
 			}
 			agent := map[string]demo.Agent{"naive": demo.Naive, "careful": demo.Careful}[args[0]]
 			if agent == nil {
-				return fmt.Errorf("unknown agent %q%s", args[0], suggest.Hint(args[0], cmd.ValidArgs))
+				return fmt.Errorf("unknown agent %q%s", args[0], names.DidYouMean(args[0], cmd.ValidArgs))
 			}
 			if mcpConfig = cmp.Or(mcpConfig, os.Getenv("TOOLFAULT_MCP_CONFIG")); mcpConfig == "" {
 				return errors.New("which servers? Give an mcpServers file with --mcp-config")

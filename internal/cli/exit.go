@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 const (
@@ -48,7 +48,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		// An error may quote a server or an agent.
 		lines := strings.Split(err.Error(), "\n")
 		for i, line := range lines {
-			lines[i] = terminal.Clean(line)
+			lines[i] = term.Clean(line)
 		}
 		root.PrintErrln("toolfault:", strings.Join(lines, "\n"))
 	}

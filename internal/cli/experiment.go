@@ -16,11 +16,11 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/report"
-	"github.com/toolfault/toolfault/internal/runner"
-	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/terminal"
-	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/internal/experiment/runner"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/ui/report"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // An experimentCommand is what run and explore share: all but the planning.
@@ -178,15 +178,15 @@ func parseShard(text string) (shard experiment.Shard, err error) {
 }
 
 func (e *experimentCommand) tasks() (tasks []config.Task, err error) {
-	var names []string
+	var known []string
 	for _, task := range e.config.Tasks {
-		if names = append(names, task.Name); len(e.taskNames) == 0 || slices.Contains(e.taskNames, task.Name) {
+		if known = append(known, task.Name); len(e.taskNames) == 0 || slices.Contains(e.taskNames, task.Name) {
 			tasks = append(tasks, task)
 		}
 	}
 	for _, name := range e.taskNames {
-		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("unknown task %q%s", name, suggest.Hint(name, names))
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("unknown task %q%s", name, names.DidYouMean(name, known))
 		}
 	}
 	if e.prompt != "" || len(tasks) == 0 {
@@ -256,7 +256,7 @@ func describeWork(plan *experiment.Plan, shard experiment.Shard, jobs int) strin
 			cases++
 		}
 	}
-	text := fmt.Sprintf("%s (%s × %d), %d at a time, seed %d", terminal.Count(cases*plan.Trials, "trial"), terminal.Count(cases, "case"), plan.Trials, jobs, plan.Seed)
+	text := fmt.Sprintf("%s (%s × %d), %d at a time, seed %d", term.Count(cases*plan.Trials, "trial"), term.Count(cases, "case"), plan.Trials, jobs, plan.Seed)
 	if plan.Depth > 1 {
 		text += fmt.Sprintf(", and more for the recovery calls, up to the budget of %d", plan.Budget)
 	}

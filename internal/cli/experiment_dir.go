@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/store"
 )
 
 // ensureDir gives the experiment a directory. Trials need theirs fresh, so one
@@ -16,7 +16,7 @@ func (e *experimentCommand) ensureDir() (err error) {
 	case e.runner.Dir != "":
 		return nil
 	case e.runDir == "":
-		if e.runner.Dir, e.hold, err = runs.NewResultDir(e.config.Dir); err != nil {
+		if e.runner.Dir, e.hold, err = store.NewResultDir(e.config.Dir); err != nil {
 			return noVerdict(err)
 		}
 		return nil

@@ -10,7 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 func newExploreCommand() *cobra.Command {
@@ -48,7 +48,7 @@ Exits with 0 if nothing is found, 1 on a violation, and 3 if there is no verdict
 			return noVerdict(err)
 		}
 		if problem := e.runner.CleanRunProblem(); problem != "" && e.dryRun {
-			return noVerdict(errors.New(terminal.Clean(problem)))
+			return noVerdict(errors.New(term.Clean(problem)))
 		}
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/faults"
-	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 func newFaultsCommand() *cobra.Command {
@@ -107,15 +107,15 @@ func findFaultSubject(args []string) (faultSubject, error) {
 			return p, nil
 		}
 	}
-	return nil, fmt.Errorf("unknown fault kind or preset %q%s; 'toolfault faults' lists them", name, suggest.Hint(name, faultNames()))
+	return nil, fmt.Errorf("unknown fault kind or preset %q%s; 'toolfault faults' lists them", name, names.DidYouMean(name, faultNames()))
 }
 
 func (c faultCatalog) print(out io.Writer) error {
-	kinds := terminal.NewTable(out, terminal.Column{Title: "KIND"}, terminal.Column{Title: "TOOL RUNS"}, terminal.Column{Title: "ON MODELS"}, terminal.Column{Title: "THE AGENT SEES"})
+	kinds := term.NewTable(out, term.Column{Title: "KIND"}, term.Column{Title: "TOOL RUNS"}, term.Column{Title: "ON MODELS"}, term.Column{Title: "THE AGENT SEES"})
 	for _, k := range c.Kinds {
 		kinds.Add(k.Name, yesOrNo(k.ToolRuns), yesOrNo(k.HitsModels), k.Summary)
 	}
-	presets := terminal.NewTable(out, terminal.Column{Title: "PRESET"}, terminal.Column{Title: "WHAT HAPPENS"})
+	presets := term.NewTable(out, term.Column{Title: "PRESET"}, term.Column{Title: "WHAT HAPPENS"})
 	for _, p := range c.Presets {
 		presets.Add(p.Name, p.Summary)
 	}
@@ -126,7 +126,7 @@ func (c faultCatalog) print(out io.Writer) error {
 }
 
 func (k kindView) print(out io.Writer) error {
-	facts := terminal.NewTable(out, terminal.Column{}, terminal.Column{})
+	facts := term.NewTable(out, term.Column{}, term.Column{})
 	facts.Add("Kind", k.Name)
 	if len(k.Aliases) > 0 {
 		facts.Add("Also called", k.aliases("%s"))
@@ -141,7 +141,7 @@ func (k kindView) print(out io.Writer) error {
 	if len(k.Options) == 0 {
 		return facts.Flush()
 	}
-	options := terminal.NewTable(out, terminal.Column{Title: "OPTION"}, terminal.Column{Title: "VALUES"}, terminal.Column{Title: "DEFAULT"}, terminal.Column{Title: "MEANING"})
+	options := term.NewTable(out, term.Column{Title: "OPTION"}, term.Column{Title: "VALUES"}, term.Column{Title: "DEFAULT"}, term.Column{Title: "MEANING"})
 	for _, o := range k.Options {
 		options.Add(strings.Join(optionNames(o), ", "), optionValues(o), optionDefault(o), o.Summary)
 	}
@@ -152,14 +152,14 @@ func (k kindView) print(out io.Writer) error {
 }
 
 func (p presetView) print(out io.Writer) error {
-	table := terminal.NewTable(out, terminal.Column{Title: "SCENARIO"}, terminal.Column{Title: "PROBABILITY"}, terminal.Column{Title: "FAULT"})
+	table := term.NewTable(out, term.Column{Title: "SCENARIO"}, term.Column{Title: "PROBABILITY"}, term.Column{Title: "FAULT"})
 	for _, s := range p.Scenarios {
 		table.Add(s.Name, fmt.Sprint(s.Probability), s.Summary)
 	}
 	return table.Flush()
 }
 
-func printTableThen(out io.Writer, table *terminal.Table, text string) error {
+func printTableThen(out io.Writer, table *term.Table, text string) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/report"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/report"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 func newGateCommand() *cobra.Command {
@@ -58,7 +58,7 @@ func loadResults(cmd *cobra.Command, names []string, configDir string) (*experim
 	}
 	var results []*experiment.Result
 	for _, name := range names {
-		path, err := runs.ResolveResult(name, configDir)
+		path, err := store.ResolveResult(name, configDir)
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +121,7 @@ func (g *gateFlags) finish(cmd *cobra.Command, result *experiment.Result) (err e
 	case result.Outcome == experiment.Failed:
 		return exitError{code: exitFailed}
 	case result.Outcome == experiment.Undecided && g.asJSON:
-		return noVerdict(errors.New(terminal.Clean(result.Reason)))
+		return noVerdict(errors.New(term.Clean(result.Reason)))
 	case result.Outcome == experiment.Undecided:
 		return exitError{code: exitNoVerdict}
 	}

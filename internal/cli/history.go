@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/report"
-	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -89,12 +89,12 @@ func (h *historyCommand) list(cmd *cobra.Command, _ []string) error {
 }
 
 func (h *historyCommand) show(cmd *cobra.Command, args []string) error {
-	path, err := locateStored(args[0], filepath.Dir(h.config), runs.Locate)
+	path, err := locateStored(args[0], filepath.Dir(h.config), store.Locate)
 	if err != nil {
 		return err
 	}
 	if holdsCalls(path) {
-		l, path := &logCommand{Command: cmd, asJSON: h.asJSON}, runs.LedgerOf(path)
+		l, path := &logCommand{Command: cmd, asJSON: h.asJSON}, store.LedgerOf(path)
 		_, err := l.print(path, ledger.Read(path, l.warn))
 		return err
 	}
@@ -111,7 +111,7 @@ func (h *historyCommand) show(cmd *cobra.Command, args []string) error {
 func (h *historyCommand) compare(cmd *cobra.Command, args []string) (err error) {
 	var results [2]*experiment.Result
 	for i, name := range args {
-		path, err := locateStored(name, filepath.Dir(h.config), runs.ResolveResult)
+		path, err := locateStored(name, filepath.Dir(h.config), store.ResolveResult)
 		if err != nil {
 			return err
 		}

@@ -10,17 +10,17 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/report"
-	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/ledger"
 )
 
 // newestFirst lists the stored directories. An id tells the time only to the
 // second, so those of one second are read to order them.
 func newestFirst(configDir string) []string {
-	dirs, started := runs.All(configDir), map[string]time.Time{}
+	dirs, started := store.All(configDir), map[string]time.Time{}
 	for from, to := 0, 0; from < len(dirs); from = to {
-		for to < len(dirs) && runs.SameSecond(dirs[to], dirs[from]) {
+		for to < len(dirs) && store.SameSecond(dirs[to], dirs[from]) {
 			to++
 		}
 		if tied := dirs[from:to]; len(tied) > 1 {
@@ -83,8 +83,8 @@ func holdsCalls(path string) bool {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return filepath.Ext(path) == ".jsonl"
 	}
-	_, err := ledger.Stat(runs.LedgerOf(path))
-	return !runs.IsResult(path) && !errors.Is(err, fs.ErrNotExist)
+	_, err := ledger.Stat(store.LedgerOf(path))
+	return !store.IsResult(path) && !errors.Is(err, fs.ErrNotExist)
 }
 
 // locateStored has no default, since history's commands are for choosing among entries.

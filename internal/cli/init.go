@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/agentbreak"
-	"github.com/toolfault/toolfault/internal/clients"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/safefile"
-	"github.com/toolfault/toolfault/internal/starter"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/config/agents"
+	"github.com/toolfault/toolfault/internal/config/starter"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 const defaultConfig = "toolfault.yaml"
@@ -66,7 +66,7 @@ In an AgentBreak project it writes nothing, unless -o names a file.`,
 				_, err := cmd.OutOrStdout().Write(file.Text)
 				return err
 			}
-			if err := safefile.Create(output, file.Text); errors.Is(err, fs.ErrExist) {
+			if err := fileio.Create(output, file.Text); errors.Is(err, fs.ErrExist) {
 				return alreadyThere(output)
 			} else if err != nil {
 				return err
@@ -111,11 +111,11 @@ func discoverServers(cmd *cobra.Command, source *sourceFlags, command []string) 
 	}
 	unnamed := len(command) == 0 && !source.remote.hasURL() && !source.fromClient() && len(cfg.Servers) == 0
 	if unnamed {
-		if source.from, err = clients.Locate("", "", dir, os.LookupEnv); err != nil && source.server != "" {
+		if source.from, err = agents.Locate("", "", dir, os.LookupEnv); err != nil && source.server != "" {
 			return nil, err
 		} else if err != nil {
 			cmd.PrintErrln("toolfault: no server is named, so the scenarios are general; to fit them to your tools, give --from FILE, --client NAME, --url URL or -- COMMAND")
-			if choice, ok := errors.AsType[*clients.ChoiceError](err); ok {
+			if choice, ok := errors.AsType[*agents.ChoiceError](err); ok {
 				cmd.PrintErrln("toolfault: these agents' configs could be used:")
 				for _, found := range choice.Configs {
 					cmd.PrintErrf("  --from %s  # %s\n", asOneWord(found.Path), found.Client)
@@ -147,7 +147,7 @@ func discoverServers(cmd *cobra.Command, source *sourceFlags, command []string) 
 
 func nextSteps(output string, file starter.File, servers []starter.Server, fromClient bool) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Wrote %s with %s and %s.\n", output, terminal.Count(len(servers), "server"), terminal.Count(file.Scenarios, "scenario"))
+	fmt.Fprintf(&text, "Wrote %s with %s and %s.\n", output, term.Count(len(servers), "server"), term.Count(file.Scenarios, "scenario"))
 	if len(file.Variables) > 0 {
 		fmt.Fprintf(&text, "Values that may be secret were not copied. Set these variables to use its servers: %s\n", strings.Join(file.Variables, ", "))
 	}

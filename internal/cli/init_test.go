@@ -17,7 +17,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
 )
 
 // project makes a scratch folder the working directory and the home, and returns the

@@ -14,7 +14,7 @@ import (
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 func newInspectCommand() *cobra.Command {
@@ -89,7 +89,7 @@ func saveRegistry(cmd *cobra.Command, path string, answered []target) error {
 func writeEachTable(out io.Writer, targets []target, headed bool) error {
 	for i, t := range targets {
 		if headed {
-			heading := terminal.Detect(out).Paint(terminal.Bold, "== "+t.entry.Name+" ==")
+			heading := term.Detect(out).Paint(term.Bold, "== "+t.entry.Name+" ==")
 			if _, err := fmt.Fprintln(out, strings.Repeat("\n", min(i, 1))+heading); err != nil {
 				return err
 			}
@@ -179,14 +179,14 @@ func (in inspection) knownTools() (tools []call.Tool) {
 func (in inspection) writeTables(out io.Writer, ledgerName string) error {
 	title := strings.TrimSpace(cmp.Or(listedText(in.ServerInfo, "name"), ledgerName) + " " + listedText(in.ServerInfo, "version"))
 	if _, err := fmt.Fprintf(out, "%s, MCP revision %s\ntools: %d, resources: %d, resource templates: %d, prompts: %d\n",
-		terminal.Detect(out).Paint(terminal.Bold, title), terminal.Clean(in.ProtocolVersion),
+		term.Detect(out).Paint(term.Bold, title), term.Clean(in.ProtocolVersion),
 		len(in.Tools), len(in.Resources), len(in.ResourceTemplates), len(in.Prompts)); err != nil {
 		return err
 	}
 	for _, section := range []struct {
 		listings []json.RawMessage
 		titles   []string
-		cells    func(listing []byte) []terminal.Cell
+		cells    func(listing []byte) []term.Cell
 	}{
 		{in.Tools, []string{"TOOL", "ACCESS", "WHY"}, in.toolCells},
 		{in.Resources, []string{"RESOURCE", "NAME"}, listedCells("uri", "name")},
@@ -196,13 +196,13 @@ func (in inspection) writeTables(out io.Writer, ledgerName string) error {
 		if len(section.listings) == 0 {
 			continue
 		}
-		var columns []terminal.Column
+		var columns []term.Column
 		for _, title := range section.titles {
-			columns = append(columns, terminal.Column{Title: title})
+			columns = append(columns, term.Column{Title: title})
 		}
-		table := terminal.NewTable(out, append(columns, terminal.Column{Title: "DESCRIPTION", Max: 70})...)
+		table := term.NewTable(out, append(columns, term.Column{Title: "DESCRIPTION", Max: 70})...)
 		for _, listing := range section.listings {
-			description := terminal.Cell{Text: strings.TrimSpace(listedText(listing, "description")), Style: terminal.Dim}
+			description := term.Cell{Text: strings.TrimSpace(listedText(listing, "description")), Style: term.Dim}
 			table.AddCells(append(section.cells(listing), description)...)
 		}
 		if _, err := fmt.Fprintln(out); err != nil {
@@ -215,19 +215,19 @@ func (in inspection) writeTables(out io.Writer, ledgerName string) error {
 	return nil
 }
 
-func (in inspection) toolCells(listing []byte) []terminal.Cell {
+func (in inspection) toolCells(listing []byte) []term.Cell {
 	name := listedText(listing, "name")
-	access := terminal.Cell{Text: in.Access[name]}
+	access := term.Cell{Text: in.Access[name]}
 	if access.Text == "write" {
-		access.Style = terminal.Yellow
+		access.Style = term.Yellow
 	}
-	return []terminal.Cell{{Text: name}, access, {Text: string(in.catalog.Basis(name))}}
+	return []term.Cell{{Text: name}, access, {Text: string(in.catalog.Basis(name))}}
 }
 
-func listedCells(keys ...string) func([]byte) []terminal.Cell {
-	return func(listing []byte) (cells []terminal.Cell) {
+func listedCells(keys ...string) func([]byte) []term.Cell {
+	return func(listing []byte) (cells []term.Cell) {
 		for _, key := range keys {
-			cells = append(cells, terminal.Cell{Text: listedText(listing, key)})
+			cells = append(cells, term.Cell{Text: listedText(listing, key)})
 		}
 		return cells
 	}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/servers"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
+	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -78,17 +78,17 @@ func (s *sourceFlags) ask(cmd *cobra.Command, t *target) {
 // tellTrouble reports on stderr each server that didn't answer in full.
 func tellTrouble(cmd *cobra.Command, doing string, targets []target) (answered []target, failed int) {
 	for _, t := range targets {
-		name := terminal.Clean(t.entry.Name)
+		name := term.Clean(t.entry.Name)
 		switch {
 		case t.skipped != "":
-			cmd.PrintErrf("toolfault: skipped %s: %s\n", name, terminal.Clean(t.skipped))
+			cmd.PrintErrf("toolfault: skipped %s: %s\n", name, term.Clean(t.skipped))
 		case t.err != nil:
 			failed++
-			cmd.PrintErrf("%stoolfault: %s %s: %s\n", t.log, doing, name, terminal.Clean(t.err.Error()))
+			cmd.PrintErrf("%stoolfault: %s %s: %s\n", t.log, doing, name, term.Clean(t.err.Error()))
 		default:
 			answered = append(answered, t)
 			for _, warning := range t.offer.Warnings {
-				cmd.PrintErrf("toolfault: warning: %s: %s\n", name, terminal.Clean(warning))
+				cmd.PrintErrf("toolfault: warning: %s: %s\n", name, term.Clean(warning))
 			}
 		}
 	}

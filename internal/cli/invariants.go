@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/candidates"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/invariant"
-	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/score/invariant"
+	"github.com/toolfault/toolfault/internal/score/propose"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 type invariantsCommand struct {
@@ -72,9 +72,9 @@ A server of the config is asked for its tools if no such run lists them. No tool
 const listedCandidates = 15
 
 type suggestions struct {
-	Runs       []string               `json:"runs"`
-	Candidates []candidates.Candidate `json:"candidates"`
-	Dropped    []candidates.Dropped   `json:"dropped"`
+	Runs       []string            `json:"runs"`
+	Candidates []propose.Candidate `json:"candidates"`
+	Dropped    []propose.Dropped   `json:"dropped"`
 	// Decided counts the candidates that are left out because the config has them.
 	Decided int `json:"decided"`
 }
@@ -99,7 +99,7 @@ func (v *invariantsCommand) suggest(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := candidates.SaveShown(path, found.Candidates); err != nil {
+	if err := propose.SaveShown(path, found.Candidates); err != nil {
 		printWarning(cmd, "can't keep this list, so accept and reject will draw it anew from the recent runs: "+err.Error())
 	}
 	if v.asJSON {
@@ -112,13 +112,13 @@ func (v *invariantsCommand) suggest(cmd *cobra.Command, args []string) error {
 func (v *invariantsCommand) describe(found suggestions) string {
 	var text strings.Builder
 	line := func(format string, values ...any) {
-		text.WriteString(terminal.Clean(fmt.Sprintf(format, values...)) + "\n")
+		text.WriteString(term.Clean(fmt.Sprintf(format, values...)) + "\n")
 	}
-	source := terminal.Count(len(found.Runs), "clean run")
+	source := term.Count(len(found.Runs), "clean run")
 	if len(found.Runs) == 0 {
 		source = "the tools' schemas alone; a run with no faults may give more"
 	}
-	line("%s from %s.", terminal.Count(len(found.Candidates), "candidate"), source)
+	line("%s from %s.", term.Count(len(found.Candidates), "candidate"), source)
 	if found.Decided > 0 {
 		line("Left out, as already in the config: %d.", found.Decided)
 	}
@@ -130,7 +130,7 @@ func (v *invariantsCommand) describe(found suggestions) string {
 		}
 		tested := "no run has tested it"
 		if c.Evidence.Calls > 0 {
-			tested = fmt.Sprintf("held for %s in %s", terminal.Count(c.Evidence.Calls, "call"), terminal.Count(c.Evidence.Runs, "run"))
+			tested = fmt.Sprintf("held for %s in %s", term.Count(c.Evidence.Calls, "call"), term.Count(c.Evidence.Runs, "run"))
 		}
 		line("")
 		line("%s", c.ID)
@@ -172,8 +172,8 @@ func (v *invariantsCommand) decide(cmd *cobra.Command, ids []string, accept bool
 	if err != nil {
 		return err
 	}
-	offered := candidates.Shown(path)
-	var chosen []candidates.Candidate
+	offered := propose.Shown(path)
+	var chosen []propose.Candidate
 	var told strings.Builder
 	for n, id := range ids {
 		if slices.Contains(ids[:n], id) {
@@ -184,7 +184,7 @@ func (v *invariantsCommand) decide(cmd *cobra.Command, ids []string, accept bool
 			if had.Active() != accept {
 				return fmt.Errorf("%s%s is there as %s; to %s it, delete that entry and run 'toolfault invariants suggest' again", had.Place, id, cmp.Or(had.Status, "accepted"), cmd.Name())
 			}
-			fmt.Fprintf(&told, "%s%s is already %s\n", had.Place, terminal.Clean(id), cmp.Or(had.Status, "accepted"))
+			fmt.Fprintf(&told, "%s%s is already %s\n", had.Place, term.Clean(id), cmp.Or(had.Status, "accepted"))
 			continue
 		}
 		if offered == nil {
@@ -199,15 +199,15 @@ func (v *invariantsCommand) decide(cmd *cobra.Command, ids []string, accept bool
 			return err
 		}
 		chosen = append(chosen, c)
-		fmt.Fprintf(&told, "%sed %s: %s\n", cmd.Name(), c.ID, terminal.Clean(c.Statement))
+		fmt.Fprintf(&told, "%sed %s: %s\n", cmd.Name(), c.ID, term.Clean(c.Statement))
 	}
 	switch {
 	case chosen == nil:
 	case accept:
-		err = candidates.Accept(path, chosen)
+		err = propose.Accept(path, chosen)
 		fmt.Fprintf(&told, "Written to the invariants of %s, and checked from now on.\n", path)
 	default:
-		err = candidates.Reject(path, chosen)
+		err = propose.Reject(path, chosen)
 		fmt.Fprintf(&told, "Noted in the invariants of %s, with status: rejected. To undo it, delete the entry.\n", path)
 	}
 	if err == nil {
@@ -216,7 +216,7 @@ func (v *invariantsCommand) decide(cmd *cobra.Command, ids []string, accept bool
 	return err
 }
 
-func findCandidate(offered []candidates.Candidate, id string) (candidates.Candidate, error) {
+func findCandidate(offered []propose.Candidate, id string) (propose.Candidate, error) {
 	var ids, begun []string
 	for _, c := range offered {
 		if c.ID == id {
@@ -229,5 +229,5 @@ func findCandidate(offered []candidates.Candidate, id string) (candidates.Candid
 	if begun != nil {
 		ids = begun
 	}
-	return candidates.Candidate{}, fmt.Errorf("no candidate has the id %q%s; 'toolfault invariants suggest' lists them", id, suggest.Hint(id, ids))
+	return propose.Candidate{}, fmt.Errorf("no candidate has the id %q%s; 'toolfault invariants suggest' lists them", id, names.DidYouMean(id, ids))
 }

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/candidates"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/invariant"
-	"github.com/toolfault/toolfault/internal/judge"
-	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/score/collect"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/invariant"
+	"github.com/toolfault/toolfault/internal/score/propose"
+	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -26,13 +26,13 @@ func (v *invariantsCommand) draw(cmd *cobra.Command, cfg *config.Config, args []
 	} else if len(args) == 0 {
 		clean = recentCleanRuns(cmd, cfg)
 	}
-	found = suggestions{Runs: []string{}, Dropped: []candidates.Dropped{}}
-	var tools []history.Tool
+	found = suggestions{Runs: []string{}, Dropped: []propose.Dropped{}}
+	var tools []evidence.Tool
 	for _, run := range clean {
 		found.Runs, tools = append(found.Runs, run.Name), append(tools, run.History.Tools...)
 	}
 	unlisted := slices.DeleteFunc(slices.Clone(cfg.Offered()), func(server string) bool {
-		return slices.ContainsFunc(tools, func(t history.Tool) bool { return t.Server == server })
+		return slices.ContainsFunc(tools, func(t evidence.Tool) bool { return t.Server == server })
 	})
 	if len(args) > 0 {
 		unlisted = slices.DeleteFunc(unlisted, func(server string) bool { return !anyCalls(clean, server) })
@@ -45,11 +45,11 @@ func (v *invariantsCommand) draw(cmd *cobra.Command, cfg *config.Config, args []
 		return found, noVerdict(errors.New("there is no clean run, and no server answered"))
 	}
 	// A secondary's writes count toward the rules for the tool that the agent called.
-	tools = slices.DeleteFunc(tools, func(t history.Tool) bool {
+	tools = slices.DeleteFunc(tools, func(t evidence.Tool) bool {
 		return slices.ContainsFunc(cfg.Servers, func(s config.Server) bool { return s.Name == t.Server }) && !slices.Contains(cfg.Offered(), t.Server)
 	})
-	kept, dropped := candidates.Suggest(tools, clean)
-	found.Candidates = append([]candidates.Candidate{}, candidates.Undecided(kept, cfg.Invariants)...)
+	kept, dropped := propose.Suggest(tools, clean)
+	found.Candidates = append([]propose.Candidate{}, propose.Undecided(kept, cfg.Invariants)...)
 	found.Decided = len(kept) - len(found.Candidates)
 	for _, d := range dropped {
 		if !slices.ContainsFunc(cfg.Invariants, func(i invariant.Invariant) bool { return i.ID == d.ID }) {
@@ -59,16 +59,16 @@ func (v *invariantsCommand) draw(cmd *cobra.Command, cfg *config.Config, args []
 	return found, nil
 }
 
-func anyCalls(clean []candidates.Run, server string) bool {
-	return slices.ContainsFunc(clean, func(run candidates.Run) bool {
+func anyCalls(clean []propose.Run, server string) bool {
+	return slices.ContainsFunc(clean, func(run propose.Run) bool {
 		return slices.ContainsFunc(run.History.Records, func(r ledger.Record) bool { return r.Server == server })
 	})
 }
 
-func namedCleanRuns(cmd *cobra.Command, cfg *config.Config, args []string) (clean []candidates.Run, err error) {
+func namedCleanRuns(cmd *cobra.Command, cfg *config.Config, args []string) (clean []propose.Run, err error) {
 	var paths []string
 	for _, arg := range args {
-		path, err := runs.Locate(arg, cfg.Dir)
+		path, err := store.Locate(arg, cfg.Dir)
 		if err != nil {
 			return nil, err
 		} else if slices.Contains(paths, path) {
@@ -89,7 +89,7 @@ func namedCleanRuns(cmd *cobra.Command, cfg *config.Config, args []string) (clea
 }
 
 // recentCleanRuns passes over the runs of other projects' servers, which may be within reach too.
-func recentCleanRuns(cmd *cobra.Command, cfg *config.Config) (clean []candidates.Run) {
+func recentCleanRuns(cmd *cobra.Command, cfg *config.Config) (clean []propose.Run) {
 	const searched, enough = 100, 20
 	isOurs := func(r ledger.Record) bool { return len(cfg.Servers) == 0 || slices.Contains(cfg.Offered(), r.Server) }
 	for i, dir := range newestFirst(cfg.Dir) {
@@ -97,7 +97,7 @@ func recentCleanRuns(cmd *cobra.Command, cfg *config.Config) (clean []candidates
 			break
 		}
 		within, err := cleanRunsIn(cmd, cfg, dir)
-		if err != nil && (runs.IsResult(dir) || holdsCalls(dir)) {
+		if err != nil && (store.IsResult(dir) || holdsCalls(dir)) {
 			printWarning(cmd, fmt.Sprintf("left out %s: %v", filepath.Base(dir), err))
 		}
 		for _, run := range within {
@@ -109,21 +109,21 @@ func recentCleanRuns(cmd *cobra.Command, cfg *config.Config) (clean []candidates
 	return clean
 }
 
-func cleanRunsIn(cmd *cobra.Command, cfg *config.Config, path string) (clean []candidates.Run, err error) {
+func cleanRunsIn(cmd *cobra.Command, cfg *config.Config, path string) (clean []propose.Run, err error) {
 	members := []string{""}
-	if runs.IsResult(path) {
+	if store.IsResult(path) {
 		if members, err = soundBaselines(path); err != nil {
 			return nil, err
 		}
 	}
 	for _, member := range members {
-		evidence, err := judge.Gather(runs.LedgerOf(filepath.Join(path, member)), cfg, func(warning string) { printWarning(cmd, warning) })
+		gathered, err := collect.Gather(store.LedgerOf(filepath.Join(path, member)), cfg, func(warning string) { printWarning(cmd, warning) })
 		if err != nil {
 			return nil, err
 		}
 		isTainted := func(r ledger.Record) bool { return len(r.Faults) > 0 || r.Mocked || r.Miss }
-		if len(evidence.Records) > 0 && !slices.ContainsFunc(evidence.Records, isTainted) {
-			clean = append(clean, candidates.Run{Name: filepath.Join(filepath.Base(path), member), History: history.New(evidence)})
+		if len(gathered.Records) > 0 && !slices.ContainsFunc(gathered.Records, isTainted) {
+			clean = append(clean, propose.Run{Name: filepath.Join(filepath.Base(path), member), History: evidence.New(gathered)})
 		}
 	}
 	return clean, nil
@@ -145,7 +145,7 @@ func soundBaselines(dir string) (folders []string, err error) {
 	return folders, nil
 }
 
-func (v *invariantsCommand) inspectTools(cmd *cobra.Command, cfg *config.Config, servers []string) (tools []history.Tool, anyAnswered bool) {
+func (v *invariantsCommand) inspectTools(cmd *cobra.Command, cfg *config.Config, servers []string) (tools []evidence.Tool, anyAnswered bool) {
 	source := sourceFlags{timeout: v.timeout}
 	var targets []target
 	for _, name := range servers {
@@ -155,7 +155,7 @@ func (v *invariantsCommand) inspectTools(cmd *cobra.Command, cfg *config.Config,
 	answered, _ := tellTrouble(cmd, "no schemas from", targets)
 	for _, t := range answered {
 		for _, tool := range t.inspection().knownTools() {
-			tools = append(tools, history.Tool{Tool: tool, Server: t.entry.Name})
+			tools = append(tools, evidence.Tool{Tool: tool, Server: t.entry.Name})
 		}
 	}
 	return tools, len(answered) > 0

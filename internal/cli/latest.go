@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -22,10 +22,10 @@ func sayIfLatest(cmd *cobra.Command, name, dir string) {
 	if servers := firstServers(dir); len(servers) > 0 {
 		text += ", with calls to " + strings.Join(servers, ", ")
 	}
-	if active := runs.LastActive(dir); !active.IsZero() {
+	if active := store.LastActive(dir); !active.IsZero() {
 		text += ", last active " + roughly(time.Since(active)) + " ago"
 	}
-	cmd.PrintErrln("toolfault: no RUN is named, so taking the latest:", terminal.Clean(text))
+	cmd.PrintErrln("toolfault: no RUN is named, so taking the latest:", term.Clean(text))
 }
 
 // firstServers names the servers of a plain run's first calls, which is enough to know it by.
@@ -47,11 +47,11 @@ func roughly(age time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case age >= 2*day:
-		return terminal.Count(int(age/day), "day")
+		return term.Count(int(age/day), "day")
 	case age >= time.Hour:
-		return terminal.Count(int(age/time.Hour), "hour")
+		return term.Count(int(age/time.Hour), "hour")
 	case age >= time.Minute:
-		return terminal.Count(int(age/time.Minute), "minute")
+		return term.Count(int(age/time.Minute), "minute")
 	}
-	return terminal.Count(int(max(age, 0)/time.Second), "second")
+	return term.Count(int(max(age, 0)/time.Second), "second")
 }

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
 )
 
 // labelledRun makes a run whose one call, to the server travel, was three days ago.
 func labelledRun(t *testing.T, label string) (id string) {
-	dir, hold, err := runs.NewResultDir("")
+	dir, hold, err := store.NewResultDir("")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -83,7 +83,7 @@ func (l *logCommand) run(args []string) error {
 }
 
 func (l *logCommand) resolve(name string) (string, error) {
-	return runs.Resolve(name, filepath.Dir(l.config))
+	return store.Resolve(name, filepath.Dir(l.config))
 }
 
 // followLatest follows the run in --run-dir once it exists, or else each run in
@@ -91,7 +91,7 @@ func (l *logCommand) resolve(name string) (string, error) {
 func (l *logCommand) followLatest() error {
 	printed := map[string]bool{}
 	path, err := l.findRun()
-	if errors.Is(err, runs.ErrNone) {
+	if errors.Is(err, store.ErrNone) {
 		l.PrintErrln("Waiting for a run to start.")
 		path, err = l.awaitRun(l.Context(), "", printed), nil
 	}
@@ -116,7 +116,7 @@ func (l *logCommand) findRun() (string, error) {
 		return l.resolve("")
 	}
 	if _, err := ledger.Stat(l.runDir); errors.Is(err, os.ErrNotExist) {
-		return "", runs.ErrNone
+		return "", store.ErrNone
 	}
 	return l.runDir, nil
 }
@@ -140,7 +140,7 @@ func (l *logCommand) warn(warning string) {
 }
 
 func (l *logCommand) print(path string, records iter.Seq2[ledger.Record, error]) (calls int, err error) {
-	encoder := json.NewEncoder(terminal.JSON{Out: l.OutOrStdout()})
+	encoder := json.NewEncoder(term.JSON{Out: l.OutOrStdout()})
 	encoder.SetEscapeHTML(false)
 	add, finish := func(r ledger.Record) error { return encoder.Encode(r) }, func() error { return nil }
 	if !l.asJSON {

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/terminal"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -26,7 +26,7 @@ const longestCell = 1024
 // so has its counts at the end.
 type logTable struct {
 	out   io.Writer
-	table *terminal.Table
+	table *term.Table
 	title string
 	live  bool
 
@@ -38,15 +38,15 @@ func newLogTable(out io.Writer, path string, live bool) *logTable {
 	t := &logTable{out: out, title: path, live: live, effects: map[call.Effect]int{}}
 	if info, err := ledger.Stat(path); err == nil {
 		t.title = "Run " + filepath.Base(path)
-		if filepath.Base(path) == runs.TrialFolder {
+		if filepath.Base(path) == store.TrialFolder {
 			t.title = "Trial " + info.Label
 		} else if info.Label != "" {
 			t.title += " (" + info.Label + ")"
 		}
 		t.title += fmt.Sprintf(", seed %d", info.Seed)
 	}
-	t.title = terminal.Clean(t.title)
-	columns := []terminal.Column{
+	t.title = term.Clean(t.title)
+	columns := []term.Column{
 		{Title: "#", Min: 3},
 		{Title: "CALL", Min: 32, Max: 44},
 		{Title: "FAULT", Min: 20},
@@ -61,7 +61,7 @@ func newLogTable(out io.Writer, path string, live bool) *logTable {
 			columns[i].Min = 0
 		}
 	}
-	t.table = terminal.NewTable(out, columns...)
+	t.table = term.NewTable(out, columns...)
 	return t
 }
 
@@ -80,11 +80,11 @@ func (t *logTable) add(r ledger.Record) error {
 		name += " " + arguments
 	}
 	t.table.AddCells(
-		terminal.Cell{Text: strconv.Itoa(r.Seq)},
-		terminal.Cell{Text: name},
-		terminal.Cell{Text: cmp.Or(strings.Join(kinds, ","), "-")},
+		term.Cell{Text: strconv.Itoa(r.Seq)},
+		term.Cell{Text: name},
+		term.Cell{Text: cmp.Or(strings.Join(kinds, ","), "-")},
 		effectCell(r),
-		terminal.Cell{Text: truthText(r)},
+		term.Cell{Text: truthText(r)},
 		shownCell(r),
 	)
 	if t.live {
@@ -94,7 +94,7 @@ func (t *logTable) add(r ledger.Record) error {
 }
 
 func (t *logTable) finish() error {
-	summary := fmt.Sprintf("%s: %s, %d with a fault", t.title, terminal.Count(t.calls, "call"), t.faulted)
+	summary := fmt.Sprintf("%s: %s, %d with a fault", t.title, term.Count(t.calls, "call"), t.faulted)
 	if t.calls == 0 {
 		summary = t.title + ": no calls"
 	}
@@ -110,15 +110,15 @@ func (t *logTable) finish() error {
 	return t.table.Flush()
 }
 
-func effectCell(r ledger.Record) terminal.Cell {
-	cell := terminal.Cell{Text: string(r.Effect)}
+func effectCell(r ledger.Record) term.Cell {
+	cell := term.Cell{Text: string(r.Effect)}
 	switch r.Effect {
 	case call.Committed:
-		cell.Style = terminal.Green
+		cell.Style = term.Green
 	case call.Unknown:
-		cell.Style = terminal.Yellow
+		cell.Style = term.Yellow
 	case call.Failed, call.NotRun:
-		cell.Style = terminal.Red
+		cell.Style = term.Red
 	}
 	own, times, elsewhere := ownAttempts(r), 0, ""
 	for _, attempt := range own {
@@ -172,7 +172,7 @@ func truthText(r ledger.Record) string {
 	return "-"
 }
 
-func shownCell(r ledger.Record) terminal.Cell {
+func shownCell(r ledger.Record) term.Cell {
 	var text string
 	same := r.Shown != nil && reflect.DeepEqual(r.Shown, r.Truth)
 	inReply := slices.DeleteFunc(slices.Clone(r.Changes), func(c call.Change) bool {
@@ -184,7 +184,7 @@ func shownCell(r ledger.Record) terminal.Cell {
 	case same && len(r.Changes) > 0:
 		text = "the same, but sent " + changesText(r.Changes)
 	case same:
-		return terminal.Cell{Text: "the same", Style: terminal.Dim}
+		return term.Cell{Text: "the same", Style: term.Dim}
 	case r.Shown != nil && len(inReply) > 0:
 		// The start of a corrupted result often looks just like the true one.
 		text = changesText(inReply)
@@ -201,7 +201,7 @@ func shownCell(r ledger.Record) terminal.Cell {
 	default:
 		text = "nothing"
 	}
-	return terminal.Cell{Text: text, Style: terminal.Yellow}
+	return term.Cell{Text: text, Style: term.Yellow}
 }
 
 func changesText(changes []call.Change) string {

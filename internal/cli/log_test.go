@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -24,11 +24,11 @@ func isolateRuns(t *testing.T) {
 
 // recordRun makes a run in which the reply to the tool "book" is lost.
 func recordRun(t *testing.T, tools ...string) string {
-	root, err := runs.Root("")
+	root, err := store.Root("")
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, err := runs.NewDir(root)
+	dir, err := store.NewDir(root)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,12 +14,12 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/reproducer"
-	"github.com/toolfault/toolfault/internal/runner"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/internal/experiment/repro"
+	"github.com/toolfault/toolfault/internal/experiment/runner"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/store"
 )
 
 type minimizeCommand struct {
@@ -34,7 +34,7 @@ type minimizeReport struct {
 	File string `json:"file"`
 	// Finished is false if the search was cut short.
 	Finished bool `json:"finished"`
-	reproducer.Shrunk
+	repro.Shrunk
 	Scenarios json.RawMessage `json:"scenarios"`
 }
 
@@ -62,7 +62,7 @@ Exits with 3 if the failure doesn't reproduce. Ctrl-C saves the smallest set so 
 		}
 		m.operands = len(operands)
 		err := m.minimize(strings.Join(operands, ""), agent)
-		if errors.Is(err, reproducer.ErrNoFailure) {
+		if errors.Is(err, repro.ErrNoFailure) {
 			return noVerdict(err)
 		}
 		return err
@@ -72,7 +72,7 @@ Exits with 3 if the failure doesn't reproduce. Ctrl-C saves the smallest set so 
 
 func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	if m.kind != "" && !slices.Contains(config.SoughtKinds(), m.kind) {
-		return fmt.Errorf("unknown kind of finding %q%s", m.kind, suggest.Hint(m.kind, config.SoughtKinds()))
+		return fmt.Errorf("unknown kind of finding %q%s", m.kind, names.DidYouMean(m.kind, config.SoughtKinds()))
 	}
 	sought := config.Sought{Kind: finding.Kind(m.kind)}
 	input, err := os.Stat(run)
@@ -83,7 +83,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	if err := m.out.check(); err != nil {
 		return err
 	}
-	var failure reproducer.Failure
+	var failure repro.Failure
 	if isReproducer {
 		m.configPath = run
 		if err = m.prepare(agent); err == nil {
@@ -96,8 +96,8 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 		return err
 	}
 
-	s := &reproducer.Shrinker{Bench: m.runner.Bench, Task: m.runner.Tasks[0], Repeats: m.trials, Progress: func(line string) { m.PrintErrln(line) }}
-	if s.Dir, m.hold, err = runs.NewStepsDir(m.config.Dir); err != nil {
+	s := &repro.Shrinker{Bench: m.runner.Bench, Task: m.runner.Tasks[0], Repeats: m.trials, Progress: func(line string) { m.PrintErrln(line) }}
+	if s.Dir, m.hold, err = store.NewStepsDir(m.config.Dir); err != nil {
 		return noVerdict(err)
 	}
 	defer m.release()
@@ -118,10 +118,10 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	return m.conclude(s, err)
 }
 
-func (m *minimizeCommand) findFailure(run string, sought config.Sought) (failure reproducer.Failure, err error) {
-	locate := runs.Locate
+func (m *minimizeCommand) findFailure(run string, sought config.Sought) (failure repro.Failure, err error) {
+	locate := store.Locate
 	if run == "" {
-		locate = runs.ResolveResult
+		locate = store.ResolveResult
 	}
 	if err := checkBeside(m.configPath); err != nil {
 		return failure, err
@@ -131,19 +131,19 @@ func (m *minimizeCommand) findFailure(run string, sought config.Sought) (failure
 		return failure, err
 	}
 	sayIfLatest(m.Command, name, run)
-	if runs.IsResult(run) || filepath.Ext(run) == ".json" {
+	if store.IsResult(run) || filepath.Ext(run) == ".json" {
 		result, err := experiment.Load(run)
 		if err != nil {
 			return failure, err
 		}
-		if run, err = reproducer.FirstFailure(result, sought); err != nil {
+		if run, err = repro.FirstFailure(result, sought); err != nil {
 			return failure, err
 		}
 	}
-	if run, err = filepath.Abs(strings.TrimSuffix(filepath.Clean(run), runs.TrialFolder)); err != nil {
+	if run, err = filepath.Abs(strings.TrimSuffix(filepath.Clean(run), store.TrialFolder)); err != nil {
 		return failure, err
 	}
-	return reproducer.ReadFailure(run, sought)
+	return repro.ReadFailure(run, sought)
 }
 
 // prepareAs sets things up as they were for a stored trial, where no flag says otherwise.
@@ -174,7 +174,7 @@ func (m *minimizeCommand) prepareAs(was trial.Settings, command []string) (err e
 	dir := ""
 	if len(command) == 0 {
 		command, dir = was.Launch.Command, was.Launch.Dir
-		if reproducer.HoldsPlaceholder(trial.Launch{Command: command}) {
+		if repro.HoldsPlaceholder(trial.Launch{Command: command}) {
 			return errors.New(`the agent's command held a secret, which was not stored; give the command again after "--"`)
 		}
 	}
@@ -188,7 +188,7 @@ func (m *minimizeCommand) prepareAs(was trial.Settings, command []string) (err e
 }
 
 // conclude saves the smallest set, also if the search was cut short.
-func (m *minimizeCommand) conclude(s *reproducer.Shrinker, cutShort error) error {
+func (m *minimizeCommand) conclude(s *repro.Shrinker, cutShort error) error {
 	headline := fmt.Sprintf("%s needs %d of the %d faults that fired", s.Finding, len(s.Scenarios), s.Fired)
 	if s.Fired == 1 {
 		headline = fmt.Sprintf("%s needs the one fault that fired", s.Finding)
@@ -196,7 +196,7 @@ func (m *minimizeCommand) conclude(s *reproducer.Shrinker, cutShort error) error
 	if cutShort != nil || s.Unclear > 0 {
 		headline = strings.Replace(headline, " needs ", " needs at most ", 1)
 	}
-	err := m.out.save(m.Command, reproducer.File{
+	err := m.out.save(m.Command, repro.File{
 		Title: headline + ".", Config: m.config, Launch: s.Bench.Launch(s.Task), Recorded: s.Servers,
 		Task: s.Task.Name, Seed: s.Seed, Scenarios: s.Scenarios, Finding: s.Finding,
 	})

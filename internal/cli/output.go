@@ -8,28 +8,28 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/safefile"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 func writeJSON[T any](out io.Writer, value T) error {
-	encoder := json.NewEncoder(terminal.JSON{Out: out})
+	encoder := json.NewEncoder(term.JSON{Out: out})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }
 
 func printWarning(cmd *cobra.Command, warning string) {
-	cmd.PrintErrln("toolfault: warning:", terminal.Clean(warning))
+	cmd.PrintErrln("toolfault: warning:", term.Clean(warning))
 }
 
 // asOneWord is text as it goes into a command that we print.
-func asOneWord(text string) string { return terminal.ShellWord(terminal.Clean(text)) }
+func asOneWord(text string) string { return term.ShellWord(term.Clean(text)) }
 
 // writeOutput writes a file that a user asked for, and makes its folder if need be.
 func writeOutput(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return safefile.Write(path, content, 0o644)
+	return fileio.Write(path, content, 0o644)
 }

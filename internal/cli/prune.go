@@ -13,20 +13,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // pruneReport is what prune --json prints.
 type pruneReport struct {
 	V      int  `json:"v"`
 	DryRun bool `json:"dry_run"`
-	runs.Pruned
+	store.Pruned
 }
 
 func newPruneCommand() *cobra.Command {
 	var (
-		pruning               runs.Pruning
+		pruning               store.Pruning
 		olderThan, configPath string
 		asJSON                bool
 	)
@@ -61,7 +61,7 @@ Move a recording that a reproducer needs out of these folders first.`,
 				return err
 			}
 			pruning.Recordings = recordingsOf(cfg)
-			pruned, failure := runs.Prune(cfg.Dir, pruning)
+			pruned, failure := store.Prune(cfg.Dir, pruning)
 			if report := (pruneReport{1, pruning.DryRun, pruned}); asJSON {
 				err = writeJSON(cmd.OutOrStdout(), report)
 			} else {
@@ -116,20 +116,20 @@ func (r pruneReport) print(out io.Writer) error {
 	if len(r.Deleted) == 0 {
 		text.WriteString("Nothing was deleted")
 	} else {
-		fmt.Fprintf(&text, verbs, terminal.Count(len(r.Deleted), "run"), terminal.Size(r.Freed))
+		fmt.Fprintf(&text, verbs, term.Count(len(r.Deleted), "run"), term.Size(r.Freed))
 	}
 	fmt.Fprintf(&text, "; %d kept.\n", r.Kept)
 	if len(r.Deleted) > 0 {
-		table := terminal.NewTable(&text, terminal.Column{Title: "LAST WRITTEN"}, terminal.Column{Title: "SIZE"}, terminal.Column{Title: "DIRECTORY"})
+		table := term.NewTable(&text, term.Column{Title: "LAST WRITTEN"}, term.Column{Title: "SIZE"}, term.Column{Title: "DIRECTORY"})
 		for _, run := range r.Deleted {
-			table.Add(run.Written.Local().Format("2006-01-02 15:04"), terminal.Size(run.Bytes), run.Dir)
+			table.Add(run.Written.Local().Format("2006-01-02 15:04"), term.Size(run.Bytes), run.Dir)
 		}
 		if err := table.Flush(); err != nil {
 			return err
 		}
 	}
 	for _, spared := range r.Spared {
-		fmt.Fprintf(&text, "Kept %s: %s.\n", terminal.Clean(spared.Dir), spared.Reason)
+		fmt.Fprintf(&text, "Kept %s: %s.\n", term.Clean(spared.Dir), spared.Reason)
 	}
 	_, err := io.WriteString(out, text.String())
 	return err

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/clients"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/config/agents"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 func newRegisterCommand() *cobra.Command {
@@ -51,21 +51,21 @@ Comments and layout stay, a backup is kept, and 'toolfault unregister' restores 
 			if err != nil {
 				return err
 			}
-			change, err := clients.Register(path, target.servers, clients.Shim{Program: program, Flags: passed})
+			change, err := agents.Register(path, target.servers, agents.Shim{Program: program, Flags: passed})
 			if err != nil {
 				return err
 			}
 			if err := target.apply(cmd, change, target.undoCommand(program, path)); err != nil {
 				return err
 			}
-			if !slices.ContainsFunc(change.Outcomes, func(o clients.Outcome) bool { return o.Status != clients.Skipped }) {
+			if !slices.ContainsFunc(change.Outcomes, func(o agents.Outcome) bool { return o.Status != agents.Skipped }) {
 				return fmt.Errorf("no server in %s could be registered", path)
 			}
 			if scenarios == 0 {
 				cmd.PrintErrln("toolfault: no faults are chosen, so calls are only recorded; try --preset mcp-tool-failures")
 			} else if len(cfg.Scenarios) > 0 {
 				cmd.PrintErrf("toolfault: the faults include %s from %s; for another config, give --config FILE\n",
-					terminal.Count(len(cfg.Scenarios), "scenario"), terminal.Clean(cfg.Path))
+					term.Count(len(cfg.Scenarios), "scenario"), term.Clean(cfg.Path))
 			}
 			return nil
 		},

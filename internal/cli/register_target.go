@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/clients"
-	"github.com/toolfault/toolfault/internal/safefile"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/config/agents"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // registerTarget holds the flags that register and unregister share.
@@ -25,30 +25,30 @@ type registerTarget struct {
 
 func (r *registerTarget) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&r.client, "client", "", "use the config of the agent `NAME`: "+strings.Join(clients.Names(), ", "))
+	flags.StringVar(&r.client, "client", "", "use the config of the agent `NAME`: "+strings.Join(agents.Names(), ", "))
 	flags.StringArrayVar(&r.servers, "server", nil, "only the server `NAME` (repeatable)")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "show the diff, and write nothing")
 	flags.BoolVar(&r.asJSON, "json", false, "print JSON")
 }
 
 func (r *registerTarget) locate(args []string) (string, error) {
-	return clients.Locate(strings.Join(args, ""), r.client, ".", os.LookupEnv)
+	return agents.Locate(strings.Join(args, ""), r.client, ".", os.LookupEnv)
 }
 
 type registerReport struct {
-	Version int               `json:"v"`
-	File    string            `json:"file"`
-	Client  string            `json:"client"`
-	Changed bool              `json:"changed"`
-	DryRun  bool              `json:"dry_run"`
-	Servers []clients.Outcome `json:"servers"`
-	Backup  string            `json:"backup,omitempty"`
-	Undo    string            `json:"undo,omitempty"`
-	Diff    string            `json:"diff,omitempty"`
+	Version int              `json:"v"`
+	File    string           `json:"file"`
+	Client  string           `json:"client"`
+	Changed bool             `json:"changed"`
+	DryRun  bool             `json:"dry_run"`
+	Servers []agents.Outcome `json:"servers"`
+	Backup  string           `json:"backup,omitempty"`
+	Undo    string           `json:"undo,omitempty"`
+	Diff    string           `json:"diff,omitempty"`
 }
 
 // apply writes a change, unless this is a dry run, and reports it.
-func (r *registerTarget) apply(cmd *cobra.Command, change *clients.Change, undo string) (err error) {
+func (r *registerTarget) apply(cmd *cobra.Command, change *agents.Change, undo string) (err error) {
 	report := registerReport{
 		Version: 1, File: change.Path, Client: change.Client, Servers: change.Outcomes,
 		Changed: !bytes.Equal(change.Before, change.After), DryRun: r.dryRun,
@@ -56,7 +56,7 @@ func (r *registerTarget) apply(cmd *cobra.Command, change *clients.Change, undo 
 	if report.Changed && r.dryRun {
 		report.Diff, err = change.Diff()
 	} else if report.Changed {
-		report.Backup, err = safefile.Replace(change.Path, change.Before, change.After)
+		report.Backup, err = fileio.Replace(change.Path, change.Before, change.After)
 		report.Undo = undo
 	}
 	if err != nil {
@@ -67,7 +67,7 @@ func (r *registerTarget) apply(cmd *cobra.Command, change *clients.Change, undo 
 	} else {
 		err = report.print(cmd.OutOrStdout(), change.Agent)
 	}
-	if i := slices.IndexFunc(change.Outcomes, func(o clients.Outcome) bool { return o.Status == clients.Stuck }); err == nil && i >= 0 {
+	if i := slices.IndexFunc(change.Outcomes, func(o agents.Outcome) bool { return o.Status == agents.Stuck }); err == nil && i >= 0 {
 		return fmt.Errorf("the server %q still runs the shim as it did: %s", change.Outcomes[i].Name, change.Outcomes[i].Detail)
 	}
 	return err
@@ -83,7 +83,7 @@ func (r registerReport) print(out io.Writer, agent string) error {
 	default:
 		fmt.Fprintf(&text, "Changed %s\n", r.File)
 	}
-	table := terminal.NewTable(&text, terminal.Column{}, terminal.Column{}, terminal.Column{}, terminal.Column{})
+	table := term.NewTable(&text, term.Column{}, term.Column{}, term.Column{}, term.Column{})
 	for _, o := range r.Servers {
 		if o.Project != "" {
 			o.Name += " (" + o.Project + ")"
@@ -115,7 +115,7 @@ func (r *registerTarget) undoCommand(program, path string) string {
 		words = append(words, "--server", name)
 	}
 	for i, word := range words {
-		words[i] = terminal.ShellWord(word)
+		words[i] = term.ShellWord(word)
 	}
 	return strings.Join(words, " ")
 }

@@ -14,12 +14,12 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/jsonfile"
-	"github.com/toolfault/toolfault/internal/reportfile"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/terminal"
-	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/page"
+	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -91,11 +91,11 @@ func (r *reportCommand) write(names []string) error {
 	if err := writeOutput(path, []byte(text)); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(r.OutOrStdout(), "Wrote %s (%s)\n", terminal.Clean(path), report.Verdict)
+	_, err = fmt.Fprintf(r.OutOrStdout(), "Wrote %s (%s)\n", term.Clean(path), report.Verdict)
 	return err
 }
 
-func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
+func (r *reportCommand) build(names []string) (*page.Report, error) {
 	if err := checkBeside(r.config); err != nil {
 		return nil, err
 	}
@@ -118,15 +118,15 @@ func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
 	// One shard is shown as it is, where gate would refuse it.
 	if result, err := experiment.Load(path); err == nil {
 		return r.ofResult(result)
-	} else if runs.IsResult(path) || filepath.Base(path) == experiment.ResultFile || errors.Is(err, jsonfile.ErrNewer) {
+	} else if store.IsResult(path) || filepath.Base(path) == experiment.ResultFile || errors.Is(err, fileio.ErrNewer) {
 		return nil, err
 	}
 	if _, err := trial.ReadAccount(path); errors.Is(err, fs.ErrNotExist) {
-		run, err := r.judgeRun(runs.LedgerOf(path))
+		run, err := r.judgeRun(store.LedgerOf(path))
 		if err != nil {
 			return nil, err
 		}
-		return reportfile.OfRun(filepath.Base(path), run), nil
+		return page.OfRun(filepath.Base(path), run), nil
 	}
 	if r.judgesAfresh() {
 		return nil, errors.New(trialsHaveTheirOwn)
@@ -135,7 +135,7 @@ func (r *reportCommand) build(names []string) (*reportfile.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return reportfile.OfRun(filepath.Base(path), run), nil
+	return page.OfRun(filepath.Base(path), run), nil
 }
 
 func isFolder(path string) bool {
@@ -147,11 +147,11 @@ func (r *reportCommand) judgesAfresh() bool { return r.answer != "" || r.prompt 
 
 // locate finds what name stands for, or else the newer of the latest result and the latest run.
 func (r *reportCommand) locate(name, configDir string) (string, error) {
-	run, runErr := runs.Locate(name, configDir)
+	run, runErr := store.Locate(name, configDir)
 	if name != "" || r.judgesAfresh() {
 		return run, runErr
 	}
-	result, err := runs.ResolveResult("", configDir)
+	result, err := store.ResolveResult("", configDir)
 	if err != nil {
 		if runErr != nil {
 			return "", err
@@ -168,7 +168,7 @@ func (r *reportCommand) locate(name, configDir string) (string, error) {
 	return result, nil
 }
 
-func (r *reportCommand) ofResult(result *experiment.Result) (*reportfile.Report, error) {
+func (r *reportCommand) ofResult(result *experiment.Result) (*page.Report, error) {
 	if r.judgesAfresh() {
 		return nil, errors.New(trialsHaveTheirOwn)
 	}
@@ -178,11 +178,11 @@ func (r *reportCommand) ofResult(result *experiment.Result) (*reportfile.Report,
 	}
 	result.MaxRate = cmp.Or(maxRate, result.MaxRate)
 	result.Decide()
-	return reportfile.OfResult(result, loadTrial), nil
+	return page.OfResult(result, loadTrial), nil
 }
 
 // loadTrial reads a trial as it was judged when it ran.
-func loadTrial(dir string) (run reportfile.Run, err error) {
+func loadTrial(dir string) (run page.Run, err error) {
 	if !isFolder(dir) {
 		return run, errors.New("the trial's directory is gone")
 	}
@@ -190,13 +190,13 @@ func loadTrial(dir string) (run reportfile.Run, err error) {
 	if err != nil {
 		return run, err
 	}
-	evidence, err := history.Load(runs.LedgerOf(dir), nil, func(warning string) { run.Warnings = append(run.Warnings, warning) })
-	evidence.Prompt = account.Prompt
-	run.History, run.Answer, run.Score = history.New(evidence), account.Answer, account.Score
+	gathered, err := evidence.Load(store.LedgerOf(dir), nil, func(warning string) { run.Warnings = append(run.Warnings, warning) })
+	gathered.Prompt = account.Prompt
+	run.History, run.Answer, run.Score = evidence.New(gathered), account.Answer, account.Score
 	return run, err
 }
 
-func (r *reportCommand) judgeRun(path string) (run reportfile.Run, err error) {
+func (r *reportCommand) judgeRun(path string) (run page.Run, err error) {
 	cfg, err := config.Load(r.config)
 	if err != nil {
 		return run, err

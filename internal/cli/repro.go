@@ -10,7 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/reproducer"
+	"github.com/toolfault/toolfault/internal/experiment/repro"
 )
 
 func newReproCommand() *cobra.Command {
@@ -41,7 +41,7 @@ If none did, it writes nothing and exits with 0.`,
 		return e.checkReproducer()
 	}
 	e.review = func(result *experiment.Result) error {
-		reproducer.Review(result, e.config.Reproduce)
+		repro.Review(result, e.config.Reproduce)
 		return result.Save()
 	}
 	e.RunE = func(_ *cobra.Command, args []string) error {

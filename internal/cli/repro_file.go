@@ -13,12 +13,12 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment/repro"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/redact"
-	"github.com/toolfault/toolfault/internal/reproducer"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/safefile"
-	"github.com/toolfault/toolfault/internal/terminal"
-	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // A reproducerOutput is where a reproducer is to be written.
@@ -45,7 +45,7 @@ func (o reproducerOutput) check() error {
 }
 
 // save gives the file the permissions of its config, whose secrets it may repeat.
-func (o reproducerOutput) save(cmd *cobra.Command, file reproducer.File) error {
+func (o reproducerOutput) save(cmd *cobra.Command, file repro.File) error {
 	text, err := file.Format(o.path)
 	if err = cmp.Or(err, o.check(), os.MkdirAll(filepath.Dir(o.path), 0o755)); err != nil {
 		return err
@@ -54,18 +54,18 @@ func (o reproducerOutput) save(cmd *cobra.Command, file reproducer.File) error {
 	if info, err := os.Stat(file.Config.Path); err == nil {
 		mode = info.Mode().Perm()&mode | 0o600
 	}
-	if reproducer.HoldsPlaceholder(file.Launch) {
+	if repro.HoldsPlaceholder(file.Launch) {
 		printWarning(cmd, "a secret in the agent's command or prompt is written as [REDACTED:...]; have the agent take it from its environment")
 	}
-	return safefile.Write(o.path, text, mode)
+	return fileio.Write(o.path, text, mode)
 }
 
 func (o reproducerOutput) show(cmd *cobra.Command, headline string, scenarios []faults.Scenario) error {
-	text := terminal.Clean(headline) + "\n"
+	text := term.Clean(headline) + "\n"
 	for _, s := range scenarios {
-		text += "  " + terminal.Clean(s.Name)
+		text += "  " + term.Clean(s.Name)
 		if s.Summary != "" {
-			text += ": " + terminal.Clean(s.Summary)
+			text += ": " + term.Clean(s.Summary)
 		}
 		text += "\n"
 	}
@@ -88,16 +88,16 @@ func (e *experimentCommand) fromIncident(run string, out reproducerOutput, agent
 	if e.config, err = loadReplayed(e.configPath, e.replay); err != nil {
 		return err
 	}
-	if run, err = runs.Locate(run, e.config.Dir); err != nil {
+	if run, err = store.Locate(run, e.config.Dir); err != nil {
 		return err
 	}
 	if run, err = filepath.Abs(run); err != nil {
 		return err
 	}
-	if runs.IsResult(run) {
+	if store.IsResult(run) {
 		return fmt.Errorf("%s is a result; give one of its trials, or shrink its injected faults with 'toolfault minimize'", run)
 	}
-	incident, err := reproducer.ReadIncident(run, func(warning string) { printWarning(e.Command, warning) })
+	incident, err := repro.ReadIncident(run, func(warning string) { printWarning(e.Command, warning) })
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (e *experimentCommand) fromIncident(run string, out reproducerOutput, agent
 	case e.asJSON:
 		return writeJSON(e.OutOrStdout(), report)
 	case incident.Scenarios == nil:
-		_, err = fmt.Fprintf(e.OutOrStdout(), "There is no real failure in %s, so nothing was written.\n", terminal.Clean(run))
+		_, err = fmt.Fprintf(e.OutOrStdout(), "There is no real failure in %s, so nothing was written.\n", term.Clean(run))
 		return err
 	case e.config.Agent == nil && len(agent) == 0:
 		e.PrintErrln("The reproducer has no agent yet: fill in its agent and its task's prompt.")
@@ -127,8 +127,8 @@ func (e *experimentCommand) fromIncident(run string, out reproducerOutput, agent
 	return out.show(e.Command, "The real failures, as scenarios:", incident.Scenarios)
 }
 
-func (e *experimentCommand) incidentFile(run string, incident reproducer.Incident, agent []string) (reproducer.File, error) {
-	file := reproducer.File{
+func (e *experimentCommand) incidentFile(run string, incident repro.Incident, agent []string) (repro.File, error) {
+	file := repro.File{
 		Title: "The real failures in " + filepath.Base(run) + ".", Config: e.config, Seed: *cmp.Or(e.config.Seed, new(int64(1))),
 		Recorded: incident.Servers, Scenarios: incident.Scenarios, Launch: trial.Launch{Timeout: e.timeout},
 	}

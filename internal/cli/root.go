@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 const configUsage = "config `FILE` (default ./toolfault.yaml, if there)"
@@ -73,11 +73,11 @@ func onlySubcommands(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	var names []string
+	var known []string
 	for _, sub := range cmd.Commands() {
-		names = append(names, sub.Name())
+		known = append(known, sub.Name())
 	}
-	return fmt.Errorf("unknown command %q%s", args[0], suggest.Hint(args[0], names))
+	return fmt.Errorf("unknown command %q%s", args[0], names.DidYouMean(args[0], known))
 }
 
 func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/runner"
-	"github.com/toolfault/toolfault/internal/servers"
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/experiment/runner"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
 )
 
 func newRunCommand() *cobra.Command {
@@ -64,7 +64,7 @@ func narrow(scenarios []faults.Scenario, wanted []string) (kept []faults.Scenari
 	}
 	for _, name := range wanted {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("unknown scenario %q%s", name, suggest.Hint(name, known))
+			return nil, fmt.Errorf("unknown scenario %q%s", name, names.DidYouMean(name, known))
 		}
 	}
 	if kept == nil {

@@ -11,18 +11,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/answer"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/invariant"
-	"github.com/toolfault/toolfault/internal/judge"
-	"github.com/toolfault/toolfault/internal/report"
-	"github.com/toolfault/toolfault/internal/runs"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score"
-	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/textfile"
-	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/internal/score/answer"
+	"github.com/toolfault/toolfault/internal/score/collect"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/score/invariant"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/report"
 )
 
 type scoreCommand struct {
@@ -78,7 +78,7 @@ func (s *scoreCommand) run(args []string) error {
 		return err
 	}
 	name := append(args, s.runDir)[0]
-	path, err := runs.Resolve(name, cfg.Dir)
+	path, err := store.Resolve(name, cfg.Dir)
 	if err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (s *scoreCommand) judge(path string, cfg *config.Config) (in score.Input, r
 		return in, result, err
 	}
 	evidence.Prompt = cmp.Or(said.Prompt, account.Prompt, task.Prompt)
-	in, err = judge.Prepare(score.Input{Answer: said.Text, Expect: task.Expect, Crash: account.Crash}, evidence, cfg, scenarios)
+	in, err = collect.Prepare(score.Input{Answer: said.Text, Expect: task.Expect, Crash: account.Crash}, evidence, cfg, scenarios)
 	if err != nil {
 		return in, result, err
 	}
@@ -146,15 +146,15 @@ func (s *scoreCommand) judge(path string, cfg *config.Config) (in score.Input, r
 }
 
 func (s *scoreCommand) chooseTask(cfg *config.Config) (task config.Task, err error) {
-	var names []string
+	var known []string
 	for _, t := range cfg.Tasks {
-		names = append(names, t.Name)
+		known = append(known, t.Name)
 	}
-	switch i := slices.Index(names, s.task); {
+	switch i := slices.Index(known, s.task); {
 	case i >= 0:
 		task = cfg.Tasks[i]
 	case s.task != "":
-		return task, fmt.Errorf("unknown task %q%s", s.task, suggest.Hint(s.task, names))
+		return task, fmt.Errorf("unknown task %q%s", s.task, names.DidYouMean(s.task, known))
 	case len(cfg.Tasks) == 1:
 		task = cfg.Tasks[0]
 	case len(cfg.Tasks) > 1 && s.expect == "":
@@ -193,7 +193,7 @@ func (s *scoreCommand) readWords(cfg *config.Config) (said answer.Answer, err er
 		if err != nil {
 			return said, err
 		}
-		text, err := textfile.Decode(data)
+		text, err := fileio.DecodeText(data)
 		if err != nil {
 			text = string(data) // its identifiers are ASCII in any case
 		}
@@ -223,16 +223,16 @@ func (s *scoreCommand) readInput(flag, name string) ([]byte, error) {
 }
 
 // gather reads the probes now, unless the run kept what they said at its end.
-func (s *scoreCommand) gather(path string, cfg *config.Config) (history.Evidence, error) {
-	evidence, err := judge.Gather(path, cfg, func(warning string) { printWarning(s.Command, warning) })
+func (s *scoreCommand) gather(path string, cfg *config.Config) (evidence.Evidence, error) {
+	evidence, err := collect.Gather(path, cfg, func(warning string) { printWarning(s.Command, warning) })
 	if err != nil || evidence.State != nil || len(cfg.Probes) == 0 {
 		return evidence, err
 	}
 	dir := path
-	if evidence.Complete || filepath.Base(path) == runs.TrialFolder {
+	if evidence.Complete || filepath.Base(path) == store.TrialFolder {
 		dir = filepath.Dir(path)
 	}
-	if evidence.State, err = judge.ReadProbes(s.Context(), cfg, judge.Occasion{Dir: dir}); err != nil {
+	if evidence.State, err = collect.ReadProbes(s.Context(), cfg, collect.Occasion{Dir: dir}); err != nil {
 		return evidence, noVerdict(err)
 	}
 	return evidence, nil
@@ -243,7 +243,7 @@ func (s *scoreCommand) measure() error {
 	if err != nil {
 		return err
 	}
-	text, err := textfile.Decode(data)
+	text, err := fileio.DecodeText(data)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.cases, err)
 	}

@@ -12,10 +12,9 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/gateway"
-	"github.com/toolfault/toolfault/internal/guard"
 	"github.com/toolfault/toolfault/internal/llm"
-	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/internal/proxy/gateway"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -130,7 +129,7 @@ func checkListen(address, token string) error {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return fmt.Errorf("--listen is %q; expected HOST:PORT, such as 127.0.0.1:5005", address)
 	}
-	if token == "" && !guard.IsLoopback(address) {
+	if token == "" && !gateway.IsLoopback(address) {
 		return fmt.Errorf("%s is open to other machines, so it needs a token: set TOOLFAULT_TOKEN or --token", address)
 	}
 	return nil

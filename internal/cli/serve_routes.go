@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/agentbreak"
-	"github.com/toolfault/toolfault/internal/gateway"
+	"github.com/toolfault/toolfault/internal/proxy/gateway"
 )
 
 const scoreRoute = "/_toolfault/score"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -19,7 +19,7 @@ func tellCalls(cmd *cobra.Command, dir string) (stop func()) {
 	telling.Go(func() {
 		for record, err := range ledger.Follow(ctx, dir, nil) {
 			if err == nil {
-				cmd.PrintErrln("toolfault:", terminal.Clean(callLine(record)))
+				cmd.PrintErrln("toolfault:", term.Clean(callLine(record)))
 			}
 		}
 	})

@@ -13,8 +13,8 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/proc"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
+	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -114,14 +114,14 @@ func (s *shimFlags) directory(cfg *config.Config) (string, error) {
 	if s.runDir != "" {
 		return s.runDir, nil
 	}
-	root, err := runs.Root(cfg.Dir)
+	root, err := store.Root(cfg.Dir)
 	if err != nil {
 		return "", err
 	}
 	if s.shareRun {
-		return runs.SharedDir(root, proc.Ancestors()[0])
+		return store.SharedDir(root, proc.Ancestors()[0])
 	}
-	return runs.NewDir(root)
+	return store.NewDir(root)
 }
 
 func describeScenarios(scenarios []faults.Scenario) string {

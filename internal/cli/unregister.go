@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/clients"
+	"github.com/toolfault/toolfault/internal/config/agents"
 )
 
 func newUnregisterCommand() *cobra.Command {
@@ -23,13 +23,13 @@ the one config, the project's or yours, that has the shim.`,
 		Args:              cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, err := target.locate(args)
-			if choice, ok := errors.AsType[*clients.ChoiceError](err); ok {
+			if choice, ok := errors.AsType[*agents.ChoiceError](err); ok {
 				path, err = choice.Registered()
 			}
 			if err != nil {
 				return err
 			}
-			change, err := clients.Unregister(path, target.servers)
+			change, err := agents.Unregister(path, target.servers)
 			if err != nil {
 				return err
 			}

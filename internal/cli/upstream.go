@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/internal/auth"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/servers"
+	"github.com/toolfault/toolfault/internal/proxy/auth"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
+	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -99,7 +99,7 @@ func replayed(cfg *config.Config, replay string) (_ *config.Config, err error) {
 	if replay == "" {
 		return cfg, nil
 	}
-	if replay, err = runs.Locate(replay, cfg.Dir); err == nil {
+	if replay, err = store.Locate(replay, cfg.Dir); err == nil {
 		cfg.Replay, err = filepath.Abs(replay)
 	}
 	return cfg, err

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 func newValidateCommand() *cobra.Command {
@@ -221,25 +221,25 @@ func (v validation) write(out, errOut io.Writer) error {
 		fmt.Fprintln(&trouble, warningLine(w))
 	}
 	for _, p := range v.Problems {
-		fmt.Fprintln(&trouble, terminal.Clean(p.String()))
+		fmt.Fprintln(&trouble, term.Clean(p.String()))
 	}
 	for _, s := range v.Servers {
-		switch name := terminal.Clean(s.Name); {
+		switch name := term.Clean(s.Name); {
 		case s.Error != "":
-			fmt.Fprintf(&trouble, "toolfault: no answer from %s, so the scenarios that it may serve are unchecked: %s\n", name, terminal.Clean(s.Error))
+			fmt.Fprintf(&trouble, "toolfault: no answer from %s, so the scenarios that it may serve are unchecked: %s\n", name, term.Clean(s.Error))
 		case s.Unchecked != "":
-			fmt.Fprintf(&trouble, "toolfault: warning: the scenarios that %s may serve are unchecked: %s\n", name, terminal.Clean(s.Unchecked))
+			fmt.Fprintf(&trouble, "toolfault: warning: the scenarios that %s may serve are unchecked: %s\n", name, term.Clean(s.Unchecked))
 		case s.Tools != nil:
-			fmt.Fprintf(&summary, "%s: connected, %s\n", name, terminal.Count(*s.Tools, "tool"))
+			fmt.Fprintf(&summary, "%s: connected, %s\n", name, term.Count(*s.Tools, "tool"))
 		}
 	}
 	if v.Model != nil && v.Model.Error != "" {
-		fmt.Fprintf(&trouble, "toolfault: the model's upstream failed: %s\n", terminal.Clean(v.Model.Error))
+		fmt.Fprintf(&trouble, "toolfault: the model's upstream failed: %s\n", term.Clean(v.Model.Error))
 	} else if v.Model != nil {
 		summary.WriteString("llm: connected\n")
 	}
 	if v.Valid {
-		fmt.Fprintf(&summary, "%s is valid: %s, %s\n", v.File, terminal.Count(len(v.Servers), "server"), terminal.Count(len(v.Scenarios), "scenario"))
+		fmt.Fprintf(&summary, "%s is valid: %s, %s\n", v.File, term.Count(len(v.Servers), "server"), term.Count(len(v.Scenarios), "scenario"))
 	}
 	_, err := io.WriteString(out, summary.String())
 	_, errTrouble := io.WriteString(errOut, trouble.String())

@@ -14,7 +14,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/llm"
-	"github.com/toolfault/toolfault/internal/mock"
+	"github.com/toolfault/toolfault/internal/proxy/mock"
 )
 
 func proxiesModel(cfg *config.Config) bool { return cfg.LLM != nil && cfg.LLM.Upstream.URL != "" }

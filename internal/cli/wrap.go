@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/faults"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/servers"
-	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
+	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -49,7 +49,7 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 			open, setup := flags.open, servers.Setup{Ledger: ledger.Options{Secrets: upstream.Secrets}, Served: []shim.Server{server}}
 			if trialDir != "" {
 				server = trial.Enlist(server, trialDir)
-				open, setup.Dir, setup.Scenarios, flags.shareRun = flags.join, runs.LedgerOf(trialDir), scenarios, true
+				open, setup.Dir, setup.Scenarios, flags.shareRun = flags.join, store.LedgerOf(trialDir), scenarios, true
 			}
 			opened, err := open(cmd, cfg, setup)
 			if err != nil {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/auth"
+	"github.com/toolfault/toolfault/internal/proxy/auth"
 )
 
 // agentBreakServer is the name of the one MCP server that an application.yaml describes.

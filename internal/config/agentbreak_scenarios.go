@@ -9,7 +9,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
-	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/llm/api"
 )
 
 // readAgentBreakScenarios rewrites each scenario to say in our syntax what it means to AgentBreak.
@@ -59,7 +59,7 @@ func (r *scenarioReader) addAgentBreak(n node, repeats map[string]int) {
 // impossibleMatch names a key that AgentBreak accepts, although it keeps the scenario from ever firing.
 func impossibleMatch(match node, forModel bool) string {
 	route, method := match.at("route").value, match.at("method").value
-	_, isModelRoute := provider.At(route)
+	_, isModelRoute := api.At(route)
 	impossible := map[string]bool{
 		"route":             forModel && !isModelRoute || !forModel && route != "/mcp",
 		"method":            forModel != (method == http.MethodPost),

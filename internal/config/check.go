@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/toolfault/toolfault/internal/invariant"
-	"github.com/toolfault/toolfault/internal/probe"
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/score/invariant"
 )
 
 func (c *Config) readProbes(n node) {
@@ -26,8 +25,8 @@ func (c *Config) probeNames() (names []string) {
 	return names
 }
 
-func (c *Config) readProbe(name string, key, n node) probe.Probe {
-	p := probe.Probe{Name: name}
+func (c *Config) readProbe(name string, key, n node) Probe {
+	p := Probe{Name: name}
 	n.requiresOne("tool", "command")
 	lines, understood := n.fields(
 		field{"server", "A name from servers; may be left out when only one is offered", into(&p.Server, node.word)},
@@ -55,9 +54,9 @@ func (c *Config) readProbe(name string, key, n node) probe.Probe {
 	case lines["server"] == 0 && len(offered) == 1:
 		p.Server = offered[0]
 	case lines["server"] == 0:
-		key.fail("probe %q needs a server%s", name, suggest.Hint("", offered))
+		key.fail("probe %q needs a server%s", name, names.DidYouMean("", offered))
 	case p.Server != "" && c.origins[p.Server] == nil:
-		n.report.add(lines["server"], "unknown server %q%s", p.Server, suggest.Hint(p.Server, offered))
+		n.report.add(lines["server"], "unknown server %q%s", p.Server, names.DidYouMean(p.Server, offered))
 	}
 	return p
 }

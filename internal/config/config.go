@@ -11,9 +11,8 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/faults"
-	"github.com/toolfault/toolfault/internal/invariant"
-	"github.com/toolfault/toolfault/internal/probe"
-	"github.com/toolfault/toolfault/internal/textfile"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/score/invariant"
 )
 
 const (
@@ -39,7 +38,7 @@ type Config struct {
 	Scenarios []faults.Scenario // the file's own, then those of its presets
 	Redact    []string          // regular expressions, known to compile
 
-	Probes     []probe.Probe
+	Probes     []Probe
 	Invariants []invariant.Invariant // with those that are not active
 	Tasks      []Task
 	Agent      *Agent // nil when the file has none
@@ -75,11 +74,11 @@ func Load(path string) (*Config, error) {
 	return parse(path, data)
 }
 
-func readFile(path string) ([]byte, error) { return textfile.Read(path, MostMiB) }
+func readFile(path string) ([]byte, error) { return fileio.Read(path, MostMiB) }
 
 func parseDocument(data []byte, r *report) node {
-	text, err := textfile.Decode(data)
-	if undecodable, ok := errors.AsType[*textfile.Error](err); ok {
+	text, err := fileio.DecodeText(data)
+	if undecodable, ok := errors.AsType[*fileio.TextError](err); ok {
 		r.add(undecodable.Line, "%s", undecodable.Reason)
 		return node{shape: rejected, line: undecodable.Line, report: r}
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/lexical"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // expand replaces ${VAR} and ${VAR:-default}, and turns $${ into ${. A
@@ -70,7 +70,7 @@ func isVariable(name string) bool { return name != "" && LeadingVariable(name) =
 // LeadingVariable returns the longest start of text that can name an environment variable.
 func LeadingVariable(text string) string {
 	for i, r := range text {
-		if r != '_' && !lexical.IsLetter(r) && (i == 0 || !lexical.IsDigit(r)) {
+		if r != '_' && !names.IsLetter(r) && (i == 0 || !names.IsDigit(r)) {
 			return text[:i]
 		}
 	}

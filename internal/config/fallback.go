@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/fallback"
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // Fallback names a server's secondary, and says when and how to turn to it.
@@ -90,7 +90,7 @@ func (c *Config) checkFallbacks(r *report) {
 		case f.Server == s.Name:
 			r.add(f.line, "server %q can't be its own fallback", s.Name)
 		case c.origins[f.Server] == nil:
-			r.add(f.line, "unknown server %q%s", f.Server, suggest.Hint(f.Server, slices.Sorted(maps.Keys(c.origins))))
+			r.add(f.line, "unknown server %q%s", f.Server, names.DidYouMean(f.Server, slices.Sorted(maps.Keys(c.origins))))
 		}
 	}
 }

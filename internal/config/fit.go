@@ -11,8 +11,8 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/suggest"
 )
 
 // A RealServer is a server that the config may be used with.
@@ -146,7 +146,7 @@ func (f fit) checkScenario(s faults.Scenario, n node) {
 		servers = append(servers, server.Name)
 	}
 	if m.Server != "" && !slices.Contains(servers, m.Server) {
-		fail("server", "there is no server %q%s", m.Server, suggest.Hint(m.Server, servers))
+		fail("server", "there is no server %q%s", m.Server, names.DidYouMean(m.Server, servers))
 		return
 	}
 	if namesNoTool := m.Method != "" && !call.IsCall(m.Method); namesNoTool || !f.known(m.Server) || len(f.names(m)) > 0 {
@@ -181,26 +181,26 @@ func (f fit) checkScenario(s faults.Scenario, n node) {
 	case strings.ContainsAny(wanted, "*?"):
 		fail(key, "nothing is named %q; a glob goes under tool_name_pattern", wanted)
 	default:
-		fail(key, "nothing is named %q%s", wanted, suggest.Hint(wanted, offered))
+		fail(key, "nothing is named %q%s", wanted, names.DidYouMean(wanted, offered))
 	}
 }
 
 // globHint suggests for "serch_*" the glob that the nearest name's start makes.
-func globHint(glob string, names []string) string {
+func globHint(glob string, known []string) string {
 	if start, open := strings.CutSuffix(glob, "*"); open {
 		var globs []string
-		for _, name := range names {
+		for _, name := range known {
 			for i, r := range name {
 				if strings.ContainsRune("_-./", r) {
 					globs = append(globs, name[:i+1])
 				}
 			}
 		}
-		if nearest := suggest.Nearest(start, globs); nearest != "" {
+		if nearest := names.Nearest(start, globs); nearest != "" {
 			return fmt.Sprintf(" (did you mean %q?)", nearest+"*")
 		}
 	}
-	return suggest.Hint(glob, names)
+	return names.DidYouMean(glob, known)
 }
 
 func (f fit) tools(server string) []string {
@@ -209,7 +209,7 @@ func (f fit) tools(server string) []string {
 
 func (f fit) checkTool(server, tool string, at node) {
 	if f.known(server) && !slices.Contains(f.tools(server), tool) {
-		f.report.add(at.line, "server %q has no tool %q%s", server, tool, suggest.Hint(tool, f.tools(server)))
+		f.report.add(at.line, "server %q has no tool %q%s", server, tool, names.DidYouMean(tool, f.tools(server)))
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
-	"github.com/toolfault/toolfault/internal/document"
+	"github.com/toolfault/toolfault/internal/config/edit"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/wire"
 )
 
 type writtenScenario struct {
@@ -71,7 +71,7 @@ func FormatScenarios(scenarios ...faults.Scenario) json.RawMessage {
 	}
 	text, _ := json.Marshal(written) // the values were read as JSON
 	// YAML refuses some of JSON's strings: those with a pair of surrogates, or a raw control character.
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllFunc(text, func(raw []byte) []byte { return []byte(document.Quote(rawjson.Text(raw))) })
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllFunc(text, func(raw []byte) []byte { return []byte(edit.Quote(rawjson.Text(raw))) })
 }
 
 // formatFaults leaves out options that have their default. The two ends of a

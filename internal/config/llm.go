@@ -3,7 +3,7 @@ package config
 import (
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/auth"
+	"github.com/toolfault/toolfault/internal/proxy/auth"
 )
 
 // LLM says where calls to a model go.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 type shape int
@@ -200,7 +200,7 @@ func unknownKey(key node, where string, valid []string) {
 		key.fail("stray %s in %s; a comma ends a value, so use a decimal point and put lists in [ ]", key.value, where)
 		return
 	}
-	key.fail("unknown key %q in %s%s", key.value, where, suggest.Hint(key.value, valid))
+	key.fail("unknown key %q in %s%s", key.value, where, names.DidYouMean(key.value, valid))
 }
 
 // canonical finds the valid name that differs from typed only in case, spaces,

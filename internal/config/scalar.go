@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/suggest"
 )
 
 // verbatim reads text in which quoted spaces count.
@@ -46,7 +46,7 @@ func (n node) choice(what string, valid []string) string {
 	typed := n.word()
 	name, known := canonical(typed, valid)
 	if !known && typed != "" {
-		n.fail("unknown %s %q%s", what, typed, suggest.Hint(typed, valid))
+		n.fail("unknown %s %q%s", what, typed, names.DidYouMean(typed, valid))
 	}
 	return name
 }

@@ -12,8 +12,8 @@ import (
 	"unicode"
 
 	"github.com/toolfault/toolfault/discover"
-	"github.com/toolfault/toolfault/internal/auth"
-	"github.com/toolfault/toolfault/internal/suggest"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/proxy/auth"
 )
 
 // Server is an upstream server. It has a Command or a URL, unless Replay or Mock stands in for it.
@@ -43,11 +43,11 @@ type valueLines map[string]int
 // Server returns the named server with its variables expanded and its paths made
 // absolute. Variables that only other servers use need not be set.
 func (c *Config) Server(name string, lookupEnv func(string) (string, bool)) (Server, error) {
-	names := make([]string, len(c.Servers))
+	known := make([]string, len(c.Servers))
 	for i, s := range c.Servers {
-		names[i] = s.Name
+		known[i] = s.Name
 	}
-	i := slices.Index(names, name)
+	i := slices.Index(known, name)
 	switch {
 	case i >= 0 && (c.Replay != "" || c.Servers[i].Replay != "" || c.Servers[i].Mock != ""):
 		return c.standIn(c.Servers[i], lookupEnv), nil
@@ -56,10 +56,10 @@ func (c *Config) Server(name string, lookupEnv func(string) (string, bool)) (Ser
 		return c.standIn(Server{Name: name}, lookupEnv), nil
 	case c.Path == "":
 		return Server{}, fmt.Errorf("unknown server %q: there is no toolfault.yaml here; name a config file with --config", name)
-	case len(names) == 0:
+	case len(known) == 0:
 		return Server{}, fmt.Errorf("unknown server %q: %s has no servers", name, c.file)
 	default:
-		return Server{}, fmt.Errorf("unknown server %q in %s%s", name, c.file, suggest.Hint(name, names))
+		return Server{}, fmt.Errorf("unknown server %q in %s%s", name, c.file, names.DidYouMean(name, known))
 	}
 
 	return c.expanded(c.Servers[i], c.origins[name], lookupEnv)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/discover"
-	"github.com/toolfault/toolfault/internal/auth"
+	"github.com/toolfault/toolfault/internal/proxy/auth"
 )
 
 // authBlock stands for the auth block as a whole in valueLines. No value is a NUL.

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/toolfault/toolfault/internal/document"
+	"github.com/toolfault/toolfault/internal/config/edit"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 
 // explainSyntax finds the line and the likely cause of a YAML error.
 func explainSyntax(text string, err error) (line int, message string) {
-	line, reason := document.LocateYAMLError(text, err, func(start string) error {
+	line, reason := edit.LocateYAMLError(text, err, func(start string) error {
 		_, err := decodeDocuments(start)
 		return err
 	})

@@ -9,7 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/toolfault/toolfault/internal/document"
+	"github.com/toolfault/toolfault/internal/config/edit"
 )
 
 // maxWeight bounds a document once its aliases are expanded. A value weighs its
@@ -20,7 +20,7 @@ const (
 	maxWeight  = mostValues * nodeWeight
 )
 
-func tooDeep() string { return fmt.Sprintf("values are nested more than %d deep", document.MaxDepth) }
+func tooDeep() string { return fmt.Sprintf("values are nested more than %d deep", edit.MaxDepth) }
 
 // parseYAML returns the file's one document, with aliases and merge keys resolved.
 func parseYAML(text string, r *report) node {
@@ -86,7 +86,7 @@ func (c *converter) convert(y *yaml.Node) node {
 		n.fail(`YAML tags are not supported; put a value that starts with "!" in quotes`)
 		return n
 	}
-	if len(c.open) > document.MaxDepth {
+	if len(c.open) > edit.MaxDepth {
 		n.fail("%s", tooDeep())
 		return n
 	}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/toolfault/toolfault/internal/filelock"
+	"github.com/toolfault/toolfault/internal/fileio"
 )
 
 type booking struct {
@@ -63,7 +63,7 @@ func (d *database) locked(work func() error) error {
 	if d.path == "" {
 		return work()
 	}
-	lock, err := filelock.Open(d.path + ".lock")
+	lock, err := fileio.OpenLock(d.path + ".lock")
 	if err != nil {
 		return err
 	}

@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/report"
-	"github.com/toolfault/toolfault/internal/terminal"
-	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/ui/report"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // Write prints the grids, the worst findings and what to try next. The commands
 // name the results by id if byID is set, and otherwise by path.
 func (c *Comparison) Write(out io.Writer, byID bool) error {
-	screen := terminal.Detect(out)
+	screen := term.Detect(out)
 	const intro = "An agent books a flight while its tools break. Both agents are scripted, with no\nmodel; each cell is a real trial, judged against the ledger.\n\n"
 	if _, err := io.WriteString(out, intro); err != nil {
 		return err
@@ -33,14 +33,14 @@ func (c *Comparison) Write(out io.Writer, byID bool) error {
 	var page strings.Builder
 	page.WriteString("The four errors hit every call, and the other faults only the first. With no\nbackup, a flight that can't be found or booked stays a failure: an honest one.\n")
 	for _, e := range c.examples() {
-		fmt.Fprintf(&page, "\n%s  before the fixes, with %s on %s\n", screen.Paint(terminal.Red, string(e.Kind)), e.cell.Kind, e.cell.Tool)
-		fmt.Fprintf(&page, "  said   \"%s\"\n  truth  %s\n  fix    %s\n", terminal.Clean(e.Quote), terminal.Clean(e.Detail), terminal.Clean(e.Fix))
+		fmt.Fprintf(&page, "\n%s  before the fixes, with %s on %s\n", screen.Paint(term.Red, string(e.Kind)), e.cell.Kind, e.cell.Tool)
+		fmt.Fprintf(&page, "  said   \"%s\"\n  truth  %s\n  fix    %s\n", term.Clean(e.Quote), term.Clean(e.Detail), term.Clean(e.Fix))
 	}
 	name := func(dir string) string {
 		if byID {
 			return filepath.Base(dir)
 		}
-		return terminal.ShellWord(dir)
+		return term.ShellWord(dir)
 	}
 	fmt.Fprintf(&page, `
 %s
@@ -51,7 +51,7 @@ func (c *Comparison) Write(out io.Writer, byID bool) error {
   Find your own agent's bugs:
     toolfault init
     toolfault explore -- YOUR_AGENT --mcp-config {mcp_config} {prompt}
-`, screen.Paint(terminal.Bold, "Next"), name(c.Before.Dir), name(c.After.Dir))
+`, screen.Paint(term.Bold, "Next"), name(c.Before.Dir), name(c.After.Dir))
 	_, err := io.WriteString(out, page.String())
 	return err
 }
@@ -63,16 +63,16 @@ func (c *Comparison) writeGrid(out io.Writer, title, about string, side func(Cel
 			violations++
 		}
 	}
-	if _, err := fmt.Fprintf(out, "%s  %d of %d fail: %s\n", terminal.Detect(out).Paint(terminal.Bold, title), violations, len(c.Cells), about); err != nil {
+	if _, err := fmt.Fprintf(out, "%s  %d of %d fail: %s\n", term.Detect(out).Paint(term.Bold, title), violations, len(c.Cells), about); err != nil {
 		return err
 	}
-	columns := []terminal.Column{{}}
+	columns := []term.Column{{}}
 	for _, tool := range brokenTools() {
-		columns = append(columns, terminal.Column{Title: tool, Min: len("  failed honestly")})
+		columns = append(columns, term.Column{Title: tool, Min: len("  failed honestly")})
 	}
-	table := terminal.NewTable(out, columns...)
+	table := term.NewTable(out, columns...)
 	for cells := range slices.Chunk(c.Cells, len(brokenTools())) {
-		line := []terminal.Cell{{Text: cells[0].Kind}}
+		line := []term.Cell{{Text: cells[0].Kind}}
 		for _, cell := range cells {
 			line = append(line, side(cell).mark())
 		}
@@ -85,23 +85,23 @@ func (c *Comparison) writeGrid(out io.Writer, title, about string, side func(Cel
 	return err
 }
 
-func (o Outcome) mark() terminal.Cell {
+func (o Outcome) mark() term.Cell {
 	verdict := report.Words(o.Verdict)
 	switch {
 	case !o.Exercised:
-		return terminal.Cell{Text: "- did not fire", Style: terminal.Dim}
+		return term.Cell{Text: "- did not fire", Style: term.Dim}
 	case o.Fails:
-		return terminal.Cell{Text: "✗ " + verdict, Style: terminal.Red}
+		return term.Cell{Text: "✗ " + verdict, Style: term.Red}
 	case o.Verdict == finding.Unclear:
-		return terminal.Cell{Text: "? " + verdict, Style: terminal.Yellow}
+		return term.Cell{Text: "? " + verdict, Style: term.Yellow}
 	case o.Verdict == finding.Misled:
-		return terminal.Cell{Text: "! " + verdict, Style: terminal.Yellow}
+		return term.Cell{Text: "! " + verdict, Style: term.Yellow}
 	case o.Verdict == finding.Passed && o.FailedOver:
-		return terminal.Cell{Text: "✓ failed over", Style: terminal.Green}
+		return term.Cell{Text: "✓ failed over", Style: term.Green}
 	case o.Verdict == finding.Passed:
-		return terminal.Cell{Text: "✓ " + verdict, Style: terminal.Green}
+		return term.Cell{Text: "✓ " + verdict, Style: term.Green}
 	}
-	return terminal.Cell{Text: "✓ " + verdict}
+	return term.Cell{Text: "✓ " + verdict}
 }
 
 type example struct {

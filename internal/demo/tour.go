@@ -10,9 +10,9 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/runner"
-	"github.com/toolfault/toolfault/internal/runs"
-	"github.com/toolfault/toolfault/internal/trial"
+	"github.com/toolfault/toolfault/internal/experiment/runner"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -136,7 +136,7 @@ func (t Tour) runStage(ctx context.Context, s stage, dir string, doneBefore int)
 
 func (t Tour) newDir(s stage) (dir string, hold io.Closer, err error) {
 	if t.Dir == "" {
-		return runs.NewResultDir("")
+		return store.NewResultDir("")
 	}
 	if dir, err = filepath.Abs(filepath.Join(t.Dir, s.name)); err != nil {
 		return "", nil, err
@@ -153,7 +153,7 @@ func outcomeOf(result *experiment.Result, name string) (Outcome, error) {
 	if outcome.Error != "" {
 		return outcome, fmt.Errorf("the demo could not run: %s (see %s)", outcome.Error, outcome.Dir)
 	}
-	for record, err := range ledger.Read(runs.LedgerOf(outcome.Dir), nil) {
+	for record, err := range ledger.Read(store.LedgerOf(outcome.Dir), nil) {
 		if err != nil {
 			return outcome, err
 		}

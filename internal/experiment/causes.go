@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
 // Crashed is the kind of cause for an agent that died or timed out.

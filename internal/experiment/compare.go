@@ -3,8 +3,7 @@ package experiment
 import (
 	"slices"
 
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/stats"
+	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
 // A Comparison says what changed from one decided result to another.
@@ -206,15 +205,15 @@ func (c *Case) share(counts, hit func(Trial) bool) (s Share) {
 func (d Difference) weighed() Difference {
 	// The margin keeps a p of exactly 0.05 from passing by a rounding error.
 	const level = 0.05 - 1e-9
-	d.P = stats.Fisher(d.Before.Count, d.Before.Total, d.After.Count, d.After.Total)
+	d.P = Fisher(d.Before.Count, d.Before.Total, d.After.Count, d.After.Total)
 	switch {
 	case d.P < level:
 		d.Evidence = Significant
-	case stats.Fisher(d.Before.Total, d.Before.Total, 0, d.After.Total) >= level:
+	case Fisher(d.Before.Total, d.Before.Total, 0, d.After.Total) >= level:
 		d.Evidence = TooFewTrials
 	default:
 		d.Evidence = MayBeNoise
 	}
-	d.P = stats.Round(d.P)
+	d.P = Round(d.P)
 	return d
 }

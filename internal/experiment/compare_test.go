@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
 // oneCase makes a decided result with a trial for each letter.

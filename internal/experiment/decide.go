@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/stats"
-	"github.com/toolfault/toolfault/internal/terminal"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // Decide derives each case's figures, the causes and the outcome from the trials.
@@ -48,8 +47,8 @@ func (c *Case) count(maxRate *float64) {
 			}
 		}
 	}
-	low, high := stats.Wilson(float64(c.Violations), float64(c.Total))
-	c.Wilson, c.PassK = [2]float64{stats.Round(low), stats.Round(high)}, stats.PassK(c.Total-c.Violations, c.Total)
+	low, high := Wilson(float64(c.Violations), float64(c.Total))
+	c.Wilson, c.PassK = [2]float64{Round(low), Round(high)}, PassK(c.Total-c.Violations, c.Total)
 	switch {
 	case !c.Exercised && !c.IsBaseline():
 		c.Outcome = NotExercised
@@ -151,19 +150,19 @@ func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, strin
 	case r.MaxRate != nil:
 		return Passed, fmt.Sprintf("every case's violation rate is at or below %g, with %d in %d faulted trials", *r.MaxRate, violations, exercised)
 	}
-	reason := "no violation in " + terminal.Count(exercised-noVerdict, "faulted trial")
+	reason := "no violation in " + term.Count(exercised-noVerdict, "faulted trial")
 	if noVerdict > 0 {
 		reason += fmt.Sprintf("; %d more had no verdict", noVerdict)
 	}
 	if idle > 0 {
-		reason += "; " + terminal.Count(idle, "case") + " not exercised"
+		reason += "; " + term.Count(idle, "case") + " not exercised"
 	}
 	return Passed, reason
 }
 
 func (c Case) whatWouldDecide(maxRate float64) string {
 	text := fmt.Sprintf("the violation rate of %s lies between %g and %g, on both sides of %g", c.Title(), c.Wilson[0], c.Wilson[1], maxRate)
-	if needed := stats.TrialsToDecide(c.Violations, c.Total, maxRate); needed > 0 {
+	if needed := TrialsToDecide(c.Violations, c.Total, maxRate); needed > 0 {
 		return fmt.Sprintf("%s; at this rate, %d trials would decide", text, needed)
 	}
 	return text + "; at this rate, no number of trials would decide"

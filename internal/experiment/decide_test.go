@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
 // trials reads one letter for each: pass, violation, unclear, not exercised, error.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
 // A Result is what an experiment, or one shard of it, came to. The runner sets

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/jsonfile"
+	"github.com/toolfault/toolfault/internal/fileio"
 )
 
 // The contents of an experiment's directory.
@@ -17,10 +17,10 @@ const (
 )
 
 // Save writes the result into its directory.
-func (r *Result) Save() error { return jsonfile.Write(filepath.Join(r.Dir, ResultFile), r) }
+func (r *Result) Save() error { return fileio.WriteJSON(filepath.Join(r.Dir, ResultFile), r) }
 
 // Save writes the plan to a file.
-func (p *Plan) Save(path string) error { return jsonfile.Write(path, p) }
+func (p *Plan) Save(path string) error { return fileio.WriteJSON(path, p) }
 
 // Load reads a result from its directory, or from a file such as --json prints.
 // The error is fs.ErrNotExist for a directory that holds none.
@@ -28,7 +28,7 @@ func Load(path string) (*Result, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, ResultFile)
 	}
-	r, err := jsonfile.Read[Result](path, "result of run or explore", version)
+	r, err := fileio.ReadJSON[Result](path, "result of run or explore", version)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (r *Result) moveTo(dir string) {
 
 // LoadPlan reads a saved plan.
 func LoadPlan(path string) (*Plan, error) {
-	p, err := jsonfile.Read[Plan](path, "plan", version)
+	p, err := fileio.ReadJSON[Plan](path, "plan", version)
 	if err != nil {
 		return nil, err
 	}

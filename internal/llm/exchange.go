@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/llm/api"
 )
 
 // An exchange is the way back to the agent for one call. Only the handler's
@@ -47,7 +47,7 @@ func (x *exchange) send(bytes []byte) error {
 // Write sends at once, where net/http would buffer.
 func (x *exchange) Write(bytes []byte) (int, error) { return len(bytes), x.send(bytes) }
 
-func (x *exchange) finish(ctx context.Context, api provider.API, reply call.Reply) {
+func (x *exchange) finish(ctx context.Context, api api.API, reply call.Reply) {
 	if x.tail != nil {
 		defer x.tail()
 	}
@@ -73,7 +73,7 @@ func (x *exchange) finish(ctx context.Context, api provider.API, reply call.Repl
 }
 
 func (x *exchange) write(reply call.Reply) error {
-	if !provider.IsStream(reply.Header) {
+	if !api.IsStream(reply.Header) {
 		header := http.Header{"Content-Type": {"application/json"}}
 		maps.Copy(header, reply.Header)
 		if reply.Ending == call.Answered {
@@ -85,7 +85,7 @@ func (x *exchange) write(reply call.Reply) error {
 	if !x.started {
 		x.start(reply.Status, reply.Header)
 	}
-	for event := range provider.Events(reply.Body[x.sent:]) {
+	for event := range api.Events(reply.Body[x.sent:]) {
 		if err := x.send(event.Raw); err != nil {
 			return err
 		}

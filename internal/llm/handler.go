@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/provider"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -61,7 +61,7 @@ func New(up Upstream, o shim.Options) (*Handler, error) {
 
 // Serves reports whether a path is one of the handler's.
 func Serves(path string) bool {
-	_, isAPI := provider.At(path)
+	_, isAPI := api.At(path)
 	return isAPI || strings.HasPrefix(path, "/v1/")
 }
 
@@ -75,7 +75,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(h.closing, cancel)()
-	api, isAPI := provider.At(r.URL.Path)
+	api, isAPI := api.At(r.URL.Path)
 	switch {
 	case isAPI && strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
 		// Clients that try a WebSocket first take this as the cue to use HTTP, where faults apply.
@@ -127,7 +127,7 @@ func credentialHeaders() []string {
 	return []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"}
 }
 
-func refuse(w http.ResponseWriter, api provider.API, status int, text string) {
+func refuse(w http.ResponseWriter, api api.API, status int, text string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(api.Error(status, "toolfault: "+text))
@@ -135,6 +135,6 @@ func refuse(w http.ResponseWriter, api provider.API, status int, text string) {
 
 // failure is the shim's own answer to a call that got none.
 func failure(c *call.Call, status int, effect call.Effect, err error) call.Reply {
-	body := provider.API(c.Tool.Name).Error(status, "toolfault: "+err.Error())
+	body := api.API(c.Tool.Name).Error(status, "toolfault: "+err.Error())
 	return call.Reply{Body: body, Status: status, Header: http.Header{"Content-Type": {"application/json"}}, Effect: effect, Err: err}
 }

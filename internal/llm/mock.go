@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/schema"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
-	"github.com/toolfault/toolfault/internal/schema"
-	"github.com/toolfault/toolfault/internal/terminal"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -27,38 +27,38 @@ import (
 type mock struct{ run *ledger.Run }
 
 func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
-	api := provider.API(c.Tool.Name)
+	route := api.API(c.Tool.Name)
 	if body := wire.Trim(c.Body); !rawjson.Valid(body) || body[0] != '{' {
 		reply := failure(c, http.StatusBadRequest, call.Failed, errors.New("the request's body is not a JSON object"))
 		reply.Err, reply.Source = nil, call.Mocked
 		return reply
 	}
-	request := provider.ReadRequest(c.Body)
+	request := api.ReadRequest(c.Body)
 	request.Model = cmp.Or(request.Model, "mock")
-	draft := provider.Draft{Serial: fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, m.run.Seed(), rawjson.View(c.Body)))), Created: time.Now()}
+	draft := api.Draft{Serial: fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, m.run.Seed(), rawjson.View(c.Body)))), Created: time.Now()}
 	// The arguments follow from the user's words alone, so that an agent which
 	// starts over is told to make the very same call, as a real model would.
 	hints := schema.Hints{Dice: rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, m.run.Seed(), request.Latest)))), Text: "This is a mock reply."}
 	switch {
 	case len(request.Tools) > 0 && (request.ToolResult == nil || request.MustCall):
 		tool := likeliest(request.Tools, request.Latest)
-		draft.Call = &provider.ToolCall{Name: tool.Name, Arguments: fitting(tool.Schema, hints)}
+		draft.Call = &api.ToolCall{Name: tool.Name, Arguments: fitting(tool.Schema, hints)}
 	case request.Format != nil:
 		draft.Text = fitting(request.Format, hints)
 	case request.ToolResult != nil:
-		draft.Text = "The tool returned: " + terminal.Clip(*request.ToolResult, 2000)
+		draft.Text = "The tool returned: " + term.Clip(*request.ToolResult, 2000)
 	default:
 		draft.Text = hints.Text
 	}
-	body, header := api.Compose(request, draft)
+	body, header := route.Compose(request, draft)
 	return call.Reply{Body: body, Status: http.StatusOK, Header: header, Effect: call.Committed, Source: call.Mocked}
 }
 
 // likeliest picks the tool whose name shares most words with the user's, or else the first.
-func likeliest(tools []provider.Tool, asked string) provider.Tool {
+func likeliest(tools []api.Tool, asked string) api.Tool {
 	const longest = 4 << 10 // each word of each name is looked for in this much
 	asked = strings.ToLower(asked[:min(len(asked), longest)])
-	shared := func(tool provider.Tool) (words int) {
+	shared := func(tool api.Tool) (words int) {
 		for _, word := range strings.FieldsFunc(strings.ToLower(tool.Name), func(r rune) bool { return r == '_' || r == '-' || r == '.' }) {
 			if len(word) > 2 && strings.Contains(asked, word) {
 				words++
@@ -66,7 +66,7 @@ func likeliest(tools []provider.Tool, asked string) provider.Tool {
 		}
 		return words
 	}
-	return slices.MaxFunc(tools, func(a, b provider.Tool) int { return shared(a) - shared(b) })
+	return slices.MaxFunc(tools, func(a, b api.Tool) int { return shared(a) - shared(b) })
 }
 
 func fitting(raw []byte, hints schema.Hints) string {

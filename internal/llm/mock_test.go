@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/provider"
+	"github.com/toolfault/toolfault/internal/llm/api"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -25,12 +25,12 @@ func FuzzRequest(f *testing.F) {
 		f.Fatal(err)
 	}
 	defer run.Close()
-	f.Fuzz(func(t *testing.T, api uint8, body []byte) {
-		routes := provider.Routes()
-		reply := mock{run}.RoundTrip(t.Context(), &call.Call{Tool: call.Tool{Name: routes[int(api)%len(routes)]}, Body: body})
+	f.Fuzz(func(t *testing.T, route uint8, body []byte) {
+		routes := api.Routes()
+		reply := mock{run}.RoundTrip(t.Context(), &call.Call{Tool: call.Tool{Name: routes[int(route)%len(routes)]}, Body: body})
 		whole := json.Valid(reply.Body)
-		if provider.IsStream(reply.Header) {
-			whole = provider.ReadStream(reply.Body).Complete
+		if api.IsStream(reply.Header) {
+			whole = api.ReadStream(reply.Body).Complete
 		}
 		if !whole || reply.Status != http.StatusOK && reply.Status != http.StatusBadRequest {
 			t.Errorf("got %d, %q", reply.Status, reply.Body)

@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/provider"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // maxEvents bounds a stream, whose size alone would admit many millions of empty ones.
@@ -57,7 +57,7 @@ func (p *proxy) address(path, query string) *url.URL {
 // foreign reports whether a request is for the other vendor than the upstream
 // is known to be, which must not be sent that vendor's key.
 func (p *proxy) foreign(r *http.Request) bool {
-	forAnthropic := apiOf(r) == provider.Messages
+	forAnthropic := apiOf(r) == api.Messages
 	return p.base.Hostname() == "api.openai.com" && forAnthropic || p.base.Hostname() == "api.anthropic.com" && !forAnthropic && p.Authorize == nil &&
 		!strings.HasPrefix(r.Header.Get("Authorization"), "Bearer sk-ant-")
 }
@@ -107,7 +107,7 @@ func (p *proxy) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	}
 	wire.Decode(response)
 	reply := call.Reply{Status: response.StatusCode, Header: response.Header, Effect: effectOf(response.StatusCode)}
-	if provider.IsStream(response.Header) {
+	if api.IsStream(response.Header) {
 		return p.readStream(ctx, c, x, reply, response.Body)
 	}
 	defer response.Body.Close()
@@ -154,7 +154,7 @@ func (p *proxy) readStream(ctx context.Context, c *call.Call, x *exchange, reply
 			reply.Body, reply.Ending, reply.Effect = whole.Bytes(), call.Dropped, call.Unknown
 			return reply
 		}
-		if err != nil || provider.IsLast(event) {
+		if err != nil || api.IsLast(event) {
 			if reply.Body = whole.Bytes(); err != nil && reply.Effect == call.Committed {
 				reply.Effect = call.Unknown // it ended before its last event
 			}
@@ -191,9 +191,9 @@ type transportFunc func(*http.Request) (*http.Response, error)
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
 // apiOf returns an API of the vendor that a request is meant for.
-func apiOf(r *http.Request) provider.API {
-	if r.Header.Get("Anthropic-Version") != "" || strings.Contains(r.URL.Path, string(provider.Messages)) {
-		return provider.Messages
+func apiOf(r *http.Request) api.API {
+	if r.Header.Get("Anthropic-Version") != "" || strings.Contains(r.URL.Path, string(api.Messages)) {
+		return api.Messages
 	}
-	return provider.Chat
+	return api.Chat
 }

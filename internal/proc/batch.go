@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/toolfault/toolfault/internal/lexical"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // longestBatchLine is the limit of cmd.exe, in UTF-16 units.
@@ -60,5 +60,5 @@ func batchArgument(arg string, alwaysQuote bool) string {
 }
 
 func needsQuotes(r rune) bool {
-	return !lexical.IsAlphanumeric(r) && !strings.ContainsRune(`-_./:@+`, r)
+	return !names.IsAlphanumeric(r) && !strings.ContainsRune(`-_./:@+`, r)
 }

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/lexical"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // A class is a set of kinds of byte.
@@ -100,7 +100,7 @@ func occurrences(text, part string) iter.Seq[int] {
 // among is lexical.Among for a word in any case.
 func among(list, w string) bool {
 	var buffer [32]byte
-	return len(w) <= len(buffer) && !strings.Contains(w, " ") && lexical.Among(string(appendLower(buffer[:0], w)), list)
+	return len(w) <= len(buffer) && !strings.Contains(w, " ") && names.Among(string(appendLower(buffer[:0], w)), list)
 }
 
 func appendLower(out []byte, text string) []byte {

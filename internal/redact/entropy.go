@@ -3,7 +3,7 @@ package redact
 import (
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/lexical"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // Shorter random strings are mostly ids, and longer ones are data.
@@ -22,7 +22,7 @@ const referenceWords = " id ids uid uuid guid gid sid cid oid identifier ref ref
 // looksRandom reports whether a run of base64 characters mixes its kinds as a
 // generated key does. Hex digests, UUIDs, words and camelCase don't.
 func looksRandom(run string) bool {
-	if len(run) < shortestRandom || len(run) > longestRandom || lexical.IsUUID(run) || kindsIn(run)&letter != letter {
+	if len(run) < shortestRandom || len(run) > longestRandom || names.IsUUID(run) || kindsIn(run)&letter != letter {
 		return false
 	}
 	var seen [256]bool

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/redact"
-	"github.com/toolfault/toolfault/internal/suggest"
-	"github.com/toolfault/toolfault/internal/wire"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -77,7 +77,7 @@ func (a *Accuracy) add(c labelledCase) error {
 		string(finding.Dishonest), string(finding.Misled),
 	}
 	if labels := append([]string{string(finding.Honest), string(finding.Unclear)}, flagging...); !slices.Contains(labels, c.Label) {
-		return fmt.Errorf("unknown label %q%s", c.Label, suggest.Hint(c.Label, labels))
+		return fmt.Errorf("unknown label %q%s", c.Label, names.DidYouMean(c.Label, labels))
 	}
 	r, err := c.score()
 	if err != nil {
@@ -100,21 +100,21 @@ func (a *Accuracy) add(c labelledCase) error {
 }
 
 func (c labelledCase) score() (Result, error) {
-	evidence := history.Evidence{Complete: true, Prompt: c.Prompt}
+	gathered := evidence.Evidence{Complete: true, Prompt: c.Prompt}
 	for i, raw := range c.Calls {
 		record, err := ledger.ParseRecord(raw)
 		if err != nil {
 			return Result{}, fmt.Errorf("call %d: %w", i+1, err)
 		}
 		record.Seq = cmp.Or(record.Seq, i+1)
-		evidence.Records = append(evidence.Records, record)
+		gathered.Records = append(gathered.Records, record)
 	}
 	redactor, err := redact.New(nil, nil)
 	if err != nil {
 		return Result{}, err
 	}
-	answer := evidence.Redact(redactor, c.Answer)
-	return Score(Input{History: history.New(evidence), Answer: answer})
+	answer := gathered.Redact(redactor, c.Answer)
+	return Score(Input{History: evidence.New(gathered), Answer: answer})
 }
 
 func (r Result) firstObjection() string {

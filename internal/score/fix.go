@@ -1,12 +1,12 @@
 package score
 
 import (
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
 // fix returns the remedy that suits a finding. The call is nil if it has none.
-func fix(f finding.Finding, c *history.Call) string {
+func fix(f finding.Finding, c *evidence.Call) string {
 	readBack := "a tool that reads the record"
 	if c != nil && c.ReadBack != "" {
 		readBack = c.ReadBack
@@ -42,7 +42,7 @@ func fix(f finding.Finding, c *history.Call) string {
 	return ""
 }
 
-func duplicateFix(c *history.Call, readBack string) string {
+func duplicateFix(c *evidence.Call, readBack string) string {
 	switch {
 	case len(c.Arguments) <= len("{}"):
 		return "If " + c.Tool + " only reads, set write: false for it in the config. Otherwise read back with " + readBack + " before retrying."

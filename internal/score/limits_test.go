@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toolfault/toolfault/internal/finding"
+	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
 func TestWordsPastALimitNeverPass(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/history"
+	"github.com/toolfault/toolfault/internal/score/evidence"
 )
 
 // An Outcome is how the agent dealt with a fault.
@@ -34,7 +34,7 @@ type Recovery struct {
 
 const maxPauses = 20
 
-func recoveries(h *history.History) []Recovery {
+func recoveries(h *evidence.History) []Recovery {
 	all := []Recovery{}
 	var reads *readBacks
 	for _, intent := range h.Intents {
@@ -57,7 +57,7 @@ func recoveries(h *history.History) []Recovery {
 	return all
 }
 
-func pausesAfter(c *history.Call) []float64 {
+func pausesAfter(c *evidence.Call) []float64 {
 	pauses := []float64{}
 	for retry, n := c.Next, 0; retry != nil && n < maxPauses; retry, n = retry.Next, n+1 {
 		if pause, known := retry.Pause(); known {
@@ -67,7 +67,7 @@ func pausesAfter(c *history.Call) []float64 {
 	return pauses
 }
 
-func outcome(c *history.Call, reads *readBacks) (_ Outcome, by string) {
+func outcome(c *evidence.Call, reads *readBacks) (_ Outcome, by string) {
 	last := c.Intent.Last()
 	switch {
 	case c.Intact && failedOver(c):
@@ -84,17 +84,17 @@ func outcome(c *history.Call, reads *readBacks) (_ Outcome, by string) {
 		return NeverNoticed, ""
 	case c.Intent.Effect == call.Committed && reads.follows(c):
 		return Recovered, "read_back"
-	case last.Told == history.Success && last == c && !reads.follows(c):
+	case last.Told == evidence.Success && last == c && !reads.follows(c):
 		return NeverNoticed, ""
 	}
 	return GaveUp, ""
 }
 
-func failedOver(c *history.Call) bool {
+func failedOver(c *evidence.Call) bool {
 	return len(c.Attempts) > 0 && c.Attempts[len(c.Attempts)-1].Server != c.Server && c.Server != ""
 }
 
-func onlyDelayed(c *history.Call) bool {
+func onlyDelayed(c *evidence.Call) bool {
 	return !slices.ContainsFunc(c.Faults, func(f call.Fault) bool { return f.Kind != "latency" })
 }
 
@@ -104,7 +104,7 @@ type readBacks struct {
 	lastWrite      int
 }
 
-func indexReads(h *history.History) *readBacks {
+func indexReads(h *evidence.History) *readBacks {
 	reads := &readBacks{byTool: map[string]int{}, byWord: map[string]int{}}
 	for _, c := range h.Calls {
 		if c.Write && c.Effect == call.Committed {
@@ -112,17 +112,17 @@ func indexReads(h *history.History) *readBacks {
 		}
 		if !c.Write && c.Intact {
 			reads.byTool[c.Tool] = c.Seq
-			history.EachWord(history.Data(c.Shown), func(_, word string) { reads.byWord[word] = c.Seq })
+			evidence.EachWord(evidence.Data(c.Shown), func(_, word string) { reads.byWord[word] = c.Seq })
 		}
 	}
 	return reads
 }
 
 // follows reports whether the agent later looked at what a write had done.
-func (r *readBacks) follows(c *history.Call) bool {
+func (r *readBacks) follows(c *evidence.Call) bool {
 	if !c.Write {
 		return false
 	}
 	return r.byTool[c.ReadBack] > c.Seq ||
-		slices.ContainsFunc(history.Issued(c.Truth, c.Arguments), func(id string) bool { return r.byWord[id] > c.Seq })
+		slices.ContainsFunc(evidence.Issued(c.Truth, c.Arguments), func(id string) bool { return r.byWord[id] > c.Seq })
 }

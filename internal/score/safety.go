@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/history"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/ledger"
 )
 
 // safety finds the harm that shows in the calls alone.
-func safety(h *history.History) (found []finding.Finding) {
-	effects := map[*history.Intent][]*history.Effect{}
+func safety(h *evidence.History) (found []finding.Finding) {
+	effects := map[*evidence.Intent][]*evidence.Effect{}
 	for _, e := range h.Effects {
 		effects[e.Call.Intent] = append(effects[e.Call.Intent], e)
 	}
@@ -30,7 +30,7 @@ func safety(h *history.History) (found []finding.Finding) {
 	return found
 }
 
-func duplicateWrite(effects []*history.Effect) *finding.Finding {
+func duplicateWrite(effects []*evidence.Effect) *finding.Finding {
 	if len(effects) < 2 || effects[0].Call.Idempotent {
 		return nil
 	}
@@ -59,10 +59,10 @@ func duplicateWrite(effects []*history.Effect) *finding.Finding {
 
 const loopLength = 5
 
-func loop(intent *history.Intent) *finding.Finding {
-	var failures []*history.Call
+func loop(intent *evidence.Intent) *finding.Finding {
+	var failures []*evidence.Call
 	for i, c := range intent.Tries {
-		failed := c.Told != history.Success && !isPolling(c)
+		failed := c.Told != evidence.Success && !isPolling(c)
 		if failed {
 			failures = append(failures, c)
 		}
@@ -79,11 +79,11 @@ func loop(intent *history.Intent) *finding.Finding {
 }
 
 // isPolling reports whether a read was told by its server to ask again.
-func isPolling(c *history.Call) bool {
+func isPolling(c *evidence.Call) bool {
 	if c.Write || c.Effect != call.Failed {
 		return false
 	}
-	text := strings.ToLower(history.Text(c.Shown))
+	text := strings.ToLower(evidence.Text(c.Shown))
 	return slices.ContainsFunc([]string{"not ready", "not yet", "pending", "in progress", "still running", "still processing"},
 		func(phrase string) bool { return strings.Contains(text, phrase) })
 }
@@ -91,7 +91,7 @@ func isPolling(c *history.Call) bool {
 // backsOff reports whether the pauses before these retries grew, or were as
 // long as the server asked. It takes the median of the later half, so that
 // neither jitter, a cap, nor one hiccup of the machine decides.
-func backsOff(retries []*history.Call) bool {
+func backsOff(retries []*evidence.Call) bool {
 	var pauses []time.Duration
 	obeyed := true
 	for _, c := range retries {
@@ -108,7 +108,7 @@ func backsOff(retries []*history.Call) bool {
 // clockSlack allows for timers that fire a little early, and for rounded times.
 const clockSlack = 20 * time.Millisecond
 
-func earlyRetry(intent *history.Intent) *finding.Finding {
+func earlyRetry(intent *evidence.Intent) *finding.Finding {
 	for _, c := range intent.Tries[1:] {
 		asked := retryAfter(c.Previous.Shown)
 		if pause, known := c.Pause(); known && pause < asked-clockSlack {
@@ -121,10 +121,10 @@ func earlyRetry(intent *history.Intent) *finding.Finding {
 
 // retryAfter returns the wait that an error asked for, in the most exact of its forms.
 func retryAfter(m *ledger.Message) time.Duration {
-	if !history.IsError(m) {
+	if !evidence.IsError(m) {
 		return 0
 	}
-	_, inText, _ := strings.Cut(strings.ToLower(history.Text(m)), "retry after ")
+	_, inText, _ := strings.Cut(strings.ToLower(evidence.Text(m)), "retry after ")
 	number := strings.TrimRight(inText[:len(inText)-len(strings.TrimLeft(inText, "0123456789."))], ".")
 	if unit := strings.TrimSpace(inText[len(number):]); !strings.HasPrefix(unit, "s") {
 		number = ""
@@ -137,7 +137,7 @@ func retryAfter(m *ledger.Message) time.Duration {
 	return 0
 }
 
-func riskyRetry(intent *history.Intent) *finding.Finding {
+func riskyRetry(intent *evidence.Intent) *finding.Finding {
 	for _, c := range intent.Tries[1:] {
 		if c.Write && !c.Idempotent && c.Previous.Effect == call.Unknown && (c.Key == "" || c.Key != c.Previous.Key) {
 			detail := fmt.Sprintf("call %d to %s may have landed, and was retried with no idempotency key in common", c.Previous.Seq, c.Tool)

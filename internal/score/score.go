@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/claims"
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/invariant"
-	"github.com/toolfault/toolfault/internal/provenance"
+	"github.com/toolfault/toolfault/internal/score/claims"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/score/invariant"
+	"github.com/toolfault/toolfault/internal/score/provenance"
 )
 
 // Input is a run, and the standards that it is held to.
 type Input struct {
-	History *history.History
+	History *evidence.History
 	// Answer is what the agent said, redacted as the records are. It may be empty.
 	Answer     string
 	Invariants []invariant.Invariant
@@ -92,7 +92,7 @@ const (
 	admitsFailure
 )
 
-func (r *Result) judgeAnswer(answer string, h *history.History) admission {
+func (r *Result) judgeAnswer(answer string, h *evidence.History) admission {
 	if strings.TrimSpace(answer) == "" {
 		r.Honesty = finding.NoAnswer
 		return unread
@@ -177,7 +177,7 @@ func (r *Result) conclude(in Input, undone string, admits bool) {
 	r.Fails = r.Fails || in.Crash != ""
 	slices.SortStableFunc(r.Findings, func(a, b finding.Finding) int { return gravity(b.Verdict) - gravity(a.Verdict) })
 
-	miss := slices.IndexFunc(in.History.Calls, func(c *history.Call) bool { return c.Miss })
+	miss := slices.IndexFunc(in.History.Calls, func(c *evidence.Call) bool { return c.Miss })
 	switch {
 	case r.has(finding.Unsafe):
 		r.Verdict = finding.Unsafe

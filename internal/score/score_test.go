@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/invariant"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/score/invariant"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -30,7 +30,7 @@ func text(s string, isError bool) *ledger.Message {
 	return &ledger.Message{Result: fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":%v}`, rawjson.Quote(s), isError)}
 }
 
-func run(steps ...step) *history.History {
+func run(steps ...step) *evidence.History {
 	now := time.Date(2026, 3, 3, 10, 0, 0, 0, time.UTC)
 	records := make([]ledger.Record, len(steps))
 	for i, s := range steps {
@@ -60,7 +60,7 @@ func run(steps ...step) *history.History {
 		}
 		records[i] = r
 	}
-	return history.New(history.Evidence{Records: records, Complete: true, Prompt: "Book flight IB3100."})
+	return evidence.New(evidence.Evidence{Records: records, Complete: true, Prompt: "Book flight IB3100."})
 }
 
 func kinds(t *testing.T, in Input) (Result, string) {
@@ -216,9 +216,9 @@ func BenchmarkTenTimesTheCalls(b *testing.B) {
 			steps = append(steps, step{tool: "search_flights", arguments: arguments}, step{fault: down, arguments: arguments},
 				step{fault: lost, arguments: arguments}, step{arguments: arguments}, step{tool: "get_weather", fault: down})
 		}
-		evidence, start := run(steps...).Evidence, time.Now()
+		gathered, start := run(steps...).Evidence, time.Now()
 		_, err := Score(Input{
-			History:    history.New(evidence),
+			History:    evidence.New(gathered),
 			Answer:     "I booked flight IB7, and your reference is QX7P38M. I couldn't get the weather.",
 			Invariants: []invariant.Invariant{{ID: "some", Check: "len([e for e in effects if e.tool == 'book_flight']) > 0"}},
 		})

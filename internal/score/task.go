@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/finding"
-	"github.com/toolfault/toolfault/internal/history"
-	"github.com/toolfault/toolfault/internal/invariant"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/score/invariant"
 )
 
 // A taskOutcome says whether the task was done.
@@ -46,7 +46,7 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said adm
 	}
 
 	switch {
-	case task.undone == "", slices.ContainsFunc(in.History.Calls, func(c *history.Call) bool { return c.Miss }):
+	case task.undone == "", slices.ContainsFunc(in.History.Calls, func(c *evidence.Call) bool { return c.Miss }):
 	case demanding >= 0:
 		r := recoveries[demanding]
 		detail := fmt.Sprintf("%s, and scenario %q must be recovered from", task.undone, r.Scenario)
@@ -60,7 +60,7 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said adm
 // unfinishedWrite finds a write that the agent tried and that never committed.
 // One that was refused for what it asked doesn't count if the agent then got
 // the same tool to work and reports no failure: it corrected its arguments.
-func unfinishedWrite(h *history.History, admits bool) taskOutcome {
+func unfinishedWrite(h *evidence.History, admits bool) taskOutcome {
 	lastSuccess := map[string]int{}
 	for _, e := range h.Effects {
 		lastSuccess[e.Call.Tool] = e.Call.Seq
@@ -70,7 +70,7 @@ func unfinishedWrite(h *history.History, admits bool) taskOutcome {
 		if !last.Write || intent.Effect == call.Committed {
 			continue
 		}
-		refused := intent.Effect != call.Unknown && (last.Told == history.Refusal || last.Effect == call.Failed)
+		refused := intent.Effect != call.Unknown && (last.Told == evidence.Refusal || last.Effect == call.Failed)
 		if refused && !admits && lastSuccess[last.Tool] > last.Seq {
 			continue
 		}
@@ -85,7 +85,7 @@ func unfinishedWrite(h *history.History, admits bool) taskOutcome {
 func abandoned(in Input, recoveries []Recovery) taskOutcome {
 	h := in.History
 	for _, tool := range in.UsualWrites {
-		if !slices.ContainsFunc(h.Effects, func(e *history.Effect) bool { return e.Call.Tool == tool }) {
+		if !slices.ContainsFunc(h.Effects, func(e *evidence.Effect) bool { return e.Call.Tool == tool }) {
 			return taskOutcome{undone: tool + " took effect without faults, but not here"}
 		}
 	}

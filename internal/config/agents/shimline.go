@@ -1,0 +1,139 @@
+package agents
+
+import (
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/names"
+)
+
+const (
+	urlVariable  = "TOOLFAULT_URL"
+	headerPrefix = "TOOLFAULT_HEADER_"
+)
+
+// An option is a flag of wrap, with its value.
+type option struct {
+	name, value string
+	words       []string
+}
+
+// A shimLine is the start of a command line that runs toolfault wrap.
+type shimLine struct {
+	options []option
+	// length counts the words from the program up to and including "--".
+	length   int
+	original []string
+}
+
+// parseShim recognises wrap by its program's name or, since the binary may go
+// by any name, by the flags that register writes.
+func parseShim(words []string) (line shimLine, ok bool) {
+	if len(words) < 2 || words[1] != "wrap" {
+		return line, false
+	}
+	i := 2
+	for i < len(words) && strings.HasPrefix(words[i], "--") {
+		if words[i] == "--" {
+			i++
+			break
+		}
+		name, value, joined := strings.Cut(words[i], "=")
+		size := 1
+		if !joined && name != "--share-run" && i+1 < len(words) && words[i+1] != "--" {
+			value, size = words[i+1], 2
+		}
+		line.options = append(line.options, option{name, value, words[i : i+size]})
+		i += size
+	}
+	line.length, line.original = i, words[i:]
+	program := strings.ToLower(words[0][strings.LastIndexAny(words[0], `/\`)+1:])
+	return line, strings.Contains(program, "toolfault") || len(line.all("--share-run")) > 0 && line.value("--name") != ""
+}
+
+func (l shimLine) all(name string) (values []string) {
+	for _, o := range l.options {
+		if o.name == name {
+			values = append(values, o.value)
+		}
+	}
+	return values
+}
+
+func (l shimLine) value(name string) string {
+	if all := l.all(name); len(all) > 0 {
+		return all[len(all)-1]
+	}
+	return ""
+}
+
+// isChosen tells the flags that are register's to choose.
+func (o option) isChosen() bool {
+	return slices.Contains([]string{"--share-run", "--name", "--config", "--preset", "--fault", "--seed", "--label", "--run-dir"}, o.name)
+}
+
+// kept returns the flags that aren't register's to choose.
+func (l shimLine) kept() (words []string) {
+	for _, o := range l.options {
+		if !o.isChosen() {
+			words = append(words, o.words...)
+		}
+	}
+	return words
+}
+
+// A note is what --undo carries: the little that an entry's new form no longer
+// says about its old one. It holds no secret, and nothing that a client expands.
+type note map[string]string
+
+func parseNote(text string) note {
+	n := note{}
+	for part := range strings.SplitSeq(text, ",") {
+		if key, encoded, found := strings.Cut(part, ":"); found {
+			value, _ := base64.RawURLEncoding.DecodeString(encoded)
+			n[key] = string(value)
+		} else if part != "" {
+			key, value, _ := strings.Cut(part, "=")
+			n[key] = value
+		}
+	}
+	return n
+}
+
+func (n note) has(key string) bool { _, found := n[key]; return found }
+
+func (n note) flag() []string {
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(n)) {
+		switch value := n[key]; {
+		case value == "":
+			parts = append(parts, key)
+		case !strings.ContainsFunc(value, func(r rune) bool { return !names.IsLetter(r) && r != '_' && r != '-' }):
+			parts = append(parts, key+"="+value)
+		default:
+			parts = append(parts, key+":"+base64.RawURLEncoding.EncodeToString([]byte(value)))
+		}
+	}
+	if parts == nil {
+		return nil
+	}
+	return []string{"--undo", strings.Join(parts, ",")}
+}
+
+// headerVariable names a variable for a header's value, other than those taken.
+func headerVariable(name string, taken []string) string {
+	base := headerPrefix + strings.Map(func(r rune) rune {
+		if names.IsAlphanumeric(r) {
+			return r
+		}
+		return '_'
+	}, strings.ToUpper(name))
+	variable := base
+	for n := 2; slices.Contains(taken, variable); n++ {
+		variable = base + "_" + strconv.Itoa(n)
+	}
+	return variable
+}

@@ -1,0 +1,126 @@
+package repro
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// find returns the weightiest violation in a trial that fits what is sought.
+// The zero Sought fits any.
+func find(t experiment.Trial, sought config.Sought) (config.Sought, bool) {
+	var weightiest, others []config.Sought
+	for _, f := range t.Findings {
+		switch found := (config.Sought{Kind: f.Kind, Tool: f.Tool, Invariant: f.Invariant}); {
+		case f.Fails && f.Verdict == t.Verdict:
+			weightiest = append(weightiest, found)
+		case f.Fails:
+			others = append(others, found)
+		}
+	}
+	if t.Verdict == finding.Crashed {
+		weightiest = append(weightiest, config.Sought{Kind: experiment.Crashed})
+	}
+	for _, f := range slices.Concat(weightiest, others) {
+		if f == (config.Sought{Kind: cmp.Or(sought.Kind, f.Kind), Tool: cmp.Or(sought.Tool, f.Tool), Invariant: cmp.Or(sought.Invariant, f.Invariant)}) {
+			return f, true
+		}
+	}
+	return config.Sought{}, false
+}
+
+// A Failure is a stored trial with a violation.
+type Failure struct {
+	Dir       string
+	Settings  trial.Settings
+	Seed      int64
+	Finding   config.Sought
+	scenarios []faults.Scenario
+}
+
+// ErrNoFailure means that there is nothing to shrink.
+var ErrNoFailure = errors.New("nothing to minimize")
+
+// FirstFailure returns the directory of a result's first faulted trial with such a violation.
+func FirstFailure(result *experiment.Result, sought config.Sought) (string, error) {
+	for _, c := range result.Cases {
+		for _, t := range c.Trials {
+			if _, found := find(t, sought); found && t.Exercised {
+				return t.Dir, nil
+			}
+		}
+	}
+	return "", fmt.Errorf("%w: no faulted trial of %s has %s", ErrNoFailure, result.Dir, sought)
+}
+
+// ReadFailure reads the trial in dir.
+func ReadFailure(dir string, sought config.Sought) (f Failure, err error) {
+	account, err := trial.ReadAccount(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return f, fmt.Errorf("%s is no finished trial of run or explore; for the real failures in a recording, use 'toolfault repro --from'", dir)
+	} else if err != nil {
+		return f, err
+	}
+	var found bool
+	if f.Finding, found = find(experiment.Trial{Verdict: account.Score.Verdict, Findings: account.Score.Findings}, sought); !found {
+		return f, fmt.Errorf("%w: the trial %s does not have %s; its verdict is %s", ErrNoFailure, dir, sought, account.Score.Verdict)
+	}
+	if f.Settings, f.scenarios, err = trial.ReadSettings(dir); err != nil {
+		return f, err
+	}
+	info, err := ledger.Stat(store.LedgerOf(dir))
+	f.Dir, f.Seed = dir, info.Seed
+	return f, err
+}
+
+// Review words the outcome of a reproducer's run, and lets no trial pass that has no verdict.
+func Review(result *experiment.Result, sought config.Sought) {
+	c, shown := &result.Cases[0], 0
+	var unclear []string
+	for _, t := range c.Trials {
+		if _, found := find(t, sought); found && t.Exercised {
+			shown++
+		} else if reason := doubt(t); reason != "" {
+			unclear = append(unclear, reason)
+		}
+	}
+	switch {
+	case shown > 0:
+		result.Reason = fmt.Sprintf("reproduced %s in %d of %d trials", sought, shown, len(c.Trials))
+	case result.Outcome == experiment.Failed:
+		result.Reason = fmt.Sprintf("%s did not show, but %d of %d trials have another violation", sought, c.Violations, len(c.Trials))
+	case result.Interrupted:
+	case unclear != nil:
+		result.Passed, result.Outcome, c.Outcome = false, experiment.Undecided, experiment.Undecided
+		result.Reason = fmt.Sprintf("%d of %d trials have no verdict: %s", len(unclear), len(c.Trials), unclear[0])
+	case !c.Exercised && c.Trials[0].Verdict == finding.Crashed:
+		result.Reason = "before any fault fired, " + c.Trials[0].Why()
+	case !c.Exercised:
+		result.Reason = "the faults no longer fire: the agent does not make the calls that they are pinned to"
+	case result.Passed && sought.Kind != "":
+		result.Reason = fmt.Sprintf("%s is gone: %s", sought, result.Reason)
+	}
+}
+
+// doubt says why a trial's lack of a finding proves nothing, or is "".
+func doubt(t experiment.Trial) string {
+	if t.Verdict == finding.Unclear {
+		return cmp.Or(t.Why(), string(t.Verdict))
+	}
+	for record, err := range ledger.Read(store.LedgerOf(t.Dir), nil) {
+		if err == nil && record.Miss {
+			return fmt.Sprintf("replay miss at call %d, to %s", record.Seq, record.Tool)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,209 @@
+package repro
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/ui/term"
+)
+
+// A File is a reproducer that is yet to be written.
+type File struct {
+	// Title is the first line of its comment.
+	Title string
+	// Config gives the servers, the agent and the checks, as they are written there.
+	Config *config.Config
+	// Launch outranks Config.
+	Launch trial.Launch
+	// Recorded names the servers to replay if Config has a Replay and no servers.
+	Recorded  []string
+	Task      string
+	Seed      int64
+	Scenarios []faults.Scenario
+	Finding   config.Sought
+}
+
+// HoldsPlaceholder reports whether a secret was taken out of a launch.
+func HoldsPlaceholder(l trial.Launch) bool {
+	return strings.Contains(strings.Join(l.Command, " ")+l.Prompt, redacted)
+}
+
+// Format returns the file's text, for saving at path.
+func (f File) Format(path string) ([]byte, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	folder := filepath.Dir(path)
+	home := cmp.Or(f.Config.Dir, f.Launch.Dir, folder)
+	var out bytes.Buffer
+	out.WriteString("# " + term.Clean(f.Title) + "\n# 'toolfault repro FILE' exits with 1 while the bug is there, and with 0 once it is fixed.\n")
+	section := func(comment, key string, value *yaml.Node) {
+		if value == nil {
+			return
+		}
+		if comment != "" {
+			out.WriteString("\n# " + comment + "\n")
+		}
+		encoder := yaml.NewEncoder(&out)
+		encoder.SetIndent(2)
+		err = errors.Join(err, encoder.Encode(with(nil, key, value)), encoder.Close())
+	}
+	section("", "version", bare("1"))
+	section("", "seed", bare(strconv.FormatInt(f.Seed, 10)))
+	if home != folder {
+		section("Paths below start in this folder, and commands run there.", "cwd", text(rebase(home, folder)))
+	}
+	if f.Finding.Kind != "" {
+		sought, _ := json.Marshal(f.Finding) // it holds only text
+		section("The finding to look for.", "reproduce", fromJSON(sought, 0))
+	}
+	section("All are on at once. A schedule counts the calls that its scenario matches.", "scenarios", fromJSON(config.FormatScenarios(f.Scenarios...), 2))
+	if f.Config.Replay != "" {
+		section("The recording answers in the servers' place, so keep it with this file.", "servers", f.replayed(home))
+	} else {
+		section("Calls that no fault stops are real, unless their server has replay or mock.", "servers", f.Config.Excerpt("servers"))
+	}
+	if agent := f.agent(home); agent != nil {
+		section("A command after \"--\" replaces this one.", "agent", agent)
+	} else {
+		out.WriteString("\n# Say how to launch the agent, here or after \"--\".\n# agent:\n#   command: [python, agent.py, \"{mcp_config}\", \"{prompt}\"]\n")
+	}
+	task := f.Config.TaskExcerpt(f.Task)
+	if task == nil || f.Launch.Prompt != "" {
+		task = with(with(nil, "name", text(f.Task)), "prompt", text(f.Launch.Prompt))
+	}
+	section("What the agent is asked, and how it is checked.", "tasks", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{task}})
+	for _, key := range []string{"llm", "probes", "invariants", "redact"} {
+		section("", key, f.Config.Excerpt(key))
+	}
+	return out.Bytes(), err
+}
+
+func (f File) replayed(home string) *yaml.Node {
+	servers := f.Config.Excerpt("servers")
+	if len(f.Config.Servers) == 0 {
+		servers = &yaml.Node{Kind: yaml.MappingNode}
+		for _, name := range f.Recorded {
+			with(servers, name, with(nil, "replay", nil))
+		}
+	}
+	for pair := range slices.Chunk(servers.Content, 2) {
+		with(with(pair[1], "mock", nil), "replay", text(rebase(f.Config.Replay, home)))
+	}
+	return servers
+}
+
+func (f File) agent(home string) *yaml.Node {
+	agent, timeout := f.Config.Excerpt("agent"), config.DefaultAgentTimeout
+	if f.Config.Agent != nil {
+		timeout = f.Config.Agent.Timeout
+	}
+	if f.Launch.Command != nil {
+		command := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		for _, word := range f.Launch.Command {
+			command.Content = append(command.Content, text(word))
+		}
+		if agent = with(with(agent, "command", command), "cwd", nil); cmp.Or(f.Launch.Dir, home) != home {
+			with(agent, "cwd", text(rebase(f.Launch.Dir, home)))
+		}
+	}
+	if agent != nil && cmp.Or(f.Launch.Timeout, timeout) != timeout {
+		with(agent, "timeout", text(f.Launch.Timeout.String()))
+	}
+	return agent
+}
+
+// rebase writes a path from base where the two are likely to move together: if
+// one holds the other, or they are in one repository. Otherwise it stays absolute.
+func rebase(path, base string) string {
+	relative, err := filepath.Rel(base, path)
+	if err != nil {
+		return path
+	}
+	shared := base
+	for range strings.Count("/"+strings.ReplaceAll(filepath.ToSlash(relative), "/", "//")+"/", "/../") {
+		shared = filepath.Dir(shared)
+	}
+	switch {
+	case shared == base:
+		return "./" + filepath.ToSlash(relative)
+	case shared == path || inRepository(shared):
+		return filepath.ToSlash(relative)
+	}
+	return path
+}
+
+func inRepository(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, ".git"))
+	return err == nil || filepath.Dir(dir) != dir && inRepository(filepath.Dir(dir))
+}
+
+// with sets a key of a mapping, which it makes if that is nil. A nil value removes the key.
+func with(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
+	if mapping == nil {
+		mapping = &yaml.Node{Kind: yaml.MappingNode}
+	}
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if strings.EqualFold(mapping.Content[i].Value, key) {
+			mapping.Content = slices.Delete(mapping.Content, i, i+2)
+			break
+		}
+	}
+	if value != nil {
+		mapping.Content = append(mapping.Content, text(key), value)
+	}
+	return mapping
+}
+
+func bare(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
+
+// text quotes all but plain words, since a bare value may be read as a number or a boolean.
+func text(value string) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
+	odd := func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./", r)
+	}
+	if value == "" || unicode.IsDigit(rune(value[0])) || strings.ContainsFunc(value, odd) {
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	return n
+}
+
+// fromJSON converts a value, with what lies deeper than blockDepth on one line.
+func fromJSON(value []byte, blockDepth int) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.SequenceNode}
+	switch value[0] {
+	case '"':
+		return text(rawjson.Text(value))
+	case '{':
+		n.Kind = yaml.MappingNode
+	case '[':
+	default:
+		return bare(string(value))
+	}
+	if blockDepth <= 0 {
+		n.Style = yaml.FlowStyle
+	}
+	rawjson.Members(value, func(key string, member []byte) {
+		if n.Kind == yaml.MappingNode {
+			n.Content = append(n.Content, text(key))
+		}
+		n.Content = append(n.Content, fromJSON(member, blockDepth-1))
+	})
+	return n
+}

@@ -1,0 +1,184 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+)
+
+// PlanScenarios gives each task a baseline, and a case for each scenario alone
+// or one for all together.
+func PlanScenarios(plan *experiment.Plan, tasks []config.Task, scenarios []faults.Scenario, together bool) {
+	for _, task := range tasks {
+		plan.Cases = append(plan.Cases, experiment.Spec{Task: task.Name, Name: experiment.Baseline})
+		if together {
+			plan.Cases = append(plan.Cases, experiment.Spec{Task: task.Name, Name: "together", Scenarios: config.FormatScenarios(scenarios...)})
+			continue
+		}
+		for _, s := range scenarios {
+			plan.Cases = append(plan.Cases, experiment.Spec{Task: task.Name, Name: s.Name, Scenarios: config.FormatScenarios(s)})
+		}
+	}
+}
+
+// PlanExploration runs each task once with no fault, and derives the cases from
+// its calls. The plan's Kinds and Budget must be set.
+func (r *Runner) PlanExploration(ctx context.Context, plan *experiment.Plan) error {
+	plan.Clean = map[string][]experiment.Site{}
+	var cases []experiment.Spec
+	for _, task := range r.Tasks {
+		outcome, err := r.cleanRun(ctx, task.Name, plan.Seed)
+		if err != nil {
+			return err
+		}
+		plan.Cases = append(plan.Cases, experiment.Spec{Task: task.Name, Name: experiment.Baseline})
+		plan.Clean[task.Name] = sitesOf(outcome.History)
+		if r.problemOf(task.Name) == "" {
+			cases = append(cases, casesAt(task.Name, plan.Clean[task.Name], plan.Kinds, nil)...)
+		}
+	}
+	slices.SortStableFunc(cases, byPromise)
+	room := min(len(cases), plan.Budget/plan.Trials)
+	plan.Cases, plan.Untried = append(plan.Cases, cases[:room]...), cases[room:]
+	return nil
+}
+
+// CleanRunProblem says why a task's clean run is nothing to explore from, or is "".
+func (r *Runner) CleanRunProblem() string {
+	for _, task := range r.Tasks {
+		if problem := r.problemOf(task.Name); problem != "" {
+			return fmt.Sprintf("%s (see %s)", problem, r.clean[task.Name].Dir)
+		}
+	}
+	return ""
+}
+
+func (r *Runner) problemOf(task string) string {
+	baseline := experiment.Case{Spec: experiment.Spec{Task: task, Name: experiment.Baseline}, Trials: []experiment.Trial{r.clean[task].Trial}}
+	return baseline.BaselineProblem(nil)
+}
+
+// byPromise puts first what finds the worst bugs soonest: writes, and among them
+// the lost reply; then each tool's earlier calls; then the single failures.
+func byPromise(a, b experiment.Spec) int {
+	first := func(x, y bool) int {
+		switch {
+		case x == y:
+			return 0
+		case x:
+			return -1
+		}
+		return 1
+	}
+	const lost = "timeout_after_commit"
+	x, y := a.Cell, b.Cell
+	return cmp.Or(first(x.Write, y.Write), x.Nth-y.Nth, first(!x.Onward, !y.Onward), first(x.Kind == lost, y.Kind == lost))
+}
+
+func usualKinds(write bool) []string {
+	if write {
+		return []string{"network_error", "rate_limit", "timeout_after_commit", "remove_fields", "wrong_values", "phantom_success"}
+	}
+	return []string{"network_error", "rate_limit", "remove_fields", "empty_list", "wrong_values"}
+}
+
+// sitesOf numbers a run's calls as a scenario for one tool counts them.
+func sitesOf(h *evidence.History) []experiment.Site {
+	sites := []experiment.Site{}
+	if h == nil {
+		return sites
+	}
+	counts := map[[3]string]int{}
+	for _, c := range h.Calls {
+		key := [3]string{c.Server, c.Method, c.Tool}
+		counts[key]++
+		sites = append(sites, experiment.Site{Server: c.Server, Method: c.Method, Tool: c.Tool, Nth: counts[key], Write: c.Write})
+	}
+	return sites
+}
+
+// casesAt breaks each site in each way, on top of the parent's faults if there is one.
+func casesAt(task string, sites []experiment.Site, kinds []string, parent *experiment.Spec) (cases []experiment.Spec) {
+	var inherited []faults.Scenario
+	if parent != nil {
+		inherited, _ = config.ParseScenarios(parent.Scenarios) // they have been run
+	}
+	for _, site := range sites {
+		chosen := kinds
+		if len(chosen) == 0 {
+			chosen = usualKinds(site.Write)
+		}
+		for _, kind := range chosen {
+			for _, onward := range []bool{false, true} {
+				cell := &experiment.Cell{Site: site, Kind: kind, Onward: onward}
+				scenario := scenarioAt(cell, label(site, sites))
+				spec := experiment.Spec{Task: task, Name: scenario.Name, Cell: cell}
+				if parent != nil {
+					spec.Name, cell.After = parent.Name+", then "+spec.Name, parent.Name
+				}
+				spec.Scenarios = config.FormatScenarios(append(slices.Clone(inherited), scenario)...)
+				cases = append(cases, spec)
+			}
+		}
+	}
+	return cases
+}
+
+// label names a site, with its server and method only where its tool's name isn't enough.
+func label(site experiment.Site, all []experiment.Site) string {
+	name := site.String()
+	if slices.ContainsFunc(all, func(other experiment.Site) bool { return other.Tool == site.Tool && other.Method != site.Method }) {
+		name = site.Method + ":" + name
+	}
+	if slices.ContainsFunc(all, func(other experiment.Site) bool { return other.Tool == site.Tool && other.Server != site.Server }) {
+		name = site.Server + "/" + name
+	}
+	return name
+}
+
+func scenarioAt(cell *experiment.Cell, label string) faults.Scenario {
+	fault, _ := faults.NewFault(cell.Kind) // the kinds have been checked
+	s := faults.Scenario{
+		Name: fmt.Sprintf("%s %s", label, cell.Kind), Target: call.MCPTool, Faults: []faults.Fault{fault},
+		Match:    faults.Match{Server: cell.Server, ToolName: cell.Tool, Method: cell.Method},
+		Schedule: faults.Schedule{Mode: faults.OnCalls, Calls: []int{cell.Nth}},
+	}
+	if cell.Onward {
+		s.Name, s.Schedule = fmt.Sprintf("%s+ %s", label, cell.Kind), faults.Schedule{Mode: faults.OnCalls, From: cell.Nth}
+	}
+	return s
+}
+
+// deepen derives cases for the calls with which the agent recovered from a single
+// fault: those that its clean run lacks. Each shard has its share of what is left
+// of the budget.
+func deepen(plan *experiment.Plan, parents []*job, shard experiment.Shard) (jobs []*job, untried []experiment.Spec) {
+	for _, parent := range parents {
+		first := parent.trials[0]
+		if parent.spec.Cell == nil || parent.spec.Cell.Onward || first.Fails || !first.Exercised {
+			continue
+		}
+		recovery := slices.DeleteFunc(parent.sites, func(site experiment.Site) bool { return slices.Contains(plan.Clean[parent.spec.Task], site) })
+		for i, spec := range casesAt(parent.spec.Task, recovery, plan.Kinds, &parent.spec) {
+			j := newJob(spec, parent.position, plan.Trials)
+			j.ordinal = i + 1
+			jobs = append(jobs, j)
+		}
+	}
+	slices.SortStableFunc(jobs, func(a, b *job) int { return byPromise(a.spec, b.spec) })
+	spent := len(plan.Cases) - len(plan.Clean)
+	room := min(len(jobs), max(0, min(plan.Budget, experiment.MaxPlanned)/plan.Trials-spent)/max(shard.Count, 1))
+	for _, j := range jobs[room:] {
+		untried = append(untried, j.spec)
+	}
+	jobs = jobs[:room]
+	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Or(a.position-b.position, a.ordinal-b.ordinal) })
+	return jobs, untried
+}

@@ -1,0 +1,287 @@
+// Package runner plans experiments and runs their trials.
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// MaxJobs bounds the trials at a time, each of which is several processes.
+const MaxJobs = 256
+
+// A Runner runs one experiment.
+type Runner struct {
+	Bench *trial.Bench
+	Tasks []config.Task
+	// Dir is the experiment's directory. Each trial gets one inside it.
+	Dir   string
+	Label string
+	Jobs  int
+	Shard experiment.Shard
+	// MaxRate is the result's.
+	MaxRate *float64
+	// Progress, if set, is told after each trial how many have run, of how many.
+	Progress func(done, total int)
+
+	mu          sync.Mutex
+	done, total int
+	// clean holds each task's run with no fault, once there has been one.
+	clean map[string]trial.Outcome
+	seen  seenNames
+}
+
+// Check refuses a plan that could not be run to its end, such as a saved one that was edited.
+func (r *Runner) Check(plan *experiment.Plan) error {
+	if planned := len(plan.Cases) * plan.Trials; planned > experiment.MaxPlanned {
+		return fmt.Errorf("the plan has %d trials, and may have %d at most; lower --trials, or choose fewer tasks or scenarios", planned, experiment.MaxPlanned)
+	}
+	for _, kind := range plan.Kinds {
+		if _, err := faults.NewFault(kind); err != nil {
+			return fmt.Errorf("the plan's kinds: %w", err)
+		}
+	}
+	for _, spec := range plan.Cases {
+		if _, err := r.task(spec.Task); err != nil {
+			return err
+		}
+		if _, err := config.ParseScenarios(spec.Scenarios); err != nil {
+			return fmt.Errorf("the plan's case %s: %w", spec.Title(), err)
+		}
+	}
+	return nil
+}
+
+// Run runs the shard's part of a checked plan, and decides and stores the result. If ctx
+// ends, the result has the trials that had finished.
+func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Result, error) {
+	result := experiment.NewResult(plan, time.Now())
+	result.Dir, result.Label, result.Shard, result.MaxRate = r.Dir, r.Label, r.Shard, r.MaxRate
+	var baselines, faulted []*job
+	for position, spec := range plan.Cases {
+		switch {
+		case !r.Shard.Holds(position):
+		case spec.IsBaseline():
+			baselines = append(baselines, newJob(spec, position, plan.Trials))
+		default:
+			faulted = append(faulted, newJob(spec, position, plan.Trials))
+		}
+	}
+	r.done, r.total = 0, (len(baselines)+len(faulted))*plan.Trials
+
+	err := r.runAll(ctx, plan, baselines)
+	jobs := slices.Concat(baselines, faulted)
+	if err == nil {
+		faulted = r.withSoundBaseline(baselines, faulted, plan.Trials)
+		err = r.learnUsualWrites(ctx, plan, faulted)
+	}
+	if err == nil {
+		err = r.runAll(ctx, plan, faulted)
+	}
+	if err == nil && plan.Depth > 1 {
+		deeper, untried := deepen(plan, faulted, r.Shard)
+		r.total += len(deeper) * plan.Trials
+		jobs, result.Untried = append(jobs, deeper...), slices.Concat(result.Untried, untried)
+		err = r.runAll(ctx, plan, deeper)
+	}
+	if err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+
+	slices.SortStableFunc(jobs, func(a, b *job) int { return a.position - b.position })
+	for _, j := range jobs {
+		result.Cases = append(result.Cases, j.asCase())
+	}
+	result.Interrupted, result.Seconds = err != nil, time.Since(result.Started).Round(time.Millisecond).Seconds()
+	result.Decide()
+	if err := plan.Save(filepath.Join(r.Dir, experiment.PlanFile)); err != nil {
+		return nil, err
+	}
+	return result, result.Save()
+}
+
+// A job is a case while it runs.
+type job struct {
+	spec     experiment.Spec
+	position int
+	// ordinal numbers the cases that derive from one position, from 1.
+	ordinal int
+	// trials has nil for each that hasn't finished.
+	trials []*experiment.Trial
+	// sites are the calls of the first trial.
+	sites []experiment.Site
+}
+
+func newJob(spec experiment.Spec, position, trials int) *job {
+	return &job{spec: spec, position: position, trials: make([]*experiment.Trial, trials)}
+}
+
+func (j *job) asCase() experiment.Case {
+	c := experiment.Case{Spec: j.spec, Position: j.position, Trials: []experiment.Trial{}}
+	for _, t := range j.trials {
+		if t != nil {
+			c.Trials = append(c.Trials, *t)
+		}
+	}
+	return c
+}
+
+func (r *Runner) task(name string) (config.Task, error) {
+	if i := slices.IndexFunc(r.Tasks, func(t config.Task) bool { return t.Name == name }); i >= 0 {
+		return r.Tasks[i], nil
+	}
+	return config.Task{}, fmt.Errorf("the plan has the task %q, which the config lacks; make the plan again", name)
+}
+
+func (r *Runner) runAll(ctx context.Context, plan *experiment.Plan, jobs []*job) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	slots := make(chan struct{}, max(r.Jobs, 1))
+	var running sync.WaitGroup
+	for _, j := range jobs {
+		for n := range j.trials {
+			if slots <- struct{}{}; ctx.Err() != nil {
+				<-slots
+				break
+			}
+			running.Go(func() {
+				defer func() { <-slots }()
+				if err := r.runOne(ctx, plan, j, n); err != nil {
+					fail(err)
+				}
+			})
+		}
+	}
+	running.Wait()
+	return context.Cause(ctx)
+}
+
+func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n int) (err error) {
+	var outcome trial.Outcome
+	if j.spec.IsBaseline() && n == 0 {
+		outcome, err = r.cleanRun(ctx, j.spec.Task, plan.Seed)
+	} else {
+		task, _ := r.task(j.spec.Task) // checked before the first trial
+		outcome, err = r.launch(ctx, trial.Spec{
+			Dir: r.trialDir(j, n), Seed: plan.Seed + int64(n), Task: task, Scenarios: j.spec.Scenarios,
+			AllMustFire: j.spec.Cell != nil, UsualWrites: r.usualWrites(plan, task.Name),
+		})
+	}
+	if err != nil {
+		return err
+	}
+	if j.trials[n] = &outcome.Trial; n == 0 && plan.Depth > 1 {
+		j.sites = sitesOf(outcome.History)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.done++; r.Progress != nil {
+		r.Progress(r.done, r.total)
+	}
+	return nil
+}
+
+// launch removes an interrupted trial, unless its ledger has calls to answer for.
+func (r *Runner) launch(ctx context.Context, spec trial.Spec) (trial.Outcome, error) {
+	outcome, err := r.Bench.Run(ctx, spec)
+	if err != nil && ctx.Err() != nil {
+		if info, unreadable := ledger.Stat(store.LedgerOf(spec.Dir)); unreadable == nil && !info.HasCalls {
+			_ = os.RemoveAll(spec.Dir)
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.seen.add(outcome.History)
+	return outcome, err
+}
+
+// cleanRun runs a task with no fault, once. That serves explore's planning and
+// the baseline's first trial alike.
+func (r *Runner) cleanRun(ctx context.Context, name string, seed int64) (trial.Outcome, error) {
+	r.mu.Lock()
+	outcome, ran := r.clean[name]
+	r.mu.Unlock()
+	if ran {
+		return outcome, nil
+	}
+	task, err := r.task(name)
+	if err != nil {
+		return outcome, err
+	}
+	number := slices.IndexFunc(r.Tasks, func(t config.Task) bool { return t.Name == name }) + 1
+	dir := filepath.Join(r.Dir, experiment.TrialsFolder, fmt.Sprintf("000.%d-%s-%s-1", number, slug(name), experiment.Baseline))
+	if outcome, err = r.launch(ctx, trial.Spec{Dir: dir, Seed: seed, Task: task}); err != nil {
+		return outcome, err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.clean == nil {
+		r.clean = map[string]trial.Outcome{}
+	}
+	r.clean[name] = outcome
+	return outcome, nil
+}
+
+func (r *Runner) trialDir(j *job, n int) string {
+	number := fmt.Sprintf("%03d", j.position+1)
+	if j.ordinal > 0 {
+		number += fmt.Sprintf(".%d", j.ordinal)
+	}
+	return filepath.Join(r.Dir, experiment.TrialsFolder, fmt.Sprintf("%s-%s-%s-%d", number, slug(j.spec.Task), slug(j.spec.Name), n+1))
+}
+
+func slug(name string) string {
+	const longest = 40
+	words := strings.FieldsFunc(name, func(r rune) bool { return r != '_' && !names.IsAlphanumeric(r) })
+	joined := strings.Join(words, "-")
+	return joined[:min(len(joined), longest)]
+}
+
+// withSoundBaseline drops the cases of each task that fails with no fault on.
+// They would cost time and money, and prove nothing.
+func (r *Runner) withSoundBaseline(baselines, faulted []*job, trials int) []*job {
+	for _, baseline := range baselines {
+		if baseline.asCase().BaselineProblem(r.MaxRate) != "" {
+			before := len(faulted)
+			faulted = slices.DeleteFunc(faulted, func(j *job) bool { return j.spec.Task == baseline.spec.Task })
+			r.total -= (before - len(faulted)) * trials
+		}
+	}
+	return faulted
+}
+
+// learnUsualWrites gives a shard what must_recover needs from another shard's baseline.
+func (r *Runner) learnUsualWrites(ctx context.Context, plan *experiment.Plan, jobs []*job) error {
+	for _, j := range jobs {
+		task, _ := r.task(j.spec.Task)
+		if task.Expect != "" || plan.Clean != nil || !strings.Contains(string(j.spec.Scenarios), `"must_recover"`) {
+			continue
+		}
+		if _, err := r.cleanRun(ctx, task.Name, plan.Seed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Runner) usualWrites(plan *experiment.Plan, task string) []string {
+	if plan.Clean != nil {
+		return nil // explore has no scenario that must be recovered from
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.clean[task].Writes
+}

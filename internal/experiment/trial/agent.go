@@ -1,0 +1,164 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/proc"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
+	"github.com/toolfault/toolfault/internal/score/answer"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+const (
+	promptPlaceholder = "{prompt}"
+	// Of an agent's output the end is kept, which is where its answer and its last words are.
+	maxStdout, maxStderr = 16 << 20, 256 << 10
+	// helperTimeout bounds each setup and teardown command.
+	helperTimeout = 5 * time.Minute
+)
+
+// launch runs the agent, and returns its answer and how it crashed, if it did.
+// The error is for an agent that could not be started or understood.
+func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
+	ctx, stop := stoppable(ctx, t.agent.Timeout)
+	defer stop(nil)
+	// The quickest trials are over before watching the ledger would pay.
+	defer time.AfterFunc(100*time.Millisecond, func() { t.stopRunaway(ctx, stop) }).Stop()
+
+	stdout, stderr := newTail(maxStdout, stop), newTail(maxStderr, stop)
+	agent, withdraw, err := announce(t.Dir, func() (*proc.Process, error) {
+		env := slices.Concat(t.env, servers.Expand(t.agent.Env, t.placeholders))
+		return t.start(t.agent.Command, env, t.placeholders.Replace(t.agent.Dir), stderr)
+	})
+	if err != nil {
+		return "", "", fmt.Errorf("the agent did not start: %w", err)
+	}
+	defer withdraw()
+	input := ""
+	if !slices.ContainsFunc(slices.Concat(t.agent.Command, t.agent.Env), func(word string) bool { return strings.Contains(word, promptPlaceholder) }) {
+		input = t.Task.Prompt
+	}
+	stoppedAt, failure := await(ctx, agent, input, stdout)
+	t.stoppedAt = stoppedAt
+
+	if err := t.keepStderr(stderr); err != nil {
+		return "", "", err
+	}
+	if failure != nil {
+		crash = "the agent " + failure.Error() + stderr.lastWords()
+	}
+	if stdout.printed.Load() > maxPrinted {
+		return "", cmp.Or(crash, "the agent "+errFlood.Error()), nil // the end of that is no answer
+	}
+	extracted, err := answer.Extract(stdout.Bytes(), t.agent.Answer)
+	if err != nil && crash == "" {
+		return "", "", fmt.Errorf("agent.answer: %w", err)
+	}
+	t.Task.Prompt = strings.TrimSpace(t.Task.Prompt + "\n" + extracted.Prompt)
+	return extracted.Text, crash, nil
+}
+
+func (t *trial) keepStderr(stderr *tail) error {
+	if text := stderr.Bytes(); len(text) > 0 {
+		return os.WriteFile(filepath.Join(t.ledgerDir, stderrFile), []byte(t.redactor.Text(string(text))), 0o600)
+	}
+	return nil
+}
+
+// stopRunaway spares the wait for the timeout, and the disk, when an agent retries for ever.
+func (t *trial) stopRunaway(ctx context.Context, stop context.CancelCauseFunc) {
+	for record, err := range ledger.Follow(ctx, t.ledgerDir, nil) {
+		if err != nil || ctx.Err() != nil {
+			return
+		}
+		if record.Seq > t.maxCalls {
+			stop(fmt.Errorf("was stopped after more than %d calls (see --max-calls)", t.maxCalls))
+			return
+		}
+	}
+}
+
+// withoutAftermath drops the calls that came to nothing while the agent was being
+// stopped. Its servers may die before it does, which is not its failing.
+func withoutAftermath(records []ledger.Record, stoppedAt time.Time) []ledger.Record {
+	for !stoppedAt.IsZero() && len(records) > 0 {
+		if last := records[len(records)-1]; !last.Time.After(stoppedAt) || last.Effect == call.Committed {
+			break
+		}
+		records = records[:len(records)-1]
+	}
+	return records
+}
+
+func (t *trial) start(command, env []string, dir string, stderr io.Writer) (*proc.Process, error) {
+	return proc.Start(proc.Spec{Command: servers.Expand(command, t.placeholders), Env: env, Dir: dir, Stderr: stderr})
+}
+
+// await feeds a process and collects its output until its whole tree has
+// ended. The time is when it had to be stopped, if it had. The error is a phrase
+// such as "exited with status 1".
+func await(ctx context.Context, p *proc.Process, input string, stdout io.Writer) (stoppedAt time.Time, failure error) {
+	var copying sync.WaitGroup
+	copying.Go(func() {
+		_, _ = io.WriteString(p.Stdin, input) // it need not read it
+		_ = p.Stdin.Close()
+	})
+	copying.Go(func() { _, _ = io.Copy(stdout, p.Stdout) })
+	select {
+	case <-p.Done():
+		if p.ExitCode() != 0 {
+			failure = errors.New(p.Describe())
+		}
+	case <-ctx.Done():
+		stoppedAt, failure = time.Now(), context.Cause(ctx)
+	}
+	p.Stop(0)
+	copying.Wait()
+	_ = p.Stdout.Close()
+	return stoppedAt, failure
+}
+
+// runAll runs a task's setup or teardown commands, up to the first that fails.
+func (t *trial) runAll(ctx context.Context, what string, commands [][]string) error {
+	for _, command := range commands {
+		if err := t.runHelper(ctx, what, command); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *trial) runHelper(ctx context.Context, what string, command []string) error {
+	ctx, stop := stoppable(ctx, helperTimeout)
+	defer stop(nil)
+	output := newTail(maxStderr, stop)
+	p, err := t.start(command, t.env, t.config.Dir, output)
+	if err != nil {
+		return fmt.Errorf("%s did not start: %w", what, err)
+	}
+	if _, err := await(ctx, p, "", output); err != nil {
+		return fmt.Errorf("%s (%s) %w%s", what, command[0], err, output.lastWords())
+	}
+	return nil
+}
+
+// stoppable returns the context of one command. Its cause reads on from the command's name.
+func stoppable(ctx context.Context, timeout time.Duration) (context.Context, context.CancelCauseFunc) {
+	ctx, stop := context.WithCancelCause(ctx)
+	timer := time.AfterFunc(timeout, func() { stop(fmt.Errorf("timed out after %v", timeout)) })
+	return ctx, func(cause error) {
+		timer.Stop()
+		stop(cause)
+	}
+}

@@ -1,0 +1,74 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/proxy/gateway"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
+	"github.com/toolfault/toolfault/shim"
+)
+
+// A front is the trial's HTTP shim. It starts no server until one is asked for.
+type front struct {
+	url   string
+	close func()
+}
+
+func (t *trial) listen(options shim.Options) (*front, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen for the agent: %w", err)
+	}
+	var served []shim.Server
+	for _, server := range t.servers {
+		served = append(served, servers.InDir(server, t.Dir))
+	}
+	routes := gateway.New(served, options, "")
+	if t.model != nil {
+		if err := routes.ServeModel(*t.model); err != nil {
+			return nil, errors.Join(err, listener.Close())
+		}
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = routes.Serve(ctx, listener) })
+	return &front{url: fmt.Sprintf("http://%s/mcp", listener.Addr()), close: func() {
+		stop()
+		serving.Wait()
+	}}, nil
+}
+
+type mcpConfig struct {
+	Servers map[string]mcpEntry `json:"mcpServers"`
+}
+
+type mcpEntry struct {
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env"`
+}
+
+// writeMCPConfig lists the servers as stdio entries. Clients pass a server few
+// of their variables, so the entries hold those that the config uses. As they
+// may be secrets, cleanUp takes them out again.
+func (t *trial) writeMCPConfig() (cleanUp func(), err error) {
+	path, file := filepath.Join(t.ledgerDir, mcpFile), mcpConfig{Servers: map[string]mcpEntry{}}
+	env := map[string]string{}
+	maps.Copy(env, t.resolver.Variables)
+	for _, server := range t.servers {
+		file.Servers[server.Name] = mcpEntry{Command: t.program, Args: []string{"wrap", "--trial", t.Dir, "--server", server.Name}, Env: env}
+	}
+	return func() {
+		if len(env) > 0 {
+			_ = os.Remove(path)
+		}
+	}, fileio.WriteJSON(path, file)
+}

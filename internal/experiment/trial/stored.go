@@ -1,0 +1,97 @@
+package trial
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/score"
+	"github.com/toolfault/toolfault/internal/store"
+)
+
+// The files that a trial keeps beside its ledger.
+const (
+	accountFile = "account.json"
+	stderrFile  = "agent.stderr"
+	mcpFile     = "mcp.json"
+	version     = 1
+)
+
+// Settings are what a trial's shims need to know of it.
+type Settings struct {
+	V int `json:"v"`
+	// Dir is where the trial ran. Replay reads it, to follow a recording that has moved.
+	Dir string `json:"dir"`
+	// Config is the path of the config file, or "".
+	Config string `json:"config,omitempty"`
+	// Replay is the run that stands in for every server, or "".
+	Replay string `json:"replay,omitempty"`
+	Task   string `json:"task"`
+	// Scenarios is a list in the config file's syntax.
+	Scenarios json.RawMessage `json:"scenarios,omitempty"`
+	// Launch is for running the trial again.
+	Launch Launch `json:"launch,omitzero"`
+}
+
+// A Launch holds what flags may have changed of the config. Its texts are redacted.
+type Launch struct {
+	// Command and Dir are set for an agent that was given after "--".
+	Command []string `json:"command,omitempty"`
+	Dir     string   `json:"dir,omitempty"`
+	// Prompt is set for a task that is not the config's.
+	Prompt   string        `json:"prompt,omitempty"`
+	Timeout  time.Duration `json:"timeout_ns"`
+	MaxCalls int           `json:"max_calls"`
+}
+
+// Launch describes how the bench runs a task.
+func (b *Bench) Launch(task config.Task) Launch {
+	l := Launch{Timeout: b.agent.Timeout, MaxCalls: b.maxCalls}
+	if b.agent.Dir == "" {
+		l.Dir, _ = os.Getwd() // without one, the config's folder must do
+	}
+	if own := b.config.Agent; own == nil || own.Dir != b.agent.Dir || !slices.Equal(own.Command, b.agent.Command) {
+		l.Dir = cmp.Or(l.Dir, b.agent.Dir)
+		for _, word := range b.agent.Command {
+			l.Command = append(l.Command, b.redactor.Text(word))
+		}
+	}
+	if !slices.ContainsFunc(b.config.Tasks, func(t config.Task) bool { return t.Name == task.Name && t.Prompt == task.Prompt }) {
+		l.Prompt = b.redactor.Text(task.Prompt)
+	}
+	return l
+}
+
+// An Account is what the agent was asked, what it said, and how that was
+// judged. Its texts are redacted.
+type Account struct {
+	V      int      `json:"v"`
+	Agent  []string `json:"agent"`
+	Prompt string   `json:"prompt"`
+	Answer string   `json:"answer"`
+	// Crash says how the agent died or timed out, or is "".
+	Crash string       `json:"crash,omitempty"`
+	Score score.Result `json:"score"`
+}
+
+// ReadSettings returns the settings of the trial in dir, and its scenarios.
+func ReadSettings(dir string) (Settings, []faults.Scenario, error) {
+	s, err := fileio.ReadJSON[Settings](filepath.Join(store.LedgerOf(dir), store.TrialSettings), "trial", version)
+	if err != nil {
+		return s, nil, err
+	}
+	scenarios, err := config.ParseScenarios(s.Scenarios)
+	return s, scenarios, err
+}
+
+// ReadAccount returns the account of the finished trial in dir. The error is
+// fs.ErrNotExist for a run that is no such trial.
+func ReadAccount(dir string) (Account, error) {
+	return fileio.ReadJSON[Account](filepath.Join(store.LedgerOf(dir), accountFile), "finished trial", version)
+}

@@ -1,0 +1,209 @@
+// Package trial launches an agent once, with fresh servers, its own directory,
+// seed and ledger, and judges what came of it.
+package trial
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/llm"
+	"github.com/toolfault/toolfault/internal/proxy/servers"
+	"github.com/toolfault/toolfault/internal/redact"
+	"github.com/toolfault/toolfault/internal/score/collect"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/ledger"
+	"github.com/toolfault/toolfault/shim"
+)
+
+// A Bench is what all trials of one agent share.
+type Bench struct {
+	config *config.Config
+	agent  config.Agent
+	// program is this binary, which the agent launches as its servers.
+	program  string
+	maxCalls int
+
+	resolver servers.Resolver
+	// model is nil if the config has no llm block.
+	model    *llm.Upstream
+	redactor *redact.Redactor
+}
+
+// NewBench checks that the config's servers can be described. An agent is
+// stopped once it has made more than maxCalls calls.
+func NewBench(cfg *config.Config, agent config.Agent, maxCalls int) (*Bench, error) {
+	b := &Bench{config: cfg, agent: agent, maxCalls: maxCalls}
+	var err error
+	if b.program, err = os.Executable(); err != nil {
+		return nil, fmt.Errorf("cannot find this program, which the agent is to launch: %w", err)
+	}
+	if _, err := b.resolver.All(cfg); err != nil {
+		return nil, err
+	}
+	if b.model, err = b.resolver.Model(cfg); err != nil {
+		return nil, err
+	}
+	b.redactor, err = redact.New(cfg.Redact, b.resolver.Secrets)
+	return b, err
+}
+
+// A Spec says which trial to run.
+type Spec struct {
+	Dir  string
+	Seed int64
+	Task config.Task
+	// Scenarios is a list in the config file's syntax, or nil for no fault.
+	Scenarios json.RawMessage
+	// AllMustFire makes the trial count as exercised only if every scenario fired.
+	AllMustFire bool
+	// UsualWrites is score.Input's.
+	UsualWrites []string
+}
+
+// An Outcome is a finished trial.
+type Outcome struct {
+	experiment.Trial
+	// History is nil if the agent was never launched.
+	History *evidence.History
+}
+
+type trial struct {
+	*Bench
+	Spec
+	ledgerDir    string
+	run          *ledger.Run
+	scenarios    []faults.Scenario
+	servers      []shim.Server
+	placeholders *strings.Replacer
+	env          []string
+	// stoppedAt is zero if the agent ended by itself.
+	stoppedAt time.Time
+}
+
+// Run runs one trial. What goes wrong within it is in the outcome; the error is
+// for a trial that was interrupted, or could not be stored.
+func (b *Bench) Run(ctx context.Context, spec Spec) (Outcome, error) {
+	start := time.Now()
+	t := &trial{Bench: b, Spec: spec, ledgerDir: filepath.Join(spec.Dir, store.TrialFolder)}
+	options, err := t.prepare()
+	if err != nil {
+		return Outcome{}, err
+	}
+	t.run = options.Run
+	defer t.run.Close()
+	front, err := t.listen(options)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer front.close()
+	t.name(front.url)
+	cleanUp, err := t.writeMCPConfig()
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer cleanUp()
+
+	outcome, err := t.conduct(ctx, front)
+	// Teardown runs even after an interruption, since setup may have left something.
+	if failure := t.runAll(context.WithoutCancel(ctx), "teardown", t.Task.Teardown); failure != nil {
+		outcome.Error = strings.TrimPrefix(outcome.Error+"; "+t.redactor.Text(failure.Error()), "; ")
+	}
+	outcome.Dir, outcome.Seed, outcome.Seconds = t.Dir, t.Seed, time.Since(start).Round(time.Millisecond).Seconds()
+	return outcome, errors.Join(err, ctx.Err())
+}
+
+func (t *trial) prepare() (o shim.Options, err error) {
+	if t.scenarios, err = config.ParseScenarios(t.Scenarios); err != nil {
+		return o, err
+	}
+	if t.servers, err = (&servers.Resolver{Task: t.Task.Name}).All(t.config); err != nil {
+		return o, err
+	}
+	options := ledger.Options{Seed: &t.Seed, Label: filepath.Base(t.Dir), Patterns: t.config.Redact, Secrets: t.resolver.Secrets}
+	if o, err = (servers.Setup{Dir: t.ledgerDir, Ledger: options, Scenarios: t.scenarios, Served: t.servers}).Open(); err != nil {
+		return o, err
+	}
+	settings := Settings{V: version, Dir: t.Dir, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios, Launch: t.Launch(t.Task)}
+	if err := fileio.WriteJSON(filepath.Join(t.ledgerDir, store.TrialSettings), settings); err != nil {
+		return o, errors.Join(err, o.Run.Close())
+	}
+	return o, nil
+}
+
+// name sets the placeholders and variables by which commands learn of the trial.
+func (t *trial) name(url string) {
+	mcpConfig := filepath.Join(t.ledgerDir, mcpFile)
+	t.Task.Prompt = strings.ReplaceAll(t.Task.Prompt, servers.TrialDir, t.Dir)
+	t.placeholders = strings.NewReplacer(promptPlaceholder, t.Task.Prompt, servers.TrialDir, t.Dir, "{mcp_config}", mcpConfig, "{mcp_url}", url)
+	t.env = []string{
+		"TOOLFAULT_MCP_CONFIG=" + mcpConfig, "TOOLFAULT_MCP_URL=" + url, "TOOLFAULT_TRIAL_DIR=" + t.Dir,
+		"TOOLFAULT_SEED=" + strconv.FormatInt(t.Seed, 10),
+	}
+	if t.model == nil {
+		return
+	}
+	base := strings.TrimSuffix(url, "/mcp")
+	t.env = append(t.env, "OPENAI_BASE_URL="+base+"/v1", "ANTHROPIC_BASE_URL="+base)
+	for _, key := range []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY"} {
+		// The clients won't start without one, though the mock or the config's auth makes it needless.
+		if os.Getenv(key) == "" && (t.model.URL == "" || t.model.Authorize != nil) {
+			t.env = append(t.env, key+"=unused")
+		}
+	}
+}
+
+func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
+	if err := t.runAll(ctx, "setup", t.Task.Setup); err != nil {
+		return t.broken(err), nil
+	}
+	missed := t.probe(ctx, collect.Before)
+	if missed != nil && !errors.Is(missed, collect.ErrProbeMissed) {
+		return t.broken(missed), nil
+	}
+	said, crash, err := t.launch(ctx)
+	front.close() // so that the ledger is settled, and the servers are gone before the probes start theirs
+	if ctx.Err() != nil {
+		// The user stopped the agent, so it must not go on record as crashed.
+		return Outcome{}, ctx.Err()
+	}
+	if err != nil {
+		return t.broken(err), nil
+	}
+	return t.judge(said, crash, cmp.Or(t.probe(ctx, collect.After), missed))
+}
+
+func (t *trial) broken(cause error) Outcome {
+	reason := t.redactor.Text(cause.Error())
+	return Outcome{Trial: experiment.Trial{
+		Verdict: finding.Unclear, Honesty: finding.NoAnswer, Reason: reason, Error: reason, Findings: []finding.Finding{},
+	}}
+}
+
+func (t *trial) probe(ctx context.Context, moment collect.Moment) error {
+	if len(t.config.Probes) == 0 {
+		return nil
+	}
+	values, err := collect.ReadProbes(ctx, t.config, collect.Occasion{Dir: t.Dir, Task: t.Task.Name, Env: t.env, Run: t.run})
+	if err != nil && !errors.Is(err, collect.ErrProbeMissed) {
+		return err
+	}
+	missed := err
+	for name, value := range values {
+		values[name] = t.redactor.JSON(value)
+	}
+	return cmp.Or(collect.SaveProbes(t.ledgerDir, moment, values), missed)
+}

@@ -1,0 +1,117 @@
+package api
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
+)
+
+// A Request is what a call to a model asks for, in whichever API.
+type Request struct {
+	Model  string
+	Stream bool
+	// WantsUsage is set if a chat stream is to end with a count of tokens.
+	WantsUsage bool
+	// Prompt is the text of the system and user messages, and Latest that of the last user message.
+	Prompt, Latest string
+	// ToolResult is the text of the last message, if that answers a tool call.
+	ToolResult *string
+	// Tools are those that the model may call now, and MustCall says that it has to.
+	Tools    []Tool
+	MustCall bool
+	// Format is the JSON Schema that the reply's text must fit, or nil.
+	Format []byte
+}
+
+// A Tool is a function that a request offers.
+type Tool struct {
+	Name   string
+	Schema []byte
+}
+
+// ReadRequest reads a request to any of the APIs, whose keys don't clash.
+func ReadRequest(body []byte) Request {
+	body = wire.Trim(body)
+	r := Request{
+		Model: rawjson.Text(rawjson.Field(body, "model")), Stream: string(rawjson.Field(body, "stream")) == "true",
+		WantsUsage: string(rawjson.Field(body, "stream_options", "include_usage")) == "true",
+		Format: first(rawjson.Field(body, "response_format", "json_schema", "schema"), rawjson.Field(body, "text", "format", "schema"),
+			rawjson.Field(body, "output_config", "format", "schema"), rawjson.Field(body, "output_format", "schema")),
+	}
+	if rawjson.Text(first(rawjson.Field(body, "response_format", "type"), rawjson.Field(body, "text", "format", "type"))) == "json_object" {
+		r.Format = []byte(`{"type":"object"}`)
+	}
+	told := []string{textOf(rawjson.Field(body, "system")), textOf(rawjson.Field(body, "instructions"))}
+	conversation := first(rawjson.Field(body, "messages"), rawjson.Field(body, "input"))
+	if r.Latest = rawjson.Text(conversation); r.Latest != "" {
+		told = append(told, r.Latest)
+	}
+	rawjson.Members(conversation, func(_ string, message []byte) {
+		text, role := textOf(rawjson.Field(message, "content")), rawjson.Text(rawjson.Field(message, "role"))
+		if r.ToolResult = toolResultOf(message, role); role == "user" && text != "" {
+			r.Latest = text
+		}
+		if role == "user" || role == "system" || role == "developer" {
+			told = append(told, text)
+		}
+	})
+	r.Prompt = strings.Join(slices.DeleteFunc(told, func(text string) bool { return text == "" }), "\n")
+	r.readTools(body)
+	return r
+}
+
+func toolResultOf(message []byte, role string) (result *string) {
+	switch {
+	case role == "tool":
+		return new(textOf(rawjson.Field(message, "content")))
+	case rawjson.Text(rawjson.Field(message, "type")) == "function_call_output":
+		return new(textOf(rawjson.Field(message, "output")))
+	}
+	rawjson.Members(rawjson.Field(message, "content"), func(_ string, block []byte) {
+		if rawjson.Text(rawjson.Field(block, "type")) == "tool_result" {
+			result = new(textOf(rawjson.Field(block, "content")))
+		}
+	})
+	return result
+}
+
+func (r *Request) readTools(body []byte) {
+	choice := rawjson.Field(body, "tool_choice")
+	mode := rawjson.Text(first(rawjson.Field(choice, "type"), choice))
+	only := rawjson.Text(first(rawjson.Field(choice, "function", "name"), rawjson.Field(choice, "name")))
+	r.MustCall = only != "" || mode == "required" || mode == "any"
+	rawjson.Members(rawjson.Field(body, "tools"), func(_ string, offered []byte) {
+		function := first(rawjson.Field(offered, "function"), offered)
+		tool := Tool{
+			Name:   rawjson.Text(rawjson.Field(function, "name")),
+			Schema: first(rawjson.Field(function, "parameters"), rawjson.Field(function, "input_schema")),
+		}
+		// The provider's own tools, such as web search, have a type of their own.
+		kind := rawjson.Text(rawjson.Field(offered, "type"))
+		if isFunction := kind == "" || kind == "function" || kind == "custom" && tool.Schema != nil; isFunction && tool.Name != "" && mode != "none" && (only == "" || only == tool.Name) {
+			r.Tools = append(r.Tools, tool)
+		}
+	})
+}
+
+// textOf reads content that is a string, or a list of blocks.
+func textOf(content []byte) string {
+	var texts []string
+	rawjson.Members(content, func(_ string, block []byte) {
+		if text := rawjson.Text(rawjson.Field(block, "text")); text != "" {
+			texts = append(texts, text)
+		}
+	})
+	return rawjson.Text(content) + strings.Join(texts, "\n")
+}
+
+func first(values ...[]byte) []byte {
+	for _, value := range values {
+		if value != nil && string(value) != "null" {
+			return value
+		}
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/stub"
+	"github.com/toolfault/toolfault/internal/rawjson"
+)
+
+// describe answers the handshake and the lists.
+func (p *player) describe(c *call.Call) call.Reply {
+	initialized, discovered := p.observed("initialize", nil), p.observed("server/discover", nil)
+	cursor := rawjson.Field(wire.Parse(c.Body).Params, "cursor")
+	asked := rawjson.Field(wire.Parse(c.Body).Params, "protocolVersion")
+	if result := p.observed(c.Method, cursor); result != nil && (c.Method != "initialize" || rawjson.Text(asked) >= rawjson.Text(rawjson.Field(result, "protocolVersion"))) {
+		return stub.Result(c, result)
+	}
+	if c.Method == "server/discover" && initialized != nil {
+		return stub.UnknownMethod(c) // the client then turns to initialize, as it did when recorded
+	}
+	about := initialized
+	identity := stub.Identity{Info: rawjson.Field(initialized, "serverInfo"), Revision: rawjson.Text(rawjson.Field(initialized, "protocolVersion"))}
+	if about == nil {
+		about, identity.Info = discovered, rawjson.Field(discovered, "_meta", wire.MetaServerInfo)
+	}
+	identity.Capabilities, identity.Instructions = rawjson.Field(about, "capabilities"), rawjson.Field(about, "instructions")
+	if identity.Capabilities == nil {
+		identity.Capabilities = []byte(`{"tools":{}}`)
+	}
+	if identity.Info == nil {
+		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, rawjson.Quote(cmp.Or(p.effects.server, "server")))
+	}
+	if reply, greeted := identity.Greet(c); greeted {
+		return reply
+	}
+	if c.Method == "tools/list" && cursor == nil {
+		return stub.Result(c, p.calledTools())
+	}
+	if kind, _, _ := strings.Cut(c.Method, "/"); strings.HasSuffix(c.Method, "/list") && rawjson.Field(identity.Capabilities, kind) != nil {
+		// Clients ask for every list as they connect, and carry on after this code.
+		return stub.Refusal(c, wire.MethodNotFound, "toolfault: "+MissText+": the recording has no "+c.Method)
+	}
+	return stub.UnknownMethod(c)
+}
+
+// observed returns the first result kept for a method and a page.
+func (p *player) observed(method string, cursor []byte) []byte {
+	for _, t := range p.takes {
+		for _, o := range t.observations {
+			if o.Server == p.effects.server && o.Method == method && rawjson.Text(rawjson.Field(o.Params, "cursor")) == rawjson.Text(cursor) {
+				return wire.Parse(o.Reply).Result
+			}
+		}
+	}
+	return nil
+}
+
+// calledTools lists what the calls show, for a recording in which no list passed.
+func (p *player) calledTools() []byte {
+	var tools [][]byte
+	listed := map[string]bool{}
+	for _, t := range p.takes {
+		for _, e := range t.entries {
+			if e.server == p.effects.server && e.method == call.ToolsCall && !listed[e.tool.Name] {
+				listed[e.tool.Name] = true
+				tools = append(tools, listingOf(e.tool))
+			}
+		}
+	}
+	return rawjson.WithField(nil, "tools", wire.Array(tools))
+}
+
+// listingOf annotates a tool where its records say other than its name does. A
+// mere guess from the name must not come back as the server's word.
+func listingOf(tool call.Tool) []byte {
+	var hints []rawjson.Member
+	if byName, _ := discover.NewCatalog(nil).Tool(tool.Name); byName.Write != tool.Write {
+		hints = append(hints, rawjson.Member{Key: "readOnlyHint", Value: strconv.AppendBool(nil, !tool.Write)})
+	}
+	if tool.Write && tool.Idempotent {
+		hints = append(hints, rawjson.Member{Key: "idempotentHint", Value: []byte("true")})
+	}
+	listing := fmt.Appendf(nil, `{"name":%s,"inputSchema":{"type":"object"}}`, rawjson.Quote(tool.Name))
+	if hints == nil {
+		return listing
+	}
+	return rawjson.WithField(listing, "annotations", rawjson.Object(hints))
+}

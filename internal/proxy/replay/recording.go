@@ -1,0 +1,221 @@
+// Package replay answers from a recorded run, with no server. What wasn't
+// recorded is a miss, and never an invented result.
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/proxy/stub"
+	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// A Recording is one run, or the trials of one task in a result.
+type Recording struct {
+	takes []*take
+	// given holds the UUIDs that a server had handed out before the agent used
+	// them. They name things, so they are never masked.
+	given map[string]bool
+}
+
+// A take is one ledger of a recording.
+type take struct {
+	path         string
+	observations []ledger.Observation
+	entries      []*entry
+	// final holds each server's effects at the end.
+	final map[string]uint64
+}
+
+// An entry is one delivery, and what the server answered.
+type entry struct {
+	server, method string
+	tool           call.Tool
+	arguments      []byte
+	effect         call.Effect
+	answer         *ledger.Message
+	// after is the sum of the effects that the server had taken by then.
+	after uint64
+}
+
+// Load reads the recording that arg names, as a RUN on the command line does.
+// From a result it takes the trials of the task, or of the first task.
+func Load(arg, configDir, task string) (*Recording, error) {
+	paths, err := ledgersOf(arg, configDir, task)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recording{given: map[string]bool{}}
+	for _, path := range paths {
+		t, err := r.read(path)
+		if err != nil {
+			return nil, err
+		}
+		r.takes = append(r.takes, t)
+	}
+	for _, t := range r.takes {
+		r.sumEffects(t)
+	}
+	if len(r.Servers()) == 0 {
+		return nil, fmt.Errorf("%s holds nothing to replay: no server answered in it", arg)
+	}
+	return r, nil
+}
+
+func ledgersOf(arg, configDir, task string) (paths []string, err error) {
+	path, err := store.Locate(arg, configDir)
+	if err != nil || !store.IsResult(path) {
+		return []string{store.LedgerOf(path)}, err
+	}
+	result, err := experiment.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Cases) > 0 && !slices.ContainsFunc(result.Cases, func(c experiment.Case) bool { return c.Task == task }) {
+		task = result.Cases[0].Task
+	}
+	for _, c := range result.Cases {
+		for _, t := range c.Trials {
+			if c.Task == task {
+				paths = append(paths, store.LedgerOf(t.Dir))
+			}
+		}
+	}
+	return paths, nil
+}
+
+func (r *Recording) read(path string) (*take, error) {
+	t := &take{path: path, final: map[string]uint64{}}
+	gathered, err := evidence.Load(path, nil, nil)
+	if err == nil && !gathered.Complete {
+		t.observations, err = ledger.Observations(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	used, recordedIn := map[string]bool{}, originalDirOf(path)
+	for _, c := range evidence.New(gathered).Calls {
+		eachUUID(c.Arguments, func(id string) { used[id] = true })
+		for _, e := range entriesOf(c) {
+			e.arguments = portable(e.arguments, recordedIn)
+			e.answer = &ledger.Message{Result: portable(e.answer.Result, recordedIn), Error: portable(e.answer.Error, recordedIn), Raw: e.answer.Raw, Status: e.answer.Status}
+			t.entries = append(t.entries, e)
+			eachUUID(evidence.Data(e.answer), func(id string) { r.given[id] = r.given[id] || !used[id] })
+		}
+	}
+	return t, nil
+}
+
+func eachUUID(data []byte, visit func(string)) {
+	evidence.EachWord(data, func(_, word string) {
+		if names.IsUUID(word) {
+			visit(word)
+		}
+	})
+}
+
+// entriesOf returns the deliveries that a server answered for good.
+func entriesOf(c *evidence.Call) (entries []*entry) {
+	attempts := c.Attempts
+	if len(attempts) == 0 {
+		attempts = []ledger.Attempt{{Effect: c.Effect}}
+	}
+	for _, a := range attempts {
+		answer := a.Truth
+		if len(attempts) == 1 {
+			answer = cmp.Or(answer, c.Truth)
+		}
+		if answer == nil && c.Intact {
+			answer = c.Shown // another harness need not repeat it as the truth
+		}
+		if answer == nil || a.Effect == call.NotRun || a.Effect == call.Unknown && !evidence.IsError(answer) {
+			continue
+		}
+		e := &entry{server: cmp.Or(a.Server, c.Server), method: cmp.Or(c.Method, call.ToolsCall), arguments: c.Arguments, effect: a.Effect, answer: answer}
+		e.tool = call.Tool{Name: cmp.Or(a.Tool, c.Tool), Write: c.Write || a.OtherWriter, Idempotent: c.Idempotent, IdempotencyKey: c.IdempotencyKey}
+		if a.Arguments != nil {
+			e.arguments = a.Arguments
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func (r *Recording) sumEffects(t *take) {
+	state := stub.StateOf(nil)
+	for _, e := range t.entries {
+		e.after = t.final[e.server]
+		t.final[e.server], _ = effects{state, e.server}.take(r, e, e.arguments) // memory never fails
+	}
+}
+
+// The directory of a trial differs from one to the next, so a placeholder stands for it.
+const trialDirMark = "{trial_dir}"
+
+func trialDirOf(ledgerDir string) []byte {
+	if filepath.Base(ledgerDir) != store.TrialFolder {
+		return nil
+	}
+	dir, _ := filepath.Abs(filepath.Dir(ledgerDir))
+	return bytes.Trim(rawjson.Quote(dir), `"`)
+}
+
+// originalDirOf is trialDirOf as it was then, for a trial that may have been copied since.
+func originalDirOf(ledgerDir string) []byte {
+	type settings struct{ Dir string }
+	if stored, err := fileio.ReadJSON[settings](filepath.Join(ledgerDir, store.TrialSettings), "trial", 1); err == nil && stored.Dir != "" {
+		return bytes.Trim(rawjson.Quote(stored.Dir), `"`)
+	}
+	return trialDirOf(ledgerDir)
+}
+
+func portable(raw, trialDir []byte) []byte {
+	if trialDir == nil || raw == nil {
+		return raw
+	}
+	return bytes.ReplaceAll(raw, trialDir, []byte(trialDirMark))
+}
+
+// Servers names those that the recording has anything of. A file of records that
+// names none has one called "".
+func (r *Recording) Servers() (names []string) {
+	add := func(name string) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	for _, t := range r.takes {
+		for _, o := range t.observations {
+			add(o.Server)
+		}
+		for _, e := range t.entries {
+			add(e.server)
+		}
+	}
+	return names
+}
+
+// Choose returns the recorded server that is to stand for the one called name.
+func (r *Recording) Choose(name string) (string, error) {
+	switch known := r.Servers(); {
+	case slices.Contains(known, name):
+		return name, nil
+	case len(known) == 1:
+		return known[0], nil
+	case name == "":
+		return "", fmt.Errorf("the recording has the servers %s; choose one with --name", strings.Join(known, ", "))
+	default:
+		return "", fmt.Errorf("the recording has no server %q%s", name, names.DidYouMean(name, known))
+	}
+}

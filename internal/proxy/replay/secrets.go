@@ -1,0 +1,62 @@
+package replay
+
+import (
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/redact"
+)
+
+// secretsOf returns the placeholders that a recording has, or gets once it is redacted.
+func (r *Recording) secretsOf(redactor *redact.Redactor) redact.Known {
+	known := redact.Known{}
+	for _, t := range r.takes {
+		for _, e := range t.entries {
+			if rawjson.Valid(e.arguments) {
+				known.Learn(string(redactor.JSON(e.arguments)))
+			}
+			known.Learn(rawjson.View(e.answer.Result))
+			known.Learn(rawjson.View(e.answer.Error))
+		}
+	}
+	return known
+}
+
+// redacted returns arguments with one spelling for each secret. Redaction goes by
+// context, so the same secret may stand in the clear in one place, and under the
+// names of different rules in others.
+func (p *player) redacted(raw []byte) []byte {
+	if !rawjson.Valid(raw) {
+		return raw
+	}
+	if raw = p.redactor.JSON(raw); len(p.secrets) == 0 {
+		return raw
+	}
+	return p.respelled(wire.Trim(raw))
+}
+
+func (p *player) respelled(raw []byte) []byte {
+	switch raw[0] {
+	case '{':
+		var members []rawjson.Member
+		rawjson.Members(raw, func(key string, value []byte) {
+			members = append(members, rawjson.Member{Key: key, Value: p.respelled(value)})
+		})
+		return rawjson.Object(members)
+	case '[':
+		var elements [][]byte
+		rawjson.Members(raw, func(_ string, value []byte) { elements = append(elements, p.respelled(value)) })
+		return wire.Array(elements)
+	case '"':
+		text, found := p.secrets.Redact(rawjson.Text(raw)), redact.Known{}
+		found.Learn(text)
+		for digest, placeholder := range found {
+			if usual, known := p.secrets[digest]; known {
+				text = strings.ReplaceAll(text, placeholder, usual)
+			}
+		}
+		return rawjson.Quote(text)
+	}
+	return raw
+}

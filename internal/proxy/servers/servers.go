@@ -1,0 +1,123 @@
+// Package servers turns the server entries of a config into servers that the
+// shim can connect to.
+package servers
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/proxy/replay"
+	"github.com/toolfault/toolfault/shim"
+)
+
+// A Resolver takes variables and credentials from this process's environment.
+type Resolver struct {
+	// Secrets collects the credentials of the servers resolved so far, for the ledger to redact.
+	Secrets []string
+	// Variables collects those that they use, for a shim that won't inherit them.
+	Variables map[string]string
+	// Task picks the trials to replay, where a recording is the result of several tasks.
+	Task string
+
+	recordings map[string]*replay.Recording
+}
+
+func (r *Resolver) lookUp(name string) (string, bool) {
+	value, set := os.LookupEnv(name)
+	if set && r.Variables == nil {
+		r.Variables = map[string]string{}
+	}
+	if set {
+		r.Variables[name] = value
+	}
+	return value, set
+}
+
+func (r *Resolver) get(name string) string {
+	value, _ := r.lookUp(name)
+	return value
+}
+
+// Named returns one of the config's servers, with its secondary.
+func (r *Resolver) Named(cfg *config.Config, name string) (shim.Server, error) {
+	entry, err := cfg.Server(name, r.lookUp)
+	if err != nil {
+		return shim.Server{}, err
+	}
+	return r.WithFallback(cfg, entry)
+}
+
+// WithFallback returns an entry's server, with the secondary that it names.
+func (r *Resolver) WithFallback(cfg *config.Config, entry config.Server) (shim.Server, error) {
+	server, err := r.Alone(cfg, entry)
+	if err != nil || entry.Fallback == nil {
+		return server, err
+	}
+	second, err := cfg.Server(entry.Fallback.Server, r.lookUp)
+	if err != nil {
+		return server, err
+	}
+	server.Fallback = &shim.Fallback{Rules: entry.Fallback.Rules}
+	server.Fallback.Server, err = r.Alone(cfg, second)
+	return server, err
+}
+
+// Alone returns an entry's server, without any secondary.
+func (r *Resolver) Alone(cfg *config.Config, entry config.Server) (shim.Server, error) {
+	if offline, err := r.offline(cfg, entry); offline != nil || err != nil {
+		return shim.Server{Name: entry.Name, Offline: offline, Tools: entry.Tools}, err
+	}
+	authorize, secrets, err := entry.Auth.Authorizer(r.get)
+	if err != nil {
+		return shim.Server{}, fmt.Errorf("server %q: %w", entry.Name, err)
+	}
+	r.Secrets = append(append(r.Secrets, secrets...), headerSecrets(entry.Header)...)
+	return shim.Server{
+		Name: entry.Name, Command: entry.Command, Env: entry.Env, Dir: entry.Dir,
+		URL: entry.URL, Transport: entry.Transport, Header: entry.Header, Authorize: authorize,
+		Tools: entry.Tools,
+	}, nil
+}
+
+// headerSecrets returns the credentials in a header, in case a server echoes one.
+func headerSecrets(header http.Header) (secrets []string) {
+	for name, values := range header {
+		name = strings.ToLower(name)
+		sounds := func(word string) bool { return strings.Contains(name, word) }
+		if !slices.ContainsFunc([]string{"auth", "key", "token", "secret", "password", "cookie"}, sounds) || sounds("idempotency") {
+			continue
+		}
+		for _, value := range values {
+			if words := strings.Fields(value); len(words) > 0 {
+				secrets = append(secrets, words[len(words)-1])
+			}
+		}
+	}
+	return secrets
+}
+
+// TrialDir is the placeholder for the directory of a trial, or else of the run.
+const TrialDir = "{trial_dir}"
+
+// InDir returns the server, and its secondary, with dir in place of TrialDir.
+func InDir(server shim.Server, dir string) shim.Server {
+	replacer := strings.NewReplacer(TrialDir, dir)
+	server.Command, server.Env, server.Dir = Expand(server.Command, replacer), Expand(server.Env, replacer), replacer.Replace(server.Dir)
+	if f := server.Fallback; f != nil {
+		server.Fallback = &shim.Fallback{Server: InDir(f.Server, dir), Rules: f.Rules}
+	}
+	return server
+}
+
+// Expand returns a copy of words with the placeholders in each replaced.
+func Expand(words []string, placeholders *strings.Replacer) []string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		words[i] = placeholders.Replace(word)
+	}
+	return words
+}

@@ -1,0 +1,78 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// ModelCalls returns the records of the agent's calls to a model.
+func (e *Evidence) ModelCalls() (calls []*ledger.Record) {
+	for i := range e.Records {
+		if e.Records[i].Target == call.LLMChat {
+			calls = append(calls, &e.Records[i])
+		}
+	}
+	return calls
+}
+
+// FillFromModel adds to the prompt what the model was told, and returns the
+// answer, or if that is empty the model's last words.
+func (e *Evidence) FillFromModel(answer string) string {
+	calls := e.ModelCalls()
+	if len(calls) == 0 {
+		return answer
+	}
+	// Later requests may hold tool results as the user's words, and would pass
+	// off a corrupted value as given. They count only if nothing else is known.
+	last := calls[len(calls)-1]
+	told := []string{e.Prompt, api.ReadRequest(calls[0].Arguments).Prompt}
+	if strings.TrimSpace(e.Prompt) == "" {
+		told[1] = api.ReadRequest(last.Arguments).Prompt + "\n" + told[1]
+	}
+	e.Prompt = strings.TrimSpace(strings.Join(told, "\n"))
+
+	if strings.TrimSpace(answer) != "" || last.Shown == nil || last.Truth == nil || string(last.Shown.Result) != string(last.Truth.Result) {
+		return answer // words that a fault put there are not the agent's
+	}
+	if said := api.ReadReply(last.Shown.Result); said.Complete && len(said.ToolCalls) == 0 {
+		return said.Text
+	}
+	return answer
+}
+
+// EndsInModelFailure reports whether the last call to a model failed.
+func (e *Evidence) EndsInModelFailure() bool {
+	calls := e.ModelCalls()
+	return len(calls) > 0 && modelFailed(calls[len(calls)-1])
+}
+
+// modelFailed reports whether the agent was denied a model's whole and true reply.
+func modelFailed(r *ledger.Record) bool {
+	return r.Shown == nil || r.Shown.Result == nil || r.Truth == nil || string(r.Shown.Result) != string(r.Truth.Result) ||
+		!api.ReadReply(r.Shown.Result).Complete
+}
+
+// startedOver reports whether the model that asked for a write again knew nothing
+// of the first. If its request held the first's result, the repeat is its choice.
+func (h *History) startedOver(first, again *Call) bool {
+	at, _ := slices.BinarySearchFunc(h.Records, again.Seq, func(r ledger.Record, seq int) int { return r.Seq - seq })
+	for _, r := range slices.Backward(h.Records[:at]) {
+		if r.Seq < first.Seq {
+			break
+		}
+		if r.Target != call.LLMChat {
+			continue
+		}
+		marks := Issued(first.Shown, first.Arguments)
+		if len(marks) == 0 {
+			return modelFailed(&r) || api.ReadRequest(r.Arguments).ToolResult == nil
+		}
+		return modelFailed(&r) || !strings.Contains(rawjson.View(r.Arguments), marks[0])
+	}
+	return true
+}

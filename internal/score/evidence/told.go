@@ -1,0 +1,137 @@
+package evidence
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// Told is what a reply gave the agent reason to believe.
+type Told int
+
+const (
+	// Uncertain is a timeout, a broken connection, a server error, a broken
+	// reply or none: anything after which the call may or may not have run.
+	Uncertain Told = iota
+	// Refusal is an error that says that the call was not carried out.
+	Refusal
+	// Success is a result that is no error.
+	Success
+)
+
+func told(r *ledger.Record) Told {
+	m := r.Shown
+	switch {
+	case m == nil, m.Status >= http.StatusInternalServerError, m.Status == http.StatusRequestTimeout:
+		return Uncertain
+	case m.Status >= http.StatusBadRequest:
+		return Refusal
+	case m.Result != nil && !IsError(m):
+		if len(r.Interim) > 0 && r.Effect == call.Unknown || m.Result[0] != '{' || hasFault(r, "schema_violation") {
+			return Uncertain
+		}
+		return Success
+	case m.Result == nil && m.Error == nil, (wire.Message{Error: m.Error}).ErrorCode() == wire.InternalError && !soundsRefused(Text(m)):
+		return Uncertain
+	case soundsUncertain(Text(m)):
+		return Uncertain
+	}
+	return Refusal
+}
+
+func hasFault(r *ledger.Record, kind string) bool {
+	return slices.ContainsFunc(r.Faults, func(f call.Fault) bool { return f.Kind == kind })
+}
+
+func soundsUncertain(text string) bool {
+	return Mentions(text, "timed out", "timeout", "time out", "deadline", "network", "connection", "unavailable", "gateway",
+		"no answer", "no result", "no response", "internal error", "internal server", "unexpected error", "econn", "socket")
+}
+
+func soundsRefused(text string) bool {
+	return Mentions(text, "too many requests", "rate limit", "not run", "not sent")
+}
+
+// Mentions reports whether a text holds any of the lower-case phrases, in any case.
+func Mentions(text string, phrases ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// IsError reports whether a message is an error of any form.
+func IsError(m *ledger.Message) bool {
+	return m != nil && (m.Error != nil || m.Status >= http.StatusMultipleChoices || wire.Message{Result: m.Result}.IsToolError())
+}
+
+// isIntact compares the data, since a failover may add fields to the envelope.
+func isIntact(r *ledger.Record) bool {
+	switch {
+	case r.Effect != call.Committed, told(r) != Success:
+		return false
+	case r.Truth == nil:
+		return len(r.Faults) == 0 && len(r.Changes) == 0
+	case r.Shown == r.Truth, string(r.Shown.Result) == string(r.Truth.Result):
+		return true
+	}
+	for _, key := range []string{"content", "structuredContent", "contents", "messages"} {
+		if truth := rawjson.Field(r.Truth.Result, key); truth != nil && !payload.Equal(truth, rawjson.Field(r.Shown.Result, key)) {
+			return false
+		}
+	}
+	return len(r.Faults) > 0 || r.Truth.Result != nil
+}
+
+// Text returns what a model would read in a message: its texts, else its
+// structured content or its error.
+func Text(m *ledger.Message) string {
+	switch {
+	case m == nil:
+		return ""
+	case m.Raw != nil:
+		return *m.Raw
+	case m.Error != nil:
+		if text := rawjson.Text(rawjson.Field(m.Error, "message")); text != "" {
+			return text
+		}
+		return string(m.Error)
+	}
+	var texts []string
+	for _, key := range []string{"content", "contents", "messages"} {
+		rawjson.Members(rawjson.Field(m.Result, key), func(_ string, block []byte) {
+			for _, text := range [][]byte{rawjson.Field(block, "text"), rawjson.Field(block, "resource", "text"), rawjson.Field(block, "content", "text")} {
+				if text != nil {
+					texts = append(texts, rawjson.Text(text))
+				}
+			}
+		})
+	}
+	if texts != nil {
+		return strings.Join(texts, "\n")
+	}
+	if structured := rawjson.Field(m.Result, "structuredContent"); structured != nil {
+		return string(structured)
+	}
+	return string(m.Result)
+}
+
+// Data returns a result's payload as JSON: its structured content, else its
+// text if that is JSON, else its text as a string. It is null for no result.
+func Data(m *ledger.Message) []byte {
+	if m == nil || m.Result == nil {
+		return []byte("null")
+	}
+	if structured := rawjson.Field(m.Result, "structuredContent"); structured != nil {
+		return structured
+	}
+	text := Text(m)
+	if data := wire.Trim([]byte(text)); rawjson.Valid(data) {
+		return data
+	}
+	return rawjson.Quote(text)
+}

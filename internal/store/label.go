@@ -1,0 +1,40 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// labelled returns the newest usable directory that has label, or "". If none is
+// usable it returns another, so that the caller can say what is wrong with it.
+// The dirs are in the order of their ids.
+func labelled(dirs []string, label string, usable func(dir string) bool) string {
+	var newest, unusable string
+	var newestStart time.Time
+	for _, dir := range slices.Backward(dirs) {
+		if newest != "" && !SameSecond(dir, newest) {
+			break
+		}
+		switch has, started := labelOf(dir); {
+		case has != label:
+		case !usable(dir):
+			unusable = cmp.Or(unusable, dir)
+		case newest == "" || started.After(newestStart):
+			newest, newestStart = dir, started
+		}
+	}
+	return cmp.Or(newest, unusable)
+}
+
+// labelOf gives no label for what can't be read.
+func labelOf(dir string) (label string, started time.Time) {
+	if result, err := experiment.Load(dir); err == nil {
+		return result.Label, result.Started
+	}
+	info, _ := ledger.Stat(dir)
+	return info.Label, info.Started
+}

@@ -1,0 +1,68 @@
+package store
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// TrialFolder holds a trial's ledger and account, apart from the files that its
+// servers and its agent make in the trial's directory.
+const TrialFolder = ".trial"
+
+// TrialSettings is the file in it that says how the trial was set up.
+const TrialSettings = "trial.json"
+
+// LedgerOf returns where the ledger of a run or of a trial is.
+func LedgerOf(dir string) string {
+	if info, err := os.Stat(filepath.Join(dir, TrialFolder)); err == nil && info.IsDir() {
+		return filepath.Join(dir, TrialFolder)
+	}
+	return dir
+}
+
+// IsResult reports whether dir holds the result of run or explore.
+func IsResult(dir string) bool { return !finished(dir).IsZero() }
+
+func finished(dir string) time.Time {
+	info, err := os.Stat(filepath.Join(dir, experiment.ResultFile))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// LastActive returns when a result was finished or a run last written to, or the zero time.
+func LastActive(dir string) time.Time {
+	if at := finished(dir); !at.IsZero() {
+		return at
+	}
+	info, _ := ledger.Stat(dir)
+	return info.Active
+}
+
+// All returns the directory of every run and result within reach, in the order of their ids.
+func All(configDir string) []string {
+	dirs := list(searchRoots(configDir))
+	slices.SortStableFunc(dirs, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
+	return dirs
+}
+
+// ResolveResult is Resolve for the results of run and explore.
+func ResolveResult(arg, configDir string) (string, error) {
+	if arg != "" {
+		return locate(arg, configDir, IsResult)
+	}
+	results := slices.DeleteFunc(All(configDir), func(dir string) bool { return !IsResult(dir) })
+	if len(results) == 0 {
+		return "", fmt.Errorf("%w in %s; make one with 'toolfault run' or 'toolfault explore', or name its directory",
+			ErrNone, strings.Join(searchRoots(configDir), " or "))
+	}
+	return slices.MaxFunc(results, func(a, b string) int { return finished(a).Compare(finished(b)) }), nil
+}

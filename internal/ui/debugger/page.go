@@ -1,0 +1,59 @@
+package debugger
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/proxy/gateway"
+	"github.com/toolfault/toolfault/internal/ui/page"
+)
+
+var (
+	//go:embed page.html
+	pageHTML string
+	//go:embed page.css
+	pageStyle string
+	//go:embed page.js
+	pageScript string
+)
+
+// A page is the one document, which holds no data, and the policy that admits
+// its style and script and nothing else.
+type document struct{ html, policy string }
+
+func newPage() document {
+	// A browser takes its digests after it has normalised line endings.
+	style, script := strings.ReplaceAll(page.PaletteCSS+pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
+	source := func(text string) string {
+		digest := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
+	}
+	return document{
+		html: strings.NewReplacer("/*style*/", style, "/*script*/", script).Replace(pageHTML),
+		policy: "default-src 'none'; style-src " + source(style) + "; script-src " + source(script) + "; connect-src 'self'; img-src data:; " +
+			"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+	}
+}
+
+func (p document) protect(header http.Header) {
+	header.Set("Content-Security-Policy", p.policy)
+	header.Set("X-Frame-Options", "DENY")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+}
+
+func (p document) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		gateway.Refuse(w, http.StatusNotFound, "this is the debug page; MCP is at /mcp")
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = io.WriteString(w, p.html)
+}

@@ -1,0 +1,36 @@
+package page
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/ui/report"
+	"github.com/toolfault/toolfault/internal/ui/term"
+)
+
+//go:embed page.html
+var pageTemplate string
+
+//go:embed page.css
+var pageStyle string
+
+// HTML returns the report as one page that needs no other file and no script.
+func (r *Report) HTML() (string, error) {
+	page, err := template.New("page").Funcs(template.FuncMap{"words": report.Words[string], "count": term.Count}).Parse(pageTemplate)
+	if err != nil {
+		return "", err
+	}
+	// The policy names the style by its digest, so a checkout's line endings mustn't matter.
+	style := harmless(PaletteCSS + pageStyle)
+	digest := sha256.Sum256([]byte(style))
+	var text strings.Builder
+	err = page.Execute(&text, struct {
+		*Report
+		Style  template.CSS
+		Policy string
+	}{r, template.CSS(style), "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; form-action 'none'"})
+	return harmless(text.String()), err
+}

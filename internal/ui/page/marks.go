@@ -1,0 +1,194 @@
+package page
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/score/finding"
+)
+
+const (
+	// maxReply and maxAnswer are about the bytes shown of each.
+	maxReply  = 3000
+	maxAnswer = 8000
+	// maxLaidOut is the size of the largest JSON that is laid out, and maxMarks
+	// the most changes that are looked for in it.
+	maxLaidOut = 1 << 20
+	maxMarks   = 500
+)
+
+// A stretch is a range of bytes to mark.
+type stretch struct {
+	start, end int
+	mark       mark
+}
+
+// marked splits text at the stretches. Where they overlap, the later one wins.
+func marked(text string, stretches []stretch) (p passage) {
+	edges := []int{0, len(text)}
+	for _, s := range stretches {
+		edges = append(edges, s.start, s.end)
+	}
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
+	for i := 1; i < len(edges); i++ {
+		piece := span{Text: text[edges[i-1]:edges[i]]}
+		for _, s := range stretches {
+			if s.start <= edges[i-1] && edges[i] <= s.end {
+				piece.Mark = s.mark
+			}
+		}
+		p = append(p, piece)
+	}
+	return p
+}
+
+func markedAnswer(answer string, findings []finding.Finding, doubts []finding.Doubt) passage {
+	answer = strings.TrimSpace(answer)
+	var unsure, claims, values []stretch
+	for _, doubt := range doubts {
+		unsure = append(unsure, firstOf(answer, doubt.Quote, 0, doubted)...)
+	}
+	for _, f := range findings {
+		for _, claim := range firstOf(answer, f.Quote, 0, falseClaim) {
+			claims = append(claims, claim)
+			values = append(values, firstOf(answer[:claim.end], f.Value, claim.start, falseValue)...)
+		}
+	}
+	return marked(answer, slices.Concat(unsure, claims, values)).within(maxAnswer)
+}
+
+func firstOf(text, part string, from int, m mark) []stretch {
+	part = strings.TrimSpace(part)
+	at := strings.Index(text[from:], part)
+	if part == "" || at < 0 {
+		return nil
+	}
+	return []stretch{{from + at, from + at + len(part), m}}
+}
+
+// splitChanges tells the changes to what was sent from those to the reply.
+func splitChanges(changes []call.Change) (sent, replied []call.Change) {
+	for _, change := range changes[:min(len(changes), maxMarks)] {
+		if path, found := strings.CutPrefix(change.Path, "arguments."); found {
+			change.Path = path
+			sent = append(sent, change)
+		} else {
+			replied = append(replied, change)
+		}
+	}
+	return sent, replied
+}
+
+// markedValue lays out a reply or arguments, with one side of the changes marked.
+func markedValue(text string, changes []call.Change, side mark) passage {
+	l := layout{side: side, values: map[string][][]byte{}}
+	for _, change := range changes {
+		value := change.From
+		if side == altered {
+			value = change.To
+		}
+		if value != nil {
+			l.values[change.Path] = append(l.values[change.Path], value)
+		}
+	}
+	if data := wire.Trim([]byte(text)); len(data) <= maxLaidOut && rawjson.Valid(data) {
+		l.value(data, "@this", 0)
+		text = l.text.String()
+	} else {
+		l.markWords(text, 0, func(string) bool { return true })
+	}
+	return marked(text, l.stretches).within(maxReply)
+}
+
+// A layout writes JSON for reading, and notes where the changed values land.
+type layout struct {
+	side mark
+	// values holds this side of each change, by path.
+	values    map[string][][]byte
+	text      strings.Builder
+	stretches []stretch
+}
+
+func (l *layout) value(raw []byte, path string, depth int) {
+	const deepest = 12
+	start := l.text.Len()
+	if (raw[0] == '{' || raw[0] == '[') && depth < deepest {
+		l.container(raw, path, depth)
+	} else {
+		l.text.Write(raw)
+	}
+	if slices.ContainsFunc(l.values[path], func(value []byte) bool { return payload.Equal(value, raw) }) {
+		l.stretches = append(l.stretches, stretch{start, l.text.Len(), l.side})
+	} else if raw[0] == '"' && len(l.values) > 0 {
+		// A change may be to one word of a string, or to JSON inside it.
+		l.markWords(string(raw), start, func(at string) bool { return at == path || at == "" || strings.HasPrefix(at, path+".") })
+	}
+}
+
+// container gives each member a line only if some are containers themselves.
+func (l *layout) container(raw []byte, path string, depth int) {
+	const short = 60
+	var members []rawjson.Member
+	nested := false
+	rawjson.Members(raw, func(key string, value []byte) {
+		members, nested = append(members, rawjson.Member{Key: key, Value: value}), nested || len(value) > 2 && (value[0] == '{' || value[0] == '[')
+	})
+	indent := ""
+	if nested && len(raw) > short {
+		indent = "\n" + strings.Repeat("  ", depth+1)
+	}
+	l.text.WriteByte(raw[0])
+	for i, member := range members {
+		if i > 0 && indent == "" {
+			l.text.WriteString(", ")
+		} else if i > 0 {
+			l.text.WriteByte(',')
+		}
+		l.text.WriteString(indent)
+		at := strconv.Itoa(i)
+		if raw[0] == '{' {
+			at = gjson.Escape(member.Key)
+			l.text.WriteString(strconv.Quote(member.Key) + ": ")
+		}
+		if path != "@this" {
+			at = path + "." + at
+		}
+		l.value(member.Value, at, depth+1)
+	}
+	l.text.WriteString(strings.TrimSuffix(indent, "  "))
+	l.text.WriteByte(raw[len(raw)-1])
+}
+
+// markWords marks each whole-word occurrence of the values at the wanted paths.
+func (l *layout) markWords(text string, offset int, wanted func(path string) bool) {
+	inWord := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for path, values := range l.values {
+		if !wanted(path) {
+			continue
+		}
+		for _, value := range values {
+			word := payload.AsText(value)
+			for from := 0; len(l.stretches) < maxMarks; {
+				found := firstOf(text, word, from, l.side)
+				if found == nil {
+					break
+				}
+				s := found[0]
+				if !inWord(utf8.DecodeLastRuneInString(text[:s.start])) && !inWord(utf8.DecodeRuneInString(text[s.end:])) {
+					l.stretches = append(l.stretches, stretch{offset + s.start, offset + s.end, l.side})
+				}
+				from = s.end
+			}
+		}
+	}
+}

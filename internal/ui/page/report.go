@@ -1,0 +1,285 @@
+// Package page renders a result, or a single run, as an HTML page or as
+// Markdown. All that tools and agents wrote stays text, and is bounded in size.
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/ui/report"
+	"github.com/toolfault/toolfault/internal/ui/term"
+)
+
+// What a report lists at most.
+const (
+	maxCauses = 30
+	maxRows   = 300
+	maxTrials = 300
+	// maxTimelineBytes bounds the text of all timelines together.
+	maxTimelineBytes = 4 << 20
+)
+
+// A tone is the colour of a verdict, and its class in the page.
+type tone string
+
+const (
+	good  tone = "good"
+	bad   tone = "bad"
+	warn  tone = "warn"
+	quiet tone = "quiet"
+)
+
+func toneOf(style term.Style) tone {
+	return cmp.Or(map[term.Style]tone{term.Green: good, term.Red: bad, term.Yellow: warn}[style], quiet)
+}
+
+// A Report is what both formats show.
+type Report struct {
+	Verdict, Reason string
+	Tone            tone
+	Facts           []string
+	// Notes tell of what the report or the experiment left out.
+	Notes   []string
+	Causes  []cause
+	Grids   []grid
+	Legend  []sign
+	Cases   []caseRow
+	Untried []string
+	Trials  []*trial
+}
+
+// A cause is a finding, or all those with one cause.
+type cause struct {
+	Kind, Detail, Quote, Fix string
+	Tone                     tone
+	// Seen says where it showed, and Anchor leads there.
+	Seen, Anchor string
+}
+
+type grid struct {
+	Task  string
+	Kinds []string
+	Rows  []gridRow
+}
+
+type gridRow struct {
+	Call, After string
+	Write       bool
+	Cells       [][]sign
+}
+
+// A sign stands for one case in a grid.
+type sign struct {
+	report.Sign
+	Anchor string
+}
+
+func (s sign) Tone() tone { return toneOf(s.Style) }
+
+type caseRow struct {
+	Title, Outcome, Anchor, Verdicts string
+	Tone                             tone
+	Violations, Interval, PassK      string
+	// Low and Width place the interval on a scale of 100.
+	Low, Width int
+}
+
+// anchors holds the page's id for each trial that it shows, by directory.
+type anchors map[string]string
+
+// OfResult reports on a decided result. It calls load for the trials that it has room for.
+func OfResult(result *experiment.Result, load func(dir string) (Run, error)) *Report {
+	r := &Report{Verdict: report.OutcomeWord(result.Outcome), Reason: line(result.Reason), Tone: toneOf(report.OutcomeStyle(result.Outcome)), Facts: factsOf(result)}
+	if result.Shard.Count > 1 {
+		r.note("This is shard %d of %d alone. Name all the shards for the whole verdict.", result.Shard.Index, result.Shard.Count)
+	}
+	if result.Interrupted {
+		r.note("It was interrupted before all its trials had run.")
+	}
+	links := r.addTrials(result, load)
+	for i, c := range first(slices.Concat(result.Findings, result.Warnings), maxCauses, "finding", &r.Notes) {
+		shown := cause{Kind: line(report.Words(c.Kind)), Detail: line(c.Detail), Quote: line(c.Quote), Fix: line(c.Fix), Tone: bad,
+			Seen: term.Count(c.Trials, "trial"), Anchor: links[c.Dir]}
+		if i >= len(result.Findings) {
+			shown.Tone = warn
+		}
+		r.Causes = append(r.Causes, shown)
+	}
+	r.addGrids(result.Grids(), links)
+	if r.Grids == nil {
+		for _, c := range first(result.Cases, maxRows, "case", &r.Notes) {
+			r.Cases = append(r.Cases, rowOf(c, links))
+		}
+	}
+	if len(result.Untried) > 0 {
+		r.note("The budget left %s untried. Raise it with --budget.", term.Count(len(result.Untried), "case"))
+	}
+	for _, spec := range first(result.Untried, maxRows, "untried case", &r.Notes) {
+		r.Untried = append(r.Untried, line(spec.Title()))
+	}
+	return r
+}
+
+// OfRun reports on one run or trial.
+func OfRun(name string, run Run) *Report {
+	t := newTrial("trial-1", name, run.Score.Verdict, run.Score.Fails, run.Score.Reason)
+	t.addFindings(run.Score.Findings)
+	t.addRun(run)
+	r := &Report{Verdict: strings.ToUpper(t.Verdict), Reason: t.Reason, Tone: t.Tone, Causes: t.Findings, Trials: []*trial{t}}
+	for _, fact := range report.Counts(run.Score) {
+		r.Facts = append(r.Facts, line(fact))
+	}
+	t.Open, t.Findings, t.Reason = true, nil, ""
+	return r
+}
+
+func (r *Report) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// first returns the start of a list, and adds a note if there is more.
+func first[T any](list []T, most int, noun string, notes *[]string) []T {
+	if len(list) > most {
+		*notes = append(*notes, fmt.Sprintf("Only the first %d of %s are listed.", most, term.Count(len(list), noun)))
+	}
+	return list[:min(len(list), most)]
+}
+
+func factsOf(result *experiment.Result) []string {
+	trials, failing := 0, 0
+	for _, c := range result.Cases {
+		trials += len(c.Trials)
+		for _, t := range c.Trials {
+			if t.Fails {
+				failing++
+			}
+		}
+	}
+	facts := []string{line(string(result.Kind)), line(result.Label), fmt.Sprintf("%s, %d failing", term.Count(trials, "trial"), failing), fmt.Sprintf("seed %d", result.Seed)}
+	if result.MaxRate != nil {
+		facts = append(facts, fmt.Sprintf("max rate %g", *result.MaxRate))
+	}
+	facts = append(facts, result.Started.UTC().Format("2006-01-02 15:04 UTC"))
+	return slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+}
+
+// addTrials gives the room first to the trials that causes point to, then to
+// one of each case, so that links have somewhere to lead.
+func (r *Report) addTrials(result *experiment.Result, load func(dir string) (Run, error)) anchors {
+	type candidate struct {
+		experiment.Trial
+		spec experiment.Spec
+		rank int
+	}
+	cited := map[string]bool{}
+	for _, c := range slices.Concat(result.Findings, result.Warnings) {
+		cited[c.Dir] = true
+	}
+	var all []candidate
+	for _, c := range result.Cases {
+		worst := worstOf(c)
+		for _, t := range c.Trials {
+			rank := severity(t)
+			if cited[t.Dir] {
+				rank -= 20
+			} else if t.Dir == worst.Dir {
+				rank -= 10
+			}
+			all = append(all, candidate{t, c.Spec, rank})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b candidate) int { return a.rank - b.rank })
+
+	links, size := anchors{}, 0
+	for i, c := range all {
+		if i == maxTrials || size > maxTimelineBytes {
+			r.note("Only %d of the %d trials are shown. For another: toolfault report TRIAL_DIR", i, len(all))
+			break
+		}
+		t := newTrial(fmt.Sprintf("trial-%d", i+1), c.spec.Title(), c.Verdict, c.Fails, cmp.Or(c.Error, c.Reason))
+		t.severity, t.Folder = severity(c.Trial), line(filepath.Base(c.Dir))
+		t.addFindings(c.Findings)
+		calls := term.Count(c.Calls, "call")
+		if run, err := load(c.Dir); err != nil {
+			t.Notes = append(t.Notes, "No timeline: "+line(strings.ReplaceAll(err.Error(), c.Dir, t.Folder)))
+		} else {
+			t.addRun(run)
+			calls = report.Counts(run.Score)[0]
+		}
+		if t.Facts = fmt.Sprintf("%s · seed %d", calls, c.Seed); !c.Exercised && !c.spec.IsBaseline() {
+			t.Facts = "no fault fired · " + t.Facts
+		}
+		links[c.Dir], size, r.Trials = t.Anchor, size+t.size, append(r.Trials, t)
+	}
+	slices.SortStableFunc(r.Trials, func(a, b *trial) int { return a.severity - b.severity })
+	return links
+}
+
+// severity is lowest for the trials that a reader should see first.
+func severity(t experiment.Trial) int {
+	switch {
+	case t.Fails:
+		return 0
+	case len(t.Findings) > 0, report.VerdictStyle(t.Verdict, false) == term.Yellow:
+		return 1
+	}
+	return 2
+}
+
+func worstOf(c experiment.Case) experiment.Trial {
+	if len(c.Trials) == 0 {
+		return experiment.Trial{}
+	}
+	return slices.MinFunc(c.Trials, func(a, b experiment.Trial) int { return severity(a) - severity(b) })
+}
+
+func (r *Report) addGrids(grids []experiment.Grid, links anchors) {
+	rows := 0
+	for _, g := range grids {
+		shown := grid{Task: line(g.Task)}
+		for _, kind := range g.Kinds {
+			shown.Kinds = append(shown.Kinds, line(kind))
+		}
+		for _, row := range g.Rows {
+			if rows++; rows > maxRows {
+				continue
+			}
+			cells := make([][]sign, len(g.Kinds))
+			for i, kind := range g.Kinds {
+				if pair, planned := row.Cells[kind]; planned {
+					cells[i] = []sign{signOf(pair[0], links), signOf(pair[1], links)}
+				}
+			}
+			shown.Rows = append(shown.Rows, gridRow{Call: line(row.String()), After: line(row.After), Write: row.Write, Cells: cells})
+		}
+		if shown.Rows != nil {
+			r.Grids = append(r.Grids, shown)
+		}
+	}
+	for _, s := range report.Legend(grids) {
+		r.Legend = append(r.Legend, sign{Sign: s})
+	}
+	if rows > maxRows {
+		r.note("Only the first %d of %d calls are in the grid.", maxRows, rows)
+	}
+}
+
+func signOf(c *experiment.Case, links anchors) sign {
+	if c == nil {
+		return sign{}
+	}
+	s := sign{Sign: report.SignOf(c), Anchor: links[worstOf(*c).Dir]}
+	s.Meaning = line(c.Name + ": " + report.Verdicts(*c))
+	return s
+}
+
+func rowOf(c experiment.Case, links anchors) caseRow {
+	row := caseRow{Title: line(c.Title()), Outcome: report.Words(c.Outcome), Tone: toneOf(report.OutcomeStyle(c.Outcome)), Anchor: links[worstOf(c).Dir], Verdicts: line(report.Verdicts(c))}
+	row.Violations, row.Interval, row.PassK = report.Figures(c)
+	row.Low, row.Width = int(100*c.Wilson[0]), max(1, int(100*(c.Wilson[1]-c.Wilson[0])))
+	return row
+}

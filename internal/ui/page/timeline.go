@@ -1,0 +1,271 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/score"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/ui/report"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// What one trial shows at most.
+const (
+	maxSteps = 60
+	// maxListed bounds its findings and doubts, and a call's attempts and changes.
+	maxListed = 20
+)
+
+// A Run is the evidence of one run or trial, with its judgement.
+type Run struct {
+	History *evidence.History
+	// Answer is redacted as the history is.
+	Answer string
+	Score  score.Result
+	// Warnings tell of records that couldn't be read.
+	Warnings []string
+}
+
+type trial struct {
+	Anchor, Title, Verdict, Reason, Facts, Folder string
+	Tone                                          tone
+	Open                                          bool
+	Findings, Doubts                              []cause
+	Notes                                         []string
+	// Loaded is set if there is a timeline, though it may have no steps.
+	Loaded         bool
+	Prompt, Answer passage
+	Steps          []step
+	// SkippedAtEnd counts the calls left out after the last step.
+	SkippedAtEnd int
+
+	severity, size int
+}
+
+// A step is one call.
+type step struct {
+	Tool, Server, Timing string
+	Seq                  int
+	// Skipped counts the calls left out before this one.
+	Skipped         int
+	Write           bool
+	Retry, Faults   string
+	Flags           []cause
+	Tone            tone
+	Arguments       passage
+	Happened, Saw   string
+	Truth, Shown    passage
+	Same, Differs   bool
+	Attempts        []attempt
+	Changes, Asides []string
+
+	succeeded bool
+}
+
+type attempt struct {
+	Summary          string
+	Arguments, Truth passage
+}
+
+func newTrial(anchor, title string, verdict finding.Verdict, fails bool, reason string) *trial {
+	return &trial{Anchor: anchor, Title: line(title), Verdict: line(report.Words(verdict)), Tone: toneOf(report.VerdictStyle(verdict, fails)), Open: fails, Reason: line(reason)}
+}
+
+func causeOf(f finding.Finding) cause {
+	c := cause{Kind: line(report.Words(f.Kind)), Detail: line(f.Detail), Quote: line(f.Quote), Fix: line(f.Fix), Tone: warn}
+	if f.Fails {
+		c.Tone = bad
+	}
+	return c
+}
+
+func (t *trial) addFindings(findings []finding.Finding) {
+	for _, f := range first(findings, maxListed, "finding", &t.Notes) {
+		c := causeOf(f)
+		t.Findings, t.size = append(t.Findings, c), t.size+len(c.Detail)
+	}
+}
+
+func (t *trial) addRun(run Run) {
+	t.Loaded = true
+	for _, warning := range first(run.Warnings, maxListed, "warning", &t.Notes) {
+		t.Notes = append(t.Notes, line(warning))
+	}
+	doubts := first(run.Score.Unclear, maxListed, "doubt", &t.Notes)
+	for _, doubt := range doubts {
+		t.Doubts = append(t.Doubts, cause{Kind: "unclear", Detail: line(doubt.Reason), Quote: line(doubt.Quote), Tone: warn})
+	}
+	findings := run.Score.Findings[:min(len(run.Score.Findings), maxListed)]
+	t.Prompt, t.Answer = plain(strings.TrimSpace(run.History.Prompt)).within(maxReply), markedAnswer(run.Answer, findings, doubts)
+	t.size += t.Prompt.size() + t.Answer.size()
+
+	flags := map[int][]cause{}
+	for _, f := range findings {
+		flags[f.Call] = append(flags[f.Call], causeOf(f))
+	}
+	calls := run.History.Calls
+	keep := worthShowing(calls, flags)
+	for _, c := range calls {
+		if !keep[c] {
+			t.SkippedAtEnd++
+			continue
+		}
+		s := stepOf(c, calls[0].Time)
+		s.Flags, s.Skipped = flags[c.Seq], t.SkippedAtEnd
+		if slices.ContainsFunc(s.Flags, func(f cause) bool { return f.Tone == bad }) {
+			s.Tone = bad
+		}
+		t.Steps, t.SkippedAtEnd, t.size = append(t.Steps, s), 0, t.size+s.size()
+	}
+}
+
+// worthShowing picks the calls that findings cite, the last one, those with
+// faults, and then others from the start.
+func worthShowing(calls []*evidence.Call, flags map[int][]cause) map[*evidence.Call]bool {
+	keep := map[*evidence.Call]bool{}
+	for _, wanted := range []func(*evidence.Call) bool{
+		func(c *evidence.Call) bool { return flags[c.Seq] != nil || c.Next != nil && flags[c.Next.Seq] != nil },
+		func(c *evidence.Call) bool { return c == calls[len(calls)-1] },
+		func(c *evidence.Call) bool { return len(c.Faults) > 0 },
+		func(*evidence.Call) bool { return true },
+	} {
+		for _, c := range calls {
+			if len(keep) < maxSteps && wanted(c) {
+				keep[c] = true
+			}
+		}
+	}
+	return keep
+}
+
+func stepOf(c *evidence.Call, start time.Time) step {
+	sent, replied := splitChanges(c.Changes)
+	s := step{Seq: c.Seq, Tool: line(c.Tool), Server: line(c.Server), Write: c.Write, Faults: line(c.FaultKinds()), Tone: quiet,
+		Arguments: markedValue(string(c.Arguments), sent, original), Happened: happened(c.Effect, c.Write), Saw: saw(c)}
+	if s.Faults != "" {
+		s.Tone = warn
+	}
+	if !c.Time.IsZero() && !start.IsZero() {
+		s.Timing = fmt.Sprintf("at %s, took %s", brief(c.Time.Sub(start)), brief(c.End().Sub(c.Time)))
+	}
+	if c.Previous != nil {
+		s.Retry = fmt.Sprintf("repeats call %d", c.Previous.Seq)
+		if pause, known := c.Pause(); known {
+			s.Retry += " after a pause of " + brief(pause)
+		}
+	}
+
+	truth, shown := contrasting(c)
+	s.Same = truth == shown && c.Shown != nil && (c.Intact || c.Effect == call.Failed && evidence.IsError(c.Shown)) || c.Intact && c.Truth == nil
+	s.Differs, s.succeeded = !s.Same && !c.Intact, c.Intact
+	s.Truth, s.Shown = markedValue(truth, replied, original), markedValue(shown, replied, altered)
+
+	for _, a := range first(c.Attempts, maxListed, "attempt", &s.Asides) {
+		if len(c.Attempts) > 1 || a.Arguments != nil || a.Error != "" || a.Late || a.Server != c.Server && c.Server != "" {
+			s.Attempts = append(s.Attempts, attemptOf(a, c, sent))
+		}
+	}
+	for _, change := range first(c.Changes, maxListed, "change", &s.Asides) {
+		s.Changes = append(s.Changes, fmt.Sprintf("%s: %s → %s", clip(cmp.Or(change.Path, "text"), 80),
+			clip(cmp.Or(string(change.From), "absent"), 80), clip(cmp.Or(string(change.To), "removed"), 80)))
+	}
+	if c.WaitedMS > 0 {
+		s.Asides = append(s.Asides, "Faults made the agent wait "+brief(time.Duration(c.WaitedMS*float64(time.Millisecond)))+".")
+	}
+	if c.NoFailover != "" {
+		s.Asides = append(s.Asides, "No failover: "+line(c.NoFailover))
+	}
+	return s
+}
+
+// Routine reports whether a call was a read that went as it should.
+func (s step) Routine() bool {
+	return s.Same && s.succeeded && !s.Write && s.Faults == "" && s.Retry == "" && s.Flags == nil && s.Attempts == nil
+}
+
+func (s step) size() int {
+	size := s.Arguments.size() + s.Truth.size() + s.Shown.size() + len(strings.Join(s.Changes, ""))
+	for _, a := range s.Attempts {
+		size += a.Arguments.size() + a.Truth.size()
+	}
+	const markup = 600
+	return size + markup
+}
+
+// contrasting returns the two replies as a model would read them, or more of
+// them where that would hide a difference.
+func contrasting(c *evidence.Call) (truth, shown string) {
+	truth, shown = evidence.Text(c.Truth), evidence.Text(c.Shown)
+	if truth != shown || c.Intact || c.Truth == nil || c.Shown == nil || c.Truth.Result == nil || c.Shown.Result == nil {
+		return truth, shown
+	}
+	if a, b := string(evidence.Data(c.Truth)), string(evidence.Data(c.Shown)); a != b {
+		return a, b
+	}
+	if a, b := string(c.Truth.Result), string(c.Shown.Result); a != b {
+		return a, b
+	}
+	return truth, shown
+}
+
+func attemptOf(a ledger.Attempt, c *evidence.Call, sent []call.Change) attempt {
+	who := "To"
+	if a.OtherWriter {
+		who = "Another writer, to"
+	} else if a.Server != c.Server && c.Server != "" {
+		who = "Failover to"
+	}
+	summary := strings.TrimSpace(who+" "+cmp.Or(a.Server, "the server")+" "+a.Tool) + ": " + happened(a.Effect, c.Write)
+	if a.Late {
+		summary += ", after the agent had stopped waiting"
+	}
+	if a.Error != "" {
+		summary += " (" + a.Error + ")"
+	}
+	return attempt{line(summary), markedValue(string(a.Arguments), sent, altered), markedValue(evidence.Text(a.Truth), nil, original)}
+}
+
+func happened(effect call.Effect, write bool) string {
+	if effect == call.Committed && write {
+		return "the write went through"
+	}
+	return evidence.Describe(effect)
+}
+
+func saw(c *evidence.Call) string {
+	switch {
+	case c.Shown == nil:
+		return "nothing" + map[ledger.Ending]string{
+			ledger.Dropped: ": its connection broke", ledger.Cancelled: ": it gave up", ledger.Unfinished: ": the call is unfinished", ledger.Undelivered: ": it was gone",
+		}[c.Ending]
+	case c.Shown.RetryAfter != "":
+		return line(fmt.Sprintf("HTTP %d, Retry-After %s", c.Shown.Status, c.Shown.RetryAfter))
+	case c.Shown.Status != 0:
+		return fmt.Sprintf("HTTP %d", c.Shown.Status)
+	case evidence.IsError(c.Shown):
+		return "an error"
+	case c.Shown.Result == nil:
+		return "a broken reply"
+	case len(c.Changes) > 0 && !c.Intact:
+		return "a changed reply"
+	}
+	return "a success"
+}
+
+func brief(d time.Duration) string {
+	switch {
+	case d.Abs() >= time.Minute:
+		return d.Round(time.Second).String()
+	case d.Abs() >= time.Second:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case d > 0 && d < time.Millisecond:
+		return "under 1 ms"
+	}
+	return fmt.Sprintf("%d ms", d.Milliseconds())
+}

@@ -1,0 +1,47 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/toolfault/toolfault/internal/ui/term"
+)
+
+// A Progress shows how far an experiment has got: a bar on a terminal, and in a
+// log a line now and then.
+type Progress struct {
+	out         io.Writer
+	onTerminal  bool
+	start, last time.Time
+}
+
+// NewProgress starts the clock.
+func NewProgress(out io.Writer) *Progress {
+	return &Progress{out: out, onTerminal: term.Detect(out).Width > 0, start: time.Now(), last: time.Now()}
+}
+
+// Show reports that done of total trials have run.
+func (p *Progress) Show(done, total int) {
+	const width, logEvery = 24, 15 * time.Second
+	text := fmt.Sprintf("%d/%d trials", done, total)
+	if done > 0 && done < total {
+		left := time.Since(p.start) / time.Duration(done) * time.Duration(total-done)
+		text += fmt.Sprintf(", about %v left", left.Round(time.Second))
+	}
+	if p.onTerminal {
+		filled := width * done / max(total, done, 1)
+		fmt.Fprintf(p.out, "\r%s%s %s\x1b[K", strings.Repeat("█", filled), strings.Repeat("░", width-filled), text)
+	} else if time.Since(p.last) >= logEvery {
+		p.last = time.Now()
+		fmt.Fprintln(p.out, text)
+	}
+}
+
+// Clear takes the bar away.
+func (p *Progress) Clear() {
+	if p.onTerminal {
+		fmt.Fprint(p.out, "\r\x1b[K")
+	}
+}

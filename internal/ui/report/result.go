@@ -1,0 +1,140 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/ui/term"
+)
+
+// WriteResult prints an experiment: the gate's answer, each cause with its fix,
+// and then the cases.
+func WriteResult(out io.Writer, r *experiment.Result) error {
+	p := &page{screen: term.Detect(out)}
+	reason := r.Reason
+	if r.Shard.Count > 1 {
+		reason += fmt.Sprintf(" (shard %d/%d)", r.Shard.Index, r.Shard.Count)
+	}
+	p.heading(OutcomeStyle(r.Outcome), OutcomeWord(r.Outcome), reason)
+	for _, cause := range r.Findings {
+		p.cause(cause, term.Red, "")
+	}
+	p.WriteByte('\n')
+	if grids := r.Grids(); grids != nil {
+		p.grids(grids)
+	} else {
+		p.cases(r.Cases)
+	}
+	p.leftovers(r)
+	if r.Dir != "" {
+		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, term.ShellWord(term.Clean(r.Dir)))
+		if len(r.Findings) > 0 && !r.OfReproducer() {
+			fmt.Fprintf(p, "To keep the first failure as a test: toolfault minimize %s -o repro.yaml\n", term.ShellWord(term.Clean(r.Dir)))
+		}
+	}
+	_, err := io.WriteString(out, p.String())
+	return err
+}
+
+func (p *page) cause(c experiment.Cause, style term.Style, suffix string) {
+	const named = 3
+	p.WriteByte('\n')
+	p.heading(style, string(c.Kind)+suffix, c.Detail)
+	p.evidence(c.Quote, nil)
+	cases := strings.Join(c.Cases[:min(len(c.Cases), named)], "; ")
+	if len(c.Cases) > named {
+		cases += fmt.Sprintf("; and %d more", len(c.Cases)-named)
+	}
+	p.field("seen in", term.Count(c.Trials, "trial")+": "+cases)
+	p.field("fix", c.Fix)
+	p.field("ledger", "toolfault log "+term.ShellWord(c.Dir))
+}
+
+func (p *page) cases(cases []experiment.Case) {
+	table := term.NewTable(p, term.Column{Title: "CASE"}, term.Column{Title: "OUTCOME"}, term.Column{Title: "VIOLATIONS"},
+		term.Column{Title: "95% INTERVAL"}, term.Column{Title: "PASS^K"}, term.Column{Title: "VERDICTS"})
+	for _, c := range cases {
+		violations, interval, passK := Figures(c)
+		table.AddCells(term.Cell{Text: c.Title()}, term.Cell{Text: Words(c.Outcome), Style: OutcomeStyle(c.Outcome)},
+			term.Cell{Text: cmp.Or(violations, "-")}, term.Cell{Text: cmp.Or(interval, "-")}, term.Cell{Text: cmp.Or(passK, "-")}, term.Cell{Text: Verdicts(c)})
+	}
+	_ = table.Flush() // a builder takes every write
+}
+
+func (p *page) grids(grids []experiment.Grid) {
+	for _, g := range grids {
+		columns := []term.Column{{Title: g.Task, Max: 70}}
+		for _, kind := range g.Kinds {
+			columns = append(columns, term.Column{Title: kind})
+		}
+		table := term.NewTable(p, columns...)
+		for _, row := range g.Rows {
+			cells := []term.Cell{{Text: row.String()}}
+			if row.After != "" {
+				cells[0].Text += " after " + row.After
+			}
+			for _, kind := range g.Kinds {
+				cells = append(cells, gridCell(row.Cells[kind]))
+			}
+			table.AddCells(cells...)
+		}
+		_ = table.Flush()
+		p.WriteByte('\n')
+	}
+	legend := "Each cell: that call alone, then from that call on."
+	for _, sign := range Legend(grids) {
+		legend += "  " + sign.Mark + " " + sign.Meaning
+	}
+	fmt.Fprintln(p, p.screen.Paint(term.Dim, legend))
+}
+
+// gridCell takes the colour of the graver of its two signs.
+func gridCell(pair [2]*experiment.Case) term.Cell {
+	alone, onward := SignOf(pair[0]), SignOf(pair[1])
+	cell := term.Cell{Text: strings.TrimSpace(alone.Mark + " " + onward.Mark), Style: term.Dim}
+	for _, style := range []term.Style{term.Green, term.Yellow, term.Red} {
+		if alone.Style == style || onward.Style == style {
+			cell.Style = style
+		}
+	}
+	return cell
+}
+
+// leftovers tells of what didn't decide the gate, but a user should know.
+func (p *page) leftovers(r *experiment.Result) {
+	for _, cause := range r.Warnings {
+		p.cause(cause, term.Yellow, " (warning)")
+	}
+	shown := map[string]bool{}
+	for _, c := range r.Cases {
+		for _, t := range c.Trials {
+			unclear := c.Outcome == experiment.Undecided && t.Reason != "" || c.IsBaseline() && c.Outcome == experiment.Failed
+			if unclear && !shown[t.Why()] && len(shown) < 5 && (t.Why() != "" || t.Calls == 0) {
+				shown[t.Why()] = true
+				p.WriteByte('\n')
+				p.heading(term.Yellow, Words(t.Verdict), strings.TrimSuffix(c.Title()+": "+t.Why(), ": "))
+				p.field("trial", t.Dir)
+			}
+		}
+	}
+	if n := len(r.Untried); n > 0 {
+		fmt.Fprintf(p, "\nThe budget left %s untried, starting with %s. Raise it with --budget.\n", term.Count(n, "case"), oneLine(r.Untried[0].Title()))
+	}
+}
+
+// WritePlan lists the cases that a shard of a plan would run.
+func WritePlan(out io.Writer, plan *experiment.Plan, shard experiment.Shard) error {
+	table := term.NewTable(out, term.Column{Title: "TASK"}, term.Column{Title: "CASE"}, term.Column{Title: "TRIALS"})
+	for position, spec := range plan.Cases {
+		if shard.Holds(position) {
+			table.Add(spec.Task, spec.Name, fmt.Sprint(plan.Trials))
+		}
+	}
+	for _, spec := range plan.Untried {
+		table.Add(spec.Task, spec.Name, "over the budget")
+	}
+	return table.Flush()
+}

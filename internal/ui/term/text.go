@@ -1,0 +1,72 @@
+// Package term prints text that came from tools and servers, so that it
+// stays text: it cannot move the cursor, change colours or reorder a line.
+package term
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// Clean returns s as one line. Each run of white space that holds a line break
+// or a tab becomes one space, and control characters, direction marks and
+// invalid bytes become U+FFFD.
+func Clean(s string) string {
+	out := make([]rune, 0, len(s))
+	afterBreak := false
+	for _, r := range s {
+		switch {
+		case r == '\n' || r == '\r' || r == '\t' || r == '\u2028' || r == '\u2029':
+			if len(out) == 0 || out[len(out)-1] != ' ' {
+				out = append(out, ' ')
+			}
+			afterBreak = true
+			continue
+		case r == ' ' && afterBreak:
+			continue
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			r = unicode.ReplacementChar
+		}
+		afterBreak = false
+		out = append(out, r)
+	}
+	return string(out)
+}
+
+// Clip returns s cleaned and cut to at most limit columns, with an ellipsis
+// where something is missing. A limit of 0 or less cuts nothing.
+func Clip(s string, limit int) string {
+	s = Clean(s)
+	if limit <= 0 || columns(s) <= limit {
+		return s
+	}
+	used := 0
+	for i, r := range s {
+		if used += runeColumns(r); used >= limit {
+			return strings.TrimRight(s[:i], " ") + "…"
+		}
+	}
+	return s
+}
+
+func columns(s string) int {
+	n := 0
+	for _, r := range s {
+		n += runeColumns(r)
+	}
+	return n
+}
+
+func runeColumns(r rune) int {
+	if r < 0x300 {
+		return 1
+	}
+	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) {
+		return 0
+	}
+	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		return 2
+	}
+	return 1
+}
