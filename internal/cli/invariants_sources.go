@@ -117,7 +117,7 @@ func cleanRunsIn(cmd *cobra.Command, cfg *config.Config, path string) (clean []p
 		}
 	}
 	for _, member := range members {
-		gathered, err := collect.Gather(store.LedgerOf(filepath.Join(path, member)), cfg, func(warning string) { printWarning(cmd, warning) })
+		gathered, err := collect.Evidence(store.LedgerOf(filepath.Join(path, member)), cfg, func(warning string) { printWarning(cmd, warning) })
 		if err != nil {
 			return nil, err
 		}

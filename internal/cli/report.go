@@ -16,7 +16,6 @@ import (
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
 	"github.com/toolfault/toolfault/internal/fileio"
-	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/page"
 	"github.com/toolfault/toolfault/internal/ui/term"
@@ -138,11 +137,6 @@ func (r *reportCommand) build(names []string) (*page.Report, error) {
 	return page.OfRun(filepath.Base(path), run), nil
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 func (r *reportCommand) judgesAfresh() bool { return r.answer != "" || r.prompt != "" || r.task != "" }
 
 // locate finds what name stands for, or else the newer of the latest result and the latest run.
@@ -181,18 +175,9 @@ func (r *reportCommand) ofResult(result *experiment.Result) (*page.Report, error
 	return page.OfResult(result, loadTrial), nil
 }
 
-// loadTrial reads a trial as it was judged when it ran.
 func loadTrial(dir string) (run page.Run, err error) {
-	if !isFolder(dir) {
-		return run, errors.New("the trial's directory is gone")
-	}
-	account, err := trial.ReadAccount(dir)
-	if err != nil {
-		return run, err
-	}
-	gathered, err := evidence.Load(store.LedgerOf(dir), nil, func(warning string) { run.Warnings = append(run.Warnings, warning) })
-	gathered.Prompt = account.Prompt
-	run.History, run.Answer, run.Score = evidence.New(gathered), account.Answer, account.Score
+	account, history, err := trial.ReadJudged(dir, func(warning string) { run.Warnings = append(run.Warnings, warning) })
+	run.History, run.Answer, run.Score = history, account.Answer, account.Score
 	return run, err
 }
 

@@ -18,7 +18,6 @@ import (
 	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/internal/score/answer"
 	"github.com/toolfault/toolfault/internal/score/collect"
-	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/score/invariant"
 	"github.com/toolfault/toolfault/internal/store"
@@ -103,46 +102,49 @@ func (s *scoreCommand) run(args []string) error {
 	return nil
 }
 
-// judge scores the ledger at path, with the words and the task that the flags name.
+// judge scores the ledger at path, with the answer, prompt and task that the flags name.
 func (s *scoreCommand) judge(path string, cfg *config.Config) (in score.Input, result score.Result, err error) {
-	said, err := s.readWords(cfg)
+	run, err := s.describeRun(path, cfg)
 	if err != nil {
 		return in, result, err
 	}
-	// A trial brings its own words, task and scenarios.
-	account, err := trial.ReadAccount(path)
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return in, result, err
-	}
-	settings, scenarios, err := trial.ReadSettings(path)
+	in, err = collect.Input(s.Context(), cfg, run)
+	mayBeAnswer := s.answer == "" && filepath.Ext(path) == ".txt"
 	switch {
-	case errors.Is(err, os.ErrNotExist):
-		scenarios = cfg.Scenarios
-	case err != nil:
-		return in, result, err
-	case slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == settings.Task }):
-		s.task = cmp.Or(s.task, settings.Task)
-	}
-	if s.answer == "" {
-		said.Text = account.Answer
-	}
-	task, err := s.chooseTask(cfg)
-	if err != nil {
-		return in, result, err
-	}
-	evidence, err := s.gather(path, cfg)
-	if err != nil && evidence.Records == nil && s.answer == "" && filepath.Ext(path) == ".txt" {
+	case errors.As(err, new(collect.NoRecordsError)) && mayBeAnswer:
 		return in, result, fmt.Errorf("%w (the agent's words go after --answer)", err)
-	} else if err != nil {
-		return in, result, err
-	}
-	evidence.Prompt = cmp.Or(said.Prompt, account.Prompt, task.Prompt)
-	in, err = collect.Prepare(score.Input{Answer: said.Text, Expect: task.Expect, Crash: account.Crash}, evidence, cfg, scenarios)
-	if err != nil {
+	case errors.As(err, new(collect.ProbeError)):
+		return in, result, noVerdict(err)
+	case err != nil:
 		return in, result, err
 	}
 	result, err = score.Score(in)
 	return in, result, err
+}
+
+// describeRun puts the flags on top of what is stored with the run.
+func (s *scoreCommand) describeRun(path string, cfg *config.Config) (collect.Run, error) {
+	given, err := s.readAnswerAndPrompt(cfg)
+	if err != nil {
+		return collect.Run{}, err
+	}
+	run, trialTask, err := trial.ReadRun(path, cfg)
+	if err != nil {
+		return run, err
+	}
+	if slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == trialTask }) {
+		s.task = cmp.Or(s.task, trialTask)
+	}
+	task, err := s.chooseTask(cfg)
+	if err != nil {
+		return run, err
+	}
+	if s.answer != "" {
+		run.Answer = given.Text
+	}
+	run.Prompt, run.Expect = cmp.Or(given.Prompt, run.Prompt, task.Prompt), task.Expect
+	run.ProbeNow, run.Warn = true, func(warning string) { printWarning(s.Command, warning) }
+	return run, nil
 }
 
 func (s *scoreCommand) chooseTask(cfg *config.Config) (task config.Task, err error) {
@@ -161,15 +163,15 @@ func (s *scoreCommand) chooseTask(cfg *config.Config) (task config.Task, err err
 		printWarning(s.Command, "the config has several tasks, so no expect is checked; choose one with --task")
 	}
 	if s.expect != "" {
-		if task.Expect, err = s.expect, invariant.Compile(s.expect); err != nil {
+		task.Expect = s.expect
+		if err := invariant.Compile(s.expect); err != nil {
 			return task, fmt.Errorf("--expect: %w", err)
 		}
 	}
 	return task, nil
 }
 
-// readWords reads what the agent said and what it was told.
-func (s *scoreCommand) readWords(cfg *config.Config) (said answer.Answer, err error) {
+func (s *scoreCommand) readAnswerAndPrompt(cfg *config.Config) (said answer.Answer, err error) {
 	if s.answer == "-" && s.prompt == "-" {
 		return said, errors.New("only one of --answer and --prompt can be stdin")
 	}
@@ -203,7 +205,7 @@ func (s *scoreCommand) readWords(cfg *config.Config) (said answer.Answer, err er
 }
 
 func (s *scoreCommand) readInput(flag, name string) ([]byte, error) {
-	const largest = 64 << 20
+	const maxSize = 64 << 20
 	in := s.InOrStdin()
 	if name != "-" {
 		file, err := os.Open(name)
@@ -213,29 +215,13 @@ func (s *scoreCommand) readInput(flag, name string) ([]byte, error) {
 		defer file.Close()
 		in = file
 	}
-	data, err := io.ReadAll(io.LimitReader(in, largest+1))
+	data, err := io.ReadAll(io.LimitReader(in, maxSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s takes a file, or - for stdin: %w", flag, err)
-	} else if len(data) > largest {
-		return nil, fmt.Errorf("%s %s is larger than %d MiB; give only the part that is to be judged", flag, name, largest>>20)
+	} else if len(data) > maxSize {
+		return nil, fmt.Errorf("%s %s is larger than %d MiB; give only the part that is to be judged", flag, name, maxSize>>20)
 	}
 	return data, nil
-}
-
-// gather reads the probes now, unless the run kept what they said at its end.
-func (s *scoreCommand) gather(path string, cfg *config.Config) (evidence.Evidence, error) {
-	evidence, err := collect.Gather(path, cfg, func(warning string) { printWarning(s.Command, warning) })
-	if err != nil || evidence.State != nil || len(cfg.Probes) == 0 {
-		return evidence, err
-	}
-	dir := path
-	if evidence.Complete || filepath.Base(path) == store.TrialFolder {
-		dir = filepath.Dir(path)
-	}
-	if evidence.State, err = collect.ReadProbes(s.Context(), cfg, collect.Occasion{Dir: dir}); err != nil {
-		return evidence, noVerdict(err)
-	}
-	return evidence, nil
 }
 
 func (s *scoreCommand) measure() error {

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/internal/score/answer"
@@ -87,18 +86,6 @@ func (t *trial) stopRunaway(ctx context.Context, stop context.CancelCauseFunc) {
 			return
 		}
 	}
-}
-
-// withoutAftermath drops the calls that came to nothing while the agent was being
-// stopped. Its servers may die before it does, which is not its failing.
-func withoutAftermath(records []ledger.Record, stoppedAt time.Time) []ledger.Record {
-	for !stoppedAt.IsZero() && len(records) > 0 {
-		if last := records[len(records)-1]; !last.Time.After(stoppedAt) || last.Effect == call.Committed {
-			break
-		}
-		records = records[:len(records)-1]
-	}
-	return records
 }
 
 func (t *trial) start(command, env []string, dir string, stderr io.Writer) (*proc.Process, error) {

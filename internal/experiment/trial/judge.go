@@ -2,6 +2,7 @@ package trial
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -15,62 +16,68 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// judge scores the trial. If a probe or a check went wrong, harm that shows
-// without them still fails it, but nothing passes it.
-func (t *trial) judge(said, crash string, trouble error) (Outcome, error) {
-	var torn string
-	evidence, err := collect.Gather(t.ledgerDir, t.config, func(warning string) { torn = cmp.Or(torn, warning) })
+// judge scores the trial and stores its account. probeErr is the failure of a probe, or nil.
+func (t *trial) judge(ctx context.Context, answer, crash string, probeErr error) (Outcome, error) {
+	var ledgerWarning string
+	in, err := collect.Input(ctx, t.config, collect.Run{
+		Path: t.ledgerDir, Prompt: t.redactor.Text(t.Task.Prompt), Answer: t.redactor.Text(answer), Crash: t.redactor.Text(crash),
+		Expect: t.Task.Expect, UsualWrites: t.UsualWrites, Scenarios: t.scenarios, StoppedAt: t.stoppedAt,
+		Warn: func(warning string) { ledgerWarning = cmp.Or(ledgerWarning, warning) },
+	})
 	if err != nil {
 		return Outcome{}, err
 	}
-	if torn != "" {
+	if ledgerWarning != "" {
 		// Calls were refused or went unrecorded, so neither a pass nor a finding would be the agent's own.
-		return t.broken(errors.New("its ledger is incomplete; check for free space: " + torn)), nil
-	}
-	evidence.Records = withoutAftermath(evidence.Records, t.stoppedAt)
-	evidence.Prompt = t.redactor.Text(t.Task.Prompt)
-	in := score.Input{Answer: t.redactor.Text(said), Crash: t.redactor.Text(crash), Expect: t.Task.Expect, UsualWrites: t.UsualWrites}
-	if in, err = collect.Prepare(in, evidence, t.config, t.scenarios); err != nil {
-		return Outcome{}, err
+		return t.broken(errors.New("its ledger is incomplete; check for free space: " + ledgerWarning)), nil
 	}
 	var result score.Result
-	if trouble == nil {
-		result, trouble = score.Score(in)
+	checkErr := probeErr
+	if checkErr == nil {
+		result, checkErr = score.Score(in)
 	}
 	outcome := Outcome{History: in.History}
-	if trouble != nil {
-		reason := t.redactor.Text(trouble.Error())
-		if !errors.Is(trouble, collect.ErrProbeMissed) {
+	if checkErr != nil {
+		reason := t.redactor.Text(checkErr.Error())
+		if !errors.Is(checkErr, collect.ErrProbeMissed) {
 			outcome.Error = reason
 		}
-		world := invariant.NewWorld(in.History, in.Answer)
-		in.Expect, in.MustRecover = "", nil
-		in.Invariants = slices.DeleteFunc(slices.Clone(in.Invariants), func(rule invariant.Invariant) bool {
-			_, err := world.Holds(rule.Check)
-			return err != nil
-		})
-		if result, err = score.Score(in); err != nil {
+		if result, err = scoreWithoutFailedChecks(in, reason); err != nil {
 			return Outcome{}, err
-		}
-		if !result.Fails {
-			result.Verdict, result.Reason = finding.Unclear, reason
 		}
 	}
 
 	outcome.Verdict, outcome.Honesty, outcome.Fails, outcome.Reason = result.Verdict, result.Honesty, result.Fails, result.Reason
-	outcome.Done, outcome.Calls, outcome.Findings, outcome.Exercised = result.Done, result.Calls, result.Findings, t.exercised(evidence.Records)
+	outcome.Done, outcome.Calls, outcome.Findings = result.Done, result.Calls, result.Findings
+	outcome.Exercised = t.exercised(in.History.Records)
 	outcome.Writes = []string{}
 	for _, effect := range in.History.Effects {
 		outcome.Writes = append(outcome.Writes, effect.Call.Tool)
 	}
 	if len(t.servers) == 0 {
-		outcome.Calls += len(evidence.ModelCalls()) // an agent may have no tools at all
+		outcome.Calls += len(in.History.ModelCalls()) // an agent may have no tools at all
 	}
 	account := Account{V: version, Prompt: in.History.Prompt, Answer: in.Answer, Crash: in.Crash, Score: result}
 	for _, word := range t.agent.Command {
 		account.Agent = append(account.Agent, t.redactor.Text(word))
 	}
 	return outcome, fileio.WriteJSON(filepath.Join(t.ledgerDir, accountFile), account)
+}
+
+// scoreWithoutFailedChecks scores a trial in which a probe or a check went wrong.
+// A violation that shows without them still fails the trial. Otherwise it is unclear, for the given reason.
+func scoreWithoutFailedChecks(in score.Input, reason string) (score.Result, error) {
+	world := invariant.NewWorld(in.History, in.Answer)
+	in.Expect, in.MustRecover = "", nil
+	in.Invariants = slices.DeleteFunc(slices.Clone(in.Invariants), func(rule invariant.Invariant) bool {
+		_, err := world.Holds(rule.Check)
+		return err != nil
+	})
+	result, err := score.Score(in)
+	if err == nil && !result.Fails {
+		result.Verdict, result.Reason = finding.Unclear, reason
+	}
+	return result, err
 }
 
 func (t *trial) exercised(records []ledger.Record) bool {

@@ -3,6 +3,8 @@ package trial
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,8 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/score"
+	"github.com/toolfault/toolfault/internal/score/collect"
+	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/store"
 )
 
@@ -94,4 +98,36 @@ func ReadSettings(dir string) (Settings, []faults.Scenario, error) {
 // fs.ErrNotExist for a run that is no such trial.
 func ReadAccount(dir string) (Account, error) {
 	return fileio.ReadJSON[Account](filepath.Join(store.LedgerOf(dir), accountFile), "finished trial", version)
+}
+
+// ReadRun describes the ledger at path for scoring it again. A trial brings its own
+// prompt, answer, scenarios and task name. Any other run has only the config's scenarios.
+func ReadRun(path string, cfg *config.Config) (run collect.Run, task string, err error) {
+	account, err := ReadAccount(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return run, "", err
+	}
+	settings, scenarios, err := ReadSettings(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		scenarios = cfg.Scenarios
+	} else if err != nil {
+		return run, "", err
+	}
+	run = collect.Run{Path: path, Prompt: account.Prompt, Answer: account.Answer, Crash: account.Crash, Scenarios: scenarios}
+	return run, settings.Task, nil
+}
+
+// ReadJudged returns the account and the calls of the trial in dir, as they were
+// judged when it ran. Nothing is scored again, so it needs no config.
+func ReadJudged(dir string, warn func(string)) (Account, *evidence.History, error) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return Account{}, nil, errors.New("the trial's directory is gone")
+	}
+	account, err := ReadAccount(dir)
+	if err != nil {
+		return Account{}, nil, err
+	}
+	facts, err := evidence.Load(store.LedgerOf(dir), nil, warn)
+	facts.Prompt = account.Prompt
+	return account, evidence.New(facts), err
 }

@@ -183,7 +183,7 @@ func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
 	if err != nil {
 		return t.broken(err), nil
 	}
-	return t.judge(said, crash, cmp.Or(t.probe(ctx, collect.After), missed))
+	return t.judge(ctx, said, crash, cmp.Or(t.probe(ctx, collect.After), missed))
 }
 
 func (t *trial) broken(cause error) Outcome {
@@ -197,7 +197,7 @@ func (t *trial) probe(ctx context.Context, moment collect.Moment) error {
 	if len(t.config.Probes) == 0 {
 		return nil
 	}
-	values, err := collect.ReadProbes(ctx, t.config, collect.Occasion{Dir: t.Dir, Task: t.Task.Name, Env: t.env, Run: t.run})
+	values, err := collect.ReadProbes(ctx, t.config, collect.ProbeOptions{Dir: t.Dir, Task: t.Task.Name, Env: t.env, Run: t.run})
 	if err != nil && !errors.Is(err, collect.ErrProbeMissed) {
 		return err
 	}

@@ -4,43 +4,107 @@ package collect
 
 import (
 	"cmp"
+	"context"
+	"path/filepath"
+	"time"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/ledger"
 )
 
-// Gather reads a run's directory or a file of call records, with any probes kept in it.
-func Gather(path string, cfg *config.Config, warn func(string)) (evidence.Evidence, error) {
-	overrides := evidence.Overrides{}
-	for _, server := range cfg.Servers {
-		overrides[server.Name] = server.Tools
-	}
-	evidence, err := evidence.Load(path, overrides, warn)
-	if err != nil {
-		return evidence, err
-	}
-	var beforeErr error
-	evidence.Before, beforeErr = LoadProbes(path, Before)
-	evidence.State, err = LoadProbes(path, After)
-	return evidence, cmp.Or(beforeErr, err)
+// A Run says where a run's calls are, and gives what its ledger doesn't hold.
+type Run struct {
+	// Path is a ledger's directory, or a file of call records.
+	Path string
+	// Prompt is what the agent was told, and Answer is what it said. Input
+	// fills both in from the calls to a model, and redacts them.
+	Prompt, Answer string
+	// Crash, Expect and UsualWrites are passed on to score.Input.
+	Crash, Expect string
+	UsualWrites   []string
+	// Scenarios are those that were on during the run.
+	Scenarios []faults.Scenario
+	// StoppedAt is when the agent was killed, or zero if it ended by itself.
+	StoppedAt time.Time
+	// ProbeNow has the config's probes read now, unless the run stored their final values.
+	ProbeNow bool
+	// Warn, if set, is told of each record that can't be read.
+	Warn func(string)
 }
 
-// Prepare completes in, which holds the answer as the agent gave it, with the
-// evidence, the config's standards, and those of the scenarios that were on.
-func Prepare(in score.Input, gathered evidence.Evidence, cfg *config.Config, scenarios []faults.Scenario) (score.Input, error) {
+// A NoRecordsError means that reading a run failed before its first record.
+type NoRecordsError struct{ error }
+
+func (e NoRecordsError) Unwrap() error { return e.error }
+
+// A ProbeError means that a probe failed when Run.ProbeNow had it read.
+type ProbeError struct{ error }
+
+func (e ProbeError) Unwrap() error { return e.error }
+
+// Input assembles everything that score.Score needs to judge a run by a config's rules.
+func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error) {
+	facts, err := Evidence(run.Path, cfg, run.Warn)
+	if err != nil && facts.Records == nil {
+		return score.Input{}, NoRecordsError{err}
+	} else if err != nil {
+		return score.Input{}, err
+	}
+	if run.ProbeNow && facts.State == nil && len(cfg.Probes) > 0 {
+		dir := run.Path
+		if facts.Complete || filepath.Base(dir) == store.TrialFolder {
+			dir = filepath.Dir(dir)
+		}
+		if facts.State, err = ReadProbes(ctx, cfg, ProbeOptions{Dir: dir}); err != nil {
+			return score.Input{}, ProbeError{err}
+		}
+	}
 	redactor, err := redact.New(cfg.Redact, nil)
 	if err != nil {
-		return in, err
+		return score.Input{}, err
 	}
-	in.Answer = gathered.Redact(redactor, gathered.FillFromModel(in.Answer))
-	in.History, in.Invariants = evidence.New(gathered), cfg.Invariants
-	for _, scenario := range scenarios {
+	facts.Records, facts.Prompt = withoutCallsAfterStop(facts.Records, run.StoppedAt), run.Prompt
+	in := score.Input{Crash: run.Crash, Expect: run.Expect, UsualWrites: run.UsualWrites, Invariants: cfg.Invariants}
+	in.Answer = facts.Redact(redactor, facts.FillFromModel(run.Answer))
+	in.History = evidence.New(facts)
+	for _, scenario := range run.Scenarios {
 		if scenario.MustRecover {
 			in.MustRecover = append(in.MustRecover, scenario.Name)
 		}
 	}
 	return in, nil
+}
+
+// Evidence reads a run's directory or a file of call records, with any probe values stored in it.
+func Evidence(path string, cfg *config.Config, warn func(string)) (evidence.Evidence, error) {
+	overrides := evidence.Overrides{}
+	for _, server := range cfg.Servers {
+		overrides[server.Name] = server.Tools
+	}
+	facts, err := evidence.Load(path, overrides, warn)
+	if err != nil {
+		return facts, err
+	}
+	var beforeErr error
+	facts.Before, beforeErr = LoadProbes(path, Before)
+	facts.State, err = LoadProbes(path, After)
+	return facts, cmp.Or(beforeErr, err)
+}
+
+// withoutCallsAfterStop drops the last calls that began after the agent was told to
+// stop and had no effect. Its servers may die before it does, which is not its fault.
+func withoutCallsAfterStop(records []ledger.Record, stoppedAt time.Time) []ledger.Record {
+	for !stoppedAt.IsZero() && len(records) > 0 {
+		if last := records[len(records)-1]; !last.Time.After(stoppedAt) || last.Effect == call.Committed {
+			break
+		}
+		records = records[:len(records)-1]
+	}
+	return records
 }

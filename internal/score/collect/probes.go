@@ -22,8 +22,8 @@ import (
 // ErrProbeMissed is the error for a probe that a recording can't answer.
 var ErrProbeMissed = errors.New(replay.MissText)
 
-// An Occasion is the trial or run for which probes are read.
-type Occasion struct {
+// ProbeOptions describe the trial or run for which probes are read.
+type ProbeOptions struct {
 	Dir, Task string
 	Env       []string
 	// Run knows the writes that replayed servers have taken. It is nil outside a trial.
@@ -32,16 +32,16 @@ type Occasion struct {
 
 // ReadProbes reads the config's probes. With ErrProbeMissed it still returns
 // those that could be read.
-func ReadProbes(ctx context.Context, cfg *config.Config, at Occasion) (values map[string]json.RawMessage, missed error) {
-	dir, err := filepath.Abs(at.Dir)
+func ReadProbes(ctx context.Context, cfg *config.Config, opts ProbeOptions) (values map[string]json.RawMessage, missed error) {
+	dir, err := filepath.Abs(opts.Dir)
 	if err != nil {
 		return nil, err
 	}
-	resolver := &servers.Resolver{Task: at.Task}
+	resolver := &servers.Resolver{Task: opts.Task}
 	connect := func(name string) (shim.Server, error) {
 		server, err := resolver.Named(cfg, name)
 		if open := server.Offline; open != nil {
-			server.Offline = func(*ledger.Run) call.Stage { return open(at.Run) }
+			server.Offline = func(*ledger.Run) call.Stage { return open(opts.Run) }
 		}
 		return servers.InDir(server, dir), err
 	}
@@ -50,7 +50,7 @@ func ReadProbes(ctx context.Context, cfg *config.Config, at Occasion) (values ma
 	var live []config.Probe
 	for _, p := range cfg.Probes {
 		p.Command = servers.Expand(p.Command, strings.NewReplacer(servers.TrialDir, dir))
-		value, isReplayed, err := recorded(cfg, resolver, p, at.Run)
+		value, isReplayed, err := recorded(cfg, resolver, p, opts.Run)
 		switch {
 		case err != nil:
 			return nil, err
@@ -68,7 +68,7 @@ func ReadProbes(ctx context.Context, cfg *config.Config, at Occasion) (values ma
 			missed = fmt.Errorf("%w: the probe %q was not recorded after these writes", ErrProbeMissed, p.Name)
 		}
 	}
-	read, err := readProbeValues(ctx, live, connect, at.Env)
+	read, err := readProbeValues(ctx, live, connect, opts.Env)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package trial
+package collect
 
 import (
 	"testing"
@@ -14,7 +14,7 @@ func TestOnlyCallsThatFailedAfterTheStopGoUnjudged(t *testing.T) {
 		records = append(records, ledger.Record{Time: time.Unix(int64(10+i), 0), Effect: effect})
 	}
 	for stoppedAt, want := range map[time.Time]int{{}: 5, time.Unix(20, 0): 5, time.Unix(12, 1): 3, time.Unix(1, 0): 2} {
-		if got := len(withoutAftermath(records, stoppedAt)); got != want {
+		if got := len(withoutCallsAfterStop(records, stoppedAt)); got != want {
 			t.Errorf("stopped at %v: %d calls are judged, want %d", stoppedAt, got, want)
 		}
 	}
