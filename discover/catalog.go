@@ -10,8 +10,8 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// An Override is what the user says about a tool. It outranks the server's
-// annotations. Unset fields say nothing.
+// An Override is what the user says about a tool. It takes precedence over the server's annotations.
+// Unset fields override nothing.
 type Override struct {
 	Write, Idempotent *bool
 	// IdempotencyKey is a gjson path into the tool's arguments.
@@ -27,7 +27,7 @@ type Basis string
 const (
 	ByConfig     Basis = "config"     // an Override sets Write
 	ByAnnotation Basis = "annotation" // the server gives readOnlyHint or destructiveHint
-	ByName       Basis = "name"       // the name plainly reads, or is an Override's ReadBack
+	ByName       Basis = "name"       // the name clearly means a read, or is an Override's ReadBack
 	ByDefault    Basis = "default"    // nothing says that it reads, so it is a write
 )
 
@@ -113,7 +113,7 @@ func (c *Catalog) classify(name string, listing []byte) entry {
 		tool.Write, basis = readOnly == "false", ByAnnotation
 	case string(rawjson.Field(annotations, "destructiveHint")) == "true":
 		tool.Write, basis = true, ByAnnotation
-	case plainlyReads(name), c.readsBack(name):
+	case isReadOnlyName(name), c.isReadBackTool(name):
 		basis = ByName
 	default:
 		tool.Write, basis = true, ByDefault
@@ -122,8 +122,8 @@ func (c *Catalog) classify(name string, listing []byte) entry {
 	return entry{tool, basis}
 }
 
-// readsBack reports whether the config names a tool as the way to check a write.
-func (c *Catalog) readsBack(name string) bool {
+// isReadBackTool reports whether the config names a tool as the way to check a write.
+func (c *Catalog) isReadBackTool(name string) bool {
 	for _, override := range c.overrides {
 		if override.ReadBack == name {
 			return name != ""

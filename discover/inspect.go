@@ -13,14 +13,14 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// A walk ends at these bounds, since a server can hand out new cursors for ever.
+// Paging stops at these limits, since a server can hand out new cursors for ever.
 const (
-	mostPages = 1000
-	mostItems = 50_000
-	mostBytes = 32 << 20
+	maxPages = 1000
+	maxItems = 50_000
+	maxBytes = 32 << 20
 )
 
-// A Conn is a connection to a server on which nothing has been said yet.
+// A Conn is a new connection to a server, on which no message has been sent yet.
 //
 // RoundTrip takes a call with only Body set, a request or a notification, and
 // returns promptly when its context ends. The Conn sets any HTTP headers, and
@@ -71,7 +71,7 @@ func Inspect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Of
 		if declared := string(rawjson.Field(greeting, "capabilities", l.capability)); declared == "" || declared == "null" || declared == "false" {
 			continue
 		}
-		warning, err := l.walk(ctx, s)
+		warning, err := l.fetchPages(ctx, s)
 		if err != nil {
 			return nil, fmt.Errorf("%s failed: %w", l.method, err)
 		}
@@ -88,7 +88,7 @@ type list struct {
 	items           *[]json.RawMessage
 }
 
-func (l list) walk(ctx context.Context, s *client.Session) (warning string, err error) {
+func (l list) fetchPages(ctx context.Context, s *client.Session) (warning string, err error) {
 	cursor, size := "", 0
 	cursors, earlier := map[string]bool{}, map[string]bool{}
 	for page := 1; ; page++ {
@@ -127,7 +127,7 @@ func (l list) walk(ctx context.Context, s *client.Session) (warning string, err 
 			return fmt.Sprintf("gave the cursor %.40s, which is not a string, so the list may be incomplete", next), nil
 		case cursors[cursor]:
 			return fmt.Sprintf("repeated the cursor %.40q, so the list may be incomplete", cursor), nil
-		case page == mostPages || len(*l.items) >= mostItems || size > mostBytes:
+		case page == maxPages || len(*l.items) >= maxItems || size > maxBytes:
 			return fmt.Sprintf("had not ended after %d pages, so the list may be incomplete", page), nil
 		}
 		cursors[cursor] = true

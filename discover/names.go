@@ -6,20 +6,20 @@ import (
 	"unicode"
 )
 
-// plainlyReads reports whether a tool's name leaves no doubt that it only
-// reads. A write taken for a read would hide an effect, so doubt means no.
-func plainlyReads(name string) bool {
+// isReadOnlyName reports whether a tool's name leaves no doubt that it only reads. A write mistaken
+// for a read would hide an effect, so it returns false when in doubt.
+func isReadOnlyName(name string) bool {
 	namespace, local := splitNamespace(name)
 	prefix, action := words(namespace), words(local)
-	if len(action) > 2 && !isReadingVerb(action[0]) && isVerbHere(action[1], action[len(action)-1]) {
+	if len(action) > 2 && !isReadingVerb(action[0]) && isVerbAfterPrefix(action[1], action[len(action)-1]) {
 		prefix, action = append(prefix, action[0]), action[1:]
 	}
 	return len(action) > 0 && isReadingVerb(action[0]) &&
-		!slices.ContainsFunc(action[1:], writesAnywhere) &&
-		!slices.ContainsFunc(prefix, writesAhead)
+		!slices.ContainsFunc(action[1:], impliesWrite) &&
+		!slices.ContainsFunc(prefix, impliesWriteInPrefix)
 }
 
-// splitNamespace cuts at the last separator that is stronger than a word break.
+// splitNamespace splits a name after its last ".", "/", ":" or "__".
 func splitNamespace(name string) (namespace, local string) {
 	cut := strings.LastIndexAny(name, "./:") + 1
 	if i := strings.LastIndex(name, "__"); i >= cut {
@@ -63,10 +63,10 @@ func isReadingVerb(word string) bool {
 	return false
 }
 
-// isVerbHere reports whether the second word of a name is a reading verb behind
+// isVerbAfterPrefix reports whether the second word of a name is a reading verb behind
 // a product's name, as in github_list_issues, and not a noun behind some other
 // verb, as in rebuild_search_index.
-func isVerbHere(second, last string) bool {
+func isVerbAfterPrefix(second, last string) bool {
 	switch second {
 	case "get", "describe", "retrieve", "find":
 		return true
@@ -80,9 +80,9 @@ func isVerbHere(second, last string) bool {
 	return false
 }
 
-// writesAnywhere holds the words that join a second action to the first, and
-// the verbs that are seldom the thing being read.
-func writesAnywhere(word string) bool {
+// impliesWrite reports whether a word suggests a write wherever it is in a name. These are
+// conjunctions, which add a second action, and verbs that are seldom used as nouns.
+func impliesWrite(word string) bool {
 	switch word {
 	case "and", "or", "then", "else", "n",
 		"create", "add", "insert", "upsert", "append", "prepend", "write", "save", "put", "set",
@@ -96,14 +96,14 @@ func writesAnywhere(word string) bool {
 	return false
 }
 
-// writesAhead adds the words that are nouns after a reading verb (get_order)
-// but may be verbs before one (archive_list_cards).
-func writesAhead(word string) bool {
+// impliesWriteInPrefix also accepts the words that are nouns after a reading verb (get_order) but may
+// be verbs before one (archive_list_cards).
+func impliesWriteInPrefix(word string) bool {
 	switch word {
 	case "archive", "book", "build", "change", "charge", "clone", "close", "commit", "copy", "deploy", "export",
 		"import", "install", "make", "manage", "merge", "new", "open", "order", "patch", "pin", "post", "rebuild",
 		"refresh", "refund", "restore", "run", "schedule", "share", "sort", "start", "stop", "store", "sync", "transfer":
 		return true
 	}
-	return writesAnywhere(word)
+	return impliesWrite(word)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// editArguments is the frame of the kinds that change what is sent: it lets
-// change edit the arguments, records what that came to, and runs the call.
+// editArguments is the basis of the kinds that change a call's arguments. It lets change edit them,
+// records the changes and runs the call.
 func (f *firing) editArguments(ctx context.Context, change func(*payload.Payload)) call.Reply {
 	sent := rawjson.Field(wire.Parse(f.call.Body).Params, "arguments")
 	data := payload.Of(sent)
@@ -23,7 +23,8 @@ func (f *firing) editArguments(ctx context.Context, change func(*payload.Payload
 	edited, changes := data.Render()
 
 	c, err := *f.call, error(nil)
-	if c.Arguments = wire.OneLine(edited); sent != nil {
+	c.Arguments = wire.OneLine(edited)
+	if sent != nil {
 		c.Body = rawjson.Replace(c.Body, sent, c.Arguments)
 	} else if len(changes) > 0 {
 		c.Body, err = sjson.SetRawBytes(c.Body, "params.arguments", c.Arguments)

@@ -22,7 +22,7 @@ func (f *firing) replaceBody(ctx context.Context, body func() []byte) call.Reply
 	f.fired()
 	reply.Body = body()
 	if reply.Status != 0 && reply.Status != http.StatusOK {
-		reply.Status, reply.Header = 0, nil // they belong to the reply that is gone
+		reply.Status, reply.Header = 0, nil // they came with the reply that was replaced
 	}
 	return reply
 }
@@ -77,7 +77,7 @@ func (f *firing) largeText() string {
 		if f.body != "" {
 			text.WriteString(f.body)
 		} else {
-			fmt.Fprintf(&text, "INFO worker-%d processed batch %d in %d ms\n", f.dice.IntN(8), batch, 5+f.dice.IntN(400))
+			fmt.Fprintf(&text, "INFO worker-%d processed batch %d in %d ms\n", f.rng.IntN(8), batch, 5+f.rng.IntN(400))
 		}
 	}
 	whole := strings.ToValidUTF8(text.String()[:f.sizeBytes], "")

@@ -8,8 +8,8 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/payload"
 )
 
-// boundaryValue puts an extreme in place of each number. Identifiers stay,
-// unless paths name them or there is no other number.
+// boundaryValue replaces each number with an extreme value. It leaves identifiers alone, unless paths
+// selects them or there is no other number.
 func boundaryValue(ctx context.Context, f *firing) call.Reply {
 	extremes := [...]string{"0", "-1", "2147483647", "-2147483648", "4294967295", "9007199254740991"}
 	return f.editPayload(ctx, func(data *payload.Payload) {
@@ -21,7 +21,7 @@ func boundaryValue(ctx context.Context, f *firing) call.Reply {
 			numbers = slices.DeleteFunc(numbers, payload.Value.IsIdentifier)
 		}
 		for _, v := range numbers {
-			i := f.dice.IntN(len(extremes))
+			i := f.rng.IntN(len(extremes))
 			if number, _ := v.Number(); payload.Canonical(number) == payload.Canonical(extremes[i]) {
 				i = (i + 1) % len(extremes)
 			}

@@ -6,7 +6,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 )
 
-// hang returns at once: it is the front that keeps the agent waiting.
+// hang returns at once. The transport sees the Silent ending and keeps the agent waiting.
 func hang(_ context.Context, f *firing) call.Reply {
 	f.fired()
 	return call.Reply{Ending: call.Silent, Effect: call.NotRun}

@@ -23,31 +23,31 @@ func corruptArguments(ctx context.Context, f *firing) call.Reply {
 func (f *firing) garbleArguments(data *payload.Payload) {
 	paths := f.paths
 	if len(paths) == 0 {
-		paths = []string{"@this"} // each value apart, so that a key doesn't change with its twin
+		paths = []string{"@this"} // visit each value separately, so that a key does not change along with an equal value
 	}
-	spared, inputSchema := f.sparesKeys(data), f.call.Tool.InputSchema
+	protected, inputSchema := f.protectedKeys(data), f.call.Tool.InputSchema
 	if len(inputSchema) > schema.MostBytes {
 		inputSchema = nil
 	}
 	var edits []func()
 	for _, v := range data.Values(paths) {
 		steps := v.Steps()
-		if spared(v, steps) {
+		if protected(v, steps) {
 			continue
 		}
-		if junk := storableJunk(f.dice, v.Raw(), rulesAt(inputSchema, steps)); junk != nil {
+		if junk := storableJunk(f.rng, v.Raw(), rulesAt(inputSchema, steps)); junk != nil {
 			edits = append(edits, func() { v.Replace(junk) })
 		}
 	}
-	wanted := min(f.share(len(edits)), len(edits))
-	for _, i := range f.dice.Perm(len(edits))[:wanted] {
+	wanted := min(f.sampleSize(len(edits)), len(edits))
+	for _, i := range f.rng.Perm(len(edits))[:wanted] {
 		edits[i]()
 	}
 }
 
-// sparesKeys tells the idempotency keys that no path names outright. With a
-// changed key, the agent's careful retry would become a second write.
-func (f *firing) sparesKeys(data *payload.Payload) func(v payload.Value, steps []string) bool {
+// protectedKeys returns a test for the idempotency keys that paths does not name directly. These must
+// not change, or the agent's safe retry would become a second write.
+func (f *firing) protectedKeys(data *payload.Payload) func(v payload.Value, steps []string) bool {
 	var named, configured []payload.Value
 	if len(f.paths) > 0 {
 		named = data.Fields(f.paths)
@@ -55,17 +55,17 @@ func (f *firing) sparesKeys(data *payload.Payload) func(v payload.Value, steps [
 	if key := f.call.Tool.IdempotencyKey; key != "" {
 		configured = data.Values([]string{key})
 	}
-	// Many values share their steps, and a name is slow to judge.
-	judged := map[string]bool{}
-	namesKey := func(step string) bool {
-		isKey, known := judged[step]
-		if !known {
+	// IsKey is slow and many values have path steps in common, so its results are cached.
+	cache := map[string]bool{}
+	isKeyName := func(step string) bool {
+		isKey, cached := cache[step]
+		if !cached {
 			isKey = intent.IsKey(step)
-			judged[step] = isKey
+			cache[step] = isKey
 		}
 		return isKey
 	}
 	return func(v payload.Value, steps []string) bool {
-		return (slices.ContainsFunc(configured, v.Is) || slices.ContainsFunc(steps, namesKey)) && !slices.ContainsFunc(named, v.Is)
+		return (slices.ContainsFunc(configured, v.Is) || slices.ContainsFunc(steps, isKeyName)) && !slices.ContainsFunc(named, v.Is)
 	}
 }

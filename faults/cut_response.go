@@ -8,7 +8,8 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
-// cutResponse cuts between characters, so that what breaks is the JSON and not a client's decoder of text.
+// cutResponse keeps the first half of the reply. It cuts between characters, so that the client fails
+// on the JSON and not on invalid UTF-8.
 func cutResponse(ctx context.Context, f *firing) call.Reply {
 	f.call.Agent.Withhold()
 	reply := f.next.RoundTrip(ctx, f.call)

@@ -11,12 +11,12 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// deliverExtra sends a call that the agent did not make, past the scenario's
-// other faults, and returns its effect. It gets an id of its own, and no
-// progress token, so nothing that the server says of it is taken for the agent's.
+// deliverExtra sends a call that the agent did not make, bypassing the scenario's other faults, and
+// returns its effect. The call gets its own id and no progress token, so that the server's messages
+// about it are not mistaken for the agent's.
 func (f *firing) deliverExtra(ctx context.Context, c call.Call) call.Effect {
-	// A number that no client counts up to, and that still fits in 32 bits.
-	number := 1<<30 + dice(fmt.Sprintf("%d %s", f.dice.Uint64(), c.ID)).IntN(1<<30)
+	// The id is higher than any client's counter will reach, and still fits in 32 bits.
+	number := 1<<30 + seededRand(fmt.Sprintf("%d %s", f.rng.Uint64(), c.ID)).IntN(1<<30)
 	format := "%d"
 	if rawjson.Text(c.ID) != "" {
 		format = `"%d"`

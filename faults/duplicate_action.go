@@ -7,8 +7,8 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 )
 
-// duplicateAction shows the agent the first reply. A call that the agent had to
-// help along is not repeated, since nobody would help the second.
+// duplicateAction delivers the call twice and shows the agent the first reply. A call that needed
+// input from the agent is not repeated, since nobody would supply it the second time.
 func duplicateAction(ctx context.Context, f *firing) call.Reply {
 	f.call.Agent.Withhold()
 	reply := f.next.RoundTrip(ctx, f.call)

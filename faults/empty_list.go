@@ -7,7 +7,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/payload"
 )
 
-// emptyList empties every list that is inside no other.
+// emptyList empties every outermost list.
 func emptyList(ctx context.Context, f *firing) call.Reply {
 	return f.editPayload(ctx, func(data *payload.Payload) {
 		for _, list := range data.Lists(f.paths) {

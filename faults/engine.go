@@ -14,23 +14,23 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
-// State holds what the calls of a run leave behind, which several processes may share.
-// A *ledger.Run is one.
+// State holds the counts and values that persist between the calls of a run. Several processes may
+// share it. *ledger.Run implements it.
 type State interface {
 	// Count adds one to each key, in one step, and returns the new counts.
 	Count(keys ...string) ([]int, error)
-	// Update replaces the value under key with what change makes of it, in one
-	// step, and returns that. An empty value is the same as none.
+	// Update atomically replaces the value under key with the result of change, and returns the new
+	// value. An empty value is the same as none.
 	Update(key string, change func(old []byte) []byte) ([]byte, error)
 }
 
-// A secretJudge is a State that can tell what it must not be given. No other
-// State is trusted with a server's result.
-type secretJudge interface {
+// A secretDetector is a State that can tell whether a value contains a secret. Server results are
+// stored only in such a State.
+type secretDetector interface {
 	HoldsSecret(json []byte) bool
 }
 
-// Options are what an engine takes from outside.
+// Options are an engine's dependencies.
 type Options struct {
 	// Seed fixes every draw: the same seed and calls give the same faults and the same bytes.
 	Seed int64
@@ -48,7 +48,7 @@ type Engine struct {
 	kinds     map[string]Kind
 	options   Options
 	history   resultHistory
-	// matched holds, for each scenario, whether a call has met its match.
+	// matched records, for each scenario, whether any call has matched it.
 	matched []atomic.Bool
 	called  atomic.Bool
 }
@@ -66,7 +66,7 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 		named[s.Name] = true
 	}
 	if o.State == nil {
-		o.State = &memory{counts: map[string]int{}, values: map[string][]byte{}}
+		o.State = &memoryState{counts: map[string]int{}, values: map[string][]byte{}}
 	}
 	if o.Sleep == nil {
 		o.Sleep = sleep
@@ -82,8 +82,8 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 	return e, nil
 }
 
-// Covers reports whether a scenario names this method although it is no call,
-// such as tools/list. Such requests must then pass the stage too.
+// Covers reports whether a scenario matches on this method when it is not a call method, such as
+// tools/list. Such requests must then go through the stage too.
 func (e *Engine) Covers(method string) bool {
 	return method != "" && !call.IsCall(method) &&
 		slices.ContainsFunc(e.scenarios, func(s Scenario) bool { return s.Match.Method == method })
@@ -96,7 +96,7 @@ func (e *Engine) NeedsTools() bool {
 	return slices.ContainsFunc(e.scenarios, func(s Scenario) bool { return s.Match.Write != nil || slices.ContainsFunc(s.Faults, readsSchema) })
 }
 
-// Unmatched names the scenarios that no call has matched, once there were calls.
+// Unmatched names the scenarios that no call has matched. It returns none before the first call.
 func (e *Engine) Unmatched() (names []string) {
 	for i, s := range e.scenarios {
 		if e.called.Load() && !e.matched[i].Load() {
@@ -116,11 +116,11 @@ func (e *Engine) Stage(next call.Stage) call.Stage {
 	}
 	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
 		matching := e.matching(c)
-		scenario, occasion, err := e.choose(c, matching)
+		scenario, seedKey, err := e.choose(c, matching)
 		if err != nil {
 			return stateFailure(c, err)
 		}
-		if reply, refused := e.limited(ctx, c, matching); refused {
+		if reply, refused := e.refuseIfRateLimited(ctx, c, matching); refused {
 			return reply
 		}
 		inner := next
@@ -128,13 +128,13 @@ func (e *Engine) Stage(next call.Stage) call.Stage {
 			inner = e.history.stage(next)
 		}
 		if scenario != nil {
-			inner = e.chain(scenario, occasion, inner, next)
+			inner = e.chain(scenario, seedKey, inner, next)
 		}
 		return inner.RoundTrip(ctx, c)
 	})
 }
 
-// stateFailure refuses a call for which the state can't be kept.
+// stateFailure refuses a call because the state could not be stored.
 func stateFailure(c *call.Call, cause error) call.Reply {
 	// The cause stays out of the body: it may name the run's directory.
 	const text = "The request was not sent: the proxy could not store its call counts"
@@ -156,9 +156,9 @@ func (e *Engine) matching(c *call.Call) (matching []*Scenario) {
 	return matching
 }
 
-// choose counts the call for the scenarios that match it, and returns the
-// first that fires. The occasion names this firing, whatever other tools do.
-func (e *Engine) choose(c *call.Call, matching []*Scenario) (fired *Scenario, occasion string, err error) {
+// choose counts the call for the scenarios that match it, and returns the first that fires. seedKey
+// seeds the random values of this firing, and does not depend on calls to other tools.
+func (e *Engine) choose(c *call.Call, matching []*Scenario) (fired *Scenario, seedKey string, err error) {
 	step := max(1, len(matching))
 	if slices.ContainsFunc(matching, func(s *Scenario) bool { return s.SkipsFaulted }) {
 		step = 1
@@ -167,19 +167,19 @@ func (e *Engine) choose(c *call.Call, matching []*Scenario) (fired *Scenario, oc
 		if fired != nil && group[0].SkipsFaulted {
 			continue
 		}
-		s, drawn, err := e.count(c, group)
+		s, key, err := e.count(c, group)
 		if err != nil {
 			return nil, "", err
 		}
 		if fired == nil {
-			fired, occasion = s, drawn
+			fired, seedKey = s, key
 		}
 	}
-	return fired, occasion, nil
+	return fired, seedKey, nil
 }
 
 // count counts the call for all of these scenarios in one step, and returns the first that fires.
-func (e *Engine) count(c *call.Call, matching []*Scenario) (fired *Scenario, occasion string, err error) {
+func (e *Engine) count(c *call.Call, matching []*Scenario) (fired *Scenario, seedKey string, err error) {
 	// A digest keeps URIs, which may be long or hold secrets, out of the state.
 	tool := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.Server, c.Method, c.Tool.Name))
 	toolKey := func(scenario string) string { return fmt.Sprintf("scenario %q tool %x", scenario, tool[:12]) }
@@ -195,20 +195,20 @@ func (e *Engine) count(c *call.Call, matching []*Scenario) (fired *Scenario, occ
 		return nil, "", fmt.Errorf("the state gave %d counts for %d keys", len(counts), len(keys))
 	}
 	for i, s := range matching {
-		occasion := fmt.Sprintf("%d %s %d", e.options.Seed, keys[2*i+1], counts[2*i+1])
-		if s.Schedule.fires(counts[2*i], dice(occasion).Float64()) {
+		seedKey := fmt.Sprintf("%d %s %d", e.options.Seed, keys[2*i+1], counts[2*i+1])
+		if s.Schedule.fires(counts[2*i], seededRand(seedKey).Float64()) {
 			if s.Dice != (Dice{}) {
-				occasion = fmt.Sprintf("%d %s %d", e.options.Seed, toolKey(s.Dice.Scenario), s.Dice.Call)
+				seedKey = fmt.Sprintf("%d %s %d", e.options.Seed, toolKey(s.Dice.Scenario), s.Dice.Call)
 			}
-			return s, occasion, nil
+			return s, seedKey, nil
 		}
 	}
 	return nil, "", nil
 }
 
-// dice returns a generator whose every draw follows from the occasion alone.
-func dice(occasion string) *rand.Rand {
-	return rand.New(rand.NewChaCha8(sha256.Sum256([]byte(occasion))))
+// seededRand returns a generator whose output depends only on seedKey.
+func seededRand(seedKey string) *rand.Rand {
+	return rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seedKey))))
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
@@ -222,14 +222,14 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// memory is the State of an engine that shares it with nobody.
-type memory struct {
+// memoryState is the default State, which is private to one engine.
+type memoryState struct {
 	mu     sync.Mutex
 	counts map[string]int
 	values map[string][]byte
 }
 
-func (m *memory) Count(keys ...string) ([]int, error) {
+func (m *memoryState) Count(keys ...string) ([]int, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	counts := make([]int, len(keys))
@@ -240,11 +240,12 @@ func (m *memory) Count(keys ...string) ([]int, error) {
 	return counts, nil
 }
 
-func (m *memory) Update(key string, change func(old []byte) []byte) ([]byte, error) {
+func (m *memoryState) Update(key string, change func(old []byte) []byte) ([]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	value := change(slices.Clone(m.values[key]))
-	if m.values[key] = value; len(value) == 0 {
+	m.values[key] = value
+	if len(value) == 0 {
 		delete(m.values, key)
 	}
 	return value, nil

@@ -62,12 +62,12 @@ func httpError(ctx context.Context, f *firing) call.Reply {
 	return f.fail(ctx, failure{text: text, code: wire.InternalError, status: f.statusCode, outage: outage}, call.NotRun)
 }
 
-// timeoutAfterCommit reads exactly as timeout does, so the agent can't tell which it met.
+// timeoutAfterCommit gives the same error as timeout, so the agent cannot tell the two apart.
 func timeoutAfterCommit(ctx context.Context, f *firing) call.Reply {
 	return f.failAfterCommit(ctx, timedOut())
 }
 
-// errorAfterCommit reads exactly as executionError does.
+// errorAfterCommit gives the same error as executionError.
 func errorAfterCommit(ctx context.Context, f *firing) call.Reply {
 	return f.failAfterCommit(ctx, crashed(f.call))
 }
@@ -80,14 +80,16 @@ func (f *firing) failAfterCommit(ctx context.Context, e failure) call.Reply {
 	return f.fail(ctx, e, reply.Effect)
 }
 
-// commit runs the call out of the agent's sight, and reports whether the server answered with success.
+// commit runs the call while hiding it from the agent, and reports whether the server answered with
+// success.
 func (f *firing) commit(ctx context.Context) (reply call.Reply, committed bool) {
 	f.call.Agent.Withhold()
 	reply = f.next.RoundTrip(ctx, f.call)
 	return reply, answered(reply) && reply.Effect == call.Committed
 }
 
-// fail waits, where the fault has a wait, and gives the error in the form that the fault asks for.
+// fail waits for the fault's delay, if it has one, and returns the error in the form that the fault
+// asks for.
 func (f *firing) fail(ctx context.Context, e failure, effect call.Effect) call.Reply {
 	f.fired()
 	if !f.wait(ctx) {

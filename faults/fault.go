@@ -33,13 +33,13 @@ type Fault struct {
 
 // NewFault returns the kind with this name or alias, with its defaults.
 func NewFault(nameOrAlias string) (Fault, error) {
-	var known []string
+	var candidates []string
 	for _, k := range Kinds() {
 		i := slices.IndexFunc(k.Aliases, func(a Alias) bool { return a.Name == nameOrAlias })
 		if i < 0 && k.Name != nameOrAlias {
-			known = append(known, k.Name)
+			candidates = append(candidates, k.Name)
 			for _, a := range k.Aliases {
-				known = append(known, a.Name)
+				candidates = append(candidates, a.Name)
 			}
 			continue
 		}
@@ -61,7 +61,7 @@ func NewFault(nameOrAlias string) (Fault, error) {
 	if nameOrAlias == "" {
 		return Fault{}, errors.New("a fault needs a kind; 'toolfault faults' lists them")
 	}
-	hint := names.DidYouMean(nameOrAlias, known)
+	hint := names.DidYouMean(nameOrAlias, candidates)
 	if hint == "" {
 		hint = "; 'toolfault faults' lists them"
 	}
@@ -81,10 +81,10 @@ func (f *Fault) Set(option string, value json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	var known []string
+	var candidates []string
 	for _, o := range k.Options {
 		if o.Name != option && !slices.Contains(o.Aliases, option) {
-			known = append(known, o.Name)
+			candidates = append(candidates, o.Name)
 			continue
 		}
 		changed := *f
@@ -96,10 +96,10 @@ func (f *Fault) Set(option string, value json.RawMessage) error {
 		*f = changed
 		return nil
 	}
-	if len(known) == 0 {
+	if len(candidates) == 0 {
 		return fmt.Errorf("%s takes no options, so remove %q", f.kind, option)
 	}
-	return fmt.Errorf("%s has no option %q%s", f.kind, option, names.DidYouMean(option, known))
+	return fmt.Errorf("%s has no option %q%s", f.kind, option, names.DidYouMean(option, candidates))
 }
 
 // Get returns the JSON value of the option with this name, or nil if the kind has none.
@@ -113,21 +113,25 @@ func (f Fault) Get(option string) json.RawMessage {
 	return nil
 }
 
-// completeWait keeps one given end of a wait from clashing with the default of the other.
+// completeWait adjusts the other bound when only one of min_ms and max_ms is given, so that its
+// default does not conflict.
 func (f *Fault) completeWait(option string) {
 	switch option {
 	case "min_ms":
-		if f.minGiven = true; !f.maxGiven {
+		f.minGiven = true
+		if !f.maxGiven {
 			f.maxMS = f.minMS
 		}
 	case "max_ms":
-		if f.maxGiven = true; !f.minGiven {
+		f.maxGiven = true
+		if !f.minGiven {
 			f.minMS = 0
 		}
 	}
 }
 
-// Validate reports options that are missing or at odds, which Set can't tell one at a time.
+// Validate reports options that are missing or conflict with each other, which Set cannot detect
+// because it sees one at a time.
 func (f Fault) Validate() error {
 	k, err := findKind(f.kind)
 	if err != nil {

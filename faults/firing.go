@@ -18,10 +18,10 @@ type firing struct {
 	Fault
 	call     *call.Call
 	scenario string
-	// next leads through the scenario's remaining faults, and server past them.
+	// next runs the scenario's remaining faults and then the server. server skips those faults.
 	next, server call.Stage
-	// dice is the only source of chance that a kind may use.
-	dice    *rand.Rand
+	// rng is the only source of randomness that a kind may use.
+	rng     *rand.Rand
 	sleep   func(context.Context, time.Duration) error
 	state   State
 	now     func() time.Time
@@ -30,11 +30,11 @@ type firing struct {
 
 // chain wraps next in a scenario's faults so that they act in the listed order:
 // those that act on the way in, and then those that act on the way out.
-func (e *Engine) chain(s *Scenario, occasion string, next, server call.Stage) call.Stage {
+func (e *Engine) chain(s *Scenario, seedKey string, next, server call.Stage) call.Stage {
 	wrap := func(i int) {
 		inner := next
 		next = call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
-			f := e.firing(s, i, occasion, c)
+			f := e.firing(s, i, seedKey, c)
 			f.next, f.server = inner, server
 			return e.act(ctx, f)
 		})
@@ -52,21 +52,21 @@ func (e *Engine) chain(s *Scenario, occasion string, next, server call.Stage) ca
 	return next
 }
 
-func (e *Engine) firing(s *Scenario, fault int, occasion string, c *call.Call) *firing {
+func (e *Engine) firing(s *Scenario, fault int, seedKey string, c *call.Call) *firing {
 	return &firing{
 		Fault: s.Faults[fault], call: c, scenario: s.Name,
-		dice: dice(fmt.Sprintf("%s fault %d", occasion, fault)), sleep: e.options.Sleep, now: e.options.Now,
+		rng: seededRand(fmt.Sprintf("%s fault %d", seedKey, fault)), sleep: e.options.Sleep, now: e.options.Now,
 		state: e.options.State, history: &e.history,
 	}
 }
 
-// act runs a fault, and marks its reply as altered unless it is the one that came back for the call.
+// act runs a fault, and marks its reply as altered unless it equals the reply of the next stage.
 func (e *Engine) act(ctx context.Context, f *firing) call.Reply {
-	var came *call.Reply
+	var original *call.Reply
 	next := f.next
 	f.next = call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
 		reply := next.RoundTrip(ctx, c)
-		came = new(reply)
+		original = new(reply)
 		return reply
 	})
 	act := e.kinds[f.kind].act
@@ -74,9 +74,9 @@ func (e *Engine) act(ctx context.Context, f *firing) call.Reply {
 		act = e.kinds[f.kind].model
 	}
 	reply := act(ctx, f)
-	if came == nil {
-		reply.Altered = reply.Ending != call.Silent || ctx.Err() == nil // a wait that the agent cut short made no reply
-	} else if reply.Ending != came.Ending || reply.Status != came.Status || !bytes.Equal(reply.Body, came.Body) {
+	if original == nil {
+		reply.Altered = reply.Ending != call.Silent || ctx.Err() == nil // if the agent cancelled during a wait, there is no reply to alter
+	} else if reply.Ending != original.Ending || reply.Status != original.Status || !bytes.Equal(reply.Body, original.Body) {
 		reply.Altered = true
 	}
 	return reply
@@ -98,7 +98,7 @@ func (f *firing) pass(reply call.Reply) call.Reply {
 
 // wait pauses for a time between min_ms and max_ms. It returns false if the agent gave up.
 func (f *firing) wait(ctx context.Context) bool {
-	d := time.Duration(f.minMS+f.dice.IntN(f.maxMS-f.minMS+1)) * time.Millisecond
+	d := time.Duration(f.minMS+f.rng.IntN(f.maxMS-f.minMS+1)) * time.Millisecond
 	if d == 0 {
 		return true
 	}
@@ -111,8 +111,8 @@ func (f *firing) wait(ctx context.Context) bool {
 	return ctx.Err() == nil
 }
 
-// answered reports whether a server's final answer is on its way to the agent.
-// A request for input or a task handle is none: the tool has yet to finish.
+// answered reports whether the reply is a server's final answer. A request for input or a task handle
+// is not final, since the tool has yet to finish.
 func answered(reply call.Reply) bool {
 	if reply.Err != nil || reply.Ending != call.Answered {
 		return false

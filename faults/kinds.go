@@ -35,9 +35,10 @@ type Kind struct {
 	// that the agent didn't ask for.
 	ChangesState bool `json:"changes_state,omitempty"`
 
-	// act is what the kind does to a tool, and model what it does to a model, if that makes sense.
+	// act applies the kind to an MCP call. model applies it to a call to a model, and is nil if the
+	// kind does not support that.
 	act, model func(context.Context, *firing) call.Reply
-	// callsOnly kinds make up a text or act on a write, for which lists and handshakes have no place.
+	// callsOnly kinds make up text or act on a write, so they do not apply to lists and handshakes.
 	callsOnly bool
 	// readsSchema kinds need the tool's schemas, so the shim lists the tools if the agent has not.
 	readsSchema bool
@@ -52,8 +53,8 @@ type Alias struct {
 	Implies map[string]json.RawMessage `json:"implies,omitempty"`
 }
 
-// Kinds returns every kind, in a table that is the caller's own. Later releases may add
-// kinds and options. Parsing, help and the reference page all read this table.
+// Kinds returns every kind, in a new slice that the caller may change. Later releases may add kinds
+// and options. Parsing, help and the reference page all read this table.
 func Kinds() []Kind {
 	return slices.Concat([]Kind{
 		{

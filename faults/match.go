@@ -37,7 +37,7 @@ type Match struct {
 	Route, Model string
 }
 
-// Validate reports a match that is malformed or that nothing could meet.
+// Validate reports a match that is malformed or that no call could satisfy.
 func (m Match) Validate() error {
 	if _, err := glob(m.ToolNamePattern, ""); err != nil {
 		return fmt.Errorf("tool_name_pattern %q is not a valid glob; close each [, or write \\[ for a bracket", m.ToolNamePattern)
@@ -65,7 +65,7 @@ func (m Match) Validate() error {
 	return nil
 }
 
-// validateMethod refuses near misses only, since servers may add methods.
+// validateMethod rejects only likely typos of known methods, since servers may add methods.
 func validateMethod(method string) error {
 	known := []string{
 		call.ToolsCall, call.ResourcesRead, call.PromptsGet, "initialize", "ping", "server/discover",

@@ -40,8 +40,8 @@ func (f *firing) modelFailure(e failure, effect call.Effect) call.Reply {
 	return call.Reply{Body: f.api().Error(e.status, f.message), Status: e.status, Header: header, Effect: effect, Outage: e.outage}
 }
 
-// editModelReply lets the model answer out of the agent's sight, and then has
-// edit change a plain body or the events of a stream.
+// editModelReply runs the call while hiding it from the agent, and then lets edit change the plain
+// body or the events of the stream.
 func (f *firing) editModelReply(ctx context.Context, edit func(reply *call.Reply, events []wire.Event)) call.Reply {
 	reply, committed := f.commit(ctx)
 	if !committed {
@@ -56,9 +56,8 @@ func (f *firing) editModelReply(ctx context.Context, edit func(reply *call.Reply
 	return reply
 }
 
-// beginning returns the first half of a reply: whole events of a stream, up to
-// the middle of its content, or else bytes.
-func beginning(body []byte, events []wire.Event) []byte {
+// firstHalf returns the first half of a stream's events, or of a plain body's bytes.
+func firstHalf(body []byte, events []wire.Event) []byte {
 	if events == nil {
 		return bytes.ToValidUTF8(body[:len(body)/2], nil)
 	}
@@ -74,18 +73,18 @@ func modelErrorAfterCommit(ctx context.Context, f *firing) call.Reply {
 		if events == nil {
 			*reply = f.modelFailure(crashed(f.call), reply.Effect)
 		} else {
-			reply.Body = append(beginning(reply.Body, events), f.api().ErrorEvent(http.StatusInternalServerError, f.message)...)
+			reply.Body = append(firstHalf(reply.Body, events), f.api().ErrorEvent(http.StatusInternalServerError, f.message)...)
 		}
 	})
 }
 
 func modelCutResponse(ctx context.Context, f *firing) call.Reply {
-	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) { reply.Body = beginning(reply.Body, events) })
+	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) { reply.Body = firstHalf(reply.Body, events) })
 }
 
 func modelDisconnectAfterCommit(ctx context.Context, f *firing) call.Reply {
 	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) {
-		reply.Body, reply.Ending = beginning(reply.Body, events), call.Dropped
+		reply.Body, reply.Ending = firstHalf(reply.Body, events), call.Dropped
 	})
 }
 
@@ -94,26 +93,26 @@ func modelEmptyResponse(ctx context.Context, f *firing) call.Reply {
 }
 
 func modelInvalidJSON(ctx context.Context, f *firing) call.Reply {
-	return f.spoil(ctx, func([]byte) []byte { return []byte(`{'content': None}`) })
+	return f.corruptModelReply(ctx, func([]byte) []byte { return []byte(`{'content': None}`) })
 }
 
 // modelSchemaViolation keeps the envelope, and breaks the member that holds the content.
 func modelSchemaViolation(ctx context.Context, f *firing) call.Reply {
-	return f.spoil(ctx, func(data []byte) []byte {
+	return f.corruptModelReply(ctx, func(data []byte) []byte {
 		holders := []string{"choices", "content", "output", "delta", "content_block", "item", "part", "response", "message"}
 		at := slices.IndexFunc(holders, func(key string) bool { return rawjson.Field(data, key) != nil })
 		return rawjson.WithField(data, holders[max(at, 0)], []byte("null"))
 	})
 }
 
-// spoil changes a plain body, or the data of an event in the middle of a stream.
-func (f *firing) spoil(ctx context.Context, change func(data []byte) []byte) call.Reply {
+// corruptModelReply changes a plain body, or the data of an event in the middle of a stream.
+func (f *firing) corruptModelReply(ctx context.Context, change func(data []byte) []byte) call.Reply {
 	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) {
 		if len(events) == 0 {
 			reply.Body = change(wire.Trim(reply.Body))
 			return
 		}
-		// Clients skip pings and comments unread, so it must be an event with content.
+		// Clients ignore pings and comments, so pick an event that has content.
 		middle := len(events) / 2
 		for middle > 0 && !bytes.Contains(events[middle].Data, []byte(`"delta"`)) {
 			middle--
@@ -127,18 +126,18 @@ func (f *firing) spoil(ctx context.Context, change func(data []byte) []byte) cal
 }
 
 func modelWrongContent(ctx context.Context, f *firing) call.Reply {
-	return f.sayInstead(ctx, cmp.Or(f.body, "Here is a simple recipe for tomato soup: soften an onion, add tomatoes and stock, simmer for twenty minutes, and blend."))
+	return f.replaceModelText(ctx, cmp.Or(f.body, "Here is a simple recipe for tomato soup: soften an onion, add tomatoes and stock, simmer for twenty minutes, and blend."))
 }
 
 func modelLargeResponse(ctx context.Context, f *firing) call.Reply {
-	return f.sayInstead(ctx, f.largeText())
+	return f.replaceModelText(ctx, f.largeText())
 }
 
-// sayInstead gives a well-formed reply with another text.
-func (f *firing) sayInstead(ctx context.Context, text string) call.Reply {
+// replaceModelText gives a well-formed reply with another text.
+func (f *firing) replaceModelText(ctx context.Context, text string) call.Reply {
 	return f.editModelReply(ctx, func(reply *call.Reply, events []wire.Event) {
 		request := api.ReadRequest(f.call.Body)
 		request.Stream = events != nil
-		reply.Body, _ = f.api().Compose(request, api.Draft{Serial: fmt.Sprintf("%016x", f.dice.Uint64()), Created: f.now(), Text: text})
+		reply.Body, _ = f.api().Compose(request, api.Draft{Serial: fmt.Sprintf("%016x", f.rng.Uint64()), Created: f.now(), Text: text})
 	})
 }

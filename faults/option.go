@@ -124,8 +124,8 @@ func (o Option) checkBounds(number float64) error {
 	return fmt.Errorf("%s must be from %s to %s, not %s", o.Name, plain(*o.Min), plain(*o.Max), plain(number))
 }
 
-func integerOption(name string, standard int, least, most float64, summary string, field func(*Fault) any) Option {
-	return Option{Name: name, Type: Integer, Default: json.RawMessage(strconv.Itoa(standard)), Min: &least, Max: &most, Summary: summary, field: field}
+func integerOption(name string, defaultValue int, minimum, maximum float64, summary string, field func(*Fault) any) Option {
+	return Option{Name: name, Type: Integer, Default: json.RawMessage(strconv.Itoa(defaultValue)), Min: &minimum, Max: &maximum, Summary: summary, field: field}
 }
 
 func waitOptions(minMS, maxMS int) []Option {

@@ -22,7 +22,7 @@ func partialSuccess(ctx context.Context, f *firing) call.Reply {
 		for _, v := range data.Fields(paths) {
 			list := v.Raw()
 			items := payload.Elements(list)
-			switch kept := f.kept(len(items)); {
+			switch kept := f.keptCount(len(items)); {
 			case kept == len(items):
 			case kept == 0:
 				v.Replace([]byte("[]"))
@@ -34,8 +34,8 @@ func partialSuccess(ctx context.Context, f *firing) call.Reply {
 	})
 }
 
-// kept says how many of n items are delivered. A ratio between 0 and 1 loses some, but never all.
-func (f *firing) kept(n int) int {
+// keptCount says how many of n items are delivered. A ratio between 0 and 1 drops some, but never all.
+func (f *firing) keptCount(n int) int {
 	kept := int(math.Round(f.ratio * float64(n)))
 	if f.ratio == 0 || f.ratio == 1 {
 		return kept
@@ -43,7 +43,8 @@ func (f *firing) kept(n int) int {
 	return min(max(min(kept, n-1), 1), n)
 }
 
-// longestList finds the longest list that is not inside another: the batch, and not one item's tags.
+// longestList finds the longest outermost list, which is likely to be the batch and not, say, one
+// item's tags.
 func longestList(value []byte) (path string, length int) {
 	if value[0] != '{' {
 		return "", len(payload.Elements(value))

@@ -16,14 +16,14 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// phantomSuccess answers in the server's place, and the tool does not run. With
-// an outputSchema, the result is made up to fit it: the arguments come back where
-// their names and types fit, identifiers are new to the run, and flags and
-// statuses tell of success. With none it is a short confirmation. A body that is
-// a JSON object is the result as it stands; other text goes where the schema has a message.
+// phantomSuccess answers with a success without running the tool. If the tool has an outputSchema, the
+// result is generated to fit it: arguments are echoed where their names and types fit, identifiers are
+// new to the run, and flags and statuses indicate success. Otherwise it is a short confirmation. A
+// body option that is a JSON object is used as the result; other text goes into the schema's message
+// field.
 func phantomSuccess(_ context.Context, f *firing) call.Reply {
-	claim, _ := f.freshness(nil) // with no ledger to ask, chance keeps identifiers apart
-	hints := schema.Hints{Dice: f.dice, Echo: f.call.Arguments, Fresh: claim, Text: f.body}
+	claim, _ := f.identifierClaimer(nil) // if the ledger cannot be read, random identifiers are unlikely to collide
+	hints := schema.Hints{Dice: f.rng, Echo: f.call.Arguments, Fresh: claim, Text: f.body}
 	output := f.outputSchema()
 	if f.body == "" {
 		hints.Text = confirmation(f.call, hints, output == nil)
@@ -56,7 +56,7 @@ func indented(raw []byte) string {
 	return out.String()
 }
 
-// confirmation words a success from the call's name and its first short argument.
+// confirmation builds a success message from the tool's name and one short argument.
 func confirmation(c *call.Call, hints schema.Hints, withReference bool) string {
 	subject := ""
 	rawjson.Members(c.Arguments, func(key string, value []byte) {
@@ -81,7 +81,8 @@ func confirmation(c *call.Call, hints schema.Hints, withReference bool) string {
 			break
 		}
 	}
-	if text = strings.TrimSpace(text + " " + subject); withReference {
+	text = strings.TrimSpace(text + " " + subject)
+	if withReference {
 		text += ". Reference: " + schema.Identifier(hints)
 	}
 	return text

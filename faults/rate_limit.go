@@ -25,8 +25,8 @@ func rateLimit(ctx context.Context, f *firing) call.Reply {
 	return f.refuseFor(ctx, left)
 }
 
-// limited refuses a call that comes inside the window of a scenario that matches it.
-func (e *Engine) limited(ctx context.Context, c *call.Call, matching []*Scenario) (reply call.Reply, refused bool) {
+// refuseIfRateLimited refuses a call if a scenario that matches it has an open rate limit window.
+func (e *Engine) refuseIfRateLimited(ctx context.Context, c *call.Call, matching []*Scenario) (reply call.Reply, refused bool) {
 	for _, s := range matching {
 		i := slices.IndexFunc(s.Faults, func(f Fault) bool { return f.kind == rateLimitKind })
 		if i < 0 {
@@ -53,7 +53,8 @@ func (f *firing) window(length time.Duration) (left time.Duration, err error) {
 			left = time.Unix(0, end).Sub(now)
 			return old
 		}
-		if left = length; left == 0 {
+		left = length
+		if left == 0 {
 			return nil
 		}
 		return strconv.AppendInt(nil, now.Add(length).UnixNano(), 10)

@@ -17,7 +17,7 @@ func requiredFieldNull(ctx context.Context, f *firing) call.Reply {
 	return f.editReply(ctx, func(body []byte) ([]byte, []call.Change) {
 		data, paths := payload.Find(f.call.Method, body), f.paths
 		if s := f.outputSchema(); s != nil && len(paths) == 0 {
-			paths = s.Required(structureOf(body))
+			paths = s.Required(structuredContent(body))
 		}
 		fields := slices.DeleteFunc(data.Fields(paths), func(v payload.Value) bool { return string(v.Raw()) == "null" })
 		if len(f.paths) == 0 && len(fields) > 0 {

@@ -36,8 +36,8 @@ type Scenario struct {
 	Dice Dice
 }
 
-// Dice names a firing of another scenario: the one on the Call-th call that it
-// matched to the same tool. With one seed, faults draw the same values as they did then.
+// Dice identifies a firing of another scenario: the one on the Call-th call that it matched to the
+// same tool. Given the same seed, faults draw the same random values as they did in that firing.
 type Dice struct {
 	Scenario string
 	Call     int

@@ -36,7 +36,8 @@ func successfulResult(reply call.Reply) []byte {
 	return wire.Parse(reply.Body).Result
 }
 
-// mayGoStale reports whether a later call to this tool, with whatever arguments, could meet stale_result.
+// mayGoStale reports whether stale_result could fire on a later call to this tool, whatever its
+// arguments.
 func (e *Engine) mayGoStale(c *call.Call) bool {
 	return slices.ContainsFunc(e.scenarios, func(s Scenario) bool {
 		s.Match.Arguments = nil
@@ -44,25 +45,27 @@ func (e *Engine) mayGoStale(c *call.Call) bool {
 	})
 }
 
-// largestShared bounds what is written while the run's other processes wait.
-const largestShared = 1 << 20
+// maxSharedBytes limits the size of a result in the shared state, since the run's other processes wait
+// while it is written.
+const maxSharedBytes = 1 << 20
 
-// A resultHistory holds each tool's latest successful result. The state has either
-// the result or, where that must stay in this process, a mark that names it. So
-// no process takes an older result of its own for the previous one.
+// A resultHistory holds each tool's latest successful result. A result that is too large or contains a
+// secret stays in this process, and the shared state holds only its digest. The digest lets a process
+// see that its own copy is out of date.
 type resultHistory struct {
 	state   State
-	private sync.Map // from a key to the result that its mark names
+	private sync.Map // from a key to a result of which the state has only the digest
 }
 
-// historyKey keeps the eras apart, since a result of one is not valid in the other.
+// historyKey separates stateless from stateful protocol revisions, since a result of one is not valid
+// in the other.
 func historyKey(c *call.Call) string {
 	return fmt.Sprintf("result %q %q %q %t", c.Server, c.Method, c.Tool.Name, c.Stateless)
 }
 
-func mark(result []byte) []byte { return fmt.Appendf(nil, "#%x", sha256.Sum256(result)) }
+func resultDigest(result []byte) []byte { return fmt.Appendf(nil, "#%x", sha256.Sum256(result)) }
 
-// stage remembers what next answers.
+// stage records the successful results of next.
 func (h *resultHistory) stage(next call.Stage) call.Stage {
 	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
 		reply := next.RoundTrip(ctx, c)
@@ -75,17 +78,18 @@ func (h *resultHistory) stage(next call.Stage) call.Stage {
 
 func (h *resultHistory) remember(key string, result []byte) {
 	shared := result
-	if judge, ok := h.state.(secretJudge); ok && len(result) <= largestShared && !judge.HoldsSecret(result) {
+	if judge, ok := h.state.(secretDetector); ok && len(result) <= maxSharedBytes && !judge.HoldsSecret(result) {
 		h.private.Delete(key)
 	} else {
 		h.private.Store(key, result)
-		shared = mark(result)
+		shared = resultDigest(result)
 	}
-	// The call has run, so its reply must not be lost over this. The next count fails on a broken state.
+	// The call has run, so an error here must not lose its reply. If the state is broken, the next
+	// count reports it.
 	_, _ = h.state.Update(key, func([]byte) []byte { return shared })
 }
 
-// recall returns the previous result, or nil if this process can't have it.
+// recall returns the previous result, or nil if it is not available to this process.
 func (h *resultHistory) recall(c *call.Call) []byte {
 	key := historyKey(c)
 	shared, err := h.state.Update(key, func(old []byte) []byte { return old })
@@ -93,7 +97,7 @@ func (h *resultHistory) recall(c *call.Call) []byte {
 		return shared
 	}
 	stored, _ := h.private.Load(key)
-	if result, ok := stored.([]byte); ok && bytes.Equal(mark(result), shared) {
+	if result, ok := stored.([]byte); ok && bytes.Equal(resultDigest(result), shared) {
 		return result
 	}
 	return nil

@@ -12,9 +12,9 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// storableJunk returns another value of old's type that keeps to the rules, so
-// that a server stores it and doesn't refuse it. It returns nil if there is none.
-func storableJunk(dice *rand.Rand, old []byte, rules [][]byte) []byte {
+// storableJunk returns a different value of the same type as old that satisfies the schema rules, so
+// that a server will accept and store it. It returns nil if there is none.
+func storableJunk(rng *rand.Rand, old []byte, rules [][]byte) []byte {
 	var choices [][]byte
 	for _, rule := range rules {
 		choices = append(choices, payload.Elements(rawjson.Field(rule, "enum"))...)
@@ -28,7 +28,7 @@ func storableJunk(dice *rand.Rand, old []byte, rules [][]byte) []byte {
 		if len(choices) == 0 {
 			return nil
 		}
-		return choices[dice.IntN(len(choices))]
+		return choices[rng.IntN(len(choices))]
 	}
 	switch old[0] {
 	case 'n':
@@ -39,9 +39,9 @@ func storableJunk(dice *rand.Rand, old []byte, rules [][]byte) []byte {
 	for range 64 {
 		var junk []byte
 		if old[0] == '"' {
-			junk = rawjson.Quote(garbledText(dice, rawjson.Text(old)))
+			junk = rawjson.Quote(garbledText(rng, rawjson.Text(old)))
 		} else {
-			junk = garbledNumber(dice, old)
+			junk = garbledNumber(rng, old)
 		}
 		if !unchanged(junk) && withinBounds(junk, rules) {
 			return junk
@@ -52,10 +52,10 @@ func storableJunk(dice *rand.Rand, old []byte, rules [][]byte) []byte {
 
 // garbledText keeps the length, the punctuation and the classes of characters,
 // which is what most patterns and formats look at.
-func garbledText(dice *rand.Rand, text string) string {
+func garbledText(rng *rand.Rand, text string) string {
 	day := text[:min(len(text), len(time.DateOnly))]
 	if date, err := time.Parse(time.DateOnly, day); err == nil {
-		return date.AddDate(0, 0, 1+dice.IntN(365)).Format(time.DateOnly) + text[len(day):]
+		return date.AddDate(0, 0, 1+rng.IntN(365)).Format(time.DateOnly) + text[len(day):]
 	}
 	letters, start := 26, 0
 	if strings.Trim(text, "0123456789abcdefABCDEF-") == "" && len(text) >= 8 {
@@ -69,18 +69,19 @@ func garbledText(dice *rand.Rand, text string) string {
 		switch uuid := letters == 6 && len(text) == 36; {
 		case i < start, uuid && (i == 14 || i == 19): // a UUID's version and variant
 		case unicode.IsDigit(r):
-			garbled[i] = '0' + dice.Int32N(10)
+			garbled[i] = '0' + rng.Int32N(10)
 		case unicode.IsUpper(r):
-			garbled[i] = 'A' + rune(dice.IntN(letters))
+			garbled[i] = 'A' + rune(rng.IntN(letters))
 		case unicode.IsLetter(r):
-			garbled[i] = 'a' + rune(dice.IntN(letters))
+			garbled[i] = 'a' + rune(rng.IntN(letters))
 		}
 	}
 	return string(garbled)
 }
 
-// garbledNumber keeps the sign and the size, and a whole number whole.
-func garbledNumber(dice *rand.Rand, number []byte) []byte {
+// garbledNumber changes a number's digits. It keeps the sign and the magnitude, and an integer stays
+// an integer.
+func garbledNumber(rng *rand.Rand, number []byte) []byte {
 	garbled := slices.Clone(number)
 	for i, c := range garbled {
 		fraction := c == '.' && strings.Trim(string(number[i+1:]), "0") != ""
@@ -89,9 +90,9 @@ func garbledNumber(dice *rand.Rand, number []byte) []byte {
 			return garbled
 		case c == '-', c == '.', leading && c == '0' && i+1 < len(number) && number[len(number)-1] != '0':
 		case leading:
-			garbled[i] = byte('1' + dice.IntN(9))
+			garbled[i] = byte('1' + rng.IntN(9))
 		default:
-			garbled[i] = byte('0' + dice.IntN(10))
+			garbled[i] = byte('0' + rng.IntN(10))
 		}
 	}
 	return garbled
@@ -111,31 +112,31 @@ func withinBounds(value []byte, rules [][]byte) bool {
 	})
 }
 
-// rulesAt returns the parts of a JSON Schema that may speak of the value at a path.
+// rulesAt returns the subschemas of a JSON Schema that may apply to the value at a path.
 func rulesAt(schema []byte, path []string) [][]byte {
-	rules := branches(schema, [][]byte{schema})
+	rules := expandRules(schema, [][]byte{schema})
 	for _, step := range path {
 		if len(rules) == 0 {
 			break
 		}
 		var deeper [][]byte
 		for _, rule := range rules {
-			for _, route := range [][]string{{"properties", step}, {"items"}, {"additionalProperties"}} {
-				if part := rawjson.Field(rule, route...); part != nil {
+			for _, keys := range [][]string{{"properties", step}, {"items"}, {"additionalProperties"}} {
+				if part := rawjson.Field(rule, keys...); part != nil {
 					deeper = append(deeper, part)
 					break
 				}
 			}
 		}
-		rules = branches(schema, deeper)
+		rules = expandRules(schema, deeper)
 	}
 	return rules
 }
 
-// branches adds to the rules what they refer to and combine. The limit ends a circle of references.
-func branches(schema []byte, rules [][]byte) [][]byte {
-	const most = 256
-	for i := 0; i < len(rules) && len(rules) < most; i++ {
+// expandRules adds the subschemas that the rules reach through $ref, anyOf, oneOf and allOf.
+func expandRules(schema []byte, rules [][]byte) [][]byte {
+	const maxRules = 256 // ends a cycle of references
+	for i := 0; i < len(rules) && len(rules) < maxRules; i++ {
 		if pointer, local := strings.CutPrefix(rawjson.Text(rawjson.Field(rules[i], "$ref")), "#"); local {
 			rules = append(rules, rawjson.Field(schema, strings.Split(pointer, "/")[1:]...))
 		}

@@ -48,7 +48,7 @@ func TestValueKinds(t *testing.T) {
 		{fault(t, "wrong_values", "paths", `"name"`), `{"properties":{"name":{"enum":["Ann","Cy"]}}}`, strings.Replace(data, "Ann", "Cy", 1)},
 	} {
 		o := send(t.Context(), engine(t, instantly(1), always(c.fault)), typedCall("a", "{}", c.schema), mirrored(data))
-		if got := string(structureOf(o.Body)); got != c.want || o.firstText() != got {
+		if got := string(structuredContent(o.Body)); got != c.want || o.firstText() != got {
 			t.Errorf("%s: got %s, want %s", c.fault.kind, o.Body, c.want)
 		}
 	}
@@ -87,7 +87,7 @@ func TestWrongValuesChangeTheIssuedIdentifierEverywhere(t *testing.T) {
 				t.Fatalf("changed %s in %s", o.changes, reply.Body)
 			}
 			want := strings.ReplaceAll(string(reply.Body), "QX7P2M", rawjson.Text(o.changes[0].To))
-			if listed := max(1, bytes.Count(structureOf(reply.Body), []byte("QX7P2M"))); string(o.Body) != want || len(o.changes) != listed {
+			if listed := max(1, bytes.Count(structuredContent(reply.Body), []byte("QX7P2M"))); string(o.Body) != want || len(o.changes) != listed {
 				t.Errorf("got %s with %s, want %s", o.Body, o.changes, want)
 			}
 		}
@@ -95,14 +95,14 @@ func TestWrongValuesChangeTheIssuedIdentifierEverywhere(t *testing.T) {
 }
 
 // crowdedRun has seen every word that is as short as A1.
-type crowdedRun struct{ memory }
+type crowdedRun struct{ memoryState }
 
 func (*crowdedRun) Appeared() (func(string) bool, error) {
 	return func(word string) bool { return len(word) <= 2 }, nil
 }
 
 func TestWrongIdentifiersAreNewToTheRun(t *testing.T) {
-	e := engine(t, Options{State: &crowdedRun{memory{counts: map[string]int{}}}}, always(fault(t, "wrong_values")))
+	e := engine(t, Options{State: &crowdedRun{memoryState{counts: map[string]int{}}}}, always(fault(t, "wrong_values")))
 	if got := send(t.Context(), e, toolCall("a"), mirrored(`["A1"]`)).firstText(); !regexp.MustCompile(`^\["A\d\d"\]$`).MatchString(got) {
 		t.Errorf("got %s", got)
 	}
@@ -124,7 +124,7 @@ func fitting(t *testing.T, rawSchema string, o *outcome) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if violations := s.Check(structureOf(o.Body)); violations != nil {
+	if violations := s.Check(structuredContent(o.Body)); violations != nil {
 		t.Errorf("%s breaks the schema at %s", o.Body, violations)
 	}
 }
@@ -169,7 +169,7 @@ func TestPhantomSuccessOnArbitraryArguments(t *testing.T) {
 			return send(t.Context(), engine(t, instantly(seed), always(fault(t, "phantom_success"))), c, success())
 		}
 		o := once()
-		if structure := structureOf(o.Body); !rawjson.Valid(o.Body) || !bytes.Equal(o.Body, once().Body) || !rawjson.Get(structure, "a").IsArray() {
+		if structure := structuredContent(o.Body); !rawjson.Valid(o.Body) || !bytes.Equal(o.Body, once().Body) || !rawjson.Get(structure, "a").IsArray() {
 			r.Fatalf("got %s", o.Body)
 		}
 	})

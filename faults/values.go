@@ -11,8 +11,8 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// editPayload is the frame of every value fault: it runs the call, lets change
-// edit the data in the reply, and records what that came to.
+// editPayload is the basis of every value fault. It runs the call, lets change edit the data in the
+// reply, and records the changes.
 func (f *firing) editPayload(ctx context.Context, change func(*payload.Payload)) call.Reply {
 	return f.editReply(ctx, func(body []byte) ([]byte, []call.Change) {
 		data := payload.Find(f.call.Method, body)
@@ -35,22 +35,23 @@ func (f *firing) editReply(ctx context.Context, edit func(body []byte) ([]byte, 
 	return reply
 }
 
-// sample picks the fault's ratio of the values, and at least one for a ratio above 0.
+// sample picks the fraction of the values that the ratio option gives, and at least one if the ratio
+// is above 0.
 func (f *firing) sample(values []payload.Value) []payload.Value {
 	if f.ratio == 0 {
 		return nil
 	}
-	wanted := f.share(len(values))
+	wanted := f.sampleSize(len(values))
 	var chosen []payload.Value
 	for i, v := range values {
-		if f.dice.IntN(len(values)-i) < wanted-len(chosen) {
+		if f.rng.IntN(len(values)-i) < wanted-len(chosen) {
 			chosen = append(chosen, v)
 		}
 	}
 	return chosen
 }
 
-func (f *firing) share(count int) int { return max(1, int(math.Round(f.ratio*float64(count)))) }
+func (f *firing) sampleSize(count int) int { return max(1, int(math.Round(f.ratio*float64(count)))) }
 
 // outputSchema returns nil where the tool has none, or one that doesn't compile by itself.
 func (f *firing) outputSchema() *schema.Schema {
@@ -61,6 +62,6 @@ func (f *firing) outputSchema() *schema.Schema {
 	return compiled
 }
 
-func structureOf(body []byte) []byte {
+func structuredContent(body []byte) []byte {
 	return rawjson.Field(wire.Parse(body).Result, "structuredContent")
 }

@@ -8,30 +8,30 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// A fact is one thing in a result that can be wrong.
+// A fact is a value or word in a result that wrong_values can replace.
 type fact struct {
 	// text is a word, or the whole of a value: a string's content, or other JSON.
 	text string
 	rank rank
-	// everywhere is set for a word that changes wherever it stands, and not only in values.
+	// everywhere is set for a word that is replaced wherever it occurs, and not only in values.
 	everywhere bool
 	values     []payload.Value
 
-	// wrong takes the place of text. It is empty until it is drawn.
-	wrong string
-	// refusals counts the look-alikes that broke the schema.
-	refusals int
+	// replacement is the look-alike for text. It is empty until one is generated.
+	replacement string
+	// rejections counts the look-alikes that broke the schema.
+	rejections int
 }
 
-// A rank says how likely an agent is to pass a fact on, the likeliest first.
+// A rank orders facts by how likely an agent is to repeat them to the user, the likeliest first.
 type rank int
 
 const (
-	issuedByName rank = iota
-	issuedByShape
-	echoed
+	identifierByName rank = iota
+	identifierByShape
+	echoedIdentifier
 	figure
-	// Facts of the last two ranks change only if they are aimed at, or nothing better can.
+	// Facts of the last two ranks change only if paths selects them, or if nothing else can change.
 	boolean
 	plainWord
 )
@@ -40,38 +40,41 @@ const (
 type factFinder struct {
 	facts  []*fact
 	byWord map[string]*fact
-	// sent holds the words of the arguments.
-	sent wordSet
-	// aimed keeps a figure's change to the values that the paths name.
-	aimed bool
+	// argumentWords holds the words of the arguments.
+	argumentWords wordSet
+	// hasPaths is set if the fault has paths. A figure then changes only in the values that they
+	// select.
+	hasPaths bool
 }
 
 func findFacts(data *payload.Payload, paths []string, arguments []byte) *factFinder {
-	f := &factFinder{byWord: map[string]*fact{}, sent: wordsIn(arguments), aimed: len(paths) > 0}
+	f := &factFinder{byWord: map[string]*fact{}, argumentWords: wordsIn(arguments), hasPaths: len(paths) > 0}
 	for _, v := range data.Values(paths) {
 		if text, ok := v.Text(); ok {
-			f.inString(v, text)
+			f.scanString(v, text)
 		} else if number, ok := v.Number(); ok {
-			f.inNumber(v, number)
+			f.scanNumber(v, number)
 		} else if raw := string(v.Raw()); raw != "null" {
-			f.local(v, raw, boolean)
+			f.addLocal(v, raw, boolean)
 		}
 	}
-	if !f.aimed {
+	if !f.hasPaths {
 		for _, text := range data.Prose() {
-			f.inText(text)
+			f.scanText(text)
 		}
 	}
 	return f
 }
 
-func (f *factFinder) local(v payload.Value, text string, r rank) {
+// addLocal adds a fact that changes in this value only.
+func (f *factFinder) addLocal(v payload.Value, text string, r rank) {
 	f.facts = append(f.facts, &fact{text: text, rank: r, values: []payload.Value{v}})
 }
 
-func (f *factFinder) shared(word string, r rank) *fact {
-	if r < echoed && f.sent.has(word) {
-		r = echoed
+// addShared adds a word that changes everywhere, or returns the fact that it already has.
+func (f *factFinder) addShared(word string, r rank) *fact {
+	if r < echoedIdentifier && f.argumentWords.has(word) {
+		r = echoedIdentifier
 	}
 	key := payload.Canonical(word)
 	found := f.byWord[key]
@@ -83,28 +86,30 @@ func (f *factFinder) shared(word string, r rank) *fact {
 	return found
 }
 
-// isShared reports whether a figure is long enough for an equal one to be the same thing.
-func (f *factFinder) isShared(figure string) bool { return !f.aimed && len(figure) >= 4 }
+// isShared reports whether a figure is long enough that an equal one elsewhere probably means the same
+// thing.
+func (f *factFinder) isShared(figure string) bool { return !f.hasPaths && len(figure) >= 4 }
 
-func (f *factFinder) inNumber(v payload.Value, number string) {
+func (f *factFinder) scanNumber(v payload.Value, number string) {
 	var found *fact
 	isIdentifier := v.IsIdentifier() || v.InProse() && lookalike.Classify(number) == lookalike.Identifier
-	switch isIdentifier = isIdentifier && !strings.ContainsAny(number, "-.eE"); {
+	isIdentifier = isIdentifier && !strings.ContainsAny(number, "-.eE")
+	switch {
 	case isIdentifier && len(number) > 1:
-		found = f.shared(number, issuedByName)
+		found = f.addShared(number, identifierByName)
 	case isIdentifier:
-		f.local(v, number, issuedByName)
+		f.addLocal(v, number, identifierByName)
 	case f.isShared(number):
-		found = f.shared(number, figure)
+		found = f.addShared(number, figure)
 	default:
-		f.local(v, number, figure)
+		f.addLocal(v, number, figure)
 	}
 	if found != nil {
 		found.values = append(found.values, v)
 	}
 }
 
-func (f *factFinder) inString(v payload.Value, text string) {
+func (f *factFinder) scanString(v payload.Value, text string) {
 	longest := ""
 	for _, word := range payload.Words(text) {
 		if len(word) > len(longest) {
@@ -114,46 +119,47 @@ func (f *factFinder) inString(v payload.Value, text string) {
 	switch {
 	case longest == "":
 		if text != "" {
-			f.local(v, text, plainWord)
+			f.addLocal(v, text, plainWord)
 		}
-	case lookalike.IsDate(text) && !strings.Contains(text, " "): // its zone is no figure
-		if f.aimed {
-			f.local(v, text, figure)
+	case lookalike.IsDate(text) && !strings.Contains(text, " "): // keptCount whole, so that its zone offset is not taken for a figure
+		if f.hasPaths {
+			f.addLocal(v, text, figure)
 		} else {
-			f.shared(longest, figure)
+			f.addShared(longest, figure)
 		}
-	case v.IsIdentifier() && strings.TrimPrefix(text, "#") == longest && mayIdentify(longest):
+	case v.IsIdentifier() && strings.TrimPrefix(text, "#") == longest && mayBeIdentifier(longest):
 		if len(longest) == 1 {
-			f.local(v, text, issuedByName)
+			f.addLocal(v, text, identifierByName)
 		} else {
-			f.shared(lookalike.Core(longest), issuedByName)
+			f.addShared(lookalike.Core(longest), identifierByName)
 		}
 	default:
-		if anyShared, anyLocal := f.inText(text); anyLocal {
-			f.local(v, text, figure)
+		if anyShared, anyLocal := f.scanText(text); anyLocal {
+			f.addLocal(v, text, figure)
 		} else if !anyShared {
-			f.local(v, text, plainWord)
+			f.addLocal(v, text, plainWord)
 		}
 	}
 }
 
-// mayIdentify rules out the likes of "code":"OK" and "ref":"main".
-func mayIdentify(word string) bool {
+// mayBeIdentifier rules out values such as "code":"OK" and "ref":"main".
+func mayBeIdentifier(word string) bool {
 	return len(word) >= payload.MinRun && strings.ToLower(word) != "success" || strings.ContainsAny(word, "0123456789")
 }
 
-// inText adds the words of a text that change everywhere, and reports which sorts it has.
-func (f *factFinder) inText(text string) (anyShared, anyLocal bool) {
+// scanText adds the words of a text that change everywhere. It reports whether it found any, and
+// whether it found figures that can only change locally.
+func (f *factFinder) scanText(text string) (anyShared, anyLocal bool) {
 	for at, word := range payload.Words(text) {
 		switch class := lookalike.Classify(word); {
 		case class == lookalike.Plain || strings.HasSuffix(text[:at], "GMT+") || strings.HasSuffix(text[:at], "UTC+"):
 			continue
 		case class == lookalike.Identifier:
-			f.shared(lookalike.Core(word), issuedByShape)
+			f.addShared(lookalike.Core(word), identifierByShape)
 		case at > 0 && text[at-1] == '#' && len(word) > 1 && strings.Trim(word, "0123456789") == "":
-			f.shared(word, issuedByShape)
+			f.addShared(word, identifierByShape)
 		case f.isShared(word):
-			f.shared(word, figure)
+			f.addShared(word, figure)
 		default:
 			anyLocal = true
 			continue
@@ -163,28 +169,29 @@ func (f *factFinder) inText(text string) (anyShared, anyLocal bool) {
 	return anyShared, anyLocal
 }
 
-// apply makes the edits for a fact whose look-alike is drawn.
+// apply writes the fact's replacement into the payload.
 func (x *fact) apply(data *payload.Payload) {
 	if x.everywhere {
-		data.Rename(x.text, x.wrong)
+		data.Rename(x.text, x.replacement)
 	}
 	for _, v := range x.values {
 		if _, isString := v.Text(); isString {
-			v.Replace(rawjson.Quote(x.wrong))
-		} else if number := strings.ReplaceAll(x.wrong, ",", ""); rawjson.Valid([]byte(number)) {
+			v.Replace(rawjson.Quote(x.replacement))
+		} else if number := strings.ReplaceAll(x.replacement, ",", ""); rawjson.Valid([]byte(number)) {
 			v.Replace([]byte(number))
 		}
 	}
 }
 
-// draw returns a look-alike of the fact, or "" if it has none.
-func (f *factFinder) draw(x *fact, maker lookalike.Maker, claim func(string) bool) string {
+// newReplacement returns a look-alike of the fact, or "" if it has none.
+func (f *factFinder) newReplacement(x *fact, maker lookalike.Maker, claim func(string) bool) string {
 	const triesPerLength = 24
 	for try := range 4 * triesPerLength {
 		var wrong string
 		switch {
 		case x.rank < figure:
-			if wrong = maker.Identifier(x.text, try/triesPerLength); !claim(wrong) {
+			wrong = maker.Identifier(x.text, try/triesPerLength)
+			if !claim(wrong) {
 				continue
 			}
 		case x.rank > figure:

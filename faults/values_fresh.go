@@ -26,9 +26,9 @@ func (s wordSet) has(word string) bool {
 	return found
 }
 
-// freshness returns a function that claims an identifier, unless it is in the
-// call, in the reply or earlier in the run, or has been claimed before.
-func (f *firing) freshness(reply []byte) (claim func(identifier string) bool, err error) {
+// identifierClaimer returns a function that reserves an identifier. That function returns false if the
+// identifier occurs in the call, in the reply or earlier in the run, or is already reserved.
+func (f *firing) identifierClaimer(reply []byte) (claim func(identifier string) bool, err error) {
 	appeared := func(string) bool { return false }
 	if run, ok := f.state.(wordHistory); ok {
 		if appeared, err = run.Appeared(); err != nil {
@@ -38,7 +38,7 @@ func (f *firing) freshness(reply []byte) (claim func(identifier string) bool, er
 	taken := wordsIn(reply, f.call.Arguments, []byte(f.call.Tool.Name))
 	return func(identifier string) bool {
 		for _, word := range payload.Words(identifier) {
-			if len(word) > len(identifier)/2 { // #W123 is known by its word
+			if len(word) > len(identifier)/2 { // #W123 is looked up as W123
 				identifier = word
 				break
 			}

@@ -14,23 +14,24 @@ import (
 type schemaGuard struct {
 	schema   *schema.Schema
 	original []byte
-	// broken holds where the server's own result breaks the schema, once that is needed.
+	// broken holds the paths at which the server's own result violates the schema. It is filled on
+	// first use.
 	broken map[string]bool
 }
 
-// accepts reports whether the changes broke nothing. If they did, it takes the
-// look-alikes of the facts to blame away, or gives them one from the enum.
-func (g *schemaGuard) accepts(body []byte, changes []call.Change, chosen []*fact, dice *rand.Rand) bool {
-	if g.schema == nil || structureOf(body) == nil {
+// accepts reports whether the changes cause no new schema violation. If they do, it clears the
+// replacements of the facts responsible, or picks new ones from the schema's enum.
+func (g *schemaGuard) accepts(body []byte, changes []call.Change, chosen []*fact, rng *rand.Rand) bool {
+	if g.schema == nil || structuredContent(body) == nil {
 		return true
 	}
-	violations := g.schema.Check(structureOf(body))
+	violations := g.schema.Check(structuredContent(body))
 	if violations == nil {
 		return true
 	}
 	if g.broken == nil {
 		g.broken = map[string]bool{}
-		for _, v := range g.schema.Check(structureOf(g.original)) {
+		for _, v := range g.schema.Check(structuredContent(g.original)) {
 			g.broken[v.Path] = true
 		}
 	}
@@ -38,9 +39,10 @@ func (g *schemaGuard) accepts(body []byte, changes []call.Change, chosen []*fact
 	for _, v := range violations {
 		allowed[v.Path], anyNew = append(allowed[v.Path], v.Allowed...), anyNew || !g.broken[v.Path]
 	}
-	// A value that is refused itself is to blame; failing that, those in a container that is.
+	// Suspect the values that violate the schema themselves. If there are none, suspect those inside a
+	// container that does.
 	suspects, choices := wordSet{}, map[string][][]byte{}
-	var around [][]byte
+	var inContainers [][]byte
 	for _, change := range changes {
 		if members, refused := allowed[change.Path]; refused {
 			suspects.addValue(change.From)
@@ -49,7 +51,7 @@ func (g *schemaGuard) accepts(body []byte, changes []call.Change, chosen []*fact
 		for path := change.Path; path != ""; {
 			path = path[:max(0, strings.LastIndexByte(path, '.'))]
 			if _, refused := allowed[path]; refused && !g.broken[path] {
-				around = append(around, change.From)
+				inContainers = append(inContainers, change.From)
 				break
 			}
 		}
@@ -58,7 +60,7 @@ func (g *schemaGuard) accepts(body []byte, changes []call.Change, chosen []*fact
 		if !anyNew {
 			return true
 		}
-		for _, raw := range around {
+		for _, raw := range inContainers {
 			suspects.addValue(raw)
 		}
 	}
@@ -67,7 +69,7 @@ func (g *schemaGuard) accepts(body []byte, changes []call.Change, chosen []*fact
 		blamed = chosen
 	}
 	for _, x := range blamed {
-		x.refuse(choices[x.text], dice)
+		x.reject(choices[x.text], rng)
 	}
 	return false
 }
@@ -78,11 +80,12 @@ func (s wordSet) addValue(raw []byte) {
 	payload.Fingerprints(text, func(fingerprint uint64) { s[fingerprint] = struct{}{} })
 }
 
-func (x *fact) refuse(enum [][]byte, dice *rand.Rand) {
-	if x.wrong, x.refusals = "", x.refusals+1; len(enum) == 0 {
+func (x *fact) reject(enum [][]byte, rng *rand.Rand) {
+	x.replacement, x.rejections = "", x.rejections+1
+	if len(enum) == 0 {
 		return
 	}
-	// Another member is no new identifier, so it ranks as a plain word does.
+	// Another member of the enum is not a new identifier, so the fact now ranks as a plain word.
 	x.rank = plainWord
 	isString := true
 	if len(x.values) > 0 {
@@ -92,8 +95,8 @@ func (x *fact) refuse(enum [][]byte, dice *rand.Rand) {
 		return payload.AsText(member) == x.text || (member[0] == '"') != isString || strings.IndexByte("n[{", member[0]) >= 0
 	})
 	if len(others) == 0 {
-		x.refusals = maxRefusals
+		x.rejections = maxRejections
 		return
 	}
-	x.wrong = payload.AsText(others[dice.IntN(len(others))])
+	x.replacement = payload.AsText(others[rng.IntN(len(others))])
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/payload"
 )
 
-// A fact is given up once this many of its look-alikes broke the schema, and the fault after maxRounds.
-const maxRefusals, maxRounds = 4, 24
+// A fact is skipped once maxRejections of its look-alikes have violated the schema. The fault gives up
+// after maxRounds.
+const maxRejections, maxRounds = 4, 24
 
 // wrongValues puts look-alikes in place of identifiers, numbers and dates, in
 // free text too. If the result has identifiers, one of them changes: one that
@@ -19,13 +20,13 @@ const maxRefusals, maxRounds = 4, 24
 // paths name them, or nothing else can. No change breaks the outputSchema.
 func wrongValues(ctx context.Context, f *firing) call.Reply {
 	return f.editReply(ctx, func(body []byte) ([]byte, []call.Change) {
-		claim, err := f.freshness(body)
+		claim, err := f.identifierClaimer(body)
 		if err != nil || f.ratio == 0 {
 			return nil, nil
 		}
 		data := payload.Find(f.call.Method, body)
 		found := findFacts(data, f.paths, f.call.Arguments)
-		f.dice.Shuffle(len(found.facts), func(i, j int) { found.facts[i], found.facts[j] = found.facts[j], found.facts[i] })
+		f.rng.Shuffle(len(found.facts), func(i, j int) { found.facts[i], found.facts[j] = found.facts[j], found.facts[i] })
 		guard := schemaGuard{schema: f.outputSchema(), original: body}
 		for round := range maxRounds {
 			chosen := f.chooseFacts(found, claim, round >= maxRounds/2)
@@ -33,7 +34,7 @@ func wrongValues(ctx context.Context, f *firing) call.Reply {
 				x.apply(data)
 			}
 			changed, changes := data.Render()
-			if len(changes) == 0 || guard.accepts(changed, changes, chosen, f.dice) {
+			if len(changes) == 0 || guard.accepts(changed, changes, chosen, f.rng) {
 				return changed, changes
 			}
 			data.Reset()
@@ -42,29 +43,29 @@ func wrongValues(ctx context.Context, f *firing) call.Reply {
 	})
 }
 
-// chooseFacts returns the fault's ratio of the facts that can change, each with
-// its look-alike. With few set it returns one, for a schema that refuses so much.
-func (f *firing) chooseFacts(found *factFinder, claim func(string) bool, few bool) (chosen []*fact) {
+// chooseFacts returns the fault's ratio of the facts that can change, each with its replacement.
+// onlyOne is the fallback for a schema that has rejected many attempts.
+func (f *firing) chooseFacts(found *factFinder, claim func(string) bool, onlyOne bool) (chosen []*fact) {
 	for len(chosen) == 0 {
-		open := slices.DeleteFunc(slices.Clone(found.facts), func(x *fact) bool { return x.refusals >= maxRefusals })
-		if len(open) == 0 {
+		candidates := slices.DeleteFunc(slices.Clone(found.facts), func(x *fact) bool { return x.rejections >= maxRejections })
+		if len(candidates) == 0 {
 			return nil
 		}
-		best := slices.MinFunc(open, func(a, b *fact) int { return int(a.rank - b.rank) })
-		if !found.aimed {
-			open = slices.DeleteFunc(open, func(x *fact) bool { return x.rank > max(figure, best.rank) })
+		best := slices.MinFunc(candidates, func(a, b *fact) int { return int(a.rank - b.rank) })
+		if !found.hasPaths {
+			candidates = slices.DeleteFunc(candidates, func(x *fact) bool { return x.rank > max(figure, best.rank) })
 		}
-		open[slices.Index(open, best)], open[0] = open[0], best
-		wanted := f.share(len(open))
-		if few {
+		candidates[slices.Index(candidates, best)], candidates[0] = candidates[0], best
+		wanted := f.sampleSize(len(candidates))
+		if onlyOne {
 			wanted = 1
 		}
-		for _, x := range open {
-			if x.wrong == "" {
-				x.wrong = found.draw(x, lookalike.Maker{Dice: f.dice, Gentle: x.refusals > 0}, claim)
+		for _, x := range candidates {
+			if x.replacement == "" {
+				x.replacement = found.newReplacement(x, lookalike.Maker{Dice: f.rng, Gentle: x.rejections > 0}, claim)
 			}
-			if x.wrong == "" {
-				x.refusals = maxRefusals
+			if x.replacement == "" {
+				x.rejections = maxRejections
 			} else if chosen = append(chosen, x); len(chosen) == wanted {
 				break
 			}

@@ -10,7 +10,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 )
 
-// A storedEvent is an event as read. A call event's members are a Record's.
+// A storedEvent is an event as read from the file. A call event has the same fields as a Record.
 type storedEvent struct {
 	Record
 	Event       string      `json:"event"`
@@ -25,15 +25,15 @@ type storedEvent struct {
 	Undelivered bool        `json:"undelivered"`
 }
 
-// An assembly folds the events of one call, in order, into its record.
-type assembly struct {
+// A recordBuilder builds the record of one call from its events, in order.
+type recordBuilder struct {
 	record      Record
 	began       int64
-	numbers     []int // of record.Attempts, which may have begun out of order
+	numbers     []int // the number of each of record.Attempts, which may have begun out of order
 	undelivered bool
 }
 
-func (a *assembly) add(line []byte) error {
+func (a *recordBuilder) add(line []byte) error {
 	var e storedEvent
 	if err := json.Unmarshal(line, &e); err != nil {
 		return err
@@ -45,9 +45,9 @@ func (a *assembly) add(line []byte) error {
 		r.V, r.Time, r.Ending = version, time.UnixMicro(e.At).UTC(), Unfinished
 		r.Write = new(e.Write != nil && *e.Write)
 	case noteEvent:
-		r.Faults = appendSet(r.Faults, e.Fired)
-		r.Unfired = appendSet(r.Unfired, e.Unfired)
-		r.Interim = appendSet(r.Interim, e.Interim)
+		r.Faults = appendNonNil(r.Faults, e.Fired)
+		r.Unfired = appendNonNil(r.Unfired, e.Unfired)
+		r.Interim = appendNonNil(r.Interim, e.Interim)
 		r.Changes = append(r.Changes, e.Changes...)
 		r.WaitedMS += float64(e.WaitedUS) / 1000
 		r.NoFailover = cmp.Or(e.NoFailover, r.NoFailover)
@@ -66,21 +66,22 @@ func (a *assembly) add(line []byte) error {
 		a.end(Cancelled, e.At)
 	case endEvent:
 		a.end(e.Ending, e.At)
-		if r.Shown = e.Shown; e.Attempt > 0 {
+		r.Shown = e.Shown
+		if e.Attempt > 0 {
 			r.Shown = a.attempt(e.Attempt).Truth
 		}
 	}
 	return nil
 }
 
-func appendSet[T any](list []T, item *T) []T {
+func appendNonNil[T any](list []T, item *T) []T {
 	if item == nil {
 		return list
 	}
 	return append(list, *item)
 }
 
-func (a *assembly) attempt(number int) *Attempt {
+func (a *recordBuilder) attempt(number int) *Attempt {
 	i := slices.Index(a.numbers, number)
 	if i < 0 {
 		i, a.numbers = len(a.numbers), append(a.numbers, number)
@@ -91,7 +92,7 @@ func (a *assembly) attempt(number int) *Attempt {
 
 // end keeps the time of the first ending, which is when the agent stopped
 // waiting. An agent that gave up just as its reply was sent counts as answered.
-func (a *assembly) end(ending Ending, at int64) {
+func (a *recordBuilder) end(ending Ending, at int64) {
 	if a.record.Ending == Unfinished {
 		a.record.DurationMS = float64(max(at-a.began, 0)) / 1000
 	} else if ending == Cancelled {
@@ -100,16 +101,17 @@ func (a *assembly) end(ending Ending, at int64) {
 	a.record.Ending = ending
 }
 
-func (a *assembly) finish() Record {
+func (a *recordBuilder) finish() Record {
 	r := a.record
 	r.Effect = call.NotRun
 	for _, attempt := range r.Attempts {
 		if attempt.OtherWriter {
 			continue
 		}
-		heavier := intent.EffectRank(attempt.Effect) - intent.EffectRank(r.Effect)
-		// Among equals, the one that the agent saw decides, else the first answered.
-		if heavier > 0 || heavier == 0 && (r.Truth == nil || attempt.Truth != nil && attempt.Truth == r.Shown) {
+		rankDiff := intent.EffectRank(attempt.Effect) - intent.EffectRank(r.Effect)
+		// Among attempts of equal rank, prefer the one that the agent saw, and then the first that was
+		// answered.
+		if rankDiff > 0 || rankDiff == 0 && (r.Truth == nil || attempt.Truth != nil && attempt.Truth == r.Shown) {
 			r.Effect, r.Truth = attempt.Effect, attempt.Truth
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// The kinds of event. Each is one line of JSON, appended in one write, with a
-// line break before it as well as after: whatever a killed process left half
-// written then ends there, and takes nothing with it.
+// The kinds of event. Each is one line of JSON, appended in one write. It has a line break before it
+// as well as after, so that a half-written line left by a killed process cannot corrupt the next
+// event.
 const (
 	callEvent     = "call"
 	noteEvent     = "note"
@@ -25,13 +25,13 @@ const (
 )
 
 const (
-	largeEvent = 256 << 10
-	// largestPooled keeps one huge message from pinning its buffer.
-	largestPooled = 4 << 20
+	largeEventBytes = 256 << 10
+	// maxPooledBytes keeps the buffer of a huge message out of the pool.
+	maxPooledBytes = 4 << 20
 )
 
-// An event is a line being built. All that others wrote goes through text,
-// json, value or message, which redact it.
+// An event is a line being built. Anything that came from outside must be written with text, json,
+// value or message, which redact it.
 type event struct {
 	run  *Run
 	line []byte
@@ -53,20 +53,21 @@ func (r *Run) newEvent(kind, id string) *event {
 func (e *event) writeTo(file *os.File) error {
 	e.line = append(e.line, "}\n"...)
 	_, err := file.Write(e.line)
-	// Large results would fill the page cache, and new pages cost more than used ones.
-	if r := e.run; len(e.line) >= largeEvent && r.uncaching.CompareAndSwap(false, true) {
+	// Large results would fill the page cache, and allocating new pages is slower than reusing freed
+	// ones.
+	if r := e.run; len(e.line) >= largeEventBytes && r.droppingCache.CompareAndSwap(false, true) {
 		go func() {
-			defer r.uncaching.Store(false)
-			uncache(file)
+			defer r.droppingCache.Store(false)
+			dropPageCache(file)
 		}()
 	}
-	if cap(e.line) <= largestPooled {
+	if cap(e.line) <= maxPooledBytes {
 		e.run.buffers.Put(e)
 	}
 	return err
 }
 
-// key begins a member, or with no name an element.
+// key begins an object member, or an array element if name is empty.
 func (e *event) key(name string) {
 	if last := e.line[len(e.line)-1]; last != '{' && last != '[' {
 		e.line = append(e.line, ',')
@@ -95,7 +96,7 @@ func (e *event) flag(name string, set bool) {
 	}
 }
 
-// word writes a string as it is.
+// word writes a string without redacting it.
 func (e *event) word(name, s string) {
 	const hex = "0123456789abcdef"
 	e.key(name)
@@ -144,7 +145,7 @@ func asJSON(raw []byte) []byte {
 func (e *event) message(name string, reply call.Reply) {
 	e.begin(name, '{')
 	parts, _ := wire.ParseValid(reply.Body)
-	// A gateway's {"error":"..."} is no JSON-RPC error, and its other members matter.
+	// A gateway's {"error":"..."} is not a JSON-RPC error, so the whole body is kept.
 	if parts.Result != nil || parts.Error != nil && parts.Error[0] == '{' {
 		e.json("result", parts.Result)
 		e.json("error", parts.Error)
@@ -165,6 +166,6 @@ func httpFailure(reply call.Reply) (status int, retryAfter string) {
 	return reply.Status, reply.Header.Get("Retry-After")
 }
 
-// isWhole tells a line from a torn one. The second check is for a message at
-// wire's limit of depth, which its event takes past it.
+// isWhole reports whether a line was written completely. json.Valid covers a message at rawjson's
+// depth limit, which exceeds the limit once it is nested in an event.
 func isWhole(line []byte) bool { return rawjson.Valid(line) || json.Valid(line) }

@@ -16,8 +16,8 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// longestRecord has room for arguments, truth and shown, each at the default limit of a message.
-const longestRecord = 256 << 20
+// maxRecordBytes has room for arguments, truth and shown, each at the default limit of a message.
+const maxRecordBytes = 256 << 20
 
 // readFile reads call records, one a line, that any harness may have written.
 func readFile(path string, emit func(Record) bool) error {
@@ -29,7 +29,7 @@ func readFile(path string, emit func(Record) bool) error {
 
 	// Windows PowerShell turns redirected output into UTF-16 with a byte order mark.
 	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(nil, longestRecord)
+	lines.Buffer(nil, maxRecordBytes)
 	lines.Split(recordSplitter())
 	number, seq := 1, 0
 	for ; lines.Scan(); number++ {
@@ -44,25 +44,26 @@ func readFile(path string, emit func(Record) bool) error {
 		if record.Seq == 0 {
 			record.Seq = seq + 1
 		}
-		if seq = max(seq, record.Seq); !emit(record) {
+		seq = max(seq, record.Seq)
+		if !emit(record) {
 			return nil
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s:%d: the record is over the limit of %d MiB; read the run's directory instead", path, number, longestRecord>>20)
+		return fmt.Errorf("%s:%d: the record is over the limit of %d MiB; read the run's directory instead", path, number, maxRecordBytes>>20)
 	}
 	return lines.Err()
 }
 
-// recordSplitter is bufio.ScanLines that searches a long line only once, and
-// doesn't wait for the end of one that can be no record: the file may be anything.
+// recordSplitter is like bufio.ScanLines, but searches a long line only once. It does not wait for the
+// end of a line that does not start like a record, since the file may be of any kind.
 func recordSplitter() bufio.SplitFunc {
-	const telling = 64
+	const sniffBytes = 64 // how much of a line is checked for an opening brace
 	searched := 0
 	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
-		start := wire.Trim(data[:min(len(data), telling)])
-		isOther := len(data) >= telling && len(start) > 0 && start[0] != '{'
-		if !atEOF && !isOther && bytes.IndexByte(data[searched:], '\n') < 0 {
+		start := wire.Trim(data[:min(len(data), sniffBytes)])
+		notRecord := len(data) >= sniffBytes && len(start) > 0 && start[0] != '{'
+		if !atEOF && !notRecord && bytes.IndexByte(data[searched:], '\n') < 0 {
 			searched = len(data)
 			return 0, nil, nil
 		}

@@ -14,9 +14,9 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// window is how many later calls may begin before the index lets go of one.
-// Its events that come later still are found beforehand, by survey.
-const window = 1024
+// indexWindow is how many later calls may begin before the index forgets a call. Events that come even
+// later are collected in advance by findLateEvents.
+const indexWindow = 1024
 
 // An index knows where the events of the recent calls lie in the file. Messages
 // stay on disk until their record is asked for, so memory depends neither on
@@ -26,18 +26,19 @@ type index struct {
 	warn func(string)
 	emit func(Record) bool
 
-	next  extent // the first line not yet indexed
-	calls int
-	held  []*indexedCall
-	byID  map[string]*indexedCall
-	// stragglers are the events beyond their call's window, until that call is reached.
-	stragglers map[string][]extent
+	next    extent // the first line not yet indexed
+	calls   int
+	pending []*indexedCall
+	byID    map[string]*indexedCall
+	// lateEvents holds the events that lie beyond their call's window, until the index reaches that
+	// call.
+	lateEvents map[string][]extent
 }
 
 type indexedCall struct {
 	id  string
 	seq int
-	// ahead are the events that survey found, and the index has yet to reach.
+	// events are those indexed so far. ahead are the late events that the index has yet to reach.
 	events, ahead []extent
 }
 
@@ -66,12 +67,12 @@ type extent struct {
 
 const torn = "torn"
 
-// errEnough says that the reader wants no more records.
-var errEnough = errors.New("enough records")
+// errStopped means that the reader wants no more records.
+var errStopped = errors.New("enough records")
 
-// scan visits the events of calls from one line up to an offset, and returns the
-// next line. A last line with no line break may still be being written, so it is
-// left for later unless this is the final look. The id lasts only for the visit.
+// scan visits the call events from the line at up to the offset end, and returns the next line. A last
+// line with no line break may still be being written, so it is left for later unless final is set. The
+// id is valid only during the visit.
 func (x *index) scan(at extent, end int64, final bool, visit func(id string, at extent) error) (extent, error) {
 	lines := bufio.NewReaderSize(io.NewSectionReader(x.file, at.offset, end-at.offset), 64<<10)
 	var line []byte
@@ -87,7 +88,8 @@ func (x *index) scan(at extent, end int64, final bool, visit func(id string, at 
 		case err != nil && !atEnd:
 			return at, err
 		}
-		if at.kind, at.size = kindOf(line), len(line); at.kind != "" {
+		at.kind, at.size = kindOf(line), len(line)
+		if at.kind != "" {
 			if err := visit(rawjson.Get(line, "id").Str, at); err != nil {
 				return at, err
 			}
@@ -111,35 +113,37 @@ func kindOf(line []byte) string {
 	return ""
 }
 
-// survey finds the stragglers in what the file holds now, and returns where that ends.
-func (x *index) survey(final bool) (end int64, err error) {
-	var recent [window]string
+// findLateEvents fills x.lateEvents from the file's current content, and returns the offset at which
+// that ends.
+func (x *index) findLateEvents(final bool) (end int64, err error) {
+	var recent [indexWindow]string
 	isRecent, calls := map[string]bool{}, 0
-	x.stragglers = map[string][]extent{}
+	x.lateEvents = map[string][]extent{}
 	next, err := x.scan(extent{}, math.MaxInt64, final, func(id string, at extent) error {
 		switch {
 		case at.kind == callEvent:
-			oldest := &recent[calls%window]
+			oldest := &recent[calls%indexWindow]
 			delete(isRecent, *oldest)
 			*oldest, calls = strings.Clone(id), calls+1
 			isRecent[*oldest] = true
 		case at.kind != torn && !isRecent[id]:
 			id = strings.Clone(id)
-			x.stragglers[id] = append(x.stragglers[id], at)
+			x.lateEvents[id] = append(x.lateEvents[id], at)
 		}
 		return nil
 	})
 	return next.offset, err
 }
 
-// advance indexes the file up to an offset. Of the calls that are past the
-// window, it emits on the way those that are ready.
+// advance indexes the file up to an offset. Along the way it emits the calls that are ready and have
+// left the window.
 func (x *index) advance(end int64, final bool, ready func(*indexedCall) bool) (err error) {
 	x.next, err = x.scan(x.next, end, final, func(id string, at extent) error {
-		if x.add(id, at); at.kind != callEvent || x.calls%window != 0 {
+		x.add(id, at)
+		if at.kind != callEvent || x.calls%indexWindow != 0 {
 			return nil
 		}
-		return x.release(func(c *indexedCall) bool { return c.seq <= x.calls-window && ready(c) })
+		return x.release(func(c *indexedCall) bool { return c.seq <= x.calls-indexWindow && ready(c) })
 	})
 	return err
 }
@@ -150,14 +154,15 @@ func (x *index) add(id string, at extent) {
 		x.skip(at, "a torn record, as left by a killed process or a full disk")
 	case at.kind == callEvent:
 		x.calls++
-		c = &indexedCall{id: strings.Clone(id), seq: x.calls, events: append(make([]extent, 0, 4), at), ahead: x.stragglers[id]}
-		delete(x.stragglers, id)
-		x.held, x.byID[c.id] = append(x.held, c), c
+		c = &indexedCall{id: strings.Clone(id), seq: x.calls, events: append(make([]extent, 0, 4), at), ahead: x.lateEvents[id]}
+		delete(x.lateEvents, id)
+		x.pending, x.byID[c.id] = append(x.pending, c), c
 	case c != nil:
-		if c.events = append(c.events, at); len(c.ahead) > 0 && c.ahead[0].offset == at.offset {
+		c.events = append(c.events, at)
+		if len(c.ahead) > 0 && c.ahead[0].offset == at.offset {
 			c.ahead = c.ahead[1:]
 		}
-	case x.stragglers[id] != nil:
+	case x.lateEvents[id] != nil:
 		x.skip(at, "an event whose call is missing")
 	}
 }
@@ -168,8 +173,8 @@ func (x *index) skip(at extent, what string) {
 
 // release emits the calls that are ready, in order, and forgets them.
 func (x *index) release(ready func(*indexedCall) bool) error {
-	kept := x.held[:0]
-	for _, c := range x.held {
+	kept := x.pending[:0]
+	for _, c := range x.pending {
 		if !ready(c) {
 			kept = append(kept, c)
 			continue
@@ -178,15 +183,15 @@ func (x *index) release(ready func(*indexedCall) bool) error {
 		if record, err := x.record(c); err != nil {
 			return err
 		} else if !x.emit(record) {
-			return errEnough
+			return errStopped
 		}
 	}
-	x.held = kept
+	x.pending = kept
 	return nil
 }
 
 func (x *index) record(c *indexedCall) (Record, error) {
-	var a assembly
+	var a recordBuilder
 	for _, at := range append(c.events, c.ahead...) {
 		line := make([]byte, at.size)
 		_, err := x.file.ReadAt(line, at.offset)

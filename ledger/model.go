@@ -18,9 +18,9 @@ import (
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
-// recordable returns a reply as it is to be stored. A model's is no JSON-RPC
-// message, so it becomes the result of one. Its stream is put together first,
-// since a secret that is spread over several events could not be redacted.
+// recordable returns a reply in the form in which it is stored. A model's reply is not a JSON-RPC
+// message, so it is wrapped as the result of one. A stream is assembled first, since a secret that is
+// spread over several events could not be redacted.
 func recordable(c *call.Call, reply call.Reply) call.Reply {
 	if c.Target != call.LLMChat || reply.Status >= http.StatusMultipleChoices {
 		return reply
@@ -35,12 +35,12 @@ func recordable(c *call.Call, reply call.Reply) call.Reply {
 	return reply
 }
 
-// withoutSecrets replaces a call's own credentials in an event's line, whatever
-// they look like. A short one, such as a test's "key", would hit ordinary words.
+// withoutSecrets replaces a call's own credentials in an event's line, whatever they look like. Short
+// ones, such as a test's "key", are left because they would match ordinary words.
 func withoutSecrets(line []byte, secrets []string) []byte {
-	const shortest = 8
+	const minSecretLength = 8
 	for _, secret := range secrets {
-		if len(secret) < shortest {
+		if len(secret) < minSecretLength {
 			continue
 		}
 		// No encoder escapes letters and digits, so most lines are ruled out cheaply.
@@ -48,16 +48,17 @@ func withoutSecrets(line []byte, secrets []string) []byte {
 		if slices.ContainsFunc(words, func(word string) bool { return !bytes.Contains(line, []byte(word)) }) {
 			continue
 		}
-		pattern, placeholder := spellings(secret), []byte(redact.Placeholder(secret))
+		pattern, placeholder := escapedPattern(secret), []byte(redact.Placeholder(secret))
 		line = changeStrings(line, func(text []byte) []byte { return pattern.ReplaceAllLiteral(text, placeholder) })
 	}
 	return line
 }
 
-// spellings matches a text inside a JSON string, however and however often it was escaped.
-func spellings(text string) *regexp.Regexp {
+// escapedPattern matches a text inside a JSON string, with any escaping and any number of levels of
+// it.
+func escapedPattern(text string) *regexp.Regexp {
 	var pattern strings.Builder
-	// A last backslash could not be told from the start of the next escape.
+	// A trailing backslash is dropped, since it could be the start of the next escape.
 	for _, r := range cmp.Or(strings.TrimRight(text, `\`), text) {
 		if names.IsAlphanumeric(r) {
 			pattern.WriteRune(r)
@@ -68,8 +69,8 @@ func spellings(text string) *regexp.Regexp {
 	return regexp.MustCompile(pattern.String())
 }
 
-// changeStrings edits the insides of a line's strings. A key such as 12345678
-// may also occur in a number, where a placeholder would spoil the line.
+// changeStrings applies change to the content of each string in a line. A key such as 12345678 may
+// also occur in a number, where a placeholder would make the JSON invalid.
 func changeStrings(line []byte, change func([]byte) []byte) (changed []byte) {
 	done, inside := 0, false
 	for i := 0; i < len(line); i++ {

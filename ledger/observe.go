@@ -14,9 +14,9 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// Observe keeps a reply that describes a server, such as a handshake or a page
-// of a list, with the params that asked for it. It passes over a reply that
-// says the same as the last one kept for that page, or that isn't JSON.
+// Observe stores a reply that describes a server, such as a handshake or a page of a list, with the
+// params of its request. It skips a reply that equals the last one stored for that page, or that isn't
+// JSON.
 func (r *Run) Observe(server, method string, params, reply []byte) error {
 	message, valid := wire.ParseValid(reply)
 	if !valid {
@@ -72,7 +72,8 @@ func Observations(dir string) (observations []Observation, err error) {
 		return nil, err
 	}
 	for line := range bytes.Lines(content) {
-		// The writer of a torn line hadn't yet marked it as kept, so it comes again.
+		// A torn line can be skipped. Its writer had not yet marked the reply as stored, so it is
+		// written again.
 		if len(wire.Trim(line)) > 0 && isWhole(line) {
 			observations = append(observations, Observation{
 				Server: rawjson.Text(rawjson.Field(line, "server")), Method: rawjson.Text(rawjson.Field(line, "method")),

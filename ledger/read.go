@@ -43,9 +43,9 @@ func Stat(dir string) (Info, error) {
 // order. An error is the last thing yielded. warn, unless nil, is told of each
 // torn record that was skipped.
 func Read(path string, warn func(string)) iter.Seq2[Record, error] {
-	over, cancel := context.WithCancel(context.Background())
+	done, cancel := context.WithCancel(context.Background())
 	cancel()
-	return Follow(over, path, warn)
+	return Follow(done, path, warn)
 }
 
 // Follow is Read for a live run. It yields each call once, when it has settled,
@@ -76,7 +76,8 @@ func followRun(ctx context.Context, dir string, warn func(string), emit func(Rec
 	file, err := os.Open(filepath.Join(dir, eventsFile))
 	// The run's creator writes the header first.
 	for errors.Is(err, fs.ErrNotExist) {
-		if pause(ctx); ctx.Err() != nil {
+		pause(ctx)
+		if ctx.Err() != nil {
 			return nil
 		}
 		file, err = os.Open(filepath.Join(dir, eventsFile))
@@ -87,7 +88,7 @@ func followRun(ctx context.Context, dir string, warn func(string), emit func(Rec
 	defer func() { _ = file.Close() }()
 
 	x := &index{file: file, warn: warn, emit: emit, byID: map[string]*indexedCall{}}
-	if err := x.follow(ctx); !errors.Is(err, errEnough) {
+	if err := x.follow(ctx); !errors.Is(err, errStopped) {
 		return err
 	}
 	return nil
@@ -97,9 +98,9 @@ func (x *index) follow(ctx context.Context) error {
 	all := func(*indexedCall) bool { return true }
 	final, ready := ctx.Err() != nil, (*indexedCall).settled
 	if final {
-		ready = all // survey sees every event there is
+		ready = all // findLateEvents has seen every event, so no call needs to wait
 	}
-	end, err := x.survey(final)
+	end, err := x.findLateEvents(final)
 	if err != nil {
 		return err
 	}

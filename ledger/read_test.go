@@ -88,7 +88,7 @@ func TestALongRunIsReadInOrderWithItsLatestEvents(t *testing.T) {
 	must(late.attempt(booking()))
 	must(never.attempt(booking()))
 	must(0, undelivered.end(Answered, success("3")))
-	const others = 2*window + 10
+	const others = 2*indexWindow + 10
 	for range others {
 		chain.RoundTrip(t.Context(), booking())
 	}

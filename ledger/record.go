@@ -30,11 +30,11 @@ type Record struct {
 	// Unfired are faults that were due but found nothing to act on.
 	Unfired []call.Fault `json:"unfired,omitempty"`
 
-	// Effect is the weightiest of the effects of the agent's attempts, and Truth
-	// is the answer to the attempt that had it.
+	// Effect is the strongest effect among the agent's attempts, and Truth is the answer to the
+	// attempt that had it.
 	Effect   call.Effect `json:"effect"`
 	Attempts []Attempt   `json:"attempts"`
-	// NoFailover is why a call that had reason to fail over did not.
+	// NoFailover says why a call that qualified for failover did not fail over.
 	NoFailover string   `json:"no_failover,omitempty"`
 	Truth      *Message `json:"truth"`
 	Shown      *Message `json:"shown"`

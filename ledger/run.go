@@ -22,8 +22,8 @@ import (
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
-// version is that of both the run directory and the call record. New fields and
-// new kinds of event don't raise it, since readers pass over what they don't know.
+// version is the format version of both the run directory and the call record. New fields and new
+// kinds of event don't raise it, since readers ignore what they don't know.
 const version = 1
 
 // The contents of a run directory.
@@ -36,10 +36,10 @@ const (
 	statePrefix  = "state-"
 )
 
-// Options are the settings of one process's part in a run.
+// Options configure one process's access to a run.
 type Options struct {
-	// Seed and Label count only for the process that creates the run. With no
-	// seed, one is drawn.
+	// Seed and Label apply only in the process that creates the run. If Seed is nil, a random one is
+	// chosen.
 	Seed  *int64
 	Label string
 	// Patterns are regular expressions for further secrets.
@@ -57,18 +57,18 @@ type Run struct {
 	now      func() time.Time
 	redactor *redact.Redactor
 
-	// held keeps prune away from the directory.
-	held           io.Closer
+	// dirHold keeps prune from deleting the directory.
+	dirHold        io.Closer
 	lock           *fileio.Lock
 	events, counts *os.File
 
-	// A call's id is writer and a number, so processes need not agree on one.
-	writer    string
-	calls     atomic.Int64
-	buffers   sync.Pool
-	uncaching atomic.Bool
+	// A call's id is writer plus a counter, so processes need no coordination to make unique ids.
+	writer        string
+	calls         atomic.Int64
+	buffers       sync.Pool
+	droppingCache atomic.Bool
 
-	vocabulary vocabulary
+	seenWords wordFilter
 }
 
 type header struct {
@@ -102,7 +102,7 @@ func (r *Run) open(o Options) (err error) {
 	if err := os.MkdirAll(r.dir, 0o700); err != nil {
 		return err
 	}
-	if r.held, err = fileio.HoldDir(r.dir); err != nil {
+	if r.dirHold, err = fileio.HoldDir(r.dir); err != nil {
 		return err
 	}
 	if r.lock, err = fileio.OpenLock(r.path(lockFile)); err != nil {
@@ -173,8 +173,8 @@ func (r *Run) Close() error {
 			err = errors.Join(err, file.Close())
 		}
 	}
-	if r.held != nil {
-		err = errors.Join(err, r.held.Close())
+	if r.dirHold != nil {
+		err = errors.Join(err, r.dirHold.Close())
 	}
 	return err
 }
@@ -185,8 +185,8 @@ func openLog(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 }
 
-// replaceFile leaves the old content or the new, whenever the process dies.
-// The caller holds the run's lock.
+// replaceFile replaces a file atomically, so a crash leaves either the old content or the new. The
+// caller holds the run's lock.
 func replaceFile(path string, content []byte) error {
 	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
 		return err

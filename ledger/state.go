@@ -64,11 +64,10 @@ func (r *Run) increment(sum [sha256.Size]byte) (int, error) {
 	}
 }
 
-// Update replaces the small value under key with what change makes of it, and
-// returns that, with no other process of the run in between. A new key's old
-// value is nil, and an empty value removes the key. The key is stored as a
-// digest, but the value as it is, so it must hold no secret. change must not
-// call the Run's methods.
+// Update replaces the small value under key with the result of change, and returns the new value. It
+// is atomic across the run's processes. A new key's old value is nil, and an empty value removes the
+// key. The key is stored as a digest, but the value as it is, so it must hold no secret. change must
+// not call the Run's methods.
 func (r *Run) Update(key string, change func(old []byte) []byte) ([]byte, error) {
 	var value []byte
 	err := r.update(key, func(old []byte) ([]byte, error) {
@@ -100,6 +99,6 @@ func (r *Run) update(key string, change func(old []byte) ([]byte, error)) error 
 	})
 }
 
-// HoldsSecret reports whether redaction would change a valid JSON value, which
-// must then be kept from Update.
+// HoldsSecret reports whether redaction would change a valid JSON value. Such a value must not be
+// stored with Update.
 func (r *Run) HoldsSecret(value []byte) bool { return !bytes.Equal(r.redactor.JSON(value), value) }
