@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -41,21 +40,6 @@ func printConfigWarnings(cmd *cobra.Command, cfg *config.Config) {
 
 func warningLine(w config.Problem) string {
 	return fmt.Sprintf("%s:%d: warning: %s", w.File, w.Line, term.Clean(w.Message))
-}
-
-func servesRegistry(cfg *config.Config) bool {
-	return cfg.AgentBreak != nil && len(cfg.Servers) > 0 && cfg.Servers[0].Mock != ""
-}
-
-// missingRegistry says what to do if an AgentBreak project's MCP mock has nothing to serve, and is otherwise empty.
-func missingRegistry(cfg *config.Config) string {
-	if !servesRegistry(cfg) {
-		return ""
-	}
-	if _, err := os.Stat(cfg.AgentBreak.Registry); err == nil {
-		return ""
-	}
-	return fmt.Sprintf("the MCP mock needs %s; set mcp.upstream_url in %s and run 'toolfault inspect'", cfg.AgentBreak.Registry, cfg.File())
 }
 
 // listenAddress is --listen, unless that is left to an AgentBreak project.

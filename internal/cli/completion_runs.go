@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/store"
-	"github.com/toolfault/toolfault/internal/ui/report"
 )
 
 // mostRunsOffered bounds what one press of Tab reads.
@@ -23,7 +22,7 @@ func completeResults(cmd *cobra.Command, args []string, typed string) ([]cobra.C
 }
 
 func completePlainRuns(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return completeStored(cmd, args, typed, holdsCalls)
+	return completeStored(cmd, args, typed, store.HoldsCalls)
 }
 
 // completeStored offers ids, newest first. Where none fits, the shell offers files.
@@ -36,7 +35,7 @@ func completeStored(cmd *cobra.Command, args []string, typed string, fits func(d
 		if id := filepath.Base(dir); !strings.HasPrefix(id, typed) || slices.Contains(args, id) || !fits(dir) {
 			continue
 		}
-		if e := describeStored(dir); e.Kind != report.Unreadable {
+		if e := store.Describe(dir); e.Kind != store.Unreadable {
 			choices = append(choices, choice{e.ID, strings.Join(strings.Fields(e.Kind+" "+e.Label+" "+string(e.Outcome)), " ")})
 		}
 	}

@@ -5,20 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/debugger"
-	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -112,36 +110,14 @@ func loadForDebug(configPath string, args []string, runDir string) (*config.Conf
 	if len(args) > 0 && args[0] != "" {
 		source, err = store.Locate(args[0], cfg.Dir)
 	} else {
-		source, err = latestRecording(cfg.Dir)
+		source, err = store.LatestRecording(cfg.Dir, debugLabel)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if sameFile(runDir, store.LedgerOf(source)) {
+	if fileio.SameFile(runDir, store.LedgerOf(source)) {
 		return nil, errors.New("--run-dir is the run to replay, which new calls would change; choose another directory")
 	}
 	cfg.Replay, err = filepath.Abs(source)
 	return cfg, err
-}
-
-// latestRecording returns the result, or the run with calls, that was last active.
-func latestRecording(configDir string) (latest string, err error) {
-	var latestActive time.Time
-	for _, dir := range store.All(configDir) {
-		var active time.Time
-		if stat, err := os.Stat(dir); err == nil && store.IsResult(dir) {
-			active = stat.ModTime()
-		} else if info, err := ledger.Stat(dir); err == nil && info.HasCalls && info.Label != debugLabel {
-			active = info.Active
-		} else {
-			continue
-		}
-		if !active.Before(latestActive) {
-			latest, latestActive = dir, active
-		}
-	}
-	if latest == "" {
-		return "", fmt.Errorf("%w to replay; record one with 'toolfault wrap' or 'toolfault serve', or name its directory", store.ErrNone)
-	}
-	return latest, nil
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,7 +16,7 @@ import (
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/experiment/runner"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
-	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
@@ -126,7 +124,7 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	if e.runner.Shard, err = parseShard(e.shardText); err != nil {
 		return err
 	}
-	if e.runner.Tasks, err = e.tasks(); err != nil {
+	if e.runner.Tasks, err = runner.ChooseTasks(e.config, e.taskNames, e.prompt); err != nil {
 		return err
 	}
 	agent, err := e.agent(args)
@@ -177,24 +175,6 @@ func parseShard(text string) (shard experiment.Shard, err error) {
 	return shard, nil
 }
 
-func (e *experimentCommand) tasks() (tasks []config.Task, err error) {
-	var known []string
-	for _, task := range e.config.Tasks {
-		if known = append(known, task.Name); len(e.taskNames) == 0 || slices.Contains(e.taskNames, task.Name) {
-			tasks = append(tasks, task)
-		}
-	}
-	for _, name := range e.taskNames {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("unknown task %q%s", name, names.DidYouMean(name, known))
-		}
-	}
-	if e.prompt != "" || len(tasks) == 0 {
-		return []config.Task{{Name: "default", Prompt: e.prompt}}, nil
-	}
-	return tasks, nil
-}
-
 // agent takes a command after "--" to run where it was typed, with the config's other settings.
 func (e *experimentCommand) agent(command []string) (config.Agent, error) {
 	agent := config.Agent{Timeout: config.DefaultAgentTimeout}
@@ -230,8 +210,7 @@ func (e *experimentCommand) plan() (*experiment.Plan, error) {
 		return nil, err
 	}
 	if !seeded {
-		// Shards can't tell one another what they drew, so they take it from what they share.
-		plan.Seed = int64(crc32.ChecksumIEEE([]byte(plan.ID())) >> 1)
+		plan.Seed = plan.SharedSeed()
 	}
 	return plan, nil
 }
@@ -277,4 +256,25 @@ func (e *experimentCommand) describeWrites() string {
 		return "Real writes go to the servers of the agent's own registered config."
 	}
 	return "Real writes go to: " + strings.Join(names, ", ") + "."
+}
+
+// ensureDir gives the experiment a directory, if it has none yet.
+func (e *experimentCommand) ensureDir() (err error) {
+	if e.runner.Dir != "" {
+		return nil
+	}
+	if e.runDir != "" {
+		e.runner.Dir, err = store.UseResultDir(e.runDir)
+		return err
+	}
+	if e.runner.Dir, e.hold, err = store.NewResultDir(e.config.Dir); err != nil {
+		return noVerdict(err)
+	}
+	return nil
+}
+
+func (e *experimentCommand) release() {
+	if e.hold != nil {
+		_ = e.hold.Close() // nothing was written through it
+	}
 }

@@ -69,12 +69,12 @@ func (h *historyCommand) list(cmd *cobra.Command, _ []string) error {
 	if h.limit < 0 {
 		return errors.New("--limit must be above zero, or 0 for all")
 	}
-	dirs, entries := newestFirst(filepath.Dir(h.config)), []report.HistoryEntry{}
+	dirs, entries := store.NewestFirst(filepath.Dir(h.config)), []store.Entry{}
 	for _, dir := range dirs {
 		if h.limit > 0 && len(entries) == h.limit {
 			break
 		}
-		entries = append(entries, withCallCounts(describeStored(dir)))
+		entries = append(entries, store.Describe(dir).WithCallCounts())
 	}
 	switch {
 	case h.asJSON:
@@ -93,7 +93,7 @@ func (h *historyCommand) show(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if holdsCalls(path) {
+	if store.HoldsCalls(path) {
 		l, path := &logCommand{Command: cmd, asJSON: h.asJSON}, store.LedgerOf(path)
 		_, err := l.print(path, ledger.Read(path, l.warn))
 		return err
@@ -115,7 +115,7 @@ func (h *historyCommand) compare(cmd *cobra.Command, args []string) (err error) 
 		if err != nil {
 			return err
 		}
-		if holdsCalls(path) {
+		if store.HoldsCalls(path) {
 			return fmt.Errorf("%s is a single run, which has no cases; compare takes results of 'toolfault run' or 'toolfault explore'", name)
 		}
 		if results[i], err = loadDecided(path); err != nil {
@@ -141,4 +141,12 @@ func loadDecided(path string) (*experiment.Result, error) {
 		result.Decide()
 	}
 	return result, err
+}
+
+// locateStored has no default, since history's commands are for choosing among entries.
+func locateStored(name, configDir string, locate func(name, configDir string) (string, error)) (string, error) {
+	if name == "" {
+		return "", errors.New("the name is empty; give an id or a label from 'toolfault history'")
+	}
+	return locate(name, configDir)
 }

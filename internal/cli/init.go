@@ -14,6 +14,7 @@ import (
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/config/agents"
+	"github.com/toolfault/toolfault/internal/config/check"
 	"github.com/toolfault/toolfault/internal/config/starter"
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/ui/term"
@@ -125,18 +126,18 @@ func discoverServers(cmd *cobra.Command, source *sourceFlags, command []string) 
 		}
 		cmd.PrintErrln("toolfault: using the servers in", source.from)
 	}
-	targets, err := source.targets(cfg, command)
+	targets, err := source.targets(cmd, cfg, command)
 	if err != nil {
 		return nil, err
 	}
-	targets = chosen(targets)
-	source.reach(cmd, targets)
-	answered, failed := tellTrouble(cmd, "left out", targets)
+	targets = check.WithoutExcluded(targets)
+	source.checker(cmd).Reach(cmd.Context(), targets)
+	answered, failed := printUnanswered(cmd, "left out", targets)
 	if len(answered) == 0 && (failed > 0 || !unnamed) {
 		return nil, noVerdict(errors.New("no server answered, so nothing was written"))
 	}
 	for _, t := range answered {
-		server := starter.Server{Server: t.entry, Listed: t.inspection().knownTools()}
+		server := starter.Server{Server: t.Entry, Listed: t.Inspection().ListedTools()}
 		if !filepath.IsAbs(server.Dir) {
 			server.Dir = filepath.Join(dir, server.Dir)
 		}
@@ -155,11 +156,11 @@ func nextSteps(output string, file starter.File, servers []starter.Server, fromC
 	if output != defaultConfig {
 		flag = " --config " + asOneWord(output)
 	}
-	check, wrap := "validate"+flag, "wrap"+flag+" -- COMMAND"
+	validate, wrap := "validate"+flag, "wrap"+flag+" -- COMMAND"
 	if len(servers) > 0 {
-		check, wrap = check+" --test-connection", "wrap"+flag+" --server "+asOneWord(servers[0].Name)
+		validate, wrap = validate+" --test-connection", "wrap"+flag+" --server "+asOneWord(servers[0].Name)
 	}
-	steps := [][2]string{{check, "check it after an edit"}, {"register" + flag, "put the faults into your agent's MCP config"}, {"log", "see what really happened"}}
+	steps := [][2]string{{validate, "check it after an edit"}, {"register" + flag, "put the faults into your agent's MCP config"}, {"log", "see what really happened"}}
 	if !fromClient && len(servers) > 0 {
 		steps[1] = [2]string{wrap, "have your agent launch this in place of the server"}
 	}

@@ -9,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/config/check"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
@@ -45,25 +44,25 @@ In an AgentBreak project it also writes the registry.`,
 				return err
 			}
 			printConfigWarnings(cmd, cfg)
-			targets, err := source.targets(cfg, command)
+			targets, err := source.targets(cmd, cfg, command)
 			if err != nil {
 				return err
 			}
-			targets = chosen(targets)
-			source.reach(cmd, targets)
-			answered, failed := tellTrouble(cmd, "inspect", targets)
+			targets = check.WithoutExcluded(targets)
+			source.checker(cmd).Reach(cmd.Context(), targets)
+			answered, failed := printUnanswered(cmd, "inspect", targets)
 			switch out := cmd.OutOrStdout(); {
 			case !asJSON:
 				err = writeEachTable(out, answered, len(targets) > 1)
 			case len(answered) > 0 || source.fromClient() || len(targets) > 1:
-				err = writeJSON(out, combine(targets))
+				err = writeJSON(out, check.Summarize(targets))
 			}
 			if err == nil && (failed > 0 || len(answered) == 0) {
 				return exitError{code: exitNoVerdict}
 			}
 			// Another server than the project's own replaces its registry only on request.
-			isProjects := !source.fromClient() && (!source.given(command) || source.server != "")
-			if err != nil || cfg.AgentBreak == nil || !isProjects && source.agentBreak.Registry == "" {
+			isProjectServer := !source.fromClient() && (!source.given(command) || source.server != "")
+			if err != nil || cfg.AgentBreak == nil || !isProjectServer && source.agentBreak.Registry == "" {
 				return err
 			}
 			return saveRegistry(cmd, cfg.AgentBreak.Registry, answered)
@@ -75,108 +74,33 @@ In an AgentBreak project it also writes the registry.`,
 	return cmd
 }
 
-func saveRegistry(cmd *cobra.Command, path string, answered []target) error {
-	if answered[0].entry.Mock != "" || answered[0].entry.Replay != "" {
+func saveRegistry(cmd *cobra.Command, path string, answered []check.Target) error {
+	if answered[0].Entry.Mock != "" || answered[0].Entry.Replay != "" {
 		return nil // only a real server has anything new to say
 	}
-	if err := agentbreak.WriteRegistry(path, combine(answered).Offer); err != nil {
+	if err := agentbreak.WriteRegistry(path, check.Summarize(answered).Offer); err != nil {
 		return noVerdict(err)
 	}
 	cmd.PrintErrln("toolfault: wrote", path)
 	return nil
 }
 
-func writeEachTable(out io.Writer, targets []target, headed bool) error {
+func writeEachTable(out io.Writer, targets []check.Target, headed bool) error {
 	for i, t := range targets {
 		if headed {
-			heading := term.Detect(out).Paint(term.Bold, "== "+t.entry.Name+" ==")
+			heading := term.Detect(out).Paint(term.Bold, "== "+t.Entry.Name+" ==")
 			if _, err := fmt.Fprintln(out, strings.Repeat("\n", min(i, 1))+heading); err != nil {
 				return err
 			}
 		}
-		if err := t.inspection().writeTables(out, t.entry.Name); err != nil {
+		if err := writeInspection(out, t.Inspection(), t.Entry.Name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// A survey is the lists of all servers together, and then each server's own.
-type survey struct {
-	inspection
-	Servers map[string]surveyed `json:"servers"`
-}
-
-type surveyed struct {
-	*discover.Offer
-	Access  map[string]string `json:"access,omitzero"`
-	Error   string            `json:"error,omitempty"`
-	Skipped string            `json:"skipped,omitempty"`
-}
-
-func combine(targets []target) survey {
-	none := []json.RawMessage{}
-	all := &discover.Offer{Tools: none, Resources: none, ResourceTemplates: none, Prompts: none}
-	s := survey{inspection{Offer: all, Access: map[string]string{}}, map[string]surveyed{}}
-	for _, t := range targets {
-		if t.offer == nil {
-			entry := surveyed{Skipped: t.skipped}
-			if t.err != nil {
-				entry.Error = t.err.Error()
-			}
-			s.Servers[t.entry.Name] = entry
-			continue
-		}
-		found := t.inspection()
-		s.Servers[t.entry.Name] = surveyed{Offer: t.offer, Access: found.Access}
-		all.Tools, all.Resources = append(all.Tools, found.Tools...), append(all.Resources, found.Resources...)
-		all.ResourceTemplates, all.Prompts = append(all.ResourceTemplates, found.ResourceTemplates...), append(all.Prompts, found.Prompts...)
-		all.Warnings = append(all.Warnings, found.Warnings...)
-		for name, access := range found.Access {
-			if s.Access[name] != "write" {
-				s.Access[name] = access
-			}
-		}
-		if len(targets) == 1 {
-			all.ProtocolVersion, all.ServerInfo = found.ProtocolVersion, found.ServerInfo
-		}
-	}
-	return s
-}
-
-// An inspection is a server's offer, and what toolfault makes of each tool.
-type inspection struct {
-	*discover.Offer
-	// Access is "read" or "write", by tool name.
-	Access  map[string]string `json:"access"`
-	catalog *discover.Catalog
-}
-
-func newInspection(offer *discover.Offer, overrides map[string]discover.Override) inspection {
-	found := inspection{offer, map[string]string{}, discover.NewCatalog(overrides)}
-	for _, listing := range offer.Tools {
-		found.catalog.Learn(fmt.Appendf(nil, `{"tools":[%s]}`, listing))
-		name := listedText(listing, "name")
-		if tool, listed := found.catalog.Tool(name); listed && tool.Write {
-			found.Access[name] = "write"
-		} else if listed {
-			found.Access[name] = "read"
-		}
-	}
-	return found
-}
-
-// knownTools are the listed tools, with what toolfault makes of each.
-func (in inspection) knownTools() (tools []call.Tool) {
-	for _, listing := range in.Tools {
-		if tool, listed := in.catalog.Tool(listedText(listing, "name")); listed {
-			tools = append(tools, tool)
-		}
-	}
-	return tools
-}
-
-func (in inspection) writeTables(out io.Writer, ledgerName string) error {
+func writeInspection(out io.Writer, in check.Inspection, ledgerName string) error {
 	title := strings.TrimSpace(cmp.Or(listedText(in.ServerInfo, "name"), ledgerName) + " " + listedText(in.ServerInfo, "version"))
 	if _, err := fmt.Fprintf(out, "%s, MCP revision %s\ntools: %d, resources: %d, resource templates: %d, prompts: %d\n",
 		term.Detect(out).Paint(term.Bold, title), term.Clean(in.ProtocolVersion),
@@ -188,7 +112,7 @@ func (in inspection) writeTables(out io.Writer, ledgerName string) error {
 		titles   []string
 		cells    func(listing []byte) []term.Cell
 	}{
-		{in.Tools, []string{"TOOL", "ACCESS", "WHY"}, in.toolCells},
+		{in.Tools, []string{"TOOL", "ACCESS", "WHY"}, func(listing []byte) []term.Cell { return toolCells(in, listing) }},
 		{in.Resources, []string{"RESOURCE", "NAME"}, listedCells("uri", "name")},
 		{in.ResourceTemplates, []string{"RESOURCE TEMPLATE", "NAME"}, listedCells("uriTemplate", "name")},
 		{in.Prompts, []string{"PROMPT"}, listedCells("name")},
@@ -215,13 +139,13 @@ func (in inspection) writeTables(out io.Writer, ledgerName string) error {
 	return nil
 }
 
-func (in inspection) toolCells(listing []byte) []term.Cell {
+func toolCells(in check.Inspection, listing []byte) []term.Cell {
 	name := listedText(listing, "name")
 	access := term.Cell{Text: in.Access[name]}
 	if access.Text == "write" {
 		access.Style = term.Yellow
 	}
-	return []term.Cell{{Text: name}, access, {Text: string(in.catalog.Basis(name))}}
+	return []term.Cell{{Text: name}, access, {Text: string(in.Catalog.Basis(name))}}
 }
 
 func listedCells(keys ...string) func([]byte) []term.Cell {

@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/config/check"
 )
 
 func TestInspectionOutput(t *testing.T) {
-	found := newInspection(&discover.Offer{
+	found := check.NewInspection(&discover.Offer{
 		ProtocolVersion: "2025-11-25",
 		ServerInfo:      json.RawMessage(`{"name":"shop","version":"1.2"}`),
 		Tools: []json.RawMessage{
@@ -22,7 +23,7 @@ func TestInspectionOutput(t *testing.T) {
 	}, map[string]discover.Override{"get_token": {Write: new(true)}})
 
 	var out strings.Builder
-	if err := found.writeTables(&out, "unused"); err != nil {
+	if err := writeInspection(&out, found, "unused"); err != nil {
 		t.Fatal(err)
 	}
 	if err := writeJSON(&out, found); err != nil {

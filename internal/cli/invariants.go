@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/invariant"
 	"github.com/toolfault/toolfault/internal/score/propose"
 	"github.com/toolfault/toolfault/internal/ui/term"
@@ -35,7 +36,7 @@ func newInvariantsCommand() *cobra.Command {
 		RunE:              showHelp,
 	}
 	cmd.PersistentFlags().StringVar(&v.config, "config", "", "config `FILE` (default ./toolfault.yaml)")
-	propose := &cobra.Command{
+	suggest := &cobra.Command{
 		Use:   "suggest [RUN...]",
 		Short: "List candidate invariants, with the evidence for each",
 		Long: `List candidate invariants, best first, with the evidence for each. None is checked until you accept it.
@@ -48,12 +49,12 @@ A server of the config is asked for its tools if no such run lists them. No tool
 		ValidArgsFunction: completeRuns,
 		RunE:              v.suggest,
 	}
-	flags := propose.Flags()
+	flags := suggest.Flags()
 	flags.BoolVar(&v.asJSON, "json", false, "print all candidates as JSON")
 	flags.BoolVar(&v.all, "all", false, fmt.Sprintf("list all candidates, not just the best %d", listedCandidates))
 	flags.BoolVar(&v.checks, "checks", false, "show each candidate's check")
 	flags.DurationVar(&v.timeout, "timeout", v.timeout, "how long a server may take to start and list")
-	cmd.AddCommand(propose, &cobra.Command{
+	cmd.AddCommand(suggest, &cobra.Command{
 		Use:               "accept ID...",
 		Short:             "Add suggested invariants to the config, and leave the rest of the file as it is",
 		Example:           "  toolfault invariants accept once-refund-3fa2c1 cap-refund-9b04de",
@@ -69,15 +70,8 @@ A server of the config is asked for its tools if no such run lists them. No tool
 	return cmd
 }
 
-const listedCandidates = 15
-
-type suggestions struct {
-	Runs       []string            `json:"runs"`
-	Candidates []propose.Candidate `json:"candidates"`
-	Dropped    []propose.Dropped   `json:"dropped"`
-	// Decided counts the candidates that are left out because the config has them.
-	Decided int `json:"decided"`
-}
+// How many candidates, and how many dropped ones, are listed without --all.
+const listedCandidates, listedDropped = 15, 3
 
 // load also returns the config's path, which may be that of a file yet to be written.
 func (v *invariantsCommand) load() (cfg *config.Config, path string, err error) {
@@ -88,14 +82,14 @@ func (v *invariantsCommand) load() (cfg *config.Config, path string, err error) 
 }
 
 func (v *invariantsCommand) suggest(cmd *cobra.Command, args []string) error {
-	if err := (&sourceFlags{timeout: v.timeout}).check(nil); err != nil {
+	if err := (&sourceFlags{timeout: v.timeout}).checkFlags(nil); err != nil {
 		return err
 	}
 	cfg, path, err := v.load()
 	if err != nil {
 		return err
 	}
-	found, err := v.draw(cmd, cfg, args)
+	found, err := v.findCandidates(cmd, cfg, args)
 	if err != nil {
 		return err
 	}
@@ -109,7 +103,7 @@ func (v *invariantsCommand) suggest(cmd *cobra.Command, args []string) error {
 	return err
 }
 
-func (v *invariantsCommand) describe(found suggestions) string {
+func (v *invariantsCommand) describe(found propose.Suggestions) string {
 	var text strings.Builder
 	line := func(format string, values ...any) {
 		text.WriteString(term.Clean(fmt.Sprintf(format, values...)) + "\n")
@@ -146,7 +140,7 @@ func (v *invariantsCommand) describe(found suggestions) string {
 		line("")
 	}
 	for i, d := range found.Dropped {
-		if i == 3 && !v.all {
+		if i == listedDropped && !v.all {
 			line("%d more dropped; see --all.", len(found.Dropped)-i)
 			break
 		}
@@ -174,60 +168,69 @@ func (v *invariantsCommand) decide(cmd *cobra.Command, ids []string, accept bool
 	}
 	offered := propose.Shown(path)
 	var chosen []propose.Candidate
-	var told strings.Builder
+	var output strings.Builder
 	for n, id := range ids {
 		if slices.Contains(ids[:n], id) {
 			continue
 		}
 		if i := slices.IndexFunc(cfg.Invariants, func(i invariant.Invariant) bool { return i.ID == id }); i >= 0 {
-			had := cfg.Invariants[i]
-			if had.Active() != accept {
-				return fmt.Errorf("%s%s is there as %s; to %s it, delete that entry and run 'toolfault invariants suggest' again", had.Place, id, cmp.Or(had.Status, "accepted"), cmd.Name())
+			existing := cfg.Invariants[i]
+			if existing.Active() != accept {
+				return fmt.Errorf("%s%s is there as %s; to %s it, delete that entry and run 'toolfault invariants suggest' again", existing.Place, id, cmp.Or(existing.Status, "accepted"), cmd.Name())
 			}
-			fmt.Fprintf(&told, "%s%s is already %s\n", had.Place, term.Clean(id), cmp.Or(had.Status, "accepted"))
+			fmt.Fprintf(&output, "%s%s is already %s\n", existing.Place, term.Clean(id), cmp.Or(existing.Status, "accepted"))
 			continue
 		}
 		if offered == nil {
-			found, err := v.draw(cmd, cfg, nil)
+			found, err := v.findCandidates(cmd, cfg, nil)
 			if err != nil {
 				return err
 			}
 			offered = found.Candidates
 		}
-		c, err := findCandidate(offered, id)
+		c, err := propose.FindCandidate(offered, id)
 		if err != nil {
 			return err
 		}
 		chosen = append(chosen, c)
-		fmt.Fprintf(&told, "%sed %s: %s\n", cmd.Name(), c.ID, term.Clean(c.Statement))
+		fmt.Fprintf(&output, "%sed %s: %s\n", cmd.Name(), c.ID, term.Clean(c.Statement))
 	}
 	switch {
 	case chosen == nil:
 	case accept:
 		err = propose.Accept(path, chosen)
-		fmt.Fprintf(&told, "Written to the invariants of %s, and checked from now on.\n", path)
+		fmt.Fprintf(&output, "Written to the invariants of %s, and checked from now on.\n", path)
 	default:
 		err = propose.Reject(path, chosen)
-		fmt.Fprintf(&told, "Noted in the invariants of %s, with status: rejected. To undo it, delete the entry.\n", path)
+		fmt.Fprintf(&output, "Noted in the invariants of %s, with status: rejected. To undo it, delete the entry.\n", path)
 	}
 	if err == nil {
-		_, err = io.WriteString(cmd.OutOrStdout(), told.String())
+		_, err = io.WriteString(cmd.OutOrStdout(), output.String())
 	}
 	return err
 }
 
-func findCandidate(offered []propose.Candidate, id string) (propose.Candidate, error) {
-	var ids, begun []string
-	for _, c := range offered {
-		if c.ID == id {
-			return c, nil
-		}
-		if ids = append(ids, c.ID); strings.HasPrefix(c.ID, id) {
-			begun = append(begun, c.ID)
+func (v *invariantsCommand) findCandidates(cmd *cobra.Command, cfg *config.Config, runs []string) (propose.Suggestions, error) {
+	found, err := propose.Sources{
+		Config: cfg, Runs: runs,
+		ListTools: func(servers []string) ([]evidence.Tool, bool) { return v.listTools(cmd, cfg, servers) },
+		Warn:      func(warning string) { printWarning(cmd, warning) },
+	}.Suggest()
+	if errors.Is(err, propose.ErrNoAnswer) {
+		err = noVerdict(err)
+	}
+	return found, err
+}
+
+func (v *invariantsCommand) listTools(cmd *cobra.Command, cfg *config.Config, servers []string) (tools []evidence.Tool, anyAnswered bool) {
+	checker := (&sourceFlags{timeout: v.timeout}).checker(cmd)
+	targets := checker.Configured(cfg, servers...)
+	checker.Reach(cmd.Context(), targets)
+	answered, _ := printUnanswered(cmd, "no schemas from", targets)
+	for _, t := range answered {
+		for _, tool := range t.Inspection().ListedTools() {
+			tools = append(tools, evidence.Tool{Tool: tool, Server: t.Entry.Name})
 		}
 	}
-	if begun != nil {
-		ids = begun
-	}
-	return propose.Candidate{}, fmt.Errorf("no candidate has the id %q%s; 'toolfault invariants suggest' lists them", id, names.DidYouMean(id, ids))
+	return tools, len(answered) > 0
 }

@@ -1,8 +1,9 @@
 package cli
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -10,7 +11,6 @@ import (
 
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/term"
-	"github.com/toolfault/toolfault/ledger"
 )
 
 // sayIfLatest tells which run stood in for an empty name, since it may be old, or another project's.
@@ -19,28 +19,13 @@ func sayIfLatest(cmd *cobra.Command, name, dir string) {
 		return
 	}
 	text := filepath.Base(dir) + " in " + filepath.Dir(dir)
-	if servers := firstServers(dir); len(servers) > 0 {
+	if servers := store.FirstServers(dir); len(servers) > 0 {
 		text += ", with calls to " + strings.Join(servers, ", ")
 	}
 	if active := store.LastActive(dir); !active.IsZero() {
 		text += ", last active " + roughly(time.Since(active)) + " ago"
 	}
 	cmd.PrintErrln("toolfault: no RUN is named, so taking the latest:", term.Clean(text))
-}
-
-// firstServers names the servers of a plain run's first calls, which is enough to know it by.
-func firstServers(dir string) (servers []string) {
-	const enough = 100
-	calls := 0
-	for record, err := range ledger.Read(dir, nil) {
-		if calls++; err != nil || calls > enough {
-			break
-		}
-		if record.Server != "" && !slices.Contains(servers, record.Server) {
-			servers = append(servers, record.Server)
-		}
-	}
-	return servers
 }
 
 func roughly(age time.Duration) string {
@@ -54,4 +39,12 @@ func roughly(age time.Duration) string {
 		return term.Count(int(age/time.Minute), "minute")
 	}
 	return term.Count(int(max(age, 0)/time.Second), "second")
+}
+
+// checkBeside is for a --config that only says where to look, and so is never read.
+func checkBeside(configPath string) error {
+	if _, err := os.Stat(configPath); configPath != "" && err != nil {
+		return fmt.Errorf("--config: %w", err)
+	}
+	return nil
 }

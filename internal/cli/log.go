@@ -5,19 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
-	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
-
-// runPollInterval is how often --follow looks for a newer run.
-const runPollInterval = 300 * time.Millisecond
 
 type logCommand struct {
 	*cobra.Command
@@ -67,7 +63,7 @@ func (l *logCommand) run(args []string) error {
 	if l.follow && len(args) == 0 {
 		return l.followLatest()
 	}
-	path, err := l.resolve(name)
+	path, err := store.Resolve(name, filepath.Dir(l.config))
 	if err != nil {
 		return err
 	}
@@ -82,57 +78,15 @@ func (l *logCommand) run(args []string) error {
 	return err
 }
 
-func (l *logCommand) resolve(name string) (string, error) {
-	return store.Resolve(name, filepath.Dir(l.config))
-}
-
-// followLatest follows the run in --run-dir once it exists, or else each run in
-// turn as it becomes the latest.
 func (l *logCommand) followLatest() error {
-	printed := map[string]bool{}
-	path, err := l.findRun()
-	if errors.Is(err, store.ErrNone) {
-		l.PrintErrln("Waiting for a run to start.")
-		path, err = l.awaitRun(l.Context(), "", printed), nil
-	}
-	for err == nil && path != "" {
-		ctx, cancel := context.WithCancel(l.Context())
-		next := make(chan string, 1)
-		go func(current string) {
-			defer cancel()
-			next <- l.awaitRun(ctx, current, printed)
-		}(path)
-		var calls int
-		calls, err = l.print(path, ledger.Follow(ctx, path, l.warn))
-		cancel()
-		following := <-next
-		printed[path], path = calls > 0, following
-	}
-	return err
-}
-
-func (l *logCommand) findRun() (string, error) {
-	if l.runDir == "" {
-		return l.resolve("")
-	}
-	if _, err := ledger.Stat(l.runDir); errors.Is(err, os.ErrNotExist) {
-		return "", store.ErrNone
-	}
-	return l.runDir, nil
-}
-
-// awaitRun returns the next run to follow, or "" if ctx ends first.
-func (l *logCommand) awaitRun(ctx context.Context, current string, printed map[string]bool) string {
-	for {
-		select {
-		case <-ctx.Done():
-			return ""
-		case <-time.After(runPollInterval):
-		}
-		if path, err := l.findRun(); err == nil && path != current && !printed[path] {
-			return path
-		}
-	}
+	return store.Follower{
+		ConfigDir: filepath.Dir(l.config),
+		RunDir:    l.runDir,
+		Waiting:   func() { l.PrintErrln("Waiting for a run to start.") },
+		Visit: func(ctx context.Context, path string) (int, error) {
+			return l.print(path, ledger.Follow(ctx, path, l.warn))
+		},
+	}.Follow(l.Context())
 }
 
 func (l *logCommand) warn(warning string) {
@@ -144,8 +98,8 @@ func (l *logCommand) print(path string, records iter.Seq2[ledger.Record, error])
 	encoder.SetEscapeHTML(false)
 	add, finish := func(r ledger.Record) error { return encoder.Encode(r) }, func() error { return nil }
 	if !l.asJSON {
-		table := newLogTable(l.OutOrStdout(), path, l.follow)
-		add, finish = table.add, table.finish
+		table := report.NewLogTable(l.OutOrStdout(), path, l.follow)
+		add, finish = table.Add, table.Finish
 	}
 	for record, err := range records {
 		if err == nil {

@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/experiment/repro"
 	"github.com/toolfault/toolfault/internal/experiment/runner"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/store"
@@ -77,7 +77,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	sought := config.Sought{Kind: finding.Kind(m.kind)}
 	input, err := os.Stat(run)
 	isReproducer := err == nil && !input.IsDir() && !slices.Contains([]string{".json", ".jsonl"}, filepath.Ext(run))
-	if isReproducer && sameFile(run, m.out.path) {
+	if isReproducer && fileio.SameFile(run, m.out.path) {
 		m.out.force = true
 	}
 	if err := m.out.check(); err != nil {
@@ -103,7 +103,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	defer m.release()
 	m.PrintErrln("The agent will run many times.", m.describeWrites())
 	if isReproducer {
-		failure, err = s.Provoke(m.Context(), m.config, cmp.Or(sought, m.config.Reproduce), *cmp.Or(m.config.Seed, new(int64(1))))
+		failure, err = s.Provoke(m.Context(), m.config, cmp.Or(sought, m.config.Reproduce), repro.SeedOf(m.config))
 	}
 	if err == nil {
 		m.PrintErrf("Which faults does it take for %q?\n", failure.Finding.String())
@@ -131,19 +131,7 @@ func (m *minimizeCommand) findFailure(run string, sought config.Sought) (failure
 		return failure, err
 	}
 	sayIfLatest(m.Command, name, run)
-	if store.IsResult(run) || filepath.Ext(run) == ".json" {
-		result, err := experiment.Load(run)
-		if err != nil {
-			return failure, err
-		}
-		if run, err = repro.FirstFailure(result, sought); err != nil {
-			return failure, err
-		}
-	}
-	if run, err = filepath.Abs(strings.TrimSuffix(filepath.Clean(run), store.TrialFolder)); err != nil {
-		return failure, err
-	}
-	return repro.ReadFailure(run, sought)
+	return repro.FindFailure(run, sought)
 }
 
 // prepareAs sets things up as they were for a stored trial, where no flag says otherwise.
@@ -164,11 +152,11 @@ func (m *minimizeCommand) prepareAs(was trial.Settings, command []string) (err e
 	if m.config, err = loadReplayed(m.configPath, m.replay); err != nil {
 		return err
 	}
-	if m.prompt == "" && (len(m.config.Tasks) > 0 || was.Task != "default") {
+	if m.prompt == "" && (len(m.config.Tasks) > 0 || was.Task != runner.DefaultTask) {
 		m.taskNames = []string{was.Task}
 	}
 	m.runner = &runner.Runner{}
-	if m.runner.Tasks, err = m.tasks(); err != nil {
+	if m.runner.Tasks, err = runner.ChooseTasks(m.config, m.taskNames, m.prompt); err != nil {
 		return err
 	}
 	dir := ""

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -60,7 +59,7 @@ Move a recording that a reproducer needs out of these folders first.`,
 			if err != nil {
 				return err
 			}
-			pruning.Recordings = recordingsOf(cfg)
+			pruning.Recordings = cfg.Recordings()
 			pruned, failure := store.Prune(cfg.Dir, pruning)
 			if report := (pruneReport{1, pruning.DryRun, pruned}); asJSON {
 				err = writeJSON(cmd.OutOrStdout(), report)
@@ -96,15 +95,6 @@ func parseAge(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("--older-than is %q; expected an age such as 30d, 2w or 12h", text)
 	}
 	return age, nil
-}
-
-func recordingsOf(cfg *config.Config) (recordings []string) {
-	for _, written := range cfg.Servers {
-		if server, err := cfg.Server(written.Name, os.LookupEnv); err == nil && server.Replay != "" {
-			recordings = append(recordings, server.Replay)
-		}
-	}
-	return recordings
 }
 
 func (r pruneReport) print(out io.Writer) error {

@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,7 +39,7 @@ Comments and layout stay, a backup is kept, and 'toolfault unregister' restores 
 			if err != nil {
 				return err
 			}
-			program, err := ownPath()
+			program, err := agents.ShimProgram()
 			if err != nil {
 				return err
 			}
@@ -111,33 +107,4 @@ func flagsForWrap(cmd *cobra.Command, flags *shimFlags, cfg *config.Config) (wor
 		add("--run-dir", dir)
 	}
 	return words, len(chosen), nil
-}
-
-// ownPath prefers this binary's name on the PATH, which outlasts an upgrade
-// where a package manager links it to a folder named for the version.
-func ownPath() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", fmt.Errorf("can't tell where toolfault is: %w", err)
-	}
-	if onPath, err := exec.LookPath("toolfault"); err == nil && filepath.IsAbs(onPath) && sameFile(onPath, self) {
-		return onPath, nil
-	}
-	if builtByGoRun(self) {
-		return "", errors.New("this toolfault is a temporary file of 'go run', which an agent could not launch later; " +
-			"install it with 'go install ./cmd/toolfault', and run that")
-	}
-	return self, nil
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
-}
-
-// builtByGoRun knows the go command's work folder, and its cache of executables.
-func builtByGoRun(path string) bool {
-	folder := filepath.Base(filepath.Dir(path))
-	return folder == "exe" && strings.Contains(path, "go-build") || len(folder) == 66 && strings.HasSuffix(folder, "-d")
 }

@@ -148,18 +148,6 @@ func TestSeveralClientConfigs(t *testing.T) {
 	}
 }
 
-func TestBuiltByGoRun(t *testing.T) {
-	for path, want := range map[string]bool{
-		"/tmp/go-build12/b001/exe/toolfault":                     true,
-		"/cache/ab/" + strings.Repeat("ab", 32) + "-d/toolfault": true,
-		"/opt/go-build/bin/toolfault":                            false,
-	} {
-		if builtByGoRun(filepath.FromSlash(path)) != want {
-			t.Errorf("%s: want %v", path, want)
-		}
-	}
-}
-
 func TestUnknownServerPointsToAgentConfig(t *testing.T) {
 	inScratchProject(t)
 	saveConfig(t, "toolfault.yaml", "servers:\n  other:\n    command: [b]\n")

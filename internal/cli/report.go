@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,7 +18,6 @@ import (
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/page"
 	"github.com/toolfault/toolfault/internal/ui/term"
-	"github.com/toolfault/toolfault/ledger"
 )
 
 const trialsHaveTheirOwn = "--answer, --prompt and --task are for a plain run or a file of records; a trial has its own"
@@ -139,29 +137,6 @@ func (r *reportCommand) build(names []string) (*page.Report, error) {
 
 func (r *reportCommand) judgesAfresh() bool { return r.answer != "" || r.prompt != "" || r.task != "" }
 
-// locate finds what name stands for, or else the newer of the latest result and the latest run.
-func (r *reportCommand) locate(name, configDir string) (string, error) {
-	run, runErr := store.Locate(name, configDir)
-	if name != "" || r.judgesAfresh() {
-		return run, runErr
-	}
-	result, err := store.ResolveResult("", configDir)
-	if err != nil {
-		if runErr != nil {
-			return "", err
-		}
-		return run, nil
-	}
-	stored, err := os.Stat(filepath.Join(result, experiment.ResultFile))
-	if err != nil || runErr != nil {
-		return result, err
-	}
-	if info, err := ledger.Stat(run); err == nil && info.HasCalls && info.Active.After(stored.ModTime()) {
-		return run, nil
-	}
-	return result, nil
-}
-
 func (r *reportCommand) ofResult(result *experiment.Result) (*page.Report, error) {
 	if r.judgesAfresh() {
 		return nil, errors.New(trialsHaveTheirOwn)
@@ -189,4 +164,11 @@ func (r *reportCommand) judgeRun(path string) (run page.Run, err error) {
 	in, result, err := r.judge(path, cfg)
 	run.History, run.Answer, run.Score = in.History, in.Answer, result
 	return run, err
+}
+
+func (r *reportCommand) locate(name, configDir string) (string, error) {
+	if name == "" && !r.judgesAfresh() {
+		return store.LatestRunOrResult(configDir)
+	}
+	return store.Locate(name, configDir)
 }

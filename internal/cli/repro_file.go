@@ -7,16 +7,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment/repro"
+	"github.com/toolfault/toolfault/internal/experiment/runner"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
 	"github.com/toolfault/toolfault/internal/fileio"
-	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
@@ -128,35 +127,17 @@ func (e *experimentCommand) fromIncident(run string, out reproducerOutput, agent
 }
 
 func (e *experimentCommand) incidentFile(run string, incident repro.Incident, agent []string) (repro.File, error) {
-	file := repro.File{
-		Title: "The real failures in " + filepath.Base(run) + ".", Config: e.config, Seed: *cmp.Or(e.config.Seed, new(int64(1))),
-		Recorded: incident.Servers, Scenarios: incident.Scenarios, Launch: trial.Launch{Timeout: e.timeout},
-	}
-	tasks, err := e.tasks()
+	tasks, err := runner.ChooseTasks(e.config, e.taskNames, e.prompt)
 	if err != nil {
-		return file, err
+		return repro.File{}, err
 	} else if len(tasks) > 1 {
-		return file, fmt.Errorf("the config has %d tasks; say with --task which one the agent had, or give its --prompt", len(tasks))
+		return repro.File{}, fmt.Errorf("the config has %d tasks; say with --task which one the agent had, or give its --prompt", len(tasks))
 	}
-	redactor, err := redact.New(e.config.Redact, nil)
-	if err != nil {
-		return file, err
-	}
-	file.Task, file.Launch.Prompt = tasks[0].Name, redactor.Text(e.prompt)
-	for _, word := range agent {
-		file.Launch.Command = append(file.Launch.Command, redactor.Text(word))
-	}
-	if len(e.config.Servers) == 0 {
-		e.config.Replay = cmp.Or(e.config.Replay, run)
-	}
-	for i, s := range file.Scenarios {
-		// Where it was recorded, the server may have had another name.
-		if len(e.config.Servers) > 0 && !slices.ContainsFunc(e.config.Servers, func(server config.Server) bool { return server.Name == s.Match.Server }) {
-			file.Scenarios[i].Match.Server = ""
+	launch := trial.Launch{Command: agent, Prompt: e.prompt, Timeout: e.timeout}
+	if len(agent) > 0 {
+		if launch.Dir, err = os.Getwd(); err != nil {
+			return repro.File{}, err
 		}
 	}
-	if len(agent) > 0 {
-		file.Launch.Dir, err = os.Getwd()
-	}
-	return file, err
+	return incident.File(run, e.config, tasks[0].Name, launch)
 }

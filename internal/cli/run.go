@@ -2,15 +2,11 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/experiment/runner"
-	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 )
 
@@ -36,7 +32,7 @@ Exits with 0 if the gate passes, 1 on a violation, and 3 if there is no verdict.
 	e.fill = func(plan *experiment.Plan) error {
 		scenarios, err := chosen.scenarios(e.config)
 		if err == nil {
-			scenarios, err = narrow(scenarios, only)
+			scenarios, err = runner.ChooseScenarios(scenarios, only)
 		}
 		if err == nil && e.config.LLM == nil && servers.HitsModels(scenarios) {
 			err = errors.New("a scenario is for the model, so the config needs an llm block, such as llm: {mode: mock}")
@@ -49,26 +45,4 @@ Exits with 0 if the gate passes, 1 on a violation, and 3 if there is no verdict.
 	e.Flags().StringArrayVar(&only, "scenario", nil, "only the scenario with this `NAME` or tag (repeatable)")
 	e.Flags().BoolVar(&together, "together", false, "turn all scenarios on at once, as one case")
 	return e.Command
-}
-
-func narrow(scenarios []faults.Scenario, wanted []string) (kept []faults.Scenario, err error) {
-	var known []string
-	for _, s := range scenarios {
-		if s.Name == experiment.Baseline {
-			return nil, fmt.Errorf("%q is the name of the case with no fault; rename that scenario", s.Name)
-		}
-		names := append([]string{s.Name}, s.Tags...)
-		if known = append(known, names...); len(wanted) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(wanted, name) }) {
-			kept = append(kept, s)
-		}
-	}
-	for _, name := range wanted {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("unknown scenario %q%s", name, names.DidYouMean(name, known))
-		}
-	}
-	if kept == nil {
-		return nil, errors.New("there is no scenario to run; add one to toolfault.yaml, give --preset or --fault, or use 'toolfault explore', which needs none")
-	}
-	return kept, nil
 }

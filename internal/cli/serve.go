@@ -13,6 +13,7 @@ import (
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/llm"
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/ledger"
@@ -76,7 +77,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 				return err
 			}
 			defer opened.close()
-			keepHeadroom(cmd.Context())
+			proc.ReserveHeap(cmd.Context())
 			front, routes := gateway.New(served, opened.Options, token), newServeRoutes(opened, state.Restart)
 			routes.mount(front)
 			if model != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
+	"github.com/toolfault/toolfault/internal/store"
 )
 
 const scoreRoute = "/_toolfault/score"
@@ -21,7 +22,7 @@ type serveRoutes struct {
 
 // newServeRoutes takes what a reset calls to start the schedules over.
 func newServeRoutes(o *openShim, restart func()) *serveRoutes {
-	return &serveRoutes{o, agentbreak.NewView(o.Run.Dir(), func() []string { return newestFirst(o.cfg.Dir) }, restart)}
+	return &serveRoutes{o, agentbreak.NewView(o.Run.Dir(), func() []string { return store.NewestFirst(o.cfg.Dir) }, restart)}
 }
 
 func (s *serveRoutes) mount(g *gateway.Gateway) {

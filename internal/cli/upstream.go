@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/config/check"
 	"github.com/toolfault/toolfault/internal/proxy/auth"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/internal/store"
@@ -147,7 +146,7 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 	case u.server != "":
 		return cfg.Server(u.server, os.LookupEnv)
 	case len(args) > 0:
-		entry = config.Server{Name: nameOfCommand(args), Command: args}
+		entry = config.Server{Name: servers.NameOfCommand(args), Command: args}
 	case u.remote.hasURL():
 		address, err := u.remote.address()
 		if err != nil {
@@ -156,11 +155,11 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 		parsed, _ := url.Parse(address)
 		entry = config.Server{Name: parsed.Hostname(), URL: address}
 	case u.mock != "":
-		entry = config.Server{Name: nameOfCommand([]string{filepath.Base(u.mock)}), Mock: u.mock}
+		entry = config.Server{Name: servers.NameOfCommand([]string{filepath.Base(u.mock)}), Mock: u.mock}
 	case cfg.AgentBreak != nil && len(offered) == 0:
 		return entry, fmt.Errorf("MCP is off in %s; set mcp.enabled: true, or give one of %s", cfg.File(), upstreamUsage)
-	case cfg.Replay == "" && missingRegistry(cfg) != "":
-		return entry, errors.New(missingRegistry(cfg))
+	case cfg.Replay == "" && check.MissingRegistry(cfg) != "":
+		return entry, errors.New(check.MissingRegistry(cfg))
 	case cfg.Replay != "" && u.name != "":
 		return cfg.Server(u.name, os.LookupEnv)
 	case len(offered) == 1:
@@ -177,25 +176,4 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 		}
 	}
 	return entry, nil
-}
-
-// nameOfCommand names a server after its program, or after what a launcher or
-// an interpreter runs: "npx -y @scope/server-memory@1" is server-memory.
-func nameOfCommand(command []string) string {
-	uninformative := []string{
-		"npx", "pnpx", "bunx", "npm", "pnpm", "yarn", "bun", "deno", "node", "tsx", "uv", "uvx", "pipx", "python", "python3",
-		"go", "java", "dotnet", "ruby", "env", "cmd", "run", "exec", "dlx", "tool", "index", "main", "dist", "build", "src", "bin", "",
-	}
-	for _, word := range command {
-		if strings.HasPrefix(word, "-") || strings.ContainsAny(word, "=") || strings.EqualFold(word, "/c") {
-			continue
-		}
-		for _, part := range slices.Backward(strings.Split(strings.ReplaceAll(word, `\`, "/"), "/")) {
-			part, _, _ = strings.Cut(part, "@")
-			if part = strings.TrimSuffix(part, path.Ext(part)); !slices.Contains(uninformative, strings.ToLower(part)) && part != "." {
-				return part
-			}
-		}
-	}
-	return "server"
 }

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/config/agents"
+	"github.com/toolfault/toolfault/internal/config/check"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
@@ -41,14 +41,17 @@ Exit codes: 0 if the file is fine, 2 if it has problems, 3 if a server gave no a
 			if err != nil {
 				return err
 			}
-			v := validation{Problems: config.Problems{}, Warnings: config.Problems{}}
-			if err := v.run(cmd, &source, command, connect); err != nil {
+			v, err := validate(cmd, &source, command, connect)
+			if err != nil {
 				return err
+			}
+			for _, server := range v.Servers {
+				cmd.PrintErr(server.Log)
 			}
 			if asJSON {
 				err = writeJSON(cmd.OutOrStdout(), v)
 			} else {
-				err = v.write(cmd.OutOrStdout(), cmd.ErrOrStderr())
+				err = writeValidation(cmd.OutOrStdout(), cmd.ErrOrStderr(), v)
 			}
 			switch {
 			case err != nil || v.Valid:
@@ -76,165 +79,58 @@ func validateArguments(cmd *cobra.Command, source *sourceFlags, args []string, c
 	} else if len(args) == 1 {
 		source.config = args[0]
 	}
-	if _, err := config.Load(source.config); err != nil && isClientFile(source.config) {
+	if _, err := config.Load(source.config); err != nil && agents.IsClientConfig(source.config) {
 		return nil, fmt.Errorf("%s is an agent's MCP config, not toolfault's; to check toolfault.yaml against its servers, use --test-connection --from %[1]s", source.config)
 	}
 	if !connect && (source.given(command) || source.fromClient()) {
 		return nil, errors.New("a server is of use only with --test-connection; add it")
 	}
-	return command, source.check(command)
+	return command, source.checkFlags(command)
 }
 
-// A validation is the result of validate. Valid means no problem, and an answer from each server asked.
-type validation struct {
-	File      string          `json:"file"`
-	Valid     bool            `json:"valid"`
-	Problems  config.Problems `json:"problems"`
-	Warnings  config.Problems `json:"warnings"`
-	Servers   []checkedServer `json:"servers,omitempty"`
-	Model     *checkedServer  `json:"model,omitempty"`
-	Scenarios []string        `json:"scenarios,omitempty"`
-}
-
-type checkedServer struct {
-	Name string `json:"name"`
-	// Tools is nil for a server that wasn't asked, or didn't answer.
-	Tools *int   `json:"tools,omitempty"`
-	Error string `json:"error,omitempty"`
-	// Unchecked says why the file may name tools of it that don't exist.
-	Unchecked string `json:"unchecked,omitempty"`
-}
-
-func (v *validation) run(cmd *cobra.Command, source *sourceFlags, command []string, connect bool) error {
+func validate(cmd *cobra.Command, source *sourceFlags, command []string, connect bool) (check.Validation, error) {
 	cfg, err := source.load(cmd, command)
 	if problems, ok := errors.AsType[config.Problems](err); ok {
-		v.File, v.Problems = problems[0].File, problems
-		return nil
+		return check.Invalid(problems), nil
 	} else if err != nil {
-		return err
+		return check.Validation{}, err
 	} else if cfg.Path == "" {
-		return errors.New("there is no toolfault.yaml here; write one with 'toolfault init', or name a file")
+		return check.Validation{}, errors.New("there is no toolfault.yaml here; write one with 'toolfault init', or name a file")
 	}
-	v.File, v.Warnings = cfg.File(), append(v.Warnings, cfg.Warnings...)
-	v.checkRegistry(cfg)
-	for _, s := range cfg.Scenarios {
-		v.Scenarios = append(v.Scenarios, s.Name)
-	}
-	if err := v.checkModel(cmd, source, cfg, connect); err != nil {
-		return err
-	}
-	// An AgentBreak project may have nothing but mocks, and then there is nothing to connect to.
-	nothingReal := cfg.AgentBreak != nil && (len(cfg.Servers) == 0 || cfg.Servers[0].Mock != "") || len(cfg.Servers) == 0 && proxiesModel(cfg)
-	if connect && (!nothingReal || source.given(command) || source.fromClient()) {
-		err = v.connect(cmd, source, cfg, command)
-	} else {
-		for _, s := range cfg.Servers {
-			v.Servers = append(v.Servers, checkedServer{Name: s.Name})
-			v.Warnings = append(v.Warnings, environmentProblems(cfg, s.Name)...)
-		}
-	}
-	slices.SortStableFunc(v.Problems, func(a, b config.Problem) int { return a.Line - b.Line })
-	v.Valid = len(v.Problems) == 0 && (v.Model == nil || v.Model.Error == "") && !slices.ContainsFunc(v.Servers, func(s checkedServer) bool { return s.Error != "" })
-	return err
-}
-
-// environmentProblems finds what a server lacks here, and may well have where the agent runs.
-func environmentProblems(cfg *config.Config, name string) config.Problems {
-	entry, err := cfg.Server(name, os.LookupEnv)
-	if problems, ok := errors.AsType[config.Problems](err); ok {
-		return problems
-	}
-	if _, _, err := entry.Auth.Authorizer(os.Getenv); err != nil {
-		return config.Problems{cfg.ServerProblem(name, fmt.Sprintf("server %q: %v", name, err), "auth")}
-	}
-	return nil
-}
-
-func (v *validation) connect(cmd *cobra.Command, source *sourceFlags, cfg *config.Config, command []string) (err error) {
-	var targets []target
+	opts := check.Options{Connect: connect, Only: source.server}
 	if source.given(command) || source.fromClient() {
-		if targets, err = source.targets(cfg, command); err != nil && source.server != "" && !source.fromClient() && environmentProblems(cfg, source.server) != nil {
-			targets = nil // reported below, with its line
-		} else if err != nil {
-			return err
-		}
-	} else if len(cfg.Servers) == 0 {
-		return fmt.Errorf("%s has no servers to connect to; name them with --from FILE, --client NAME, --url URL or -- COMMAND", cfg.File())
-	}
-	named := len(targets)
-	for _, s := range cfg.Servers {
-		if slices.ContainsFunc(targets, func(t target) bool { return t.entry.Name == s.Name }) {
-			continue
-		}
-		t := source.configured(cfg, s.Name)
-		backsUpChosen := func(c config.Server) bool {
-			return c.Name == source.server && c.Fallback != nil && c.Fallback.Server == s.Name
-		}
-		t.unchosen = source.server != "" && source.server != s.Name && !slices.ContainsFunc(cfg.Servers, backsUpChosen)
-		if lacking := environmentProblems(cfg, s.Name); t.err != nil && !t.unchosen && lacking != nil {
-			v.Problems = append(v.Problems, lacking...)
-			t.skipped = "its variables need setting"
-		}
-		targets = append(targets, t)
-	}
-	source.reach(cmd, targets)
-
-	var servers []config.RealServer
-	for i, t := range targets {
-		cmd.PrintErr(t.log)
-		checked := checkServer(t)
-		known := config.RealServer{Name: checked.Name}
-		// Like a secondary, a disabled server can serve only the scenarios that name it.
-		known.Secondary = i >= named && !slices.Contains(cfg.Offered(), known.Name) || strings.Contains(t.skipped, "disabled")
-		if checked.Unchecked == "" {
-			known.Offer = t.offer
-		}
-		v.Servers, servers = append(v.Servers, checked), append(servers, known)
-	}
-	if !slices.ContainsFunc(targets, func(t target) bool { return t.offer != nil || t.err != nil }) {
-		for i := range v.Servers {
-			v.Servers[i].Error = v.Servers[i].Unchecked // with nothing tested, nothing has passed
+		opts.Named = func() ([]check.Target, error) {
+			targets, err := source.targets(cmd, cfg, command)
+			isConfigured := source.server != "" && !source.fromClient()
+			if err != nil && isConfigured && check.EnvironmentProblems(cfg, source.server) != nil {
+				return nil, nil // Validate reports these, each with its line
+			}
+			return targets, err
 		}
 	}
-	v.Problems = append(v.Problems, cfg.Misfits(servers)...)
-	return nil
+	return source.checker(cmd).Validate(cmd.Context(), cfg, opts)
 }
 
-func checkServer(t target) checkedServer {
-	checked := checkedServer{Name: t.entry.Name}
-	switch {
-	case t.unchosen:
-		checked.Unchecked = "--server names another"
-	case t.skipped != "":
-		checked.Unchecked = t.skipped
-	case t.err != nil:
-		checked.Error = t.err.Error()
-	default:
-		checked.Tools, checked.Unchecked = new(len(t.offer.Tools)), strings.Join(t.offer.Warnings, "; ")
-	}
-	return checked
-}
-
-func (v validation) write(out, errOut io.Writer) error {
-	var trouble, summary strings.Builder
+func writeValidation(out, errOut io.Writer, v check.Validation) error {
+	var problems, summary strings.Builder
 	for _, w := range v.Warnings {
-		fmt.Fprintln(&trouble, warningLine(w))
+		fmt.Fprintln(&problems, warningLine(w))
 	}
 	for _, p := range v.Problems {
-		fmt.Fprintln(&trouble, term.Clean(p.String()))
+		fmt.Fprintln(&problems, term.Clean(p.String()))
 	}
 	for _, s := range v.Servers {
 		switch name := term.Clean(s.Name); {
 		case s.Error != "":
-			fmt.Fprintf(&trouble, "toolfault: no answer from %s, so the scenarios that it may serve are unchecked: %s\n", name, term.Clean(s.Error))
+			fmt.Fprintf(&problems, "toolfault: no answer from %s, so the scenarios that it may serve are unchecked: %s\n", name, term.Clean(s.Error))
 		case s.Unchecked != "":
-			fmt.Fprintf(&trouble, "toolfault: warning: the scenarios that %s may serve are unchecked: %s\n", name, term.Clean(s.Unchecked))
+			fmt.Fprintf(&problems, "toolfault: warning: the scenarios that %s may serve are unchecked: %s\n", name, term.Clean(s.Unchecked))
 		case s.Tools != nil:
 			fmt.Fprintf(&summary, "%s: connected, %s\n", name, term.Count(*s.Tools, "tool"))
 		}
 	}
 	if v.Model != nil && v.Model.Error != "" {
-		fmt.Fprintf(&trouble, "toolfault: the model's upstream failed: %s\n", term.Clean(v.Model.Error))
+		fmt.Fprintf(&problems, "toolfault: the model's upstream failed: %s\n", term.Clean(v.Model.Error))
 	} else if v.Model != nil {
 		summary.WriteString("llm: connected\n")
 	}
@@ -242,6 +138,6 @@ func (v validation) write(out, errOut io.Writer) error {
 		fmt.Fprintf(&summary, "%s is valid: %s, %s\n", v.File, term.Count(len(v.Servers), "server"), term.Count(len(v.Scenarios), "scenario"))
 	}
 	_, err := io.WriteString(out, summary.String())
-	_, errTrouble := io.WriteString(errOut, trouble.String())
-	return errors.Join(err, errTrouble)
+	_, stderrErr := io.WriteString(errOut, problems.String())
+	return errors.Join(err, stderrErr)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
@@ -56,11 +57,12 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 				return err
 			}
 			defer opened.close()
-			keepHeadroom(cmd.Context())
-			defer useOneThread(cmd)()
+			proc.ReserveHeap(cmd.Context())
+			in, restoreStdin := proc.UseOneThread(cmd.InOrStdin())
+			defer restoreStdin()
 			// An agent that has gone must not end us before the server is stopped.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			code, err := shim.Wrap(cmd.Context(), servers.InDir(server, opened.Run.Dir()), opened.Options, cmd.InOrStdin(), cmd.OutOrStdout())
+			code, err := shim.Wrap(cmd.Context(), servers.InDir(server, opened.Run.Dir()), opened.Options, in, cmd.OutOrStdout())
 			if err != nil {
 				return noVerdict(err)
 			}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 )
 
 // version is that of the stored plan and result.
@@ -56,6 +57,10 @@ func (p *Plan) ID() string {
 	text, _ := json.Marshal(p) // a plan always encodes
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
 }
+
+// SharedSeed derives a seed from the plan itself. Shards can't tell one another
+// a random seed, but each arrives at this one.
+func (p *Plan) SharedSeed() int64 { return int64(crc32.ChecksumIEEE([]byte(p.ID())) >> 1) }
 
 // A Spec says what one case is. Task and Name together are unique in a plan.
 type Spec struct {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/ledger"
 )
 
 // ErrNone means that no run was found, though one may yet appear.
@@ -106,33 +105,4 @@ func list(roots []string) []string {
 		}
 	}
 	return dirs
-}
-
-func latest(dirs, roots []string) (string, error) {
-	var best string
-	var bestInfo ledger.Info
-	for _, dir := range dirs {
-		info, err := ledger.Stat(dir)
-		if errors.Is(err, os.ErrNotExist) {
-			continue
-		}
-		if err != nil {
-			// If an unreadable run is the latest, its reader must say so. To show an
-			// older one in its place would mislead.
-			stat, err := os.Stat(dir)
-			if err != nil {
-				continue
-			}
-			info = ledger.Info{Active: stat.ModTime(), HasCalls: true}
-		}
-		if best == "" || info.HasCalls && !bestInfo.HasCalls ||
-			info.HasCalls == bestInfo.HasCalls && !info.Active.Before(bestInfo.Active) {
-			best, bestInfo = dir, info
-		}
-	}
-	if best == "" {
-		return "", fmt.Errorf("%w in %s; start one with 'toolfault wrap' or 'toolfault serve', or name its directory. For trials, see 'toolfault history'",
-			ErrNone, strings.Join(roots, " or "))
-	}
-	return best, nil
 }

@@ -66,3 +66,19 @@ func ResolveResult(arg, configDir string) (string, error) {
 	}
 	return slices.MaxFunc(results, func(a, b string) int { return finished(a).Compare(finished(b)) }), nil
 }
+
+// UseResultDir creates the directory that a user chose for a result, and returns its
+// absolute path. Trials need fresh directories, so one that holds an earlier experiment is refused.
+func UseResultDir(dir string) (string, error) {
+	if _, err := os.Stat(filepath.Join(dir, experiment.TrialsFolder)); err == nil {
+		return "", fmt.Errorf("%s already holds trials; remove it, or choose another --run-dir", dir)
+	}
+	if info, err := os.Stat(filepath.Join(dir, experiment.ResultFile)); err == nil && info.Size() > 0 {
+		return "", fmt.Errorf("%s already holds a result; remove it, or choose another --run-dir", dir)
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return dir, os.MkdirAll(dir, 0o700)
+}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
@@ -50,6 +52,23 @@ type Failure struct {
 
 // ErrNoFailure means that there is nothing to shrink.
 var ErrNoFailure = errors.New("nothing to minimize")
+
+// FindFailure reads the trial at path or, if path is a result, its first trial with such a violation.
+func FindFailure(path string, sought config.Sought) (failure Failure, err error) {
+	if store.IsResult(path) || filepath.Ext(path) == ".json" {
+		result, err := experiment.Load(path)
+		if err != nil {
+			return failure, err
+		}
+		if path, err = FirstFailure(result, sought); err != nil {
+			return failure, err
+		}
+	}
+	if path, err = filepath.Abs(strings.TrimSuffix(filepath.Clean(path), store.TrialFolder)); err != nil {
+		return failure, err
+	}
+	return ReadFailure(path, sought)
+}
 
 // FirstFailure returns the directory of a result's first faulted trial with such a violation.
 func FirstFailure(result *experiment.Result, sought config.Sought) (string, error) {

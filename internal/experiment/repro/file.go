@@ -18,6 +18,7 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
@@ -207,3 +208,33 @@ func fromJSON(value []byte, blockDepth int) *yaml.Node {
 	})
 	return n
 }
+
+// File returns the reproducer of an incident in the recording at run. The launch is redacted.
+// If cfg has no servers, it is changed to replay that recording.
+func (incident Incident) File(run string, cfg *config.Config, task string, launch trial.Launch) (File, error) {
+	file := File{
+		Title: "The real failures in " + filepath.Base(run) + ".", Config: cfg, Task: task, Seed: SeedOf(cfg),
+		Recorded: incident.Servers, Scenarios: incident.Scenarios, Launch: trial.Launch{Timeout: launch.Timeout, Dir: launch.Dir},
+	}
+	redactor, err := redact.New(cfg.Redact, nil)
+	if err != nil {
+		return file, err
+	}
+	file.Launch.Prompt = redactor.Text(launch.Prompt)
+	for _, word := range launch.Command {
+		file.Launch.Command = append(file.Launch.Command, redactor.Text(word))
+	}
+	if len(cfg.Servers) == 0 {
+		cfg.Replay = cmp.Or(cfg.Replay, run)
+	}
+	for i, s := range file.Scenarios {
+		// Where it was recorded, the server may have had another name.
+		if len(cfg.Servers) > 0 && !slices.ContainsFunc(cfg.Servers, func(server config.Server) bool { return server.Name == s.Match.Server }) {
+			file.Scenarios[i].Match.Server = ""
+		}
+	}
+	return file, nil
+}
+
+// SeedOf returns the config's seed, or 1, since a reproducer must not draw a new one.
+func SeedOf(cfg *config.Config) int64 { return *cmp.Or(cfg.Seed, new(int64(1))) }

@@ -1,4 +1,4 @@
-package cli
+package check
 
 import (
 	"context"
@@ -6,25 +6,20 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/llm"
-	"github.com/toolfault/toolfault/internal/proxy/mock"
 )
 
 func proxiesModel(cfg *config.Config) bool { return cfg.LLM != nil && cfg.LLM.Upstream.URL != "" }
 
 // checkModel reports the variables that the model's upstream lacks, and with connect asks it for its models.
-func (v *validation) checkModel(cmd *cobra.Command, source *sourceFlags, cfg *config.Config, connect bool) error {
+func (c Checker) checkModel(ctx context.Context, v *Validation, cfg *config.Config, connect bool) error {
 	if !proxiesModel(cfg) {
 		return nil
 	}
-	up, err := source.Model(cfg)
+	up, err := c.Resolver.Model(cfg)
 	problems, _ := errors.AsType[config.Problems](err)
 	if err != nil && problems == nil {
 		problems = config.Problems{cfg.LLMProblem(err.Error())}
@@ -35,14 +30,14 @@ func (v *validation) checkModel(cmd *cobra.Command, source *sourceFlags, cfg *co
 	case err != nil:
 		v.Problems = append(v.Problems, problems...)
 	default:
-		ctx, cancel := context.WithTimeout(cmd.Context(), source.timeout)
+		ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 		defer cancel()
-		v.Model = &checkedServer{Name: "llm"}
+		v.Model = &ServerStatus{Name: "llm"}
 		if err := reachModel(ctx, up); err != nil {
 			v.Model.Error = err.Error()
 		}
 	}
-	return cmd.Context().Err()
+	return ctx.Err()
 }
 
 // reachModel lists the models, which costs no tokens.
@@ -70,21 +65,8 @@ func reachModel(ctx context.Context, up *llm.Upstream) error {
 	defer response.Body.Close()
 	// With no auth block the agent brings its own key, and not every gateway lists models.
 	refused := response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
-	if refused && up.Authorize != nil || response.StatusCode >= 500 {
+	if refused && up.Authorize != nil || response.StatusCode >= http.StatusInternalServerError {
 		return fmt.Errorf("HTTP %s", response.Status)
 	}
 	return nil
-}
-
-// checkRegistry reads the file that an AgentBreak project's MCP mock serves.
-func (v *validation) checkRegistry(cfg *config.Config) {
-	if !servesRegistry(cfg) {
-		return
-	}
-	path := filepath.Clean(cfg.AgentBreak.Registry)
-	if _, err := os.Stat(path); err != nil {
-		v.Warnings = append(v.Warnings, config.Problem{File: cfg.File(), Line: 1, Message: missingRegistry(cfg)})
-	} else if _, err := mock.Load(path); err != nil {
-		v.Problems = append(v.Problems, config.Problem{File: path, Line: 1, Message: err.Error()})
-	}
 }

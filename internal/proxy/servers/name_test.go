@@ -1,4 +1,4 @@
-package cli
+package servers
 
 import (
 	"strings"
@@ -13,8 +13,8 @@ func TestNameOfCommand(t *testing.T) {
 		"env A=b python3 -m billing":                       "billing",
 		"go run .":                                         "server",
 	} {
-		if got := nameOfCommand(strings.Fields(command)); got != want {
-			t.Errorf("nameOfCommand(%q) = %q, want %q", command, got, want)
+		if got := NameOfCommand(strings.Fields(command)); got != want {
+			t.Errorf("NameOfCommand(%q) = %q, want %q", command, got, want)
 		}
 	}
 }

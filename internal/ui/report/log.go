@@ -1,4 +1,4 @@
-package cli
+package report
 
 import (
 	"cmp"
@@ -19,12 +19,12 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// longestCell bounds the work that one huge result can cause.
-const longestCell = 1024
+// maxCellLength bounds the work that one huge result can cause.
+const maxCellLength = 1024
 
-// A logTable prints a run for people. A live one prints each call at once, and
+// A LogTable prints a run for people. A live one prints each call at once, and
 // so has its counts at the end.
-type logTable struct {
+type LogTable struct {
 	out   io.Writer
 	table *term.Table
 	title string
@@ -34,8 +34,9 @@ type logTable struct {
 	effects        map[call.Effect]int
 }
 
-func newLogTable(out io.Writer, path string, live bool) *logTable {
-	t := &logTable{out: out, title: path, live: live, effects: map[call.Effect]int{}}
+// NewLogTable starts the table of the run at path.
+func NewLogTable(out io.Writer, path string, live bool) *LogTable {
+	t := &LogTable{out: out, title: path, live: live, effects: map[call.Effect]int{}}
 	if info, err := ledger.Stat(path); err == nil {
 		t.title = "Run " + filepath.Base(path)
 		if filepath.Base(path) == store.TrialFolder {
@@ -65,7 +66,8 @@ func newLogTable(out io.Writer, path string, live bool) *logTable {
 	return t
 }
 
-func (t *logTable) add(r ledger.Record) error {
+// Add adds the row of one call.
+func (t *LogTable) Add(r ledger.Record) error {
 	t.calls++
 	t.effects[r.Effect]++
 	if len(r.Faults) > 0 {
@@ -93,7 +95,8 @@ func (t *logTable) add(r ledger.Record) error {
 	return nil
 }
 
-func (t *logTable) finish() error {
+// Finish prints the counts, and the rows that are not yet printed.
+func (t *LogTable) Finish() error {
 	summary := fmt.Sprintf("%s: %s, %d with a fault", t.title, term.Count(t.calls, "call"), t.faulted)
 	if t.calls == 0 {
 		summary = t.title + ": no calls"
@@ -236,7 +239,7 @@ func messageText(m *ledger.Message) string {
 	if status := fmt.Sprintf("HTTP %d", m.Status); m.Status != 0 && !strings.HasPrefix(text, status) {
 		text = status + ": " + text
 	}
-	return text[:min(len(text), longestCell)]
+	return text[:min(len(text), maxCellLength)]
 }
 
-func cellText(raw []byte) string { return string(raw[:min(len(raw), longestCell)]) }
+func cellText(raw []byte) string { return string(raw[:min(len(raw), maxCellLength)]) }
