@@ -19,11 +19,11 @@ const agentBreakServer = "mcp"
 // AgentBreakFiles are the paths of an AgentBreak project's files.
 type AgentBreakFiles struct {
 	Application, Scenarios, Registry string
-	// Inspecting asks for the real MCP server even in mock mode, and for no scenarios.
+	// Inspecting selects the real MCP server even in mock mode, and skips the scenarios.
 	Inspecting bool
 }
 
-// AgentBreak holds what an AgentBreak project says that toolfault.yaml can't.
+// AgentBreak holds the settings of an AgentBreak project that toolfault.yaml has no keys for.
 type AgentBreak struct {
 	AgentBreakFiles
 	// Host and Port are as written, or else "" and nil.
@@ -31,23 +31,24 @@ type AgentBreak struct {
 	Port *int64
 }
 
-// IsAgentBreak tells an application.yaml by its keys, and by its name where they would fit either format.
+// IsAgentBreak reports whether a file is an AgentBreak application.yaml. It decides by the keys, and
+// by the file's name if they would fit either format.
 func IsAgentBreak(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false // a pipe can be read only once
 	}
-	data, _ := readFile(path) // whoever goes on to load it reports why it can't be read
+	data, _ := readFile(path) // a read error is reported when the file is loaded
 	root := parseDocument(data, &report{})
-	theirs := root.at("llm", "enabled").shape != absent || strings.HasPrefix(filepath.Base(path), "application.")
+	isAgentBreak := root.at("llm", "enabled").shape != absent || strings.HasPrefix(filepath.Base(path), "application.")
 	for _, e := range root.entries {
-		switch key, ours := canonical(e.key.value, keysOf(new(Config).sections())); {
-		case ours && key != "llm" && key != "version":
+		switch key, isOurKey := canonical(e.key.value, keysOf(new(Config).sections())); {
+		case isOurKey && key != "llm" && key != "version":
 			return filepath.Base(filepath.Dir(path)) == ".agentbreak" && strings.HasPrefix(filepath.Base(path), "application.")
 		case slices.Contains([]string{"mcp", "serve", "history"}, e.key.value):
-			theirs = true
+			isAgentBreak = true
 		}
 	}
-	return theirs && !strings.HasPrefix(filepath.Base(path), "toolfault.")
+	return isAgentBreak && !strings.HasPrefix(filepath.Base(path), "toolfault.")
 }
 
 // LoadAgentBreak translates an AgentBreak project, whose paths start at the working directory.
@@ -61,17 +62,17 @@ func loadAgentBreak(files AgentBreakFiles, readFile func(string) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Dir: dir, file: files.Application, origins: map[string]valueLines{}, AgentBreak: &AgentBreak{AgentBreakFiles: files}}
+	c := &Config{Dir: dir, file: files.Application, serverLines: map[string]valueLines{}, AgentBreak: &AgentBreak{AgentBreakFiles: files}}
 	if c.Path, err = filepath.Abs(files.Application); err != nil {
 		return nil, err
 	}
 	var all Problems
-	read := func(path, otherwise string, read func(node)) error {
+	read := func(path, ifMissing string, read func(node)) error {
 		r := &report{file: path, lenient: true}
 		data, err := readFile(path)
 		root := parseDocument(data, r)
 		if errors.Is(err, fs.ErrNotExist) {
-			root.warn("there is no such file, so %s", otherwise)
+			root.warn("there is no such file, so %s", ifMissing)
 		} else if err != nil {
 			return err
 		}
@@ -100,17 +101,18 @@ func (c *Config) readApplication(n node, getenv func(string) string) {
 		field{key: "serve", read: func(n node) {
 			n.fields(field{key: "host", read: into(&c.AgentBreak.Host, node.text)}, field{key: "port", read: func(n node) {
 				port := n.integer()
-				if c.AgentBreak.Port = port; port != nil && (*port < 0 || *port > 65535) {
+				c.AgentBreak.Port = port
+				if port != nil && (*port < 0 || *port > 65535) {
 					n.fail("port must be from 0 to 65535, not %d", *port)
 				}
 			}})
 		}},
-		field{key: "history", read: func(node) {}}, // every run is kept, in a store of our own
+		field{key: "history", read: func(node) {}}, // ignored, since toolfault keeps every run in its own store
 	)
 	if model.enabled {
 		c.LLM = &LLM{Upstream: Server{Name: "llm"}}
 		if model.mode == "proxy" {
-			c.LLM.Upstream, c.origins[llmEntry] = model.upstream("llm", getenv)
+			c.LLM.Upstream, c.serverLines[llmEntry] = model.upstream("llm", getenv)
 		}
 	}
 	if tools.enabled {
@@ -118,7 +120,7 @@ func (c *Config) readApplication(n node, getenv func(string) string) {
 		if tools.mode == "proxy" || c.AgentBreak.Inspecting && trim(tools.url.value) != "" {
 			server, lines = tools.upstream(agentBreakServer, getenv)
 		}
-		c.Servers, c.origins[agentBreakServer] = []Server{server}, lines
+		c.Servers, c.serverLines[agentBreakServer] = []Server{server}, lines
 	}
 }
 
@@ -169,7 +171,7 @@ func usedAuthKeys(n node) node {
 	if n.at("token").value != "" {
 		secret = "token"
 	}
-	used, known := map[string][]string{
+	used, knownType := map[string][]string{
 		auth.None:                    nil,
 		auth.Bearer:                  {secret},
 		auth.APIKey:                  {secret, "header_name"},
@@ -178,10 +180,10 @@ func usedAuthKeys(n node) node {
 	}[kind]
 	return n.without(func(e entry) bool {
 		_, isUsed := canonical(e.key.value, append(used, "type"))
-		if known && !isUsed && e.value.shape != absent {
+		if knownType && !isUsed && e.value.shape != absent {
 			e.key.warn("%s is ignored in this auth block, whose type is %s", e.key.value, kind)
 		}
-		return known && !isUsed
+		return knownType && !isUsed
 	})
 }
 

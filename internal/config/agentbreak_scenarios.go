@@ -12,7 +12,8 @@ import (
 	"github.com/toolfault/toolfault/internal/llm/api"
 )
 
-// readAgentBreakScenarios rewrites each scenario to say in our syntax what it means to AgentBreak.
+// readAgentBreakScenarios translates each scenario into toolfault's syntax, keeping the meaning that
+// it has in AgentBreak.
 func (c *Config) readAgentBreakScenarios(n node) {
 	r := scenarioReader{into: &c.Scenarios, lines: map[string]int{}}
 	n.fields(
@@ -21,7 +22,7 @@ func (c *Config) readAgentBreakScenarios(n node) {
 		field{key: "presets", read: r.readPresets},
 		field{key: "scenarios", read: func(n node) {
 			repeats := map[string]int{}
-			for _, item := range n.atMost(mostScenarios).list() {
+			for _, item := range n.atMost(maxScenarios).list() {
 				r.addAgentBreak(item.named("a scenario"), repeats)
 			}
 		}},
@@ -29,17 +30,18 @@ func (c *Config) readAgentBreakScenarios(n node) {
 	for i := range c.Scenarios {
 		c.Scenarios[i].SkipsFaulted = true
 	}
-	if c.LLM == nil { // or else they would turn the mock model on
+	if c.LLM == nil { // scenarios for a model would otherwise turn the mock model on
 		c.Scenarios = slices.DeleteFunc(c.Scenarios, func(s faults.Scenario) bool { return s.Target == call.LLMChat })
 	}
 }
 
-// addAgentBreak numbers a name that is taken, and counts in repeats how often it was.
+// addAgentBreak adds a scenario. If its name is taken it gets a number, and repeats counts how often
+// each name was.
 func (r *scenarioReader) addAgentBreak(n node, repeats map[string]int) {
-	target := fold(n.at("target").value)
-	forModel := target == fold(string(call.LLMChat))
-	known := forModel || target == "" || target == fold(string(call.MCPTool)) // readScenario reports any other
-	if key := impossibleMatch(n.at("match"), forModel); key != "" && known {
+	target := normalizeName(n.at("target").value)
+	forModel := target == normalizeName(string(call.LLMChat))
+	knownTarget := forModel || target == "" || target == normalizeName(string(call.MCPTool)) // readScenario reports any other
+	if key := impossibleMatch(n.at("match"), forModel); key != "" && knownTarget {
 		n.at("match", key).warn("scenario %q is left out, since no call to its target has this %s", n.at("name").value, key)
 		return
 	}
@@ -87,11 +89,12 @@ func agentBreakMatch(n node, forModel bool) node {
 	})
 }
 
-// agentBreakSchedule lets the mode alone decide: there, the other keys imply none.
+// agentBreakSchedule drops the keys that do not belong to the mode. In AgentBreak, unlike in
+// toolfault, they do not imply a mode.
 func agentBreakSchedule(n node) node {
 	mode := faults.Always
 	if written := n.at("mode"); written.shape != absent {
-		mode = fold(written.value)
+		mode = normalizeName(written.value)
 	}
 	owners := map[string]string{"probability": faults.Random, "every": faults.Periodic, "length": faults.Periodic}
 	n = n.without(func(e entry) bool {
@@ -114,10 +117,10 @@ func agentBreakFault(n node) node {
 		for i, item := range n.items {
 			n.items[i] = agentBreakFault(item)
 		}
-	case n.shape == scalar && fold(n.value) == "timeout":
+	case n.shape == scalar && normalizeName(n.value) == "timeout":
 		n.shape = mapping
 		return agentBreakFault(n.withDefault("kind", "timeout"))
-	case fold(n.at("kind").value) == "timeout":
+	case normalizeName(n.at("kind").value) == "timeout":
 		return n.withDefault("as", "http")
 	}
 	return n
@@ -131,7 +134,7 @@ func (n node) without(drop func(entry) bool) node {
 func (n node) rewrite(key string, change func(node) node) node {
 	n.entries = slices.Clone(n.entries)
 	for i, e := range n.entries {
-		if fold(e.key.value) == fold(key) {
+		if normalizeName(e.key.value) == normalizeName(key) {
 			n.entries[i].value = change(e.value)
 		}
 	}

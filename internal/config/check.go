@@ -9,7 +9,7 @@ import (
 )
 
 func (c *Config) readProbes(n node) {
-	for _, e := range n.atMost(mostNamed).mapping() {
+	for _, e := range n.atMost(maxNamedEntries).mapping() {
 		name := e.key.named("a probe's name").word()
 		if slices.Contains(c.probeNames(), name) {
 			e.key.fail("duplicate probe %q", name)
@@ -32,7 +32,8 @@ func (c *Config) readProbe(name string, key, n node) Probe {
 		field{"server", "A name from servers; may be left out when only one is offered", into(&p.Server, node.word)},
 		field{"tool", "The tool that reads the state", into(&p.Tool, node.word)},
 		field{"arguments", "The tool's arguments", func(n node) {
-			if n.accepts(schema{Type: types{"object"}}); n.is(mapping, "keys and values") {
+			n.accepts(schema{Type: types{"object"}})
+			if n.is(mapping, "keys and values") {
 				p.Arguments = n.json()
 			}
 		}},
@@ -55,7 +56,7 @@ func (c *Config) readProbe(name string, key, n node) Probe {
 		p.Server = offered[0]
 	case lines["server"] == 0:
 		key.fail("probe %q needs a server%s", name, names.DidYouMean("", offered))
-	case p.Server != "" && c.origins[p.Server] == nil:
+	case p.Server != "" && c.serverLines[p.Server] == nil:
 		n.report.add(lines["server"], "unknown server %q%s", p.Server, names.DidYouMean(p.Server, offered))
 	}
 	return p
@@ -91,7 +92,7 @@ func (c *Config) readInvariant(n node) (inv invariant.Invariant) {
 	if understood && lines["id"] == 0 {
 		n.fail("an invariant needs an id")
 	}
-	// One that is not in force may be unfinished.
+	// An inactive invariant may be incomplete, so it is not compiled.
 	if inv.Active() && (inv.Status != "" || lines["status"] == 0) {
 		if understood && lines["check"] == 0 {
 			n.fail("an invariant needs a check, such as len(effects) <= 1")

@@ -29,7 +29,7 @@ const shellOperators = "|&;<>`"
 
 func splitWords(s string) ([]string, error) {
 	var words []string
-	for s = trim(s); s != ""; s = strings.TrimLeftFunc(s, blank) {
+	for s = trim(s); s != ""; s = strings.TrimLeftFunc(s, isBlank) {
 		if rest, continued := strings.CutPrefix(s, "\\\n"); continued {
 			s = rest
 			continue
@@ -66,12 +66,13 @@ func cutWord(s string) (word, rest string, err error) {
 			w.WriteByte(s[0])
 		case quote != 0:
 			w.WriteString(s[:size])
-		case blank(r):
+		case isBlank(r):
 			return w.String(), s, nil
 		case r == '"' || r == '\'':
 			quote = r
 		case strings.HasPrefix(s, "${"):
-			if size = closingBrace(s) + 1; size == 0 {
+			size = closingBrace(s) + 1
+			if size == 0 {
 				return "", "", errors.New(`the command has a "${" with no closing "}"`)
 			}
 			w.WriteString(s[:size])
@@ -81,7 +82,7 @@ func cutWord(s string) (word, rest string, err error) {
 		case strings.ContainsRune("“”„", r) || w.Len() == 0 && strings.ContainsRune(curlyQuotes, r):
 			return "", "", errors.New(curlyAdvice)
 		case w.Len() == 0 && strings.ContainsRune(longDashes, r):
-			return "", "", errors.New(lookalike(s))
+			return "", "", errors.New(explainLookalike(s))
 		default:
 			w.WriteString(s[:size])
 		}
@@ -93,7 +94,8 @@ func cutWord(s string) (word, rest string, err error) {
 	return w.String(), "", nil
 }
 
-// startsWindowsPath judges a backslash by the word before it and the text from it on.
+// startsWindowsPath reports whether a backslash belongs to a Windows path, given the word before it
+// and the text that starts with it.
 func startsWindowsPath(before, from string) bool {
 	if strings.HasSuffix(before, ":") {
 		return len(before) == 2 || len(before) > 2 && before[len(before)-3] == '='

@@ -1,5 +1,5 @@
-// Package config loads toolfault.yaml. It forgives what is plain, such as case
-// and stray spaces, and reports everything else at once, with file and line.
+// Package config loads toolfault.yaml. It tolerates unambiguous slips, such as wrong case and stray
+// spaces, and reports all other mistakes at once, with file and line.
 package config
 
 import (
@@ -17,20 +17,20 @@ import (
 
 const (
 	version = 1
-	// MostMiB bounds a config file.
+	// MostMiB is the size limit of a config file.
 	MostMiB = 1
-	// mostNamed bounds servers and probes, which are looked up by name.
-	mostNamed     = 1000
-	mostScenarios = 10_000
+	// maxNamedEntries limits the number of servers and of probes, which are looked up by name.
+	maxNamedEntries = 1000
+	maxScenarios    = 10_000
 )
 
 // Config is the content of a config file.
 type Config struct {
-	// Dir is where the file's paths start: its cwd, or else its folder.
+	// Dir is the base of the file's relative paths: its cwd key, or else its folder.
 	Path, Dir string // absolute; both "" when there is no file
 	// LLM is nil if the file has no llm block.
 	LLM *LLM
-	// Replay is no key of the file. A command sets it to have one run stand in for every server.
+	// Replay is not read from the file. A command sets it to replay one run in place of every server.
 	Replay string
 	Seed   *int64
 	// Servers are in file order and as written. The Server method makes one ready for use.
@@ -39,7 +39,7 @@ type Config struct {
 	Redact    []string          // regular expressions, known to compile
 
 	Probes     []Probe
-	Invariants []invariant.Invariant // with those that are not active
+	Invariants []invariant.Invariant // including inactive ones
 	Tasks      []Task
 	Agent      *Agent // nil when the file has none
 	// Reproduce is the finding that a reproducer looks for, or zero.
@@ -47,12 +47,12 @@ type Config struct {
 
 	// AgentBreak is nil unless the config was translated from that program's files.
 	AgentBreak *AgentBreak
-	// Warnings say what in those files has no effect.
+	// Warnings name the settings of the AgentBreak files that have no effect.
 	Warnings Problems
 
-	file    string                // the path as messages give it
-	origins map[string]valueLines // by server name
-	root    node                  // for the lines of problems that show only later
+	file        string                // the path as messages give it
+	serverLines map[string]valueLines // by server name
+	root        node                  // kept to find the lines of problems that are detected after loading
 }
 
 // Load reads the config file at path. With no path it reads toolfault.yaml or
@@ -107,7 +107,8 @@ func parse(path string, data []byte) (*Config, error) {
 	}
 	r := &report{file: path}
 	c := &Config{Path: absolute, Dir: filepath.Dir(absolute), file: path}
-	if c.root = parseDocument(data, r); !isNewer(c.root) {
+	c.root = parseDocument(data, r)
+	if !isNewer(c.root) {
 		c.root.fields(c.sections()...)
 	}
 	if err := r.err(); err != nil {
@@ -139,8 +140,8 @@ func (c *Config) sections() []field {
 }
 
 func (c *Config) readDir(n node) {
-	c.Dir = c.locate(new(serverReader).path(n), os.LookupEnv)
-	if info, err := os.Stat(c.Dir); n.sketch == nil && (err != nil || !info.IsDir()) {
+	c.Dir = c.resolvePath(new(serverReader).path(n), os.LookupEnv)
+	if info, err := os.Stat(c.Dir); n.recorder == nil && (err != nil || !info.IsDir()) {
 		n.fail("cwd: there is no folder %s; if this file was moved, set cwd to the folder where its paths start", c.Dir)
 	}
 }
@@ -150,10 +151,11 @@ func readVersion(n node) {
 	n.count()
 }
 
-// isNewer reports a file of a later format, whose other keys would only yield noise.
+// isNewer reports whether the file has a later format version. Its other keys are then not read, since
+// their errors would only mislead.
 func isNewer(root node) bool {
 	for _, e := range root.entries {
-		if fold(e.key.value) != "version" {
+		if normalizeName(e.key.value) != "version" {
 			continue
 		}
 		if v := e.value.named("version").count(); v > version {
@@ -167,7 +169,7 @@ func isNewer(root node) bool {
 func (c *Config) readRedact(n node) {
 	if n.shape == list {
 		c.readPatterns(n)
-	} else if !n.short(c.readPatterns) {
+	} else if !n.shorthand(c.readPatterns) {
 		n.fields(field{"patterns", "RE2 expressions", c.readPatterns})
 	}
 }

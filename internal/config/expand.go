@@ -31,7 +31,8 @@ func expand(s string, lookupEnv func(string) (string, bool)) (string, []error) {
 		}
 		name, fallback, hasFallback := strings.Cut(s[2:end], ":-")
 		s = s[end+1:]
-		if name = trim(name); !isVariable(name) {
+		name = trim(name)
+		if !isVariable(name) {
 			problems = append(problems, errors.New(`a variable is written ${NAME} or ${NAME:-default}; for a literal "${" write "$${"`))
 			continue
 		}
@@ -50,14 +51,15 @@ func expand(s string, lookupEnv func(string) (string, bool)) (string, []error) {
 // closingBrace returns the index of the brace that closes the first one in s,
 // or -1. The bound on nesting also bounds expand's recursion.
 func closingBrace(s string) int {
-	const deepest = 16
+	const maxDepth = 16
 	depth := 0
-	for i := 0; i < len(s) && depth <= deepest; i++ {
+	for i := 0; i < len(s) && depth <= maxDepth; i++ {
 		switch s[i] {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -67,7 +69,7 @@ func closingBrace(s string) int {
 
 func isVariable(name string) bool { return name != "" && LeadingVariable(name) == name }
 
-// LeadingVariable returns the longest start of text that can name an environment variable.
+// LeadingVariable returns the longest prefix of text that is a valid environment variable name.
 func LeadingVariable(text string) string {
 	for i, r := range text {
 		if r != '_' && !names.IsLetter(r) && (i == 0 || !names.IsDigit(r)) {

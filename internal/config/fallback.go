@@ -8,15 +8,15 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 )
 
-// Fallback names a server's secondary, and says when and how to turn to it.
+// Fallback names a server's secondary, and says when and how to fail over to it.
 type Fallback struct {
 	Server string
 	Rules  fallback.Rules
 	line   int
 }
 
-// Offered names the servers that an agent is to see: all but those that are
-// only another's secondary.
+// Offered names the servers that the agent sees, which are all except those that serve only as
+// another's secondary.
 func (c *Config) Offered() (names []string) {
 	secondary := map[string]bool{}
 	for _, s := range c.Servers {
@@ -35,7 +35,7 @@ func (c *Config) Offered() (names []string) {
 func readFallback(n node) *Fallback {
 	f := &Fallback{line: n.line}
 	readServer := func(n node) { f.Server, f.line = n.word(), n.line }
-	if n.short(readServer) {
+	if n.shorthand(readServer) {
 		return f
 	}
 	n.requires("server")
@@ -62,7 +62,7 @@ func readMappings(n node) map[string]fallback.Mapping {
 	for _, e := range n.mapping() {
 		var m fallback.Mapping
 		name := e.key.named("a tool's name").word()
-		if tool := e.value.named("tool " + name); !tool.short(into(&m.Name, node.word)) {
+		if tool := e.value.named("tool " + name); !tool.shorthand(into(&m.Name, node.word)) {
 			tool.fields(
 				field{"name", "The secondary's name for the tool", into(&m.Name, node.word)},
 				field{"arguments", "By the secondary's argument: a gjson path into the primary's", into(&m.Arguments, readPaths)},
@@ -89,8 +89,8 @@ func (c *Config) checkFallbacks(r *report) {
 		case f == nil || f.Server == "":
 		case f.Server == s.Name:
 			r.add(f.line, "server %q can't be its own fallback", s.Name)
-		case c.origins[f.Server] == nil:
-			r.add(f.line, "unknown server %q%s", f.Server, names.DidYouMean(f.Server, slices.Sorted(maps.Keys(c.origins))))
+		case c.serverLines[f.Server] == nil:
+			r.add(f.line, "unknown server %q%s", f.Server, names.DidYouMean(f.Server, slices.Sorted(maps.Keys(c.serverLines))))
 		}
 	}
 }

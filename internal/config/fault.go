@@ -22,11 +22,11 @@ func readFaults(n node) []faults.Fault {
 
 // readFault takes kinds and their options from the faults package's table.
 func readFault(n node) faults.Fault {
-	clean := n.watch()
+	clean := n.trackProblems()
 	kind, options := n, []entry(nil)
 	if n.shape != scalar {
 		options = n.mapping()
-		i := slices.IndexFunc(options, func(e entry) bool { return fold(e.key.value) == "kind" })
+		i := slices.IndexFunc(options, func(e entry) bool { return normalizeName(e.key.value) == "kind" })
 		if i < 0 {
 			if clean() {
 				n.fail("a fault needs a kind, as in {kind: NAME}; 'toolfault faults' lists them")
@@ -40,7 +40,7 @@ func readFault(n node) faults.Fault {
 	if name == "" {
 		return faults.Fault{}
 	}
-	f, err := faults.NewFault(respell(name, kindNames(faults.Kinds())))
+	f, err := faults.NewFault(canonicalOrSame(name, kindNames(faults.Kinds())))
 	if err != nil {
 		kind.check(err)
 		return f
@@ -63,8 +63,9 @@ func kindNames(kinds []faults.Kind) []string {
 	return names
 }
 
-// respell leaves an unknown name for the faults package to explain.
-func respell(typed string, valid []string) string {
+// canonicalOrSame returns the proper spelling of a name. It returns an unknown name unchanged, so that
+// the faults package reports it.
+func canonicalOrSame(typed string, valid []string) string {
 	if name, known := canonical(typed, valid); known {
 		return name
 	}
@@ -93,7 +94,7 @@ func setOptions(f *faults.Fault, entries []entry) {
 		if e.value.shape == absent || e.value.shape == rejected {
 			continue
 		}
-		clean := e.value.watch()
+		clean := e.value.trackProblems()
 		if value := optionValue(option, e.value); clean() {
 			e.value.check(f.Set(option.Name, value))
 		}

@@ -13,7 +13,7 @@ import (
 // be a glob, or llm_chat for the calls to a model.
 func ParseFaultFlag(s string) (faults.Scenario, error) {
 	s = trim(s)
-	kind, tool, aimed := strings.Cut(s, ":")
+	kind, tool, hasTool := strings.Cut(s, ":")
 	tool = trim(tool)
 	fault, err := faults.NewFault(kind)
 	if _, notPreset := faults.Preset(kind); err != nil && notPreset == nil {
@@ -27,9 +27,9 @@ func ParseFaultFlag(s string) (faults.Scenario, error) {
 		scenario.Target = call.LLMChat
 	case !utf8.ValidString(tool):
 		return faults.Scenario{}, fmt.Errorf("%q is not valid UTF-8, so no tool has that name", tool)
-	case aimed && tool == "":
+	case hasTool && tool == "":
 		return faults.Scenario{}, fmt.Errorf("%q names no tool after the colon; write %s or %[2]s:TOOL", s, kind)
-	case aimed && strings.Trim(tool, "0123456789.%ms") == "" && strings.ContainsAny(tool, "0123456789"):
+	case hasTool && strings.Trim(tool, "0123456789.%ms") == "" && strings.ContainsAny(tool, "0123456789"):
 		return faults.Scenario{}, fmt.Errorf("in %q, what follows the colon must be a tool's name; options go in a scenario of toolfault.yaml", s)
 	case strings.ContainsAny(tool, "*?["):
 		scenario.Match.ToolNamePattern = tool

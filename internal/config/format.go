@@ -12,24 +12,24 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-type writtenScenario struct {
+type scenarioJSON struct {
 	Name     string          `json:"name"`
 	Summary  string          `json:"summary,omitempty"`
 	Tags     []string        `json:"tags,omitempty"`
 	Target   call.Target     `json:"target,omitempty"`
-	Match    writtenMatch    `json:"match,omitzero"`
-	Schedule writtenSchedule `json:"schedule,omitzero"`
+	Match    matchJSON       `json:"match,omitzero"`
+	Schedule scheduleJSON    `json:"schedule,omitzero"`
 	Fault    json.RawMessage `json:"fault"`
 	Recover  bool            `json:"must_recover,omitempty"`
-	Dice     writtenDice     `json:"dice,omitzero"`
+	Dice     diceJSON        `json:"dice,omitzero"`
 }
 
-type writtenDice struct {
+type diceJSON struct {
 	Scenario string `json:"scenario"`
 	Call     int    `json:"call"`
 }
 
-type writtenMatch struct {
+type matchJSON struct {
 	Server          string                     `json:"server,omitempty"`
 	ToolName        string                     `json:"tool_name,omitempty"`
 	ToolNamePattern string                     `json:"tool_name_pattern,omitempty"`
@@ -40,7 +40,7 @@ type writtenMatch struct {
 	Model           string                     `json:"model,omitempty"`
 }
 
-type writtenSchedule struct {
+type scheduleJSON struct {
 	Mode        string   `json:"mode,omitempty"`
 	Probability *float64 `json:"probability,omitempty"`
 	Every       int      `json:"every,omitempty"`
@@ -55,14 +55,14 @@ func FormatScenarios(scenarios ...faults.Scenario) json.RawMessage {
 	if len(scenarios) == 0 {
 		return nil
 	}
-	written := make([]writtenScenario, len(scenarios))
+	written := make([]scenarioJSON, len(scenarios))
 	for i, s := range scenarios {
-		w := writtenScenario{Name: s.Name, Summary: s.Summary, Tags: s.Tags, Match: writtenMatch(s.Match), Fault: formatFaults(s.Faults), Recover: s.MustRecover, Dice: writtenDice(s.Dice)}
+		w := scenarioJSON{Name: s.Name, Summary: s.Summary, Tags: s.Tags, Match: matchJSON(s.Match), Fault: formatFaults(s.Faults), Recover: s.MustRecover, Dice: diceJSON(s.Dice)}
 		if s.Target != call.MCPTool {
 			w.Target = s.Target
 		}
 		if when := s.Schedule; when.Mode != faults.Always {
-			w.Schedule = writtenSchedule{Mode: when.Mode, Every: when.Every, Length: when.Length, Calls: when.Calls, From: when.From}
+			w.Schedule = scheduleJSON{Mode: when.Mode, Every: when.Every, Length: when.Length, Calls: when.Calls, From: when.From}
 		}
 		if s.Schedule.Mode == faults.Random {
 			w.Schedule.Probability = &s.Schedule.Probability
@@ -74,15 +74,15 @@ func FormatScenarios(scenarios ...faults.Scenario) json.RawMessage {
 	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllFunc(text, func(raw []byte) []byte { return []byte(edit.Quote(rawjson.Text(raw))) })
 }
 
-// formatFaults leaves out options that have their default. The two ends of a
-// wait go together, since either alone would move the other.
+// formatFaults leaves out options that have their default. min_ms and max_ms are written together,
+// since either alone would change the other's default.
 func formatFaults(list []faults.Fault) []byte {
 	var written [][]byte
 	for _, f := range list {
 		kind := f.Kind()
 		members := []rawjson.Member{{Key: "kind", Value: rawjson.Quote(kind.Name)}}
-		usual, _ := faults.NewFault(kind.Name)
-		differs := func(option string) bool { return string(f.Get(option)) != string(usual.Get(option)) }
+		defaults, _ := faults.NewFault(kind.Name)
+		differs := func(option string) bool { return string(f.Get(option)) != string(defaults.Get(option)) }
 		wait := []string{"min_ms", "max_ms"}
 		for _, o := range kind.Options {
 			if differs(o.Name) || slices.Contains(wait, o.Name) && slices.ContainsFunc(wait, differs) {

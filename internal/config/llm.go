@@ -12,7 +12,8 @@ type LLM struct {
 	Upstream Server
 }
 
-// llmEntry keys the llm block's lines among those of the servers. No server's name is a NUL.
+// llmEntry is the key of the llm block in Config.serverLines. It cannot clash, since no server's name
+// contains a NUL.
 const llmEntry = "\x00llm"
 
 func (c *Config) readLLM(n node) {
@@ -38,13 +39,13 @@ func (c *Config) readLLM(n node) {
 	case url != "" && err != nil && !strings.Contains(url, "${"):
 		n.report.add(r.lines[url], "upstream_url %v", err)
 	}
-	if c.origins == nil {
-		c.origins = map[string]valueLines{}
+	if c.serverLines == nil {
+		c.serverLines = map[string]valueLines{}
 	}
-	c.LLM, c.origins[llmEntry] = &LLM{Upstream: r.server}, r.lines
+	c.LLM, c.serverLines[llmEntry] = &LLM{Upstream: r.server}, r.lines
 }
 
 // LLMUpstream returns the llm block's upstream with its variables expanded.
 func (c *Config) LLMUpstream(lookupEnv func(string) (string, bool)) (Server, error) {
-	return c.expanded(c.LLM.Upstream, c.origins[llmEntry], lookupEnv)
+	return c.expanded(c.LLM.Upstream, c.serverLines[llmEntry], lookupEnv)
 }

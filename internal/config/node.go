@@ -15,12 +15,12 @@ const (
 	scalar
 	list
 	mapping
-	rejected // already reported; readers pass over it in silence
+	rejected // already reported, so readers skip it without another message
 )
 
-// A node is a value in the file. Its methods read it as one type or another.
-// One that can't reports the problem and returns the zero value, so that
-// reading goes on and finds the other problems too.
+// A node is a value in the file. Its methods read it as a given type. A method that can't do so
+// reports the problem and returns the zero value, so that reading goes on and finds the other problems
+// too.
 type node struct {
 	shape   shape
 	value   string // a scalar, as written
@@ -29,17 +29,17 @@ type node struct {
 	items   []node
 	entries []entry
 
-	name   string // what messages call it
-	line   int
-	report *report
-	sketch *sketch // set only while Schema runs the readers
+	name     string // what messages call it
+	line     int
+	report   *report
+	recorder *schemaRecorder // set only while Schema runs the readers
 }
 
 type entry struct{ key, value node }
 
 func (n node) fail(format string, args ...any) { n.report.add(n.line, format, args...) }
 
-// warn is for lenient reports; in others it fails.
+// warn adds a warning to a lenient report, and a problem to any other.
 func (n node) warn(format string, args ...any) {
 	n.report.ignorable(func() { n.fail(format, args...) })
 }
@@ -50,16 +50,16 @@ func (n node) check(err error) {
 	}
 }
 
-// watch returns a function that says whether n has been read without a problem
-// so far. Checks of a whole wait for that, so that one mistake gives one message.
-func (n node) watch() (clean func() bool) {
-	before, sound := len(n.report.problems), !n.holdsRejected()
-	return func() bool { return sound && len(n.report.problems) == before }
+// trackProblems returns a function that reports whether n has been read without a problem so far. A
+// block is validated as a whole only if so, so that one mistake gives one message.
+func (n node) trackProblems() (clean func() bool) {
+	before, valid := len(n.report.problems), !n.containsRejected()
+	return func() bool { return valid && len(n.report.problems) == before }
 }
 
-func (n node) holdsRejected() bool {
-	return n.shape == rejected || slices.ContainsFunc(n.items, node.holdsRejected) ||
-		slices.ContainsFunc(n.entries, func(e entry) bool { return e.value.holdsRejected() })
+func (n node) containsRejected() bool {
+	return n.shape == rejected || slices.ContainsFunc(n.items, node.containsRejected) ||
+		slices.ContainsFunc(n.entries, func(e entry) bool { return e.value.containsRejected() })
 }
 
 func (n node) named(name string) node {
@@ -85,27 +85,27 @@ func (n node) is(want shape, description string) bool {
 	return n.shape == want
 }
 
-// atMost rejects a list or a mapping that is longer.
-func (n node) atMost(most int) node {
-	if count := len(n.items) + len(n.entries); count > most {
-		n.fail("there are %d %s, and the limit is %d", count, n.name, most)
+// atMost reports a list or mapping with more than limit entries, and returns an empty node for it.
+func (n node) atMost(limit int) node {
+	if count := len(n.items) + len(n.entries); count > limit {
+		n.fail("there are %d %s, and the limit is %d", count, n.name, limit)
 		return node{line: n.line, report: n.report}
 	}
 	return n
 }
 
-// short reads a single value that stands for keys and values, if n is one.
-func (n node) short(read func(node)) bool {
-	if n.shape == scalar || n.sketch != nil {
+// shorthand reads n if it is a single value written in place of a mapping, and reports whether it was.
+func (n node) shorthand(read func(node)) bool {
+	if n.shape == scalar || n.recorder != nil {
 		read(n)
 	}
 	return n.shape == scalar
 }
 
-// list reads one value as a list of one.
+// list returns the items of a list. A single value counts as a list of one.
 func (n node) list() []node {
-	if n.sketch != nil {
-		return []node{n.sketchItem()}
+	if n.recorder != nil {
+		return []node{n.recordItem()}
 	}
 	switch n.shape {
 	case absent:
@@ -123,8 +123,8 @@ func (n node) list() []node {
 
 // mapping reads entries whose keys are the user's own.
 func (n node) mapping() []entry {
-	if n.sketch != nil {
-		return []entry{n.sketchEntry()}
+	if n.recorder != nil {
+		return []entry{n.recordEntry()}
 	}
 	if !n.is(mapping, "keys and values") {
 		return nil
@@ -153,7 +153,7 @@ func keysOf(fields []field) []string {
 	return keys
 }
 
-// into makes the reader for a field that is stored as it is read.
+// into returns a field reader that stores the result of read in target.
 func into[T any](target *T, read func(node) T) func(node) {
 	return func(n node) { *target = read(n) }
 }
@@ -162,8 +162,8 @@ func into[T any](target *T, read func(node) T) func(node) {
 // keys left empty. It returns the line of each key that it read, and whether
 // it understood them all: if not, a key that seems missing may be misspelt.
 func (n node) fields(fields ...field) (lines map[string]int, understood bool) {
-	if n.sketch != nil {
-		n.sketchFields(fields)
+	if n.recorder != nil {
+		n.recordFields(fields)
 		return nil, false
 	}
 	keys, entries := keysOf(fields), n.mapping()
@@ -206,17 +206,17 @@ func unknownKey(key node, where string, valid []string) {
 // canonical finds the valid name that differs from typed only in case, spaces,
 // hyphens and underscores.
 func canonical(typed string, valid []string) (string, bool) {
-	folded := fold(typed)
-	i := slices.IndexFunc(valid, func(name string) bool { return fold(name) == folded })
+	folded := normalizeName(typed)
+	i := slices.IndexFunc(valid, func(name string) bool { return normalizeName(name) == folded })
 	if i < 0 {
 		return "", false
 	}
 	return valid[i], true
 }
 
-func fold(name string) string {
+func normalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || blank(r) {
+		if r == '_' || r == '-' || isBlank(r) {
 			return -1
 		}
 		return r

@@ -19,7 +19,7 @@ func (p Problem) String() string { return fmt.Sprintf("%s:%d: %s", p.File, p.Lin
 // Problems is the error for a file's mistakes: all of them, in line order.
 type Problems []Problem
 
-// Error gives the first hundred.
+// Error lists the first hundred problems.
 func (ps Problems) Error() string {
 	const shown = 100
 	var lines []string
@@ -36,15 +36,17 @@ func (ps Problems) Error() string {
 type report struct {
 	file     string
 	problems Problems
-	// lenient makes warnings of keys that mean nothing.
+	// lenient turns problems with unknown or unused keys into warnings.
 	lenient  bool
 	warnings Problems
 }
 
-// ignorable runs a check of a key that can be passed over, and reports whether it was.
+// ignorable runs a check whose problems are only warnings in a lenient report. It returns whether the
+// report is lenient.
 func (r *report) ignorable(check func()) bool {
 	before := len(r.problems)
-	if check(); r.lenient {
+	check()
+	if r.lenient {
 		r.problems, r.warnings = r.problems[:before], append(r.warnings, r.problems[before:]...)
 	}
 	return r.lenient
@@ -54,7 +56,7 @@ func (r *report) add(line int, format string, args ...any) {
 	r.problems = append(r.problems, Problem{File: r.file, Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
-// err gives a mistake once, however many aliases lead to it.
+// err returns the problems, or nil. A mistake is listed once, however many YAML aliases lead to it.
 func (r *report) err() error {
 	var distinct Problems
 	seen := map[Problem]bool{}

@@ -41,7 +41,7 @@ func SoughtKinds() (names []string) {
 func (c *Config) readReproduce(n node) {
 	s := &c.Reproduce
 	readKind := func(n node) { s.Kind = finding.Kind(n.choice("kind of finding", SoughtKinds())) }
-	if n.short(readKind) {
+	if n.shorthand(readKind) {
 		return
 	}
 	n.requires("kind")
@@ -76,7 +76,8 @@ func (n node) yaml() *yaml.Node {
 	y := &yaml.Node{Kind: yaml.ScalarNode, Value: n.value}
 	switch {
 	case n.shape == list:
-		if y.Kind = yaml.SequenceNode; !slices.ContainsFunc(n.items, func(item node) bool { return item.shape != scalar }) {
+		y.Kind = yaml.SequenceNode
+		if !slices.ContainsFunc(n.items, func(item node) bool { return item.shape != scalar }) {
 			y.Style = yaml.FlowStyle
 		}
 		for _, item := range n.items {

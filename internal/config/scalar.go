@@ -11,7 +11,7 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// verbatim reads text in which quoted spaces count.
+// verbatim reads text without trimming it.
 func (n node) verbatim() string {
 	if !n.is(scalar, "text") {
 		return ""
@@ -73,7 +73,7 @@ func (n node) integer() *int64 {
 		return nil
 	}
 	digits := n.text()
-	// 2.0 is plain, but 2.000 is two thousand in much of the world.
+	// 2.0 is unambiguous, but 2.000 is two thousand in much of the world.
 	if whole, zeros, _ := strings.Cut(digits, "."); zeros == "0" || zeros == "00" {
 		digits = whole
 	}

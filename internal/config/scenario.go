@@ -47,14 +47,14 @@ func (r *scenarioReader) readPresets(n node) {
 }
 
 func (r *scenarioReader) readScenarios(n node) {
-	for _, item := range n.atMost(mostScenarios).list() {
+	for _, item := range n.atMost(maxScenarios).list() {
 		r.add(readScenario(item.named("a scenario")), item.line, n.report)
 	}
 }
 
 func readScenario(n node) faults.Scenario {
 	s := faults.Scenario{Target: call.MCPTool, Schedule: faults.Schedule{Mode: faults.Always}}
-	clean := n.watch()
+	clean := n.trackProblems()
 	n.requires("name", "fault")
 	lines, understood := n.fields(
 		field{"name", "Unique; the ledger knows the scenario by it", into(&s.Name, node.word)},
@@ -88,8 +88,8 @@ func readScenario(n node) faults.Scenario {
 
 func readMatch(n node) faults.Match {
 	var m faults.Match
-	clean := n.watch()
-	n.filledFields(
+	clean := n.trackProblems()
+	n.nonEmptyFields(
 		field{"server", "A name from servers, or one given with --name", into(&m.Server, node.word)},
 		field{"tool_name", "A tool's or prompt's name, or a resource's URI", into(&m.ToolName, node.word)},
 		field{"tool_name_pattern", "A glob, such as search_*", into(&m.ToolNamePattern, node.word)},
@@ -110,8 +110,9 @@ func readMatch(n node) faults.Match {
 	return m
 }
 
-// filledFields is for blocks where skipping a key left empty would fault more calls than were meant.
-func (n node) filledFields(fields ...field) (lines map[string]int) {
+// nonEmptyFields is like fields, but reports a key with no value. It is for blocks where skipping such
+// a key would fault more calls than were meant.
+func (n node) nonEmptyFields(fields ...field) (lines map[string]int) {
 	for _, e := range n.entries {
 		_, known := canonical(e.key.value, keysOf(fields))
 		if known && e.value.shape == absent && e.value.value == "" {
@@ -124,16 +125,16 @@ func (n node) filledFields(fields ...field) (lines map[string]int) {
 
 func readSchedule(n node) faults.Schedule {
 	var s faults.Schedule
-	clean := n.watch()
+	clean := n.trackProblems()
 	readMode := into(&s.Mode, func(n node) string {
 		return n.choice("schedule mode", []string{faults.Always, faults.Random, faults.Periodic, faults.OnCalls})
 	})
 	var lines map[string]int
 	n.accepts(schema{Enum: []string{faults.Always}})
-	if n.shape == scalar && fold(n.value) == faults.Always {
+	if n.shape == scalar && normalizeName(n.value) == faults.Always {
 		readMode(n)
 	} else {
-		lines = n.filledFields(
+		lines = n.nonEmptyFields(
 			field{"mode", "May be left out, since the other keys imply it", readMode},
 			field{"probability", "For mode random: 0.3 or 30%", into(&s.Probability, node.fraction)},
 			field{"every", "For mode periodic: the period, in matching calls", into(&s.Every, node.count)},
@@ -150,7 +151,7 @@ func readSchedule(n node) faults.Schedule {
 		return s
 	}
 
-	// The keys go by their presence, since a Schedule can't tell probability 0 from none.
+	// Check which keys are present, since a Schedule can't tell a probability of 0 from none.
 	chosenBy := "mode " + s.Mode
 	for _, owned := range []struct{ key, mode string }{
 		{"probability", faults.Random}, {"every", faults.Periodic}, {"length", faults.Periodic}, {"calls", faults.OnCalls}, {"from", faults.OnCalls},

@@ -6,10 +6,10 @@ import (
 	"github.com/toolfault/toolfault/faults"
 )
 
-// Schema returns the JSON Schema of a config file, for editors. It asks for the
-// standard spelling of names and numbers, where Load forgives others.
+// Schema returns the JSON Schema of a config file, for editors. It requires the standard spelling of
+// names and numbers, although Load accepts others.
 func Schema() []byte {
-	var file sketch
+	var file schemaRecorder
 	file.node().fields(new(Config).sections()...)
 	root := file.schema()
 	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", "toolfault.yaml"
@@ -43,7 +43,7 @@ type schema struct {
 	Definitions map[string]*schema `json:"definitions,omitempty"`
 }
 
-// otherKeys is a *schema, or false where there may be none.
+// otherKeys is a *schema, or false to forbid other keys.
 type otherKeys any
 
 type types []string

@@ -19,8 +19,8 @@ func TestShippedSchemaIsCurrent(t *testing.T) {
 }
 
 func TestEveryKeyHasHelpAndAType(t *testing.T) {
-	var walk func(path string, s *sketch)
-	walk = func(path string, s *sketch) {
+	var walk func(path string, s *schemaRecorder)
+	walk = func(path string, s *schemaRecorder) {
 		if s == nil {
 			return
 		}
@@ -33,7 +33,7 @@ func TestEveryKeyHasHelpAndAType(t *testing.T) {
 		walk(path+"[]", s.item)
 		walk(path+".*", s.anyKey)
 	}
-	var file sketch
+	var file schemaRecorder
 	file.node().fields(new(Config).sections()...)
 	walk("", &file)
 }

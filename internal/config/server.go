@@ -43,32 +43,32 @@ type valueLines map[string]int
 // Server returns the named server with its variables expanded and its paths made
 // absolute. Variables that only other servers use need not be set.
 func (c *Config) Server(name string, lookupEnv func(string) (string, bool)) (Server, error) {
-	known := make([]string, len(c.Servers))
+	serverNames := make([]string, len(c.Servers))
 	for i, s := range c.Servers {
-		known[i] = s.Name
+		serverNames[i] = s.Name
 	}
-	i := slices.Index(known, name)
+	i := slices.Index(serverNames, name)
 	switch {
 	case i >= 0 && (c.Replay != "" || c.Servers[i].Replay != "" || c.Servers[i].Mock != ""):
-		return c.standIn(c.Servers[i], lookupEnv), nil
+		return c.offlineServer(c.Servers[i], lookupEnv), nil
 	case i >= 0:
 	case c.Replay != "":
-		return c.standIn(Server{Name: name}, lookupEnv), nil
+		return c.offlineServer(Server{Name: name}, lookupEnv), nil
 	case c.Path == "":
 		return Server{}, fmt.Errorf("unknown server %q: there is no toolfault.yaml here; name a config file with --config", name)
-	case len(known) == 0:
+	case len(serverNames) == 0:
 		return Server{}, fmt.Errorf("unknown server %q: %s has no servers", name, c.file)
 	default:
-		return Server{}, fmt.Errorf("unknown server %q in %s%s", name, c.file, names.DidYouMean(name, known))
+		return Server{}, fmt.Errorf("unknown server %q in %s%s", name, c.file, names.DidYouMean(name, serverNames))
 	}
 
-	return c.expanded(c.Servers[i], c.origins[name], lookupEnv)
+	return c.expanded(c.Servers[i], c.serverLines[name], lookupEnv)
 }
 
 func (c *Config) expanded(written Server, lines valueLines, lookupEnv func(string) (string, bool)) (Server, error) {
 	r, name := &report{file: c.file}, written.Name
 	if written.Dir == c.Dir {
-		written.Dir = "" // the folder's name is not the user's text, so nothing in it expands
+		written.Dir = "" // the default folder was not written by the user, so it must not be expanded
 	}
 	s := written.mapValues(func(value string) string {
 		expanded, problems := expand(value, lookupEnv)
@@ -85,20 +85,21 @@ func (c *Config) expanded(written Server, lines valueLines, lookupEnv func(strin
 	if err := r.err(); err != nil {
 		return Server{}, err
 	}
-	s.Dir = c.locate(s.Dir, lookupEnv)
+	s.Dir = c.resolvePath(s.Dir, lookupEnv)
 	if len(s.Command) > 0 && hasSeparator(s.Command[0]) {
-		s.Command[0] = c.locate(s.Command[0], lookupEnv)
+		s.Command[0] = c.resolvePath(s.Command[0], lookupEnv)
 	}
 	return s, nil
 }
 
-// standIn leaves out the way to the real server, which then needs none of its variables.
-func (c *Config) standIn(s Server, lookupEnv func(string) (string, bool)) Server {
+// offlineServer returns a server that is replayed or mocked. It omits the real server's command and
+// URL, so their variables need not be set.
+func (c *Config) offlineServer(s Server, lookupEnv func(string) (string, bool)) Server {
 	offline := Server{Name: s.Name, Tools: s.Tools, Fallback: s.Fallback, Replay: c.Replay}
-	switch path := c.locate(s.Replay, lookupEnv); {
+	switch path := c.resolvePath(s.Replay, lookupEnv); {
 	case c.Replay != "":
 	case s.Replay == "":
-		offline.Mock = c.locate(s.Mock, lookupEnv)
+		offline.Mock = c.resolvePath(s.Mock, lookupEnv)
 	case hasSeparator(s.Replay) || exists(path):
 		offline.Replay = path
 	default:
@@ -133,8 +134,8 @@ func (s Server) mapValues(f func(string) string) Server {
 	return s
 }
 
-// check finds the values of s that can't be used, and gives fail the
-// counterpart of each in written. The messages quote no value.
+// check finds the values of s that can't be used, and calls fail with each as it appears in written,
+// before expansion. The messages quote no value, since it may be a secret.
 func (s Server) check(written Server, fail func(value string, problem error)) {
 	if len(s.Command) > 0 && trim(s.Command[0]) == "" {
 		fail(written.Command[0], errors.New("the command is empty"))
@@ -154,8 +155,8 @@ func (s Server) check(written Server, fail func(value string, problem error)) {
 	}
 }
 
-// locate makes a path absolute, unless it starts at a placeholder.
-func (c *Config) locate(path string, lookupEnv func(string) (string, bool)) string {
+// resolvePath makes a path absolute, unless it starts with {trial_dir}.
+func (c *Config) resolvePath(path string, lookupEnv func(string) (string, bool)) string {
 	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
 		for _, variable := range []string{"HOME", "USERPROFILE"} {
 			if home, _ := lookupEnv(variable); home != "" {

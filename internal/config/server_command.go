@@ -5,12 +5,12 @@ import (
 	"unicode"
 )
 
-const escapedPath = `a path holds a control character; inside double quotes \t and \n are escapes, so put a Windows path in single quotes`
+const escapedPathMessage = `a path holds a control character; inside double quotes \t and \n are escapes, so put a Windows path in single quotes`
 
 func (r *serverReader) path(n node) string {
 	path := r.word(n)
 	if strings.ContainsFunc(path, unicode.IsControl) {
-		n.fail(escapedPath)
+		n.fail(escapedPathMessage)
 	}
 	return path
 }
@@ -35,8 +35,8 @@ func (r *serverReader) readCommand(command, args node) {
 	}
 }
 
-// isProgramPath tells `C:\Program Files\node.exe` from `npx -y`. Beside args, as
-// in an agent's MCP config, a path is the program alone, spaces and all.
+// isProgramPath distinguishes `C:\Program Files\node.exe` from `npx -y`. When args is also given, as
+// in an agent's MCP config, a path is only the program, even if it has spaces.
 func isProgramPath(command string) bool {
 	first, _, _ := strings.Cut(trim(command), " ")
 	return strings.ContainsAny(first, `/\`) && !strings.ContainsAny(first, `"'`) &&
@@ -51,10 +51,10 @@ func (r *serverReader) addSplit(n node, split func(string) ([]string, error)) {
 	if err != nil {
 		n.fail("%v", err)
 	} else if hasEscapedDrive(n.value) {
-		n.fail(escapedPath)
+		n.fail(escapedPathMessage)
 	}
 	for _, word := range words {
-		r.server.Command = append(r.server.Command, r.note(n, word))
+		r.server.Command = append(r.server.Command, r.recordLine(n, word))
 	}
 }
 
@@ -63,7 +63,7 @@ func (r *serverReader) addArguments(items []node) {
 		if item.shape == absent && item.value == "" {
 			item.fail(`an argument is missing; for an empty one write ""`)
 		}
-		r.server.Command = append(r.server.Command, r.note(item, literal(item)))
+		r.server.Command = append(r.server.Command, r.recordLine(item, literal(item)))
 	}
 }
 
@@ -73,7 +73,7 @@ func literal(n node) string {
 		return n.value
 	}
 	if hasEscapedDrive(n.verbatim()) {
-		n.fail(escapedPath)
+		n.fail(escapedPathMessage)
 	}
 	return n.value
 }

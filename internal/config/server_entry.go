@@ -9,20 +9,21 @@ import (
 	"github.com/toolfault/toolfault/internal/proxy/auth"
 )
 
-// authBlock stands for the auth block as a whole in valueLines. No value is a NUL.
+// authBlock is the key of the auth block as a whole in valueLines. It cannot clash, since no value is
+// a NUL.
 const authBlock = "\x00"
 
 func (c *Config) readServers(n node) {
-	c.origins = map[string]valueLines{}
-	for _, e := range n.atMost(mostNamed).mapping() {
+	c.serverLines = map[string]valueLines{}
+	for _, e := range n.atMost(maxNamedEntries).mapping() {
 		name := e.key.named("a server's name").word()
-		if _, repeated := c.origins[name]; repeated {
+		if _, repeated := c.serverLines[name]; repeated {
 			e.key.fail("duplicate server %q", name)
 		}
 		r := serverReader{server: Server{Name: name}, lines: valueLines{}}
 		r.read(e.key, e.value.named("server "+name))
 		r.server.Dir = cmp.Or(r.server.Dir, c.Dir)
-		c.Servers, c.origins[name] = append(c.Servers, r.server), r.lines
+		c.Servers, c.serverLines[name] = append(c.Servers, r.server), r.lines
 	}
 	c.checkFallbacks(n.report)
 }
@@ -76,7 +77,8 @@ func (r *serverReader) read(key, n node) {
 		}
 	case remote:
 		misplaced("url", "args", "env", "cwd")
-		if s.Transport = transport; transport == "stdio" {
+		s.Transport = transport
+		if transport == "stdio" {
 			n.report.add(lines["transport"], "transport stdio needs a command, not a url")
 		}
 	case understood && lines["replay"] == 0 && lines["mock"] == 0:
@@ -92,8 +94,8 @@ func (r *serverReader) read(key, n node) {
 	})
 }
 
-// note checks how value writes its variables, and keeps its line for when they are expanded.
-func (r *serverReader) note(n node, value string) string {
+// recordLine checks the syntax of the variables in value, and keeps its line for errors at expansion.
+func (r *serverReader) recordLine(n node, value string) string {
 	if r.lines == nil {
 		return value
 	}
@@ -107,7 +109,7 @@ func (r *serverReader) note(n node, value string) string {
 	return value
 }
 
-func (r *serverReader) word(n node) string { return r.note(n, n.word()) }
+func (r *serverReader) word(n node) string { return r.recordLine(n, n.word()) }
 
 // pairs reads a mapping, or a list of names and values joined by separator.
 func pairs(n node, separator string) []entry {
@@ -119,7 +121,8 @@ func pairs(n node, separator string) []entry {
 			continue
 		}
 		key, value, joined := item, item, false
-		if key.value, value.value, joined = strings.Cut(item.value, separator); joined {
+		key.value, value.value, joined = strings.Cut(item.value, separator)
+		if joined {
 			entries = append(entries, entry{key, value})
 		} else {
 			item.fail("%s must be keys and values, such as NAME: value", n.name)
@@ -140,7 +143,7 @@ func (r *serverReader) readEnv(n node) {
 			e.key.fail("duplicate variable %s", name)
 		}
 		set[name] = true
-		r.server.Env = append(r.server.Env, r.note(e.value, name+"="+literal(e.value)))
+		r.server.Env = append(r.server.Env, r.recordLine(e.value, name+"="+literal(e.value)))
 	}
 }
 
@@ -156,7 +159,7 @@ func (r *serverReader) readHeaders(n node) {
 			e.key.fail(`the header %s has no value; for an empty one write ""`, name)
 		}
 		for _, value := range e.value.list() {
-			r.server.Header.Add(name, r.note(value, value.text()))
+			r.server.Header.Add(name, r.recordLine(value, value.text()))
 		}
 	}
 }
@@ -164,9 +167,9 @@ func (r *serverReader) readHeaders(n node) {
 func (r *serverReader) readAuth(n node) {
 	a := &r.server.Auth
 	readType := into(&a.Type, func(n node) string { return n.choice("auth type", auth.Types()) })
-	clean := n.watch()
+	clean := n.trackProblems()
 	r.lines[authBlock] = n.line
-	if !n.short(readType) {
+	if !n.shorthand(readType) {
 		n.fields(
 			field{"type", "The kind of credentials", readType},
 			field{"env", "For bearer and api_key: the name of the variable that holds the token", into(&a.Env, node.word)},
@@ -188,19 +191,19 @@ func (r *serverReader) readAuth(n node) {
 		return
 	}
 	// Until they are expanded, variables are taken to hold something valid.
-	trial := *a
-	for value, valid := range map[*string]string{&trial.TokenURL: "https://host", &trial.HeaderName: "name", &trial.Username: "name"} {
+	sample := *a
+	for value, valid := range map[*string]string{&sample.TokenURL: "https://host", &sample.HeaderName: "name", &sample.Username: "name"} {
 		if strings.Contains(*value, "${") {
 			*value = valid
 		}
 	}
-	for _, problem := range trial.Problems() {
+	for _, problem := range sample.Problems() {
 		n.fail("%v", problem)
 	}
 }
 
 func readTransport(n node) string {
-	if fold(n.value) == "streamablehttp" {
+	if normalizeName(n.value) == "streamablehttp" {
 		return "http"
 	}
 	return n.choice("transport", []string{"stdio", "http", "sse"})

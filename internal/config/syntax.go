@@ -41,7 +41,7 @@ func oddCharacter(line string) string {
 	if strings.Contains(line[:len(line)-len(content)], "\t") {
 		return "the line is indented with a tab; YAML needs spaces"
 	}
-	if cause := lookalike(content); cause != "" {
+	if cause := explainLookalike(content); cause != "" {
 		return cause
 	}
 	if strings.ContainsAny(line, curlyQuotes) {
@@ -73,9 +73,9 @@ func advice(line, reason string) string {
 	}
 }
 
-// lookalike names the character that a word processor or web page put in place
-// of YAML's punctuation, leaving this unquoted text to be misread.
-func lookalike(text string) string {
+// explainLookalike describes a character that a word processor or web page put in place of YAML's
+// punctuation, so that this unquoted text would be misread. It returns "" if there is none.
+func explainLookalike(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	switch {
 	case strings.ContainsRune(curlyQuotes, first):
@@ -87,7 +87,7 @@ func lookalike(text string) string {
 	}
 	previous := ':'
 	for _, r := range string(first) + text {
-		if previous == ':' && r > unicode.MaxASCII && blank(r) {
+		if previous == ':' && r > unicode.MaxASCII && isBlank(r) {
 			return fmt.Sprintf("a non-breaking space or invisible character (%U) stands where YAML needs a plain space; retype it", r)
 		}
 		previous = r
@@ -95,8 +95,8 @@ func lookalike(text string) string {
 	return ""
 }
 
-func blank(r rune) bool {
+func isBlank(r rune) bool {
 	return unicode.IsSpace(r) || r == '\u200b' || r == '\u2060' || r == '\ufeff'
 }
 
-func trim(s string) string { return strings.TrimFunc(s, blank) }
+func trim(s string) string { return strings.TrimFunc(s, isBlank) }

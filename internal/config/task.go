@@ -39,7 +39,7 @@ func (c *Config) readAgent(n node) {
 			a.Env = r.server.Env
 		}},
 		field{"cwd", "Where the agent runs; by default this file's folder", func(n node) {
-			a.Dir = c.locate(new(serverReader).path(n.withPlaceholders()), os.LookupEnv)
+			a.Dir = c.resolvePath(new(serverReader).path(n.withPlaceholders()), os.LookupEnv)
 		}},
 	)
 	if understood && lines["command"] == 0 {
@@ -82,7 +82,7 @@ func readCommand(n node) []string {
 	return r.server.Command
 }
 
-// readCommands takes a list for several commands if an item is a list, or if
+// readCommands reads one command or several. A list holds several if an item is itself a list, or if
 // its first item is a whole command line and not just a program.
 func readCommands(n node) (commands [][]string) {
 	if n.accepts(oneOrMany(new(oneOrMany(new(textSchema()))))) {

@@ -15,9 +15,9 @@ import (
 // maxWeight bounds a document once its aliases are expanded. A value weighs its
 // length plus nodeWeight.
 const (
-	mostValues = 250_000
+	maxValues  = 250_000
 	nodeWeight = 64
-	maxWeight  = mostValues * nodeWeight
+	maxWeight  = maxValues * nodeWeight
 )
 
 func tooDeep() string { return fmt.Sprintf("values are nested more than %d deep", edit.MaxDepth) }
@@ -39,7 +39,7 @@ func parseYAML(text string, r *report) node {
 	c := converter{report: r, open: map[*yaml.Node]bool{}}
 	root := c.convert(documents[0].Content[0])
 	if c.weight > maxWeight {
-		r.add(root.line, "the file is too large: with any aliases (*name) expanded, the limit is about %d values", mostValues)
+		r.add(root.line, "the file is too large: with any aliases (*name) expanded, the limit is about %d values", maxValues)
 		root = node{shape: rejected, line: root.line, report: r}
 	}
 	return root
@@ -71,7 +71,8 @@ type converter struct {
 
 func (c *converter) convert(y *yaml.Node) node {
 	n := node{shape: rejected, line: max(1, y.Line-1), report: c.report}
-	if c.weight += nodeWeight + len(y.Value); c.weight > maxWeight {
+	c.weight += nodeWeight + len(y.Value)
+	if c.weight > maxWeight {
 		return n
 	}
 	if y.Kind == yaml.AliasNode {
@@ -109,7 +110,7 @@ func (c *converter) convert(y *yaml.Node) node {
 func scalarNode(y *yaml.Node, n node) node {
 	n.value = y.Value
 	if y.Style&^yaml.TaggedStyle == 0 {
-		if cause := lookalike(y.Value); cause != "" {
+		if cause := explainLookalike(y.Value); cause != "" {
 			n.fail("%s", cause)
 			return n
 		}

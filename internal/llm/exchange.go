@@ -11,8 +11,7 @@ import (
 	"github.com/toolfault/toolfault/internal/llm/api"
 )
 
-// An exchange is the way back to the agent for one call. Only the handler's
-// goroutine uses it.
+// An exchange writes the response to the agent for one call. Only the handler's goroutine uses it.
 type exchange struct {
 	w        http.ResponseWriter
 	query    string
@@ -21,8 +20,8 @@ type exchange struct {
 	// started is set once the header has gone out, and sent counts the bytes after it.
 	started bool
 	sent    int
-	// tail relays what follows a stream's last event.
-	tail func()
+	// relayTail relays what follows a stream's last event.
+	relayTail func()
 }
 
 func (*exchange) Yield()        {}
@@ -48,8 +47,8 @@ func (x *exchange) send(bytes []byte) error {
 func (x *exchange) Write(bytes []byte) (int, error) { return len(bytes), x.send(bytes) }
 
 func (x *exchange) finish(ctx context.Context, api api.API, reply call.Reply) {
-	if x.tail != nil {
-		defer x.tail()
+	if x.relayTail != nil {
+		defer x.relayTail()
 	}
 	if reply.Err != nil && reply.Status == 0 {
 		// The ledger's and the engine's own errors come in MCP's form.

@@ -26,11 +26,11 @@ type Upstream struct {
 // A Handler serves everything under /v1.
 type Handler struct {
 	chain call.Stage
-	// rest serves the paths that are no model calls.
-	rest      http.Handler
-	limit     int
-	authorize func(ctx context.Context, header http.Header) error
-	// closing ends calls that would otherwise keep the server from stopping.
+	// otherPaths serves the requests that are not model calls.
+	otherPaths http.Handler
+	limit      int
+	authorize  func(ctx context.Context, header http.Header) error
+	// closing is cancelled by Close, to end calls that would otherwise keep the server from stopping.
 	closing context.Context
 	close   context.CancelFunc
 }
@@ -40,15 +40,16 @@ func New(up Upstream, o shim.Options) (*Handler, error) {
 	h := &Handler{limit: cmp.Or(o.MaxMessageSize, shim.DefaultMaxMessageSize)}
 	h.closing, h.close = context.WithCancel(context.Background())
 	if up.URL == "" {
-		h.chain, h.rest = mock{run: o.Run}, http.HandlerFunc(serveMockRest)
+		h.chain, h.otherPaths = mock{run: o.Run}, http.HandlerFunc(serveMockOtherPaths)
 	} else {
 		p, err := newProxy(up, h.limit)
 		if err != nil {
 			return nil, err
 		}
-		h.chain, h.rest, h.authorize = p, p.passThrough(), up.Authorize
+		h.chain, h.otherPaths, h.authorize = p, p.passThrough(), up.Authorize
 	}
-	if h.chain = o.Run.Attempts(h.chain); o.Faults != nil {
+	h.chain = o.Run.Attempts(h.chain)
+	if o.Faults != nil {
 		h.chain = o.Faults.Stage(h.chain)
 	}
 	inner := h.chain
@@ -79,20 +80,20 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case isAPI && strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
 		// Clients that try a WebSocket first take this as the cue to use HTTP, where faults apply.
-		refuse(w, api, http.StatusUpgradeRequired, "WebSockets are not supported; use HTTP")
+		writeError(w, api, http.StatusUpgradeRequired, "WebSockets are not supported; use HTTP")
 		return
 	case !isAPI || r.Method != http.MethodPost:
-		h.rest.ServeHTTP(w, r.WithContext(ctx))
+		h.otherPaths.ServeHTTP(w, r.WithContext(ctx))
 		return
 	}
 	header := r.Header.Clone()
 	wire.DropHopHeaders(header)
 	body, err := wire.ReadRequest(r.Body, r.ContentLength, header, h.limit)
 	if _, tooLarge := errors.AsType[*wire.TooLargeError](err); tooLarge {
-		refuse(w, api, http.StatusRequestEntityTooLarge, err.Error())
+		writeError(w, api, http.StatusRequestEntityTooLarge, err.Error())
 		return
 	} else if err != nil {
-		refuse(w, api, http.StatusBadRequest, err.Error())
+		writeError(w, api, http.StatusBadRequest, err.Error())
 		return
 	}
 
@@ -104,14 +105,14 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x.finish(ctx, api, reply)
 }
 
-// secrets returns the keys that an error may repeat: the agent's, and the
-// configured one, which may be a token that was granted after the run began.
-func (h *Handler) secrets(ctx context.Context, agents http.Header) []string {
+// secrets returns the keys that an error may echo: the agent's, and the configured one, which may be a
+// token that was granted after the run began.
+func (h *Handler) secrets(ctx context.Context, agentHeader http.Header) []string {
 	configured := http.Header{}
 	if h.authorize != nil {
-		_ = h.authorize(ctx, configured) // the delivery reports a failure
+		_ = h.authorize(ctx, configured) // a failure is reported when the request is sent
 	}
-	return append(credentialsIn(agents), credentialsIn(configured)...)
+	return append(credentialsIn(agentHeader), credentialsIn(configured)...)
 }
 
 func credentialsIn(header http.Header) (keys []string) {
@@ -127,13 +128,13 @@ func credentialHeaders() []string {
 	return []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"}
 }
 
-func refuse(w http.ResponseWriter, api api.API, status int, text string) {
+func writeError(w http.ResponseWriter, api api.API, status int, text string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(api.Error(status, "toolfault: "+text))
 }
 
-// failure is the shim's own answer to a call that got none.
+// failure builds toolfault's own error reply to a call that got no answer.
 func failure(c *call.Call, status int, effect call.Effect, err error) call.Reply {
 	body := api.API(c.Tool.Name).Error(status, "toolfault: "+err.Error())
 	return call.Reply{Body: body, Status: status, Header: http.Header{"Content-Type": {"application/json"}}, Effect: effect, Err: err}

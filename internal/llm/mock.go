@@ -27,7 +27,7 @@ import (
 type mock struct{ run *ledger.Run }
 
 func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
-	route := api.API(c.Tool.Name)
+	endpoint := api.API(c.Tool.Name)
 	if body := wire.Trim(c.Body); !rawjson.Valid(body) || body[0] != '{' {
 		reply := failure(c, http.StatusBadRequest, call.Failed, errors.New("the request's body is not a JSON object"))
 		reply.Err, reply.Source = nil, call.Mocked
@@ -36,31 +36,31 @@ func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	request := api.ReadRequest(c.Body)
 	request.Model = cmp.Or(request.Model, "mock")
 	draft := api.Draft{Serial: fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, m.run.Seed(), rawjson.View(c.Body)))), Created: time.Now()}
-	// The arguments follow from the user's words alone, so that an agent which
-	// starts over is told to make the very same call, as a real model would.
+	// The arguments depend only on the seed and the user's message, so an agent that starts over is
+	// told to make the same call, as it would be by a real model.
 	hints := schema.Hints{Dice: rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, m.run.Seed(), request.Latest)))), Text: "This is a mock reply."}
 	switch {
 	case len(request.Tools) > 0 && (request.ToolResult == nil || request.MustCall):
-		tool := likeliest(request.Tools, request.Latest)
-		draft.Call = &api.ToolCall{Name: tool.Name, Arguments: fitting(tool.Schema, hints)}
+		tool := bestMatchingTool(request.Tools, request.Latest)
+		draft.Call = &api.ToolCall{Name: tool.Name, Arguments: generateJSON(tool.Schema, hints)}
 	case request.Format != nil:
-		draft.Text = fitting(request.Format, hints)
+		draft.Text = generateJSON(request.Format, hints)
 	case request.ToolResult != nil:
 		draft.Text = "The tool returned: " + term.Clip(*request.ToolResult, 2000)
 	default:
 		draft.Text = hints.Text
 	}
-	body, header := route.Compose(request, draft)
+	body, header := endpoint.Compose(request, draft)
 	return call.Reply{Body: body, Status: http.StatusOK, Header: header, Effect: call.Committed, Source: call.Mocked}
 }
 
-// likeliest picks the tool whose name shares most words with the user's, or else the first.
-func likeliest(tools []api.Tool, asked string) api.Tool {
-	const longest = 4 << 10 // each word of each name is looked for in this much
-	asked = strings.ToLower(asked[:min(len(asked), longest)])
+// bestMatchingTool picks the tool whose name shares most words with the user's, or else the first.
+func bestMatchingTool(tools []api.Tool, message string) api.Tool {
+	const maxSearchBytes = 4 << 10 // each word of each name is looked for in this much
+	message = strings.ToLower(message[:min(len(message), maxSearchBytes)])
 	shared := func(tool api.Tool) (words int) {
 		for _, word := range strings.FieldsFunc(strings.ToLower(tool.Name), func(r rune) bool { return r == '_' || r == '-' || r == '.' }) {
-			if len(word) > 2 && strings.Contains(asked, word) {
+			if len(word) > 2 && strings.Contains(message, word) {
 				words++
 			}
 		}
@@ -69,7 +69,7 @@ func likeliest(tools []api.Tool, asked string) api.Tool {
 	return slices.MaxFunc(tools, func(a, b api.Tool) int { return shared(a) - shared(b) })
 }
 
-func fitting(raw []byte, hints schema.Hints) string {
+func generateJSON(raw []byte, hints schema.Hints) string {
 	if compiled, err := schema.Compile(raw); err == nil {
 		if value, fits := compiled.Generate(hints); fits {
 			return string(value)
@@ -78,8 +78,8 @@ func fitting(raw []byte, hints schema.Hints) string {
 	return "{}"
 }
 
-// serveMockRest answers the two requests that clients make before a model call.
-func serveMockRest(w http.ResponseWriter, r *http.Request) {
+// serveMockOtherPaths answers the two requests that clients make before a model call.
+func serveMockOtherPaths(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch r.URL.Path {
 	case "/v1/models":
@@ -87,6 +87,6 @@ func serveMockRest(w http.ResponseWriter, r *http.Request) {
 	case "/v1/messages/count_tokens":
 		fmt.Fprintf(w, `{"input_tokens":%d}`, max(r.ContentLength, 0)/4+1)
 	default:
-		refuse(w, apiOf(r), http.StatusNotFound, "the mock model has no "+r.Method+" "+r.URL.Path+"; use llm.mode: proxy")
+		writeError(w, apiOf(r), http.StatusNotFound, "the mock model has no "+r.Method+" "+r.URL.Path+"; use llm.mode: proxy")
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
-// maxEvents bounds a stream, whose size alone would admit many millions of empty ones.
+// maxEvents limits a stream, since the size limit alone would allow many millions of empty events.
 const maxEvents = 500_000
 
 var errTooManyEvents = fmt.Errorf("it has more than %d events", maxEvents)
@@ -40,9 +40,9 @@ func newProxy(up Upstream, limit int) (*proxy, error) {
 	return &proxy{Upstream: up, base: base, transport: wire.NewTransport(), limit: limit}, nil
 }
 
-// address puts an escaped path under /v1 behind the base. A base with a path
-// that holds a version, such as /v1 or /v1beta/openai, stands for the /v1.
-func (p *proxy) address(path, query string) *url.URL {
+// upstreamURL joins the base URL and an escaped path under /v1. If the base's path already has a
+// version, such as /v1 or /v1beta/openai, that replaces the /v1.
+func (p *proxy) upstreamURL(path, query string) *url.URL {
 	address := *p.base
 	base := strings.TrimSuffix(address.EscapedPath(), "/")
 	if strings.Contains(base+"/", "/v1/") || strings.Contains(base, "/v1beta") || strings.Contains(base, "/deployments/") {
@@ -54,9 +54,9 @@ func (p *proxy) address(path, query string) *url.URL {
 	return &address
 }
 
-// foreign reports whether a request is for the other vendor than the upstream
-// is known to be, which must not be sent that vendor's key.
-func (p *proxy) foreign(r *http.Request) bool {
+// isForOtherVendor reports whether a request is meant for one vendor while the upstream is known to be
+// the other, which must not receive its key.
+func (p *proxy) isForOtherVendor(r *http.Request) bool {
 	forAnthropic := apiOf(r) == api.Messages
 	return p.base.Hostname() == "api.openai.com" && forAnthropic || p.base.Hostname() == "api.anthropic.com" && !forAnthropic && p.Authorize == nil &&
 		!strings.HasPrefix(r.Header.Get("Authorization"), "Bearer sk-ant-")
@@ -64,7 +64,7 @@ func (p *proxy) foreign(r *http.Request) bool {
 
 // roundTrip sends any request upstream, with the configured credentials if there are any.
 func (p *proxy) roundTrip(outgoing *http.Request) (*http.Response, error) {
-	if p.foreign(outgoing) {
+	if p.isForOtherVendor(outgoing) {
 		return nil, fmt.Errorf("%s is not this API's vendor, so the request and its key were not sent", p.base.Hostname())
 	}
 	if p.Authorize != nil {
@@ -83,7 +83,8 @@ func (p *proxy) roundTrip(outgoing *http.Request) (*http.Response, error) {
 		return response, err
 	}
 	if target, err := response.Location(); err == nil {
-		// The agent's client would go there by itself, with its key and past the ledger.
+		// The agent's client would follow the redirect itself, sending its key there and bypassing the
+		// ledger.
 		_ = response.Body.Close()
 		return nil, fmt.Errorf("it redirects to %s%s; if that is the API, change llm.upstream_url", target.Host, target.EscapedPath())
 	}
@@ -94,7 +95,7 @@ func (p *proxy) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	x := c.Agent.(*exchange)
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
-	outgoing, err := http.NewRequestWithContext(ctx, http.MethodPost, p.address(c.Tool.Name, x.query).String(), bytes.NewReader(c.Body))
+	outgoing, err := http.NewRequestWithContext(ctx, http.MethodPost, p.upstreamURL(c.Tool.Name, x.query).String(), bytes.NewReader(c.Body))
 	if err != nil {
 		return failure(c, http.StatusBadGateway, call.NotRun, errors.New("cannot make a request to llm.upstream_url"))
 	}
@@ -127,15 +128,16 @@ func effectOf(status int) call.Effect {
 	return call.Committed
 }
 
-// readStream relays each event as it comes, unless a fault needs the whole
-// stream first. It holds back the last, until the ledger has the outcome.
+// readStream relays each event as it comes, unless a fault needs the whole stream first. It holds back
+// the last event until the ledger has recorded the outcome.
 func (p *proxy) readStream(ctx context.Context, c *call.Call, x *exchange, reply call.Reply, body io.ReadCloser) call.Reply {
 	live := !x.withheld
 	if live {
 		x.start(reply.Status, reply.Header)
 		_ = x.send(nil)
 	}
-	// The events don't include a last one that lacks its blank line, so the bytes are kept apart.
+	// The reader drops a last event that lacks its blank line, so the raw bytes are collected
+	// separately.
 	var whole bytes.Buffer
 	events := wire.NewEventReader(io.TeeReader(io.LimitReader(body, int64(p.limit)+1), &whole), p.limit)
 	for count := 1; ; count++ {
@@ -155,10 +157,11 @@ func (p *proxy) readStream(ctx context.Context, c *call.Call, x *exchange, reply
 			return reply
 		}
 		if err != nil || api.IsLast(event) {
-			if reply.Body = whole.Bytes(); err != nil && reply.Effect == call.Committed {
+			reply.Body = whole.Bytes()
+			if err != nil && reply.Effect == call.Committed {
 				reply.Effect = call.Unknown // it ended before its last event
 			}
-			x.tail = func() {
+			x.relayTail = func() {
 				defer body.Close()
 				if live {
 					_, _ = io.Copy(x, body)
@@ -172,16 +175,16 @@ func (p *proxy) readStream(ctx context.Context, c *call.Call, x *exchange, reply
 	}
 }
 
-// passThrough relays a request that is no model call, with no fault and no record.
+// passThrough relays a request that is not a model call, with no fault and no record.
 func (p *proxy) passThrough() http.Handler {
 	return &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.Out.URL, r.Out.Host = p.address(r.In.URL.EscapedPath(), r.In.URL.RawQuery), ""
+			r.Out.URL, r.Out.Host = p.upstreamURL(r.In.URL.EscapedPath(), r.In.URL.RawQuery), ""
 		},
 		Transport:     transportFunc(p.roundTrip),
 		FlushInterval: -1,
 		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
-			refuse(w, apiOf(r), http.StatusBadGateway, fmt.Sprintf("cannot reach %s: %v", p.base.Host, err))
+			writeError(w, apiOf(r), http.StatusBadGateway, fmt.Sprintf("cannot reach %s: %v", p.base.Host, err))
 		},
 	}
 }

@@ -25,7 +25,7 @@ const (
 	generic = "generic"
 )
 
-// A client is an agent's way of writing down its servers.
+// A client describes the format and locations of one agent's MCP config.
 type client struct {
 	name, title string
 	// The keys of the server list, and of an entry's parts.
@@ -33,30 +33,31 @@ type client struct {
 	urls                           []string
 	// stdio is the "type" of a local server.
 	stdio        string
-	placeholders syntax
+	placeholders placeholderSyntax
 	// project and user are where its configs live. A user path starts with the name of a base folder.
 	project, user []string
 }
 
-func known() []client {
+// clients is the table of the agents that register supports. To support another, add a row.
+func clients() []client {
 	all := []client{
-		{name: claudeCode, title: "Claude Code", placeholders: braced, project: []string{".mcp.json"}, user: []string{"claude/.claude.json"}},
+		{name: claudeCode, title: "Claude Code", placeholders: dollarBraces, project: []string{".mcp.json"}, user: []string{"claude/.claude.json"}},
 		{name: claudeDesktop, title: "Claude Desktop", user: []string{
 			"app/Claude/claude_desktop_config.json", "msix/LocalCache/Roaming/Claude/claude_desktop_config.json",
 		}},
 		{name: codex, title: "Codex", section: "mcp_servers", headers: "http_headers", project: []string{".codex/config.toml"}, user: []string{"codex/config.toml"}},
-		{name: cursor, title: "Cursor", placeholders: editor, project: []string{".cursor/mcp.json"}, user: []string{"home/.cursor/mcp.json"}},
-		{name: gemini, title: "Gemini CLI", placeholders: braced | bare, project: []string{".gemini/settings.json"}, user: []string{"home/.gemini/settings.json"}},
+		{name: cursor, title: "Cursor", placeholders: editorVariables, project: []string{".cursor/mcp.json"}, user: []string{"home/.cursor/mcp.json"}},
+		{name: gemini, title: "Gemini CLI", placeholders: dollarBraces | dollarName, project: []string{".gemini/settings.json"}, user: []string{"home/.gemini/settings.json"}},
 		{name: goose, title: "Goose", section: "extensions", command: "cmd", env: "envs", urls: []string{"uri"}, user: []string{
 			"xdg/goose/config.yaml", "app/Block/goose/config/config.yaml",
 		}},
-		{name: kiro, title: "Kiro", placeholders: braced, project: []string{".kiro/settings/mcp.json"}, user: []string{"home/.kiro/settings/mcp.json"}},
+		{name: kiro, title: "Kiro", placeholders: dollarBraces, project: []string{".kiro/settings/mcp.json"}, user: []string{"home/.kiro/settings/mcp.json"}},
 		{
-			name: opencode, title: "opencode", section: "mcp", env: "environment", stdio: "local", placeholders: curly,
+			name: opencode, title: "opencode", section: "mcp", env: "environment", stdio: "local", placeholders: plainBraces,
 			project: []string{"opencode.json", "opencode.jsonc"}, user: []string{"xdg/opencode/opencode.json", "xdg/opencode/opencode.jsonc"},
 		},
-		{name: vscode, title: "VS Code", section: "servers", placeholders: editor, project: []string{".vscode/mcp.json"}, user: []string{"app/Code/User/mcp.json"}},
-		{name: windsurf, title: "Windsurf", placeholders: editor, user: []string{"home/.codeium/windsurf/mcp_config.json"}},
+		{name: vscode, title: "VS Code", section: "servers", placeholders: editorVariables, project: []string{".vscode/mcp.json"}, user: []string{"app/Code/User/mcp.json"}},
+		{name: windsurf, title: "Windsurf", placeholders: editorVariables, user: []string{"home/.codeium/windsurf/mcp_config.json"}},
 		{name: zed, title: "Zed", section: "context_servers", project: []string{".zed/settings.json"}, user: []string{"xdg/zed/settings.json", "app/Zed/settings.json"}},
 	}
 	for i, c := range all {
@@ -66,9 +67,9 @@ func known() []client {
 }
 
 func (c client) withDefaults() client {
-	for field, usual := range map[*string]string{&c.section: "mcpServers", &c.command: "command", &c.env: "env", &c.headers: "headers", &c.stdio: "stdio"} {
+	for field, defaultValue := range map[*string]string{&c.section: "mcpServers", &c.command: "command", &c.env: "env", &c.headers: "headers", &c.stdio: "stdio"} {
 		if *field == "" {
-			*field = usual
+			*field = defaultValue
 		}
 	}
 	if c.urls == nil {
@@ -79,34 +80,34 @@ func (c client) withDefaults() client {
 
 // Names lists the values of --client.
 func Names() (names []string) {
-	for _, c := range known() {
+	for _, c := range clients() {
 		names = append(names, c.name)
 	}
 	return names
 }
 
-func named(name string) client {
-	for _, c := range known() {
+func clientNamed(name string) client {
+	for _, c := range clients() {
 		if c.name == name {
 			return c
 		}
 	}
-	return client{name: generic, title: "the agent", placeholders: braced | editor}.withDefaults()
+	return client{name: generic, title: "the agent", placeholders: dollarBraces | editorVariables}.withDefaults()
 }
 
-// identify tells whose file this is: by where it lies, or else by what it holds.
-func identify(path string, root *edit.Node) (client, bool) {
+// identifyClient works out which client a file belongs to, from its path or else its content.
+func identifyClient(path string, root *edit.Node) (client, bool) {
 	if get(root, "mcpServers") == nil && !hasProjectServers(root) {
-		for _, c := range known() {
+		for _, c := range clients() {
 			if isMap(get(root, c.section)) && (c.name != opencode || get(root, "mcp", "servers") == nil) {
 				return c, true
 			}
 		}
 		// VS Code's settings.json and workspace files nest the list.
-		return named(vscode), isMap(get(root, "mcp", "servers")) || isMap(get(root, "settings", "mcp", "servers"))
+		return clientNamed(vscode), isMap(get(root, "mcp", "servers")) || isMap(get(root, "settings", "mcp", "servers"))
 	}
 	slashed := filepath.ToSlash(path)
-	for _, c := range known() {
+	for _, c := range clients() {
 		for _, place := range slices.Concat(c.project, c.user) {
 			if !slices.Contains(c.project, place) {
 				_, place, _ = strings.Cut(place, "/")
@@ -121,15 +122,15 @@ func identify(path string, root *edit.Node) (client, bool) {
 	}
 	switch {
 	case filepath.Base(path) == "claude_desktop_config.json", get(root, "preferences") != nil, get(root, "globalShortcut") != nil:
-		return named(claudeDesktop), true
+		return clientNamed(claudeDesktop), true
 	case get(root, "projects") != nil:
-		return named(claudeCode), true
+		return clientNamed(claudeCode), true
 	case uses("httpUrl"), uses("trust"), get(root, "mcp") != nil, get(root, "general") != nil:
-		return named(gemini), true
+		return clientNamed(gemini), true
 	case uses("serverUrl"):
-		return named(windsurf), true
+		return clientNamed(windsurf), true
 	}
-	return named(generic), true
+	return clientNamed(generic), true
 }
 
 func hasProjectServers(root *edit.Node) bool {

@@ -16,8 +16,8 @@ import (
 
 const hidden = "***"
 
-// Diff returns the change as a unified diff for reading. What may be a secret
-// is hidden, so it is no patch.
+// Diff returns the change as a unified diff for reading. Possible secrets are hidden, so it cannot be
+// applied as a patch.
 func (c *Change) Diff() (string, error) {
 	before, err := masked(c.Path, c.Before)
 	if err != nil {
@@ -27,7 +27,7 @@ func (c *Change) Diff() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// The first line is a command that would make this diff.
+	// Drop the first line, which is a diff command.
 	_, unified, _ := strings.Cut(string(diff.Diff(c.Path, []byte(before), c.Path, []byte(after))), "\n")
 	return unified, nil
 }
@@ -45,7 +45,7 @@ func masked(path string, data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	m := mask{map[int]cover{}, redactor}
+	m := mask{map[int]maskedValue{}, redactor}
 	m.walk(doc.Root(), "", false)
 	var out strings.Builder
 	for line := range strings.Lines(m.apply(text)) {
@@ -63,12 +63,12 @@ func masked(path string, data []byte) (string, error) {
 
 // A mask hides values in a file.
 type mask struct {
-	covers   map[int]cover // by the offset of the value
+	masked   map[int]maskedValue // by the offset of the value
 	redactor *redact.Redactor
 }
 
-// A cover is what to show in place of a value as it is written.
-type cover struct{ literal, shown string }
+// A maskedValue is a value as it is written, and what to show in its place.
+type maskedValue struct{ literal, shown string }
 
 func (m mask) walk(n *edit.Node, key string, secret bool) {
 	for i, item := range n.Items {
@@ -84,17 +84,17 @@ func (m mask) walk(n *edit.Node, key string, secret bool) {
 			m.walk(item, n.Keys[i], secret || key == envHeadersKey && !isVariableName(item.Text) || slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, key))
 		}
 	}
-	if shown := m.disguise(key, n.Text, secret); (isString(n) || secret && !isNull(n)) && shown != n.Text {
-		// Through a YAML alias a value stands in several places, and the most hidden wins.
-		if had, covered := m.covers[n.Offset()]; !covered || len(shown) < len(had.shown) {
-			m.covers[n.Offset()] = cover{n.Literal, shown}
+	if shown := m.maskValue(key, n.Text, secret); (isString(n) || secret && !isNull(n)) && shown != n.Text {
+		// A YAML alias can put one value in several places. The shortest masked form wins.
+		if had, covered := m.masked[n.Offset()]; !covered || len(shown) < len(had.shown) {
+			m.masked[n.Offset()] = maskedValue{n.Literal, shown}
 		}
 	}
 }
 
-// disguise returns what may be shown of a value that follows a key or a flag.
-func (m mask) disguise(key, value string, secret bool) string {
-	left := (braced | bare | curly).replace(value, func(whole, inner string) string {
+// maskValue returns what may be shown of a value that follows a key or a flag.
+func (m mask) maskValue(key, value string, secret bool) string {
+	left := (dollarBraces | dollarName | plainBraces).replace(value, func(whole, inner string) string {
 		if strings.Contains(inner, ":-") {
 			return whole
 		}
@@ -119,7 +119,7 @@ func (m mask) disguise(key, value string, secret bool) string {
 	case secret, auth.SoundsSecret(key):
 		return hidden
 	case strings.Contains(value, " -"):
-		return m.disguiseCommand(value)
+		return m.maskCommand(value)
 	case strings.Contains(value, "://"):
 		return hidden
 	case assigns && auth.SoundsSecret(name):
@@ -128,10 +128,10 @@ func (m mask) disguise(key, value string, secret bool) string {
 	return m.redactor.Text(value)
 }
 
-func (m mask) disguiseCommand(command string) string {
+func (m mask) maskCommand(command string) string {
 	words := strings.Split(m.redactor.Text(command), " ")
 	for i := len(words) - 1; i > 0; i-- {
-		words[i] = m.disguise(asFlag(words[i-1]), words[i], false)
+		words[i] = m.maskValue(asFlag(words[i-1]), words[i], false)
 	}
 	return strings.Join(words, " ")
 }
@@ -144,12 +144,13 @@ func asFlag(word string) string {
 	return ""
 }
 
-// apply keeps the number of lines, so that those of the diff are the file's.
+// apply replaces the masked values in text. It keeps the number of lines, so that the diff's line
+// numbers match the file.
 func (m mask) apply(text string) string {
 	var out strings.Builder
 	done := 0
-	for _, at := range slices.Sorted(maps.Keys(m.covers)) {
-		if c := m.covers[at]; at >= done {
+	for _, at := range slices.Sorted(maps.Keys(m.masked)) {
+		if c := m.masked[at]; at >= done {
 			out.WriteString(text[done:at] + edit.Quote(c.shown) + strings.Repeat("\n", strings.Count(c.literal, "\n")))
 			done = at + len(c.literal)
 		}

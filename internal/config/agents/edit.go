@@ -6,16 +6,16 @@ import (
 	"github.com/toolfault/toolfault/internal/config/edit"
 )
 
-// An edit is a series of changes to one entry. After the first that fails, the
-// rest do nothing. Paths start at the entry.
+// A fileEdit is a series of changes to one entry. After the first that fails, the rest do nothing.
+// Paths are relative to the entry.
 type fileEdit struct {
 	entry
 	*edit.Document
-	note note
+	note undoNote
 	err  error
 }
 
-func (e entry) edit(n note) *fileEdit { return &fileEdit{entry: e, Document: e.file.doc, note: n} }
+func (e entry) edit(n undoNote) *fileEdit { return &fileEdit{entry: e, Document: e.file.doc, note: n} }
 
 func (e *fileEdit) try(change func() error) {
 	if e.err == nil {
@@ -62,8 +62,8 @@ func quotedLike(literal, word string) string {
 
 func isQuoted(literal string) bool { return strings.IndexAny(literal, `"'`) == 0 }
 
-// movable returns a string's literal in a form that can stand anywhere. A plain
-// YAML scalar may not stand between brackets.
+// movable returns a string's literal in a form that is valid in any position. A plain YAML scalar may
+// not be valid between brackets.
 func (e *fileEdit) movable(n *edit.Node) string {
 	if isQuoted(n.Literal) || n.Literal == n.Text && !strings.ContainsAny(n.Literal, ",[]{}:#?") {
 		return n.Literal
@@ -72,7 +72,7 @@ func (e *fileEdit) movable(n *edit.Node) string {
 	return edit.Quote(n.Text)
 }
 
-// moveBack undoes movable, whatever has become of the value since.
+// moveBack undoes movable, even if the value has been edited since.
 func (e *fileEdit) moveBack(n *edit.Node, key string) {
 	literal := n.Literal
 	if e.note.has("plain") && e.Format() == edit.YAML {
@@ -83,7 +83,7 @@ func (e *fileEdit) moveBack(n *edit.Node, key string) {
 	}
 }
 
-// setAside moves a member that holds no secret into the note.
+// setAside moves a member, which must hold no secret, into the undo note.
 func (e *fileEdit) setAside(key string) {
 	previous := ""
 	for _, k := range keys(e.get()) {

@@ -48,9 +48,9 @@ func (e entry) get(keys ...string) *edit.Node { return get(e.file.root(), e.at(k
 
 func (e entry) text(keys ...string) string { return text(e.get(keys...)) }
 
-// launch returns the part that holds the program, the key of the program, and
+// commandKeys returns the part that holds the program, the key of the program, and
 // the key of its arguments. The two keys are equal where one list holds both.
-func (e entry) launch() (holder entry, program, args string) {
+func (e entry) commandKeys() (holder entry, program, args string) {
 	switch command := e.get(e.command); {
 	case e.name == opencode:
 		return e, e.command, e.command
@@ -63,7 +63,7 @@ func (e entry) launch() (holder entry, program, args string) {
 
 // words returns the command line as it is written.
 func (e entry) words() ([]string, error) {
-	holder, program, args := e.launch()
+	holder, program, args := e.commandKeys()
 	var words []string
 	if program != args {
 		if !isString(holder.get(program)) {
@@ -87,8 +87,9 @@ func (e entry) words() ([]string, error) {
 	return words, nil
 }
 
-// split takes apart a command that holds its own arguments, for the clients
-// that allow it, and for all where it starts with a program's full path. A path with a space in it stays whole.
+// split splits a command string that includes its arguments. It does so for the clients that allow
+// this, and for any client if the string starts with a program's full path. A path with a space in it
+// stays whole.
 func (e entry) split(command string) ([]string, error) {
 	first, rest, spaced := strings.Cut(command, " ")
 	isFile := func(path string) bool { info, err := os.Stat(path); return err == nil && !info.IsDir() }
@@ -111,8 +112,8 @@ func (e entry) urlKey() string {
 	return ""
 }
 
-// transport is "sse" where the entry says so. Otherwise it is left to be found
-// out, as clients fall back from one to the other.
+// transport returns "sse" if the entry says so. Otherwise it returns "", and the transport is detected
+// on connecting, as the clients do.
 func (e entry) transport() string {
 	kind := e.text("type") + e.text("transport")
 	if kind == "sse" || kind == "" && e.name == gemini && e.urlKey() == "url" && strings.Contains(e.text("url"), "/sse") {
@@ -133,8 +134,8 @@ func (e entry) disabled() bool {
 	return e.project != "" && lists("projects", e.project, "disabledMcpServers")
 }
 
-// obstacle says why only the agent itself can reach this server, if that is so.
-func (e entry) obstacle() error {
+// checkReachable returns an error if only the agent itself can launch or reach this server.
+func (e entry) checkReachable() error {
 	local, remote := e.get(e.command) != nil, e.urlKey() != ""
 	types := []string{"", "stdio", "local", "remote", "http", "sse", "streamable_http", "streamable-http", "streamableHttp"}
 	switch {

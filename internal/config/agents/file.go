@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	mostServers = 1000
-	// mostNamedMiB bounds a file that an entry takes variables or a value from.
-	mostNamedMiB = 1
+	maxServers = 1000
+	// maxReferencedMiB limits the size of a file from which an entry reads variables or a value.
+	maxReferencedMiB = 1
 )
 
 var errNoServers = errors.New(`lists no MCP servers; expected a key such as "mcpServers", "servers" or "mcp_servers"`)
@@ -32,20 +32,20 @@ func read(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, found := identify(path, doc.Root())
+	c, found := identifyClient(path, doc.Root())
 	if !found {
 		return nil, fmt.Errorf("%s %w", path, errNoServers)
 	}
 	f := &file{path, c, doc}
-	if count := len(f.entries()); count > mostServers {
-		return nil, fmt.Errorf("%s lists %d MCP servers, and the limit is %d", path, count, mostServers)
+	if count := len(f.entries()); count > maxServers {
+		return nil, fmt.Errorf("%s lists %d MCP servers, and the limit is %d", path, count, maxServers)
 	}
 	return f, nil
 }
 
-// readText takes a file that is in no known encoding as it is, as the clients do.
+// readText reads a text file. A file in no known encoding is returned as it is, as the clients do.
 func readText(path string) (string, error) {
-	data, err := fileio.Read(path, mostNamedMiB)
+	data, err := fileio.Read(path, maxReferencedMiB)
 	if text, undecodable := fileio.DecodeText(data); undecodable == nil {
 		return text, err
 	}

@@ -14,8 +14,8 @@ const homePlaceholder = "${userHome}"
 
 // wrapLocal puts the shim in front of an entry's command.
 func (e entry) wrapLocal(s Shim) error {
-	holder, program, args := e.launch()
-	ed := holder.edit(note{})
+	holder, program, args := e.commandKeys()
+	ed := holder.edit(undoNote{})
 	command := ed.get(program)
 	if program == args {
 		command = command.Items[0]
@@ -64,7 +64,7 @@ func (e entry) wrapLocal(s Shim) error {
 
 // rewrap gives a wrapped entry another program and other flags.
 func (e entry) rewrap(s Shim, line shimLine, name string) error {
-	holder, program, args := e.launch()
+	holder, program, args := e.commandKeys()
 	ed := holder.edit(nil)
 	words := line.with(s, name)
 	if program == args {
@@ -77,8 +77,8 @@ func (e entry) rewrap(s Shim, line shimLine, name string) error {
 }
 
 func (e entry) unwrapLocal(line shimLine) error {
-	holder, program, args := e.launch()
-	ed := holder.edit(parseNote(line.value("--undo")))
+	holder, program, args := e.commandKeys()
+	ed := holder.edit(parseUndoNote(line.value("--undo")))
 	command, count := *ed.get(args).Items[line.length-1], 1
 	if n, err := strconv.Atoi(ed.note["words"]); err == nil && n > 0 {
 		count = min(n, len(line.original))

@@ -13,9 +13,9 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 )
 
-// Locate returns the absolute path of the config that a command line means:
-// file, else that client's (the project's before the user's), else the only one
-// in the project at dir. A user-wide config is never chosen unasked.
+// Locate returns the absolute path of the config that a command line means: file, else that client's
+// (the project's before the user's), else the only one in the project at dir. A user-wide config is
+// chosen only if it is asked for.
 func Locate(file, clientName, dir string, lookupEnv func(string) (string, bool)) (string, error) {
 	dir, err := filepath.Abs(dir)
 	switch {
@@ -34,8 +34,8 @@ func Locate(file, clientName, dir string, lookupEnv func(string) (string, bool))
 	}
 	var inProject []string
 	var found []Found
-	for _, c := range known() {
-		project, user := c.places(dir, lookupEnv)
+	for _, c := range clients() {
+		project, user := c.configPaths(dir, lookupEnv)
 		for _, path := range slices.Concat(project, user) {
 			if !mayListServers(path) {
 				continue
@@ -61,9 +61,9 @@ type Found struct{ Client, Path string }
 // A ChoiceError lists the configs among which Locate would not choose.
 type ChoiceError struct{ Configs []Found }
 
-func (e *ChoiceError) Error() string { return "which config? " + offer(e.Configs) }
+func (e *ChoiceError) Error() string { return "which config? " + formatChoices(e.Configs) }
 
-func offer(configs []Found) string {
+func formatChoices(configs []Found) string {
 	var text strings.Builder
 	text.WriteString("Give one of these as FILE, or its agent as --client NAME:")
 	for _, c := range configs {
@@ -72,15 +72,15 @@ func offer(configs []Found) string {
 	return text.String()
 }
 
-// Registered settles the choice if just one of the configs runs the shim.
+// Registered returns the config that runs the shim, if exactly one does.
 func (e *ChoiceError) Registered() (path string, err error) {
 	switch registered := slices.DeleteFunc(slices.Clone(e.Configs), func(c Found) bool { return !runsShim(c.Path) }); len(registered) {
 	case 0:
-		return "", errors.New("found the shim in no config. " + offer(e.Configs))
+		return "", errors.New("found the shim in no config. " + formatChoices(e.Configs))
 	case 1:
 		return registered[0].Path, nil
 	default:
-		return "", fmt.Errorf("%d configs have the shim. %s", len(registered), offer(registered))
+		return "", fmt.Errorf("%d configs have the shim. %s", len(registered), formatChoices(registered))
 	}
 }
 
@@ -94,8 +94,8 @@ func runsShim(path string) bool {
 
 // ProjectFileWith returns the first config of the project at dir that lists server, or "".
 func ProjectFileWith(server, dir string, lookupEnv func(string) (string, bool)) string {
-	for _, c := range known() {
-		project, _ := c.places(dir, lookupEnv)
+	for _, c := range clients() {
+		project, _ := c.configPaths(dir, lookupEnv)
 		for _, path := range project {
 			if f, err := read(path); err == nil && slices.ContainsFunc(f.entries(), func(e entry) bool { return e.server == server }) {
 				return path
@@ -107,11 +107,11 @@ func ProjectFileWith(server, dir string, lookupEnv func(string) (string, bool)) 
 
 func locateClient(typed, dir string, lookupEnv func(string) (string, bool)) (string, error) {
 	plain := strings.NewReplacer(" ", "", "-", "", "_", "").Replace
-	for _, c := range known() {
+	for _, c := range clients() {
 		if !strings.EqualFold(plain(typed), plain(c.name)) && !strings.EqualFold(plain(typed), plain(c.title)) {
 			continue
 		}
-		project, user := c.places(dir, lookupEnv)
+		project, user := c.configPaths(dir, lookupEnv)
 		places := slices.Concat(project, user)
 		if i := slices.IndexFunc(places, mayListServers); i >= 0 {
 			return places[i], nil
@@ -121,8 +121,8 @@ func locateClient(typed, dir string, lookupEnv func(string) (string, bool)) (str
 	return "", fmt.Errorf("unknown client %q%s", typed, cmp.Or(names.DidYouMean(typed, Names()), "; expected one of "+strings.Join(Names(), ", ")))
 }
 
-// mayListServers passes over settings files with no server in them. A file
-// that doesn't parse counts, so that its error is seen.
+// mayListServers is false for a settings file with no server in it. It is true for a file that doesn't
+// parse, so that the user sees the error.
 func mayListServers(path string) bool {
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
 		return false
@@ -134,7 +134,7 @@ func mayListServers(path string) bool {
 	return len(f.entries()) > 0
 }
 
-func (c client) places(dir string, lookupEnv func(string) (string, bool)) (project, user []string) {
+func (c client) configPaths(dir string, lookupEnv func(string) (string, bool)) (project, user []string) {
 	for _, place := range c.user {
 		base, rest, _ := strings.Cut(place, "/")
 		for _, folder := range baseFolders(base, runtime.GOOS, lookupEnv) {

@@ -8,31 +8,33 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 )
 
-// A syntax is the set of placeholders that a client expands.
-type syntax int
+// A placeholderSyntax is the set of placeholders that a client expands.
+type placeholderSyntax int
 
 const (
-	braced syntax = 1 << iota // ${VAR} and ${VAR:-default}
-	bare                      // $VAR
-	editor                    // ${env:VAR}, ${workspaceFolder}, ${input:id}
-	curly                     // {env:VAR} and {file:path}
+	dollarBraces    placeholderSyntax = 1 << iota // ${VAR} and ${VAR:-default}
+	dollarName                                    // $VAR
+	editorVariables                               // ${env:VAR}, ${workspaceFolder}, ${input:id}
+	plainBraces                                   // {env:VAR} and {file:path}
 )
 
-// replace calls with for each placeholder, given whole and without its marks.
-func (s syntax) replace(text string, with func(whole, inner string) string) string {
+// replace replaces each placeholder with the result of with, which gets it both whole and without its
+// delimiters.
+func (s placeholderSyntax) replace(text string, with func(whole, inner string) string) string {
 	var out strings.Builder
 	unclosed := len(text) - strings.LastIndexByte(text, '}') - 1
 	for text != "" {
 		size, inner := 0, ""
 		switch {
-		case s&(braced|editor) != 0 && strings.HasPrefix(text, "${"),
-			s&curly != 0 && (strings.HasPrefix(text, "{env:") || strings.HasPrefix(text, "{file:")):
+		case s&(dollarBraces|editorVariables) != 0 && strings.HasPrefix(text, "${"),
+			s&plainBraces != 0 && (strings.HasPrefix(text, "{env:") || strings.HasPrefix(text, "{file:")):
 			if len(text) > unclosed {
 				size = strings.IndexByte(text, '}') + 1
 				inner = text[strings.IndexByte(text, '{')+1 : size-1]
 			}
-		case s&bare != 0 && text[0] == '$':
-			if inner = config.LeadingVariable(text[1:]); inner != "" {
+		case s&dollarName != 0 && text[0] == '$':
+			inner = config.LeadingVariable(text[1:])
+			if inner != "" {
 				size = 1 + len(inner)
 			}
 		}
@@ -47,13 +49,13 @@ func (s syntax) replace(text string, with func(whole, inner string) string) stri
 	return out.String()
 }
 
-func (s syntax) occursIn(text string) bool {
+func (s placeholderSyntax) occursIn(text string) bool {
 	return s.replace(text, func(_, _ string) string { return "" }) != text
 }
 
 // An expander fills in placeholders, and remembers the first that it couldn't.
 type expander struct {
-	syntax          syntax
+	syntax          placeholderSyntax
 	lookupEnv       func(string) (string, bool)
 	workspace, file string
 	missing         string
@@ -62,19 +64,19 @@ type expander struct {
 func (x *expander) expand(text string) string { return x.syntax.replace(text, x.value) }
 
 func (x *expander) value(whole, inner string) string {
-	if name, isEnv := strings.CutPrefix(inner, "env:"); isEnv && x.syntax&(editor|curly) != 0 {
+	if name, isEnv := strings.CutPrefix(inner, "env:"); isEnv && x.syntax&(editorVariables|plainBraces) != 0 {
 		// These clients read an unset variable as empty.
 		value, _ := x.lookupEnv(name)
 		return value
 	}
-	if path, isFile := strings.CutPrefix(inner, "file:"); isFile && x.syntax&(editor|curly) != 0 {
-		content, err := readText(resolve(filepath.Dir(x.file), x.tilde(path)))
+	if path, isFile := strings.CutPrefix(inner, "file:"); isFile && x.syntax&(editorVariables|plainBraces) != 0 {
+		content, err := readText(resolve(filepath.Dir(x.file), x.expandTilde(path)))
 		if err != nil {
 			x.miss(fmt.Sprintf("needs %s: %v", whole, err))
 		}
 		return strings.TrimSpace(content)
 	}
-	if x.syntax&editor != 0 {
+	if x.syntax&editorVariables != 0 {
 		switch inner {
 		case "workspaceFolder", "workspaceRoot":
 			return x.workspace
@@ -87,7 +89,7 @@ func (x *expander) value(whole, inner string) string {
 		}
 	}
 	name, fallback, hasFallback := strings.Cut(inner, ":-")
-	if x.syntax&braced == 0 || config.LeadingVariable(name) != name {
+	if x.syntax&dollarBraces == 0 || config.LeadingVariable(name) != name {
 		if strings.Contains(inner, ":") {
 			x.miss(fmt.Sprintf("needs %s, which only the agent can fill in", whole))
 		}
@@ -107,7 +109,7 @@ func (x *expander) variable(name string) string {
 	return value
 }
 
-func (x *expander) tilde(path string) string {
+func (x *expander) expandTilde(path string) string {
 	if startsAtHome(path) {
 		return homeFolder(x.lookupEnv) + path[1:]
 	}

@@ -24,9 +24,9 @@ func (s Shim) args(name string) []string {
 	return slices.Concat([]string{"wrap", "--share-run", "--name", name}, s.Flags)
 }
 
-// with returns the line's words up to the original command, for another shim.
+// lookupIn returns the words that precede the original command, rewritten for another shim.
 func (l shimLine) with(s Shim, name string) []string {
-	words := slices.Concat([]string{s.Program}, s.args(name), l.kept())
+	words := slices.Concat([]string{s.Program}, s.args(name), l.userFlags())
 	if len(l.original) > 0 {
 		words = append(words, "--")
 	}
@@ -101,16 +101,16 @@ func change(path string, servers []string, apply func(entry) (Status, string)) (
 	return c, nil
 }
 
-// mostEdited bounds the servers and headers of one change, since each edit reads the whole file again.
-const mostEdited = 250
+// maxEdits limits the servers and headers in one change, since each edit parses the whole file again.
+const maxEdits = 250
 
 // choose returns the entries of the named servers, or all.
 func (f *file) choose(servers []string) (chosen []entry, err error) {
-	var known []string
+	var serverNames []string
 	edited := 0
 	for _, e := range f.entries() {
-		if !slices.Contains(known, e.server) {
-			known = append(known, e.server)
+		if !slices.Contains(serverNames, e.server) {
+			serverNames = append(serverNames, e.server)
 		}
 		if len(servers) == 0 || slices.Contains(servers, e.server) {
 			line, _, _ := e.shim()
@@ -118,12 +118,12 @@ func (f *file) choose(servers []string) (chosen []entry, err error) {
 		}
 	}
 	for _, name := range servers {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("%s has no server %q%s", f.path, name, names.DidYouMean(name, known))
+		if !slices.Contains(serverNames, name) {
+			return nil, fmt.Errorf("%s has no server %q%s", f.path, name, names.DidYouMean(name, serverNames))
 		}
 	}
-	if edited > mostEdited {
-		return nil, fmt.Errorf("%s has %d servers and headers to change, and the limit is %d at a time; choose some with --server", f.path, edited, mostEdited)
+	if edited > maxEdits {
+		return nil, fmt.Errorf("%s has %d servers and headers to change, and the limit is %d at a time; choose some with --server", f.path, edited, maxEdits)
 	}
 	return chosen, nil
 }
@@ -135,7 +135,7 @@ func (e entry) shim() (line shimLine, words []string, wrapped bool) {
 }
 
 func (e entry) register(s Shim) (Status, string) {
-	if err := e.obstacle(); err != nil {
+	if err := e.checkReachable(); err != nil {
 		return Skipped, err.Error()
 	}
 	if i := slices.IndexFunc(slices.Concat([]string{s.Program}, s.Flags), e.placeholders.occursIn); i >= 0 {
@@ -156,7 +156,7 @@ func (e entry) register(s Shim) (Status, string) {
 	}
 	before, caveat := e.file.doc.Bytes(), e.caveat(s)
 	oldWords, _ := e.words()
-	inexact := "as it is written, unregister could not restore it exactly" + e.remedy()
+	inexact := "as it is written, unregister could not restore it exactly" + e.restoreAdvice()
 	if err := e.wrap(s); err != nil {
 		return Skipped, err.Error()
 	}
@@ -169,8 +169,8 @@ func (e entry) register(s Shim) (Status, string) {
 	return Registered, caveat
 }
 
-// remedy says how to rewrite the part of an entry that is hard to put back.
-func (e entry) remedy() string {
+// restoreAdvice says how to rewrite the part of an entry that is hard to put back.
+func (e entry) restoreAdvice() string {
 	if e.urlKey() == "" {
 		if words, err := e.words(); err == nil && strings.Contains(words[0], " ") {
 			return "; give the program and each argument a string of its own"
@@ -204,7 +204,7 @@ func (e entry) wrap(s Shim) error {
 
 // caveat names what might go wrong once the entry is wrapped.
 func (e entry) caveat(s Shim) string {
-	holder, _, _ := e.launch()
+	holder, _, _ := e.commandKeys()
 	switch {
 	case e.urlKey() != "" && len(keys(e.get(e.headers)))+len(keys(e.get(envHeadersKey))) == 0 && e.get(bearerKey) == nil:
 		return "it sends no credentials in headers; if it needs a browser login, unregister it"
@@ -244,13 +244,13 @@ func (e entry) unregister() (Status, string) {
 	return Unregistered, ""
 }
 
-// droppedFlags names the user's own flags of wrap that have no place in the unwrapped entry.
+// droppedFlags names the wrap flags that the user added and that the unwrapped entry cannot express.
 func (e entry) droppedFlags(line shimLine) (names []string) {
 	remote, readsVariables := len(line.original) == 0, e.name == codex || e.name == goose
 	for _, o := range line.options {
 		_, variable, _ := strings.Cut(o.value, "=")
 		switch {
-		case o.isChosen(), o.name == "--undo":
+		case o.isManaged(), o.name == "--undo":
 		case remote && (o.name == "--url-env" || o.name == "--transport" || o.name == "--bearer-env" && readsVariables):
 		case remote && o.name == "--header-env" && (e.holdsHeader(variable) || readsVariables && !strings.HasPrefix(variable, headerPrefix)):
 		default:
@@ -260,7 +260,8 @@ func (e entry) droppedFlags(line shimLine) (names []string) {
 	return names
 }
 
-// shimName is the entry's name, less what the client would expand.
+// shimName returns the entry's name, with any placeholder characters replaced so that the client does
+// not expand it.
 func (e entry) shimName() string {
 	if e.placeholders.occursIn(e.server) {
 		return strings.NewReplacer("$", "_", "{", "_", "}", "_").Replace(e.server)

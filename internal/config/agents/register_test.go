@@ -229,10 +229,10 @@ func TestLimitsOnServers(t *testing.T) {
 		}
 		return write(t, "mcp.json", `{"mcpServers":{`+strings.Join(entries, ",")+`}}`)
 	}
-	if _, err := Register(config(mostServers+1), []string{"s7"}, testShim()); err == nil || !strings.Contains(err.Error(), "the limit is 1000") {
+	if _, err := Register(config(maxServers+1), []string{"s7"}, testShim()); err == nil || !strings.Contains(err.Error(), "the limit is 1000") {
 		t.Errorf("got %v", err)
 	}
-	path := config(mostEdited + 1)
+	path := config(maxEdits + 1)
 	if _, err := Register(path, nil, testShim()); err == nil || !strings.Contains(err.Error(), "choose some with --server") {
 		t.Errorf("got %v", err)
 	}

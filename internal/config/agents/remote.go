@@ -17,13 +17,13 @@ import (
 // Where it can, the block of headers becomes the environment, so its comments
 // and layout stay. Otherwise the block remains, unused, and the values are copied.
 func (e entry) wrapRemote(s Shim) error {
-	ed, urlKey := e.edit(note{}), e.urlKey()
+	ed, urlKey := e.edit(undoNote{}), e.urlKey()
 	switch env := e.get(e.env); {
 	case e.name == claudeDesktop:
 		return errors.New("this file takes local servers only")
 	case env != nil && !isMap(env):
 		return fmt.Errorf("unknown shape: %q is not a map", e.env)
-	case e.name == goose && (braced | bare).occursIn(e.text(urlKey)):
+	case e.name == goose && (dollarBraces | dollarName).occursIn(e.text(urlKey)):
 		return errors.New("its URL has a variable, which Goose would not expand for the shim")
 	}
 	flags, copied, err := e.headerFlags()
@@ -46,10 +46,10 @@ func (e entry) wrapRemote(s Shim) error {
 	}
 	ed.rename(e.command, urlKey)
 	ed.moveToEnv(address, copied)
-	ed.forward(flags)
+	ed.forwardVariables(flags)
 
 	args := quoteAll(slices.Concat(s.args(e.shimName()), []string{"--url-env", urlVariable}, flags, ed.note.flag()))
-	if _, program, list := e.launch(); program == list {
+	if _, program, list := e.commandKeys(); program == list {
 		ed.set(ed.List(slices.Insert(args, 0, edit.Quote(s.Program))...), program)
 	} else {
 		ed.set(edit.Quote(s.Program), program)
@@ -58,7 +58,7 @@ func (e entry) wrapRemote(s Shim) error {
 	return ed.err
 }
 
-// remoteOnlyKeys are those that the client refuses beside a command.
+// remoteOnlyKeys returns the keys that the client rejects in an entry with a command.
 func (e entry) remoteOnlyKeys() []string {
 	switch e.name {
 	case opencode:
@@ -69,8 +69,8 @@ func (e entry) remoteOnlyKeys() []string {
 	return []string{"transport"}
 }
 
-// headerFlags returns wrap's flags for the entry's headers, and
-// those whose values need a variable of their own.
+// headerFlags returns wrap's flags for the entry's headers, and the headers whose values need a
+// variable of their own.
 func (e entry) headerFlags() (flags []string, copied []header, err error) {
 	taken := slices.Concat(keys(e.get(e.env)), keys(e.get(e.headers)))
 	for _, name := range keys(e.get(e.headers)) {
@@ -79,7 +79,7 @@ func (e entry) headerFlags() (flags []string, copied []header, err error) {
 		switch {
 		case auth.CheckHeaderName(name) != nil, e.placeholders.occursIn(name):
 			return nil, nil, errors.New("one of its headers has a name that isn't valid")
-		case e.name != goose || !(braced | bare).occursIn(value):
+		case e.name != goose || !(dollarBraces | dollarName).occursIn(value):
 			variable := headerVariable(name, taken)
 			taken = append(taken, variable)
 			flags, copied = append(flags, "--header-env", name+"="+variable), append(copied, header{name, variable})
@@ -134,8 +134,8 @@ func (e *fileEdit) moveToEnv(address string, headers []header) {
 	}
 }
 
-// forward has Codex pass on the variables that it read itself before.
-func (e *fileEdit) forward(flags []string) {
+// forwardVariables makes Codex pass to the shim the variables that Codex used to read itself.
+func (e *fileEdit) forwardVariables(flags []string) {
 	var variables []string
 	for flag := range slices.Chunk(flags, 2) {
 		if _, variable, _ := strings.Cut(flag[1], "="); variable != "" && !strings.HasPrefix(variable, headerPrefix) {

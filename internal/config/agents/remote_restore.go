@@ -10,22 +10,22 @@ import (
 	"github.com/toolfault/toolfault/internal/config/edit"
 )
 
-// unwrapRemote undoes wrapRemote. It goes by the flags and the environment as
-// they are now, so that a changed URL or token is kept.
+// unwrapRemote undoes wrapRemote. It reads the current flags and environment, so that a URL or token
+// that has been changed since is kept.
 func (e entry) unwrapRemote(line shimLine) error {
-	ed := e.edit(parseNote(line.value("--undo")))
+	ed := e.edit(parseUndoNote(line.value("--undo")))
 	variable := line.value("--url-env")
 	address := e.get(e.env, variable)
 	if !isString(address) {
 		return errors.New("it runs the shim, but holds no command or URL of its own to go back to")
 	}
-	if _, program, list := e.launch(); program != list {
+	if _, program, list := e.commandKeys(); program != list {
 		ed.remove(list)
 	}
 	ed.moveBack(address, e.command)
 	ed.restoreHeaders(line, variable)
 	if e.name == codex {
-		ed.try(func() error { return e.checkNothingGained(line) })
+		ed.try(func() error { return e.checkNoLocalSettings(line) })
 		ed.restoreBearer(line.value("--bearer-env"))
 	}
 	ed.rename(cmp.Or(ed.note["url"], e.urls[len(e.urls)-1]), e.command)
@@ -128,9 +128,9 @@ func lastKey(n *edit.Node) string {
 	return ""
 }
 
-// checkNothingGained names what the user added that Codex refuses beside a URL.
-// The shim's own variables must be out of the environment by now.
-func (e entry) checkNothingGained(line shimLine) error {
+// checkNoLocalSettings reports settings that the user added and that Codex rejects in an entry with a
+// URL. The shim's own variables must already have been removed.
+func (e entry) checkNoLocalSettings(line shimLine) error {
 	var gained []string
 	for _, key := range keys(e.get(e.env)) {
 		gained = append(gained, fmt.Sprintf("%s in %s", key, e.env))
@@ -182,7 +182,8 @@ func (e *fileEdit) restoreEnvHeaders(line shimLine) {
 		if strings.HasPrefix(h.variable, headerPrefix) {
 			continue
 		}
-		if e.ensure(envHeadersKey, h.name, h.variable); e.text(envHeadersKey, h.name) != h.variable {
+		e.ensure(envHeadersKey, h.name, h.variable)
+		if e.text(envHeadersKey, h.name) != h.variable {
 			e.set(edit.Quote(h.variable), envHeadersKey, h.name)
 		}
 	}

@@ -45,7 +45,7 @@ func (e entry) checkArguments(old []string) error {
 	for _, o := range line.options {
 		if !slices.Contains(old, o.value) && flagHoldsSecret(o.name, o.value) {
 			what := "its " + o.name + " would hold one"
-			if key := secretInNote(parseNote(o.value)); o.name == "--undo" {
+			if key := secretInNote(parseUndoNote(o.value)); o.name == "--undo" {
 				what = fmt.Sprintf("take it out of %q", key)
 			}
 			return fmt.Errorf("what may be a secret would move into its arguments; %s", what)
@@ -57,7 +57,7 @@ func (e entry) checkArguments(old []string) error {
 func flagHoldsSecret(flag, value string) bool {
 	switch {
 	case flag == "--undo":
-		return secretInNote(parseNote(value)) != ""
+		return secretInNote(parseUndoNote(value)) != ""
 	case flag == "--header-env":
 		name, variable, _ := strings.Cut(value, "=")
 		return looksSecret(name) || !strings.HasPrefix(variable, headerPrefix) && !isVariableName(variable)
@@ -68,7 +68,7 @@ func flagHoldsSecret(flag, value string) bool {
 }
 
 // secretInNote returns the key of a member that was set aside with a secret in it, or "".
-func secretInNote(n note) string {
+func secretInNote(n undoNote) string {
 	for key, literal := range n {
 		pieces := []string{literal}
 		if key == envHeadersKey {

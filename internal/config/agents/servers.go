@@ -26,8 +26,8 @@ type Entry struct {
 	Unusable string
 }
 
-// Servers lists a config's servers in file order, with the client's
-// placeholders expanded. A registered entry is given as it was before.
+// Servers lists a config's servers in file order, with the client's placeholders expanded. A
+// registered entry is returned as it was before registering.
 func Servers(path string, lookupEnv func(string) (string, bool)) ([]Entry, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -53,7 +53,7 @@ func Servers(path string, lookupEnv func(string) (string, bool)) ([]Entry, error
 
 // workspace is the project's folder, or "." for a config that serves all projects.
 func (e entry) workspace() string {
-	for _, c := range known() {
+	for _, c := range clients() {
 		for _, place := range c.project {
 			if dir, found := strings.CutSuffix(e.file.path, string(filepath.Separator)+filepath.FromSlash(place)); found {
 				return dir
@@ -69,7 +69,7 @@ func (e entry) resolve(server *Entry, x *expander) error {
 	} else {
 		server.Dir = x.workspace
 	}
-	if err := e.obstacle(); err != nil {
+	if err := e.checkReachable(); err != nil {
 		return err
 	}
 	if e.urlKey() != "" {
@@ -85,7 +85,8 @@ func (e entry) resolve(server *Entry, x *expander) error {
 		return err
 	}
 	if line, wrapped := parseShim(words); wrapped {
-		if words = line.original; len(words) == 0 {
+		words = line.original
+		if len(words) == 0 {
 			return line.resolveRemote(server, x)
 		}
 	} else if first, err := e.split(words[0]); err == nil {
@@ -97,10 +98,10 @@ func (e entry) resolve(server *Entry, x *expander) error {
 		server.Command = append(server.Command, x.expand(word))
 	}
 	if e.expandsTilde() {
-		server.Command[0] = x.tilde(server.Command[0])
+		server.Command[0] = x.expandTilde(server.Command[0])
 	}
 	if dir := e.text("cwd"); dir != "" {
-		server.Dir = resolve(x.workspace, x.tilde(x.expand(dir)))
+		server.Dir = resolve(x.workspace, x.expandTilde(x.expand(dir)))
 	}
 	return nil
 }
@@ -118,7 +119,7 @@ func (e entry) environment(x *expander) (env []string, err error) {
 			}
 		}
 	}
-	holder, _, _ := e.launch()
+	holder, _, _ := e.commandKeys()
 	block := holder.get(e.env)
 	if block != nil && !isMap(block) && !isNull(block) {
 		return nil, fmt.Errorf("unknown shape: %q is not a map", e.env)
@@ -132,7 +133,8 @@ func (e entry) environment(x *expander) (env []string, err error) {
 }
 
 func dotenvValue(value string) string {
-	if value = strings.TrimSpace(value); strings.IndexAny(value, `"'`) == 0 {
+	value = strings.TrimSpace(value)
+	if strings.IndexAny(value, `"'`) == 0 {
 		quoted, _, _ := strings.Cut(value[1:], value[:1])
 		return quoted
 	}
@@ -140,8 +142,8 @@ func dotenvValue(value string) string {
 	return strings.TrimSpace(value)
 }
 
-// with returns a lookup that tries these KEY=value pairs first.
-func with(env []string, lookupEnv func(string) (string, bool)) func(string) (string, bool) {
+// lookupIn returns a lookup that tries these KEY=value pairs first.
+func lookupIn(env []string, lookupEnv func(string) (string, bool)) func(string) (string, bool) {
 	return func(name string) (string, bool) {
 		for _, pair := range slices.Backward(env) {
 			if value, found := strings.CutPrefix(pair, name+"="); found {
@@ -155,7 +157,7 @@ func with(env []string, lookupEnv func(string) (string, bool)) func(string) (str
 func (e entry) resolveRemote(server *Entry, x *expander) {
 	if e.name == goose {
 		env, _ := e.environment(x)
-		x.syntax, x.lookupEnv = braced|bare, with(env, x.lookupEnv)
+		x.syntax, x.lookupEnv = dollarBraces|dollarName, lookupIn(env, x.lookupEnv)
 	}
 	server.URL, server.Transport, server.Header = x.expand(e.text(e.urlKey())), e.transport(), http.Header{}
 	for _, name := range keys(e.get(e.headers)) {
@@ -180,7 +182,7 @@ const (
 )
 
 func (l shimLine) resolveRemote(server *Entry, x *expander) error {
-	x.lookupEnv = with(server.Env, x.lookupEnv)
+	x.lookupEnv = lookupIn(server.Env, x.lookupEnv)
 	server.Env, server.Dir, server.Header = nil, "", http.Header{}
 	server.URL, server.Transport = x.expand(l.value("--url")), l.value("--transport")
 	if name := l.value("--url-env"); name != "" {

@@ -70,27 +70,27 @@ func (l shimLine) value(name string) string {
 	return ""
 }
 
-// isChosen tells the flags that are register's to choose.
-func (o option) isChosen() bool {
+// isManaged reports whether register sets this flag itself.
+func (o option) isManaged() bool {
 	return slices.Contains([]string{"--share-run", "--name", "--config", "--preset", "--fault", "--seed", "--label", "--run-dir"}, o.name)
 }
 
-// kept returns the flags that aren't register's to choose.
-func (l shimLine) kept() (words []string) {
+// userFlags returns the flags that register does not manage.
+func (l shimLine) userFlags() (words []string) {
 	for _, o := range l.options {
-		if !o.isChosen() {
+		if !o.isManaged() {
 			words = append(words, o.words...)
 		}
 	}
 	return words
 }
 
-// A note is what --undo carries: the little that an entry's new form no longer
-// says about its old one. It holds no secret, and nothing that a client expands.
-type note map[string]string
+// An undoNote is the value of --undo: what unregister needs to restore an entry and cannot read from
+// its wrapped form. It holds no secret, and nothing that a client expands.
+type undoNote map[string]string
 
-func parseNote(text string) note {
-	n := note{}
+func parseUndoNote(text string) undoNote {
+	n := undoNote{}
 	for part := range strings.SplitSeq(text, ",") {
 		if key, encoded, found := strings.Cut(part, ":"); found {
 			value, _ := base64.RawURLEncoding.DecodeString(encoded)
@@ -103,9 +103,9 @@ func parseNote(text string) note {
 	return n
 }
 
-func (n note) has(key string) bool { _, found := n[key]; return found }
+func (n undoNote) has(key string) bool { _, found := n[key]; return found }
 
-func (n note) flag() []string {
+func (n undoNote) flag() []string {
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(n)) {
 		switch value := n[key]; {

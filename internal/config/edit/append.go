@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// AppendObject adds an object of strings, given as pairs of a key and a text,
-// to the list under a top-level key. It creates a list that is missing or null.
-// Where lines at the end would change what a YAML block scalar holds, they go first.
+// AppendObject adds an object of strings, given as pairs of a key and a text, to the list under a
+// top-level key. It creates the list if that is missing or null. If appending would change the content
+// of a YAML block scalar, the object is inserted first instead.
 func (d *Document) AppendObject(key string, keysAndTexts ...string) error {
 	item, literals := &Node{Kind: Object}, []string{}
 	for pair := range slices.Chunk(keysAndTexts, 2) {
@@ -19,7 +19,7 @@ func (d *Document) AppendObject(key string, keysAndTexts ...string) error {
 	switch list := d.root.Get(key); {
 	case list == nil:
 		return d.addList(key, want, inline, block)
-	case d.format == YAML && isNull(list) && d.root.spread:
+	case d.format == YAML && isNull(list) && d.root.multiline:
 		if _, err := d.find(path); err != nil {
 			return err
 		}
@@ -37,13 +37,13 @@ func (d *Document) AppendObject(key string, keysAndTexts ...string) error {
 	if len(list.Items) == 0 {
 		return d.Prepend(path, inline)
 	}
-	last := list.body.places[len(list.body.places)-1]
+	last := list.body.spans[len(list.body.spans)-1]
 	want.Items = append(slices.Clone(list.Items), item)
 	if list.body.bracketed {
 		return d.commit(path, want, d.insertAfter(last, inline))
 	}
 	indent := indentation(d.text, last.start)
-	if d.commit(path, want, insertBelow(d.text, d.endOfRemarks(last.end, indent), indent, block)) == nil {
+	if d.commit(path, want, insertBelow(d.text, d.endOfComments(last.end, indent), indent, block)) == nil {
 		return nil
 	}
 	want.Items = append([]*Node{item}, list.Items...)
@@ -55,13 +55,13 @@ func (d *Document) addList(key string, list *Node, inline string, block []string
 	if len(root.Keys) > 0 {
 		last = root.Keys[len(root.Keys)-1]
 	}
-	if isBlank := isNull(root) && root.Literal == ""; d.format != YAML || !isBlank && (root.Kind != Object || !root.spread) {
+	if isBlank := isNull(root) && root.Literal == ""; d.format != YAML || !isBlank && (root.Kind != Object || !root.multiline) {
 		return d.InsertAfter(nil, last, key, d.List(inline))
 	}
 	want := &Node{Kind: Object, Keys: slices.Clone(root.Keys), Items: slices.Clone(root.Items)}
 	want.addMember(key, list, nil)
 	if last != "" {
-		indent = indentation(d.text, root.body.places[0].start)
+		indent = indentation(d.text, root.body.spans[0].start)
 	}
 	lines := []string{strings.TrimSpace(d.member(key, ""))}
 	for _, line := range block {
@@ -80,8 +80,9 @@ func (d *Document) addList(key string, list *Node, inline string, block []string
 	return err
 }
 
-// endOfRemarks passes over the comment lines below i that are indented past indent, and so belong to the item above.
-func (d *Document) endOfRemarks(i int, indent string) int {
+// endOfComments skips the comment lines below i that are indented past indent, and so belong to the
+// item above.
+func (d *Document) endOfComments(i int, indent string) int {
 	for {
 		next := nextLineStart(d.text, i)
 		if start := skipSpaces(d.text, next); start-next <= len(indent) || byteAt(d.text, start) != '#' {

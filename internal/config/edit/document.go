@@ -1,5 +1,5 @@
-// Package edit edits JSON, JSONC, TOML and YAML files without disturbing a
-// byte that wasn't chosen.
+// Package edit edits JSON, JSONC, TOML and YAML files, and leaves every byte outside the edit as it
+// was.
 //
 // Every edit is a splice of the text, which is then parsed again. Unless the
 // result means exactly what was asked for, the edit returns an error and leaves
@@ -58,8 +58,8 @@ func (d *Document) Bytes() []byte { return d.encoding.Encode(d.text) }
 func (d *Document) Root() *Node { return d.root }
 
 func (f Format) read(text string) (*Node, error) {
-	if len(text) > f.mostMiB()<<20 {
-		return nil, fmt.Errorf("the file is larger than %d MiB, the limit for %s", f.mostMiB(), f)
+	if len(text) > f.maxMiB()<<20 {
+		return nil, fmt.Errorf("the file is larger than %d MiB, the limit for %s", f.maxMiB(), f)
 	}
 	switch f {
 	case TOML:

@@ -22,14 +22,14 @@ func (d *Document) SetValue(path []string, literal string) error {
 	value, ok := d.format.readValue(literal)
 	switch {
 	case !ok:
-		return d.refuse(path, notALiteral)
+		return d.editError(path, notALiteral)
 	case old.alias:
-		return d.refuse(path, "it is an alias of another value")
-	case old.spread:
-		return d.refuse(path, "it is written as a block; put it on one line")
+		return d.editError(path, "it is an alias of another value")
+	case old.multiline:
+		return d.editError(path, "it is written as a block; put it on one line")
 	}
 	if _, ok := d.format.readValue(old.Literal); !ok {
-		return d.refuse(path, notRestorable)
+		return d.editError(path, notRestorable)
 	}
 	// YAML's null can be written as nothing, with no space after the colon.
 	start := old.start
@@ -47,7 +47,7 @@ func (d *Document) KeyLiteral(path []string) string {
 	if err != nil {
 		return ""
 	}
-	return d.text[parent.places[i].keyStart:parent.places[i].keyEnd]
+	return d.text[parent.spans[i].keyStart:parent.spans[i].keyEnd]
 }
 
 // RenameKey writes keyLiteral in place of the last key of path.
@@ -58,14 +58,14 @@ func (d *Document) RenameKey(path []string, keyLiteral string) error {
 	}
 	key, _, ok := d.format.readPair(keyLiteral, "0")
 	if !ok {
-		return d.refuse(path, keyLiteral+" is not a key")
+		return d.editError(path, keyLiteral+" is not a key")
 	}
 	if key != parent.Keys[i] && parent.Get(key) != nil {
-		return d.refuse(path, keyLiteral+" is there already")
+		return d.editError(path, keyLiteral+" is there already")
 	}
-	want, p := parent.meaning(), parent.places[i]
+	want, p := parent.cloneValue(), parent.spans[i]
 	if old, _, ok := d.format.readPair(d.text[p.keyStart:p.keyEnd], "0"); !ok || old != parent.Keys[i] {
-		return d.refuse(path, notRestorable)
+		return d.editError(path, notRestorable)
 	}
 	want.Keys[i] = key
 	return d.commit(path[:len(path)-1], want, splice(d.text, p.keyStart, p.keyEnd, keyLiteral))
@@ -81,9 +81,10 @@ func (d *Document) Prepend(path []string, literals ...string) error {
 	for i, literal := range literals {
 		item, ok := d.format.readValue(literal)
 		if !ok || literal == "" {
-			return d.refuse(path, notALiteral)
+			return d.editError(path, notALiteral)
 		}
-		if items[i] = item; !array.body.bracketed {
+		items[i] = item
+		if !array.body.bracketed {
 			entries[i] = "- " + literal
 		}
 	}
@@ -98,11 +99,11 @@ func (d *Document) DropFirst(path []string, n int) error {
 		return err
 	}
 	if n < 0 || n > len(array.Items) {
-		return d.refuse(path, fmt.Sprintf("it has %d items, not %d", len(array.Items), n))
+		return d.editError(path, fmt.Sprintf("it has %d items, not %d", len(array.Items), n))
 	}
-	want := array.meaning()
+	want := array.cloneValue()
 	want.Items = want.Items[n:]
-	return d.commit(path, want, d.without(path, array, array.places[:n]))
+	return d.commit(path, want, d.without(path, array, array.spans[:n]))
 }
 
 // InsertAfter adds a member to an object, in the object's style: after the
@@ -117,20 +118,20 @@ func (d *Document) InsertAfter(object []string, afterKey, key, literal string) e
 	value, ok := d.format.readValue(literal)
 	switch {
 	case parent.Kind != Object:
-		return d.refuse(object, "it is not an object")
+		return d.editError(object, "it is not an object")
 	case !ok || literal == "":
-		return d.refuse(object, notALiteral)
+		return d.editError(object, notALiteral)
 	case parent.Get(key) != nil:
-		return d.refuse(object, Quote(key)+" is there already")
+		return d.editError(object, Quote(key)+" is there already")
 	case afterKey != "" && parent.Get(afterKey) == nil:
-		return d.refuse(object, "it has no "+Quote(afterKey))
+		return d.editError(object, "it has no "+Quote(afterKey))
 	}
-	want, entry := parent.meaning(), d.member(key, literal)
+	want, entry := parent.cloneValue(), d.member(key, literal)
 	want.addMember(key, value, nil)
 
-	var first *place
-	for i, p := range parent.places {
-		if p == nil || d.format == TOML && parent.Items[i].spread {
+	var first *span
+	for i, p := range parent.spans {
+		if p == nil || d.format == TOML && parent.Items[i].multiline {
 			continue
 		}
 		if afterKey != "" && parent.Keys[i] == afterKey {
@@ -144,11 +145,11 @@ func (d *Document) InsertAfter(object []string, afterKey, key, literal string) e
 	case first != nil:
 		return d.commit(object, want, d.insertBefore(first, d.keyPrefix(first)+entry))
 	}
-	return d.refuse(object, "the table has no header or keys of its own")
+	return d.editError(object, "the table has no header or keys of its own")
 }
 
 // keyPrefix returns the leading parts of a dotted TOML key.
-func (d *Document) keyPrefix(p *place) string { return d.text[p.start:p.keyStart] }
+func (d *Document) keyPrefix(p *span) string { return d.text[p.start:p.keyStart] }
 
 // Remove deletes the member at path, and keeps the comments around it. It
 // undoes InsertAfter exactly.
@@ -157,34 +158,34 @@ func (d *Document) Remove(path []string) error {
 	if err != nil {
 		return err
 	}
-	want, object := parent.meaning(), path[:len(path)-1]
+	want, object := parent.cloneValue(), path[:len(path)-1]
 	want.Keys, want.Items = slices.Delete(want.Keys, i, i+1), slices.Delete(want.Items, i, i+1)
-	places := d.placesOf(parent, i)
-	slices.SortFunc(places, func(a, b *place) int { return a.start - b.start })
+	places := d.spansOf(parent, i)
+	slices.SortFunc(places, func(a, b *span) int { return a.start - b.start })
 	return d.commit(object, want, d.without(object, parent, places))
 }
 
-// placesOf returns all the text of a member, which for a TOML table is scattered.
-func (d *Document) placesOf(parent *Node, i int) []*place {
-	var places []*place
-	if p := parent.places[i]; p.body != nil {
+// spansOf returns all the text of a member, which for a TOML table is scattered.
+func (d *Document) spansOf(parent *Node, i int) []*span {
+	var places []*span
+	if p := parent.spans[i]; p.body != nil {
 		places = append(places, p)
 	}
-	if value := parent.Items[i]; d.format == TOML && value.spread {
+	if value := parent.Items[i]; d.format == TOML && value.multiline {
 		for j := range value.Items {
-			places = append(places, d.placesOf(value, j)...)
+			places = append(places, d.spansOf(value, j)...)
 		}
 	}
 	return places
 }
 
-// without returns the text with places, which are in order, cut from n at path.
-func (d *Document) without(path []string, n *Node, places []*place) string {
+// without returns the text with the given spans, which are in order, removed from the node n at path.
+func (d *Document) without(path []string, n *Node, places []*span) string {
 	text := d.text
 	for _, p := range slices.Backward(places) {
 		text = d.cut(text, p)
 	}
-	if d.format != YAML || !n.spread || len(places) < len(n.body.places) {
+	if d.format != YAML || !n.multiline || len(places) < len(n.body.spans) {
 		return text
 	}
 	// A YAML block with nothing left in it would read as null.
@@ -196,15 +197,15 @@ func (d *Document) without(path []string, n *Node, places []*place) string {
 	if n.Kind == Array {
 		empty = d.List()
 	}
-	at := min(skipUntil(text, parent.places[i].keyEnd, ":")+1, len(text))
+	at := min(skipUntil(text, parent.spans[i].keyEnd, ":")+1, len(text))
 	return splice(text, at, at, " "+empty)
 }
 
-// commit adopts text if it means what the document did, with want at path.
+// commit accepts text as the new content if it parses to the old document with want at path.
 func (d *Document) commit(path []string, want *Node, text string) error {
 	root, err := d.format.read(text)
-	if err != nil || !same(d.root.with(path, want), root) {
-		return d.refuse(path, "as it is written, the edit would change more than was meant")
+	if err != nil || !equalValues(d.root.with(path, want), root) {
+		return d.editError(path, "as it is written, the edit would change more than was meant")
 	}
 	d.text, d.root = text, root
 	return nil
@@ -220,14 +221,14 @@ func (d *Document) find(path []string) (*Node, error) {
 		return nil, err
 	}
 	if parent.Items[i].alias {
-		return nil, d.refuse(path, "it is an alias of another value")
+		return nil, d.editError(path, "it is an alias of another value")
 	}
 	return parent.Items[i], nil
 }
 
 func (d *Document) findMember(path []string) (parent *Node, i int, err error) {
 	if len(path) == 0 {
-		return nil, 0, d.refuse(path, "it has no key")
+		return nil, 0, d.editError(path, "it has no key")
 	}
 	key := path[len(path)-1]
 	if parent, err = d.find(path[:len(path)-1]); err != nil {
@@ -235,11 +236,11 @@ func (d *Document) findMember(path []string) (parent *Node, i int, err error) {
 	}
 	switch i = slices.Index(parent.Keys, key); {
 	case i < 0:
-		return nil, 0, d.refuse(path, "there is no such key")
+		return nil, 0, d.editError(path, "there is no such key")
 	case slices.Contains(parent.Keys[i+1:], key):
-		return nil, 0, d.refuse(path, "the key is there twice; remove one")
-	case parent.places[i] == nil:
-		return nil, 0, d.refuse(path, "it is merged in from another mapping")
+		return nil, 0, d.editError(path, "the key is there twice; remove one")
+	case parent.spans[i] == nil:
+		return nil, 0, d.editError(path, "it is merged in from another mapping")
 	}
 	return parent, i, nil
 }
@@ -247,13 +248,13 @@ func (d *Document) findMember(path []string) (parent *Node, i int, err error) {
 func (d *Document) findArray(path []string) (*Node, error) {
 	n, err := d.find(path)
 	if err == nil && (n.Kind != Array || n.body == nil) {
-		return nil, d.refuse(path, "it is not a list of values")
+		return nil, d.editError(path, "it is not a list of values")
 	}
 	return n, err
 }
 
-// refuse gives the line of as much of path as exists.
-func (d *Document) refuse(path []string, reason string) error {
+// editError returns an error with the line of the deepest part of path that exists.
+func (d *Document) editError(path []string, reason string) error {
 	n := d.root
 	for _, key := range path {
 		if n.Get(key) == nil {

@@ -64,7 +64,7 @@ func pairs(d *Document, n *Node, path []string, text string) []pair {
 	literal := Quote(text)
 	var all []pair
 	add := func(name string, do, undo func(*Document) error) { all = append(all, pair{name, path, do, undo}) }
-	if len(path) > 0 && !n.spread {
+	if len(path) > 0 && !n.multiline {
 		add("SetValue",
 			func(d *Document) error { return d.SetValue(path, literal) },
 			func(d *Document) error { return d.SetValue(path, n.Literal) })
@@ -82,7 +82,7 @@ func pairs(d *Document, n *Node, path []string, text string) []pair {
 		return all
 	}
 	for _, after := range append([]string{""}, n.Keys...) {
-		if n.body == nil && !slices.ContainsFunc(n.Items, func(item *Node) bool { return !item.spread }) {
+		if n.body == nil && !slices.ContainsFunc(n.Items, func(item *Node) bool { return !item.multiline }) {
 			break
 		}
 		add("InsertAfter "+after,

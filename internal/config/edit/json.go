@@ -30,18 +30,19 @@ func jsonNode(s source, v hujson.Value) *Node {
 	case *hujson.Object:
 		n.Kind, n.body = Object, &body{bracketed: true, start: n.start + 1, end: n.end - 1}
 		for _, m := range value.Members {
-			p := &place{start: m.Name.StartOffset, end: m.Value.EndOffset, keyStart: m.Name.StartOffset, keyEnd: m.Name.EndOffset}
+			p := &span{start: m.Name.StartOffset, end: m.Value.EndOffset, keyStart: m.Name.StartOffset, keyEnd: m.Name.EndOffset}
 			n.addMember(jsonNode(s, m.Name).Text, jsonNode(s, m.Value), n.body.add(p))
 		}
 	case *hujson.Array:
 		n.Kind, n.body = Array, &body{bracketed: true, start: n.start + 1, end: n.end - 1}
 		for _, item := range value.Elements {
-			n.addItem(jsonNode(s, item), n.body.add(&place{start: item.StartOffset, end: item.EndOffset}))
+			n.addItem(jsonNode(s, item), n.body.add(&span{start: item.StartOffset, end: item.EndOffset}))
 		}
 	case hujson.Literal:
 		n.Kind, n.Text = Other, n.Literal
 		if value.Kind() == '"' {
-			if n.Kind, n.Text = String, n.Literal[1:len(n.Literal)-1]; strings.Contains(n.Text, `\`) {
+			n.Kind, n.Text = String, n.Literal[1:len(n.Literal)-1]
+			if strings.Contains(n.Text, `\`) {
 				n.Text = value.String()
 			}
 		}

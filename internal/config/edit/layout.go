@@ -11,8 +11,8 @@ import (
 func (d *Document) insertFirst(b *body, entries []string) string {
 	text := d.text
 	if !b.bracketed {
-		if len(b.places) > 0 {
-			return insertAbove(text, b.places[0].start, entries)
+		if len(b.spans) > 0 {
+			return insertAbove(text, b.spans[0].start, entries)
 		}
 		if b.start == 0 {
 			return insertAbove(text, 0, entries)
@@ -20,8 +20,8 @@ func (d *Document) insertFirst(b *body, entries []string) string {
 		return insertBelow(text, b.start, indentation(text, b.start), entries)
 	}
 	next, indent, comma := b.end, indentStep(indentation(text, b.end)), ""
-	if len(b.places) > 0 {
-		next = b.places[0].start
+	if len(b.spans) > 0 {
+		next = b.spans[0].start
 		indent, comma = indentation(text, next), ","
 	}
 	if end, ok := d.restOfLine(b.start); ok && startsLine(text, next) {
@@ -30,7 +30,7 @@ func (d *Document) insertFirst(b *body, entries []string) string {
 	}
 	joined := strings.Join(entries, ", ")
 	switch {
-	case len(b.places) > 0:
+	case len(b.spans) > 0:
 		return splice(text, next, next, joined+", ")
 	case text[b.start] == ' ':
 		joined = " " + joined
@@ -39,15 +39,15 @@ func (d *Document) insertFirst(b *body, entries []string) string {
 }
 
 // insertBefore returns the text with entry just ahead of p.
-func (d *Document) insertBefore(p *place, entry string) string {
-	if i := slices.Index(p.body.places, p); i > 0 {
-		return d.insertAfter(p.body.places[i-1], entry)
+func (d *Document) insertBefore(p *span, entry string) string {
+	if i := slices.Index(p.body.spans, p); i > 0 {
+		return d.insertAfter(p.body.spans[i-1], entry)
 	}
 	return d.insertFirst(p.body, []string{entry})
 }
 
 // insertAfter returns the text with entry following p.
-func (d *Document) insertAfter(p *place, entry string) string {
+func (d *Document) insertAfter(p *span, entry string) string {
 	text, indent := d.text, indentation(d.text, p.start)
 	if !p.body.bracketed {
 		return insertBelow(text, p.end, indent, []string{entry})
@@ -67,13 +67,13 @@ func (d *Document) insertAfter(p *place, entry string) string {
 
 // cut returns text without p and its comma. Comments around it stay. Several
 // places can be cut in turn, from the last to the first.
-func (d *Document) cut(text string, p *place) string {
+func (d *Document) cut(text string, p *span) string {
 	if !p.body.bracketed {
 		return cutSpan(text, p.start, p.end)
 	}
-	i := slices.Index(p.body.places, p)
+	i := slices.Index(p.body.spans, p)
 	if i > 0 {
-		if previous := p.body.places[i-1].end; strings.Trim(text[previous:p.start], " \t") == "," {
+		if previous := p.body.spans[i-1].end; strings.Trim(text[previous:p.start], " \t") == "," {
 			return splice(text, previous, p.end, "")
 		}
 	}
@@ -86,7 +86,7 @@ func (d *Document) cut(text string, p *place) string {
 		text = splice(text, skipSpacesBack(text, p.start), p.end, "")
 	}
 	if i > 0 {
-		if comma, ok := d.commaAfter(text, p.body.places[i-1].end); ok {
+		if comma, ok := d.commaAfter(text, p.body.spans[i-1].end); ok {
 			return splice(text, comma, comma+1, "")
 		}
 	}

@@ -6,22 +6,25 @@ import (
 	"github.com/toolfault/toolfault/internal/fileio"
 )
 
-// MostMiB bounds a file of any format. Some agents keep their history in their JSON config.
+// MostMiB is the size limit for a file of any format. It is high because some agents keep their
+// history in their JSON config.
 const MostMiB = 32
 
 // MaxDepth keeps recursion, ours and the parsers', far from the stack's limit.
 const MaxDepth = 1000
 
-// mostMiB is lower for YAML, whose values can be counted only once they fill the memory.
-func (f Format) mostMiB() int {
+// maxMiB is the size limit for the format. It is lower for YAML, whose values can be counted only
+// after they have been loaded into memory.
+func (f Format) maxMiB() int {
 	if f == JSON {
 		return MostMiB
 	}
 	return 1
 }
 
-// mostValues bounds memory, and for TOML time: go-toml compares each key with those before it.
-func (f Format) mostValues() int {
+// maxValues limits memory use. For TOML it also limits time, since go-toml compares each key with all
+// those before it.
+func (f Format) maxValues() int {
 	if f == TOML {
 		return 20_000
 	}
@@ -33,7 +36,7 @@ func tooDeep(line int) error {
 }
 
 func (f Format) tooMany(line int) error {
-	return &fileio.TextError{Line: line, Reason: fmt.Sprintf("the file holds more than %d values, the limit for %s", f.mostValues(), f)}
+	return &fileio.TextError{Line: line, Reason: fmt.Sprintf("the file holds more than %d values, the limit for %s", f.maxValues(), f)}
 }
 
 // checkSize refuses JSON or TOML that would overflow a parser's stack or fill the memory.
@@ -60,7 +63,7 @@ func checkSize(s source, f Format) error {
 		}
 		if depth+dots > MaxDepth {
 			return tooDeep(s.line(i))
-		} else if values > f.mostValues() {
+		} else if values > f.maxValues() {
 			return f.tooMany(s.line(i))
 		}
 		i = f.skipTrivia(s.text, next)

@@ -71,17 +71,17 @@ func (f Format) allowsBare(key string) bool {
 	return f == TOML || !slices.Contains([]string{"true", "false", "null", "yes", "no", "on", "off", "y", "n"}, strings.ToLower(key))
 }
 
-// readPair returns what a key and a value mean on their own.
+// readPair parses a key and a value on their own, outside any document.
 func (f Format) readPair(keyLiteral, literal string) (string, *Node, bool) {
 	text := f.pair(keyLiteral, literal)
 	if f == JSON {
 		text = "{" + text + "}"
 	}
 	root, err := f.read(text)
-	if err != nil || len(root.Keys) != 1 || root.Items[0].Literal != literal || root.Items[0].spread {
+	if err != nil || len(root.Keys) != 1 || root.Items[0].Literal != literal || root.Items[0].multiline {
 		return "", nil, false
 	}
-	p := root.places[0]
+	p := root.spans[0]
 	return root.Keys[0], root.Items[0], p != nil && text[p.keyStart:p.keyEnd] == keyLiteral
 }
 

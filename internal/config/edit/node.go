@@ -25,9 +25,9 @@ type Node struct {
 
 	start, end int
 	index      map[string]int // by key, the last of that name; nil for a small object
-	places     []*place       // where each of Items is written; nil for one that a YAML merge brought
+	spans      []*span        // where each of Items is written; nil for one that came from a YAML merge
 	body       *body          // nil for a scalar, or a TOML table that is only implied
-	spread     bool           // not one literal: a TOML table, or a YAML block of any kind
+	multiline  bool           // not one literal: a TOML table, or a YAML block of any kind
 	alias      bool
 }
 
@@ -62,35 +62,35 @@ func (n *Node) find(key string) int {
 
 // A body is the text that holds an array's items or an object's members.
 type body struct {
-	bracketed  bool // parted by commas; otherwise by line ends
+	bracketed  bool // separated by commas; otherwise by line ends
 	start, end int  // inside the brackets; under a TOML header, start is the header's end
-	places     []*place
+	spans      []*span
 }
 
-// A place is the text of one item or member.
-type place struct {
+// A span is the text of one item or member.
+type span struct {
 	start, end       int // with a YAML item's dash, and all of a dotted TOML key
 	keyStart, keyEnd int
 	body             *body // nil where a TOML key only leads to other keys
 }
 
-func (b *body) add(p *place) *place {
+func (b *body) add(p *span) *span {
 	p.body = b
-	b.places = append(b.places, p)
+	b.spans = append(b.spans, p)
 	return p
 }
 
-func (n *Node) addItem(item *Node, p *place) {
+func (n *Node) addItem(item *Node, p *span) {
 	n.Items = append(n.Items, item)
-	n.places = append(n.places, p)
+	n.spans = append(n.spans, p)
 }
 
-func (n *Node) addMember(key string, value *Node, p *place) {
+func (n *Node) addMember(key string, value *Node, p *span) {
 	n.Keys = append(n.Keys, key)
 	n.addItem(value, p)
 	if n.index != nil {
 		n.index[key] = len(n.Keys) - 1
-	} else if len(n.Keys) > 16 {
+	} else if len(n.Keys) > maxUnindexedKeys {
 		n.index = map[string]int{}
 		for i, k := range n.Keys {
 			n.index[k] = i
@@ -98,23 +98,26 @@ func (n *Node) addMember(key string, value *Node, p *place) {
 	}
 }
 
-// meaning returns a copy of n, with no positions, whose keys and items may be changed.
-func (n *Node) meaning() *Node {
+// maxUnindexedKeys is the size up to which an object is searched without an index.
+const maxUnindexedKeys = 16
+
+// cloneValue returns a copy of n, with no positions, whose keys and items may be changed.
+func (n *Node) cloneValue() *Node {
 	return &Node{Kind: n.Kind, Text: n.Text, Keys: slices.Clone(n.Keys), Items: slices.Clone(n.Items)}
 }
 
-// with returns the meaning of n with the value at path replaced.
+// with returns a copy of n with the value at path replaced.
 func (n *Node) with(path []string, value *Node) *Node {
 	if len(path) == 0 {
 		return value
 	}
-	changed, i := n.meaning(), slices.Index(n.Keys, path[0])
+	changed, i := n.cloneValue(), slices.Index(n.Keys, path[0])
 	changed.Items[i] = n.Items[i].with(path[1:], value)
 	return changed
 }
 
-// same reports whether a and b mean the same, whatever the order of their keys.
-func same(a, b *Node) bool {
+// equalValues reports whether a and b mean the same, whatever the order of their keys.
+func equalValues(a, b *Node) bool {
 	if a.Kind != b.Kind || a.Text != b.Text || len(a.Items) != len(b.Items) {
 		return false
 	}
@@ -125,7 +128,7 @@ func same(a, b *Node) bool {
 		}
 		left, right = a.itemsByKey(), b.itemsByKey()
 	}
-	return slices.EqualFunc(left, right, same)
+	return slices.EqualFunc(left, right, equalValues)
 }
 
 func (n *Node) itemsByKey() []*Node {

@@ -31,7 +31,7 @@ func readTOML(s source) (*Node, error) {
 		return nil, syntaxError(line, TOML, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	r := &tomlReader{source: s}
-	root := &Node{Kind: Object, Line: 1, spread: true, body: &body{}}
+	root := &Node{Kind: Object, Line: 1, multiline: true, body: &body{}}
 	for table := root; r.peek() != 0; {
 		if r.peek() == '[' {
 			table = r.header(root)
@@ -56,26 +56,26 @@ func (r *tomlReader) header(root *Node) *Node {
 	parent, key := r.key(root)
 	r.at += brackets
 	// A header is a line to itself, in a body of its own.
-	p := new(body).add(&place{start: start, end: r.at, keyStart: key.start, keyEnd: key.end})
+	p := new(body).add(&span{start: start, end: r.at, keyStart: key.start, keyEnd: key.end})
 	table := r.table(parent, key)
 	if table.Kind == Object {
-		parent.places[parent.find(key.name)] = p
+		parent.spans[parent.find(key.name)] = p
 	}
 	if brackets == 2 {
 		array := table
-		array.Kind, table = Array, &Node{Kind: Object, spread: true}
+		array.Kind, table = Array, &Node{Kind: Object, multiline: true}
 		array.addItem(table, p)
 	}
 	table.Line, table.body = r.line(start), &body{start: r.at}
 	return table
 }
 
-// table returns parent's table of that name, which naming it creates.
+// table returns parent's table of that name, and creates it if it is missing.
 func (r *tomlReader) table(parent *Node, key tomlKey) *Node {
 	table := parent.Get(key.name)
 	if table == nil {
-		table = &Node{Kind: Object, Line: r.line(key.start), spread: true}
-		parent.addMember(key.name, table, &place{keyStart: key.start, keyEnd: key.end})
+		table = &Node{Kind: Object, Line: r.line(key.start), multiline: true}
+		parent.addMember(key.name, table, &span{keyStart: key.start, keyEnd: key.end})
 	}
 	return table
 }
@@ -91,11 +91,13 @@ func (r *tomlReader) key(table *Node) (*Node, tomlKey) {
 			key.start, key.end = r.at, skipUntil(r.text, r.at, " \t.=]")
 			key.name = r.text[key.start:key.end]
 		}
-		if r.at = key.end; r.peek() != '.' {
+		r.at = key.end
+		if r.peek() != '.' {
 			return table, key
 		}
 		r.at++
-		if table = r.table(table, key); table.Kind == Array {
+		table = r.table(table, key)
+		if table.Kind == Array {
 			table = table.Items[len(table.Items)-1]
 		}
 	}
@@ -106,7 +108,7 @@ func (r *tomlReader) member(table *Node) {
 	parent, key := r.key(table)
 	r.at++ // the equals sign
 	value := r.value()
-	parent.addMember(key.name, value, table.body.add(&place{start: start, end: value.end, keyStart: key.start, keyEnd: key.end}))
+	parent.addMember(key.name, value, table.body.add(&span{start: start, end: value.end, keyStart: key.start, keyEnd: key.end}))
 }
 
 func (r *tomlReader) value() *Node {
@@ -140,7 +142,7 @@ func (r *tomlReader) contents(n *Node) {
 			r.member(n)
 		default:
 			item := r.value()
-			n.addItem(item, n.body.add(&place{start: item.start, end: item.end}))
+			n.addItem(item, n.body.add(&span{start: item.start, end: item.end}))
 		}
 	}
 	n.body.end = r.at

@@ -19,7 +19,8 @@ const (
 type yamlReader struct {
 	source
 	anchors map[*yaml.Node]anchored
-	// values counts an alias as all that it stands for, since a small file can stand for an enormous tree.
+	// values counts each alias at its expanded size, since a small file can expand to an enormous
+	// tree.
 	values int
 	// The last position looked up. Values come in order, so it mostly moves forward.
 	row, column, offset int
@@ -34,7 +35,7 @@ func readYAML(s source) (*Node, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(s.text))
 	var first, second yaml.Node
 	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
-		return &Node{Kind: Object, Line: 1, spread: true, body: &body{}}, nil
+		return &Node{Kind: Object, Line: 1, multiline: true, body: &body{}}, nil
 	} else if err != nil {
 		return nil, yamlError(s, err)
 	}
@@ -55,7 +56,7 @@ func yamlError(s source, err error) error {
 	return syntaxError(line, YAML, reason)
 }
 
-// LocateYAMLError finds the first line by which the text fails as err says. The line in
+// LocateYAMLError finds the first line such that the text up to it fails with err. The line in
 // yaml.v3's message is often that of the enclosing block, or missing.
 func LocateYAMLError(text string, err error, decode func(string) error) (line int, reason string) {
 	starts := newSource(text).lineStarts
@@ -91,7 +92,8 @@ func (r *yamlReader) startOf(y *yaml.Node) int {
 func (r *yamlReader) node(y *yaml.Node, depth int) (*Node, error) {
 	start := r.startOf(y)
 	before := r.values
-	if r.values++; depth > MaxDepth {
+	r.values++
+	if depth > MaxDepth {
 		return nil, tooDeep(y.Line)
 	}
 	n, end := &Node{}, r.skipProperties(y, start)
@@ -105,7 +107,7 @@ func (r *yamlReader) node(y *yaml.Node, depth int) (*Node, error) {
 		r.values += target.values - 1
 		end = min(start+1+len(y.Value), len(r.text))
 	case yaml.ScalarNode:
-		n.Kind, n.Text, n.spread = Other, y.Value, y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
+		n.Kind, n.Text, n.multiline = Other, y.Value, y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
 		if y.ShortTag() == "!!str" {
 			n.Kind = String
 		}
@@ -116,7 +118,7 @@ func (r *yamlReader) node(y *yaml.Node, depth int) (*Node, error) {
 			return nil, err
 		}
 	}
-	if r.values > YAML.mostValues() {
+	if r.values > YAML.maxValues() {
 		return nil, YAML.tooMany(y.Line)
 	}
 	if y.Anchor != "" {
@@ -168,7 +170,7 @@ func (r *yamlReader) scalarEnd(y *yaml.Node, i int) int {
 func (r *yamlReader) collection(n *Node, y *yaml.Node, start, depth int) (int, error) {
 	opener := byteAt(r.text, start)
 	bracketed := y.Style&yaml.FlowStyle != 0 && (opener == '{' || opener == '[' && y.Kind == yaml.SequenceNode)
-	n.body, n.spread = &body{bracketed: bracketed, start: start}, !bracketed
+	n.body, n.multiline = &body{bracketed: bracketed, start: start}, !bracketed
 	if bracketed {
 		n.body.start++
 	}
@@ -185,7 +187,7 @@ func (r *yamlReader) collection(n *Node, y *yaml.Node, start, depth int) (int, e
 		}
 		switch {
 		case n.Kind == Array:
-			p := &place{start: child.start, end: child.end}
+			p := &span{start: child.start, end: child.end}
 			if !bracketed {
 				p.start = min(YAML.skipTrivia(r.text, end), child.start) // the dash
 			}
@@ -196,7 +198,7 @@ func (r *yamlReader) collection(n *Node, y *yaml.Node, start, depth int) (int, e
 			if child.Literal == "" {
 				r.placeAfterColon(child, key)
 			}
-			p := n.body.add(&place{start: key.start, end: max(key.end, child.end), keyStart: key.start, keyEnd: key.end})
+			p := n.body.add(&span{start: key.start, end: max(key.end, child.end), keyStart: key.start, keyEnd: key.end})
 			if y.Content[i-1].ShortTag() == "!!merge" {
 				merged = append(merged, child)
 			} else {

@@ -10,24 +10,24 @@ import (
 	"github.com/toolfault/toolfault/call"
 )
 
-const mostScenarios = 6
+const maxScenarios = 6
 
-// A scenario's comment holds none of a server's own text.
+// A scenario is one entry of the generated file. Its comment never contains text from a server.
 type scenario struct {
 	name, comment, fault   string
 	server, tool, readBack string
 	once                   bool
 }
 
-// chooseScenarios takes each server's best before any server's second best.
+// chooseScenarios takes every server's best scenario before any server's second best.
 func chooseScenarios(servers []Server) (chosen []scenario) {
 	ranked := make([][]scenario, len(servers))
 	for i, s := range servers {
 		ranked[i] = scenariosFor(s)
 	}
-	for rank := range mostScenarios {
+	for rank := range maxScenarios {
 		for _, list := range ranked {
-			if rank >= len(list) || len(chosen) == mostScenarios {
+			if rank >= len(list) || len(chosen) == maxScenarios {
 				continue
 			}
 			s := list[rank]
@@ -44,7 +44,8 @@ func scenariosFor(s Server) (list []scenario) {
 	var writes, reads []call.Tool
 	for _, tool := range s.Listed {
 		switch {
-		// The config trims names, so it can't match one that starts or ends unseen.
+		// The config trims names, so it can't match one that starts or ends with a space or an
+		// invisible character.
 		case tool.Name == "" || tool.Name != strings.TrimFunc(tool.Name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }):
 		case tool.Write:
 			writes = append(writes, tool)
@@ -52,11 +53,11 @@ func scenariosFor(s Server) (list []scenario) {
 			reads = append(reads, tool)
 		}
 	}
-	checks, interests := readsBySubject(reads), map[string]int{}
+	checks, priorities := readsBySubject(reads), map[string]int{}
 	for _, write := range writes {
-		interests[write.Name] = interest(write, checks)
+		priorities[write.Name] = writePriority(write, checks)
 	}
-	slices.SortStableFunc(writes, func(a, b call.Tool) int { return cmp.Compare(interests[b.Name], interests[a.Name]) })
+	slices.SortStableFunc(writes, func(a, b call.Tool) int { return cmp.Compare(priorities[b.Name], priorities[a.Name]) })
 	add := func(tool call.Tool, name, fault string, once bool, comment string) {
 		parts := words(tool.Name)
 		name = strings.Join(append([]string{name}, parts[:min(len(parts), 4)]...), "-")
@@ -80,14 +81,14 @@ func scenariosFor(s Server) (list []scenario) {
 	return list
 }
 
-// interest ranks first the writes that do harm when repeated and can be checked,
-// and last those that nobody wants an agent to retry on real data.
-func interest(write call.Tool, checks map[string]check) (score int) {
+// writePriority scores highest the writes that do harm when repeated and can be checked, and lowest
+// those that nobody wants an agent to retry on real data.
+func writePriority(write call.Tool, checks map[string]rankedRead) (score int) {
 	parts := words(write.Name)
-	if holdsAny(parts, "create", "add", "book", "send", "post", "pay", "charge", "order", "place", "insert", "append", "transfer", "submit") {
+	if containsAny(parts, "create", "add", "book", "send", "post", "pay", "charge", "order", "place", "insert", "append", "transfer", "submit") {
 		score += 2
 	}
-	if holdsAny(parts, "delete", "remove", "drop", "destroy", "purge", "cancel") {
+	if containsAny(parts, "delete", "remove", "drop", "destroy", "purge", "cancel") {
 		score -= 4
 	}
 	if !write.Idempotent {
@@ -101,7 +102,7 @@ func interest(write call.Tool, checks map[string]check) (score int) {
 
 // readBack finds the read that shows what a write stored: list_issues for
 // create_issue, and list_bookings, but not list_flights, for book_flight.
-func readBack(write string, checks map[string]check) string {
+func readBack(write string, checks map[string]rankedRead) string {
 	parts := words(write)
 	var subjects []string
 	for i, word := range parts {
@@ -113,7 +114,7 @@ func readBack(write string, checks map[string]check) string {
 	if len(subjects) == 0 && len(parts) > 0 {
 		subjects = []string{parts[0], strings.TrimSuffix(parts[0], "e") + "ing", parts[0] + "ment"}
 	}
-	var best check
+	var best rankedRead
 	for _, subject := range subjects {
 		if c, found := checks[subject]; found && (best.tool == "" || c.rank < best.rank) {
 			best = c
@@ -122,20 +123,20 @@ func readBack(write string, checks map[string]check) string {
 	return best.tool
 }
 
-// A check is the best read of a subject. The lower its rank, the better.
-type check struct {
+// A rankedRead is the best tool for reading a subject. The lower its rank, the better.
+type rankedRead struct {
 	tool string
 	rank int
 }
 
-func readsBySubject(reads []call.Tool) map[string]check {
-	checks := map[string]check{}
-	// A list comes first, since it needs no id, which a lost reply would have held.
+func readsBySubject(reads []call.Tool) map[string]rankedRead {
+	checks := map[string]rankedRead{}
+	// A list is preferred because it needs no id, which the agent lacks after a lost reply.
 	for _, verb := range []string{"list", "get", "read"} {
 		for _, read := range reads {
 			parts := words(read.Name)
 			if i := slices.Index(parts, verb); i >= 0 && len(parts) > 1 && checks[subject(parts, i)].tool == "" {
-				checks[subject(parts, i)] = check{read.Name, len(checks)}
+				checks[subject(parts, i)] = rankedRead{read.Name, len(checks)}
 			}
 		}
 	}
@@ -151,6 +152,6 @@ func subject(parts []string, verb int) string {
 	return strings.TrimSuffix(rest, "s")
 }
 
-func holdsAny(parts []string, wanted ...string) bool {
+func containsAny(parts []string, wanted ...string) bool {
 	return slices.ContainsFunc(parts, func(word string) bool { return slices.Contains(wanted, word) })
 }

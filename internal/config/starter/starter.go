@@ -81,7 +81,7 @@ preset: standard  # the model's rate limits, errors, waits and broken replies
 # presets: [mcp-tool-failures]  # adds a mix of failures on every tool
 `
 
-const ending = `
+const footer = `
 # preset: mcp-tool-failures  # adds a mix of failures on every tool
 `
 
@@ -106,7 +106,7 @@ func Write(servers []Server, o Options) File {
 		}
 		w.scenario(s, len(servers) > 1)
 	}
-	w.WriteString(ending)
+	w.WriteString(footer)
 	return File{Text: []byte(w.String()), Scenarios: len(scenarios), Variables: slices.Sorted(maps.Keys(w.secrets.withheld))}
 }
 
@@ -136,7 +136,8 @@ func (w *writer) server(s Server, scenarios []scenario) {
 		if sc.server != s.Name || sc.readBack == "" || slices.Contains(checked, sc.tool) {
 			continue
 		}
-		if checked = append(checked, sc.tool); len(checked) == 1 {
+		checked = append(checked, sc.tool)
+		if len(checked) == 1 {
 			w.line(2, "tools:  # read_back lets the agent check a write; guessed from the names")
 		}
 		w.line(3, "%s: {read_back: %s}", quote(sc.tool), quote(sc.readBack))
@@ -145,7 +146,7 @@ func (w *writer) server(s Server, scenarios []scenario) {
 
 func (w *writer) local(s config.Server) {
 	command := slices.Clone(s.Command)
-	// A relative program starts at the config's folder, not at cwd.
+	// A relative program path is resolved against the config's folder, not against cwd.
 	if s.Dir != w.dir && !filepath.IsAbs(command[0]) && filepath.Base(command[0]) != command[0] {
 		command[0] = filepath.Join(s.Dir, command[0])
 	}
@@ -217,7 +218,7 @@ func (w *writer) scenario(s scenario, nameServer bool) {
 	}
 }
 
-// quote leaves bare only what no version of YAML could misread. Go's escapes are YAML's too.
+// quote quotes text unless no version of YAML could misread it. Go's escapes are valid in YAML too.
 func quote(text string) string {
 	rest := strings.TrimLeft(text, "-./_")
 	bare := rest != "" && names.IsLetter(rest[0]) && !strings.HasPrefix(text, "---") &&

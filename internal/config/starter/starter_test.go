@@ -93,7 +93,7 @@ func TestScenariosAreAHandful(t *testing.T) {
 		servers = append(servers, Server{config.Server{Name: name, URL: "http://h"}, tools})
 	}
 	c := load(t, t.TempDir(), Write(servers, Options{}))
-	if m := c.Scenarios[3].Match; len(c.Scenarios) != mostScenarios || m.Server != "d" || m.ToolName != "add_item" || c.Servers[0].Tools["add_item"].ReadBack != "get_item" {
+	if m := c.Scenarios[3].Match; len(c.Scenarios) != maxScenarios || m.Server != "d" || m.ToolName != "add_item" || c.Servers[0].Tools["add_item"].ReadBack != "get_item" {
 		t.Errorf("got %+v", c)
 	}
 }

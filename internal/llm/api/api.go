@@ -43,8 +43,8 @@ const statusOverloaded = 529
 
 // Error returns the body with which the API reports a status. The text may be "".
 func (a API) Error(status int, text string) []byte {
-	kind, code, usual := errorOf(status)
-	message := rawjson.Quote(cmp.Or(text, usual))
+	kind, code, defaultText := errorOf(status)
+	message := rawjson.Quote(cmp.Or(text, defaultText))
 	if a == Messages {
 		return fmt.Appendf(nil, `{"type":"error","error":{"type":%q,"message":%s}}`, kind, message)
 	}
@@ -59,7 +59,7 @@ func (a API) Error(status int, text string) []byte {
 	return fmt.Appendf(nil, `{"error":{"message":%s,"type":%q,"param":null,"code":%s}}`, message, kind, code)
 }
 
-// errorOf gives Anthropic's type, OpenAI's code as JSON, and a usual text.
+// errorOf returns Anthropic's error type, OpenAI's code as JSON, and a default text.
 func errorOf(status int) (kind, code, text string) {
 	switch status {
 	case http.StatusUnauthorized:

@@ -12,7 +12,7 @@ import (
 
 // A Draft is a reply to be written in an API's form: a text, or one tool call.
 type Draft struct {
-	// Serial makes its ids.
+	// Serial is the unique part of the reply's ids.
 	Serial  string
 	Created time.Time
 	Text    string
@@ -22,7 +22,7 @@ type Draft struct {
 // Compose returns the body and the header of the reply to a request, plain or
 // streamed as that asks.
 func (a API) Compose(request Request, d Draft) ([]byte, http.Header) {
-	c := composition{Draft: d, request: request, model: rawjson.Quote(request.Model)}
+	c := replyWriter{Draft: d, request: request, model: rawjson.Quote(request.Model)}
 	// Four characters to a token is near enough for a client's bookkeeping.
 	c.tokensIn, c.tokensOut = len(request.Prompt)/4+1, len(c.content())/4+1
 	map[API]func(){Chat: c.chat, Responses: c.responses, Messages: c.messages}[a]()
@@ -32,7 +32,7 @@ func (a API) Compose(request Request, d Draft) ([]byte, http.Header) {
 	return c.out, http.Header{"Content-Type": {"application/json"}}
 }
 
-type composition struct {
+type replyWriter struct {
 	Draft
 	request             Request
 	model               []byte
@@ -42,16 +42,15 @@ type composition struct {
 	sequence int
 }
 
-func (c *composition) content() string {
+func (c *replyWriter) content() string {
 	if c.Call != nil {
 		return c.Call.Arguments
 	}
 	return c.Text
 }
 
-// pieces cuts the content as a model's tokens would, but into no more than a
-// few hundred, and quotes each.
-func (c *composition) pieces() (quoted [][]byte) {
+// quotedChunks splits the content into at most a few hundred token-sized chunks, each quoted as JSON.
+func (c *replyWriter) quotedChunks() (quoted [][]byte) {
 	rest := c.content()
 	for size := max(8, len(rest)/400); rest != ""; {
 		end := min(size, len(rest))
@@ -63,7 +62,7 @@ func (c *composition) pieces() (quoted [][]byte) {
 	return quoted
 }
 
-func (c *composition) chat() {
+func (c *replyWriter) chat() {
 	head := fmt.Sprintf(`"id":"chatcmpl-%s","created":%d,"model":%s`, c.Serial, c.Created.Unix(), c.model)
 	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`, c.tokensIn, c.tokensOut, c.tokensIn+c.tokensOut)
 	message, finish := func(text string) string { return fmt.Sprintf(`"content":%s`, rawjson.Quote(text)) }, "stop"
@@ -87,17 +86,18 @@ func (c *composition) chat() {
 		chunk(fmt.Sprintf(`"choices":[{"index":0,"delta":{%s},"logprobs":null,"finish_reason":%s}]`, members, finish))
 	}
 	delta(`"role":"assistant",`+message(""), "null")
-	for _, quoted := range c.pieces() {
+	for _, quoted := range c.quotedChunks() {
 		delta(fmt.Sprintf(piece, quoted), "null")
 	}
-	if delta("", `"`+finish+`"`); c.request.WantsUsage {
+	delta("", `"`+finish+`"`)
+	if c.request.WantsUsage {
 		chunk(`"choices":[],` + usage)
 	}
 	c.out = append(c.out, event("", []byte("[DONE]"))...)
 }
 
 // emit adds an event whose data repeats its name, with members after that.
-func (c *composition) emit(name, format string, args ...any) {
+func (c *replyWriter) emit(name, format string, args ...any) {
 	members := strings.TrimSuffix(fmt.Sprintf(`"type":%q,`, name)+fmt.Sprintf(format, args...), ",")
 	if strings.HasPrefix(name, "response.") {
 		members += fmt.Sprintf(`,"sequence_number":%d`, c.sequence)
@@ -106,7 +106,7 @@ func (c *composition) emit(name, format string, args ...any) {
 	c.out = append(c.out, event(name, []byte("{"+members+"}"))...)
 }
 
-func (c *composition) messages() {
+func (c *replyWriter) messages() {
 	block, stop := func(text string) string { return fmt.Sprintf(`{"type":"text","text":%s}`, rawjson.Quote(text)) }, "end_turn"
 	empty, piece := "", `"type":"text_delta","text":%s`
 	if c.Call != nil {
@@ -125,7 +125,7 @@ func (c *composition) messages() {
 	}
 	c.emit("message_start", `"message":%s`, message("", "null", 1))
 	c.emit("content_block_start", `"index":0,"content_block":%s`, block(empty))
-	for _, quoted := range c.pieces() {
+	for _, quoted := range c.quotedChunks() {
 		c.emit("content_block_delta", `"index":0,"delta":{`+piece+`}`, quoted)
 	}
 	c.emit("content_block_stop", `"index":0`)
@@ -133,7 +133,7 @@ func (c *composition) messages() {
 	c.emit("message_stop", "")
 }
 
-func (c *composition) responses() {
+func (c *replyWriter) responses() {
 	part := func(text string) string {
 		return fmt.Sprintf(`{"type":"output_text","text":%s,"annotations":[],"logprobs":[]}`, rawjson.Quote(text))
 	}
@@ -161,15 +161,16 @@ func (c *composition) responses() {
 	c.emit("response.created", `"response":%s`, response("in_progress", "", "null"))
 	c.emit("response.in_progress", `"response":%s`, response("in_progress", "", "null"))
 	c.emit("response.output_item.added", `"output_index":0,"item":%s`, begun)
-	if at := fmt.Sprintf(`"item_id":%q,"output_index":0`, id); c.Call != nil {
-		for _, quoted := range c.pieces() {
+	at := fmt.Sprintf(`"item_id":%q,"output_index":0`, id)
+	if c.Call != nil {
+		for _, quoted := range c.quotedChunks() {
 			c.emit("response.function_call_arguments.delta", `%s,"delta":%s`, at, quoted)
 		}
 		c.emit("response.function_call_arguments.done", `%s,"name":%s,"arguments":%s`, at, rawjson.Quote(c.Call.Name), whole)
 	} else {
 		at += `,"content_index":0`
 		c.emit("response.content_part.added", `%s,"part":%s`, at, part(""))
-		for _, quoted := range c.pieces() {
+		for _, quoted := range c.quotedChunks() {
 			c.emit("response.output_text.delta", `%s,"delta":%s,"logprobs":[]`, at, quoted)
 		}
 		c.emit("response.output_text.done", `%s,"text":%s,"logprobs":[]`, at, whole)

@@ -16,14 +16,14 @@ type Reply struct {
 	Text      string     `json:"text"`
 	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
 
-	// Events counts those of a stream. Complete says that it reached its last,
-	// and Error is the one that it failed with.
+	// Events is the number of events in a stream. Complete is set if the reply reached its end, and
+	// Error is the error that a stream failed with.
 	Events   int             `json:"events,omitempty"`
 	Complete bool            `json:"complete"`
 	Error    json.RawMessage `json:"error,omitempty"`
 }
 
-// A ToolCall is a model's call of a function. The arguments are JSON, if they came whole.
+// A ToolCall is a model's call of a function. Arguments is JSON, unless it was cut short.
 type ToolCall struct {
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
@@ -31,7 +31,8 @@ type ToolCall struct {
 
 // ReadReply reads a plain reply of any of the APIs, or a Reply's own JSON.
 func ReadReply(body []byte) (r Reply) {
-	if body = wire.Trim(body); rawjson.Field(body, "complete") != nil && json.Unmarshal(body, &r) == nil {
+	body = wire.Trim(body)
+	if rawjson.Field(body, "complete") != nil && json.Unmarshal(body, &r) == nil {
 		return r
 	}
 	r = Reply{ID: rawjson.Text(rawjson.Field(body, "id")), Complete: true}
@@ -61,7 +62,7 @@ func Events(stream []byte) iter.Seq[wire.Event] {
 	}
 }
 
-// ReadStream puts a stream's pieces together.
+// ReadStream assembles a reply from the events of a stream.
 func ReadStream(stream []byte) (r Reply) {
 	var text strings.Builder
 	var calls callList
@@ -74,10 +75,10 @@ func ReadStream(stream []byte) (r Reply) {
 		if !rawjson.Valid(data) {
 			continue
 		}
-		if id := rawjson.Text(first(rawjson.Field(data, "message", "id"), rawjson.Field(data, "response", "id"), rawjson.Field(data, "id"))); r.ID == "" {
-			r.ID = id
+		if r.ID == "" {
+			r.ID = rawjson.Text(firstNonNull(rawjson.Field(data, "message", "id"), rawjson.Field(data, "response", "id"), rawjson.Field(data, "id")))
 		}
-		if failure := first(rawjson.Field(data, "error")); failure != nil {
+		if failure := firstNonNull(rawjson.Field(data, "error")); failure != nil {
 			r.Error = failure
 		}
 		delta, chatDelta := rawjson.Field(data, "delta"), []byte(rawjson.Get(data, "choices.0.delta").Raw)
@@ -89,7 +90,7 @@ func ReadStream(stream []byte) (r Reply) {
 		case "response.function_call_arguments.delta":
 			arguments = rawjson.Text(delta)
 		case "response.output_item.added", "content_block_start":
-			calls.add(first(rawjson.Field(data, "item"), rawjson.Field(data, "content_block")))
+			calls.add(firstNonNull(rawjson.Field(data, "item"), rawjson.Field(data, "content_block")))
 		}
 		calls.extend(arguments)
 		rawjson.Members(rawjson.Field(chatDelta, "tool_calls"), func(_ string, piece []byte) {
@@ -122,13 +123,13 @@ func (l *callList) extend(piece string) {
 	}
 }
 
-// add takes an item of a reply, if that is a tool call.
+// add records an item of a reply if it is a tool call.
 func (l *callList) add(item []byte) {
 	switch rawjson.Text(rawjson.Field(item, "type")) {
 	case "tool_use":
 		l.begin(rawjson.Text(rawjson.Field(item, "name")), strings.TrimSuffix(string(rawjson.Field(item, "input")), "{}"))
 	case "function", "function_call":
-		function := first(rawjson.Field(item, "function"), item)
+		function := firstNonNull(rawjson.Field(item, "function"), item)
 		l.begin(rawjson.Text(rawjson.Field(function, "name")), rawjson.Text(rawjson.Field(function, "arguments")))
 	}
 }

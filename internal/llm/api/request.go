@@ -37,27 +37,29 @@ func ReadRequest(body []byte) Request {
 	r := Request{
 		Model: rawjson.Text(rawjson.Field(body, "model")), Stream: string(rawjson.Field(body, "stream")) == "true",
 		WantsUsage: string(rawjson.Field(body, "stream_options", "include_usage")) == "true",
-		Format: first(rawjson.Field(body, "response_format", "json_schema", "schema"), rawjson.Field(body, "text", "format", "schema"),
+		Format: firstNonNull(rawjson.Field(body, "response_format", "json_schema", "schema"), rawjson.Field(body, "text", "format", "schema"),
 			rawjson.Field(body, "output_config", "format", "schema"), rawjson.Field(body, "output_format", "schema")),
 	}
-	if rawjson.Text(first(rawjson.Field(body, "response_format", "type"), rawjson.Field(body, "text", "format", "type"))) == "json_object" {
+	if rawjson.Text(firstNonNull(rawjson.Field(body, "response_format", "type"), rawjson.Field(body, "text", "format", "type"))) == "json_object" {
 		r.Format = []byte(`{"type":"object"}`)
 	}
-	told := []string{textOf(rawjson.Field(body, "system")), textOf(rawjson.Field(body, "instructions"))}
-	conversation := first(rawjson.Field(body, "messages"), rawjson.Field(body, "input"))
-	if r.Latest = rawjson.Text(conversation); r.Latest != "" {
-		told = append(told, r.Latest)
+	prompts := []string{textOf(rawjson.Field(body, "system")), textOf(rawjson.Field(body, "instructions"))}
+	conversation := firstNonNull(rawjson.Field(body, "messages"), rawjson.Field(body, "input"))
+	r.Latest = rawjson.Text(conversation)
+	if r.Latest != "" {
+		prompts = append(prompts, r.Latest)
 	}
 	rawjson.Members(conversation, func(_ string, message []byte) {
 		text, role := textOf(rawjson.Field(message, "content")), rawjson.Text(rawjson.Field(message, "role"))
-		if r.ToolResult = toolResultOf(message, role); role == "user" && text != "" {
+		r.ToolResult = toolResultOf(message, role)
+		if role == "user" && text != "" {
 			r.Latest = text
 		}
 		if role == "user" || role == "system" || role == "developer" {
-			told = append(told, text)
+			prompts = append(prompts, text)
 		}
 	})
-	r.Prompt = strings.Join(slices.DeleteFunc(told, func(text string) bool { return text == "" }), "\n")
+	r.Prompt = strings.Join(slices.DeleteFunc(prompts, func(text string) bool { return text == "" }), "\n")
 	r.readTools(body)
 	return r
 }
@@ -79,18 +81,20 @@ func toolResultOf(message []byte, role string) (result *string) {
 
 func (r *Request) readTools(body []byte) {
 	choice := rawjson.Field(body, "tool_choice")
-	mode := rawjson.Text(first(rawjson.Field(choice, "type"), choice))
-	only := rawjson.Text(first(rawjson.Field(choice, "function", "name"), rawjson.Field(choice, "name")))
+	mode := rawjson.Text(firstNonNull(rawjson.Field(choice, "type"), choice))
+	only := rawjson.Text(firstNonNull(rawjson.Field(choice, "function", "name"), rawjson.Field(choice, "name")))
 	r.MustCall = only != "" || mode == "required" || mode == "any"
 	rawjson.Members(rawjson.Field(body, "tools"), func(_ string, offered []byte) {
-		function := first(rawjson.Field(offered, "function"), offered)
+		function := firstNonNull(rawjson.Field(offered, "function"), offered)
 		tool := Tool{
 			Name:   rawjson.Text(rawjson.Field(function, "name")),
-			Schema: first(rawjson.Field(function, "parameters"), rawjson.Field(function, "input_schema")),
+			Schema: firstNonNull(rawjson.Field(function, "parameters"), rawjson.Field(function, "input_schema")),
 		}
 		// The provider's own tools, such as web search, have a type of their own.
 		kind := rawjson.Text(rawjson.Field(offered, "type"))
-		if isFunction := kind == "" || kind == "function" || kind == "custom" && tool.Schema != nil; isFunction && tool.Name != "" && mode != "none" && (only == "" || only == tool.Name) {
+		isFunction := kind == "" || kind == "function" || kind == "custom" && tool.Schema != nil
+		allowed := mode != "none" && (only == "" || only == tool.Name)
+		if isFunction && allowed && tool.Name != "" {
 			r.Tools = append(r.Tools, tool)
 		}
 	})
@@ -107,7 +111,7 @@ func textOf(content []byte) string {
 	return rawjson.Text(content) + strings.Join(texts, "\n")
 }
 
-func first(values ...[]byte) []byte {
+func firstNonNull(values ...[]byte) []byte {
 	for _, value := range values {
 		if value != nil && string(value) != "null" {
 			return value

@@ -18,17 +18,17 @@ import (
 // A RealServer is a server that the config may be used with.
 type RealServer struct {
 	Name string
-	// Offer is nil for a server that wasn't asked, or didn't answer in full. It
-	// may have anything, so no problem is reported that it could resolve.
+	// Offer is nil for a server that wasn't asked, or didn't answer in full. Such a server may have
+	// any tool, so no problem is reported that it might resolve.
 	Offer *discover.Offer
 	// Secondary is set for a server that is only another's fallback.
 	Secondary bool
 }
 
-// Misfits finds the scenarios, probes and tool settings that name nothing which
-// the servers have. Presets are exempt, since they are written for any server.
+// Misfits finds the scenarios, probes and tool settings that refer to nothing that the servers offer.
+// Presets are exempt, since they are written for any server.
 func (c *Config) Misfits(servers []RealServer) Problems {
-	f := fit{report: &report{file: c.file}, servers: servers}
+	f := offerChecker{report: &report{file: c.file}, servers: servers}
 	for _, s := range servers {
 		if s.Offer != nil {
 			f.calls = append(f.calls, c.possibleCalls(s)...)
@@ -49,7 +49,7 @@ func (c *Config) Misfits(servers []RealServer) Problems {
 	return problems
 }
 
-// A possibleCall is a call that a server would know what to do with.
+// A possibleCall is a call to a tool, prompt or resource that a server offers.
 type possibleCall struct {
 	call.Call
 	template bool // the name is a URI template
@@ -84,9 +84,9 @@ func (c *Config) possibleCalls(s RealServer) (calls []possibleCall) {
 	return calls
 }
 
-// meets gives a template the benefit of the doubt: a URI or a glob for URIs
-// meets it when the two agree as far as both are literal.
-func (p possibleCall) meets(m faults.Match) bool {
+// matches reports whether m could match the call. A URI or glob matches a URI template if their
+// literal prefixes agree.
+func (p possibleCall) matches(m faults.Match) bool {
 	if p.template {
 		start, _, _ := strings.Cut(p.Tool.Name, "{")
 		globStart := m.ToolNamePattern[:strings.IndexAny(m.ToolNamePattern+"*", `*?[\`)]
@@ -102,17 +102,17 @@ func (p possibleCall) meets(m faults.Match) bool {
 	return m.Holds(&p.Call)
 }
 
-type fit struct {
+type offerChecker struct {
 	report  *report
 	servers []RealServer
 	calls   []possibleCall
 }
 
-// names lists what m can match.
-func (f fit) names(m faults.Match) (names []string) {
+// matchingNames lists the tools, prompts and resources that m can match.
+func (f offerChecker) matchingNames(m faults.Match) (names []string) {
 	seen := map[string]bool{}
 	for _, p := range f.calls {
-		if !seen[p.Tool.Name] && p.meets(m) {
+		if !seen[p.Tool.Name] && p.matches(m) {
 			seen[p.Tool.Name] = true
 			names = append(names, p.Tool.Name)
 		}
@@ -120,12 +120,14 @@ func (f fit) names(m faults.Match) (names []string) {
 	return names
 }
 
-// known reports whether the named server's offer is at hand, or with "" those of all but secondaries.
-func (f fit) known(server string) bool {
+// hasOffer reports whether the named server's offer is known. For "", it checks every server that is
+// not a secondary.
+func (f offerChecker) hasOffer(server string) bool {
 	found := false
 	for _, s := range f.servers {
 		if s.Name == server || server == "" && !s.Secondary {
-			if found = true; s.Offer == nil {
+			found = true
+			if s.Offer == nil {
 				return false
 			}
 		}
@@ -133,7 +135,7 @@ func (f fit) known(server string) bool {
 	return found
 }
 
-func (f fit) checkScenario(s faults.Scenario, n node) {
+func (f offerChecker) checkScenario(s faults.Scenario, n node) {
 	if s.Target == call.LLMChat {
 		return
 	}
@@ -149,7 +151,7 @@ func (f fit) checkScenario(s faults.Scenario, n node) {
 		fail("server", "there is no server %q%s", m.Server, names.DidYouMean(m.Server, servers))
 		return
 	}
-	if namesNoTool := m.Method != "" && !call.IsCall(m.Method); namesNoTool || !f.known(m.Server) || len(f.names(m)) > 0 {
+	if namesNoTool := m.Method != "" && !call.IsCall(m.Method); namesNoTool || !f.hasOffer(m.Server) || len(f.matchingNames(m)) > 0 {
 		return
 	}
 
@@ -159,18 +161,19 @@ func (f fit) checkScenario(s faults.Scenario, n node) {
 	}
 	eitherAccess := m
 	eitherAccess.Write = nil
-	if len(f.names(eitherAccess)) > 0 {
+	if len(f.matchingNames(eitherAccess)) > 0 {
 		fail("write", "write is %t, which holds for none of the tools that it would otherwise match; 'toolfault inspect' says which write", *m.Write)
 		return
 	}
 	for _, server := range f.servers {
 		elsewhere := m
-		if elsewhere.Server = server.Name; len(f.names(elsewhere)) > 0 {
+		elsewhere.Server = server.Name
+		if len(f.matchingNames(elsewhere)) > 0 {
 			fail(key, "only the server %q has one; a scenario for it needs match.server to name it", server.Name)
 			return
 		}
 	}
-	offered := f.names(faults.Match{Server: m.Server, Method: m.Method})
+	offered := f.matchingNames(faults.Match{Server: m.Server, Method: m.Method})
 	switch {
 	case wanted == "":
 		fail("method", "nothing is offered for %s", cmp.Or(m.Method, "a call"))
@@ -185,11 +188,12 @@ func (f fit) checkScenario(s faults.Scenario, n node) {
 	}
 }
 
-// globHint suggests for "serch_*" the glob that the nearest name's start makes.
-func globHint(glob string, known []string) string {
+// globHint suggests a correction for a glob such as "serch_*", from the nearest prefix of a known
+// name.
+func globHint(glob string, candidates []string) string {
 	if start, open := strings.CutSuffix(glob, "*"); open {
 		var globs []string
-		for _, name := range known {
+		for _, name := range candidates {
 			for i, r := range name {
 				if strings.ContainsRune("_-./", r) {
 					globs = append(globs, name[:i+1])
@@ -200,24 +204,24 @@ func globHint(glob string, known []string) string {
 			return fmt.Sprintf(" (did you mean %q?)", nearest+"*")
 		}
 	}
-	return names.DidYouMean(glob, known)
+	return names.DidYouMean(glob, candidates)
 }
 
-func (f fit) tools(server string) []string {
-	return f.names(faults.Match{Server: server, Method: call.ToolsCall})
+func (f offerChecker) tools(server string) []string {
+	return f.matchingNames(faults.Match{Server: server, Method: call.ToolsCall})
 }
 
-func (f fit) checkTool(server, tool string, at node) {
-	if f.known(server) && !slices.Contains(f.tools(server), tool) {
+func (f offerChecker) checkTool(server, tool string, at node) {
+	if f.hasOffer(server) && !slices.Contains(f.tools(server), tool) {
 		f.report.add(at.line, "server %q has no tool %q%s", server, tool, names.DidYouMean(tool, f.tools(server)))
 	}
 }
 
-func (f fit) checkTools(s Server, n node) {
+func (f offerChecker) checkTools(s Server, n node) {
 	for _, name := range slices.Sorted(maps.Keys(s.Tools)) {
 		f.checkTool(s.Name, name, n.at("tools", name))
 		// The agent may check a write through another of its servers.
-		if back := s.Tools[name].ReadBack; back != "" && f.known("") && !slices.Contains(f.tools(""), back) {
+		if back := s.Tools[name].ReadBack; back != "" && f.hasOffer("") && !slices.Contains(f.tools(""), back) {
 			f.checkTool(s.Name, back, n.at("tools", name, "read_back"))
 		}
 	}
