@@ -63,11 +63,11 @@ func (d *database) locked(work func() error) error {
 	if d.path == "" {
 		return work()
 	}
-	lock, err := fileio.OpenLock(d.path + ".lock")
+	lock, err := fileio.LockFile(d.path + ".lock")
 	if err != nil {
 		return err
 	}
-	return errors.Join(lock.Do(work), lock.Close())
+	return errors.Join(work(), lock.Close())
 }
 
 func (d *database) load() ([]booking, error) {

@@ -2,12 +2,34 @@ package fileio
 
 import (
 	"errors"
-	"fmt"
+	"io"
 	"os"
 	"sync"
+
+	"github.com/gofrs/flock"
 )
 
-// A Lock is an exclusive lock on a file.
+// LockFile waits for an exclusive lock on the file at path, which it creates if
+// need be. Closing the result releases the lock.
+func LockFile(path string) (io.Closer, error) {
+	lock := flock.New(path, flock.SetFlag(os.O_RDWR|os.O_CREATE))
+	if err := lock.Lock(); err != nil {
+		return nil, lockError(path, err)
+	}
+	return lock, nil
+}
+
+// lockError adds the path to an error that lacks it.
+func lockError(path string, err error) error {
+	if _, hasPath := errors.AsType[*os.PathError](err); hasPath {
+		return err
+	}
+	return &os.PathError{Op: "lock", Path: path, Err: err}
+}
+
+// A Lock is the same lock as that of LockFile, for a caller that takes it often.
+// It keeps its file open, which gofrs/flock can't do. Reopening the file makes
+// each use about six times as slow (see BenchmarkLock).
 type Lock struct {
 	mu   sync.Mutex
 	file *os.File
@@ -27,7 +49,7 @@ func (l *Lock) Do(work func() error) (err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := acquire(l.file); err != nil {
-		return fmt.Errorf("lock %s: %w", l.file.Name(), err)
+		return lockError(l.file.Name(), err)
 	}
 	defer func() { err = errors.Join(err, release(l.file)) }()
 	return work()

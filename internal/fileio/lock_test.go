@@ -3,11 +3,13 @@ package fileio
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func TestHoldersNeverOverlap(t *testing.T) {
@@ -60,4 +62,69 @@ func TestAClaimFailsUntilTheLastHolderIsGone(t *testing.T) {
 	if err := ClaimDir(dir, count); err != nil || claims != 1 {
 		t.Errorf("%d claims went through, and the last gave %v", claims, err)
 	}
+}
+
+func withLockFile(path string, work func() error) error {
+	lock, err := LockFile(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(), lock.Close())
+}
+
+func TestBothKindsOfLockExcludeEachOther(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	lock, err := OpenLock(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer lock.Close()
+	var holders atomic.Int32
+	work := func() error {
+		defer holders.Add(-1)
+		if holders.Add(1) > 1 {
+			return errors.New("two holders at once")
+		}
+		time.Sleep(time.Millisecond)
+		return nil
+	}
+	var group sync.WaitGroup
+	for range 20 {
+		group.Go(func() {
+			if err := errors.Join(withLockFile(path, work), lock.Do(work)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestAMissingDirectoryIsNeitherHeldNorClaimed(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "missing")
+	if _, err := HoldDir(dir); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("HoldDir gave %v", err)
+	}
+	if err := ClaimDir(dir, func() error { return nil }); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("ClaimDir gave %v", err)
+	}
+}
+
+func BenchmarkLock(b *testing.B) {
+	path := filepath.Join(b.TempDir(), "lock")
+	lock, err := OpenLock(path)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer lock.Close()
+	run := func(name string, do func(work func() error) error) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if err := do(func() error { return nil }); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+	run("kept open", lock.Do)
+	run("reopened", func(work func() error) error { return withLockFile(path, work) })
 }

@@ -3,10 +3,14 @@
 package fileio
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"io"
 	"os"
 	"time"
 
+	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
 )
 
@@ -20,28 +24,26 @@ func acquire(file *os.File) error {
 
 func release(file *os.File) error { return unix.Flock(int(file.Fd()), unix.LOCK_UN) }
 
-// share outwaits a claim, which is brief, but not another program's lock on the
-// directory. Where it fails otherwise, so does openAlone.
-func share(dir *os.File) {
-	for range 200 {
-		if !errors.Is(unix.Flock(int(dir.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK) {
-			return
-		}
-		time.Sleep(5 * time.Millisecond)
-	}
-}
-
-func openAlone(dir string) (*os.File, error) {
-	file, err := os.Open(dir)
-	if err != nil {
+// lockDirShared waits long enough for a ClaimDir to end, but not for another
+// program's lock on the directory. It fails only if dir can't be opened: where
+// locks don't work, lockDirExclusive fails too, so dir is safe without one.
+func lockDirShared(dir string) (io.Closer, error) {
+	const timeout, retryDelay = time.Second, 5 * time.Millisecond
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	_, err := lock.TryRLockContext(ctx, retryDelay)
+	if _, openFailed := errors.AsType[*os.PathError](err); openFailed {
 		return nil, err
 	}
-	if err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
-		return file, nil
+	return lock, nil
+}
+
+func lockDirExclusive(dir string) (io.Closer, error) {
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	locked, err := lock.TryLock()
+	if locked {
+		return lock, nil
 	}
-	_ = file.Close()
-	if errors.Is(err, unix.EWOULDBLOCK) {
-		err = ErrHeld
-	}
-	return nil, &os.PathError{Op: "lock", Path: dir, Err: err}
+	return nil, lockError(dir, cmp.Or(err, ErrHeld))
 }

@@ -1,7 +1,8 @@
-package filelock
+package fileio
 
 import (
 	"errors"
+	"io"
 	"os"
 
 	"golang.org/x/sys/windows"
@@ -15,10 +16,17 @@ func release(file *os.File) error {
 	return windows.UnlockFileEx(windows.Handle(file.Fd()), 0, 1, 0, new(windows.Overlapped))
 }
 
-// share has nothing to add: an open handle is what openAlone fails on.
-func share(*os.File) {}
+// lockDirShared only opens dir, since an open handle makes lockDirExclusive fail.
+// gofrs/flock is no use here: it calls LockFileEx, which doesn't lock directories.
+func lockDirShared(dir string) (io.Closer, error) {
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
 
-func openAlone(dir string) (*os.File, error) {
+func lockDirExclusive(dir string) (io.Closer, error) {
 	name, err := windows.UTF16PtrFromString(dir)
 	if err != nil {
 		return nil, err
@@ -28,7 +36,7 @@ func openAlone(dir string) (*os.File, error) {
 		err = ErrHeld
 	}
 	if err != nil {
-		return nil, &os.PathError{Op: "lock", Path: dir, Err: err}
+		return nil, lockError(dir, err)
 	}
 	return os.NewFile(uintptr(handle), dir), nil
 }

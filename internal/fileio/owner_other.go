@@ -1,6 +1,6 @@
 //go:build !unix
 
-package safefile
+package fileio
 
 import (
 	"io/fs"

@@ -5,11 +5,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
-// An TextError says why a file is not text, and where.
+// A TextError says why a file is not text, and where.
 type TextError struct {
 	Line   int // counted from 1
 	Reason string
@@ -19,7 +21,7 @@ func (e *TextError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e
 
 // DecodeText returns data as UTF-8 with no byte order mark and "\n" for every line
 // end. It reads UTF-8, and UTF-16 with or without a mark. Other encodings
-// can't be told apart, so they give an *Error.
+// can't be told apart, so they give a *TextError.
 func DecodeText(data []byte) (string, error) {
 	text, _, err := DecodeTextExact(data)
 	return unixLines(text), err
@@ -31,20 +33,16 @@ type Encoding struct {
 	Order binary.ByteOrder // nil for UTF-8
 }
 
-// Encode undoes DecodeExact.
+// Encode undoes DecodeTextExact.
 func (e Encoding) Encode(text string) []byte {
-	if e.Order == nil {
-		return []byte(e.Marks + text)
-	}
-	units := utf16.Encode([]rune(e.Marks + text))
-	data := make([]byte, 2*len(units))
-	for i, unit := range units {
-		e.Order.PutUint16(data[2*i:], unit)
+	data := []byte(e.Marks + text)
+	if e.Order != nil {
+		data, _ = utf16Encoding(e.Order).NewEncoder().Bytes(data) // UTF-16 can hold any text
 	}
 	return data
 }
 
-// DecodeTextExact is Decode for a file that will be written again, and so keeps its line ends.
+// DecodeTextExact is DecodeText for a file that will be written again, and so keeps its line ends.
 func DecodeTextExact(data []byte) (string, Encoding, error) {
 	if bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")) {
 		return "", Encoding{}, errorAfter("", "the file is encoded as UTF-32; save it as UTF-8")
@@ -70,7 +68,8 @@ func DecodeTextExact(data []byte) (string, Encoding, error) {
 }
 
 // utf16Order returns nil unless data is UTF-16. Without a mark it goes by the
-// zero bytes, which ASCII characters leave on one side of each pair.
+// zero bytes, which ASCII characters leave on one side of each pair. x/text's
+// BOMOverride needs a mark, and doesn't say which encoding it chose.
 func utf16Order(data []byte) binary.ByteOrder {
 	switch {
 	case bytes.HasPrefix(data, []byte("\xff\xfe")):
@@ -84,8 +83,10 @@ func utf16Order(data []byte) binary.ByteOrder {
 			zeros[i%2]++
 		}
 	}
-	// A stray NUL in UTF-8 is no evidence: ask for one in every fourth pair.
-	switch enough := len(data) / 8; {
+	// UTF-8 may hold a stray NUL, so more than one pair in four must have a zero.
+	pairs := len(data) / 2
+	enough := pairs / 4
+	switch {
 	case zeros[1] > max(enough, 2*zeros[0]):
 		return binary.LittleEndian
 	case zeros[0] > max(enough, 2*zeros[1]):
@@ -94,27 +95,32 @@ func utf16Order(data []byte) binary.ByteOrder {
 	return nil
 }
 
+// utf16Encoding treats byte order marks as text, so that Encoding can keep them.
+func utf16Encoding(order binary.ByteOrder) encoding.Encoding {
+	if order == binary.BigEndian {
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+}
+
+// decodeUTF16 refuses damaged input. The decoder silently puts U+FFFD in its
+// place, so damage shows where the text no longer encodes to the same bytes.
 func decodeUTF16(data []byte, order binary.ByteOrder) (string, error) {
-	const damaged = "the file's UTF-16 is cut short or damaged; save it as UTF-8"
-	var text strings.Builder
-	for len(data) >= 2 {
-		r := rune(order.Uint16(data))
-		data = data[2:]
-		if utf16.IsSurrogate(r) {
-			if len(data) < 2 {
-				return "", errorAfter(text.String(), damaged)
-			}
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == utf8.RuneError {
-				return "", errorAfter(text.String(), damaged)
-			}
-			data = data[2:]
-		}
-		text.WriteRune(r)
+	decoder := utf16Encoding(order).NewDecoder()
+	text, err := decoder.String(string(data))
+	if err != nil {
+		return "", err
 	}
-	if len(data) > 0 {
-		return "", errorAfter(text.String(), damaged)
+	encoded := Encoding{Order: order}.Encode(text)
+	if bytes.Equal(encoded, data) {
+		return text, nil
 	}
-	return text.String(), nil
+	intact := 0
+	for intact < min(len(data), len(encoded)) && data[intact] == encoded[intact] {
+		intact++
+	}
+	before, _ := decoder.String(string(data[:intact]))
+	return "", errorAfter(before, "the file's UTF-16 is cut short or damaged; save it as UTF-8")
 }
 
 // unixLines counts CR CR LF, which converting a file twice leaves, as one line end.
@@ -122,6 +128,7 @@ func unixLines(text string) string {
 	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
 }
 
+// errorAfter returns an error on the last line of the text that was read.
 func errorAfter(read, reason string) error {
 	return &TextError{Line: 1 + strings.Count(unixLines(read), "\n"), Reason: reason}
 }

@@ -34,11 +34,12 @@ func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 
 func TestWhatIsNotTextIsRefusedWithItsLine(t *testing.T) {
 	for saved, want := range map[string]string{
-		"a: 1\r\nb: caf\xe9\r\n":    "line 2: byte 0xE9",
-		"a: 1\nb: 2\nc: \x00\n":     "line 3: the file holds a NUL",
-		"\xff\xfe\x00\x00a\x00\x00": "line 1: the file is encoded as UTF-32",
-		"\xff\xfea\x00\n\x00b":      "line 2: the file's UTF-16 is cut short",
-		"\xff\xfe\x00\xd8a\x00":     "line 1: the file's UTF-16 is cut short or damaged",
+		"a: 1\r\nb: caf\xe9\r\n":               "line 2: byte 0xE9",
+		"a: 1\nb: 2\nc: \x00\n":                "line 3: the file holds a NUL",
+		"\xff\xfe\x00\x00a\x00\x00":            "line 1: the file is encoded as UTF-32",
+		"\xff\xfea\x00\n\x00b":                 "line 2: the file's UTF-16 is cut short",
+		"\xfe\xff\xff\xfd\x00\n\xdc\x00\x00\n": "line 2: the file's UTF-16 is cut short or damaged",
+		"\xff\xfe\x00\xd8a\x00":                "line 1: the file's UTF-16 is cut short or damaged",
 	} {
 		_, err := DecodeText([]byte(saved))
 		if e, ok := errors.AsType[*TextError](err); !ok || !strings.HasPrefix(e.Error(), want) {

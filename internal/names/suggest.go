@@ -3,35 +3,45 @@ package names
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // DidYouMean returns ` (did you mean "x"?)` for the nearest of the valid names. When
 // none is near it lists them if they are few, and otherwise returns "".
 func DidYouMean(typed string, valid []string) string {
-	const listable = 12
+	const maxListed = 12
 	if name := Nearest(typed, valid); name != "" {
 		return fmt.Sprintf(" (did you mean %q?)", name)
 	}
-	if len(valid) == 0 || len(valid) > listable {
+	if len(valid) == 0 || len(valid) > maxListed {
 		return ""
 	}
 	return " (expected one of: " + strings.Join(valid, ", ") + ")"
 }
 
 // Nearest returns the valid name closest to typed, or "" if none is plausible.
+// It looks for a misspelling first, and then for the shortest name that contains typed.
 func Nearest(typed string, valid []string) string {
-	const longest = 200 // keeps the comparison cheap on hostile input
+	const (
+		maxBytes          = 200 // keeps the comparison cheap on hostile input
+		minEdits          = 2   // always allowed; swapping two letters takes this many
+		charactersPerEdit = 3
+		minSubstring      = 3
+	)
 	typed = strings.ToLower(strings.TrimSpace(typed))
-	if typed == "" || len(typed) > longest {
+	if typed == "" || len(typed) > maxBytes {
 		return ""
 	}
-	best, bestDistance := "", max(2, len(typed)/3)+1
+	length := utf8.RuneCountInString(typed)
+	best, bestDistance := "", max(minEdits, length/charactersPerEdit)+1
 	for _, name := range valid {
-		if d := distance(typed, strings.ToLower(name)); d < bestDistance && d < len(typed) {
+		if d := levenshtein.ComputeDistance(typed, strings.ToLower(name)); d < bestDistance && d < length {
 			best, bestDistance = name, d
 		}
 	}
-	if best != "" || len(typed) < 3 {
+	if best != "" || len(typed) < minSubstring {
 		return best
 	}
 	for _, name := range valid {
@@ -40,24 +50,4 @@ func Nearest(typed string, valid []string) string {
 		}
 	}
 	return best
-}
-
-// distance counts the insertions, deletions and substitutions between a and b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			substitution := diagonal
-			if a[i] != b[j] {
-				substitution++
-			}
-			diagonal, row[j+1] = row[j+1], min(substitution, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -15,3 +15,17 @@ func TestHint(t *testing.T) {
 		}
 	}
 }
+
+func TestNearestCountsEditsOfCharacters(t *testing.T) {
+	valid := []string{"id", "seed", "latency"}
+	for typed, want := range map[string]string{
+		"sede":    "seed", // a swap is two edits
+		"altenyc": "",     // and two swaps are too many
+		"séed":    "seed",
+		"日本":      "",
+	} {
+		if got := Nearest(typed, valid); got != want {
+			t.Errorf("Nearest(%q) = %q, want %q", typed, got, want)
+		}
+	}
+}

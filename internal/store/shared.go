@@ -27,26 +27,23 @@ func SharedDir(root, agent string) (dir string, err error) {
 	if err := os.MkdirAll(agents, 0o700); err != nil {
 		return "", cannotKeep(err)
 	}
-	lock, err := fileio.OpenLock(filepath.Join(agents, "lock"))
+	lock, err := fileio.LockFile(filepath.Join(agents, "lock"))
 	if err != nil {
 		return "", cannotKeep(err)
 	}
 	defer lock.Close()
-	err = lock.Do(func() error {
-		marker := filepath.Join(agents, agent)
-		if id, _ := os.ReadFile(marker); len(id) > 0 {
-			dir = filepath.Join(root, runsFolder, filepath.Base(string(id)))
-			if _, err := os.Stat(dir); err == nil {
-				return nil
-			}
+	marker := filepath.Join(agents, agent)
+	if id, _ := os.ReadFile(marker); len(id) > 0 {
+		dir = filepath.Join(root, runsFolder, filepath.Base(string(id)))
+		if _, err := os.Stat(dir); err == nil {
+			return dir, nil
 		}
-		if dir, err = NewDir(root); err != nil {
-			return err
-		}
-		rememberProject(root)
-		return os.WriteFile(marker, []byte(filepath.Base(dir)), 0o600)
-	})
-	return dir, err
+	}
+	if dir, err = NewDir(root); err != nil {
+		return "", err
+	}
+	rememberProject(root)
+	return dir, os.WriteFile(marker, []byte(filepath.Base(dir)), 0o600)
 }
 
 // rememberProject lets `toolfault log` find a registered shim's run from any

@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"io"
 	"strings"
+
+	"github.com/clipperhouse/displaywidth"
 )
 
 const (
+	// gap is the number of spaces between columns.
 	gap = 2
-	// narrowest is the width below which a column is no use to a reader.
-	narrowest = 12
+	// minUsefulWidth is the width below which a column is no use to a reader.
+	minUsefulWidth = 12
 )
 
 // A Column is a heading and the limits of the cells under it.
@@ -68,7 +71,7 @@ func (t *Table) AddCells(cells ...Cell) {
 	copy(row, cells)
 	for i := range row {
 		row[i].Text = Clip(row[i].Text, t.columns[i].Max)
-		t.widths[i] = max(t.widths[i], columns(row[i].Text))
+		t.widths[i] = max(t.widths[i], displaywidth.String(row[i].Text))
 	}
 	t.rows = append(t.rows, row)
 }
@@ -83,7 +86,7 @@ func (t *Table) Flush() error {
 		for i, cell := range row {
 			text := Clip(cell.Text, t.widths[i])
 			line.WriteString(t.screen.Paint(cell.Style, text))
-			line.WriteString(strings.Repeat(" ", t.widths[i]-columns(text)+gap))
+			line.WriteString(strings.Repeat(" ", t.widths[i]-displaywidth.String(text)+gap))
 		}
 		_, _ = out.WriteString(strings.TrimRight(line.String(), " ") + "\n") // Flush reports the error
 	}
@@ -100,7 +103,7 @@ func (t *Table) fitScreen() {
 	for ; t.screen.Width > 0 && total > t.screen.Width; total-- {
 		widest := -1
 		for i, width := range t.widths {
-			if t.columns[i].Max > 0 && width > narrowest && (widest < 0 || width > t.widths[widest]) {
+			if t.columns[i].Max > 0 && width > minUsefulWidth && (widest < 0 || width > t.widths[widest]) {
 				widest = i
 			}
 		}

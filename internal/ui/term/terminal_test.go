@@ -19,6 +19,9 @@ func TestClip(t *testing.T) {
 		{"héllo", 5, "héllo"},
 		{"héllo!", 5, "héll…"},
 		{"日本語の本", 6, "日本…"},
+		{"e\u0301e\u0301e\u0301", 2, "e\u0301…"},
+		{"👩\u200d🔬abc", 4, "👩\u200d🔬a…"},
+		{"ab", 1, "…"},
 	} {
 		if got := Clip(c.in, c.limit); got != c.want {
 			t.Errorf("Clip(%q, %d) = %q, want %q", c.in, c.limit, got, c.want)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/clipperhouse/displaywidth"
 )
 
 // Clean returns s as one line. Each run of white space that holds a line break
@@ -38,35 +38,9 @@ func Clean(s string) string {
 // where something is missing. A limit of 0 or less cuts nothing.
 func Clip(s string, limit int) string {
 	s = Clean(s)
-	if limit <= 0 || columns(s) <= limit {
+	if limit <= 0 || displaywidth.String(s) <= limit {
 		return s
 	}
-	used := 0
-	for i, r := range s {
-		if used += runeColumns(r); used >= limit {
-			return strings.TrimRight(s[:i], " ") + "…"
-		}
-	}
-	return s
-}
-
-func columns(s string) int {
-	n := 0
-	for _, r := range s {
-		n += runeColumns(r)
-	}
-	return n
-}
-
-func runeColumns(r rune) int {
-	if r < 0x300 {
-		return 1
-	}
-	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) {
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
+	const ellipsis, ellipsisWidth = "…", 1
+	return strings.TrimRight(displaywidth.TruncateString(s, limit-ellipsisWidth, ""), " ") + ellipsis
 }
