@@ -11,7 +11,7 @@ import (
 
 const module = "github.com/toolfault/toolfault"
 
-// stamped is set by the linker in a release, and never changes.
+// stamped is a release's version. The linker sets it, as .goreleaser.yaml says.
 var stamped string
 
 // Info describes a build. What the go command did not record is zero.
@@ -31,11 +31,6 @@ type Info struct {
 func Current() Info {
 	build, _ := debug.ReadBuildInfo()
 	return describe(stamped, cmp.Or(build, &debug.BuildInfo{}))
-}
-
-// LinkerFlag returns the flag that makes a build call itself version.
-func LinkerFlag(version string) string {
-	return "-X " + module + "/internal/version.stamped=" + version
 }
 
 func describe(stamped string, build *debug.BuildInfo) Info {
@@ -63,10 +58,12 @@ func describe(stamped string, build *debug.BuildInfo) Info {
 	return info
 }
 
-// String is one line for people. It leaves out what a version that the go command made up already says.
+// String describes the build in one line. It does not repeat the revision or
+// "dirty" where the version, as a pseudo-version does, already has them.
 func (i Info) String() string {
+	const shortHashLength = 12
 	var details []string
-	if short := i.Revision[:min(len(i.Revision), 12)]; !strings.Contains(i.Version, short) {
+	if short := i.Revision[:min(len(i.Revision), shortHashLength)]; !strings.Contains(i.Version, short) {
 		details = append(details, short)
 	}
 	if i.Dirty && !strings.HasSuffix(i.Version, "+dirty") {

@@ -1,8 +1,11 @@
 package version
 
 import (
+	"os"
+	"reflect"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"testing"
 )
 
@@ -30,5 +33,20 @@ func TestDescribe(t *testing.T) {
 		if got := describe(c.stamped, &c.build).String(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+// The linker silently ignores a variable that it doesn't find.
+func TestTheReleaseConfigStampsThisPackage(t *testing.T) {
+	config, err := os.ReadFile("../../.goreleaser.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	flag := "-X " + reflect.TypeFor[Info]().PkgPath() + ".stamped="
+	if !strings.Contains(string(config), flag) {
+		t.Errorf(".goreleaser.yaml lacks %q", flag)
+	}
+	if stamped != "" {
+		t.Errorf("a build that is no release is stamped %q", stamped)
 	}
 }

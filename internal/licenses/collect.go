@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -10,12 +11,23 @@ import (
 	"strings"
 )
 
+const mainPackage = "github.com/toolfault/toolfault/cmd/toolfault"
+
+// A file is a licence text. Its name begins with its module's path.
+type file struct {
+	name    string
+	content []byte
+}
+
 // linkedLicences returns the licence texts of Go and of each module that a target's binary holds.
-func linkedLicences(t target) (files []file, err error) {
+func linkedLicences(goos, goarch string) (files []file, err error) {
 	const row = `{{if and .Module (not .Module.Main)}}{{.Module.Path}}{{"\t"}}{{.Module.Dir}}{{"\t"}}{{.Dir}}{{end}}`
-	rows, err := output(goFor(t, "list", "-deps", "-f", row, mainPackage))
+	list := exec.Command("go", "list", "-deps", "-f", row, mainPackage)
+	list.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch)
+	list.Stderr = os.Stderr
+	rows, err := list.Output()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("go list: %w", err)
 	}
 	for row := range strings.Lines(string(rows)) {
 		fields := strings.Split(strings.TrimRight(row, "\r\n"), "\t")
@@ -30,37 +42,37 @@ func linkedLicences(t target) (files []file, err error) {
 	}
 	// A packaged Go may lack its own licence files, and x/sys has the same ones.
 	for _, f := range files {
-		if name, found := strings.CutPrefix(f.name, "licenses/golang.org/x/sys/"); found {
-			files = append(files, file{name: "licenses/go/" + name, content: f.content})
+		if name, found := strings.CutPrefix(f.name, "golang.org/x/sys/"); found {
+			files = append(files, file{name: "go/" + name, content: f.content})
 		}
 	}
-	slices.SortFunc(files, byName)
+	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
 	return slices.CompactFunc(files, func(a, b file) bool { return a.name == b.name }), nil
 }
 
 // licencesOf looks from a package's folder up to its module's, since a part may have a licence of its own.
 func licencesOf(module, moduleDir, packageDir string) (files []file, err error) {
-	legal := regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)([-_]\w+)?(\.(txt|md))?$`)
-	within, err := filepath.Rel(moduleDir, packageDir)
+	licenceName := regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)([-_]\w+)?(\.(txt|md))?$`)
+	subdir, err := filepath.Rel(moduleDir, packageDir)
 	if err != nil {
 		return nil, err
 	}
-	for ; ; within = filepath.Dir(within) {
-		entries, err := os.ReadDir(filepath.Join(moduleDir, within))
+	for ; ; subdir = filepath.Dir(subdir) {
+		entries, err := os.ReadDir(filepath.Join(moduleDir, subdir))
 		if err != nil {
 			return nil, err
 		}
 		for _, entry := range entries {
-			if entry.IsDir() || !legal.MatchString(entry.Name()) {
+			if entry.IsDir() || !licenceName.MatchString(entry.Name()) {
 				continue
 			}
-			content, err := os.ReadFile(filepath.Join(moduleDir, within, entry.Name()))
+			content, err := os.ReadFile(filepath.Join(moduleDir, subdir, entry.Name()))
 			if err != nil {
 				return nil, err
 			}
-			files = append(files, file{name: path.Join("licenses", module, filepath.ToSlash(within), entry.Name()), content: content})
+			files = append(files, file{name: path.Join(module, filepath.ToSlash(subdir), entry.Name()), content: content})
 		}
-		if within == "." {
+		if subdir == "." {
 			break
 		}
 	}
