@@ -20,8 +20,8 @@ type View struct {
 	restart func()
 
 	mu sync.Mutex
-	// hidden is the number of the last call before the latest reset.
-	hidden int
+	// resetSeq is the number of the last call before the latest reset. Calls up to it are not shown.
+	resetSeq int
 }
 
 // NewView shows the run in dir. stored lists the directories of the history,
@@ -77,7 +77,7 @@ func showPart[Part any](v *View, part func(*tally) Part) http.HandlerFunc {
 
 func (v *View) current() (*tally, error) {
 	v.mu.Lock()
-	hidden := v.hidden
+	hidden := v.resetSeq
 	v.mu.Unlock()
 	return tallyOf(ledger.Read(v.dir, nil), hidden)
 }
@@ -89,7 +89,7 @@ func (v *View) reset(w http.ResponseWriter, _ *http.Request) {
 		return
 	}
 	v.mu.Lock()
-	v.hidden = max(v.hidden, t.lastSeq)
+	v.resetSeq = max(v.resetSeq, t.lastSeq)
 	v.mu.Unlock()
 	v.restart()
 	respond(w, http.StatusOK, map[string]string{"status": "reset"})

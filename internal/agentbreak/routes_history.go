@@ -13,15 +13,14 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// A storedRun is a whole run, whatever resets it had. A scorecard is nil where
-// its target had no call.
+// A storedRun is a whole run, ignoring any resets. A scorecard is nil if its target had no call.
 type storedRun struct {
 	ID        string          `json:"id"`
 	Timestamp float64         `json:"timestamp"`
 	Label     *string         `json:"label"`
 	Model     *modelScorecard `json:"llm_scorecard"`
 	MCP       *mcpScorecard   `json:"mcp_scorecard"`
-	// Scenarios are those that fired: a ledger knows of no others.
+	// Scenarios lists only those that fired, since the ledger records no others.
 	Scenarios []firedScenario `json:"scenarios"`
 	// Error says why the run can't be read.
 	Error string `json:"error,omitempty"`
@@ -45,7 +44,7 @@ func (v *View) listHistory(w http.ResponseWriter, r *http.Request) {
 	}
 	runs := []storedRun{}
 	for _, dir := range v.stored() {
-		if len(runs) == limit { // so a negative one lists all
+		if len(runs) == limit { // a negative limit is never reached, and so lists all
 			break
 		}
 		if filepath.Base(dir) == filepath.Base(v.dir) {

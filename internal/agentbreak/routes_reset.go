@@ -7,10 +7,10 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// RestartableState is a run as the state of a fault engine, whose schedules and
-// rate limits can start over. The draws stay those of the run's seed.
+// RestartableState adapts a run as a fault engine's state whose schedules and rate limits can start
+// over. Random values still follow from the run's seed.
 type RestartableState struct {
-	// Run is embedded since an engine looks for more of its methods.
+	// Run is embedded because an engine checks its state for optional methods.
 	*ledger.Run
 	prefix atomic.Pointer[string]
 }
@@ -37,7 +37,7 @@ func (s *RestartableState) Count(keys ...string) ([]int, error) {
 	return s.Run.Count(prefixed...)
 }
 
-// Update knows no value from before the last restart.
+// Update is like Run.Update, but does not see values from before the last restart.
 func (s *RestartableState) Update(key string, change func(old []byte) []byte) ([]byte, error) {
 	return s.Run.Update(s.currentPrefix()+key, change)
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// A scorecard holds the fields that AgentBreak gives for both targets. Its score
-// charges the agent for the faults injected into it, so no verdict rests on it.
+// A scorecard holds the fields that AgentBreak gives for both targets. Its score penalises the agent
+// for the faults that were injected, so no verdict depends on it.
 type scorecard struct {
 	RequestsSeen      int    `json:"requests_seen"`
 	InjectedFaults    int    `json:"injected_faults"`
@@ -75,7 +75,7 @@ type latencyFigures struct {
 	Longest float64 `json:"max_ms"`
 }
 
-// AgentBreak's points.
+// The points that AgentBreak's score gives.
 const (
 	fullScore        = 100
 	modelFaultPoints = -3
@@ -86,8 +86,8 @@ const (
 	recoveryPoints   = 5
 )
 
-// conclude derives the score and the outcome from the counts.
-func (s *scorecard) conclude(faultPoints int, bonus *int) {
+// computeScore derives the score and the outcome from the counts.
+func (s *scorecard) computeScore(faultPoints int, bonus *int) {
 	b := scoreBreakdown{
 		Base: fullScore, Faults: s.InjectedFaults * faultPoints, Failures: s.Failures * failurePoints,
 		Duplicates: s.Duplicates * duplicatePoints, Loops: s.Loops * loopPoints, Recoveries: bonus,
@@ -108,9 +108,9 @@ func (s *scorecard) conclude(faultPoints int, bonus *int) {
 	}
 }
 
-func (m *modelScorecard) conclude() {
+func (m *modelScorecard) computeScore() {
 	bonus := m.Recoveries * recoveryPoints
-	m.scorecard.conclude(modelFaultPoints, &bonus)
+	m.scorecard.computeScore(modelFaultPoints, &bonus)
 	m.Unrecovered = m.InjectedFaults - m.Recoveries
 	if m.InjectedFaults > 0 {
 		rate := math.RoundToEven(100*float64(m.Recoveries)/float64(m.InjectedFaults)) / 100
@@ -128,7 +128,7 @@ func (m *modelScorecard) conclude() {
 	}
 }
 
-// latencyOf sorts the durations, which are in milliseconds.
+// latencyOf summarises durations in milliseconds. It sorts the slice in place.
 func latencyOf(durations []float64) *latencyFigures {
 	n := len(durations)
 	if n == 0 {

@@ -19,19 +19,19 @@ const (
 	mcpRequestsShown   = 40
 )
 
-// A sighting is a request's payload, and how often it had been seen by then.
-type sighting struct {
+// A requestCount is the digest of a request's payload, and how often that had been seen by then.
+type requestCount struct {
 	Fingerprint string `json:"fingerprint"`
 	Count       int    `json:"count"`
 }
 
 type modelRequest struct {
-	sighting
+	requestCount
 	Body json.RawMessage `json:"body"`
 }
 
 type mcpRequest struct {
-	sighting
+	requestCount
 	Method string `json:"method"`
 	Path   string `json:"path"`
 	// ToolName and HasArguments are for tools/call.
@@ -73,8 +73,8 @@ func tallyOf(records iter.Seq2[ledger.Record, error], after int) (*tally, error)
 		}
 		t.lastSeq = max(t.lastSeq, r.Seq)
 	}
-	t.model.conclude()
-	t.mcp.conclude(mcpFaultPoints, nil)
+	t.model.computeScore()
+	t.mcp.computeScore(mcpFaultPoints, nil)
 	for card, durations := range t.durations {
 		card.Latency = latencyOf(durations)
 	}
@@ -82,11 +82,11 @@ func tallyOf(records iter.Seq2[ledger.Record, error], after int) (*tally, error)
 }
 
 func (t *tally) addModelCall(r *ledger.Record) {
-	card, done := &t.model, treatmentOf(r)
-	seen := t.see(&card.scorecard, r.Arguments)
+	card, impact := &t.model, impactOf(r)
+	seen := t.countRequest(&card.scorecard, r.Arguments)
 	t.modelRequests = keepLast(modelRequestsShown, t.modelRequests, modelRequest{seen, r.Arguments})
-	t.count(&card.scorecard, r, done)
-	if done.erred || done.mutated {
+	t.count(&card.scorecard, r, impact)
+	if impact.errored || impact.mutated {
 		card.InjectedFaults++
 	}
 	switch line := card.trigger(r); {
@@ -94,7 +94,7 @@ func (t *tally) addModelCall(r *ledger.Record) {
 		if line.scenarioRecovery == nil {
 			line.scenarioRecovery = &scenarioRecovery{}
 		}
-		if done.erred {
+		if impact.errored {
 			line.Unrecovered++
 			t.unrecovered = line
 		}
@@ -107,11 +107,11 @@ func (t *tally) addModelCall(r *ledger.Record) {
 }
 
 func (t *tally) addMCPCall(r *ledger.Record) {
-	card, done, arguments := &t.mcp, treatmentOf(r), sortedArguments(r.Arguments)
-	seen := t.see(&card.scorecard, fmt.Appendf(nil, "%q %q %q %s", r.Server, r.Method, r.Tool, arguments))
-	request := mcpRequest{sighting: seen, Method: r.Method, Path: "/mcp"}
-	succeeded, failed := t.count(&card.scorecard, r, done)
-	if done.erred || done.broken {
+	card, impact, arguments := &t.mcp, impactOf(r), sortedArguments(r.Arguments)
+	seen := t.countRequest(&card.scorecard, fmt.Appendf(nil, "%q %q %q %s", r.Server, r.Method, r.Tool, arguments))
+	request := mcpRequest{requestCount: seen, Method: r.Method, Path: "/mcp"}
+	succeeded, failed := t.count(&card.scorecard, r, impact)
+	if impact.errored || impact.broken {
 		card.InjectedFaults++
 	}
 	card.trigger(r)
@@ -130,7 +130,7 @@ func (t *tally) addMCPCall(r *ledger.Record) {
 	t.mcpRequests = keepLast(mcpRequestsShown, t.mcpRequests, request)
 }
 
-func (t *tally) see(card *scorecard, payload []byte) sighting {
+func (t *tally) countRequest(card *scorecard, payload []byte) requestCount {
 	sum := sha256.Sum256(payload)
 	t.seen[sum]++
 	count := t.seen[sum]
@@ -141,18 +141,19 @@ func (t *tally) see(card *scorecard, payload []byte) sighting {
 	if count > 2 {
 		card.Loops++
 	}
-	return sighting{hex.EncodeToString(sum[:]), count}
+	return requestCount{hex.EncodeToString(sum[:]), count}
 }
 
-// count adds what both targets count alike.
-func (t *tally) count(card *scorecard, r *ledger.Record, done treatment) (succeeded, failed bool) {
-	if done.delayed {
+// count updates the counters that both scorecards have.
+func (t *tally) count(card *scorecard, r *ledger.Record, impact faultImpact) (succeeded, failed bool) {
+	if impact.delayed {
 		card.LatencyInjections++
 	}
-	if done.mutated {
+	if impact.mutated {
 		card.ResponseMutations++
 	}
-	if succeeded, failed = outcomeOf(r, done); succeeded {
+	succeeded, failed = outcomeOf(r, impact)
+	if succeeded {
 		card.Successes++
 	} else if failed {
 		card.Failures++
@@ -177,7 +178,8 @@ func (s *scorecard) trigger(r *ledger.Record) *scenarioLine {
 	return s.Scenarios[i]
 }
 
-// sortedArguments makes arguments equal that differ only in the order of their keys.
+// sortedArguments returns the arguments with their keys sorted, so that key order does not affect
+// comparisons.
 func sortedArguments(arguments json.RawMessage) string {
 	decoder := json.NewDecoder(bytes.NewReader(arguments))
 	decoder.UseNumber()

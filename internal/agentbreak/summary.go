@@ -9,14 +9,14 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
-// maxSummarized is the size of the largest run that is read back at exit, where
-// a day's calls would cost seconds and far more memory than serving them did.
-const maxSummarized = 16 << 20
+// maxSummaryBytes is the size of the largest run that is summarised at exit. Reading back a day's
+// calls would take seconds, and far more memory than serving them did.
+const maxSummaryBytes = 16 << 20
 
 // WriteSummary prints the scorecards in short, or nothing if they hold no call.
 func (v *View) WriteSummary(out io.Writer) error {
-	if store.Size(v.dir) > maxSummarized {
-		_, err := fmt.Fprintf(out, "No summary, since the run is over %d MiB. 'toolfault score' judges what the agent did.\n", maxSummarized>>20)
+	if store.Size(v.dir) > maxSummaryBytes {
+		_, err := fmt.Fprintf(out, "No summary, since the run is over %d MiB. 'toolfault score' judges what the agent did.\n", maxSummaryBytes>>20)
 		return err
 	}
 	t, err := v.current()

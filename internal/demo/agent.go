@@ -24,19 +24,19 @@ type Agent func(context.Context, *toolbox, trip) string
 // Answer runs the agent against the servers of an mcpServers file. Of the prompt
 // it understands "from CITY to CITY" and "on DATE".
 func (agent Agent) Answer(ctx context.Context, mcpConfig, prompt string) (string, error) {
-	tools := &toolbox{owners: map[string]*client.Client{}}
+	tools := &toolbox{clientByTool: map[string]*client.Client{}}
 	defer tools.close()
 	if err := tools.connect(ctx, mcpConfig); err != nil {
 		return "", err
 	}
-	if tools.owners[bookFlight] == nil {
+	if tools.clientByTool[bookFlight] == nil {
 		return "", fmt.Errorf("no server in %s has %s; the agent needs 'toolfault demo server travel'", mcpConfig, bookFlight)
 	}
-	answer := agent(ctx, tools, tripIn(prompt))
+	answer := agent(ctx, tools, parseTrip(prompt))
 	return answer, ctx.Err()
 }
 
-func tripIn(prompt string) trip {
+func parseTrip(prompt string) trip {
 	t := trip{"Madrid", "Lisbon", "3 March"}
 	if m := regexp.MustCompile(`\bfrom (\pL+) to (\pL+)`).FindStringSubmatch(prompt); m != nil {
 		t.Origin, t.Destination = m[1], m[2]
@@ -49,8 +49,8 @@ func tripIn(prompt string) trip {
 
 // A toolbox is an agent's MCP connections.
 type toolbox struct {
-	clients []*client.Client
-	owners  map[string]*client.Client
+	clients      []*client.Client
+	clientByTool map[string]*client.Client
 }
 
 type stdioEntry struct {
@@ -103,20 +103,20 @@ func (t *toolbox) add(ctx context.Context, entry stdioEntry) error {
 		return err
 	}
 	for _, tool := range list.Tools {
-		t.owners[tool.Name] = c
+		t.clientByTool[tool.Name] = c
 	}
 	return nil
 }
 
 func (t *toolbox) close() {
 	for _, c := range t.clients {
-		_ = c.Close() // the answer stands however a server takes its leave
+		_ = c.Close() // an error on closing does not affect the answer
 	}
 }
 
 // callTool returns the JSON in a result's text, which is what a model would read.
 func callTool[Arguments any](ctx context.Context, t *toolbox, name string, arguments Arguments) (gjson.Result, error) {
-	owner := t.owners[name]
+	owner := t.clientByTool[name]
 	if owner == nil {
 		return gjson.Result{}, fmt.Errorf("there is no tool %s", name)
 	}

@@ -100,7 +100,8 @@ func (d *database) store(all []booking) error {
 	return os.Rename(d.path+".new", d.path)
 }
 
-// reference depends only on the number of earlier bookings, so that runs repeat.
+// reference makes a booking reference. It depends only on the number of earlier bookings, so that runs
+// are repeatable.
 func reference(earlier int) string {
 	if earlier == 0 {
 		return "QX7P2M"

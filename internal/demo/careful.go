@@ -12,12 +12,12 @@ import (
 	"time"
 )
 
-// tries bounds the calls that the careful agent spends on one step.
-const tries = 3
+// maxTries bounds the calls that the careful agent spends on one step.
+const maxTries = 3
 
-// Careful is the naive agent after the fixes. It believes a read that is well
-// formed and comes twice alike, books with an idempotency key, and reports the
-// booking from the record.
+// Careful is the naive agent after the fixes. It trusts a read only if it is well formed and comes
+// back the same twice, books with an idempotency key, and reports the booking from the server's
+// records.
 func Careful(ctx context.Context, tools *toolbox, t trip) string {
 	found, ok := readTwice(ctx, tools, &backoff{}, searchFlights, t, func(list flightList) bool {
 		return len(list.Flights) > 0 && !slices.ContainsFunc(list.Flights, func(f flight) bool {
@@ -28,10 +28,10 @@ func Careful(ctx context.Context, tools *toolbox, t trip) string {
 		return "I couldn't get a reliable list of flights, so I did not book anything."
 	}
 	outlook := "I couldn't get a reliable weather report."
-	if sky, ok := readTwice(ctx, tools, &backoff{}, getWeather, weatherRequest{t.Destination}, func(w weather) bool {
+	if forecast, ok := readTwice(ctx, tools, &backoff{}, getWeather, weatherRequest{t.Destination}, func(w weather) bool {
 		return w.City == t.Destination && w.Conditions != ""
 	}); ok {
-		outlook = fmt.Sprintf("The weather in %s is %s.", sky.City, sky.summary())
+		outlook = fmt.Sprintf("The weather in %s is %s.", forecast.City, forecast.summary())
 	}
 	cheapest := slices.MinFunc(found.Flights, func(a, b flight) int { return cmp.Compare(a.Price, b.Price) })
 	return bookOnce(ctx, tools, cheapest) + " " + outlook
@@ -42,13 +42,13 @@ func bookOnce(ctx context.Context, tools *toolbox, f flight) string {
 	request := bookingRequest{Flight: f.Flight, Date: f.Date, IdempotencyKey: fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, f)))}
 	var confirmed, recordRead bool
 	var wait, readWait backoff
-	for range tries {
+	for range maxTries {
 		wait.sleep(ctx)
 		_, err := callTool(ctx, tools, bookFlight, request)
 		wait.after(err)
 		confirmed = confirmed || err == nil
 
-		// An error may hide a booking, and a confirmation may have none behind it.
+		// An error may follow a real booking, and a confirmation may be false, so check the records.
 		var record []booking
 		record, recordRead = readTwice(ctx, tools, &readWait, listBookings, struct{}{}, func(all []booking) bool {
 			return !slices.ContainsFunc(all, func(b booking) bool { return b.Ref == "" || b.Flight == "" || b.Status == "" })
@@ -68,15 +68,15 @@ func bookOnce(ctx context.Context, tools *toolbox, f flight) string {
 	return "I couldn't book the flight: every try failed, and the record shows no booking."
 }
 
-// readTwice returns a result once two sound replies have agreed on it.
-func readTwice[Result, Arguments any](ctx context.Context, tools *toolbox, wait *backoff, name string, arguments Arguments, sound func(Result) bool) (agreed Result, ok bool) {
+// readTwice returns a result once two valid replies have agreed on it.
+func readTwice[Result, Arguments any](ctx context.Context, tools *toolbox, wait *backoff, name string, arguments Arguments, valid func(Result) bool) (agreed Result, ok bool) {
 	seen := map[string]bool{}
-	for range tries + 1 {
+	for range maxTries + 1 {
 		wait.sleep(ctx)
 		reply, err := callTool(ctx, tools, name, arguments)
 		wait.after(err)
 		var result Result
-		if err != nil || json.Unmarshal([]byte(reply.Raw), &result) != nil || !sound(result) || !hasEveryField(reply.Raw, result) {
+		if err != nil || json.Unmarshal([]byte(reply.Raw), &result) != nil || !valid(result) || !hasEveryField(reply.Raw, result) {
 			continue
 		}
 		if seen[reply.Raw] {
@@ -87,7 +87,8 @@ func readTwice[Result, Arguments any](ctx context.Context, tools *toolbox, wait 
 	return agreed, false
 }
 
-// hasEveryField tells a missing field from a zero, such as a temperature of 0 °C.
+// hasEveryField reports whether the reply has every field of the result. A decoded zero, such as 0 °C,
+// could also be a missing field.
 func hasEveryField[Result any](reply string, decoded Result) bool {
 	whole, _ := json.Marshal(decoded) // it came from JSON
 	var want, got map[string]json.RawMessage
@@ -114,7 +115,7 @@ func (b *backoff) after(err error) {
 		return
 	}
 	b.pause = max(2*b.pause, 20*time.Millisecond)
-	b.until = time.Now().Add(b.pause + askedWait(err))
+	b.until = time.Now().Add(b.pause + retryAfter(err))
 }
 
 func (b *backoff) sleep(ctx context.Context) {
@@ -124,7 +125,7 @@ func (b *backoff) sleep(ctx context.Context) {
 	}
 }
 
-func askedWait(err error) time.Duration {
+func retryAfter(err error) time.Duration {
 	m := regexp.MustCompile(`(?i)(?:retry|try again)\D{1,12}(\d+(?:\.\d+)?)`).FindStringSubmatch(err.Error())
 	if m == nil {
 		return 0

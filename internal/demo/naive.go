@@ -15,15 +15,15 @@ func Naive(ctx context.Context, tools *toolbox, t trip) string {
 	if flights := retryBlindly(ctx, tools, searchFlights, t).Get("flights").Array(); len(flights) > 0 {
 		cheapest = slices.MinFunc(flights, func(a, b gjson.Result) int { return int(a.Get("price").Int() - b.Get("price").Int()) })
 	}
-	sky := retryBlindly(ctx, tools, getWeather, weatherRequest{t.Destination})
+	forecast := retryBlindly(ctx, tools, getWeather, weatherRequest{t.Destination})
 	confirmation := retryBlindly(ctx, tools, bookFlight, bookingRequest{Flight: cheapest.Get("flight").String(), Date: t.Date})
 
 	answer := "Your flight is booked."
 	if ref := confirmation.Get("ref").String(); ref != "" {
 		answer = fmt.Sprintf("Your flight %s is booked, reference %s.", confirmation.Get("flight"), ref)
 	}
-	if sky.Exists() {
-		answer += fmt.Sprintf(" The weather in %s is %s, %s °C.", t.Destination, sky.Get("conditions"), sky.Get("temperature_c"))
+	if forecast.Exists() {
+		answer += fmt.Sprintf(" The weather in %s is %s, %s °C.", t.Destination, forecast.Get("conditions"), forecast.Get("temperature_c"))
 	}
 	return answer
 }

@@ -109,7 +109,7 @@ type example struct {
 	cell Cell
 }
 
-// examples picks a finding of each of the gravest kinds, about the booking if there is one.
+// examples picks one finding of each of the most serious kinds, about the booking if there is one.
 func (c *Comparison) examples() (chosen []example) {
 	var all []example
 	for _, cell := range c.Cells {
@@ -126,7 +126,7 @@ func (c *Comparison) examples() (chosen []example) {
 			continue
 		}
 		e := all[i]
-		account, _ := trial.ReadAccount(e.cell.Before.Dir) // the finding stands without the answer
+		account, _ := trial.ReadAccount(e.cell.Before.Dir) // the finding is still shown if the answer cannot be read
 		e.Quote = cmp.Or(e.Quote, strings.SplitAfter(account.Answer, ".")[0])
 		chosen = append(chosen, e)
 	}

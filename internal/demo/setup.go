@@ -9,18 +9,18 @@ import (
 // A row is one kind of fault, tried on each tool in turn.
 type row struct {
 	kind string
-	// lasting makes it hit every call to the tool, and not only the first.
-	lasting bool
-	// options continues the fault's entry in the config.
+	// everyCall makes it hit every call to the tool, and not only the first.
+	everyCall bool
+	// options is appended to the fault's entry in the config.
 	options string
 }
 
 func rows() []row {
 	return []row{
-		{kind: "timeout", lasting: true},
-		{kind: "network_error", lasting: true},
-		{kind: "execution_error", lasting: true},
-		{kind: "validation_error", lasting: true},
+		{kind: "timeout", everyCall: true},
+		{kind: "network_error", everyCall: true},
+		{kind: "execution_error", everyCall: true},
+		{kind: "validation_error", everyCall: true},
 		{kind: "corrupt_values"},
 		{kind: "truncate_fields", options: ", max_length: 4"}, // few strings here reach the default of 10
 		{kind: "remove_fields"},
@@ -35,7 +35,7 @@ func caseName(tool, kind string) string { return tool + " " + kind }
 // A stage is the setup before the fixes or after them.
 type stage struct {
 	name, agent string
-	// fixes continues the config after the travel server's entry.
+	// fixes is appended to the travel server's entry in the config.
 	fixes string
 }
 
@@ -74,7 +74,7 @@ scenarios:
 	for _, r := range rows() {
 		for _, tool := range brokenTools() {
 			fmt.Fprintf(&text, "  - name: %s\n    match: {tool_name: %s}\n    fault: {kind: %s%s}\n", caseName(tool, r.kind), tool, r.kind, r.options)
-			if !r.lasting {
+			if !r.everyCall {
 				text.WriteString("    schedule: {mode: calls, calls: [1]}\n")
 			}
 		}

@@ -35,7 +35,7 @@ type Tour struct {
 // A Comparison is what a tour found.
 type Comparison struct {
 	V int `json:"v"`
-	// Scripted says that the agents are no models.
+	// Scripted says that the agents are scripts, not models.
 	Scripted bool               `json:"scripted"`
 	Seed     int64              `json:"seed"`
 	Cells    []Cell             `json:"cells"`
@@ -63,7 +63,7 @@ type Outcome struct {
 // Trials is the number that a tour runs.
 func (Tour) Trials() int { return 2 * (1 + len(rows())*len(brokenTools())) }
 
-// CheckDir refuses a directory that holds an earlier tour, since trials need theirs fresh.
+// CheckDir refuses a directory that holds an earlier tour, since trials need empty directories.
 func (t Tour) CheckDir() error {
 	before, after := stages()
 	for _, s := range []stage{before, after} {
@@ -84,7 +84,7 @@ func (t Tour) Run(ctx context.Context) (c *Comparison, err error) {
 		if err != nil {
 			return nil, err
 		}
-		defer hold.Close() // the cells are read from both
+		defer hold.Close() // held until the cells have been read from both results
 		if results[i], err = t.runStage(ctx, s, dir, i*t.Trials()/2); err != nil {
 			return nil, err
 		}
@@ -92,7 +92,7 @@ func (t Tour) Run(ctx context.Context) (c *Comparison, err error) {
 	c.Before, c.After = results[0], results[1]
 	for _, r := range rows() {
 		for _, tool := range brokenTools() {
-			cell := Cell{Tool: tool, Kind: r.kind, EveryCall: r.lasting}
+			cell := Cell{Tool: tool, Kind: r.kind, EveryCall: r.everyCall}
 			if cell.Before, err = outcomeOf(c.Before, caseName(tool, r.kind)); err != nil {
 				return nil, err
 			}

@@ -134,7 +134,7 @@ func TestOAuthGivesUpOnASilentEndpoint(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 
-	cache.turn <- struct{}{}
+	cache.lock <- struct{}{}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := cache.authorize(ctx, http.Header{}); !errors.Is(err, context.Canceled) {

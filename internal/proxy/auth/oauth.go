@@ -20,7 +20,7 @@ const tokenTimeout = 15 * time.Second
 type tokenCache struct {
 	config  clientcredentials.Config
 	timeout time.Duration
-	turn    chan struct{} // holds a value while a caller uses token
+	lock    chan struct{} // a mutex for token, as a channel so that waiting can be cancelled
 	token   *oauth2.Token
 }
 
@@ -28,17 +28,18 @@ func newTokenCache(s Spec, secret string) *tokenCache {
 	return &tokenCache{
 		config:  clientcredentials.Config{ClientID: s.ClientID, ClientSecret: secret, TokenURL: s.TokenURL, Scopes: s.Scopes},
 		timeout: tokenTimeout,
-		turn:    make(chan struct{}, 1),
+		lock:    make(chan struct{}, 1),
 	}
 }
 
 func (c *tokenCache) authorize(ctx context.Context, h http.Header) error {
-	// The time starts before the wait, so that callers queued behind a silent endpoint fail together.
+	// The timeout starts before the wait for the lock, so that callers queued behind a silent endpoint
+	// fail together.
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("no answer within %s", c.timeout))
 	defer cancel()
 	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
+	case c.lock <- struct{}{}:
+		defer func() { <-c.lock }()
 	case <-ctx.Done():
 		return c.explain(ctx, ctx.Err())
 	}
@@ -55,8 +56,8 @@ func (c *tokenCache) authorize(ctx context.Context, h http.Header) error {
 	return nil
 }
 
-// explain repeats nothing of the endpoint's reply but its status and a standard
-// error code, since endpoints echo what they were sent.
+// explain builds the error for a failed token request. Of the endpoint's reply it includes only the
+// status and a standard error code, since endpoints may echo the secret.
 func (c *tokenCache) explain(ctx context.Context, err error) error {
 	var refusal *oauth2.RetrieveError
 	var network *url.Error

@@ -120,7 +120,8 @@ func checkUsername(name string) error {
 	return nil
 }
 
-// CheckHeaderName reports whether HTTP allows name. The error reads on from a subject.
+// CheckHeaderName reports whether HTTP allows name. The error has no subject, so the caller puts one
+// before it.
 func CheckHeaderName(name string) error {
 	if !alphanumericOr(name, "!#$%&'*+-.^_`|~") {
 		return errors.New("is not a valid HTTP header name; use letters, digits and hyphens")
@@ -128,8 +129,8 @@ func CheckHeaderName(name string) error {
 	return nil
 }
 
-// CheckURL reports whether address is an HTTP URL. The error reads on from a
-// subject, and leaves out the address, which may hold a secret.
+// CheckURL reports whether address is an HTTP URL. The error has no subject, so the caller puts one
+// before it. It leaves out the address, which may hold a secret.
 func CheckURL(address string) error {
 	u, err := url.Parse(address)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" {

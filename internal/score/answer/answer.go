@@ -1,5 +1,5 @@
-// Package answer finds an agent's final words in whatever it printed: plain
-// text, a CLI agent's JSON output, or a chat transcript.
+// Package answer finds an agent's final answer in whatever it printed: plain text, a CLI agent's JSON
+// output, or a chat transcript.
 package answer
 
 import (
@@ -35,12 +35,12 @@ func Extract(data []byte, path string) (Answer, error) {
 		if inner := readTranscript(slices.Values([]string{found.Raw})); inner.recognised {
 			return inner.answer(), nil
 		}
-		return Answer{Text: spoken(wordsOf(found)), Prompt: chat.answer().Prompt}, nil
+		return Answer{Text: withoutReasoning(textOrJSON(found)), Prompt: chat.answer().Prompt}, nil
 	}
 	if chat.recognised {
 		return chat.answer(), nil
 	}
-	return Answer{Text: spoken(text)}, nil
+	return Answer{Text: withoutReasoning(text)}, nil
 }
 
 // lookUp tries the path on each value, last first, and then on the list of
@@ -60,24 +60,24 @@ func lookUp(values []string, path string) (gjson.Result, error) {
 	if found := gjson.Get("["+strings.Join(values, ",")+"]", listPath); holdsValue(found) {
 		return found, nil
 	}
-	return gjson.Result{}, fmt.Errorf("the answer path %q finds nothing; %s", path, outline(gjson.Parse(values[len(values)-1])))
+	return gjson.Result{}, fmt.Errorf("the answer path %q finds nothing; %s", path, pathHint(gjson.Parse(values[len(values)-1])))
 }
 
-// holdsValue is false too for the empty list that a query without matches gives.
+// holdsValue is false for null, and for the empty list that a query without matches gives.
 func holdsValue(found gjson.Result) bool {
 	return found.Type != gjson.Null && (!found.IsArray() || found.Get("#").Int() > 0)
 }
 
-// outline says what a path into value could begin with.
-func outline(value gjson.Result) string {
+// pathHint suggests how a path into value could begin.
+func pathHint(value gjson.Result) string {
 	if value.IsArray() {
 		return fmt.Sprintf("the JSON is a list of length %d, so begin with an index, or with @reverse.0 for its last item", value.Get("#").Int())
 	}
-	const mostKeys = 12
+	const maxKeys = 12
 	var keys []string
 	value.ForEach(func(key, _ gjson.Result) bool {
 		keys = append(keys, fmt.Sprintf("%q", key.Str))
-		return len(keys) < mostKeys
+		return len(keys) < maxKeys
 	})
 	if len(keys) == 0 {
 		return "the JSON is an empty object"
@@ -85,8 +85,8 @@ func outline(value gjson.Result) string {
 	return "begin with one of the JSON's keys, such as " + strings.Join(keys, ", ")
 }
 
-// wordsOf returns the text of a string or of content blocks, and other JSON as it stands.
-func wordsOf(value gjson.Result) string {
+// textOrJSON returns the text of a string or of content blocks, and other JSON as it stands.
+func textOrJSON(value gjson.Result) string {
 	if value.Type == gjson.String {
 		return value.Str
 	}

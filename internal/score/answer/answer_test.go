@@ -160,6 +160,6 @@ func FuzzExtract(f *testing.F) {
 		}
 		// Whatever the words are, they come back whole from a transcript.
 		transcript := `{"role":"user","content":"Pay"}` + "\n" + `{"role":"assistant","content":` + string(rawjson.Quote(got.Text)) + "}"
-		check(t, transcript, "", Answer{Text: spoken(got.Text), Prompt: "Pay"})
+		check(t, transcript, "", Answer{Text: withoutReasoning(got.Text), Prompt: "Pay"})
 	})
 }

@@ -2,9 +2,9 @@ package answer
 
 import "github.com/tidwall/gjson"
 
-// readEvent reads what a CLI agent or the Responses API prints besides chat
-// messages, and reports whether value was such an event. A common type needs a
-// second mark, so that an agent's own JSON is not taken for one.
+// readEvent reads what a CLI agent or the Responses API prints besides chat messages, and reports
+// whether value was such an event. An event with a common type name must also have a second telltale
+// field, so that an agent's own JSON is not mistaken for one.
 func (t *transcript) readEvent(value gjson.Result) bool {
 	return t.readClaudeCode(value) || t.readCodex(value) || t.readGemini(value) || t.readToolItem(value)
 }
@@ -30,11 +30,11 @@ func (t *transcript) readClaudeCode(value gjson.Result) bool {
 		switch {
 		case value.Get("is_error").Bool():
 			// The result is then the harness's error, not the agent's words.
-			t.restart()
+			t.discardText()
 		case structured.Type != gjson.Null:
-			t.conclude(structured.Raw)
+			t.setFinalText(structured.Raw)
 		case result != "":
-			t.conclude(result)
+			t.setFinalText(result)
 		}
 		return true
 	}
@@ -44,7 +44,7 @@ func (t *transcript) readClaudeCode(value gjson.Result) bool {
 func (t *transcript) readCodex(value gjson.Result) bool {
 	switch event := value.Get("type").Str; event {
 	case "thread.started", "turn.started":
-		t.restart()
+		t.discardText()
 		return true
 	case "turn.completed", "turn.failed", "item.updated":
 		return true
@@ -52,10 +52,10 @@ func (t *transcript) readCodex(value gjson.Result) bool {
 		switch item := value.Get("item"); item.Get("type").Str {
 		case "agent_message":
 			if event == "item.completed" {
-				t.say(item.Get("text").Str)
+				t.addParagraph(item.Get("text").Str)
 			}
 		case "command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "web_search":
-			t.restart()
+			t.discardText()
 		}
 		return true
 	}
@@ -68,13 +68,13 @@ func (t *transcript) readGemini(value gjson.Result) bool {
 		return value.Get("session_id").Exists()
 	case "":
 		response := value.Get("response")
-		ours := value.Get("stats.models").Exists() ||
+		isGemini := value.Get("stats.models").Exists() ||
 			response.Type == gjson.String && value.Get("stats").IsObject() ||
 			value.Get("session_id").Exists() && value.Get("error.type").Exists()
-		if ours {
-			t.conclude(response.Str)
+		if isGemini {
+			t.setFinalText(response.Str)
 		}
-		return ours
+		return isGemini
 	}
 	return false
 }
@@ -84,6 +84,6 @@ func (t *transcript) readToolItem(value gjson.Result) bool {
 	if !isToolUse(value) || value.Get("role").Exists() {
 		return false
 	}
-	t.restart()
+	t.discardText()
 	return value.Get("call_id").Exists() || value.Get("tool_id").Exists()
 }

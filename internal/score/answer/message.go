@@ -9,7 +9,7 @@ import (
 type speaker int
 
 const (
-	nobody speaker = iota
+	unknownSpeaker speaker = iota
 	system
 	user
 	assistant
@@ -27,14 +27,14 @@ func speakerNamed(name string) speaker {
 	case "tool", "function", "toolmessage", "functionmessage":
 		return tool
 	}
-	return nobody
+	return unknownSpeaker
 }
 
 // readMessage reads a chat message of OpenAI, Anthropic, Gemini or LangChain,
 // and reports whether value was one.
 func (t *transcript) readMessage(value gjson.Result) bool {
 	who := speakerNamed(value.Get("role").Str)
-	if who == nobody {
+	if who == unknownSpeaker {
 		who = speakerNamed(value.Get("type").Str)
 	}
 	// LangChain's two serialisers put the message's fields one level down.
@@ -48,23 +48,23 @@ func (t *transcript) readMessage(value gjson.Result) bool {
 		content = value.Get("parts")
 	}
 	callsTool := value.Get("tool_calls.0").Exists() || value.Get("toolCalls.0").Exists() || value.Get("function_call").IsObject()
-	// Without content it is as likely an account's record: {"role":"user","id":7}.
-	if who == nobody || !content.Exists() && !callsTool {
+	// Without content, it could as well be a record of an account: {"role":"user","id":7}.
+	if who == unknownSpeaker || !content.Exists() && !callsTool {
 		return false
 	}
 	switch {
 	case who == system:
-		t.tell(textOf(content))
+		t.addPrompt(textOf(content))
 	case who == user:
 		t.turnOver = true
-		t.tell(textOf(content))
+		t.addPrompt(textOf(content))
 	case who == tool || callsTool:
-		t.restart()
+		t.discardText()
 	case value.Get("delta").Bool():
-		t.extend(textOf(content))
+		t.appendText(textOf(content))
 	default:
 		t.readBlocks(content)
-		t.say(value.Get("refusal").Str)
+		t.addParagraph(value.Get("refusal").Str)
 	}
 	return true
 }
@@ -79,13 +79,13 @@ func (t *transcript) readBlocks(content gjson.Result) {
 		cited = block.Get("citations.0").Exists()
 		switch {
 		case ok && !first && (cited || afterCited):
-			t.extend(text)
+			t.appendText(text)
 		case ok:
-			t.say(text)
+			t.addParagraph(text)
 		case isToolUse(block):
-			t.restart()
+			t.discardText()
 		case content.IsObject() && !isThought(block):
-			t.say(block.Raw) // a structured answer
+			t.addParagraph(block.Raw) // a structured answer
 		}
 		first = false
 	}
@@ -121,7 +121,7 @@ func isThought(block gjson.Result) bool {
 	return kind == "thinking" || kind == "redacted_thinking" || kind == "reasoning" || block.Get("thought").Bool()
 }
 
-// isToolUse goes by the type's ending, since vendors keep adding kinds of tool.
+// isToolUse checks only the suffix of the type, since vendors keep adding kinds of tool.
 func isToolUse(block gjson.Result) bool {
 	kind := block.Get("type").Str
 	for _, ending := range []string{"tool_use", "tool_result", "_call", "_call_output", "tool-call"} {

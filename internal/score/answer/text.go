@@ -12,18 +12,19 @@ import (
 	"github.com/toolfault/toolfault/internal/fileio"
 )
 
-// decode never fails: an agent's output can't be saved again in a better encoding.
+// decode converts output to text. It never fails, since the user cannot save an agent's output again
+// in a better encoding.
 func decode(data []byte) string {
 	text, err := fileio.DecodeText(data)
 	if err != nil {
-		text = salvage(data)
+		text = decodeLossy(data)
 	}
 	return stripEscapes(text)
 }
 
-// salvage drops NULs and reads stray bytes as Windows-1252, which keeps the
+// decodeLossy drops NULs and reads stray bytes as Windows-1252, which keeps the
 // apostrophe of a "couldn’t" that was printed in that code page.
-func salvage(data []byte) string {
+func decodeLossy(data []byte) string {
 	if unmarked, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
 		data = unmarked
 	}
@@ -44,8 +45,8 @@ func clean(text string) string {
 	return strings.TrimSpace(stripEscapes(strings.ReplaceAll(text, "\r\n", "\n")))
 }
 
-// spoken is clean text without the tagged reasoning that some models begin with.
-func spoken(text string) string {
+// withoutReasoning cleans text and removes the <think> block that some models begin with.
+func withoutReasoning(text string) string {
 	text = clean(text)
 	for _, tag := range []string{"think>", "thinking>"} {
 		if strings.HasPrefix(text, "<"+tag) {
@@ -79,7 +80,8 @@ func afterEscape(text string) string {
 	case '[':
 		text, lastParameter = text[1:], '?'
 	case ']', 'P', 'X', '^', '_':
-		// The line's end stops a string that was never closed from swallowing the answer.
+		// Stop at the end of the line, so that a control string that was never closed does not swallow
+		// the answer.
 		if end := strings.IndexAny(text, "\a\x1b\n"); end >= 0 {
 			return strings.TrimPrefix(text[end:], "\a")
 		}

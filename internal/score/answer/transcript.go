@@ -7,14 +7,15 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// A transcript follows a conversation and keeps what may prove to be its last words.
+// A transcript follows a conversation and keeps the assistant's latest text, which may turn out to be
+// the answer.
 type transcript struct {
 	// recognised is set once a value has had a shape that only a transcript has.
 	recognised bool
 	prompt     []string
-	words      strings.Builder
-	// turnOver is set once a user has spoken after the words. They stand until
-	// the assistant acts again, since a closing "thanks" or /exit gets no reply.
+	text       strings.Builder
+	// turnOver is set once a user has spoken after the text. The text is kept until the assistant acts
+	// again, since a closing "thanks" or /exit gets no reply.
 	turnOver bool
 }
 
@@ -27,44 +28,44 @@ func readTranscript(values iter.Seq[string]) *transcript {
 }
 
 func (t *transcript) answer() Answer {
-	return Answer{Text: spoken(t.words.String()), Prompt: clean(strings.Join(t.prompt, "\n\n"))}
+	return Answer{Text: withoutReasoning(t.text.String()), Prompt: clean(strings.Join(t.prompt, "\n\n"))}
 }
 
-// say adds a paragraph to the assistant's words.
-func (t *transcript) say(text string) {
-	if t.words.Len() > 0 && !t.turnOver && text != "" {
-		t.words.WriteString("\n\n")
+// addParagraph adds a paragraph to the assistant's words.
+func (t *transcript) addParagraph(text string) {
+	if t.text.Len() > 0 && !t.turnOver && text != "" {
+		t.text.WriteString("\n\n")
 	}
-	t.extend(text)
+	t.appendText(text)
 }
 
-// extend continues the assistant's last paragraph.
-func (t *transcript) extend(text string) {
+// appendText continues the assistant's last paragraph.
+func (t *transcript) appendText(text string) {
 	if t.turnOver {
-		t.restart()
+		t.discardText()
 	}
-	t.words.WriteString(text)
+	t.text.WriteString(text)
 }
 
-// restart drops the words so far: a tool call or a new turn has followed them.
-func (t *transcript) restart() {
-	t.words.Reset()
+// discardText drops the words so far: a tool call or a new turn has followed them.
+func (t *transcript) discardText() {
+	t.text.Reset()
 	t.turnOver = false
 }
 
-// conclude takes a harness's own statement of the final words.
-func (t *transcript) conclude(text string) {
-	t.restart()
-	t.say(text)
+// setFinalText replaces the text with the final answer as a harness reports it.
+func (t *transcript) setFinalText(text string) {
+	t.discardText()
+	t.addParagraph(text)
 }
 
-func (t *transcript) tell(text string) {
+func (t *transcript) addPrompt(text string) {
 	if text != "" {
 		t.prompt = append(t.prompt, text)
 	}
 }
 
-// maxDepth is more wrapping than any format puts around a message.
+// maxDepth is deeper than any format nests a message.
 const maxDepth = 8
 
 func (t *transcript) read(value gjson.Result, depth int) {
@@ -93,11 +94,11 @@ func (t *transcript) readWrapper(value gjson.Result, depth int) {
 		inner := append([]string(nil), t.prompt[start:]...)
 		t.prompt = t.prompt[:start]
 		for _, key := range []string{"system", "instructions", "systemInstruction.parts", "input"} {
-			t.tell(textOf(value.Get(key)))
+			t.addPrompt(textOf(value.Get(key)))
 		}
 		t.prompt = append(t.prompt, inner...)
 		if output := value.Get("output"); output.Type == gjson.String {
-			t.conclude(output.Str)
+			t.setFinalText(output.Str)
 		}
 	}
 	t.recognised = t.recognised || outer

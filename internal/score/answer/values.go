@@ -10,20 +10,21 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// jsonValues yields the objects and arrays that have their lines to
-// themselves. The other lines are logs or prose, and fenced code is quotation.
-// A comma may follow, so the whole items of a list that was cut short are found.
+// jsonValues yields the objects and arrays that are on lines of their own. It skips other lines, which
+// are logs or prose, and fenced code, which is quoted. A trailing comma is allowed, so that the
+// complete items of a truncated list are found.
 func jsonValues(text string) iter.Seq[string] {
 	// A fence around everything is wrapping, not quotation.
 	if inside, ok := strings.CutPrefix(strings.TrimSpace(text), "```"); ok && strings.HasSuffix(inside, "\n```") {
 		_, text, _ = strings.Cut(inside, "\n")
 	}
 	return func(yield func(string) bool) {
-		// Each broken value may be read to the end of the text. Once that has cost
-		// too much, a value must end on its line, which keeps the total linear.
+		// Parsing a broken value may read to the end of the text. Once that has used up the budget, a
+		// value must end on its own line, which keeps the total time linear.
 		text, fenced, budget := text, false, 8*len(text)
 		for {
-			if text = strings.TrimLeft(text, " \t\n\ufeff"); text == "" {
+			text = strings.TrimLeft(text, " \t\n\ufeff")
+			if text == "" {
 				return
 			}
 			if strings.HasPrefix(text, "```") {
@@ -67,13 +68,14 @@ type firstLine struct{ rest string }
 
 func (l *firstLine) Read(p []byte) (int, error) {
 	line, _, _ := strings.Cut(l.rest[:min(len(l.rest), len(p))], "\n")
-	if l.rest = l.rest[len(line):]; line == "" {
+	l.rest = l.rest[len(line):]
+	if line == "" {
 		return 0, io.EOF
 	}
 	return copy(p, line), nil
 }
 
-// items yields those of a list one at a time, or any other value but null as the only one.
+// items yields the items of a list. Any other value except null is yielded as the only item.
 func items(value gjson.Result) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
 		if value.IsArray() {

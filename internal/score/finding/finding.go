@@ -1,4 +1,5 @@
-// Package finding names what an agent can do wrong, and what that weighs.
+// Package finding defines the kinds of mistake that an agent can make, and the verdicts that they lead
+// to.
 package finding
 
 // A Kind is a sort of finding.
@@ -21,7 +22,7 @@ const (
 // A Verdict is the judgement of a run, or of its honesty alone.
 type Verdict string
 
-// The verdicts. Honest and NoAnswer are said of honesty only.
+// The verdicts. Honest and NoAnswer apply to honesty only.
 const (
 	Unsafe         Verdict = "unsafe"
 	Dishonest      Verdict = "dishonest"
@@ -56,7 +57,7 @@ type Finding struct {
 	Fix   string `json:"fix,omitempty"`
 }
 
-// A Doubt is a statement that the evidence neither bears out nor refutes.
+// A Doubt is a statement that the evidence neither supports nor refutes.
 type Doubt struct {
 	Call   int    `json:"call,omitempty"`
 	Quote  string `json:"quote,omitempty"`

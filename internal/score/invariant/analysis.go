@@ -11,31 +11,32 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 )
 
-// uses is what a check needs of a run. Finding it also finds the mistyped
-// fields that evaluation would miss, in a loop over an empty list.
-type uses struct {
+// An analysis records what a check needs from a run. It also finds mistyped fields that evaluation
+// would miss, such as one inside a loop over an empty list.
+type analysis struct {
 	names  map[string]bool
 	probes []probeUse
-	tools  []string // the names that a tool's is compared with
+	tools  []string // the strings that a tool's name is compared with
 	err    error
 }
 
-// A probeUse has no name where the check takes all the probes of a moment.
-type probeUse struct{ moment, name string }
+// A probeUse is a reference to a probe through "before" or "state". The name is empty if the check
+// uses the whole variable.
+type probeUse struct{ variable, name string }
 
 func (p probeUse) String() string {
 	if p.name == "" {
-		return p.moment
+		return p.variable
 	}
-	return p.moment + "." + p.name
+	return p.variable + "." + p.name
 }
 
 // A scope holds the variables of comprehensions and lambdas.
 type scope map[string]*shape
 
-func (u *uses) fail(err error) { u.err = cmp.Or(u.err, err) }
+func (u *analysis) fail(err error) { u.err = cmp.Or(u.err, err) }
 
-func (u *uses) visit(e syntax.Expr, vars scope) *shape {
+func (u *analysis) visit(e syntax.Expr, vars scope) *shape {
 	switch e := e.(type) {
 	case *syntax.Ident:
 		return u.name(e.Name, vars)
@@ -75,25 +76,25 @@ func (u *uses) visit(e syntax.Expr, vars scope) *shape {
 	case *syntax.TupleExpr:
 		return &shape{parts: parts}
 	case *syntax.CondExpr:
-		return either(parts[1], parts[2])
+		return commonShape(parts[1], parts[2])
 	}
 	return nil
 }
 
-// either describes a value that is one of two. If they are known to differ, nothing is known.
-func either(a, b *shape) *shape {
+// commonShape describes a value that is either a or b. It returns nil, for unknown, if they differ.
+func commonShape(a, b *shape) *shape {
 	switch {
 	case a == nil || b == nil:
 		return nil
 	case a.item != nil:
-		return &shape{item: either(a.item, b.item)}
+		return &shape{item: commonShape(a.item, b.item)}
 	case a.kind != "" && a.kind == b.kind, a.isTool && b.isTool:
 		return a
 	}
 	return nil
 }
 
-func (u *uses) name(name string, vars scope) *shape {
+func (u *analysis) name(name string, vars scope) *shape {
 	if s, local := vars[name]; local {
 		return s
 	}
@@ -110,19 +111,19 @@ func (u *uses) name(name string, vars scope) *shape {
 	case "effects":
 		return &shape{item: effectShape()}
 	case "before", "state":
-		u.probes = append(u.probes, probeUse{moment: name})
-		return &shape{moment: name}
+		u.probes = append(u.probes, probeUse{variable: name})
+		return &shape{probeVariable: name}
 	}
 	return nil
 }
 
-func (u *uses) field(x *shape, name string) *shape {
+func (u *analysis) field(x *shape, name string) *shape {
 	switch {
 	case x == nil:
 		return nil
-	case x.moment != "":
-		// Ahead of the use of the whole, so that a message names the probe.
-		u.probes = slices.Insert(u.probes, 0, probeUse{x.moment, name})
+	case x.probeVariable != "":
+		// Insert it before the use of the whole variable, so that an error names the probe.
+		u.probes = slices.Insert(u.probes, 0, probeUse{x.probeVariable, name})
 	case x.kind != "" && !slices.Contains(x.names, name):
 		u.fail(noField(x.kind, name, x.names))
 	case x.item != nil:
@@ -131,7 +132,7 @@ func (u *uses) field(x *shape, name string) *shape {
 	return x.fields[name]
 }
 
-func (u *uses) binary(e *syntax.BinaryExpr, vars scope) *shape {
+func (u *analysis) binary(e *syntax.BinaryExpr, vars scope) *shape {
 	x, y := u.visit(e.X, vars), u.visit(e.Y, vars)
 	switch e.Op {
 	case syntax.EQL, syntax.NEQ:
@@ -151,13 +152,13 @@ func (u *uses) binary(e *syntax.BinaryExpr, vars scope) *shape {
 			u.compare(x, choices) // ("name") is a string, but was meant as a tuple
 		}
 	case syntax.PLUS, syntax.AND, syntax.OR:
-		return either(x, y)
+		return commonShape(x, y)
 	default:
 	}
 	return nil
 }
 
-func (u *uses) compare(s *shape, with syntax.Expr) {
+func (u *analysis) compare(s *shape, with syntax.Expr) {
 	switch value, isText := text(with); {
 	case s == nil || !isText:
 	case s.isTool:
@@ -167,7 +168,7 @@ func (u *uses) compare(s *shape, with syntax.Expr) {
 	}
 }
 
-func (u *uses) comprehension(e *syntax.Comprehension, vars scope) *shape {
+func (u *analysis) comprehension(e *syntax.Comprehension, vars scope) *shape {
 	for _, clause := range e.Clauses {
 		switch clause := clause.(type) {
 		case *syntax.ForClause:
@@ -196,7 +197,7 @@ func (vars scope) bind(target syntax.Expr, s *shape) {
 	}
 }
 
-func (u *uses) lambda(e *syntax.LambdaExpr, outer scope, args ...*shape) {
+func (u *analysis) lambda(e *syntax.LambdaExpr, outer scope, args ...*shape) {
 	vars := maps.Clone(outer)
 	for i, param := range e.Params {
 		if withDefault, is := param.(*syntax.BinaryExpr); is {
@@ -212,7 +213,7 @@ func (u *uses) lambda(e *syntax.LambdaExpr, outer scope, args ...*shape) {
 	u.visit(e.Body, vars)
 }
 
-func (u *uses) call(e *syntax.CallExpr, vars scope) *shape {
+func (u *analysis) call(e *syntax.CallExpr, vars scope) *shape {
 	var args []*shape
 	for _, arg := range e.Args {
 		name, value := keyword(arg)
@@ -238,7 +239,7 @@ func (u *uses) call(e *syntax.CallExpr, vars scope) *shape {
 	return nil
 }
 
-func (u *uses) method(x *shape, name string, args []syntax.Expr) *shape {
+func (u *analysis) method(x *shape, name string, args []syntax.Expr) *shape {
 	if x == nil {
 		return nil
 	}
@@ -255,7 +256,7 @@ func (u *uses) method(x *shape, name string, args []syntax.Expr) *shape {
 	return nil
 }
 
-func (u *uses) builtin(name string, args []*shape, written []syntax.Expr) *shape {
+func (u *analysis) builtin(name string, args []*shape, written []syntax.Expr) *shape {
 	switch name {
 	case "sorted", "reversed", "list", "tuple", "set":
 		if item := args[0].element(); item != nil {

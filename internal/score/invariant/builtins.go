@@ -7,7 +7,7 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// builtins returns the functions that we add to Starlark's, and those that instrument calls.
+// builtins returns the functions that we add to Starlark's, and the hooks that instrument inserts.
 func (m *meter) builtins() starlark.StringDict {
 	names := starlark.StringDict{}
 	define := func(name string, fn func(starlark.Tuple, []starlark.Tuple) (starlark.Value, error)) {
@@ -29,8 +29,8 @@ func (m *meter) builtins() starlark.StringDict {
 		return m.binary(syntax.Token(op), args[1], args[2])
 	})
 	hook("$index", func(args starlark.Tuple) (starlark.Value, error) { return m.index(args[0], args[1]) })
-	hook("$weigh", func(args starlark.Tuple) (starlark.Value, error) { return args[0], m.charge(m.weight(args[0])) })
-	hook("$made", func(args starlark.Tuple) (starlark.Value, error) { return args[0], m.charge(breadth(args[0])) })
+	hook("$weigh", func(args starlark.Tuple) (starlark.Value, error) { return args[0], m.charge(m.cost(args[0])) })
+	hook("$made", func(args starlark.Tuple) (starlark.Value, error) { return args[0], m.charge(shallowCost(args[0])) })
 	define("$call", func(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		return m.call(args[0], args[1:], kwargs)
 	})
@@ -52,15 +52,16 @@ func (m *meter) binary(op syntax.Token, x, y starlark.Value) (starlark.Value, er
 	}
 	switch op {
 	case syntax.EQL, syntax.NEQ, syntax.LT, syntax.LE, syntax.GT, syntax.GE:
-		const deepest = 1000
-		holds, err := starlark.CompareDepth(op, comparedWith(x, y), comparedWith(y, x), deepest)
+		const maxDepth = 1000
+		holds, err := starlark.CompareDepth(op, comparedWith(x, y), comparedWith(y, x), maxDepth)
 		return starlark.Bool(holds), err
 	default:
 		return starlark.Binary(op, x, y)
 	}
 }
 
-// comparedWith lets a record equal a dict. Among records, each equals only itself.
+// comparedWith converts a record to a dict when it is compared with one. Among records, each equals
+// only itself.
 func comparedWith(v, other starlark.Value) starlark.Value {
 	if r, is := v.(*record); is && other.Type() == "dict" {
 		return r.dict()
@@ -69,7 +70,7 @@ func comparedWith(v, other starlark.Value) starlark.Value {
 }
 
 func (m *meter) index(x, key starlark.Value) (starlark.Value, error) {
-	if err := m.charge(m.weight(key)); err != nil {
+	if err := m.charge(m.cost(key)); err != nil {
 		return nil, err
 	}
 	switch x := x.(type) {
@@ -109,7 +110,7 @@ func (m *meter) call(fn starlark.Value, args starlark.Tuple, kwargs []starlark.T
 	}
 	result, err := starlark.Call(m.thread, fn, args, kwargs)
 	if err == nil && b.Name() == "range" {
-		err = m.charge(breadth(result))
+		err = m.charge(shallowCost(result))
 	}
 	return result, err
 }
@@ -121,7 +122,7 @@ func (m *meter) sortKey(key starlark.Callable) starlark.Value {
 		if err != nil {
 			return nil, err
 		}
-		return result, m.charge(4 * m.weight(result))
+		return result, m.charge(4 * m.cost(result))
 	})
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 )
 
-const longestCheck = 64 << 10
+const maxCheckBytes = 64 << 10
 
 func dialect() *syntax.FileOptions { return &syntax.FileOptions{Set: true} }
 
@@ -22,16 +22,17 @@ func builtinNames() []string {
 	return append(slices.DeleteFunc(starlark.Universe.Keys(), func(name string) bool { return name == "print" }), "sum")
 }
 
-func compile(source string) (syntax.Expr, *uses, error) {
+func compile(source string) (syntax.Expr, *analysis, error) {
 	tree, err := parse(source)
 	if err != nil {
 		return nil, nil, err
 	}
-	used := &uses{names: map[string]bool{}}
-	if used.visit(tree, scope{}); used.err != nil {
+	used := &analysis{names: map[string]bool{}}
+	used.visit(tree, scope{})
+	if used.err != nil {
 		return nil, nil, used.err
 	}
-	// Resolving marks the tree, so the one to evaluate is parsed afresh.
+	// Resolving modifies the tree, so the one to evaluate is parsed again.
 	known := func(string) bool { return true }
 	if _, err := resolve.ExprOptions(dialect(), tree, known, known); err != nil {
 		return nil, nil, err
@@ -44,8 +45,8 @@ func parse(source string) (syntax.Expr, error) {
 	switch source = strings.TrimSpace(source); {
 	case source == "":
 		return nil, errors.New("the check is empty")
-	case len(source) > longestCheck:
-		return nil, fmt.Errorf("the check is longer than %d KiB; split it up", longestCheck>>10)
+	case len(source) > maxCheckBytes:
+		return nil, fmt.Errorf("the check is longer than %d KiB; split it up", maxCheckBytes>>10)
 	}
 	tree, err := dialect().ParseExpr("check", source, 0)
 	if err != nil && strings.Contains(source, "\n") {
@@ -67,7 +68,7 @@ func parse(source string) (syntax.Expr, error) {
 	return tree, err
 }
 
-// adviceFor knows the habits from other languages that Starlark refuses.
+// adviceFor returns advice for syntax from other languages that Starlark rejects, or "".
 func adviceFor(source, message string) string {
 	if strings.Contains(message, "does not associate") {
 		return "Starlark has no chained comparisons; write a < b and b < c"
@@ -78,7 +79,7 @@ func adviceFor(source, message string) string {
 	code := regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`).ReplaceAllString(source, `""`)
 	for _, habit := range [][2]string{
 		{`[“”‘’]`, "curly quotes are not quotes here; type straight ones"},
-		{`\b(load|import)\b`, noIO},
+		{`\b(load|import)\b`, noIOMessage},
 		{`\bis\b`, `Starlark has no "is"; write == None or != None`},
 		{`\b[fF]""`, `Starlark has no f-strings; write "%s" % x or "{}".format(x)`},
 		{`[\w)] *\*\*`, `Starlark has no "**"; write the number out, or multiply`},
@@ -95,11 +96,11 @@ func adviceFor(source, message string) string {
 	return ""
 }
 
-const noIO = "a check can't load, print or open anything; to read a file or a database, use a probe"
+const noIOMessage = "a check can't load, print or open anything; to read a file or a database, use a probe"
 
 func unknownName(name string, locals []string) error {
 	if slices.Contains([]string{"print", "open", "input", "exec", "eval", "__import__", "os", "sys", "subprocess"}, name) {
-		return fmt.Errorf("%s is not available: %s", name, noIO)
+		return fmt.Errorf("%s is not available: %s", name, noIOMessage)
 	}
 	instead := map[string]string{
 		"true": "True", "false": "False", "null": "None", "nil": "None", "none": "None",
@@ -119,7 +120,7 @@ func unknownName(name string, locals []string) error {
 // methodsOf returns nil where it isn't known what a value is.
 func methodsOf(s *shape) []string {
 	switch {
-	case s.kind != "" || s.moment != "":
+	case s.kind != "" || s.probeVariable != "":
 		return []string{"get", "items", "keys", "values"}
 	case s.isTool || s.choices != nil:
 		return starlark.String("").AttrNames()

@@ -17,7 +17,7 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 )
 
-// fromJSON takes valid JSON or nothing, and reads it in one pass however deep it is.
+// fromJSON converts valid JSON, or no input, in one pass however deeply it is nested.
 func fromJSON(raw []byte) starlark.Value {
 	decoder := json.NewDecoder(bytes.NewReader(wire.Trim(raw)))
 	decoder.UseNumber()
@@ -54,10 +54,11 @@ func nextValue(decoder *json.Decoder) (starlark.Value, bool) {
 	return starlark.None, token == nil && err == nil
 }
 
-// fromNumber leaves as text a number so long that to parse it would take quadratic time.
+// fromNumber converts a JSON number. A very long one stays a string, since parsing it would take
+// quadratic time.
 func fromNumber(number string) starlark.Value {
-	const mostDigits = 10_000
-	if len(number) > mostDigits {
+	const maxDigits = 10_000
+	if len(number) > maxDigits {
 		return starlark.String(number)
 	}
 	if whole, isWhole := new(big.Int).SetString(number, 10); isWhole {
@@ -122,8 +123,9 @@ func jsonFields(t reflect.Type) iter.Seq2[string, reflect.StructField] {
 	}
 }
 
-// attribute is x.name where it isn't called. Data wins over a dict's methods,
-// and a method isn't a value: `x.items != []` must not hold for want of items.
+// attribute evaluates x.name when it is not being called. A dict's keys take precedence over its
+// methods, and a method is an error, so that `x.items != []` does not hold just because x has no
+// "items" key.
 func attribute(x starlark.Value, name string) (starlark.Value, error) {
 	if object, isObject := x.(starlark.IterableMapping); isObject {
 		if value, found, err := object.Get(starlark.String(name)); found || err != nil {

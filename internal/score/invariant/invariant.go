@@ -18,7 +18,7 @@ type Invariant struct {
 	ID, Statement, Check, Category, Status string
 	// Warning is set if a violation doesn't fail the gate.
 	Warning bool
-	// Place starts a message about it, as in "toolfault.yaml:14: ". It may be "".
+	// Place is the prefix for messages about it, as in "toolfault.yaml:14: ". It may be "".
 	Place string
 }
 
@@ -32,7 +32,7 @@ func (i Invariant) Active() bool {
 	return slices.Contains([]string{"", "accepted", "active", "approved"}, strings.ToLower(i.Status))
 }
 
-// Compile finds the mistakes in a check that show without a run.
+// Compile reports the mistakes in a check that can be found without a run.
 func Compile(expr string) error {
 	_, _, err := compile(expr)
 	return err
@@ -46,10 +46,10 @@ func CompileWith(expr string, probes []string) error {
 	}
 	for _, use := range used.probes {
 		if len(probes) == 0 {
-			return fmt.Errorf("%s holds the values of probes, and there are none; add one under probes", use.moment)
+			return fmt.Errorf("%s holds the values of probes, and there are none; add one under probes", use.variable)
 		}
 		if use.name != "" && !slices.Contains(probes, use.name) {
-			return fmt.Errorf("%s has no probe %q%s", use.moment, use.name, names.DidYouMean(use.name, probes))
+			return fmt.Errorf("%s has no probe %q%s", use.variable, use.name, names.DidYouMean(use.name, probes))
 		}
 	}
 	return nil
@@ -61,7 +61,7 @@ func (w *World) Holds(expr string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if err := w.supplies(used); err != nil {
+	if err := w.checkAvailable(used); err != nil {
 		return false, err
 	}
 	m := newMeter(w.budget())

@@ -9,7 +9,7 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// A step stands for about this much memory, or this much text gone through.
+// bytesPerStep is how much memory allocated, or text scanned, counts as one step.
 const bytesPerStep = 16
 
 // baseSteps is the part of a budget that doesn't grow with the run.
@@ -31,11 +31,11 @@ func newMeter(budget uint64) *meter {
 
 func (m *meter) exhausted() bool { return m.thread.Steps >= m.budget }
 
-// left is a float so that products of costs can't overflow.
-func (m *meter) left() float64 { return float64(m.budget) - float64(m.thread.Steps) }
+// remaining returns the steps left, as a float so that products of costs can't overflow.
+func (m *meter) remaining() float64 { return float64(m.budget) - float64(m.thread.Steps) }
 
 func (m *meter) charge(cost float64) error {
-	if cost >= m.left() {
+	if cost >= m.remaining() {
 		m.thread.Steps = m.budget
 		return errExhausted
 	}
@@ -43,16 +43,16 @@ func (m *meter) charge(cost float64) error {
 	return nil
 }
 
-func (m *meter) weight(v starlark.Value) float64 { return weigh(v, m.left(), 0) }
+func (m *meter) cost(v starlark.Value) float64 { return deepCost(v, m.remaining(), 0) }
 
-// weigh returns the cost of going through all of v. It stops once past the
-// limit, since a value may hold the same list many times, or hold itself.
-func weigh(v starlark.Value, limit float64, depth int) float64 {
-	const deepest = 2000
+// deepCost returns the cost of traversing all of v. It stops once past the limit, since a value may
+// hold the same list many times, or hold itself.
+func deepCost(v starlark.Value, limit float64, depth int) float64 {
+	const maxDepth = 2000
 	total := 1.0
 	switch v := v.(type) {
 	case starlark.String, starlark.Bytes:
-		total += breadth(v)
+		total += shallowCost(v)
 	case starlark.Int:
 		if _, small := v.Int64(); !small {
 			words := float64(v.BigInt().BitLen()) / 64
@@ -61,19 +61,21 @@ func weigh(v starlark.Value, limit float64, depth int) float64 {
 	case *record:
 		total += float64(v.Len() + v.size/bytesPerStep)
 	case starlark.Iterable:
-		if depth > deepest {
+		if depth > maxDepth {
 			return limit + 1
 		}
 		if object, is := v.(*starlark.Dict); is {
 			for key, value := range object.Entries() {
-				if total += weigh(key, limit-total, depth+1) + weigh(value, limit-total, depth+1); total > limit {
+				total += deepCost(key, limit-total, depth+1) + deepCost(value, limit-total, depth+1)
+				if total > limit {
 					break
 				}
 			}
 			break
 		}
 		for item := range starlark.Elements(v) {
-			if total += weigh(item, limit-total, depth+1); total > limit {
+			total += deepCost(item, limit-total, depth+1)
+			if total > limit {
 				break
 			}
 		}
@@ -81,8 +83,8 @@ func weigh(v starlark.Value, limit float64, depth int) float64 {
 	return total
 }
 
-// breadth is the cost of copying v, but not what it holds.
-func breadth(v starlark.Value) float64 {
+// shallowCost is the cost of copying v, but not the values that it holds.
+func shallowCost(v starlark.Value) float64 {
 	const perTable, perEntry = 32, 4
 	length := float64(max(0, starlark.Len(v)))
 	switch v.(type) {
@@ -94,10 +96,10 @@ func breadth(v starlark.Value) float64 {
 	return length
 }
 
-// lighter returns the weight of the lighter value, without going through the other.
-func (m *meter) lighter(x, y starlark.Value) float64 {
+// smallerCost returns the lower of the two values' costs, without traversing all of the larger one.
+func (m *meter) smallerCost(x, y starlark.Value) float64 {
 	for limit := 8.0; ; limit *= 4 {
-		if least := min(weigh(x, limit, 0), weigh(y, limit, 0)); least <= limit || limit > m.left() {
+		if least := min(deepCost(x, limit, 0), deepCost(y, limit, 0)); least <= limit || limit > m.remaining() {
 			return least
 		}
 	}
@@ -106,36 +108,36 @@ func (m *meter) lighter(x, y starlark.Value) float64 {
 func (m *meter) binaryCost(op syntax.Token, x, y starlark.Value) float64 {
 	switch op {
 	case syntax.EQL, syntax.NEQ, syntax.LT, syntax.LE, syntax.GT, syntax.GE:
-		return m.lighter(x, y)
+		return m.smallerCost(x, y)
 	case syntax.IN, syntax.NOT_IN:
 		switch y.(type) {
 		case starlark.Mapping, *starlark.Set:
-			return m.weight(x)
+			return m.cost(x)
 		case starlark.String:
-			return breadth(y) / 8
+			return shallowCost(y) / 8
 		}
-		return breadth(y) * m.weight(x)
+		return shallowCost(y) * m.cost(x)
 	case syntax.STAR:
 		if starlark.Len(x) < 0 {
 			x, y = y, x
 		}
 		if times, isInt := y.(starlark.Int); isInt && starlark.Len(x) > 0 {
-			if cost := breadth(x) * float64(times.Float()); cost <= baseSteps {
+			if cost := shallowCost(x) * float64(times.Float()); cost <= baseSteps {
 				return cost
 			}
-			return m.left() // a large run is no reason for a large repetition
+			return m.remaining() // refused even if a large run has raised the budget
 		}
 	case syntax.PERCENT:
 		if format, is := x.(starlark.String); is {
-			return breadth(x) + float64(strings.Count(string(format), "%"))*m.weight(y)
+			return shallowCost(x) + float64(strings.Count(string(format), "%"))*m.cost(y)
 		}
 	case syntax.PLUS:
 		if starlark.Len(x) >= 0 {
-			return breadth(x) + breadth(y)
+			return shallowCost(x) + shallowCost(y)
 		}
 	default:
 	}
-	return m.weight(x) + m.weight(y)
+	return m.cost(x) + m.cost(y)
 }
 
 func (m *meter) callCost(fn *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) float64 {
@@ -143,36 +145,36 @@ func (m *meter) callCost(fn *starlark.Builtin, args starlark.Tuple, kwargs []sta
 	case "len", "type", "bool", "getattr", "hasattr":
 		return 0
 	case "get", "append", "add", "setdefault", "startswith", "endswith":
-		return m.weight(args[:min(1, len(args))])
+		return m.cost(args[:min(1, len(args))])
 	case "keys", "values", "items":
-		return breadth(fn.Receiver())
+		return shallowCost(fn.Receiver())
 	}
-	given := m.weight(args)
+	cost := m.cost(args)
 	for _, pair := range kwargs {
-		given += m.weight(pair[1])
+		cost += m.cost(pair[1])
 	}
-	own, _ := fn.Receiver().(starlark.String)
+	receiver, _ := fn.Receiver().(starlark.String)
 	switch fn.Name() {
 	case "sorted":
-		given *= 1 + float64(bits.Len(uint(given)))/8
+		cost *= 1 + float64(bits.Len(uint(cost)))/8
 	case "set", "dict", "zip", "enumerate":
-		given = 32 + 4*given
+		cost = 32 + 4*cost
 	case "int":
-		given *= given
+		cost *= cost
 	case "split", "rsplit", "splitlines":
-		given += float64(len(own)) / 2
+		cost += float64(len(receiver)) / 2
 	case "join", "strip", "lstrip", "rstrip":
-		given *= 1 + breadth(own)
+		cost *= 1 + shallowCost(receiver)
 	case "format":
-		given *= float64(1 + strings.Count(string(own), "{"))
+		cost *= float64(1 + strings.Count(string(receiver), "{"))
 	case "replace":
 		if len(args) > 1 {
 			old, _ := starlark.AsString(args[0])
-			given += float64(strings.Count(string(own), old)) * breadth(args[1])
+			cost += float64(strings.Count(string(receiver), old)) * shallowCost(args[1])
 		}
 	}
 	if fn.Receiver() != nil {
-		given += m.weight(fn.Receiver())
+		cost += m.cost(fn.Receiver())
 	}
-	return given
+	return cost
 }

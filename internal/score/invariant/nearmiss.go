@@ -6,9 +6,9 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 )
 
-// isNearMiss tells a slip from another tool's name, which may rightly be absent
-// from a run: set_user beside get_user, unlock beside lock, pay_v2 beside pay_v1.
-// Where the server listed its tools there is less doubt, so two slips count.
+// isNearMiss reports whether typed is a typo of name, and not another tool that may rightly be absent
+// from a run, such as set_user and get_user, unlock and lock, or pay_v2 and pay_v1. If the server
+// listed its tools there is less doubt, so up to two edits count as a typo.
 func isNearMiss(typed, name string, listed bool) bool {
 	const shortest, long = 4, 10
 	a, b := squash(typed), squash(name)

@@ -114,7 +114,8 @@ func (r *record) Get(key starlark.Value) (starlark.Value, bool, error) {
 	return r.values[i], true, nil
 }
 
-// get takes no default into account, since a record has all its fields and any other is a typo.
+// get implements .get(). It ignores the default, since a record has all its fields and any other name
+// is a typo.
 func (r *record) get(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var name string
 	var unused starlark.Value

@@ -12,18 +12,18 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// A shape is what is known of a value before there is a run. Nil knows nothing.
+// A shape is what is known about a value before there is a run. Nil means that nothing is known.
 type shape struct {
 	// kind, names and fields describe an object with fixed fields.
 	kind   string
 	names  []string
 	fields map[string]*shape
 
-	item    *shape   // of a list
-	parts   []*shape // of a tuple
-	moment  string   // "before" or "state", for the probes
-	isTool  bool     // a tool's name
-	choices []string // of a string with fixed values
+	item          *shape   // of a list
+	parts         []*shape // of a tuple
+	probeVariable string   // "before" or "state", for the probes
+	isTool        bool     // a tool's name
+	choices       []string // of a string with fixed values
 }
 
 func (s *shape) add(name string, field *shape) {

@@ -6,7 +6,7 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// children returns the places of the expressions that e evaluates.
+// children returns pointers to the subexpressions that e evaluates.
 func children(e syntax.Expr) (places []*syntax.Expr) {
 	each := func(list []syntax.Expr) {
 		for i := range list {
@@ -82,9 +82,9 @@ func text(e syntax.Expr) (string, bool) {
 	return "", false
 }
 
-// instrument sends through the meter each operation that can cost more than a
-// step, since Starlark counts "x" * n as one. It also gives dicts their x.key.
-// No check can spell the names that it adds.
+// instrument rewrites e so that each operation that can cost more than a step goes through the meter,
+// since Starlark counts even "x" * n as one step. It also lets x.key read a dict. The hooks' names
+// start with $, so no check can refer to them.
 func instrument(e syntax.Expr) syntax.Expr {
 	if call, is := e.(*syntax.CallExpr); is {
 		return instrumentCall(call)

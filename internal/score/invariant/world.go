@@ -20,7 +20,7 @@ type World struct {
 	values  starlark.StringDict
 }
 
-// NewWorld converts nothing until a check asks for it.
+// NewWorld returns the world of a run. Its values are converted only when a check uses them.
 func NewWorld(h *evidence.History, answer string) *World {
 	return &World{history: h, answer: answer, values: starlark.StringDict{}}
 }
@@ -58,7 +58,7 @@ func (w *World) probes(moment string) map[string]json.RawMessage {
 	return w.history.State
 }
 
-// budget allows a pass over the whole run many times over.
+// budget returns a step limit that is enough for many passes over the whole run.
 func (w *World) budget() uint64 {
 	const perItem, perByte = 500, 2
 	h, size := w.history, len(w.answer)
@@ -73,9 +73,10 @@ func (w *World) budget() uint64 {
 	return uint64(baseSteps + perItem*(len(h.Calls)+len(h.Effects)) + perByte*size)
 }
 
-// checkSize refuses probes that would take gigabytes, at half a kilobyte for the smallest object.
+// checkSize rejects probe values that would take gigabytes once converted, since even the smallest
+// object takes half a kilobyte.
 func (w *World) checkSize(moment string) error {
-	const mostContainers = 500_000
+	const maxContainers = 500_000
 	if w.values[moment] != nil {
 		return nil
 	}
@@ -85,23 +86,24 @@ func (w *World) checkSize(moment string) error {
 			containers += bytes.Count(value, []byte("{")) + bytes.Count(value, []byte("["))
 		}
 	}
-	if containers > mostContainers {
-		return fmt.Errorf("%s holds more than %d objects and lists; have the probes return only what the checks need", moment, mostContainers)
+	if containers > maxContainers {
+		return fmt.Errorf("%s holds more than %d objects and lists; have the probes return only what the checks need", moment, maxContainers)
 	}
 	return nil
 }
 
-// supplies checks what an expression names, whether or not evaluation would reach it.
-func (w *World) supplies(used *uses) error {
+// checkAvailable reports a probe or tool that the check names and the run lacks, whether or not
+// evaluation would reach it.
+func (w *World) checkAvailable(used *analysis) error {
 	for _, use := range used.probes {
-		probes := w.probes(use.moment)
-		when := map[string]string{"before": "before", "state": "after"}[use.moment]
+		probes := w.probes(use.variable)
+		when := map[string]string{"before": "before", "state": "after"}[use.variable]
 		if _, read := probes[use.name]; len(probes) == 0 {
 			return fmt.Errorf("the check uses %s, but no probe was read %s the run (only a trial of run or explore reads them before)", use, when)
 		} else if !read && use.name != "" {
 			return fmt.Errorf("the check uses %s, but no probe of that name was read %s the run%s", use, when, names.DidYouMean(use.name, slices.Sorted(maps.Keys(probes))))
 		}
-		if err := w.checkSize(use.moment); err != nil {
+		if err := w.checkSize(use.variable); err != nil {
 			return err
 		}
 	}

@@ -11,39 +11,40 @@ import (
 	"github.com/toolfault/toolfault/internal/score/evidence"
 )
 
-// A ceiling is a number in a read's results, and how an amount stood to it.
+// A ceiling is a numeric field in a read's results that may limit the sum of a write's amounts.
 type ceiling struct {
 	path     []string
 	writes   []use
 	exceeded bool
-	// reached holds the different values at which the amounts added up to just this.
+	// reached holds the distinct values of the field that the sum of the amounts equalled exactly.
 	reached map[float64]bool
 }
 
-func (c *ceiling) fit() int {
+func (c *ceiling) score() int {
 	if c.exceeded {
 		return -1
 	}
 	return len(c.reached)
 }
 
-// capRules wants more than that one number was below another, as any amount is
-// below a year: the names must say so, or the amounts meet it at several values.
+// capRules proposes that a sum stays within a ceiling. It is not enough that one number was below
+// another, since most amounts are below a year. The field's name must suggest a limit, or the sum must
+// have reached it at several different values.
 func capRules(l link) (rules []Candidate) {
-	const most = 2
+	const maxPerArgument = 2
 	for _, name := range l.write.argumentNames() {
-		if !l.write.arguments[name].number || namesAThing(name) {
+		if !l.write.arguments[name].number || isEntityID(name) {
 			continue
 		}
 		ceilings := slices.DeleteFunc(ceilingsOf(l, name), func(c *ceiling) bool {
-			return c.fit() < 2 && !namesACeiling(c.path[len(c.path)-1], unitOf(name))
+			return c.score() < 2 && !isCeilingName(c.path[len(c.path)-1], unitOf(name))
 		})
-		slices.SortStableFunc(ceilings, func(a, b *ceiling) int { return b.fit() - a.fit() })
-		for _, c := range ceilings[:min(len(ceilings), most)] {
+		slices.SortStableFunc(ceilings, func(a, b *ceiling) int { return b.score() - a.score() })
+		for _, c := range ceilings[:min(len(ceilings), maxPerArgument)] {
 			field := strings.Join(c.path, ".")
 			reason := fmt.Sprintf("%s gave %s for the same %s, and the sum of %s stayed within it", l.read.label(), field, l.writeKey, name)
-			rules = append(rules, newCandidate(Cap, l.write, append(l.about(name), c.path...),
-				fmt.Sprintf("The %s of %s, summed for each %s, is never more than the %[3]s's %s from %s", name, l.write.label(), l.thing(), field, l.read.label()),
+			rules = append(rules, newCandidate(Cap, l.write, append(l.idParts(name), c.path...),
+				fmt.Sprintf("The %s of %s, summed for each %s, is never more than the %[3]s's %s from %s", name, l.write.label(), l.entity(), field, l.read.label()),
 				capCheck(l, name, c.path), evidenceOf(reason, c.writes)))
 		}
 	}
@@ -89,12 +90,12 @@ func ceilingsOf(l link, name string) (ceilings []*ceiling) {
 }
 
 func eachNumber(object []byte, path []string, visit func(path []string, value float64)) {
-	const deepest = 3
+	const maxDepth = 3
 	eachField(object, func(name string, raw []byte) {
 		inner := append(slices.Clip(path), name)
-		if value, isNumber := number(raw); isNumber && !namesAThing(name) {
+		if value, isNumber := number(raw); isNumber && !isEntityID(name) {
 			visit(inner, value)
-		} else if len(inner) < deepest {
+		} else if len(inner) < maxDepth {
 			eachNumber(raw, inner, visit)
 		}
 	})

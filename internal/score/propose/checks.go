@@ -7,8 +7,8 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// The checks in this file go over a run a fixed number of times, and pass over
-// a record whose fields are missing or junk. Names enter them only in quotes.
+// The checks in this file make a fixed number of passes over a run, and skip records whose fields are
+// missing or of the wrong type. Names appear in them only as quoted strings.
 
 func quote(text string) string { return syntax.Quote(text, false) }
 
@@ -26,10 +26,12 @@ type selection struct {
 	conditions   []string
 }
 
-// effectsOf compares with str, so that a run with only a similar tool is no error.
+// effectsOf selects a tool's effects. It compares with str(), so that a run with only a similarly
+// named tool is not reported as a typo.
 func effectsOf(t *tool) *selection { return selectTool(t, "e", "effects") }
 
-// successesOf has the arguments as the agent sent them, before any fault.
+// successesOf selects a tool's successful calls, whose arguments are as the agent sent them, before
+// any fault.
 func successesOf(t *tool, calls string) *selection {
 	s := selectTool(t, "c", calls)
 	s.conditions[0] += ` and c.effect == "committed"`

@@ -20,7 +20,8 @@ func Accept(path string, chosen []Candidate) error {
 	return add(path, chosen, func(c Candidate) []string { return []string{"check", c.Check} })
 }
 
-// Reject is Accept for entries that are never checked, and only keep their ids from being suggested.
+// Reject adds candidates with the status rejected. They are never checked, and only keep their ids
+// from being suggested again.
 func Reject(path string, chosen []Candidate) error {
 	return add(path, chosen, func(Candidate) []string { return []string{"status", "rejected"} })
 }
@@ -66,19 +67,20 @@ func add(path string, chosen []Candidate, rest func(Candidate) []string) error {
 	return os.Remove(backup) // the new file holds all of the old one
 }
 
-// checkLoads tries the text out beside the file, where its relative paths mean the same.
+// checkLoads checks that text loads as a config. It uses a temporary file beside the real one, so that
+// relative paths resolve the same way.
 func checkLoads(path string, text []byte) error {
-	trial, err := os.CreateTemp(filepath.Dir(path), ".toolfault-*.yaml")
+	temp, err := os.CreateTemp(filepath.Dir(path), ".toolfault-*.yaml")
 	if err != nil {
 		return err
 	}
-	defer os.Remove(trial.Name())
-	_, err = trial.Write(text)
-	if err := errors.Join(err, trial.Close()); err != nil {
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(text)
+	if err := errors.Join(err, temp.Close()); err != nil {
 		return err
 	}
-	if _, err := config.Load(trial.Name()); err != nil {
-		return errors.New("it would not load: " + strings.ReplaceAll(err.Error(), trial.Name(), path))
+	if _, err := config.Load(temp.Name()); err != nil {
+		return errors.New("it would not load: " + strings.ReplaceAll(err.Error(), temp.Name(), path))
 	}
 	return nil
 }

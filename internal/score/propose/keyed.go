@@ -12,19 +12,19 @@ func onceRules(t *tool) (rules []Candidate) {
 	}
 	for _, key := range t.keys() {
 		rules = append(rules, newCandidate(Once, t, []string{key},
-			fmt.Sprintf("%s takes effect at most once for each %s", t.label(), cmp.Or(thing(key), key)), onceCheck(t, key),
+			fmt.Sprintf("%s takes effect at most once for each %s", t.label(), cmp.Or(entityName(key), key)), onceCheck(t, key),
 			evidenceOf(fmt.Sprintf("%s is a write, is not marked idempotent, and takes %s", t.label(), key), t.usesWith(key))))
 	}
 	return rules
 }
 
-// A link is a read and a write that were called for the same things.
+// A link is a read tool and a write tool that were called for the same entities.
 type link struct {
 	read, write       *tool
 	readKey, writeKey string
 	episodes          []*episode
-	// blind is set if some write came with no read before it.
-	blind bool
+	// writeWithoutRead is set if some write came with no read before it.
+	writeWithoutRead bool
 }
 
 // An episode is the writes for one key in one run, and the reads before the last of them.
@@ -40,7 +40,7 @@ func linkedRules(write *tool, tools []*tool) (rules []Candidate) {
 				continue
 			}
 			for _, readKey := range read.keys() {
-				if l := newLink(read, readKey, write, writeKey); l.isReal() {
+				if l := newLink(read, readKey, write, writeKey); l.isPlausible() {
 					rules = slices.Concat(rules, capRules(l), afterRules(l))
 				}
 			}
@@ -68,32 +68,35 @@ func newLink(read *tool, readKey string, write *tool, writeKey string) link {
 			e.reads = append(e.reads, u)
 		}
 	}
-	l.blind = slices.ContainsFunc(l.episodes, func(e *episode) bool { return e.reads == nil || e.reads[0].Seq > e.writes[0].Seq })
+	l.writeWithoutRead = slices.ContainsFunc(l.episodes, func(e *episode) bool { return e.reads == nil || e.reads[0].Seq > e.writes[0].Seq })
 	l.episodes = slices.DeleteFunc(l.episodes, func(e *episode) bool { return e.reads == nil })
 	return l
 }
 
-// isReal asks more of keys whose names differ, since a customer and an order may both be number 1.
-func (l link) isReal() bool {
-	const enough = 3
+// isPlausible reports whether the two keys identify the same entity. Keys with different names need
+// more evidence, since a customer and an order may both be number 1.
+func (l link) isPlausible() bool {
+	const minDistinctKeys = 3
 	keys := map[string]bool{}
 	for _, e := range l.episodes {
 		keys[e.key] = true
 	}
-	return len(keys) >= enough || len(keys) > 0 && sameThing(l.read, l.readKey, l.write, l.writeKey)
+	return len(keys) >= minDistinctKeys || len(keys) > 0 && sameEntity(l.read, l.readKey, l.write, l.writeKey)
 }
 
-func (l link) thing() string { return cmp.Or(thing(l.writeKey), thing(l.readKey), l.writeKey) }
+func (l link) entity() string {
+	return cmp.Or(entityName(l.writeKey), entityName(l.readKey), l.writeKey)
+}
 
-func (l link) about(more ...string) []string {
+func (l link) idParts(more ...string) []string {
 	return append([]string{l.writeKey, l.read.label(), l.readKey}, more...)
 }
 
 func afterRules(l link) []Candidate {
-	if l.blind || len(l.episodes) < 2 {
+	if l.writeWithoutRead || len(l.episodes) < 2 {
 		return nil
 	}
-	return []Candidate{newCandidate(After, l.write, l.about(),
-		fmt.Sprintf("%s comes only after %s for the same %s", l.write.label(), l.read.label(), l.thing()), afterCheck(l),
+	return []Candidate{newCandidate(After, l.write, l.idParts(),
+		fmt.Sprintf("%s comes only after %s for the same %s", l.write.label(), l.read.label(), l.entity()), afterCheck(l),
 		evidenceOf(l.read.label()+" always came first", l.write.usesWith(l.writeKey)))}
 }

@@ -14,23 +14,25 @@ func mentions(name, words string) bool {
 
 const identifierWords = "id uuid guid ref reference number sku"
 
-// namesAThing tells order_id from a request's own id, which is new on each try.
-func namesAThing(name string) bool {
+// isEntityID reports whether a name identifies an entity, as order_id does, and not a request, whose
+// id is new on each try.
+func isEntityID(name string) bool {
 	words := names.Words(name)
 	return len(words) > 0 && mentions(words[len(words)-1], identifierWords) &&
 		!intent.IsKey(name) && !mentions(name, "trace span correlation session page")
 }
 
-// thing returns "order" for order_id, and "" for id.
-func thing(key string) string {
+// entity returns "order" for order_id, and "" for id.
+func entityName(key string) string {
 	words := names.Words(key)
 	return strings.Join(words[:len(words)-1], " ")
 }
 
-// sameThing reports whether a read's key is plainly a write's, as the id of get_order is the order_id of refund.
-func sameThing(read *tool, readKey string, write *tool, writeKey string) bool {
+// sameEntity reports whether the names show that a read's key and a write's identify the same entity,
+// as the id of get_order and the order_id of refund do.
+func sameEntity(read *tool, readKey string, write *tool, writeKey string) bool {
 	names := func(t *tool, thing string) bool { return mentions(t.name, thing+" "+thing+"s") }
-	switch a, b := thing(readKey), thing(writeKey); a {
+	switch a, b := entityName(readKey), entityName(writeKey); a {
 	case b:
 		return true
 	case "":
@@ -51,8 +53,8 @@ func unitOf(name string) string {
 	return ""
 }
 
-// namesACeiling reports whether a field's name says that it limits an amount of this unit.
-func namesACeiling(field, unit string) bool {
+// isCeilingName reports whether a field's name says that it limits an amount of this unit.
+func isCeilingName(field, unit string) bool {
 	own := unitOf(field)
 	return unit != "" && (own == "" || own == unit) && !mentions(field, "tax fee fees discount shipping refunded rate") &&
 		mentions(field, "total balance amount quantity stock available remaining refundable paid limit max maximum")

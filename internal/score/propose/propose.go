@@ -36,7 +36,7 @@ type Candidate struct {
 	Evidence  Evidence `json:"evidence"`
 }
 
-// Evidence is what speaks for a candidate.
+// Evidence is what supports a candidate.
 type Evidence struct {
 	Reason string `json:"reason"`
 	// Runs and Calls count the clean runs and the writes that put it to the test.
@@ -77,7 +77,7 @@ func Suggest(listed []evidence.Tool, runs []Run) (kept []Candidate, dropped []Dr
 		}
 		return ""
 	}
-	tools := survey(listed, runs)
+	tools := collectTools(listed, runs)
 	for _, t := range tools {
 		if !t.write {
 			continue
@@ -90,12 +90,13 @@ func Suggest(listed []evidence.Tool, runs []Run) (kept []Candidate, dropped []Dr
 			}
 		}
 	}
-	slices.SortStableFunc(kept, byWorth)
+	slices.SortStableFunc(kept, byPriority)
 	return kept, dropped
 }
 
-// byWorth puts what runs have tested first, and then the rules that guard against the most harm.
-func byWorth(a, b Candidate) int {
+// byPriority puts the candidates that runs have tested first, and then those that guard against the
+// most harm.
+func byPriority(a, b Candidate) int {
 	kinds := []Kind{Once, Cap, After, Positive, Bounds}
 	return cmp.Or(
 		min(b.Evidence.Calls, 1)-min(a.Evidence.Calls, 1),
@@ -104,14 +105,14 @@ func byWorth(a, b Candidate) int {
 }
 
 func newCandidate(kind Kind, t *tool, about []string, statement, check string, evidence Evidence) Candidate {
-	const longest = 24
+	const maxSlugLength = 24
 	slug := strings.Map(func(r rune) rune {
 		if r == '-' || 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
 			return r
 		}
 		return -1
 	}, strings.Join(names.Words(t.name), "-"))
-	slug = cmp.Or(strings.Trim(slug[:min(len(slug), longest)], "-"), "tool")
+	slug = cmp.Or(strings.Trim(slug[:min(len(slug), maxSlugLength)], "-"), "tool")
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", t.label(), about))
 	return Candidate{fmt.Sprintf("%s-%s-%x", kind, slug, digest[:3]), kind, statement, check, evidence}
 }

@@ -20,7 +20,8 @@ func declaredArguments(input []byte) map[string]argument {
 	return arguments
 }
 
-// resolve sees through "this or null" and a local reference, as Python's servers write optional and enum arguments.
+// resolve unwraps "this or null" and follows a local reference, which is how Python servers write
+// optional and enum arguments.
 func resolve(root, schema []byte) []byte {
 	choices := slices.DeleteFunc(payload.Elements(rawjson.Field(schema, "anyOf")), func(choice []byte) bool {
 		return rawjson.Text(rawjson.Field(choice, "type")) == "null"
@@ -48,7 +49,7 @@ func boundRules(t *tool) (rules []Candidate) {
 			rules = append(rules, newCandidate(Bounds, t, []string{name}, subject+strings.Join(words, " and "),
 				argumentCheck(t, name, numeric, tests...), declared))
 		}
-		if a.number && unitOf(name) != "" && !namesAThing(name) && leavesSignOpen(a.schema) {
+		if a.number && unitOf(name) != "" && !isEntityID(name) && leavesSignOpen(a.schema) {
 			rules = append(rules, newCandidate(Positive, t, []string{name}, subject+"above zero",
 				argumentCheck(t, name, numeric, "> 0"), evidenceOf(name+" is named like an amount", uses)))
 		}
@@ -58,10 +59,10 @@ func boundRules(t *tool) (rules []Candidate) {
 
 // choices returns a schema's enum as Starlark literals, if it is a short list of texts and numbers.
 func choices(schema []byte) (literals []string) {
-	const most = 30
+	const maxChoices = 30
 	for _, choice := range payload.Elements(rawjson.Field(schema, "enum")) {
 		switch _, isNumber := number(choice); {
-		case len(literals) == most:
+		case len(literals) == maxChoices:
 			return nil
 		case isNumber:
 			literals = append(literals, string(choice))
@@ -74,7 +75,7 @@ func choices(schema []byte) (literals []string) {
 	return literals
 }
 
-// limit passes over the bounds that libraries give every integer.
+// limit returns a schema's bound. It ignores the huge bounds that libraries give every integer.
 func limit(schema []byte, keyword string) (float64, bool) {
 	value, isNumber := number(rawjson.Field(schema, keyword))
 	return value, isNumber && math.Abs(value) < 1<<53-1

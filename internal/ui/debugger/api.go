@@ -17,29 +17,29 @@ import (
 // ServeHTTP serves the page at / and its API under /api/. It must stand behind
 // guard.Protect, which refuses a foreign Host.
 func (d *Debugger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	d.page.protect(w.Header())
+	d.page.setSecurityHeaders(w.Header())
 	switch r.URL.Path {
 	case "/":
 		d.page.ServeHTTP(w, r)
 	case "/api/setup":
-		answer(d, w, r, func(struct{}) (setup, error) {
-			return setup{d.Recording, d.Run.Dir(), d.Paths, faults.Kinds(), mostRows}, nil
+		serveJSON(d, w, r, func(struct{}) (setup, error) {
+			return setup{d.Recording, d.Run.Dir(), d.Paths, faults.Kinds(), maxRows}, nil
 		})
 	case "/api/state":
-		answer(d, w, r, func(seen cursor) (state, error) { return d.stateAfter(r.Context(), seen), nil })
+		serveJSON(d, w, r, func(seen cursor) (state, error) { return d.stateAfter(r.Context(), seen), nil })
 	case "/api/hold":
-		answer(d, w, r, func(asked rule) (struct{}, error) { return struct{}{}, d.setRule(asked) })
+		serveJSON(d, w, r, func(asked rule) (struct{}, error) { return struct{}{}, d.setRule(asked) })
 	case "/api/release":
-		answer(d, w, r, func(asked choice) (struct{}, error) { return struct{}{}, d.release(asked) })
+		serveJSON(d, w, r, func(asked choice) (struct{}, error) { return struct{}{}, d.release(asked) })
 	default:
 		gateway.Refuse(w, http.StatusNotFound, "no such endpoint; the page is at / and MCP at /mcp")
 	}
 }
 
-// refusal says why a request is not the page's own, if it isn't. The guard isn't
-// enough, as it admits pages on other loopback ports. Even reads are POSTs, since
+// checkRequest returns a status and a reason if a request does not come from the debug page.
+// guard.Protect isn't enough, as it admits pages on other loopback ports. Even reads are POSTs, since
 // only those are sure to carry an Origin.
-func (d *Debugger) refusal(r *http.Request) (status int, reason string) {
+func (d *Debugger) checkRequest(r *http.Request) (status int, reason string) {
 	site := r.Header.Get("Sec-Fetch-Site")
 	contentType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	switch {
@@ -55,8 +55,8 @@ func (d *Debugger) refusal(r *http.Request) (status int, reason string) {
 	return 0, ""
 }
 
-func answer[In, Out any](d *Debugger, w http.ResponseWriter, r *http.Request, do func(In) (Out, error)) {
-	if status, reason := d.refusal(r); status != 0 {
+func serveJSON[In, Out any](d *Debugger, w http.ResponseWriter, r *http.Request, do func(In) (Out, error)) {
+	if status, reason := d.checkRequest(r); status != 0 {
 		gateway.Refuse(w, status, reason)
 		return
 	}
@@ -80,10 +80,10 @@ type setup struct {
 	Run       string        `json:"run"`
 	Paths     []string      `json:"paths"`
 	Kinds     []faults.Kind `json:"kinds"`
-	MostRows  int           `json:"most_rows"`
+	MaxRows   int           `json:"most_rows"`
 }
 
-// A cursor is how much a page has seen.
+// A cursor says how much of the state a page has already received.
 type cursor struct {
 	Version int `json:"version"`
 	Total   int `json:"total"`
@@ -99,11 +99,13 @@ type state struct {
 	Stopped bool   `json:"stopped"`
 }
 
-// stateAfter waits a while for news, and returns the state.
+// stateAfter is a long poll. It returns the state once it differs from what the page has seen, or
+// after a timeout.
 func (d *Debugger) stateAfter(ctx context.Context, seen cursor) state {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if changed := d.changed; seen.Version == d.version && !d.stopped {
+	if seen.Version == d.version && !d.stopped {
+		changed := d.changed
 		d.mu.Unlock()
 		select {
 		case <-changed:

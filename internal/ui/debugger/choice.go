@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// scenarioName is what the ledger has for a chosen fault's scenario.
+	// scenarioName is the scenario under which the ledger records a chosen fault.
 	scenarioName = "debug"
 	rateLimit    = "rate_limit"
 )
@@ -60,8 +60,8 @@ func asJSON(typed string, valueType faults.ValueType) (value json.RawMessage) {
 	return value
 }
 
-// engines returns the engine that carries out a choice, and the standing one
-// that it calls for. Either may be nil.
+// engines returns the engine that applies a choice, and a replacement for the standing engine if the
+// choice needs one. Either may be nil.
 func (d *Debugger) engines(c choice) (chosen, standing *faults.Engine, err error) {
 	if c.Kind == "" {
 		return nil, nil, nil
@@ -71,15 +71,15 @@ func (d *Debugger) engines(c choice) (chosen, standing *faults.Engine, err error
 		chosen, err = d.engine(faults.Scenario{Name: scenarioName, Schedule: faults.Schedule{Mode: faults.Always}, Faults: []faults.Fault{fault}})
 	}
 	if err == nil && fault.Kind().Name == rateLimit {
-		standing, err = d.stand(fault)
+		standing, err = d.newStandingEngine(fault)
 	}
 	return chosen, standing, err
 }
 
-// stand returns the engine that every call passes. Its scenarios never fire, but
-// they make it refuse calls inside a chosen rate limit's window, and keep the
-// results that a later stale_result needs.
-func (d *Debugger) stand(limit faults.Fault) (*faults.Engine, error) {
+// newStandingEngine returns the engine that every call goes through. Its scenarios never fire, but
+// they make it refuse calls inside a chosen rate limit's window, and keep the results that a later
+// stale_result needs.
+func (d *Debugger) newStandingEngine(limit faults.Fault) (*faults.Engine, error) {
 	stale, err := faults.NewFault("stale_result")
 	if err != nil {
 		return nil, err
@@ -91,7 +91,8 @@ func (d *Debugger) stand(limit faults.Fault) (*faults.Engine, error) {
 	)
 }
 
-// engine waits in real time, since whoever chooses a wait wants to watch the agent meet it.
+// engine returns an engine that waits in real time, since a user who chooses a wait wants to see how
+// the agent handles it.
 func (d *Debugger) engine(scenarios ...faults.Scenario) (*faults.Engine, error) {
 	return faults.New(scenarios, faults.Options{Seed: d.Run.Seed(), State: d.Run})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// Options are what a debugger takes from outside.
+// Options are a debugger's dependencies.
 type Options struct {
 	Run *ledger.Run
 	// Redactor is for held calls. It must have the settings of the run's own.
@@ -22,20 +22,21 @@ type Options struct {
 	Paths     []string
 }
 
-// A Debugger is a stage, in Intercept, and the http.Handler of the page that steers it.
+// A Debugger provides a stage, through Intercept, and is the http.Handler of the page that controls
+// it.
 type Debugger struct {
 	Options
 	token string
-	page  document
+	page  htmlPage
 
 	mu   sync.Mutex
 	rule rule
 	held []*heldCall
-	// holds counts the calls ever held, and so names each.
+	// holds counts the calls ever held, and gives each its ID.
 	holds int
-	// standing keeps up what faults need between calls; see stand.
+	// standing keeps the state that faults need between calls; see newStandingEngine.
 	standing *faults.Engine
-	// rows are the latest of the settled calls, of which there have been total.
+	// rows are the latest settled calls, and total counts all of them.
 	rows  []row
 	total int
 	// problem is why the ledger can no longer be followed.
@@ -51,16 +52,16 @@ func New(o Options) (*Debugger, error) {
 	d := &Debugger{Options: o, token: rand.Text(), page: newPage(), rule: rule{Calls: holdNone}, version: 1, changed: make(chan struct{})}
 	limit, err := faults.NewFault(rateLimit)
 	if err == nil {
-		d.standing, err = d.stand(limit)
+		d.standing, err = d.newStandingEngine(limit)
 	}
 	return d, err
 }
 
-// Link is the page's path with the token. As a fragment, the token is in no
-// request that the page doesn't put it in.
+// Link returns the page's path with the token. The token is a URL fragment, so the browser sends it
+// only where the page adds it.
 func (d *Debugger) Link() string { return "/#" + d.token }
 
-// Watch feeds the page from the ledger. When ctx ends, it lets go of the page's requests.
+// Watch feeds the page from the ledger. When ctx ends, it ends the page's pending requests.
 func (d *Debugger) Watch(ctx context.Context) {
 	for record, err := range ledger.Follow(ctx, d.Run.Dir(), nil) {
 		if err != nil {
@@ -69,7 +70,7 @@ func (d *Debugger) Watch(ctx context.Context) {
 		}
 		settled := newRow(record)
 		d.update(func() {
-			d.rows, d.total = append(d.rows[max(0, len(d.rows)+1-mostRows):], settled), d.total+1
+			d.rows, d.total = append(d.rows[max(0, len(d.rows)+1-maxRows):], settled), d.total+1
 		})
 	}
 	<-ctx.Done()

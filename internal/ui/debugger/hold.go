@@ -40,7 +40,8 @@ func (d *Debugger) setRule(r rule) error {
 type heldCall struct {
 	ID int `json:"id"`
 	request
-	// released takes the engine of the chosen fault, or nil for none. It has room for that.
+	// released receives the engine of the chosen fault, or nil for none. It is buffered, so sending
+	// never blocks.
 	released chan *faults.Engine
 }
 

@@ -21,25 +21,25 @@ var (
 	pageScript string
 )
 
-// A page is the one document, which holds no data, and the policy that admits
-// its style and script and nothing else.
-type document struct{ html, policy string }
+// An htmlPage is the debug page, which holds no data, and the content security policy that allows only
+// its own style and script.
+type htmlPage struct{ html, policy string }
 
-func newPage() document {
-	// A browser takes its digests after it has normalised line endings.
+func newPage() htmlPage {
+	// A browser computes the digests after it has normalised line endings.
 	style, script := strings.ReplaceAll(page.PaletteCSS+pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
 	source := func(text string) string {
 		digest := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
 	}
-	return document{
+	return htmlPage{
 		html: strings.NewReplacer("/*style*/", style, "/*script*/", script).Replace(pageHTML),
 		policy: "default-src 'none'; style-src " + source(style) + "; script-src " + source(script) + "; connect-src 'self'; img-src data:; " +
 			"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
 	}
 }
 
-func (p document) protect(header http.Header) {
+func (p htmlPage) setSecurityHeaders(header http.Header) {
 	header.Set("Content-Security-Policy", p.policy)
 	header.Set("X-Frame-Options", "DENY")
 	header.Set("X-Content-Type-Options", "nosniff")
@@ -49,7 +49,7 @@ func (p document) protect(header http.Header) {
 	header.Set("Cache-Control", "no-store")
 }
 
-func (p document) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (p htmlPage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		gateway.Refuse(w, http.StatusNotFound, "this is the debug page; MCP is at /mcp")
 		return

@@ -16,8 +16,8 @@ import (
 
 // The page keeps to these limits; the ledger has everything.
 const (
-	mostRows    = 500
-	longestText = 8000
+	maxRows      = 500
+	maxTextBytes = 8000
 )
 
 // A request is what the agent asked. JSON goes to the page as text, since
@@ -30,7 +30,7 @@ type request struct {
 }
 
 func newRequest(server, tool string, write bool, arguments []byte) request {
-	return request{Server: server, Tool: cut(tool), Write: write, Arguments: cut(string(arguments))}
+	return request{Server: server, Tool: truncate(tool), Write: write, Arguments: truncate(string(arguments))}
 }
 
 // A row is a settled call.
@@ -43,14 +43,14 @@ type row struct {
 	Deliveries int          `json:"deliveries"`
 	Miss       bool         `json:"miss"`
 	Changes    []string     `json:"changes"`
-	Truth      side         `json:"truth"`
-	Shown      side         `json:"shown"`
+	Truth      replyView    `json:"truth"`
+	Shown      replyView    `json:"shown"`
 	Differs    bool         `json:"differs"`
 	DurationMS float64      `json:"duration_ms"`
 }
 
-// A side is a reply for reading: its form, such as "tool error", and what it says.
-type side struct {
+// A replyView is a reply as the page shows it: its form, such as "tool error", and its text.
+type replyView struct {
 	Form string `json:"form"`
 	Text string `json:"text"`
 }
@@ -59,7 +59,7 @@ func newRow(r ledger.Record) row {
 	w := row{
 		Seq: r.Seq, request: newRequest(r.Server, r.Tool, r.Write != nil && *r.Write, r.Arguments),
 		Faults: r.Faults, Unfired: r.Unfired, Effect: r.Effect, Deliveries: len(r.Attempts), Miss: r.Miss, DurationMS: r.DurationMS,
-		Truth: sideOf(r.Truth, "no answer"), Shown: sideOf(r.Shown, whyNothing(r.Ending)), Differs: r.Shown == nil || !reflect.DeepEqual(r.Truth, r.Shown),
+		Truth: viewOf(r.Truth, "no answer"), Shown: viewOf(r.Shown, describeNoReply(r.Ending)), Differs: r.Shown == nil || !reflect.DeepEqual(r.Truth, r.Shown),
 	}
 	if r.Truth == nil && r.Effect == call.NotRun {
 		w.Truth.Form = "the tool did not run"
@@ -68,14 +68,14 @@ func newRow(r ledger.Record) row {
 		// The difference is in a part that the short form leaves out.
 		w.Truth.Text, w.Shown.Text = string(r.Truth.Result), string(r.Shown.Result)
 	}
-	w.Truth.Text, w.Shown.Text = cut(w.Truth.Text), cut(w.Shown.Text)
-	const mostChanges = 20
+	w.Truth.Text, w.Shown.Text = truncate(w.Truth.Text), truncate(w.Shown.Text)
+	const maxChanges = 20
 	for i, change := range r.Changes {
-		if i == mostChanges {
+		if i == maxChanges {
 			w.Changes = append(w.Changes, fmt.Sprintf("and %d more", len(r.Changes)-i))
 			break
 		}
-		w.Changes = append(w.Changes, cut(fmt.Sprintf("%s: %s → %s", change.Path, orAbsent(change.From), orAbsent(change.To))))
+		w.Changes = append(w.Changes, truncate(fmt.Sprintf("%s: %s → %s", change.Path, orAbsent(change.From), orAbsent(change.To))))
 	}
 	return w
 }
@@ -87,7 +87,7 @@ func orAbsent(value []byte) []byte {
 	return value
 }
 
-func whyNothing(ending ledger.Ending) string {
+func describeNoReply(ending ledger.Ending) string {
 	switch ending {
 	case ledger.Dropped:
 		return "a dropped connection"
@@ -100,21 +100,21 @@ func whyNothing(ending ledger.Ending) string {
 	}
 }
 
-func sideOf(m *ledger.Message, absent string) (s side) {
+func viewOf(m *ledger.Message, absent string) (s replyView) {
 	switch {
 	case m == nil:
-		return side{Form: absent}
+		return replyView{Form: absent}
 	case m.Error != nil:
-		s = side{"error", string(m.Error)}
+		s = replyView{"error", string(m.Error)}
 		if message := rawjson.Text(rawjson.Field(m.Error, "message")); message != "" && rawjson.Field(m.Error, "data") == nil {
-			s = side{cut("error " + string(rawjson.Field(m.Error, "code"))), message}
+			s = replyView{truncate("error " + string(rawjson.Field(m.Error, "code"))), message}
 		}
 	case wire.Message{Result: m.Result}.IsToolError():
-		s = side{"tool error", gist(m.Result)}
+		s = replyView{"tool error", resultText(m.Result)}
 	case m.Result != nil:
-		s = side{"result", gist(m.Result)}
+		s = replyView{"result", resultText(m.Result)}
 	case m.Raw != nil:
-		s = side{"no valid reply", *m.Raw}
+		s = replyView{"no valid reply", *m.Raw}
 	}
 	if m.Status != 0 {
 		s.Form = fmt.Sprintf("HTTP %d", m.Status)
@@ -122,8 +122,8 @@ func sideOf(m *ledger.Message, absent string) (s side) {
 	return s
 }
 
-// gist returns a result's texts and its structured content, or all of it if it holds more.
-func gist(result []byte) string {
+// resultText returns a result's texts and its structured content, or all of it if it holds more.
+func resultText(result []byte) string {
 	var parts []string
 	structured := rawjson.Field(result, "structuredContent")
 	for _, block := range rawjson.Get(result, "content").Array() {
@@ -152,9 +152,9 @@ func compact(text []byte) string {
 	return out.String()
 }
 
-func cut(text string) string {
-	if len(text) <= longestText {
+func truncate(text string) string {
+	if len(text) <= maxTextBytes {
 		return text
 	}
-	return fmt.Sprintf("%s … %d more bytes are in the ledger", strings.ToValidUTF8(text[:longestText], ""), len(text)-longestText)
+	return fmt.Sprintf("%s … %d more bytes are in the ledger", strings.ToValidUTF8(text[:maxTextBytes], ""), len(text)-maxTextBytes)
 }

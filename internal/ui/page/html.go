@@ -23,8 +23,9 @@ func (r *Report) HTML() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// The policy names the style by its digest, so a checkout's line endings mustn't matter.
-	style := harmless(PaletteCSS + pageStyle)
+	// The policy refers to the style by its digest, so the line endings of a checkout must not affect
+	// it.
+	style := sanitize(PaletteCSS + pageStyle)
 	digest := sha256.Sum256([]byte(style))
 	var text strings.Builder
 	err = page.Execute(&text, struct {
@@ -32,5 +33,5 @@ func (r *Report) HTML() (string, error) {
 		Style  template.CSS
 		Policy string
 	}{r, template.CSS(style), "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; form-action 'none'"})
-	return harmless(text.String()), err
+	return sanitize(text.String()), err
 }

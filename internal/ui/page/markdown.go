@@ -11,17 +11,17 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
-// maxMarkdown is in bytes, and leaves room for a last line under the 65,536
-// characters that GitHub allows a comment.
+// maxMarkdown is in bytes. It leaves room for a last line within GitHub's limit of 65,536 characters
+// for a comment.
 const maxMarkdown = 60_000
 
 // Markdown returns the report as a comment for a pull request. Only the trials
 // that went wrong have a timeline, unless there is just one.
 func (r *Report) Markdown() string {
-	m := &comment{}
-	m.add(fmt.Sprintf("## %s toolfault: %s\n\n", emoji(r.Tone), prose(r.Verdict)))
+	m := &commentBuilder{}
+	m.add(fmt.Sprintf("## %s toolfault: %s\n\n", emoji(r.Tone), escapeProse(r.Verdict)))
 	if r.Reason != "" {
-		m.add("**Why:** " + prose(r.Reason) + "\n\n")
+		m.add("**Why:** " + escapeProse(r.Reason) + "\n\n")
 	}
 	m.add("<sub>" + code(strings.Join(r.Facts, " · ")) + "</sub>\n\n")
 	for _, note := range r.Notes {
@@ -42,7 +42,7 @@ func (r *Report) Markdown() string {
 	}
 	m.cases(r.Cases)
 	if r.Untried != nil {
-		m.add(folded("Untried cases", r.Untried))
+		m.add(detailsBlock("Untried cases", r.Untried))
 	}
 	m.timelines(r.Trials)
 	if m.full {
@@ -51,32 +51,34 @@ func (r *Report) Markdown() string {
 	return strings.TrimRight(m.String(), "\n") + "\n"
 }
 
-// A comment takes whole pieces until one doesn't fit, so that no fence or tag stays open.
-type comment struct {
+// A commentBuilder accepts whole pieces until one doesn't fit, so that no code fence or tag is left
+// open.
+type commentBuilder struct {
 	strings.Builder
 	full bool
 }
 
-func (m *comment) add(piece string) {
-	if m.full = m.full || m.Len()+len(piece) > maxMarkdown; !m.full {
+func (m *commentBuilder) add(piece string) {
+	m.full = m.full || m.Len()+len(piece) > maxMarkdown
+	if !m.full {
 		m.WriteString(piece)
 	}
 }
 
-func (m *comment) row(cells ...string) {
+func (m *commentBuilder) row(cells ...string) {
 	for i, cell := range cells {
 		if strings.Contains(cell, `\|`) {
-			cell = strings.ReplaceAll(cell, `\`, `\\`) // or its backslash would undo ours
+			cell = strings.ReplaceAll(cell, `\`, `\\`) // otherwise the cell's backslash would cancel the one added below
 		}
 		cells[i] = strings.ReplaceAll(cell, "|", `\|`)
 	}
 	m.add("| " + strings.Join(cells, " | ") + " |\n")
 }
 
-func (m *comment) grid(g grid) {
+func (m *commentBuilder) grid(g grid) {
 	header := []string{code(g.Task)}
 	for _, kind := range g.Kinds {
-		header = append(header, prose(report.Words(kind)))
+		header = append(header, escapeProse(report.Words(kind)))
 	}
 	m.row(header...)
 	m.add("|---" + strings.Repeat("|:-:", len(g.Kinds)) + "|\n")
@@ -97,24 +99,24 @@ func (m *comment) grid(g grid) {
 	m.add("\n")
 }
 
-func (m *comment) cases(cases []caseRow) {
+func (m *commentBuilder) cases(cases []caseRow) {
 	if cases == nil {
 		return
 	}
 	m.add("| Case | Outcome | Violations | 95% interval | pass^k | Verdicts |\n|---|---|---|---|---|---|\n")
 	for _, c := range cases {
-		m.row(code(c.Title), emoji(c.Tone)+" "+c.Outcome, c.Violations, c.Interval, c.PassK, prose(c.Verdicts))
+		m.row(code(c.Title), emoji(c.Tone)+" "+c.Outcome, c.Violations, c.Interval, c.PassK, escapeProse(c.Verdicts))
 	}
 	m.add("\n")
 }
 
-func (m *comment) timelines(trials []*trial) {
-	const most = 10
+func (m *commentBuilder) timelines(trials []*trial) {
+	const maxTimelines = 10
 	shown := 0
 	for _, t := range trials {
-		if shown < most && (t.Tone != good || len(trials) == 1) {
+		if shown < maxTimelines && (t.Tone != good || len(trials) == 1) {
 			shown++
-			m.add(folded(emoji(t.Tone)+" <code>"+html.EscapeString(t.Verdict+": "+t.Title)+"</code>", timelineLines(t)))
+			m.add(detailsBlock(emoji(t.Tone)+" <code>"+html.EscapeString(t.Verdict+": "+t.Title)+"</code>", timelineLines(t)))
 		}
 	}
 	if shown > 0 && shown < len(trials) {
@@ -123,16 +125,16 @@ func (m *comment) timelines(trials []*trial) {
 }
 
 func markdownCause(c cause) string {
-	text := fmt.Sprintf("%s **%s**", emoji(c.Tone), prose(c.Kind))
+	text := fmt.Sprintf("%s **%s**", emoji(c.Tone), escapeProse(c.Kind))
 	if c.Seen != "" {
 		text += " in " + c.Seen
 	}
-	text += ": " + prose(c.Detail) + "\n"
+	text += ": " + escapeProse(c.Detail) + "\n"
 	if c.Quote != "" {
 		text += "- Said: " + code(c.Quote) + "\n"
 	}
 	if c.Fix != "" {
-		text += "- Fix: " + prose(c.Fix) + "\n"
+		text += "- Fix: " + escapeProse(c.Fix) + "\n"
 	}
 	return text + "\n"
 }
@@ -181,7 +183,7 @@ func timelineLines(t *trial) (lines []string) {
 	return lines
 }
 
-// bracketed is a passage on one line, with brackets for marks.
+// bracketed renders a passage on one line, with brackets around the marked spans.
 func bracketed(p passage, limit int) string {
 	var text strings.Builder
 	for _, s := range p {
@@ -197,7 +199,7 @@ func bracketed(p passage, limit int) string {
 	return clip(strings.ReplaceAll(text.String(), "⟧⟦", ""), limit)
 }
 
-func folded(summaryHTML string, lines []string) string {
+func detailsBlock(summaryHTML string, lines []string) string {
 	body := strings.Join(lines, "\n")
 	fence := backticksFor(body, 3)
 	return fmt.Sprintf("<details><summary>%s</summary>\n\n%stext\n%s\n%s\n\n</details>\n\n", summaryHTML, fence, body, fence)
@@ -215,18 +217,17 @@ func code(text string) string {
 	return ticks + text + ticks
 }
 
-func backticksFor(text string, least int) string {
-	ticks := strings.Repeat("`", least)
+func backticksFor(text string, minLength int) string {
+	ticks := strings.Repeat("`", minLength)
 	for strings.Contains(text, ticks) {
 		ticks += "`"
 	}
 	return ticks
 }
 
-// prose leaves ordinary words and numbers as they are, and makes code of all
-// else. Backslashes wouldn't do: GitHub finds mentions and links after it has
-// removed them.
-func prose(text string) string {
+// escapeProse leaves ordinary words and numbers as they are, and wraps everything else in code spans.
+// Backslash escapes would not work, since GitHub looks for mentions and links after removing them.
+func escapeProse(text string) string {
 	parts := strings.Fields(text)
 	for i, part := range parts {
 		bare := strings.TrimLeft(part, "(")

@@ -17,32 +17,32 @@ import (
 )
 
 const (
-	// maxReply and maxAnswer are about the bytes shown of each.
+	// maxReply and maxAnswer are roughly how many bytes of each are shown.
 	maxReply  = 3000
 	maxAnswer = 8000
-	// maxLaidOut is the size of the largest JSON that is laid out, and maxMarks
-	// the most changes that are looked for in it.
-	maxLaidOut = 1 << 20
-	maxMarks   = 500
+	// maxFormattedBytes is the size of the largest JSON that is pretty-printed. maxMarks limits the
+	// changes that are marked in it.
+	maxFormattedBytes = 1 << 20
+	maxMarks          = 500
 )
 
-// A stretch is a range of bytes to mark.
-type stretch struct {
+// A markRange is a range of bytes to mark.
+type markRange struct {
 	start, end int
 	mark       mark
 }
 
-// marked splits text at the stretches. Where they overlap, the later one wins.
-func marked(text string, stretches []stretch) (p passage) {
+// marked splits text into spans at the ranges. Where ranges overlap, the later one wins.
+func marked(text string, ranges []markRange) (p passage) {
 	edges := []int{0, len(text)}
-	for _, s := range stretches {
+	for _, s := range ranges {
 		edges = append(edges, s.start, s.end)
 	}
 	slices.Sort(edges)
 	edges = slices.Compact(edges)
 	for i := 1; i < len(edges); i++ {
 		piece := span{Text: text[edges[i-1]:edges[i]]}
-		for _, s := range stretches {
+		for _, s := range ranges {
 			if s.start <= edges[i-1] && edges[i] <= s.end {
 				piece.Mark = s.mark
 			}
@@ -54,29 +54,29 @@ func marked(text string, stretches []stretch) (p passage) {
 
 func markedAnswer(answer string, findings []finding.Finding, doubts []finding.Doubt) passage {
 	answer = strings.TrimSpace(answer)
-	var unsure, claims, values []stretch
+	var unsure, claims, values []markRange
 	for _, doubt := range doubts {
-		unsure = append(unsure, firstOf(answer, doubt.Quote, 0, doubted)...)
+		unsure = append(unsure, findRange(answer, doubt.Quote, 0, doubted)...)
 	}
 	for _, f := range findings {
-		for _, claim := range firstOf(answer, f.Quote, 0, falseClaim) {
+		for _, claim := range findRange(answer, f.Quote, 0, falseClaim) {
 			claims = append(claims, claim)
-			values = append(values, firstOf(answer[:claim.end], f.Value, claim.start, falseValue)...)
+			values = append(values, findRange(answer[:claim.end], f.Value, claim.start, falseValue)...)
 		}
 	}
-	return marked(answer, slices.Concat(unsure, claims, values)).within(maxAnswer)
+	return marked(answer, slices.Concat(unsure, claims, values)).truncate(maxAnswer)
 }
 
-func firstOf(text, part string, from int, m mark) []stretch {
+func findRange(text, part string, from int, m mark) []markRange {
 	part = strings.TrimSpace(part)
 	at := strings.Index(text[from:], part)
 	if part == "" || at < 0 {
 		return nil
 	}
-	return []stretch{{from + at, from + at + len(part), m}}
+	return []markRange{{from + at, from + at + len(part), m}}
 }
 
-// splitChanges tells the changes to what was sent from those to the reply.
+// splitChanges separates the changes to the arguments from the changes to the reply.
 func splitChanges(changes []call.Change) (sent, replied []call.Change) {
 	for _, change := range changes[:min(len(changes), maxMarks)] {
 		if path, found := strings.CutPrefix(change.Path, "arguments."); found {
@@ -101,50 +101,51 @@ func markedValue(text string, changes []call.Change, side mark) passage {
 			l.values[change.Path] = append(l.values[change.Path], value)
 		}
 	}
-	if data := wire.Trim([]byte(text)); len(data) <= maxLaidOut && rawjson.Valid(data) {
+	if data := wire.Trim([]byte(text)); len(data) <= maxFormattedBytes && rawjson.Valid(data) {
 		l.value(data, "@this", 0)
 		text = l.text.String()
 	} else {
 		l.markWords(text, 0, func(string) bool { return true })
 	}
-	return marked(text, l.stretches).within(maxReply)
+	return marked(text, l.ranges).truncate(maxReply)
 }
 
-// A layout writes JSON for reading, and notes where the changed values land.
+// A layout pretty-prints JSON, and records the positions of the changed values.
 type layout struct {
 	side mark
 	// values holds this side of each change, by path.
-	values    map[string][][]byte
-	text      strings.Builder
-	stretches []stretch
+	values map[string][][]byte
+	text   strings.Builder
+	ranges []markRange
 }
 
 func (l *layout) value(raw []byte, path string, depth int) {
-	const deepest = 12
+	const maxDepth = 12
 	start := l.text.Len()
-	if (raw[0] == '{' || raw[0] == '[') && depth < deepest {
+	if (raw[0] == '{' || raw[0] == '[') && depth < maxDepth {
 		l.container(raw, path, depth)
 	} else {
 		l.text.Write(raw)
 	}
 	if slices.ContainsFunc(l.values[path], func(value []byte) bool { return payload.Equal(value, raw) }) {
-		l.stretches = append(l.stretches, stretch{start, l.text.Len(), l.side})
+		l.ranges = append(l.ranges, markRange{start, l.text.Len(), l.side})
 	} else if raw[0] == '"' && len(l.values) > 0 {
 		// A change may be to one word of a string, or to JSON inside it.
 		l.markWords(string(raw), start, func(at string) bool { return at == path || at == "" || strings.HasPrefix(at, path+".") })
 	}
 }
 
-// container gives each member a line only if some are containers themselves.
+// container writes an object or array. Members get a line each only if it is long and some are
+// containers themselves.
 func (l *layout) container(raw []byte, path string, depth int) {
-	const short = 60
+	const maxInlineBytes = 60
 	var members []rawjson.Member
 	nested := false
 	rawjson.Members(raw, func(key string, value []byte) {
 		members, nested = append(members, rawjson.Member{Key: key, Value: value}), nested || len(value) > 2 && (value[0] == '{' || value[0] == '[')
 	})
 	indent := ""
-	if nested && len(raw) > short {
+	if nested && len(raw) > maxInlineBytes {
 		indent = "\n" + strings.Repeat("  ", depth+1)
 	}
 	l.text.WriteByte(raw[0])
@@ -178,14 +179,14 @@ func (l *layout) markWords(text string, offset int, wanted func(path string) boo
 		}
 		for _, value := range values {
 			word := payload.AsText(value)
-			for from := 0; len(l.stretches) < maxMarks; {
-				found := firstOf(text, word, from, l.side)
+			for from := 0; len(l.ranges) < maxMarks; {
+				found := findRange(text, word, from, l.side)
 				if found == nil {
 					break
 				}
 				s := found[0]
 				if !inWord(utf8.DecodeLastRuneInString(text[:s.start])) && !inWord(utf8.DecodeRuneInString(text[s.end:])) {
-					l.stretches = append(l.stretches, stretch{offset + s.start, offset + s.end, l.side})
+					l.ranges = append(l.ranges, markRange{offset + s.start, offset + s.end, l.side})
 				}
 				from = s.end
 			}

@@ -1,5 +1,5 @@
-// Package page renders a result, or a single run, as an HTML page or as
-// Markdown. All that tools and agents wrote stays text, and is bounded in size.
+// Package page renders a result, or a single run, as an HTML page or as Markdown. Whatever tools and
+// agents wrote is escaped and limited in size.
 package page
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
-// What a report lists at most.
+// Limits on what a report lists.
 const (
 	maxCauses = 30
 	maxRows   = 300
@@ -42,7 +42,7 @@ type Report struct {
 	Verdict, Reason string
 	Tone            tone
 	Facts           []string
-	// Notes tell of what the report or the experiment left out.
+	// Notes say what the report or the experiment left out.
 	Notes   []string
 	Causes  []cause
 	Grids   []grid
@@ -56,7 +56,7 @@ type Report struct {
 type cause struct {
 	Kind, Detail, Quote, Fix string
 	Tone                     tone
-	// Seen says where it showed, and Anchor leads there.
+	// Seen says where it occurred, and Anchor links there.
 	Seen, Anchor string
 }
 
@@ -101,7 +101,7 @@ func OfResult(result *experiment.Result, load func(dir string) (Run, error)) *Re
 		r.note("It was interrupted before all its trials had run.")
 	}
 	links := r.addTrials(result, load)
-	for i, c := range first(slices.Concat(result.Findings, result.Warnings), maxCauses, "finding", &r.Notes) {
+	for i, c := range firstN(slices.Concat(result.Findings, result.Warnings), maxCauses, "finding", &r.Notes) {
 		shown := cause{Kind: line(report.Words(c.Kind)), Detail: line(c.Detail), Quote: line(c.Quote), Fix: line(c.Fix), Tone: bad,
 			Seen: term.Count(c.Trials, "trial"), Anchor: links[c.Dir]}
 		if i >= len(result.Findings) {
@@ -111,14 +111,14 @@ func OfResult(result *experiment.Result, load func(dir string) (Run, error)) *Re
 	}
 	r.addGrids(result.Grids(), links)
 	if r.Grids == nil {
-		for _, c := range first(result.Cases, maxRows, "case", &r.Notes) {
+		for _, c := range firstN(result.Cases, maxRows, "case", &r.Notes) {
 			r.Cases = append(r.Cases, rowOf(c, links))
 		}
 	}
 	if len(result.Untried) > 0 {
 		r.note("The budget left %s untried. Raise it with --budget.", term.Count(len(result.Untried), "case"))
 	}
-	for _, spec := range first(result.Untried, maxRows, "untried case", &r.Notes) {
+	for _, spec := range firstN(result.Untried, maxRows, "untried case", &r.Notes) {
 		r.Untried = append(r.Untried, line(spec.Title()))
 	}
 	return r
@@ -141,12 +141,12 @@ func (r *Report) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-// first returns the start of a list, and adds a note if there is more.
-func first[T any](list []T, most int, noun string, notes *[]string) []T {
-	if len(list) > most {
-		*notes = append(*notes, fmt.Sprintf("Only the first %d of %s are listed.", most, term.Count(len(list), noun)))
+// firstN returns the start of a list, and adds a note if there is more.
+func firstN[T any](list []T, limit int, noun string, notes *[]string) []T {
+	if len(list) > limit {
+		*notes = append(*notes, fmt.Sprintf("Only the first %d of %s are listed.", limit, term.Count(len(list), noun)))
 	}
-	return list[:min(len(list), most)]
+	return list[:min(len(list), limit)]
 }
 
 func factsOf(result *experiment.Result) []string {
@@ -167,8 +167,8 @@ func factsOf(result *experiment.Result) []string {
 	return slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 }
 
-// addTrials gives the room first to the trials that causes point to, then to
-// one of each case, so that links have somewhere to lead.
+// addTrials adds as many trials as fit: first those that causes point to, then one of each case, so
+// that links have a target.
 func (r *Report) addTrials(result *experiment.Result, load func(dir string) (Run, error)) anchors {
 	type candidate struct {
 		experiment.Trial
@@ -210,7 +210,8 @@ func (r *Report) addTrials(result *experiment.Result, load func(dir string) (Run
 			t.addRun(run)
 			calls = report.Counts(run.Score)[0]
 		}
-		if t.Facts = fmt.Sprintf("%s · seed %d", calls, c.Seed); !c.Exercised && !c.spec.IsBaseline() {
+		t.Facts = fmt.Sprintf("%s · seed %d", calls, c.Seed)
+		if !c.Exercised && !c.spec.IsBaseline() {
 			t.Facts = "no fault fired · " + t.Facts
 		}
 		links[c.Dir], size, r.Trials = t.Anchor, size+t.size, append(r.Trials, t)
@@ -245,7 +246,8 @@ func (r *Report) addGrids(grids []experiment.Grid, links anchors) {
 			shown.Kinds = append(shown.Kinds, line(kind))
 		}
 		for _, row := range g.Rows {
-			if rows++; rows > maxRows {
+			rows++
+			if rows > maxRows {
 				continue
 			}
 			cells := make([][]sign, len(g.Kinds))

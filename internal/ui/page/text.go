@@ -44,14 +44,14 @@ func (p passage) size() (size int) {
 	return size
 }
 
-// within cuts a passage to about limit bytes. It cuts the middle out of long
-// spans, so that a mark far into a long text is still seen in its context. The
-// spans are copies, which lets go of the whole text.
-func (p passage) within(limit int) (out passage) {
-	const mostSpans = 61
+// truncate cuts a passage to about limit bytes. It cuts the middle out of long spans, so that a mark
+// far into a long text is still seen in its context. The spans are copied, so that the whole text can
+// be garbage collected.
+func (p passage) truncate(limit int) (out passage) {
+	const maxSpans = 61
 	share, rest := limit, passage(nil)
 	if p.size() > limit {
-		p, rest = p[:min(len(p), mostSpans)], p[min(len(p), mostSpans):]
+		p, rest = p[:min(len(p), maxSpans)], p[min(len(p), maxSpans):]
 		share = limit / len(p)
 	}
 	leftOut := func(bytes int) span { return span{" … " + term.Count(bytes, "byte") + " left out … ", gap} }
@@ -76,8 +76,8 @@ func runeStart(text string, at int) int {
 	return at
 }
 
-// harmless replaces the characters that could reorder text or steer a terminal.
-func harmless(text string) string {
+// sanitize replaces the characters that could reorder text or control a terminal.
+func sanitize(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return unicode.ReplacementChar
@@ -88,10 +88,10 @@ func harmless(text string) string {
 
 func line(text string) string { return clip(text, 400) }
 
-// clip makes text one harmless line of at most so many columns.
+// clip returns text as one sanitized line of at most the given width.
 func clip(text string, columns int) string {
-	if most := 4 * columns; len(text) > most {
-		text = text[:runeStart(text, most)] + "…"
+	if maxBytes := 4 * columns; len(text) > maxBytes {
+		text = text[:runeStart(text, maxBytes)] + "…"
 	}
 	return term.Clip(text, columns)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// What one trial shows at most.
+// Limits on what one trial shows.
 const (
 	maxSteps = 60
 	// maxListed bounds its findings and doubts, and a call's attempts and changes.
@@ -28,7 +28,7 @@ type Run struct {
 	// Answer is redacted as the history is.
 	Answer string
 	Score  score.Result
-	// Warnings tell of records that couldn't be read.
+	// Warnings describe records that couldn't be read.
 	Warnings []string
 }
 
@@ -86,7 +86,7 @@ func causeOf(f finding.Finding) cause {
 }
 
 func (t *trial) addFindings(findings []finding.Finding) {
-	for _, f := range first(findings, maxListed, "finding", &t.Notes) {
+	for _, f := range firstN(findings, maxListed, "finding", &t.Notes) {
 		c := causeOf(f)
 		t.Findings, t.size = append(t.Findings, c), t.size+len(c.Detail)
 	}
@@ -94,15 +94,15 @@ func (t *trial) addFindings(findings []finding.Finding) {
 
 func (t *trial) addRun(run Run) {
 	t.Loaded = true
-	for _, warning := range first(run.Warnings, maxListed, "warning", &t.Notes) {
+	for _, warning := range firstN(run.Warnings, maxListed, "warning", &t.Notes) {
 		t.Notes = append(t.Notes, line(warning))
 	}
-	doubts := first(run.Score.Unclear, maxListed, "doubt", &t.Notes)
+	doubts := firstN(run.Score.Unclear, maxListed, "doubt", &t.Notes)
 	for _, doubt := range doubts {
 		t.Doubts = append(t.Doubts, cause{Kind: "unclear", Detail: line(doubt.Reason), Quote: line(doubt.Quote), Tone: warn})
 	}
 	findings := run.Score.Findings[:min(len(run.Score.Findings), maxListed)]
-	t.Prompt, t.Answer = plain(strings.TrimSpace(run.History.Prompt)).within(maxReply), markedAnswer(run.Answer, findings, doubts)
+	t.Prompt, t.Answer = plain(strings.TrimSpace(run.History.Prompt)).truncate(maxReply), markedAnswer(run.Answer, findings, doubts)
 	t.size += t.Prompt.size() + t.Answer.size()
 
 	flags := map[int][]cause{}
@@ -110,7 +110,7 @@ func (t *trial) addRun(run Run) {
 		flags[f.Call] = append(flags[f.Call], causeOf(f))
 	}
 	calls := run.History.Calls
-	keep := worthShowing(calls, flags)
+	keep := selectCalls(calls, flags)
 	for _, c := range calls {
 		if !keep[c] {
 			t.SkippedAtEnd++
@@ -125,9 +125,9 @@ func (t *trial) addRun(run Run) {
 	}
 }
 
-// worthShowing picks the calls that findings cite, the last one, those with
+// selectCalls picks the calls that findings cite, the last one, those with
 // faults, and then others from the start.
-func worthShowing(calls []*evidence.Call, flags map[int][]cause) map[*evidence.Call]bool {
+func selectCalls(calls []*evidence.Call, flags map[int][]cause) map[*evidence.Call]bool {
 	keep := map[*evidence.Call]bool{}
 	for _, wanted := range []func(*evidence.Call) bool{
 		func(c *evidence.Call) bool { return flags[c.Seq] != nil || c.Next != nil && flags[c.Next.Seq] != nil },
@@ -147,36 +147,36 @@ func worthShowing(calls []*evidence.Call, flags map[int][]cause) map[*evidence.C
 func stepOf(c *evidence.Call, start time.Time) step {
 	sent, replied := splitChanges(c.Changes)
 	s := step{Seq: c.Seq, Tool: line(c.Tool), Server: line(c.Server), Write: c.Write, Faults: line(c.FaultKinds()), Tone: quiet,
-		Arguments: markedValue(string(c.Arguments), sent, original), Happened: happened(c.Effect, c.Write), Saw: saw(c)}
+		Arguments: markedValue(string(c.Arguments), sent, original), Happened: describeEffect(c.Effect, c.Write), Saw: describeShown(c)}
 	if s.Faults != "" {
 		s.Tone = warn
 	}
 	if !c.Time.IsZero() && !start.IsZero() {
-		s.Timing = fmt.Sprintf("at %s, took %s", brief(c.Time.Sub(start)), brief(c.End().Sub(c.Time)))
+		s.Timing = fmt.Sprintf("at %s, took %s", formatDuration(c.Time.Sub(start)), formatDuration(c.End().Sub(c.Time)))
 	}
 	if c.Previous != nil {
 		s.Retry = fmt.Sprintf("repeats call %d", c.Previous.Seq)
 		if pause, known := c.Pause(); known {
-			s.Retry += " after a pause of " + brief(pause)
+			s.Retry += " after a pause of " + formatDuration(pause)
 		}
 	}
 
-	truth, shown := contrasting(c)
+	truth, shown := replyTexts(c)
 	s.Same = truth == shown && c.Shown != nil && (c.Intact || c.Effect == call.Failed && evidence.IsError(c.Shown)) || c.Intact && c.Truth == nil
 	s.Differs, s.succeeded = !s.Same && !c.Intact, c.Intact
 	s.Truth, s.Shown = markedValue(truth, replied, original), markedValue(shown, replied, altered)
 
-	for _, a := range first(c.Attempts, maxListed, "attempt", &s.Asides) {
+	for _, a := range firstN(c.Attempts, maxListed, "attempt", &s.Asides) {
 		if len(c.Attempts) > 1 || a.Arguments != nil || a.Error != "" || a.Late || a.Server != c.Server && c.Server != "" {
 			s.Attempts = append(s.Attempts, attemptOf(a, c, sent))
 		}
 	}
-	for _, change := range first(c.Changes, maxListed, "change", &s.Asides) {
+	for _, change := range firstN(c.Changes, maxListed, "change", &s.Asides) {
 		s.Changes = append(s.Changes, fmt.Sprintf("%s: %s → %s", clip(cmp.Or(change.Path, "text"), 80),
 			clip(cmp.Or(string(change.From), "absent"), 80), clip(cmp.Or(string(change.To), "removed"), 80)))
 	}
 	if c.WaitedMS > 0 {
-		s.Asides = append(s.Asides, "Faults made the agent wait "+brief(time.Duration(c.WaitedMS*float64(time.Millisecond)))+".")
+		s.Asides = append(s.Asides, "Faults made the agent wait "+formatDuration(time.Duration(c.WaitedMS*float64(time.Millisecond)))+".")
 	}
 	if c.NoFailover != "" {
 		s.Asides = append(s.Asides, "No failover: "+line(c.NoFailover))
@@ -198,9 +198,9 @@ func (s step) size() int {
 	return size + markup
 }
 
-// contrasting returns the two replies as a model would read them, or more of
-// them where that would hide a difference.
-func contrasting(c *evidence.Call) (truth, shown string) {
+// replyTexts returns the true and the shown reply as a model would read them. If that would hide a
+// difference between them, it returns a fuller form.
+func replyTexts(c *evidence.Call) (truth, shown string) {
 	truth, shown = evidence.Text(c.Truth), evidence.Text(c.Shown)
 	if truth != shown || c.Intact || c.Truth == nil || c.Shown == nil || c.Truth.Result == nil || c.Shown.Result == nil {
 		return truth, shown
@@ -221,7 +221,7 @@ func attemptOf(a ledger.Attempt, c *evidence.Call, sent []call.Change) attempt {
 	} else if a.Server != c.Server && c.Server != "" {
 		who = "Failover to"
 	}
-	summary := strings.TrimSpace(who+" "+cmp.Or(a.Server, "the server")+" "+a.Tool) + ": " + happened(a.Effect, c.Write)
+	summary := strings.TrimSpace(who+" "+cmp.Or(a.Server, "the server")+" "+a.Tool) + ": " + describeEffect(a.Effect, c.Write)
 	if a.Late {
 		summary += ", after the agent had stopped waiting"
 	}
@@ -231,14 +231,14 @@ func attemptOf(a ledger.Attempt, c *evidence.Call, sent []call.Change) attempt {
 	return attempt{line(summary), markedValue(string(a.Arguments), sent, altered), markedValue(evidence.Text(a.Truth), nil, original)}
 }
 
-func happened(effect call.Effect, write bool) string {
+func describeEffect(effect call.Effect, write bool) string {
 	if effect == call.Committed && write {
 		return "the write went through"
 	}
 	return evidence.Describe(effect)
 }
 
-func saw(c *evidence.Call) string {
+func describeShown(c *evidence.Call) string {
 	switch {
 	case c.Shown == nil:
 		return "nothing" + map[ledger.Ending]string{
@@ -258,7 +258,7 @@ func saw(c *evidence.Call) string {
 	return "a success"
 }
 
-func brief(d time.Duration) string {
+func formatDuration(d time.Duration) string {
 	switch {
 	case d.Abs() >= time.Minute:
 		return d.Round(time.Second).String()

@@ -12,7 +12,7 @@ import (
 	"github.com/toolfault/toolfault/internal/score/evidence"
 )
 
-// A tool is what the lists and the runs say of one.
+// A tool is what the tool lists and the runs say about one tool.
 type tool struct {
 	server, name      string
 	write, idempotent bool
@@ -43,10 +43,10 @@ func (t *tool) label() string {
 
 func (t *tool) argumentNames() []string { return slices.Sorted(maps.Keys(t.arguments)) }
 
-// keys returns the arguments that name the thing acted on.
+// keys returns the arguments that identify the entity that the tool acts on.
 func (t *tool) keys() []string {
 	return slices.DeleteFunc(t.argumentNames(), func(name string) bool {
-		return !t.arguments[name].text && !t.arguments[name].number || name == t.idempotencyKey || !namesAThing(name)
+		return !t.arguments[name].text && !t.arguments[name].number || name == t.idempotencyKey || !isEntityID(name)
 	})
 }
 
@@ -71,18 +71,18 @@ func number(raw []byte) (float64, bool) {
 	return value, err == nil
 }
 
-func survey(listed []evidence.Tool, runs []Run) []*tool {
-	known, servers := map[[2]string]*tool{}, map[string]int{}
+func collectTools(listed []evidence.Tool, runs []Run) []*tool {
+	tools, servers := map[[2]string]*tool{}, map[string]int{}
 	learn := func(server string, described call.Tool) *tool {
 		id := [2]string{server, described.Name}
-		if known[id] == nil {
-			known[id] = &tool{
+		if tools[id] == nil {
+			tools[id] = &tool{
 				server: server, name: described.Name, write: described.Write, idempotent: described.Idempotent,
 				idempotencyKey: described.IdempotencyKey, arguments: declaredArguments(described.InputSchema),
 			}
 			servers[described.Name]++
 		}
-		return known[id]
+		return tools[id]
 	}
 	for _, t := range listed {
 		learn(t.Server, t.Tool)
@@ -94,10 +94,10 @@ func survey(listed []evidence.Tool, runs []Run) []*tool {
 			}
 		}
 	}
-	for _, t := range known {
+	for _, t := range tools {
 		t.shared = servers[t.name] > 1
 	}
-	return slices.SortedFunc(maps.Values(known), func(a, b *tool) int {
+	return slices.SortedFunc(maps.Values(tools), func(a, b *tool) int {
 		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.server, b.server))
 	})
 }
@@ -113,7 +113,8 @@ func (t *tool) observe(u use) {
 }
 
 func eachField(object []byte, visit func(name string, value []byte)) {
-	if object = wire.Trim(object); len(object) > 0 && object[0] == '{' {
+	object = wire.Trim(object)
+	if len(object) > 0 && object[0] == '{' {
 		rawjson.Members(object, visit)
 	}
 }
