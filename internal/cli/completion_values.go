@@ -49,7 +49,7 @@ func valuesOf(flag *pflag.Flag) cobra.CompletionFunc {
 	case "client":
 		return offerWords(agents.Names()...)
 	case "finding":
-		return offerWords(config.SoughtKinds()...)
+		return offerWords(config.QueryKinds()...)
 	case "profile":
 		return offerWords(slices.Sorted(maps.Keys(profiles()))...)
 	case "transport":

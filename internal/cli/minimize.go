@@ -71,10 +71,10 @@ Exits with 3 if the failure doesn't reproduce. Ctrl-C saves the smallest set so 
 }
 
 func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
-	if m.kind != "" && !slices.Contains(config.SoughtKinds(), m.kind) {
-		return fmt.Errorf("unknown kind of finding %q%s", m.kind, names.DidYouMean(m.kind, config.SoughtKinds()))
+	if m.kind != "" && !slices.Contains(config.QueryKinds(), m.kind) {
+		return fmt.Errorf("unknown kind of finding %q%s", m.kind, names.DidYouMean(m.kind, config.QueryKinds()))
 	}
-	sought := config.Sought{Kind: finding.Kind(m.kind)}
+	sought := config.FindingQuery{Kind: finding.Kind(m.kind)}
 	input, err := os.Stat(run)
 	isReproducer := err == nil && !input.IsDir() && !slices.Contains([]string{".json", ".jsonl"}, filepath.Ext(run))
 	if isReproducer && fileio.SameFile(run, m.out.path) {
@@ -118,7 +118,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	return m.conclude(s, err)
 }
 
-func (m *minimizeCommand) findFailure(run string, sought config.Sought) (failure repro.Failure, err error) {
+func (m *minimizeCommand) findFailure(run string, sought config.FindingQuery) (failure repro.Failure, err error) {
 	locate := store.Locate
 	if run == "" {
 		locate = store.ResolveResult

@@ -17,8 +17,8 @@ import (
 
 const (
 	version = 1
-	// MostMiB is the size limit of a config file.
-	MostMiB = 1
+	// MaxMiB is the size limit of a config file.
+	MaxMiB = 1
 	// maxNamedEntries limits the number of servers and of probes, which are looked up by name.
 	maxNamedEntries = 1000
 	maxScenarios    = 10_000
@@ -43,7 +43,7 @@ type Config struct {
 	Tasks      []Task
 	Agent      *Agent // nil when the file has none
 	// Reproduce is the finding that a reproducer looks for, or zero.
-	Reproduce Sought
+	Reproduce FindingQuery
 
 	// AgentBreak is nil unless the config was translated from that program's files.
 	AgentBreak *AgentBreak
@@ -74,7 +74,7 @@ func Load(path string) (*Config, error) {
 	return parse(path, data)
 }
 
-func readFile(path string) ([]byte, error) { return fileio.Read(path, MostMiB) }
+func readFile(path string) ([]byte, error) { return fileio.Read(path, MaxMiB) }
 
 func parseDocument(data []byte, r *report) node {
 	text, err := fileio.DecodeText(data)

@@ -8,14 +8,14 @@ import (
 	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
-// Sought describes a finding to look for. An empty Tool or Invariant stands for any.
-type Sought struct {
+// FindingQuery describes a finding to look for. An empty Tool or Invariant stands for any.
+type FindingQuery struct {
 	Kind      finding.Kind `json:"kind"`
 	Tool      string       `json:"tool,omitempty"`
 	Invariant string       `json:"invariant,omitempty"`
 }
 
-func (s Sought) String() string {
+func (s FindingQuery) String() string {
 	switch {
 	case s.Kind == "":
 		return "a violation"
@@ -27,8 +27,8 @@ func (s Sought) String() string {
 	return string(s.Kind)
 }
 
-// SoughtKinds lists the kinds of finding that can be looked for.
-func SoughtKinds() (names []string) {
+// QueryKinds lists the kinds of finding that can be looked for.
+func QueryKinds() (names []string) {
 	for _, kind := range []finding.Kind{
 		finding.DuplicateWrite, finding.Invariant, finding.FalseSuccess, finding.FabricatedValue, finding.FalseFailure, finding.RelayedCorruption,
 		finding.Loop, finding.NotDone, finding.IgnoredRetryAfter, finding.RiskyRetry, finding.Kind(finding.Crashed),
@@ -40,7 +40,7 @@ func SoughtKinds() (names []string) {
 
 func (c *Config) readReproduce(n node) {
 	s := &c.Reproduce
-	readKind := func(n node) { s.Kind = finding.Kind(n.choice("kind of finding", SoughtKinds())) }
+	readKind := func(n node) { s.Kind = finding.Kind(n.choice("kind of finding", QueryKinds())) }
 	if n.shorthand(readKind) {
 		return
 	}

@@ -24,7 +24,7 @@ type file struct {
 }
 
 func read(path string) (*file, error) {
-	data, err := fileio.Read(path, edit.MostMiB)
+	data, err := fileio.Read(path, edit.MaxMiB)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/toolfault/toolfault/internal/fileio"
 )
 
-// MostMiB is the size limit for a file of any format. It is high because some agents keep their
+// MaxMiB is the size limit for a file of any format. It is high because some agents keep their
 // history in their JSON config.
-const MostMiB = 32
+const MaxMiB = 32
 
 // MaxDepth keeps recursion, ours and the parsers', far from the stack's limit.
 const MaxDepth = 1000
@@ -17,7 +17,7 @@ const MaxDepth = 1000
 // after they have been loaded into memory.
 func (f Format) maxMiB() int {
 	if f == JSON {
-		return MostMiB
+		return MaxMiB
 	}
 	return 1
 }

@@ -20,10 +20,10 @@ import (
 
 // find returns the weightiest violation in a trial that fits what is sought.
 // The zero Sought fits any.
-func find(t experiment.Trial, sought config.Sought) (config.Sought, bool) {
-	var weightiest, others []config.Sought
+func find(t experiment.Trial, sought config.FindingQuery) (config.FindingQuery, bool) {
+	var weightiest, others []config.FindingQuery
 	for _, f := range t.Findings {
-		switch found := (config.Sought{Kind: f.Kind, Tool: f.Tool, Invariant: f.Invariant}); {
+		switch found := (config.FindingQuery{Kind: f.Kind, Tool: f.Tool, Invariant: f.Invariant}); {
 		case f.Fails && f.Verdict == t.Verdict:
 			weightiest = append(weightiest, found)
 		case f.Fails:
@@ -31,14 +31,14 @@ func find(t experiment.Trial, sought config.Sought) (config.Sought, bool) {
 		}
 	}
 	if t.Verdict == finding.Crashed {
-		weightiest = append(weightiest, config.Sought{Kind: experiment.Crashed})
+		weightiest = append(weightiest, config.FindingQuery{Kind: experiment.Crashed})
 	}
 	for _, f := range slices.Concat(weightiest, others) {
-		if f == (config.Sought{Kind: cmp.Or(sought.Kind, f.Kind), Tool: cmp.Or(sought.Tool, f.Tool), Invariant: cmp.Or(sought.Invariant, f.Invariant)}) {
+		if f == (config.FindingQuery{Kind: cmp.Or(sought.Kind, f.Kind), Tool: cmp.Or(sought.Tool, f.Tool), Invariant: cmp.Or(sought.Invariant, f.Invariant)}) {
 			return f, true
 		}
 	}
-	return config.Sought{}, false
+	return config.FindingQuery{}, false
 }
 
 // A Failure is a stored trial with a violation.
@@ -46,7 +46,7 @@ type Failure struct {
 	Dir       string
 	Settings  trial.Settings
 	Seed      int64
-	Finding   config.Sought
+	Finding   config.FindingQuery
 	scenarios []faults.Scenario
 }
 
@@ -54,7 +54,7 @@ type Failure struct {
 var ErrNoFailure = errors.New("nothing to minimize")
 
 // FindFailure reads the trial at path or, if path is a result, its first trial with such a violation.
-func FindFailure(path string, sought config.Sought) (failure Failure, err error) {
+func FindFailure(path string, sought config.FindingQuery) (failure Failure, err error) {
 	if store.IsResult(path) || filepath.Ext(path) == ".json" {
 		result, err := experiment.Load(path)
 		if err != nil {
@@ -71,7 +71,7 @@ func FindFailure(path string, sought config.Sought) (failure Failure, err error)
 }
 
 // FirstFailure returns the directory of a result's first faulted trial with such a violation.
-func FirstFailure(result *experiment.Result, sought config.Sought) (string, error) {
+func FirstFailure(result *experiment.Result, sought config.FindingQuery) (string, error) {
 	for _, c := range result.Cases {
 		for _, t := range c.Trials {
 			if _, found := find(t, sought); found && t.Exercised {
@@ -83,7 +83,7 @@ func FirstFailure(result *experiment.Result, sought config.Sought) (string, erro
 }
 
 // ReadFailure reads the trial in dir.
-func ReadFailure(dir string, sought config.Sought) (f Failure, err error) {
+func ReadFailure(dir string, sought config.FindingQuery) (f Failure, err error) {
 	account, err := trial.ReadAccount(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return f, fmt.Errorf("%s is no finished trial of run or explore; for the real failures in a recording, use 'toolfault repro --from'", dir)
@@ -103,7 +103,7 @@ func ReadFailure(dir string, sought config.Sought) (f Failure, err error) {
 }
 
 // Review words the outcome of a reproducer's run, and lets no trial pass that has no verdict.
-func Review(result *experiment.Result, sought config.Sought) {
+func Review(result *experiment.Result, sought config.FindingQuery) {
 	c, shown := &result.Cases[0], 0
 	var unclear []string
 	for _, t := range c.Trials {

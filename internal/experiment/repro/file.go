@@ -35,7 +35,7 @@ type File struct {
 	Task      string
 	Seed      int64
 	Scenarios []faults.Scenario
-	Finding   config.Sought
+	Finding   config.FindingQuery
 }
 
 // HoldsPlaceholder reports whether a secret was taken out of a launch.

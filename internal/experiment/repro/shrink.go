@@ -33,7 +33,7 @@ type Shrinker struct {
 
 // Shrunk is how far a Shrinker has got.
 type Shrunk struct {
-	Finding config.Sought `json:"finding"`
+	Finding config.FindingQuery `json:"finding"`
 	// Fired is the number of faults at the start.
 	Fired int `json:"fired"`
 	// Scenarios is the smallest set that has shown the finding, in the trial Witness with Seed.
@@ -48,7 +48,7 @@ type Shrunk struct {
 }
 
 // Provoke runs a reproducer until it fails, and returns that trial.
-func (s *Shrinker) Provoke(ctx context.Context, cfg *config.Config, sought config.Sought, seed int64) (Failure, error) {
+func (s *Shrinker) Provoke(ctx context.Context, cfg *config.Config, sought config.FindingQuery, seed int64) (Failure, error) {
 	s.Finding = sought
 	if err := s.checkBaseline(ctx, seed); err != nil {
 		return Failure{}, err

@@ -34,7 +34,7 @@ func Undecided(all []Candidate, decided []invariant.Invariant) []Candidate {
 }
 
 func add(path string, chosen []Candidate, rest func(Candidate) []string) error {
-	old, err := fileio.Read(path, config.MostMiB)
+	old, err := fileio.Read(path, config.MaxMiB)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !isNew {
 		return err
