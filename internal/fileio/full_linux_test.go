@@ -26,7 +26,7 @@ func TestAWriteThatIsCutShortLeavesNothingBehind(t *testing.T) {
 		if replacing == nil || replacing.Error() != path+" is unchanged: file too large" || creating == nil {
 			t.Errorf("%s: got %v and %v", cut, replacing, creating)
 		}
-		must(t, checkHolds(path, content[0]))
+		must(t, checkContent(path, content[0]))
 		if left, _ := os.ReadDir(dir); len(left) != 1 {
 			t.Errorf("%s: the folder holds %v", cut, left)
 		}

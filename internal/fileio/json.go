@@ -15,7 +15,7 @@ var ErrNewer = errors.New("upgrade toolfault")
 // WriteJSON saves a value, whole or not at all, in a file that only its owner can read.
 func WriteJSON[T any](path string, value T) error { return writeJSON(path, value, "  ") }
 
-// WriteCompactJSON is Write for others' data, which may be nested so deep that indenting would multiply its size.
+// WriteCompactJSON is WriteJSON for others' data, which may be nested so deep that indenting would multiply its size.
 func WriteCompactJSON[T any](path string, value T) error { return writeJSON(path, value, "") }
 
 func writeJSON[T any](path string, value T, indent string) error {
@@ -29,7 +29,8 @@ func writeJSON[T any](path string, value T, indent string) error {
 	return Write(path, text.Bytes(), 0o600)
 }
 
-// ReadJSON loads a file of a format up to version. Its errors call the content what.
+// ReadJSON loads a file whose format is no newer than version. The argument what
+// names the content in errors, such as "plan".
 func ReadJSON[T any](path, what string, version int) (value T, err error) {
 	data, err := jsonContent(path)
 	if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
@@ -53,11 +54,12 @@ func ReadJSON[T any](path, what string, version int) (value T, err error) {
 	return value, nil
 }
 
-// jsonContent limits only what may have no end, since whatever was stored must open.
+// jsonContent limits the size of pipes and devices, which may never end. A regular
+// file has no limit, since whatever was stored must open again.
 func jsonContent(path string) ([]byte, error) {
-	const mostPipedMiB = 256
+	const maxPipedMiB = 256
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return Read(path, mostPipedMiB)
+		return Read(path, maxPipedMiB)
 	}
 	return os.ReadFile(path)
 }

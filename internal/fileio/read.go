@@ -15,9 +15,9 @@ import (
 const pipeTimeout = 2 * time.Second
 
 // Read is os.ReadFile for a path that a user gave, which may be a device, a pipe or
-// a huge file. It refuses more than mostMiB. Errors read "can't read PATH: REASON".
-func Read(path string, mostMiB int) ([]byte, error) {
-	data, err := read(path, mostMiB, pipeTimeout)
+// a huge file. It refuses more than maxMiB. Errors read "can't read PATH: REASON".
+func Read(path string, maxMiB int) ([]byte, error) {
+	data, err := read(path, maxMiB, pipeTimeout)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
@@ -27,44 +27,45 @@ func Read(path string, mostMiB int) ([]byte, error) {
 	return data, nil
 }
 
-func read(path string, mostMiB int, patience time.Duration) ([]byte, error) {
-	most, tooLarge := int64(mostMiB)<<20, fmt.Errorf("it is larger than %d MiB", mostMiB)
+func read(path string, maxMiB int, timeout time.Duration) ([]byte, error) {
+	maxBytes, tooLarge := int64(maxMiB)<<20, fmt.Errorf("it is larger than %d MiB", maxMiB)
 	open := os.Open
 	switch info, err := os.Stat(path); {
 	case err != nil:
 		return nil, err
-	case info.Size() > most:
+	case info.Size() > maxBytes:
 		return nil, tooLarge
 	case info.Mode()&fs.ModeNamedPipe != 0:
-		open = func(path string) (*os.File, error) { return openPipe(path, patience) }
+		open = func(path string) (*os.File, error) { return openPipe(path, timeout) }
 	}
 	file, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, most+1))
-	if int64(len(data)) > most {
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if int64(len(data)) > maxBytes {
 		return nil, tooLarge
 	}
 	return data, err
 }
 
-// openPipe gives up on an open that waits for a writer, which nothing can interrupt.
-func openPipe(path string, patience time.Duration) (*os.File, error) {
-	type opening struct {
+// openPipe opens a named pipe, or fails if no writer comes within the timeout.
+// The open itself can't be interrupted, so it runs in a goroutine.
+func openPipe(path string, timeout time.Duration) (*os.File, error) {
+	type result struct {
 		file *os.File
 		err  error
 	}
-	opened := make(chan opening, 1)
+	opened := make(chan result, 1)
 	go func() {
 		file, err := os.Open(path)
-		opened <- opening{file, err}
+		opened <- result{file, err}
 	}()
 	select {
 	case o := <-opened:
 		return o.file, o.err
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		return nil, errors.New("it is a pipe that no program writes to")
 	}
 }

@@ -24,7 +24,8 @@ var (
 // NAME.toolfault.2.bak and so on, if that holds something else), and returns
 // that backup's path.
 func Replace(path string, old, updated []byte) (backup string, err error) {
-	if backup, err = replace(path, old, updated); err != nil {
+	backup, err = replace(path, old, updated)
+	if err != nil {
 		return "", fmt.Errorf("%s is unchanged: %w", path, Explain(err))
 	}
 	return backup, nil
@@ -39,7 +40,7 @@ func replace(path string, old, updated []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := checkHolds(target, old); err != nil {
+	if err := checkContent(target, old); err != nil {
 		return "", err
 	}
 	temp, err := os.CreateTemp(filepath.Dir(target), ".toolfault-*.tmp")
@@ -48,12 +49,13 @@ func replace(path string, old, updated []byte) (string, error) {
 	}
 	// The backup comes second, so that a full disk leaves neither file behind.
 	backup := ""
-	if err = fill(temp, updated, original); err == nil {
+	err = writeAndClose(temp, updated, original)
+	if err == nil {
 		backup, err = backUp(target, old, original)
 	}
 	if err == nil {
 		// Syncing takes a while, and a running agent may have saved the file since.
-		err = checkHolds(target, old)
+		err = checkContent(target, old)
 	}
 	if err == nil {
 		err = os.Rename(temp.Name(), target)
@@ -62,7 +64,7 @@ func replace(path string, old, updated []byte) (string, error) {
 		_ = os.Remove(temp.Name()) // the first error is the one to act on
 		return "", err
 	}
-	syncFolder(filepath.Dir(target))
+	syncDir(filepath.Dir(target))
 	return backup, nil
 }
 
@@ -75,7 +77,7 @@ func Create(path string, data []byte) error {
 	return nil
 }
 
-// Explain words a failed write for the user, without the name of a temporary file.
+// Explain rewrites the error of a failed write for the user, without the name of a temporary file.
 func Explain(err error) error {
 	pathErr, ok := errors.AsType[*fs.PathError](err)
 	switch {
@@ -94,14 +96,14 @@ func create(path string, data []byte, mode fs.FileMode, like fs.FileInfo) error 
 	if err != nil {
 		return err
 	}
-	if err := fill(file, data, like); err != nil {
+	if err := writeAndClose(file, data, like); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
-	syncFolder(filepath.Dir(path))
+	syncDir(filepath.Dir(path))
 	return nil
 }
 
-// statWritable asks for leave to write, which a rename would do without.
+// statWritable fails for a file that we may not write. A rename would replace it anyway.
 func statWritable(path string) (fs.FileInfo, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -121,7 +123,7 @@ func statWritable(path string) (fs.FileInfo, error) {
 	return info, file.Close()
 }
 
-func checkHolds(path string, want []byte) error {
+func checkContent(path string, want []byte) error {
 	if info, err := os.Stat(path); err == nil && info.Size() != int64(len(want)) {
 		return errChanged
 	}
@@ -138,17 +140,17 @@ func backUp(target string, old []byte, original fs.FileInfo) (string, error) {
 		if err := create(backup, old, 0o600, original); !errors.Is(err, fs.ErrExist) {
 			return backup, err
 		}
-		// An earlier backup serves if it is the same, and no more open than the original.
+		// An earlier backup is reused if it has the same content and no wider permissions.
 		info, err := os.Lstat(backup)
-		if err == nil && info.Mode().IsRegular() && info.Mode().Perm()&^original.Mode().Perm() == 0 && checkHolds(backup, old) == nil {
+		if err == nil && info.Mode().IsRegular() && info.Mode().Perm()&^original.Mode().Perm() == 0 && checkContent(backup, old) == nil {
 			return backup, nil
 		}
 		backup = target + ".toolfault." + strconv.Itoa(n) + ".bak"
 	}
 }
 
-// fill writes, syncs and closes file. It takes the owner and mode of like, unless that is nil.
-func fill(file *os.File, data []byte, like fs.FileInfo) (err error) {
+// writeAndClose writes, syncs and closes file. It takes the owner and mode of like, unless that is nil.
+func writeAndClose(file *os.File, data []byte, like fs.FileInfo) (err error) {
 	defer func() { err = errors.Join(err, file.Close()) }()
 	if like != nil {
 		if err := copyOwner(file, like); err != nil {
@@ -164,8 +166,8 @@ func fill(file *os.File, data []byte, like fs.FileInfo) (err error) {
 	return file.Sync()
 }
 
-// syncFolder makes a new name last through a crash, on the systems that can.
-func syncFolder(path string) {
+// syncDir makes a new name last through a crash, on the systems that can.
+func syncDir(path string) {
 	if folder, err := os.Open(path); err == nil {
 		_ = folder.Sync()
 		_ = folder.Close()

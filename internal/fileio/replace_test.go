@@ -32,7 +32,7 @@ func TestReplaceKeepsLinkAndMode(t *testing.T) {
 	backup, err := Replace(link, []byte("one"), []byte("two"))
 	must(t, err)
 	for name, want := range map[string]string{path: "two", backup: "one"} {
-		must(t, checkHolds(name, []byte(want)))
+		must(t, checkContent(name, []byte(want)))
 		if info, _ := os.Stat(name); info.Mode() != before.Mode() {
 			t.Errorf("%s has mode %v", name, info.Mode())
 		}
@@ -52,8 +52,8 @@ func TestBackupsAreReusedButNeverOverwritten(t *testing.T) {
 		must(t, err)
 		backups = append(backups, backup)
 	}
-	must(t, checkHolds(backups[0], []byte("one")))
-	must(t, checkHolds(backups[1], []byte("two")))
+	must(t, checkContent(backups[0], []byte("one")))
+	must(t, checkContent(backups[1], []byte("two")))
 	if backups[2] != backups[0] {
 		t.Errorf("backups: %v", backups)
 	}
@@ -76,7 +76,7 @@ func TestRefusalsLeaveNoTrace(t *testing.T) {
 		if err := write(path); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
-		must(t, checkHolds(path, []byte("one")))
+		must(t, checkContent(path, []byte("one")))
 		if entries, _ := os.ReadDir(filepath.Dir(path)); len(entries) != 1 {
 			t.Errorf("the folder holds %v", entries)
 		}

@@ -22,26 +22,30 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 
 func write(path string, data []byte, mode fs.FileMode) error {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		return swapIn(path, data, mode, nil)
+		return writeByRename(path, data, mode, nil)
 	}
 	target, err := filepath.EvalSymlinks(path)
-	// /dev/stdout may lead to a plain file, which its opener must go on seeing.
-	if info, _ := os.Stat(target); err != nil || info == nil || !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/") {
+	info, _ := os.Stat(target)
+	// /dev/stdout may lead to a regular file. A rename would hide the output from
+	// the process that has it open.
+	if err != nil || info == nil || !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/") {
 		return os.WriteFile(path, data, mode)
 	}
 	original, err := statWritable(target)
 	if err != nil {
 		return err
 	}
-	if err = swapIn(target, data, 0o600, original); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) {
-		// The file is ours to write but not to replace, as one mounted into a container is.
+	err = writeByRename(target, data, 0o600, original)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) {
+		// Some files can be written but not replaced, such as one mounted into a container.
 		return os.WriteFile(target, data, mode)
 	}
 	return err
 }
 
-// swapIn syncs only a file that takes the place of an original, since trials write many new ones.
-func swapIn(path string, data []byte, mode fs.FileMode, original fs.FileInfo) (err error) {
+// writeByRename writes a temporary file and renames it to path. It syncs only when it
+// replaces an original, since trials write many new files.
+func writeByRename(path string, data []byte, mode fs.FileMode, original fs.FileInfo) (err error) {
 	temp := filepath.Join(filepath.Dir(path), ".toolfault-"+rand.Text()[:10]+".tmp")
 	if original == nil {
 		err = os.WriteFile(temp, data, mode)

@@ -8,8 +8,8 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 )
 
-// longestBatchLine is the limit of cmd.exe, in UTF-16 units.
-const longestBatchLine = 8191
+// maxBatchLine is the limit of cmd.exe, in UTF-16 units.
+const maxBatchLine = 8191
 
 // batchLine returns the command line on which cmd.exe runs a .cmd or .bat file
 // such that a script that passes on %*, as npx does, hands over args intact.
@@ -27,8 +27,8 @@ func batchLine(script string, args []string) (string, error) {
 		line.WriteString(batchArgument(arg, i == 0))
 	}
 	line.WriteByte('"')
-	if len(utf16.Encode([]rune(line.String()))) > longestBatchLine {
-		return "", fmt.Errorf("the arguments pass the %d characters that Windows allows for %s; shorten them", longestBatchLine, script)
+	if len(utf16.Encode([]rune(line.String()))) > maxBatchLine {
+		return "", fmt.Errorf("the arguments pass the %d characters that Windows allows for %s; shorten them", maxBatchLine, script)
 	}
 	return line.String(), nil
 }

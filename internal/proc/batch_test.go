@@ -26,7 +26,7 @@ func TestBatchLine(t *testing.T) {
 }
 
 func TestBatchLineRefusesWhatCannotArrive(t *testing.T) {
-	for _, arg := range []string{"a\nb", "a\r", "\x00", strings.Repeat("x", longestBatchLine)} {
+	for _, arg := range []string{"a\nb", "a\r", "\x00", strings.Repeat("x", maxBatchLine)} {
 		if _, err := batchLine("npx.cmd", []string{arg}); err == nil {
 			t.Errorf("%.20q was accepted", arg)
 		}

@@ -10,12 +10,12 @@ import (
 	"time"
 )
 
-// UsualPipe is what a pipe holds until it is widened.
+// UsualPipe is the default capacity of a pipe, in bytes.
 const UsualPipe = 64 << 10
 
 // An output reads a child's pipe. Once the child is gone, what is unread moves
 // to memory: the descriptor is then free, no byte is lost, and EOF comes even
-// if a process beyond our reach still holds the other end.
+// if a process that we can't end still holds the other end.
 type output struct {
 	pipe     *os.File
 	sawJSON  atomic.Bool
@@ -63,12 +63,12 @@ func (o *output) Close() error {
 
 func (o *output) finish() {
 	// The bound is above any pipe's capacity. It stops a stray writer that never pauses.
-	const mostUnread = 4 << 20
+	const maxUnread = 4 << 20
 
 	_ = o.pipe.SetReadDeadline(time.Now()) // wakes a reader that holds the lock
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	unread, _ := io.ReadAll(io.LimitReader(leftovers(o.pipe), mostUnread))
+	unread, _ := io.ReadAll(io.LimitReader(unreadData(o.pipe), maxUnread))
 	o.rest = bytes.NewReader(unread)
 	_ = o.pipe.Close()
 	close(o.finished)

@@ -23,12 +23,12 @@ func hungUp(f *os.File, direction int16) (hung bool) {
 	return hung
 }
 
-// leftovers reads what a pipe holds now, without waiting for more.
-func leftovers(pipe *os.File) io.Reader { return unwaiting{pipe} }
+// unreadData reads what a pipe holds now, without waiting for more.
+func unreadData(pipe *os.File) io.Reader { return nonblockingReader{pipe} }
 
-type unwaiting struct{ pipe *os.File }
+type nonblockingReader struct{ pipe *os.File }
 
-func (u unwaiting) Read(b []byte) (n int, err error) {
+func (u nonblockingReader) Read(b []byte) (n int, err error) {
 	control(u.pipe, func(fd uintptr) {
 		if unix.SetNonblock(int(fd), true) == nil {
 			n, _ = unix.Read(int(fd), b)

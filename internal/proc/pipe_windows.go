@@ -26,5 +26,5 @@ func hasNoReader(f *os.File) (gone bool) {
 	return gone
 }
 
-// leftovers may read to the end, since no writer outlives the job.
-func leftovers(pipe *os.File) io.Reader { return pipe }
+// unreadData may read to the end, since no writer outlives the job.
+func unreadData(pipe *os.File) io.Reader { return pipe }

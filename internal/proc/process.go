@@ -1,5 +1,5 @@
-// Package proc runs a child process on pipes, and sees to it that neither the
-// child nor anything that it started outlives its use.
+// Package proc runs a child process on pipes, and makes sure that the child and
+// everything it started end when it is stopped or when we die.
 package proc
 
 import (
@@ -15,11 +15,11 @@ import (
 const (
 	// termGrace is the time between TERM and KILL.
 	termGrace = 500 * time.Millisecond
-	// giveUp bounds the waits for what we can't force: a process that we may
-	// not signal, and a Stderr writer that blocks.
-	giveUp       = 2 * time.Second
-	endingPoll   = 5 * time.Millisecond
-	handoverPoll = 25 * time.Millisecond
+	// cleanupTimeout limits the wait for a process that we may not signal, and
+	// for a Stderr writer that blocks.
+	cleanupTimeout       = 2 * time.Second
+	exitPollInterval     = 5 * time.Millisecond
+	launcherPollInterval = 25 * time.Millisecond
 )
 
 // A Spec says what to start.
@@ -64,8 +64,8 @@ func newSignal() signal {
 	return signal{raised, sync.OnceFunc(func() { close(raised) })}
 }
 
-// Start starts the command. The caller must see the process to its end, with
-// Stop or Kill if it doesn't exit by itself.
+// Start starts the command. Unless the process exits by itself, the caller
+// must call Stop or Kill.
 func Start(spec Spec) (*Process, error) {
 	cmd, err := command(spec)
 	if err != nil {
@@ -84,7 +84,7 @@ func Start(spec Spec) (*Process, error) {
 		return nil, startError(spec.Command[0], err)
 	}
 	p.Stdin, p.Stdout, p.pid = p.stdin, p.stdout, cmd.Process.Pid
-	go p.reap(cmd)
+	go p.wait(cmd)
 	go p.supervise()
 	return p, nil
 }
@@ -132,30 +132,32 @@ func (p *Process) disconnect() {
 	}
 	if p.stderr != nil {
 		p.stderr.finish()
-		await(p.stderrCopied, giveUp)
+		await(p.stderrCopied, cleanupTimeout)
 	}
 }
 
-func (p *Process) reap(cmd *exec.Cmd) {
-	_ = cmd.Wait() // the status says all that the error does
+func (p *Process) wait(cmd *exec.Cmd) {
+	_ = cmd.Wait() // the status below holds the same information
 	if cmd.ProcessState != nil {
 		p.status, _ = cmd.ProcessState.Sys().(syscall.WaitStatus)
 	}
 	close(p.exited)
 }
 
-// supervise is the only user of the tree.
+// supervise ends the tree once the child has exited or is told to stop. No other
+// goroutine uses the tree.
 func (p *Process) supervise() {
 	select {
 	case <-p.exited:
 		if p.status.ExitStatus() == 0 && !p.stdout.sawJSON.Load() {
-			for p.tree.serves(p.stdin, p.stdout.pipe) && !await(p.terminate.raised, handoverPoll) {
+			// The child may have been a launcher, so wait for the server that it started.
+			for p.tree.holdsPipes(p.stdin, p.stdout.pipe) && !await(p.terminate.raised, launcherPollInterval) {
 			}
 		}
 	case <-p.terminate.raised:
 	}
 	p.endTree()
-	await(p.exited, giveUp)
+	await(p.exited, cleanupTimeout)
 	p.tree.release()
 	p.disconnect()
 	close(p.done)
@@ -164,13 +166,13 @@ func (p *Process) supervise() {
 func (p *Process) endTree() {
 	alive := isClosed(p.kill.raised) || p.tree.terminate()
 	for end := time.Now().Add(termGrace); alive && time.Now().Before(end); alive = p.tree.alive() {
-		if await(p.kill.raised, endingPoll) {
+		if await(p.kill.raised, exitPollInterval) {
 			break
 		}
 	}
-	// Again and again, since a process may fork while the tree is being killed.
-	for end := time.Now().Add(giveUp); alive && time.Now().Before(end) && p.tree.kill(); {
-		time.Sleep(endingPoll)
+	// Repeat the kill, since a process may fork while the tree is being killed.
+	for end := time.Now().Add(cleanupTimeout); alive && time.Now().Before(end) && p.tree.kill(); {
+		time.Sleep(exitPollInterval)
 	}
 }
 
@@ -205,8 +207,8 @@ func (p *Process) Describe() string {
 // closed. Of several calls, the one whose grace ends first decides.
 func (p *Process) Stop(grace time.Duration) {
 	// On Windows, Close may wait for a write that only the child's end releases.
-	hurry := time.AfterFunc(grace, p.terminate.raise)
-	defer hurry.Stop()
+	timer := time.AfterFunc(grace, p.terminate.raise)
+	defer timer.Stop()
 	_ = p.stdin.Close()
 	<-p.done
 }

@@ -117,7 +117,7 @@ func TestLauncherMayLeaveTheServerRunning(t *testing.T) {
 	t.Parallel()
 	p := shell(t, `exec 3<&0; cat <&3 &`)
 	<-p.exited
-	if await(p.Done(), 4*handoverPoll) {
+	if await(p.Done(), 4*launcherPollInterval) {
 		t.Fatal("the server was ended with its launcher")
 	}
 	_, _ = io.WriteString(p.Stdin, "{}\n")
@@ -229,7 +229,7 @@ func TestReaderGone(t *testing.T) {
 	}
 	for ours, theirs := range map[*os.File]*os.File{w: r, os.NewFile(uintptr(fds[0]), "socket"): os.NewFile(uintptr(fds[1]), "peer")} {
 		gone := ReaderGone(t.Context(), ours)
-		if await(gone, 2*readerPoll) {
+		if await(gone, 2*readerPollInterval) {
 			t.Errorf("%s: gone while the reader is there", ours.Name())
 		}
 		_ = theirs.Close()

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-const readerPoll = 100 * time.Millisecond
+const readerPollInterval = 100 * time.Millisecond
 
 // ReaderGone returns a channel that is closed once the other end of a pipe or
 // socket has been closed. It writes nothing. A peer that has only stopped
@@ -20,7 +20,7 @@ func ReaderGone(ctx context.Context, f *os.File) <-chan struct{} {
 	}
 	go func() {
 		for !hasNoReader(f) {
-			if await(ctx.Done(), readerPoll) {
+			if await(ctx.Done(), readerPollInterval) {
 				return
 			}
 		}

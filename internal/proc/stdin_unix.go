@@ -24,7 +24,7 @@ func PolledStdin() (in *os.File, restore func()) {
 	}
 	for _, out := range []*os.File{os.Stdout, os.Stderr} {
 		if other, err := out.Stat(); err != nil || os.SameFile(info, other) {
-			return nil, nil // its writer would not expect to be told to try again
+			return nil, nil // writes to it would become non-blocking too, and fail with EAGAIN
 		}
 	}
 	flags, err := unix.FcntlInt(0, unix.F_GETFL, 0)
@@ -35,6 +35,6 @@ func PolledStdin() (in *os.File, restore func()) {
 	if err != nil {
 		return nil, nil
 	}
-	_ = unix.SetNonblock(fd, true) // failing that it is read as before
+	_ = unix.SetNonblock(fd, true) // if this fails, reads simply block
 	return os.NewFile(uintptr(fd), os.Stdin.Name()), func() { _, _ = unix.FcntlInt(0, unix.F_SETFL, flags) }
 }

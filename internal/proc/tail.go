@@ -17,7 +17,8 @@ type Tail struct {
 func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*t.Limit {
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 2*t.Limit {
 		t.kept = t.kept[:copy(t.kept, t.kept[len(t.kept)-t.Limit:])]
 	}
 	return len(p), nil

@@ -9,14 +9,14 @@ import (
 	"syscall"
 )
 
-// A tree is the child's process group, and the strays that have left it. The
-// methods that signal it report whether any of it was alive.
+// A tree is the child's process group, and the descendants that have left it.
+// The methods that signal it report whether any of it was alive.
 type tree struct {
 	// group is 0 once the group is empty, as its number may then be reused.
-	group    int
-	family   *family
-	watchdog *watchdog // nil where there is no shell
-	released chan struct{}
+	group       int
+	descendants *descendants
+	watchdog    *watchdog // nil where there is no shell
+	released    chan struct{}
 }
 
 func startTree(cmd *exec.Cmd) (*tree, error) { return startWatchedBy("/bin/sh", cmd) }
@@ -24,25 +24,25 @@ func startTree(cmd *exec.Cmd) (*tree, error) { return startWatchedBy("/bin/sh", 
 func startWatchedBy(shell string, cmd *exec.Cmd) (*tree, error) {
 	t := &tree{watchdog: startWatchdog(shell), released: make(chan struct{})}
 	// A session, not just a group: a background group that touches the
-	// terminal is stopped, and would hang without a word.
+	// terminal is stopped, and would hang silently.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	var err error
 	if t.watchdog != nil {
 		err = cmd.Start()
 	} else {
-		err = startMortal(cmd, t.released)
+		err = startWithDeathSignal(cmd, t.released)
 	}
 	if err != nil {
 		t.release()
 		return nil, err
 	}
-	t.group, t.family = cmd.Process.Pid, newFamily(cmd)
-	t.watchdog.aim(t.group, t.family.mark)
+	t.group, t.descendants = cmd.Process.Pid, trackDescendants(cmd)
+	t.watchdog.setTargets(t.group, t.descendants.mark)
 	return t, nil
 }
 
-// serves reports whether some process still holds both of the child's pipes.
-func (t *tree) serves(stdin, stdout *os.File) bool {
+// holdsPipes reports whether some process still holds both of the child's pipes.
+func (t *tree) holdsPipes(stdin, stdout *os.File) bool {
 	t.signalGroup(0)
 	return !hasNoReader(stdin) && !hasNoWriter(stdout)
 }
@@ -54,8 +54,9 @@ func (t *tree) terminate() bool { return t.signal(syscall.SIGTERM) }
 func (t *tree) kill() bool { return t.signal(syscall.SIGKILL) }
 
 func (t *tree) signal(sig syscall.Signal) bool {
-	// Look first: the signal may end the parent that links a stray to us.
-	members, known := t.family.living(t.group)
+	// List them first, since the signal may end the parent through which a
+	// descendant outside the group is found.
+	members, known := t.descendants.living(t.group)
 	for _, m := range members {
 		if m.group != t.group {
 			_ = syscall.Kill(m.pid, sig)
@@ -75,14 +76,14 @@ func (t *tree) signalGroup(sig syscall.Signal) bool {
 	err := syscall.Kill(-t.group, sig)
 	if errors.Is(err, syscall.ESRCH) {
 		t.group = 0
-		t.watchdog.aim(0, t.family.mark)
+		t.watchdog.setTargets(0, t.descendants.mark)
 	}
 	return err == nil
 }
 
 func (t *tree) release() {
-	t.signalGroup(syscall.SIGKILL) // for a process that was forked during the last look
-	t.watchdog.dismiss()
+	t.signalGroup(syscall.SIGKILL) // for a process that was forked during the last scan
+	t.watchdog.stop()
 	close(t.released)
 }
 

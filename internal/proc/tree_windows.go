@@ -126,8 +126,8 @@ func (t *tree) alive() bool {
 	return err != nil || info.activeProcesses > 0
 }
 
-// serves can't ask the pipes, since a query waits behind a pending read.
-func (t *tree) serves(_, _ *os.File) bool { return t.alive() }
+// holdsPipes can't ask the pipes, since a query waits behind a pending read.
+func (t *tree) holdsPipes(_, _ *os.File) bool { return t.alive() }
 
 // terminate kills, as Windows has no TERM.
 func (t *tree) terminate() bool { return t.kill() }

@@ -10,7 +10,7 @@ import (
 )
 
 // watchdogScript reads its targets until the pipe ends, which happens only if
-// we die. Then it ends the group, and on Linux each process that bears the mark.
+// we die. Then it ends the group, and on Linux each process that has the mark.
 const watchdogScript = `trap '' HUP INT TERM
 group=0 mark=0
 while read -r g m; do group=$g mark=$m; done
@@ -44,7 +44,7 @@ func startWatchdog(shell string) *watchdog {
 		Env:   []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")},
 		Dir:   "/",
 		Stdin: r,
-		// Out of reach of whatever kills our group or the child's.
+		// In its own session, it survives a signal to our group or the child's.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if cmd.Start() != nil {
@@ -54,15 +54,15 @@ func startWatchdog(shell string) *watchdog {
 	return &watchdog{cmd, w}
 }
 
-// aim replaces the targets. Zero means none.
-func (w *watchdog) aim(group int, mark uint64) {
+// setTargets replaces the targets. Zero means none.
+func (w *watchdog) setTargets(group int, mark uint64) {
 	if w != nil {
 		_, _ = fmt.Fprintln(w.pipe, group, mark)
 	}
 }
 
-// dismiss kills the shell before the pipe closes, so that it never fires.
-func (w *watchdog) dismiss() {
+// stop kills the shell before the pipe closes, so that it never fires.
+func (w *watchdog) stop() {
 	if w != nil {
 		_ = w.shell.Process.Kill()
 		_ = w.shell.Wait()

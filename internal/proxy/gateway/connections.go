@@ -14,12 +14,15 @@ import (
 const (
 	maxConnections = 4096
 	maxHeaderBytes = 128 << 10
-	// idleLimit is far above that of any client's pool, so that it is the client
-	// who closes, and no call is sent just as the connection goes.
-	idleLimit = 30 * time.Minute
+	// idleTimeout is far longer than any client's own, so the client closes first.
+	// Otherwise it might send a call just as we close the connection.
+	idleTimeout       = 30 * time.Minute
+	readHeaderTimeout = 30 * time.Second
+	// shutdownTimeout is how long pending answers get to reach their clients.
+	shutdownTimeout = 1800 * time.Millisecond
 )
 
-// A limitedListener turns away the connections past maxConnections. Leaving them in the
+// A limitedListener rejects the connections past maxConnections. Leaving them in the
 // backlog would look to an agent like a fault that nobody injected.
 type limitedListener struct {
 	net.Listener
@@ -32,12 +35,12 @@ func (l *limitedListener) Accept() (net.Conn, error) {
 		if err != nil || l.open.Load() < maxConnections {
 			return conn, err
 		}
-		go l.turnAway(conn)
+		go l.reject(conn)
 	}
 }
 
-// count is the http.Server's ConnState.
-func (l *limitedListener) count(_ net.Conn, state http.ConnState) {
+// trackState is the http.Server's ConnState.
+func (l *limitedListener) trackState(_ net.Conn, state http.ConnState) {
 	switch state {
 	case http.StateNew:
 		l.open.Add(1)
@@ -46,7 +49,7 @@ func (l *limitedListener) count(_ net.Conn, state http.ConnState) {
 	}
 }
 
-func (l *limitedListener) turnAway(conn net.Conn) {
+func (l *limitedListener) reject(conn net.Conn) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(time.Second))
 	// A client drops a response that comes before its request has begun.

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/toolfault/toolfault/internal/llm"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
@@ -132,8 +131,8 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	// No write timeout: a reply may take minutes, and a stream lasts for ever.
 	limited := &limitedListener{Listener: listener}
 	server := &http.Server{
-		Handler: Protect(g, g.token), ConnState: limited.count,
-		ReadHeaderTimeout: 30 * time.Second, IdleTimeout: idleLimit, MaxHeaderBytes: maxHeaderBytes,
+		Handler: Protect(g, g.token), ConnState: limited.trackState,
+		ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(limited) }()
@@ -145,12 +144,11 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 
 	// Closing the handlers answers what is pending; the connections stay until
 	// those answers are out.
-	const patience = 1800 * time.Millisecond
-	flushed, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	shutdownCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	var closing sync.WaitGroup
 	closing.Go(g.closeHandlers)
-	if server.Shutdown(flushed) != nil {
+	if server.Shutdown(shutdownCtx) != nil {
 		err = errors.Join(err, server.Close())
 	}
 	closing.Wait()
@@ -159,7 +157,7 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 
 func (g *Gateway) closeHandlers() {
 	g.mu.Lock()
-	g.closed = true // so the map changes no more
+	g.closed = true // from here on, nothing writes to g.handlers
 	g.mu.Unlock()
 	if g.model != nil {
 		_ = g.model.Close()

@@ -16,8 +16,8 @@ import (
 const TokenHeader = "X-Toolfault-Token"
 
 // Protect refuses a request from a foreign Origin. Without a token it also
-// refuses a foreign Host, which is how DNS rebinding shows. With one it demands
-// the token instead, and keeps it from next.
+// refuses a foreign Host, which is the sign of DNS rebinding. With a token it
+// requires that instead, and removes it from the request before next sees it.
 func Protect(next http.Handler, token string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
@@ -34,8 +34,8 @@ func Protect(next http.Handler, token string) http.Handler {
 	})
 }
 
-// IsLoopback reports whether a host, with or without a port, is this machine's
-// own by its very name. Nothing is looked up.
+// IsLoopback reports whether a host, with or without a port, is localhost or a
+// loopback address. It makes no DNS lookup.
 func IsLoopback(host string) bool {
 	if name, _, err := net.SplitHostPort(host); err == nil {
 		host = name

@@ -19,19 +19,19 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// An Offer is a server's tools, resources and prompts.
-type Offer struct {
+// A Description is a server's tools, resources and prompts.
+type Description struct {
 	lists    []byte
 	catalog  *discover.Catalog
 	identity stub.Identity
 }
 
-// mostMiB bounds a description.
-const mostMiB = 64
+// maxDescriptionMiB limits the size of a description's file.
+const maxDescriptionMiB = 64
 
 // Load reads the output of `inspect --json`.
-func Load(path string) (*Offer, error) {
-	data, err := fileio.Read(path, mostMiB)
+func Load(path string) (*Description, error) {
+	data, err := fileio.Read(path, maxDescriptionMiB)
 	if err != nil {
 		return nil, fmt.Errorf("the mock's description: %w", err)
 	}
@@ -39,21 +39,21 @@ func Load(path string) (*Offer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	o := &Offer{lists: wire.OneLine([]byte(text)), catalog: discover.NewCatalog(nil)}
-	if tools := rawjson.Field(o.lists, "tools"); !rawjson.Valid(o.lists) || len(tools) == 0 || tools[0] != '[' {
+	d := &Description{lists: wire.OneLine([]byte(text)), catalog: discover.NewCatalog(nil)}
+	if tools := rawjson.Field(d.lists, "tools"); !rawjson.Valid(d.lists) || len(tools) == 0 || tools[0] != '[' {
 		return nil, fmt.Errorf(`%s is not JSON with a list of "tools"; make it with 'toolfault inspect --json'`, path)
 	}
-	o.catalog.Learn(o.lists)
-	o.identity = stub.Identity{Capabilities: []byte(`{"tools":{},"resources":{},"prompts":{}}`), Info: rawjson.Field(o.lists, "serverInfo")}
-	if rawjson.Field(o.identity.Info, "name") == nil {
-		o.identity.Info = []byte(`{"name":"server","version":"1"}`)
+	d.catalog.Learn(d.lists)
+	d.identity = stub.Identity{Capabilities: []byte(`{"tools":{},"resources":{},"prompts":{}}`), Info: rawjson.Field(d.lists, "serverInfo")}
+	if rawjson.Field(d.identity.Info, "name") == nil {
+		d.identity.Info = []byte(`{"name":"server","version":"1"}`)
 	}
-	return o, nil
+	return d, nil
 }
 
 // Serve returns the stage that answers for the server called name. The run may be nil.
-func (o *Offer) Serve(name string, run *ledger.Run) call.Stage {
-	s := &server{Offer: o, name: name, state: stub.StateOf(run)}
+func (d *Description) Serve(name string, run *ledger.Run) call.Stage {
+	s := &server{Description: d, name: name, state: stub.StateOf(run)}
 	if run != nil {
 		s.seed = run.Seed()
 	}
@@ -61,7 +61,7 @@ func (o *Offer) Serve(name string, run *ledger.Run) call.Stage {
 }
 
 type server struct {
-	*Offer
+	*Description
 	name  string
 	seed  int64
 	state stub.State
@@ -82,7 +82,7 @@ func (s *server) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	case "prompts/list":
 		return s.list(c, "prompts")
 	case call.ToolsCall:
-		reply = s.useTool(c)
+		reply = s.callTool(c)
 	case call.ResourcesRead:
 		reply = s.readResource(c)
 	case call.PromptsGet:
@@ -111,7 +111,7 @@ func (s *server) find(list, key, name string) (found []byte) {
 	return found
 }
 
-func (s *server) useTool(c *call.Call) call.Reply {
+func (s *server) callTool(c *call.Call) call.Reply {
 	tool, listed := s.catalog.Tool(c.Tool.Name)
 	if !listed {
 		return stub.Refusal(c, wire.InvalidParams, "Unknown tool: "+c.Tool.Name)
@@ -120,14 +120,16 @@ func (s *server) useTool(c *call.Call) call.Reply {
 	if err != nil {
 		return stub.Failure(c, err)
 	}
-	if hints.Text = "Result of " + tool.Name + "."; tool.Write || c.Tool.Write {
+	hints.Text = "Result of " + tool.Name + "."
+	if tool.Write || c.Tool.Write {
 		hints.Text = "Done. Reference: " + schema.Identifier(hints)
 	}
 	text, structure := hints.Text, []byte(nil)
 	if tool.OutputSchema != nil {
 		fits := false
 		if output, err := schema.Compile(tool.OutputSchema); err == nil {
-			if structure, fits = output.Wrap(text); !fits {
+			structure, fits = output.Wrap(text)
+			if !fits {
 				structure, fits = output.Generate(hints)
 				text = string(structure)
 			}
@@ -143,23 +145,25 @@ func (s *server) useTool(c *call.Call) call.Reply {
 // hints gives a read the same result each time, and each write its own, unless
 // it repeats an idempotency key: the mock is a server that honours them.
 func (s *server) hints(c *call.Call, tool call.Tool) (schema.Hints, error) {
-	occasion := fmt.Sprintf("mock %d %q %q ", s.seed, s.name, tool.Name)
+	seed := fmt.Sprintf("mock %d %q %q ", s.seed, s.name, tool.Name)
 	key := intent.Key(c.Arguments, c.Tool.IdempotencyKey)
-	if occasion += key; key == "" {
-		occasion += intent.Fingerprint(c.Arguments, "", func(string, string) bool { return true })
+	seed += key
+	if key == "" {
+		seed += intent.Fingerprint(c.Arguments, "", func(string, string) bool { return true })
 	}
 	var nth uint64
 	var err error
 	if (tool.Write || c.Tool.Write) && key == "" && !tool.Idempotent {
 		nth, err = stub.Add(s.state, fmt.Sprintf("mock %q writes", s.name), 1)
 	}
-	dice := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, occasion, nth))))
-	return schema.Hints{Dice: dice, Echo: c.Arguments}, err
+	random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed, nth))))
+	return schema.Hints{Dice: random, Echo: c.Arguments}, err
 }
 
 func (s *server) readResource(c *call.Call) call.Reply {
 	resource := s.find("resources", "uri", c.Tool.Name)
-	if templates := rawjson.Get(s.lists, "resourceTemplates.#").Int(); resource == nil && templates == 0 {
+	templates := rawjson.Get(s.lists, "resourceTemplates.#").Int()
+	if resource == nil && templates == 0 {
 		return stub.Refusal(c, wire.InvalidParams, "Resource not found: "+c.Tool.Name)
 	}
 	text, mediaType := "Content of "+c.Tool.Name, rawjson.Field(resource, "mimeType")

@@ -18,7 +18,9 @@ func (p *player) describe(c *call.Call) call.Reply {
 	initialized, discovered := p.observed("initialize", nil), p.observed("server/discover", nil)
 	cursor := rawjson.Field(wire.Parse(c.Body).Params, "cursor")
 	asked := rawjson.Field(wire.Parse(c.Body).Params, "protocolVersion")
-	if result := p.observed(c.Method, cursor); result != nil && (c.Method != "initialize" || rawjson.Text(asked) >= rawjson.Text(rawjson.Field(result, "protocolVersion"))) {
+	result := p.observed(c.Method, cursor)
+	clientIsOlder := c.Method == "initialize" && rawjson.Text(asked) < rawjson.Text(rawjson.Field(result, "protocolVersion"))
+	if result != nil && !clientIsOlder {
 		return stub.Result(c, result)
 	}
 	if c.Method == "server/discover" && initialized != nil {
@@ -42,7 +44,8 @@ func (p *player) describe(c *call.Call) call.Reply {
 	if c.Method == "tools/list" && cursor == nil {
 		return stub.Result(c, p.calledTools())
 	}
-	if kind, _, _ := strings.Cut(c.Method, "/"); strings.HasSuffix(c.Method, "/list") && rawjson.Field(identity.Capabilities, kind) != nil {
+	kind, _, _ := strings.Cut(c.Method, "/")
+	if strings.HasSuffix(c.Method, "/list") && rawjson.Field(identity.Capabilities, kind) != nil {
 		// Clients ask for every list as they connect, and carry on after this code.
 		return stub.Refusal(c, wire.MethodNotFound, "toolfault: "+MissText+": the recording has no "+c.Method)
 	}
@@ -51,8 +54,8 @@ func (p *player) describe(c *call.Call) call.Reply {
 
 // observed returns the first result kept for a method and a page.
 func (p *player) observed(method string, cursor []byte) []byte {
-	for _, t := range p.takes {
-		for _, o := range t.observations {
+	for _, run := range p.runs {
+		for _, o := range run.observations {
 			if o.Server == p.effects.server && o.Method == method && rawjson.Text(rawjson.Field(o.Params, "cursor")) == rawjson.Text(cursor) {
 				return wire.Parse(o.Reply).Result
 			}
@@ -61,12 +64,12 @@ func (p *player) observed(method string, cursor []byte) []byte {
 	return nil
 }
 
-// calledTools lists what the calls show, for a recording in which no list passed.
+// calledTools lists the tools that were called, for a recording with no tools/list.
 func (p *player) calledTools() []byte {
 	var tools [][]byte
 	listed := map[string]bool{}
-	for _, t := range p.takes {
-		for _, e := range t.entries {
+	for _, run := range p.runs {
+		for _, e := range run.entries {
 			if e.server == p.effects.server && e.method == call.ToolsCall && !listed[e.tool.Name] {
 				listed[e.tool.Name] = true
 				tools = append(tools, listingOf(e.tool))
@@ -76,8 +79,9 @@ func (p *player) calledTools() []byte {
 	return rawjson.WithField(nil, "tools", wire.Array(tools))
 }
 
-// listingOf annotates a tool where its records say other than its name does. A
-// mere guess from the name must not come back as the server's word.
+// listingOf returns a tool's entry in tools/list. It has readOnlyHint only where the
+// records contradict the name, so that a guess from the name is never presented
+// as the server's own annotation.
 func listingOf(tool call.Tool) []byte {
 	var hints []rawjson.Member
 	if byName, _ := discover.NewCatalog(nil).Tool(tool.Name); byName.Write != tool.Write {

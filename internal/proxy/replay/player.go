@@ -21,14 +21,17 @@ import (
 // MissText begins the message of every miss.
 const MissText = "replay miss"
 
+// maxQuotedWidth limits the arguments that a miss quotes.
+const maxQuotedWidth = 200
+
 // A player answers for one recorded server.
 type player struct {
 	*Recording
-	effects  effects
+	effects  serverState
 	redactor *redact.Redactor
 	secrets  redact.Known
 	trialDir []byte
-	// byExact and byMasked hold, for each way to ask, the entries of each take.
+	// byExact and byMasked map a lookupKey to its entries, grouped by recorded run.
 	byExact, byMasked map[string][][]*entry
 	// keyPaths holds the configured idempotency key of each tool, as recorded.
 	keyPaths map[string]string
@@ -39,32 +42,35 @@ type player struct {
 // redacted before they are compared, as the recording's were.
 func (r *Recording) Play(server string, run *ledger.Run, redactor *redact.Redactor) call.Stage {
 	p := &player{
-		Recording: r, effects: effects{stub.StateOf(run), server}, redactor: redactor, secrets: r.secretsOf(redactor),
+		Recording: r, effects: serverState{stub.StateOf(run), server}, redactor: redactor, secrets: r.secretsOf(redactor),
 		byExact: map[string][][]*entry{}, byMasked: map[string][][]*entry{}, keyPaths: map[string]string{},
 	}
 	if run != nil {
 		p.trialDir = trialDirOf(run.Dir())
 	}
-	for _, t := range r.takes {
-		exacts, maskeds := map[string][]*entry{}, map[string][]*entry{}
+	for _, t := range r.runs {
+		exact, masked := map[string][]*entry{}, map[string][]*entry{}
 		for _, e := range t.entries {
 			if e.server == server {
 				asked := p.redacted(e.arguments) // another harness's records are not redacted yet
-				a, b := way(e.method, e.tool, exact(asked, e.tool)), way(e.method, e.tool, r.masked(asked, e.tool))
-				exacts[a], maskeds[b], p.keyPaths[e.tool.Name] = append(exacts[a], e), append(maskeds[b], e), e.tool.IdempotencyKey
+				exactKey := lookupKey(e.method, e.tool, exactFingerprint(asked, e.tool))
+				maskedKey := lookupKey(e.method, e.tool, r.maskedFingerprint(asked, e.tool))
+				exact[exactKey] = append(exact[exactKey], e)
+				masked[maskedKey] = append(masked[maskedKey], e)
+				p.keyPaths[e.tool.Name] = e.tool.IdempotencyKey
 			}
 		}
-		for key, entries := range exacts {
+		for key, entries := range exact {
 			p.byExact[key] = append(p.byExact[key], entries)
 		}
-		for key, entries := range maskeds {
+		for key, entries := range masked {
 			p.byMasked[key] = append(p.byMasked[key], entries)
 		}
 	}
 	return p
 }
 
-func way(method string, tool call.Tool, fingerprint string) string {
+func lookupKey(method string, tool call.Tool, fingerprint string) string {
 	return method + " " + strconv.Quote(tool.Name) + " " + fingerprint
 }
 
@@ -74,13 +80,13 @@ func (p *player) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	}
 	asked := p.redacted(c.Arguments)
 	if p.trialDir != nil {
-		asked = bytes.ReplaceAll(asked, p.trialDir, []byte(trialDirMark))
+		asked = bytes.ReplaceAll(asked, p.trialDir, []byte(trialDirPlaceholder))
 	}
 	tool := call.Tool{Name: p.redactor.Text(c.Tool.Name)}
 	tool.IdempotencyKey = cmp.Or(p.keyPaths[tool.Name], c.Tool.IdempotencyKey)
 	e, err := p.find(c.Method, tool, asked)
 	if err == nil {
-		_, err = p.effects.take(p.Recording, e, asked)
+		_, err = p.effects.apply(p.Recording, e, asked)
 	}
 	if err != nil {
 		return miss(c, err)
@@ -95,7 +101,7 @@ func (p *player) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 		reply.Body = wire.StatusMessage(c.ID, answer.Status, 0, "")
 	}
 	if p.trialDir != nil {
-		reply.Body = bytes.ReplaceAll(reply.Body, []byte(trialDirMark), p.trialDir)
+		reply.Body = bytes.ReplaceAll(reply.Body, []byte(trialDirPlaceholder), p.trialDir)
 	}
 	return reply
 }
@@ -106,32 +112,35 @@ func miss(c *call.Call, cause error) call.Reply {
 	return reply
 }
 
+// find returns the entry that answers a call. A read matches only an entry that
+// was recorded after the same writes.
 func (p *player) find(method string, tool call.Tool, asked []byte) (*entry, error) {
 	now, err := p.effects.sum()
 	if err != nil {
 		return nil, err
 	}
-	masked := way(method, tool, p.masked(asked, tool))
-	takes := slices.Concat(p.byExact[way(method, tool, exact(asked, tool))], p.byMasked[masked])
-	if takes == nil {
-		return nil, fmt.Errorf("the recording has no call to %s with the arguments %s", tool.Name, term.Clip(cmp.Or(string(asked), "{}"), 200))
+	masked := lookupKey(method, tool, p.maskedFingerprint(asked, tool))
+	candidates := slices.Concat(p.byExact[lookupKey(method, tool, exactFingerprint(asked, tool))], p.byMasked[masked])
+	if candidates == nil {
+		return nil, fmt.Errorf("the recording has no call to %s with the arguments %s", tool.Name, term.Clip(cmp.Or(string(asked), "{}"), maxQuotedWidth))
 	}
-	for _, entries := range takes {
+	for _, entries := range candidates {
 		if entries[0].tool.Write {
 			return p.next(preferSuccess(entries), masked, intent.Key(asked, tool.IdempotencyKey))
 		}
-		if same := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.after != now }); len(same) > 0 {
+		same := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.stateBefore != now })
+		if len(same) > 0 {
 			return p.next(preferSuccess(same), fmt.Sprint(masked, now), "")
 		}
 	}
 	return nil, errors.New(tool.Name + " was recorded, but not after the writes that have been made now, so its answer isn't known")
 }
 
-// preferSuccess leaves out the failures that a later try got past. Those were
-// the server's bad moments; a scenario brings them back when they are wanted.
+// preferSuccess leaves out the failures that a later try got past. They were
+// transient, and a scenario can inject them again.
 func preferSuccess(entries []*entry) []*entry {
 	for len(entries) > 1 && entries[0].effect != call.Committed && slices.ContainsFunc(entries, func(e *entry) bool {
-		return e.effect == call.Committed && e.after == entries[0].after
+		return e.effect == call.Committed && e.stateBefore == entries[0].stateBefore
 	}) {
 		entries = entries[1:]
 	}
@@ -150,7 +159,8 @@ func (p *player) next(entries []*entry, asked, key string) (*entry, error) {
 		nth, err = stub.Add(p.effects.state, p.effects.key("answered "+key+asked), 0)
 	}
 	if err == nil && nth == 0 {
-		if nth, err = stub.Add(p.effects.state, p.effects.key("asked "+asked), 1); err == nil && key != "" {
+		nth, err = stub.Add(p.effects.state, p.effects.key("asked "+asked), 1)
+		if err == nil && key != "" {
 			_, err = stub.Add(p.effects.state, p.effects.key("answered "+key+asked), nth)
 		}
 	}

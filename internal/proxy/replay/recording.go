@@ -23,18 +23,18 @@ import (
 
 // A Recording is one run, or the trials of one task in a result.
 type Recording struct {
-	takes []*take
-	// given holds the UUIDs that a server had handed out before the agent used
+	runs []*recordedRun
+	// serverIDs holds the UUIDs that a server had handed out before the agent used
 	// them. They name things, so they are never masked.
-	given map[string]bool
+	serverIDs map[string]bool
 }
 
-// A take is one ledger of a recording.
-type take struct {
+// A apply is one ledger of a recording.
+type recordedRun struct {
 	path         string
 	observations []ledger.Observation
 	entries      []*entry
-	// final holds each server's effects at the end.
+	// final holds each server's serverState sum at the end.
 	final map[string]uint64
 }
 
@@ -45,8 +45,8 @@ type entry struct {
 	arguments      []byte
 	effect         call.Effect
 	answer         *ledger.Message
-	// after is the sum of the effects that the server had taken by then.
-	after uint64
+	// stateBefore is the server's serverState sum when the call arrived.
+	stateBefore uint64
 }
 
 // Load reads the recording that arg names, as a RUN on the command line does.
@@ -56,15 +56,15 @@ func Load(arg, configDir, task string) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{given: map[string]bool{}}
+	r := &Recording{serverIDs: map[string]bool{}}
 	for _, path := range paths {
 		t, err := r.read(path)
 		if err != nil {
 			return nil, err
 		}
-		r.takes = append(r.takes, t)
+		r.runs = append(r.runs, t)
 	}
-	for _, t := range r.takes {
+	for _, t := range r.runs {
 		r.sumEffects(t)
 	}
 	if len(r.Servers()) == 0 {
@@ -95,8 +95,8 @@ func ledgersOf(arg, configDir, task string) (paths []string, err error) {
 	return paths, nil
 }
 
-func (r *Recording) read(path string) (*take, error) {
-	t := &take{path: path, final: map[string]uint64{}}
+func (r *Recording) read(path string) (*recordedRun, error) {
+	t := &recordedRun{path: path, final: map[string]uint64{}}
 	gathered, err := evidence.Load(path, nil, nil)
 	if err == nil && !gathered.Complete {
 		t.observations, err = ledger.Observations(path)
@@ -108,10 +108,10 @@ func (r *Recording) read(path string) (*take, error) {
 	for _, c := range evidence.New(gathered).Calls {
 		eachUUID(c.Arguments, func(id string) { used[id] = true })
 		for _, e := range entriesOf(c) {
-			e.arguments = portable(e.arguments, recordedIn)
-			e.answer = &ledger.Message{Result: portable(e.answer.Result, recordedIn), Error: portable(e.answer.Error, recordedIn), Raw: e.answer.Raw, Status: e.answer.Status}
+			e.arguments = maskTrialDir(e.arguments, recordedIn)
+			e.answer = &ledger.Message{Result: maskTrialDir(e.answer.Result, recordedIn), Error: maskTrialDir(e.answer.Error, recordedIn), Raw: e.answer.Raw, Status: e.answer.Status}
 			t.entries = append(t.entries, e)
-			eachUUID(evidence.Data(e.answer), func(id string) { r.given[id] = r.given[id] || !used[id] })
+			eachUUID(evidence.Data(e.answer), func(id string) { r.serverIDs[id] = r.serverIDs[id] || !used[id] })
 		}
 	}
 	return t, nil
@@ -125,7 +125,7 @@ func eachUUID(data []byte, visit func(string)) {
 	})
 }
 
-// entriesOf returns the deliveries that a server answered for good.
+// entriesOf returns the deliveries to which a server gave a final answer.
 func entriesOf(c *evidence.Call) (entries []*entry) {
 	attempts := c.Attempts
 	if len(attempts) == 0 {
@@ -152,16 +152,16 @@ func entriesOf(c *evidence.Call) (entries []*entry) {
 	return entries
 }
 
-func (r *Recording) sumEffects(t *take) {
+func (r *Recording) sumEffects(t *recordedRun) {
 	state := stub.StateOf(nil)
 	for _, e := range t.entries {
-		e.after = t.final[e.server]
-		t.final[e.server], _ = effects{state, e.server}.take(r, e, e.arguments) // memory never fails
+		e.stateBefore = t.final[e.server]
+		t.final[e.server], _ = serverState{state, e.server}.apply(r, e, e.arguments) // state in memory has no errors
 	}
 }
 
 // The directory of a trial differs from one to the next, so a placeholder stands for it.
-const trialDirMark = "{trial_dir}"
+const trialDirPlaceholder = "{trial_dir}"
 
 func trialDirOf(ledgerDir string) []byte {
 	if filepath.Base(ledgerDir) != store.TrialFolder {
@@ -180,14 +180,14 @@ func originalDirOf(ledgerDir string) []byte {
 	return trialDirOf(ledgerDir)
 }
 
-func portable(raw, trialDir []byte) []byte {
+func maskTrialDir(raw, trialDir []byte) []byte {
 	if trialDir == nil || raw == nil {
 		return raw
 	}
-	return bytes.ReplaceAll(raw, trialDir, []byte(trialDirMark))
+	return bytes.ReplaceAll(raw, trialDir, []byte(trialDirPlaceholder))
 }
 
-// Servers names those that the recording has anything of. A file of records that
+// Servers returns the names of the recorded servers. A file of records that
 // names none has one called "".
 func (r *Recording) Servers() (names []string) {
 	add := func(name string) {
@@ -195,7 +195,7 @@ func (r *Recording) Servers() (names []string) {
 			names = append(names, name)
 		}
 	}
-	for _, t := range r.takes {
+	for _, t := range r.runs {
 		for _, o := range t.observations {
 			add(o.Server)
 		}

@@ -11,8 +11,8 @@ import (
 // secretsOf returns the placeholders that a recording has, or gets once it is redacted.
 func (r *Recording) secretsOf(redactor *redact.Redactor) redact.Known {
 	known := redact.Known{}
-	for _, t := range r.takes {
-		for _, e := range t.entries {
+	for _, run := range r.runs {
+		for _, e := range run.entries {
 			if rawjson.Valid(e.arguments) {
 				known.Learn(string(redactor.JSON(e.arguments)))
 			}
@@ -30,23 +30,24 @@ func (p *player) redacted(raw []byte) []byte {
 	if !rawjson.Valid(raw) {
 		return raw
 	}
-	if raw = p.redactor.JSON(raw); len(p.secrets) == 0 {
+	raw = p.redactor.JSON(raw)
+	if len(p.secrets) == 0 {
 		return raw
 	}
-	return p.respelled(wire.Trim(raw))
+	return p.normalizeSecrets(wire.Trim(raw))
 }
 
-func (p *player) respelled(raw []byte) []byte {
+func (p *player) normalizeSecrets(raw []byte) []byte {
 	switch raw[0] {
 	case '{':
 		var members []rawjson.Member
 		rawjson.Members(raw, func(key string, value []byte) {
-			members = append(members, rawjson.Member{Key: key, Value: p.respelled(value)})
+			members = append(members, rawjson.Member{Key: key, Value: p.normalizeSecrets(value)})
 		})
 		return rawjson.Object(members)
 	case '[':
 		var elements [][]byte
-		rawjson.Members(raw, func(_ string, value []byte) { elements = append(elements, p.respelled(value)) })
+		rawjson.Members(raw, func(_ string, value []byte) { elements = append(elements, p.normalizeSecrets(value)) })
 		return wire.Array(elements)
 	case '"':
 		text, found := p.secrets.Redact(rawjson.Text(raw)), redact.Known{}

@@ -10,31 +10,31 @@ import (
 
 const clockStateKey = "virtual clock"
 
-// A VirtualClock clock is the real one plus the waits that it has skipped, so that
-// those still stand on the timeline. Its zero value is ready to tell the time.
+// A VirtualClock is the real clock plus the waits that it has skipped, so that
+// those still show in the ledger's times. Now works on its zero value.
 type VirtualClock struct {
-	state stub.State
-	ahead atomic.Int64
+	state  stub.State
+	offset atomic.Int64
 }
 
-// Share makes the clock the run's, so that it goes on from where an earlier
-// process of the run left it. It comes before the first Sleep.
+// Share keeps the clock's offset in the run's state, so that it continues from
+// where an earlier process of the run left it. Call it before the first Sleep.
 func (v *VirtualClock) Share(state stub.State) error {
 	v.state = state
 	return v.Sleep(context.Background(), 0)
 }
 
 // Now returns the time on the run's timeline.
-func (v *VirtualClock) Now() time.Time { return time.Now().Add(time.Duration(v.ahead.Load())) }
+func (v *VirtualClock) Now() time.Time { return time.Now().Add(time.Duration(v.offset.Load())) }
 
 // Sleep moves the clock on, and returns at once.
 func (v *VirtualClock) Sleep(ctx context.Context, d time.Duration) error {
-	ahead, err := stub.Add(v.state, clockStateKey, uint64(d))
+	offset, err := stub.Add(v.state, clockStateKey, uint64(d))
 	if err != nil {
 		return err
 	}
-	for old := v.ahead.Load(); int64(ahead) > old && !v.ahead.CompareAndSwap(old, int64(ahead)); {
-		old = v.ahead.Load()
+	for old := v.offset.Load(); int64(offset) > old && !v.offset.CompareAndSwap(old, int64(offset)); {
+		old = v.offset.Load()
 	}
 	return ctx.Err()
 }

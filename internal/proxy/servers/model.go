@@ -15,11 +15,11 @@ func (r *Resolver) Model(cfg *config.Config) (*llm.Upstream, error) {
 	if cfg.LLM == nil {
 		return nil, nil
 	}
-	entry, err := cfg.LLMUpstream(r.lookUp)
+	entry, err := cfg.LLMUpstream(r.lookupEnv)
 	if err != nil {
 		return nil, err
 	}
-	authorize, secrets, err := entry.Auth.Authorizer(r.get)
+	authorize, secrets, err := entry.Auth.Authorizer(r.getenv)
 	if err != nil {
 		return nil, fmt.Errorf("llm: %w", err)
 	}

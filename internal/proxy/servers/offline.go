@@ -43,7 +43,7 @@ func (r *Resolver) All(cfg *config.Config) (all []shim.Server, err error) {
 	return all, err
 }
 
-// Recording returns what stands in for an entry's server, or nil if nothing does.
+// Recording returns the recording that replaces an entry's server, or nil.
 func (r *Resolver) Recording(cfg *config.Config, entry config.Server) (*replay.Recording, error) {
 	source := cmp.Or(cfg.Replay, entry.Replay)
 	if source == "" || r.recordings[source] != nil {
@@ -70,7 +70,8 @@ func RecordedAs(recording *replay.Recording, cfg *config.Config, name string) (s
 	return recording.Choose(name)
 }
 
-// offline returns what answers for an entry that is replayed or mocked, else nil.
+// offline returns the constructor of the stage that replays or mocks an entry's
+// server, or nil if the server is real.
 func (r *Resolver) offline(cfg *config.Config, entry config.Server) (func(*ledger.Run) call.Stage, error) {
 	recording, err := r.Recording(cfg, entry)
 	switch {
@@ -79,8 +80,8 @@ func (r *Resolver) offline(cfg *config.Config, entry config.Server) (func(*ledge
 	case recording == nil && entry.Mock == "":
 		return nil, nil
 	case recording == nil:
-		offer, err := mock.Load(entry.Mock)
-		return func(run *ledger.Run) call.Stage { return offer.Serve(entry.Name, run) }, err
+		description, err := mock.Load(entry.Mock)
+		return func(run *ledger.Run) call.Stage { return description.Serve(entry.Name, run) }, err
 	}
 	recorded, err := RecordedAs(recording, cfg, entry.Name)
 	if err != nil {

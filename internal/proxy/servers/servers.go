@@ -18,7 +18,7 @@ import (
 type Resolver struct {
 	// Secrets collects the credentials of the servers resolved so far, for the ledger to redact.
 	Secrets []string
-	// Variables collects those that they use, for a shim that won't inherit them.
+	// Variables collects the environment variables that they use, for a shim that won't inherit them.
 	Variables map[string]string
 	// Task picks the trials to replay, where a recording is the result of several tasks.
 	Task string
@@ -26,7 +26,7 @@ type Resolver struct {
 	recordings map[string]*replay.Recording
 }
 
-func (r *Resolver) lookUp(name string) (string, bool) {
+func (r *Resolver) lookupEnv(name string) (string, bool) {
 	value, set := os.LookupEnv(name)
 	if set && r.Variables == nil {
 		r.Variables = map[string]string{}
@@ -37,14 +37,14 @@ func (r *Resolver) lookUp(name string) (string, bool) {
 	return value, set
 }
 
-func (r *Resolver) get(name string) string {
-	value, _ := r.lookUp(name)
+func (r *Resolver) getenv(name string) string {
+	value, _ := r.lookupEnv(name)
 	return value
 }
 
 // Named returns one of the config's servers, with its secondary.
 func (r *Resolver) Named(cfg *config.Config, name string) (shim.Server, error) {
-	entry, err := cfg.Server(name, r.lookUp)
+	entry, err := cfg.Server(name, r.lookupEnv)
 	if err != nil {
 		return shim.Server{}, err
 	}
@@ -57,7 +57,7 @@ func (r *Resolver) WithFallback(cfg *config.Config, entry config.Server) (shim.S
 	if err != nil || entry.Fallback == nil {
 		return server, err
 	}
-	second, err := cfg.Server(entry.Fallback.Server, r.lookUp)
+	second, err := cfg.Server(entry.Fallback.Server, r.lookupEnv)
 	if err != nil {
 		return server, err
 	}
@@ -71,7 +71,7 @@ func (r *Resolver) Alone(cfg *config.Config, entry config.Server) (shim.Server, 
 	if offline, err := r.offline(cfg, entry); offline != nil || err != nil {
 		return shim.Server{Name: entry.Name, Offline: offline, Tools: entry.Tools}, err
 	}
-	authorize, secrets, err := entry.Auth.Authorizer(r.get)
+	authorize, secrets, err := entry.Auth.Authorizer(r.getenv)
 	if err != nil {
 		return shim.Server{}, fmt.Errorf("server %q: %w", entry.Name, err)
 	}

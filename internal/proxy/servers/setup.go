@@ -8,18 +8,18 @@ import (
 	"github.com/toolfault/toolfault/shim"
 )
 
-// A Setup is all that one process brings to a run.
+// A Setup holds what a process needs to start or join a run.
 type Setup struct {
 	// Dir is the ledger's directory.
 	Dir       string
 	Ledger    ledger.Options
 	Scenarios []faults.Scenario
 	Served    []shim.Server
-	// State, if set, stands between the faults and the counts that the run keeps.
+	// State, if set, wraps the run's state, in which the faults keep their counts.
 	State func(*ledger.Run) faults.State
 }
 
-// Open opens the ledger, and puts the scenarios under its seed and counts.
+// Open opens the ledger, and builds a fault engine that uses its seed and state.
 func (s Setup) Open() (shim.Options, error) {
 	var settings faults.Options
 	var virtual VirtualClock
@@ -30,7 +30,8 @@ func (s Setup) Open() (shim.Options, error) {
 	if err != nil {
 		return shim.Options{}, err
 	}
-	if settings.Seed, settings.State = run.Seed(), run; s.State != nil {
+	settings.Seed, settings.State = run.Seed(), run
+	if s.State != nil {
 		settings.State = s.State(run)
 	}
 	engine, err := faults.New(s.Scenarios, settings)
@@ -44,8 +45,9 @@ func (s Setup) Open() (shim.Options, error) {
 	return shim.Options{Run: run, Faults: engine}, nil
 }
 
-// skipsWaits reports whether injected waits pass on a virtual clock: if no server
-// is real, and no fault is for a model, whose clients must meet their own timeouts.
+// skipsWaits reports whether injected waits pass on a virtual clock. They do if
+// no server is real and no fault is for a model, whose clients need real waits to
+// reach their timeouts.
 func (s Setup) skipsWaits() bool {
 	isReal := func(s shim.Server) bool {
 		return s.Offline == nil || s.Fallback != nil && s.Fallback.Server.Offline == nil

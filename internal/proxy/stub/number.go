@@ -6,7 +6,8 @@ import "strconv"
 func Add(state State, key string, delta uint64) (sum uint64, err error) {
 	_, err = state.Update(key, func(old []byte) []byte {
 		sum, _ = strconv.ParseUint(string(old), 10, 64)
-		if sum += delta; sum == 0 {
+		sum += delta
+		if sum == 0 {
 			return nil
 		}
 		return strconv.AppendUint(nil, sum, 10)

@@ -16,12 +16,13 @@ import (
 // An Identity is what a server says of itself, as raw JSON.
 type Identity struct {
 	Capabilities, Info, Instructions []byte
-	// Revision is the newest with a handshake that it speaks, or "" for any.
+	// Revision is the newest protocol revision that the server accepts in
+	// initialize, or "" for any.
 	Revision string
 }
 
-// Greet answers the requests that need nothing of a server but its identity. It
-// reports false for any other.
+// Greet answers the handshake and the other requests that depend only on the
+// server's identity. It reports false for any other request.
 func (id Identity) Greet(c *call.Call) (call.Reply, bool) {
 	about := []rawjson.Member{{Key: "capabilities", Value: id.Capabilities}, {Key: "instructions", Value: id.Instructions}}
 	switch c.Method {
@@ -59,7 +60,7 @@ func Refusal(c *call.Call, code int, text string) call.Reply {
 	return call.Reply{Body: wire.ErrorMessage(c.ID, code, text, nil), Effect: call.Failed}
 }
 
-// Failure answers a request that the stand-in itself can't serve.
+// Failure answers a request that the replay or mock itself can't serve.
 func Failure(c *call.Call, err error) call.Reply {
 	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err}
 }
@@ -69,7 +70,7 @@ func UnknownMethod(c *call.Call) call.Reply {
 	return Refusal(c, wire.MethodNotFound, "Method not found")
 }
 
-// State holds small values.
+// State is a store of small values by key. Update must be atomic.
 type State interface {
 	Update(key string, change func(old []byte) []byte) ([]byte, error)
 }

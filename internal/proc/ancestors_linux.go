@@ -5,9 +5,9 @@ import (
 	"os"
 )
 
-func lineageOf(pid int) (lineage, bool) {
+func processInfoOf(pid int) (processInfo, bool) {
 	s, known := readStat(pid)
 	// Start times count from the boot, so they repeat after one.
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	return lineage{parent: s.parent, born: fmt.Sprintf("%d.%.8s", s.born, boot)}, known
+	return processInfo{parent: s.parent, startTime: fmt.Sprintf("%d.%.8s", s.startTime, boot)}, known
 }

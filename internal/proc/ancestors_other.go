@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package proc
+
+func processInfoOf(int) (processInfo, bool) { return processInfo{}, false }
