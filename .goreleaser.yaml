@@ -4,11 +4,11 @@ project_name: toolfault
 
 before:
   hooks:
-    - mkdir -p dist/completions
-    - sh -c "go run -trimpath ./cmd/toolfault completion bash > dist/completions/toolfault.bash"
-    - sh -c "go run -trimpath ./cmd/toolfault completion zsh > dist/completions/_toolfault"
-    - sh -c "go run -trimpath ./cmd/toolfault completion fish > dist/completions/toolfault.fish"
-    - sh -c "go run -trimpath ./cmd/toolfault completion powershell > dist/completions/toolfault.ps1"
+    - mkdir -p completions
+    - sh -c "go run -trimpath ./cmd/toolfault completion bash > completions/toolfault.bash"
+    - sh -c "go run -trimpath ./cmd/toolfault completion zsh > completions/_toolfault"
+    - sh -c "go run -trimpath ./cmd/toolfault completion fish > completions/toolfault.fish"
+    - sh -c "go run -trimpath ./cmd/toolfault completion powershell > completions/toolfault.ps1"
 
 env:
   - CGO_ENABLED=0
@@ -38,7 +38,7 @@ archives:
       - { src: toolfault.schema.json, info: *text }
       - { src: docs/*.md, info: *text }
       - { src: docs/*.png, info: *text }
-      - { src: dist/completions/*, dst: completions, info: *text }
+      - { src: completions/*, info: *text }
       - { src: "dist/licenses/{{ .Os }}_{{ .Arch }}", dst: licenses, info: *text }
 
 checksum:
