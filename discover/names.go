@@ -3,14 +3,15 @@ package discover
 import (
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // isReadOnlyName reports whether a tool's name leaves no doubt that it only reads. A write mistaken
 // for a read would hide an effect, so it returns false when in doubt.
 func isReadOnlyName(name string) bool {
 	namespace, local := splitNamespace(name)
-	prefix, action := words(namespace), words(local)
+	prefix, action := names.LetterWords(namespace), names.LetterWords(local)
 	if len(action) > 2 && !isReadingVerb(action[0]) && isVerbAfterPrefix(action[1], action[len(action)-1]) {
 		prefix, action = append(prefix, action[0]), action[1:]
 	}
@@ -27,30 +28,6 @@ func splitNamespace(name string) (namespace, local string) {
 	}
 	return name[:cut], name[cut:]
 }
-
-// words splits snake, kebab and camel case into lower-case words. Unlike
-// lexical.Parts it also cuts at digits and after an acronym, so no verb can hide.
-func words(name string) []string {
-	found := make([]string, 0, 4)
-	start, previous := 0, '_'
-	cut := func(end int) {
-		if word := strings.TrimFunc(name[start:end], notLetter); word != "" {
-			found = append(found, strings.ToLower(word))
-		}
-		start = end
-	}
-	for i, r := range name {
-		endsAcronym := i+1 < len(name) && 'a' <= name[i+1] && name[i+1] <= 'z'
-		if notLetter(r) || unicode.IsUpper(r) && (!unicode.IsUpper(previous) || endsAcronym) {
-			cut(i)
-		}
-		previous = r
-	}
-	cut(len(name))
-	return found
-}
-
-func notLetter(r rune) bool { return !unicode.IsLetter(r) }
 
 // isReadingVerb leaves out "query", which often runs any SQL, and "check",
 // which checks in and out.

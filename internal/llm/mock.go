@@ -17,6 +17,7 @@ import (
 	"github.com/toolfault/toolfault/internal/llm/api"
 	"github.com/toolfault/toolfault/internal/mcp/schema"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
@@ -59,7 +60,7 @@ func bestMatchingTool(tools []api.Tool, message string) api.Tool {
 	const maxSearchBytes = 4 << 10 // each word of each name is looked for in this much
 	message = strings.ToLower(message[:min(len(message), maxSearchBytes)])
 	shared := func(tool api.Tool) (words int) {
-		for _, word := range strings.FieldsFunc(strings.ToLower(tool.Name), func(r rune) bool { return r == '_' || r == '-' || r == '.' }) {
+		for _, word := range names.Words(tool.Name) {
 			if len(word) > 2 && strings.Contains(message, word) {
 				words++
 			}

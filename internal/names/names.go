@@ -1,25 +1,10 @@
-// Package names reads the spelling of names: the words in one, and the valid name
-// that a mistyped one was meant to be.
+// Package names reads the spelling of names: the words in one, whether it sounds
+// secret, and the valid name that a mistyped one was meant to be.
 package names
 
 import (
 	"strings"
-	"unicode"
 )
-
-// Words splits a name in snake_case, camelCase or the like into lower-case words.
-func Words(name string) []string {
-	var spaced strings.Builder
-	var previous rune
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
 
 // Fold gives bookingId, booking_id and Booking-ID one name.
 func Fold(name string) string {
@@ -31,7 +16,7 @@ func Fold(name string) string {
 	}, strings.ToLower(name))
 }
 
-// Among reports whether a word is in a list of words that spaces part.
+// Among reports whether a word is in a space-separated list.
 func Among(word, list string) bool {
 	for word != "" {
 		at := strings.Index(list, word)
@@ -45,6 +30,12 @@ func Among(word, list string) bool {
 		_, list, _ = strings.Cut(list[at:], " ")
 	}
 	return false
+}
+
+// AmongFold is Among for a single word in any ASCII case. It does not allocate.
+func AmongFold(word, list string) bool {
+	var buffer [32]byte
+	return list != "" && len(word) <= len(buffer) && !strings.Contains(word, " ") && Among(string(appendLower(buffer[:0], word)), list)
 }
 
 // IsUUID reports whether a text is a UUID in its usual form.

@@ -6,10 +6,18 @@ import (
 	"unicode"
 )
 
-func TestParts(t *testing.T) {
+func TestWords(t *testing.T) {
 	for name, want := range map[string]string{"bookFlight": "book flight", "get_order-ID": "get order id", "créerÉtat2": "créer état2", "__": ""} {
 		if got := strings.Join(Words(name), " "); got != want {
-			t.Errorf("Parts(%q) = %q, want %q", name, got, want)
+			t.Errorf("Words(%q) = %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestLetterWords(t *testing.T) {
+	for name, want := range map[string]string{"s3delete": "s delete", "DBDelete": "db delete", "getURL2": "get url", "42": ""} {
+		if got := strings.Join(LetterWords(name), " "); got != want {
+			t.Errorf("LetterWords(%q) = %q, want %q", name, got, want)
 		}
 	}
 }

@@ -3,8 +3,6 @@ package redact
 import (
 	"iter"
 	"strings"
-
-	"github.com/toolfault/toolfault/internal/names"
 )
 
 // A class is a set of kinds of byte.
@@ -95,24 +93,4 @@ func occurrences(text, part string) iter.Seq[int] {
 			}
 		}
 	}
-}
-
-// among is lexical.Among for a word in any case.
-func among(list, w string) bool {
-	var buffer [32]byte
-	return len(w) <= len(buffer) && !strings.Contains(w, " ") && names.Among(string(appendLower(buffer[:0], w)), list)
-}
-
-func appendLower(out []byte, text string) []byte {
-	for i := range len(text) {
-		out = append(out, toLower(text[i]))
-	}
-	return out
-}
-
-func toLower(c byte) byte {
-	if is(c, upper) {
-		return c + 'a' - 'A'
-	}
-	return c
 }

@@ -32,7 +32,7 @@ func looksRandom(run string) bool {
 		if !seen[c] {
 			seen[c], distinct = true, distinct+1
 		}
-		if is(c, letter) && toLower(c) > 'f' {
+		if 'f' < c && c <= 'z' || 'F' < c && c <= 'Z' {
 			nonHex++
 		}
 		switch kind := classes[c]; {
@@ -82,15 +82,15 @@ func namesReference(text string) bool {
 		for text != "" && !is(text[len(text)-1], alnum) {
 			text = text[:len(text)-1]
 		}
-		rest, last := lastWord(text)
+		rest, last := names.CutLastWord(text)
 		if upperStart := spanBack(rest, len(rest), upper); last != "" && kindsIn(last)&lower == 0 {
 			rest, last = rest[:upperStart], text[upperStart:] // SHA256
 		}
-		if among(referenceWords, last) {
+		if names.AmongFold(last, referenceWords) {
 			return true
 		}
-		// "page token" is a reference and "token" is not; "secret" never is.
-		if i == 0 && among(" secret password ", last) {
+		// "page token" is a reference and "token" is not; "page secret" never is.
+		if i == 0 && names.SecrecyOf(last) == names.Secret {
 			return false
 		}
 		text = rest

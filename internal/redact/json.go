@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
@@ -129,7 +130,7 @@ func scalarEnd(text string, i int) int {
 func (s *scanner) number(text string, start, end int, key string) {
 	first, number := len(s.found), text[start:end]
 	rule := ruleSecret
-	if len(number) < 3 || secrecyOf(key) != certain {
+	if len(number) < 3 || names.SecrecyOf(key) != names.Secret {
 		if s.custom(number); len(s.found) == first {
 			return
 		}

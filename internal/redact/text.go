@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
@@ -15,7 +16,7 @@ const (
 
 // value scans a string that stands under key.
 func (s *scanner) value(text, key string) {
-	if secrecy := secrecyOf(key); secrecy != none {
+	if secrecy := names.SecrecyOf(key); secrecy != names.NotSecret {
 		start := span(text, 0, space)
 		if s.keyed(text, start, max(start, spanBack(text, len(text), space)), secrecy) {
 			return
@@ -25,10 +26,10 @@ func (s *scanner) value(text, key string) {
 }
 
 // keyed reports whether it took the value of a secret-sounding key as a secret.
-func (s *scanner) keyed(text string, start, end int, secrecy secrecy) bool {
+func (s *scanner) keyed(text string, start, end int, secrecy names.Secrecy) bool {
 	rule := ruleSecret
-	if n := schemeLength(text[start:end]); n > 0 && (secrecy == credentials || strings.EqualFold(text[start:start+n], "bearer ")) {
-		start, rule, secrecy = start+n, ruleBearer, certain
+	if n := schemeLength(text[start:end]); n > 0 && (secrecy == names.Authorization || strings.EqualFold(text[start:start+n], "bearer ")) {
+		start, rule, secrecy = start+n, ruleBearer, names.Secret
 	}
 	if harmless(text[start:end], secrecy) {
 		return false
@@ -153,8 +154,8 @@ func (s *scanner) assignment(text string, i int) int {
 	for c := at(text, keyEnd-1); i-keyEnd < 8 && (c == ' ' || c == '"' || c == '\'' || c == '\\' || c == '*' || c == '`'); c = at(text, keyEnd-1) {
 		keyEnd--
 	}
-	secrecy := secrecyOf(text[max(0, keyEnd-longestKey):keyEnd])
-	if secrecy == none || at(text, i+1) == text[i] {
+	secrecy := names.SecrecyOf(text[max(0, keyEnd-longestKey):keyEnd])
+	if secrecy == names.NotSecret || at(text, i+1) == text[i] {
 		return i + 1
 	}
 	start := i + 1
@@ -182,7 +183,7 @@ func (s *scanner) assignment(text string, i int) int {
 }
 
 // quotedValue scans the value whose opening quote, with any escapes, is text[start:content].
-func (s *scanner) quotedValue(text string, start, content int, secrecy secrecy) int {
+func (s *scanner) quotedValue(text string, start, content int, secrecy names.Secrecy) int {
 	quote, window := text[start:content], text[:min(len(text), content+longestQuoted)]
 	end := len(window)
 	if quote == `"` {
@@ -208,7 +209,7 @@ func (s *scanner) quotedValue(text string, start, content int, secrecy secrecy) 
 }
 
 // bareEnd returns the end of the unquoted value at start.
-func bareEnd(text string, start int, secrecy secrecy) int {
+func bareEnd(text string, start int, secrecy names.Secrecy) int {
 	if _, n := shape(text[start:]); n > 0 {
 		return start + n
 	}
@@ -216,14 +217,14 @@ func bareEnd(text string, start int, secrecy secrecy) int {
 		return start
 	}
 	from, stops := start+schemeLength(text[start:]), " \t\r\n\"'`\\<"
-	if secrecy == cookie {
+	if secrecy == names.Cookie {
 		stops = "\r\n\"'`\\"
 	}
 	text = text[:min(len(text), from+longestQuoted)]
 	end := from
 	for ; end < len(text) && strings.IndexByte(stops, text[end]) < 0; end++ {
 		c := text[end]
-		if secrecy != cookie && (c == '&' || c == ';' || c == ',') && at(text, span(text, end+1, word)) == '=' {
+		if secrecy != names.Cookie && (c == '&' || c == ';' || c == ',') && at(text, span(text, end+1, word)) == '=' {
 			break // the next pair of a query or a connection string
 		}
 		if c == '(' || c == '[' {

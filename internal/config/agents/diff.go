@@ -10,7 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config/edit"
 	"github.com/toolfault/toolfault/internal/fileio"
-	"github.com/toolfault/toolfault/internal/proxy/auth"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
@@ -116,13 +116,13 @@ func (m mask) maskValue(key, value string, secret bool) string {
 			return value
 		}
 		return address.Scheme + "://" + address.Host + "/" + hidden
-	case secret, auth.SoundsSecret(key):
+	case secret, names.SoundsSecret(key):
 		return hidden
 	case strings.Contains(value, " -"):
 		return m.maskCommand(value)
 	case strings.Contains(value, "://"):
 		return hidden
-	case assigns && auth.SoundsSecret(name):
+	case assigns && names.SoundsSecret(name):
 		return value[:len(name)+1] + hidden
 	}
 	return m.redactor.Text(value)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/names"
-	"github.com/toolfault/toolfault/internal/proxy/auth"
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
@@ -74,7 +73,7 @@ func secretInNote(n undoNote) string {
 		if key == envHeadersKey {
 			// Whole, a pair such as Authorization = "NAME" would pass for a secret.
 			pieces = strings.FieldsFunc(literal, func(r rune) bool { return strings.ContainsRune(`"'={},`, r) })
-		} else if !strings.HasSuffix(key, "-after") && auth.SoundsSecret(strings.ReplaceAll(strings.ToLower(literal), "oauth", "")) {
+		} else if !strings.HasSuffix(key, "-after") && names.SoundsSecret(strings.ReplaceAll(strings.ToLower(literal), "oauth", "")) {
 			return key
 		}
 		if slices.ContainsFunc(pieces, looksSecret) {

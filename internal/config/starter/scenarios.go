@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 const maxScenarios = 6
@@ -59,7 +60,7 @@ func scenariosFor(s Server) (list []scenario) {
 	}
 	slices.SortStableFunc(writes, func(a, b call.Tool) int { return cmp.Compare(priorities[b.Name], priorities[a.Name]) })
 	add := func(tool call.Tool, name, fault string, once bool, comment string) {
-		parts := words(tool.Name)
+		parts := names.ASCIIWords(tool.Name)
 		name = strings.Join(append([]string{name}, parts[:min(len(parts), 4)]...), "-")
 		sc := scenario{name: name, comment: comment, fault: fault, server: s.Name, tool: tool.Name, once: once}
 		if tool.Write {
@@ -84,7 +85,7 @@ func scenariosFor(s Server) (list []scenario) {
 // writePriority scores highest the writes that do harm when repeated and can be checked, and lowest
 // those that nobody wants an agent to retry on real data.
 func writePriority(write call.Tool, checks map[string]rankedRead) (score int) {
-	parts := words(write.Name)
+	parts := names.ASCIIWords(write.Name)
 	if containsAny(parts, "create", "add", "book", "send", "post", "pay", "charge", "order", "place", "insert", "append", "transfer", "submit") {
 		score += 2
 	}
@@ -103,7 +104,7 @@ func writePriority(write call.Tool, checks map[string]rankedRead) (score int) {
 // readBack finds the read that shows what a write stored: list_issues for
 // create_issue, and list_bookings, but not list_flights, for book_flight.
 func readBack(write string, checks map[string]rankedRead) string {
-	parts := words(write)
+	parts := names.ASCIIWords(write)
 	var subjects []string
 	for i, word := range parts {
 		if slices.Contains([]string{"create", "add", "update", "set", "write", "save", "put", "insert", "edit", "place"}, word) {
@@ -134,7 +135,7 @@ func readsBySubject(reads []call.Tool) map[string]rankedRead {
 	// A list is preferred because it needs no id, which the agent lacks after a lost reply.
 	for _, verb := range []string{"list", "get", "read"} {
 		for _, read := range reads {
-			parts := words(read.Name)
+			parts := names.ASCIIWords(read.Name)
 			if i := slices.Index(parts, verb); i >= 0 && len(parts) > 1 && checks[subject(parts, i)].tool == "" {
 				checks[subject(parts, i)] = rankedRead{read.Name, len(checks)}
 			}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/names"
-	"github.com/toolfault/toolfault/internal/proxy/auth"
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
@@ -123,7 +122,7 @@ func (s *secrets) harmless(key, value string) bool {
 	if soundsSecret(key) || s.looksSecret(value) {
 		return false
 	}
-	parts := words(key)
+	parts := names.ASCIIWords(key)
 	isPath := strings.HasPrefix(strings.TrimLeft(value, ".~"), "/") || len(value) > 2 && value[1:3] == `:\`
 	return isPath || strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://") ||
 		len(value) <= 3 || containsAny([]string{strings.ToLower(value)}, "true", "false", "debug", "info", "error", "production", "development") ||
@@ -131,14 +130,7 @@ func (s *secrets) harmless(key, value string) bool {
 			"version", "timeout", "format", "encoding", "transport", "accept", "type", "agent", "language", "pythonpath")
 }
 
-func soundsSecret(key string) bool {
-	if parts := words(key); containsAny(parts, "pat", "pw", "pwd", "pin", "dsn") {
-		return true
-	} else if containsAny(parts[max(0, len(parts)-1):], "file", "path", "dir") {
-		return false
-	}
-	return auth.SoundsSecret(key)
-}
+func soundsSecret(key string) bool { return names.SoundsSecret(key) && !names.IsSecretLocation(key) }
 
 // looksSecret also counts an address that could carry a credential.
 func (s *secrets) looksSecret(value string) bool {

@@ -229,8 +229,3 @@ func quote(text string) string {
 	}
 	return strconv.Quote(text)
 }
-
-// words splits a name into lower-case ASCII words, which need no quotes.
-func words(name string) []string {
-	return strings.FieldsFunc(strings.Join(names.Words(name), " "), func(r rune) bool { return !names.IsAlphanumeric(r) })
-}

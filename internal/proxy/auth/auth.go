@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -98,11 +97,4 @@ func setHeader(name, value string) func(context.Context, http.Header) error {
 		h.Set(name, value)
 		return nil
 	}
-}
-
-// SoundsSecret reports whether a name holds a word such as token or password.
-func SoundsSecret(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"key", "token", "secret", "pass", "auth", "cookie", "credential", "session", "signature", "webhook", "bearer"},
-		func(word string) bool { return strings.Contains(name, word) })
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/proxy/replay"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -86,9 +87,7 @@ func (r *Resolver) Alone(cfg *config.Config, entry config.Server) (shim.Server, 
 // headerSecrets returns the credentials in a header, in case a server echoes one.
 func headerSecrets(header http.Header) (secrets []string) {
 	for name, values := range header {
-		name = strings.ToLower(name)
-		sounds := func(word string) bool { return strings.Contains(name, word) }
-		if !slices.ContainsFunc([]string{"auth", "key", "token", "secret", "password", "cookie"}, sounds) || sounds("idempotency") {
+		if !names.IsSecretHeader(name) {
 			continue
 		}
 		for _, value := range values {
