@@ -49,7 +49,8 @@ func withoutSecrets(line []byte, secrets []string) []byte {
 			continue
 		}
 		pattern, placeholder := escapedPattern(secret), []byte(redact.Placeholder(secret))
-		line = changeStrings(line, func(text []byte) []byte { return pattern.ReplaceAllLiteral(text, placeholder) })
+		// A key such as 12345678 may also occur in a number, where a placeholder would spoil the line.
+		line = rawjson.ChangeStrings(line, func(text []byte) []byte { return pattern.ReplaceAllLiteral(text, placeholder) })
 	}
 	return line
 }
@@ -67,21 +68,4 @@ func escapedPattern(text string) *regexp.Regexp {
 		}
 	}
 	return regexp.MustCompile(pattern.String())
-}
-
-// changeStrings applies change to the content of each string in a line. A key such as 12345678 may
-// also occur in a number, where a placeholder would make the JSON invalid.
-func changeStrings(line []byte, change func([]byte) []byte) (changed []byte) {
-	done, inside := 0, false
-	for i := 0; i < len(line); i++ {
-		switch {
-		case line[i] == '\\':
-			i++
-		case line[i] == '"' && inside:
-			changed, done, inside = append(changed, change(line[done:i])...), i, false
-		case line[i] == '"':
-			changed, done, inside = append(changed, line[done:i+1]...), i+1, true
-		}
-	}
-	return append(changed, line[done:]...)
 }

@@ -36,15 +36,45 @@ func Unescape(buffer []byte, raw string) []byte {
 		case byteAt(raw, i+1) == '"':
 			out[n], i, n = '"', i+2, n+1
 		default:
-			r, size := EscapeAt(raw[i:])
+			r, size := escapeAt(raw[i:])
 			i, n = i+size, n+utf8.EncodeRune(out[n:], r)
 		}
 	}
 	return out[:n]
 }
 
-// EscapeAt decodes the escape that raw begins with. A broken one is a backslash.
-func EscapeAt(raw string) (r rune, size int) {
+// Unquote decodes a valid JSON string, and shares its memory if it has no escape.
+// Unlike Text, it agrees with Offsets on every length, even that of a lone surrogate.
+func Unquote(raw string) string {
+	content := raw[1 : len(raw)-1]
+	if strings.IndexByte(content, '\\') < 0 {
+		return content
+	}
+	return View(Unescape(nil, content))
+}
+
+// Offsets maps places in a decoded string back to its raw content.
+type Offsets struct {
+	// Raw is the content of a JSON string, without its quotes.
+	Raw              string
+	rawAt, decodedAt int
+}
+
+// InRaw returns the index in Raw of a decoded byte. Calls must come in ascending order.
+func (o *Offsets) InRaw(decoded int) int {
+	for o.decodedAt < decoded {
+		if o.Raw[o.rawAt] != '\\' {
+			o.rawAt, o.decodedAt = o.rawAt+1, o.decodedAt+1
+			continue
+		}
+		r, size := escapeAt(o.Raw[o.rawAt:])
+		o.rawAt, o.decodedAt = o.rawAt+size, o.decodedAt+utf8.RuneLen(r)
+	}
+	return o.rawAt
+}
+
+// escapeAt decodes the escape that raw begins with. A broken one is a backslash.
+func escapeAt(raw string) (r rune, size int) {
 	switch c := byteAt(raw, 1); c {
 	case '"', '\\', '/':
 		return rune(c), 2

@@ -71,7 +71,7 @@ func valueEnd(text string, start int) int {
 		}
 		return len(text)
 	}
-	for i < len(text) && text[i] != ',' && text[i] != '}' && text[i] != ']' && !isSpace(text[i]) {
+	for i < len(text) && !endsValue(text[i]) {
 		i++
 	}
 	return i

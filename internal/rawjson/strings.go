@@ -28,9 +28,9 @@ func StringEnd(text string, i int) int {
 	return len(text)
 }
 
-// PlainEnd returns the index of the next quote, backslash or control character,
+// plainEnd returns the index of the next quote, backslash or control character,
 // or the length of text.
-func PlainEnd(text string, i int) int {
+func plainEnd(text string, i int) int {
 	for ; i+8 <= len(text); i += 8 {
 		// A subtraction borrows from the bytes above a hit, but the first hit is exact.
 		word := Word(text[i : i+8])
@@ -45,9 +45,9 @@ func PlainEnd(text string, i int) int {
 	return i
 }
 
-// skipEscapedQuotes is PlainEnd that may also pass over \", of which JSON inside a string is full.
+// skipEscapedQuotes is plainEnd that may also pass over \", of which JSON inside a string is full.
 func skipEscapedQuotes(text string, i int) int {
-	if i = PlainEnd(text, i); !strings.HasPrefix(text[i:], `\"`) {
+	if i = plainEnd(text, i); !strings.HasPrefix(text[i:], `\"`) {
 		return i
 	}
 	var afterBackslash uint64
@@ -64,5 +64,5 @@ func skipEscapedQuotes(text string, i int) int {
 	if afterBackslash != 0 {
 		return i - 1
 	}
-	return PlainEnd(text, i)
+	return plainEnd(text, i)
 }

@@ -10,6 +10,9 @@ const MaxDepth = 1000
 // gjson and encoding/json take several times as long, and gjson's has no limit.
 func Valid(b []byte) bool { return validate(b, nil) }
 
+// IsScalar reports whether text is exactly one JSON string, number or keyword.
+func IsScalar(text string) bool { return validValue(text, 0, 0, nil) == len(text) }
+
 // ValidMembers is Valid and Members of an object in one pass. It may call visit
 // before it finds that the object is not valid.
 func ValidMembers(b []byte, visit func(key string, value []byte)) bool {
@@ -38,13 +41,18 @@ func validValue(text string, i, depth int, visit memberVisitor) int {
 	case '[':
 		return validContainer(text, i, ']', depth, nil)
 	case 't', 'f', 'n':
-		for _, keyword := range [...]string{"true", "false", "null"} {
-			if strings.HasPrefix(text[i:], keyword) {
-				return i + len(keyword)
-			}
-		}
+		return validKeyword(text, i)
 	}
 	return validNumber(text, i)
+}
+
+func validKeyword(text string, i int) int {
+	for _, keyword := range [...]string{"true", "false", "null"} {
+		if strings.HasPrefix(text[i:], keyword) {
+			return i + len(keyword)
+		}
+	}
+	return invalid
 }
 
 func validContainer(text string, i int, closing byte, depth int, visit memberVisitor) int {

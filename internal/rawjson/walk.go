@@ -10,29 +10,39 @@ func Walk(data []byte, key func(name string), scalar func(name string, value []b
 	// outer is the name of the open container, and enclosing holds those of the ones around it.
 	var name, outer string
 	var enclosing []string
-	for at := 0; at < len(text); {
-		end := at + 1
-		switch text[at] {
-		case ' ', '\t', '\r', '\n', ',', ':':
-		case '{', '[':
+	for t := NextToken(text, 0); t.Kind != EndOfText; t = NextToken(text, t.Next()) {
+		switch t.Kind {
+		case BeginObject, BeginArray:
 			enclosing, outer = append(enclosing, outer), name
-		case '}', ']':
+		case EndObject, EndArray:
 			if last := len(enclosing) - 1; last >= 0 {
 				name, outer, enclosing = outer, enclosing[last], enclosing[:last]
 			}
-		case '"':
-			if end = min(StringEnd(text, at+1)+1, len(text)); byteAt(text, skipSpace(text, end)) != ':' {
-				scalar(name, data[at:end])
-				break
-			}
-			given := keyText(data[at:end])
-			if name = cmp.Or(given, outer); key != nil {
+		case Key:
+			given := keyText(data[t.Start-1 : t.Next()])
+			name = cmp.Or(given, outer)
+			if key != nil {
 				key(given)
 			}
+		case String:
+			scalar(name, data[t.Start-1:min(t.Next(), len(data))])
 		default:
-			end = valueEnd(text, at)
-			scalar(name, data[at:end])
+			t.End = valueEnd(text, t.Start) // an invalid value is passed on whole
+			scalar(name, data[t.Start:t.End])
 		}
-		at = end
 	}
+}
+
+// ChangeStrings returns a copy of a JSON text in which the raw content of each
+// key and string is replaced by what change returns for it.
+func ChangeStrings(data []byte, change func(content []byte) []byte) []byte {
+	text := View(data)
+	changed, done := make([]byte, 0, len(data)), 0
+	for t := NextToken(text, 0); t.Kind != EndOfText; t = NextToken(text, t.Next()) {
+		if t.Kind == Key || t.Kind == String {
+			changed = append(append(changed, data[done:t.Start]...), change(data[t.Start:t.End])...)
+			done = t.End
+		}
+	}
+	return append(changed, data[done:]...)
 }

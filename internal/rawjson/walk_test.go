@@ -44,3 +44,29 @@ func TestWalkTakesAnyDepth(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestNextToken(t *testing.T) {
+	const text = `{"a\"" : [1.5e3, null, "b"], "c":tru} "cut`
+	want := []struct {
+		kind Kind
+		text string
+	}{
+		{BeginObject, "{"}, {Key, `a\"`}, {BeginArray, "["}, {Number, "1.5e3"}, {Keyword, "null"}, {String, "b"}, {EndArray, "]"},
+		{Key, "c"}, {Invalid, "t"}, {Invalid, "r"}, {Invalid, "u"}, {EndObject, "}"}, {String, "cut"}, {EndOfText, ""},
+	}
+	at := 0
+	for _, w := range want {
+		token := NextToken(text, at)
+		if got := text[token.Start:token.End]; token.Kind != w.kind || got != w.text {
+			t.Fatalf("at %d: got %q of kind %d, want %+v", at, got, token.Kind, w)
+		}
+		at = token.Next()
+	}
+}
+
+func TestChangeStringsLeavesNumbersAlone(t *testing.T) {
+	got := ChangeStrings([]byte(`{"1": [1, "\"1\\"]}`+"\n"), func(content []byte) []byte { return bytes.ReplaceAll(content, []byte("1"), []byte("x")) })
+	if want := `{"x": [1, "\"x\\"]}` + "\n"; string(got) != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

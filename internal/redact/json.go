@@ -2,7 +2,6 @@ package redact
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
@@ -12,8 +11,6 @@ const (
 	// deepest is how many layers of JSON inside JSON strings are decoded.
 	deepest       = 8
 	largestPooled = 4 << 20
-	// In a shortString one look for all special bytes is quicker than a search for each.
-	shortString = 256
 )
 
 // A scanner collects findings, at their places in the text that it was given.
@@ -52,79 +49,58 @@ func (s *scanner) json(text string, i int, key string, embedded bool) int {
 	// label is what a member called "value" is the value of.
 	var label string
 	nesting, resume, listsNames := 0, i+1, false
-	for i < len(text) {
-		switch c := text[i]; {
-		case c == '"':
-			end := rawjson.PlainEnd(text[:min(len(text), i+shortString)], i+1)
-			plain := at(text, end) == '"'
-			if !plain {
-				if end = rawjson.StringEnd(text, end); embedded && strings.IndexByte(text[i:end], '\n') >= 0 {
-					return resume
-				}
+	for {
+		t := rawjson.NextToken(text, i)
+		i = t.Next()
+		switch t.Kind {
+		case rawjson.Key, rawjson.String:
+			content := text[t.Start:t.End]
+			if embedded && !t.Plain && strings.IndexByte(content, '\n') >= 0 {
+				return resume
 			}
-			content := text[i+1 : end]
-			if at(text, span(text, min(end+1, len(text)), space)) == ':' {
-				s.quoted(content, i+1, "", plain)
-				if key, resume = content, i; listsNames {
-					key = ""
-				} else if label != "" && strings.EqualFold(key, "value") {
-					key = label
-				}
-			} else {
-				s.quoted(content, i+1, key, plain)
-				if resume = end + 1; strings.EqualFold(key, "name") || strings.EqualFold(key, "key") {
+			if t.Kind == rawjson.String {
+				s.quoted(content, t.Start, key, t.Plain)
+				resume = i
+				if strings.EqualFold(key, "name") || strings.EqualFold(key, "key") {
 					label = content
 				}
+				continue
 			}
-			i = end + 1
-			continue
-		case c == ':' || c == ',' || is(c, space):
-		case c == '{':
+			s.quoted(content, t.Start, "", t.Plain)
+			key, resume = content, t.Start-1
+			if listsNames {
+				key = ""
+			} else if label != "" && strings.EqualFold(key, "value") {
+				key = label
+			}
+		case rawjson.BeginObject:
 			// These schema keywords map a property's name to other names.
 			listsNames = key == "dependentRequired" || key == "dependencies"
 			nesting, label, key = nesting+1, key, ""
-		case c == '[':
-			if embedded && placeholderLength(text[i:]) > 0 {
+		case rawjson.BeginArray:
+			if embedded && placeholderLength(text[t.Start:]) > 0 {
 				return resume
 			}
 			nesting++
-		case c == '}' || c == ']':
-			if nesting, resume = nesting-1, i+1; nesting == 0 {
+		case rawjson.EndObject, rawjson.EndArray:
+			nesting, resume = nesting-1, i
+			if nesting == 0 {
 				return resume
 			}
-			if c == '}' {
+			if t.Kind == rawjson.EndObject {
 				key, label, listsNames = "", "", false
 			}
-		default:
-			end := scalarEnd(text, i)
-			if end == i {
-				return resume
-			}
-			if !is(c, letter) {
-				s.number(text, i, end, key)
-			}
-			i, resume = end, end
-			continue
+		case rawjson.Number:
+			s.number(text, t.Start, t.End, key)
+			resume = i
+		case rawjson.Keyword:
+			resume = i
+		case rawjson.Invalid:
+			return resume
+		case rawjson.EndOfText:
+			return len(text)
 		}
-		i++
 	}
-	return len(text)
-}
-
-// scalarEnd returns the end of the number or keyword at i, or i if there is none.
-func scalarEnd(text string, i int) int {
-	end := span(text, i, letter)
-	if end == i {
-		for c := at(text, end); is(c, digit) || c == '.' || c == '-' || c == '+' || c == 'e' || c == 'E'; c = at(text, end) {
-			end++
-		}
-	} else if name := text[i:end]; name != "true" && name != "false" && name != "null" {
-		return i
-	}
-	if c := at(text, end); end < len(text) && c != ',' && c != '}' && c != ']' && !is(c, space) {
-		return i
-	}
-	return end
 }
 
 func (s *scanner) number(text string, start, end int, key string) {
@@ -162,22 +138,10 @@ func (s *scanner) quoted(raw string, start int, key string, plain bool) {
 
 	found := disjoint(s.found[first:])
 	s.found = s.found[:first+len(found)]
-	rawAt, decodedAt := 0, 0
-	locate := func(target int) int {
-		for decodedAt < target {
-			size, decodedSize := 1, 1
-			if raw[rawAt] == '\\' {
-				var r rune
-				r, size = rawjson.EscapeAt(raw[rawAt:])
-				decodedSize = utf8.RuneLen(r)
-			}
-			rawAt, decodedAt = rawAt+size, decodedAt+decodedSize
-		}
-		return start + rawAt
-	}
+	offsets := rawjson.Offsets{Raw: raw}
 	for i := range found {
 		f := &found[i]
-		f.start, f.end = locate(f.start), locate(f.end)
+		f.start, f.end = start+offsets.InRaw(f.start), start+offsets.InRaw(f.end)
 		if f.quote != "" {
 			f.quote = strings.Repeat(`\`, len(f.quote)) + f.quote
 		}

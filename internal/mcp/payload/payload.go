@@ -56,7 +56,7 @@ func Find(method string, message []byte) *Payload {
 	}
 	copies := copyFinder{structure: p.structure, seed: seed, earlier: map[uint64]*node{}}
 	for _, b := range p.blocks {
-		if root := (&parser{text: b.text, layer: 1, seed: seed}).whole(); root != nil {
+		if root := newParser(b.text, 1, seed).whole(); root != nil {
 			b.parts = []*node{root}
 		} else if b.twin = copies.twinOf(b.text); b.twin == nil {
 			b.parts = jsonInProse(b.text, seed)
@@ -85,7 +85,7 @@ func Find(method string, message []byte) *Payload {
 func Of(json []byte) *Payload {
 	p := &Payload{message: json, bare: true}
 	if rawjson.Valid(json) {
-		p.structure = (&parser{text: rawjson.View(json), seed: maphash.MakeSeed()}).value(0)
+		p.structure = newParser(rawjson.View(json), 0, maphash.MakeSeed()).value(0)
 	}
 	if p.structure != nil {
 		p.roots = []*node{p.structure}
@@ -102,7 +102,9 @@ func (p *Payload) locate(method string, result []byte, seed maphash.Seed) {
 		if part == nil || string(part) == "null" {
 			return nil
 		}
-		return (&parser{text: rawjson.View(p.message), at: offset(part), seed: seed}).value(0)
+		parser := newParser(rawjson.View(p.message), 0, seed)
+		parser.At = offset(part)
+		return parser.value(0)
 	}
 	var list string
 	var routes [][]string
@@ -127,7 +129,7 @@ func (p *Payload) locate(method string, result []byte, seed maphash.Seed) {
 		for _, route := range routes {
 			if raw := rawjson.Field(item, route...); len(raw) > 2 && raw[0] == '"' {
 				p.blocks = append(p.blocks, &block{
-					path: blockPath(list, index, route), raw: rawjson.View(raw), start: offset(raw), text: unquote(rawjson.View(raw)),
+					path: blockPath(list, index, route), raw: rawjson.View(raw), start: offset(raw), text: rawjson.Unquote(rawjson.View(raw)),
 				})
 				break
 			}

@@ -15,13 +15,13 @@ import (
 // jsonInProse finds the objects, and lists of them, that stand among other
 // text: after a heading, in a code fence, or one to a line.
 func jsonInProse(text string, seed maphash.Seed) (roots []*node) {
-	p := parser{text: text, layer: 1, seed: seed}
+	p := newParser(text, 1, seed)
 	for {
-		i := strings.IndexAny(text[p.at:], "{[")
+		i := strings.IndexAny(text[p.At:], "{[")
 		if i < 0 {
 			return roots
 		}
-		p.at += i
+		p.At += i
 		if n := p.value(0); n != nil && len(n.children) > 0 && (n.isObject() || n.children[0].isObject()) {
 			roots = append(roots, n)
 		}
@@ -72,7 +72,7 @@ func joins(text string, i int) bool {
 }
 
 func isNumeral(word string) bool {
-	return (word[0] == '-' || names.IsDigit(word[0])) && validScalar(word)
+	return (word[0] == '-' || names.IsDigit(word[0])) && rawjson.IsScalar(word)
 }
 
 // isIdentifier takes words with a digit, addresses, and codes in capitals that
@@ -145,7 +145,7 @@ func (m *mentions) rewrite(out []splice, p *Payload, text string, at int) []spli
 			}
 		}
 		if found {
-			out = append(out, splice{at, end, replacement})
+			out = append(out, splice{start: at, end: end, text: replacement})
 		}
 		at = max(end, at+1)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -16,13 +17,15 @@ import (
 // only that holds the value. For a word of prose it is the text's path in the result.
 // Edits whose paths would far outweigh the message are not made.
 // After it, Reset comes before any further edit.
-func (p *Payload) Render() ([]byte, []call.Change) {
+func (p *Payload) Render() ([]byte, []call.Change) { return p.render(rewriteFewWithSJSON) }
+
+func (p *Payload) render(rewrite rewriter) ([]byte, []call.Change) {
 	p.spread()
-	r := renderer{added: p.added, room: pathRoom + pathRoomPerByte*len(p.message)}
+	r := renderer{rewrite: rewrite, added: p.added, room: pathRoom + pathRoomPerByte*len(p.message)}
 	var splices []splice
 	if p.structure != nil {
 		r.textRepeats = p.repeatedStrings()
-		splices = r.root(nil, p.structure)
+		splices = r.document(nil, p.structure, func() bool { return true })
 	}
 	var inText mentions
 	for _, b := range p.blocks {
@@ -32,12 +35,14 @@ func (p *Payload) Render() ([]byte, []call.Change) {
 			own = r.words(b)
 		case b.twin != nil:
 			if e := b.twin.edit; e != nil {
-				own = []splice{{0, len(b.text), e.prose()}}
+				own = []splice{{end: len(b.text), text: e.prose()}}
 			}
 		default:
+			// JSON that is rewritten whole is quoted anew, which must not respell the text's escapes.
+			quotesAlike := sync.OnceValue(func() bool { return rawjson.View(rawjson.Quote(b.text)) == b.raw })
 			at := 0
 			for _, root := range b.parts {
-				own = r.root(inText.rewrite(own, p, b.text[:root.start], at), root)
+				own = r.document(inText.rewrite(own, p, b.text[:root.start], at), root, quotesAlike)
 				at = root.end()
 			}
 			own = inText.rewrite(own, p, b.text, at)
@@ -73,6 +78,7 @@ func (p *Payload) repeatedStrings() map[*node]bool {
 const pathRoom, pathRoomPerByte = 4 << 20, 16
 
 type renderer struct {
+	rewrite rewriter
 	// room is what is left for paths.
 	room    int
 	changes []call.Change
@@ -121,8 +127,21 @@ func (r *renderer) words(b *block) (out []splice) {
 	for _, word := range b.parts {
 		if e := word.edit; e != nil {
 			r.note(b.path, word, e)
-			out = append(out, splice{word.start, word.start + len(word.text()), e.prose()})
+			out = append(out, splice{start: word.start, end: word.start + len(word.text()), text: e.prose()})
 		}
+	}
+	return out
+}
+
+// document renders a root. If mayRewrite allows it and the rewriter accepts, its edits become one splice.
+func (r *renderer) document(out []splice, root *node, mayRewrite func() bool) []splice {
+	first := len(out)
+	out = r.root(out, root)
+	if len(out) == first {
+		return out
+	}
+	if json, ok := r.rewrite(root, out[first:]); ok && mayRewrite() {
+		return append(out[:first], splice{start: root.start, end: root.end(), text: json})
 	}
 	return out
 }
@@ -139,7 +158,7 @@ func (r *renderer) root(out []splice, n *node) []splice {
 	if empty != n.raw {
 		r.noteHere(n, &edit{empty})
 	}
-	return append(out, splice{n.start, n.end(), empty})
+	return append(out, splice{start: n.start, end: n.end(), text: empty})
 }
 
 func (r *renderer) value(out []splice, n *node) []splice {
@@ -154,7 +173,7 @@ func (r *renderer) value(out []splice, n *node) []splice {
 	}
 	if e := n.source().edit; e != nil {
 		r.noteHere(n, e)
-		return append(out, splice{n.start, n.end(), e.raw})
+		return append(out, splice{start: n.start, end: n.end(), text: e.raw, target: n})
 	}
 	kept := false
 	for i, child := range n.children {
@@ -185,7 +204,7 @@ func (r *renderer) additions(out []splice, n *node, follows bool) []splice {
 			member = "," + member
 		}
 		at := n.start + len(strings.TrimRight(n.raw[:len(n.raw)-1], " \t\r\n"))
-		out, follows = append(out, splice{at, at, member}), true
+		out, follows = append(out, splice{start: at, end: at, text: member, target: n, added: &a}), true
 		if n.origin == nil {
 			path := r.path(append(slices.Clip(r.steps), gjson.Escape(a.key)))
 			r.changes = append(r.changes, call.Change{Path: path, To: []byte(a.raw)})
@@ -196,11 +215,12 @@ func (r *renderer) additions(out []splice, n *node, follows bool) []splice {
 
 // cut takes out a member with one comma: the one before it if a member is kept there.
 func cut(members []*node, i int, keptBefore bool) splice {
+	s := splice{start: members[i].keyStart, end: members[i].end(), target: members[i]}
 	switch {
 	case keptBefore:
-		return splice{members[i-1].end(), members[i].end(), ""}
+		s.start = members[i-1].end()
 	case i+1 < len(members):
-		return splice{members[i].lead, members[i+1].lead, ""}
+		s.end = members[i+1].keyStart
 	}
-	return splice{members[i].lead, members[i].end(), ""}
+	return s
 }

@@ -1,11 +1,6 @@
 package payload
 
 import (
-	"strings"
-	"unicode/utf8"
-
-	"github.com/tidwall/gjson"
-
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
@@ -14,7 +9,13 @@ import (
 type splice struct {
 	start, end int
 	text       string
+	// target is the value that is replaced or removed, or the container that gains added.
+	// It is nil for an edit of prose, or of the JSON inside a string.
+	target *node
+	added  *addition
 }
+
+func (s splice) removes() bool { return s.text == "" }
 
 func apply(whole []byte, splices []splice) []byte {
 	out, at := make([]byte, 0, len(whole)), 0
@@ -28,44 +29,15 @@ func apply(whole []byte, splices []splice) []byte {
 // lift turns splices of a string's content into splices of the text in which
 // the raw string stands at offset, so that all other escapes stay as they were.
 func lift(splices []splice, raw string, offset int) []splice {
-	at, decoded := 1, 0
-	seek := func(target int) int {
-		for decoded < target {
-			if raw[at] != '\\' {
-				at, decoded = at+1, decoded+1
-				continue
-			}
-			r, size := rawjson.EscapeAt(raw[at:])
-			at, decoded = at+size, decoded+utf8.RuneLen(r)
-		}
-		return offset + at
-	}
+	content := rawjson.Offsets{Raw: raw[1 : len(raw)-1]}
+	contentStart := offset + 1
 	for i, s := range splices {
 		quoted := rawjson.Quote(s.text)
-		splices[i] = splice{seek(s.start), seek(s.end), string(quoted[1 : len(quoted)-1])}
+		splices[i] = splice{
+			start: contentStart + content.InRaw(s.start),
+			end:   contentStart + content.InRaw(s.end),
+			text:  string(quoted[1 : len(quoted)-1]),
+		}
 	}
 	return splices
 }
-
-// unquote decodes a valid JSON string. It shares unescape with lift, since
-// the two must agree on every length, even that of a lone surrogate.
-func unquote(raw string) string {
-	rest := raw[1 : len(raw)-1]
-	i := strings.IndexByte(rest, '\\')
-	if i < 0 {
-		return rest
-	}
-	var out strings.Builder
-	out.Grow(len(rest))
-	for ; i >= 0; i = strings.IndexByte(rest, '\\') {
-		r, size := rawjson.EscapeAt(rest[i:])
-		out.WriteString(rest[:i])
-		out.WriteRune(r)
-		rest = rest[i+size:]
-	}
-	out.WriteString(rest)
-	return out.String()
-}
-
-// validScalar is safe from gjson's recursion, as a scalar opens no bracket.
-func validScalar(raw string) bool { return gjson.Valid(raw) }

@@ -100,9 +100,9 @@ func FuzzLines(f *testing.F) {
 		if !bytes.Equal(joined, stream) {
 			t.Errorf("lines add up to %q", joined)
 		}
-		var outline outliner
-		if _, _ = outline.Write(stream); Batch(stream) != nil && len(stream) < outlineString && !rawjson.Valid(outline.out) {
-			t.Errorf("the outline %q is no JSON", outline.out)
+		var outline rawjson.Outliner
+		if _, _ = outline.Write(stream); Batch(stream) != nil && len(stream) < rawjson.MaxOutlineString && !rawjson.Valid(outline.Outline()) {
+			t.Errorf("the outline %q is no JSON", outline.Outline())
 		}
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 const readBuffer = 64 << 10
@@ -56,7 +58,7 @@ func Line(message []byte) []byte {
 func ReadBody(in io.Reader, length int64, limit int) ([]byte, error) {
 	body := bounded{limit: limit}
 	if length > int64(limit) {
-		body.overflow = &outliner{}
+		body.overflow = &rawjson.Outliner{}
 	}
 	if body.overflow == nil && length >= 0 && length <= readBuffer {
 		body.kept = make([]byte, length)
