@@ -55,7 +55,7 @@ type Call struct {
 	Server string
 	// Secondary is set when that server stands in for the one the agent called.
 	Secondary bool
-	// OtherWriter is set for a call that a fault makes in someone else's name.
+	// OtherWriter is set for a call that a fault makes to simulate another client.
 	OtherWriter bool
 	Method      string
 	// Tool is what is known of the tool, prompt or resource being called.
@@ -74,9 +74,13 @@ type Call struct {
 	// Secrets are credentials that came with the call, for the ledger to redact.
 	Secrets []string
 
-	// Agent and Journal are never nil inside a chain.
+	// Agent and Journal are never nil inside a chain. A stage may wrap them in
+	// the copy that it passes on.
 	Agent   Agent
 	Journal Journal
+
+	// origin is set by WithJournal, and goes along with every copy of the call.
+	origin *origin
 }
 
 // Tool describes the thing that a call names.
@@ -85,7 +89,8 @@ type Tool struct {
 	Name  string
 	Write bool
 	// DeclaredRead is set when the config, the server or the method says that
-	// this is a read. A reading name alone is no licence to send a call twice.
+	// this is a read. A name that only sounds like a read is not reason enough
+	// to send a call twice.
 	DeclaredRead bool
 	Idempotent   bool
 	// IdempotencyKey is a gjson path into the arguments, where the config gives one.
@@ -104,8 +109,8 @@ type Agent interface {
 	// Withhold keeps the server's HTTP status and headers from the agent until
 	// the reply is final. A stage that may replace the reply calls it first.
 	Withhold()
-	// Engaged reports whether the server has drawn the agent into the call, by
-	// asking for input or handing out a task. Only that server can finish it.
+	// Engaged reports whether the server has asked the agent for input or has
+	// handed it a task. From then on only that server can finish the call.
 	Engaged() bool
 }
 

@@ -2,6 +2,7 @@ package call
 
 import (
 	"encoding/json"
+	"sync/atomic"
 	"time"
 )
 
@@ -32,6 +33,9 @@ type Note struct {
 	NoFailover string
 	// Undelivered says that the reply could not be written to the agent.
 	Undelivered bool
+
+	// findOrigin asks the Journal that WithJournal set to store itself here.
+	findOrigin *atomic.Pointer[origin]
 }
 
 // Fault names a fault and the scenario that caused it.

@@ -9,8 +9,8 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 )
 
-// A counter is a number that lasts as long as the run, since some frameworks
-// launch the shim anew for a retry.
+// A counter is a number that is stored in the run, because some frameworks launch
+// a new shim for a retry.
 type counter struct {
 	state State
 	key   string
@@ -27,14 +27,15 @@ func (n counter) add(delta int) (sum int, err error) {
 	return sum, err
 }
 
-// triesInDoubt counts the tries of a call that may have landed on the primary.
-func triesInDoubt(state State, c *call.Call) counter {
-	asked := sha256.Sum256([]byte(intent.Fingerprint(c.Arguments, c.Tool.IdempotencyKey, nil)))
-	return counter{state, fmt.Sprintf("fallback %q doubt %q %x", c.Server, c.Tool.Name, asked)}
+// uncertainTries counts the tries of a call that may have landed on the primary.
+func uncertainTries(state State, c *call.Call) counter {
+	fingerprint := sha256.Sum256([]byte(intent.Fingerprint(c.Arguments, c.Tool.IdempotencyKey, nil)))
+	return counter{state, fmt.Sprintf("fallback %q doubt %q %x", c.Server, c.Tool.Name, fingerprint)}
 }
 
-// writesOnSecondary counts the writes that the secondary may have taken. After
-// the first, its tools stay with it, so that a read-back finds the write.
+// writesOnSecondary counts the writes that the secondary may have taken. After the
+// first, calls to its tools go straight to it, so that a read-back finds the
+// write.
 func (s *stage) writesOnSecondary(c *call.Call) counter {
 	return counter{s.state, fmt.Sprintf("fallback %q moved to %q", c.Server, s.secondary.Name)}
 }

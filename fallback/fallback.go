@@ -23,7 +23,7 @@ type Rules struct {
 	// Tools maps the primary's tools to the secondary's. One that isn't listed
 	// keeps its name and arguments.
 	Tools map[string]Mapping
-	// OnToolError counts the tool's own error as a reason.
+	// OnToolError also fails over when the tool itself reports an error.
 	OnToolError bool
 	// AlwaysWrites sends a write to the secondary even if it may have landed.
 	AlwaysWrites bool
@@ -66,36 +66,36 @@ func (s *stage) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	if !call.IsCall(c.Method) {
 		return s.primary.RoundTrip(ctx, c)
 	}
-	moved, err := s.hasMoved(c)
+	moved, err := s.staysOnSecondary(c)
 	if err != nil {
-		return unsafeToChoose(c, err)
+		return stateFailure(c, err)
 	}
 	if moved {
-		if mapped, served := s.forSecondary(ctx, c); served {
+		if mapped, exists := s.forSecondary(ctx, c); exists {
 			return s.trySecondary(ctx, c, mapped)
 		}
 	}
 
-	first, doubts, err := s.tryPrimary(ctx, c)
+	first, uncertain, err := s.tryPrimary(ctx, c)
 	if err != nil {
-		return unsafeToChoose(c, err)
+		return stateFailure(c, err)
 	}
-	if ctx.Err() != nil || c.Agent.Engaged() || !s.isReason(first) {
+	if ctx.Err() != nil || c.Agent.Engaged() || !s.isFailoverReason(first) {
 		return first
 	}
-	stay := func(reason string) call.Reply {
+	noFailover := func(reason string) call.Reply {
 		c.Journal.Note(call.Note{NoFailover: reason})
 		return first
 	}
 	if first.Effect != call.NotRun && !s.mayRepeat(c.Tool) {
-		return stay("it may have reached " + c.Server)
+		return noFailover("it may have reached " + c.Server)
 	}
-	if doubts > 0 {
-		return stay("an earlier try may have landed on " + c.Server)
+	if uncertain > 0 {
+		return noFailover("an earlier try may have landed on " + c.Server)
 	}
-	mapped, served := s.forSecondary(ctx, c)
-	if !served {
-		return stay(fmt.Sprintf("%s has no tool %s", s.secondary.Name, cmp.Or(s.rules.Tools[c.Tool.Name].Name, c.Tool.Name)))
+	mapped, exists := s.forSecondary(ctx, c)
+	if !exists {
+		return noFailover(fmt.Sprintf("%s has no tool %s", s.secondary.Name, cmp.Or(s.rules.Tools[c.Tool.Name].Name, c.Tool.Name)))
 	}
 	c.Journal.Note(call.Note{Tried: c})
 	second := s.trySecondary(ctx, c, mapped)
@@ -109,9 +109,10 @@ func (s *stage) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	return second
 }
 
-// hasMoved reports whether a call goes straight to the secondary, as that has
-// taken a write. The retry of a write that may have landed on the primary never does.
-func (s *stage) hasMoved(c *call.Call) (bool, error) {
+// staysOnSecondary reports whether a call goes straight to the secondary, because
+// the secondary has taken a write. The retry of a write that may have landed on
+// the primary never does.
+func (s *stage) staysOnSecondary(c *call.Call) (bool, error) {
 	if c.Method != call.ToolsCall {
 		return false, nil
 	}
@@ -119,43 +120,44 @@ func (s *stage) hasMoved(c *call.Call) (bool, error) {
 	if err != nil || writes == 0 || s.mayRepeat(c.Tool) {
 		return writes > 0, err
 	}
-	doubts, err := triesInDoubt(s.state, c).add(0)
-	return doubts == 0, err
+	uncertain, err := uncertainTries(s.state, c).add(0)
+	return uncertain == 0, err
 }
 
-// mayRepeat reports whether a call may go to both servers. A reading name
-// alone is not enough: get_or_create_customer has one.
+// mayRepeat reports whether a call may go to both servers. A name that sounds like
+// a read is not enough, as get_or_create_customer shows.
 func (s *stage) mayRepeat(tool call.Tool) bool { return tool.DeclaredRead || s.rules.AlwaysWrites }
 
-// tryPrimary also returns how many tries of this call may have landed there
-// without the agent being plainly told so.
-func (s *stage) tryPrimary(ctx context.Context, c *call.Call) (reply call.Reply, doubts int, err error) {
+// tryPrimary sends the call to the primary. It also returns how many tries of this
+// call may have landed there without the agent being told so.
+func (s *stage) tryPrimary(ctx context.Context, c *call.Call) (reply call.Reply, uncertain int, err error) {
 	if s.mayRepeat(c.Tool) {
 		return s.withTimeout(ctx, c), 0, nil
 	}
-	// Counted beforehand, so that neither a kill nor a concurrent retry gets past it.
-	tries := triesInDoubt(s.state, c)
-	if doubts, err = tries.add(1); err != nil {
+	// The try is counted before it is sent, so that a concurrent retry sees it, and so
+	// does a retry after this process is killed.
+	tries := uncertainTries(s.state, c)
+	if uncertain, err = tries.add(1); err != nil {
 		return reply, 0, err
 	}
 	reply = s.primary.RoundTrip(ctx, c)
 	confirmed := reply.Effect == call.Committed && reply.Ending == call.Answered && !reply.Altered && ctx.Err() == nil
 	if confirmed || reply.Effect == call.NotRun || reply.Effect == call.Failed {
-		// If this fails the try stays in doubt, which is the safe side.
+		// If this fails the try stays uncertain, which errs on the safe side.
 		if left, err := tries.add(-1); err == nil {
-			doubts = left
+			uncertain = left
 		}
 	}
-	return reply, doubts, nil
+	return reply, uncertain, nil
 }
 
 // withTimeout stops waiting for the primary in time, but lets its attempt run
 // on, since a late answer still belongs in the ledger.
-func (s *stage) withTimeout(agentWaits context.Context, c *call.Call) call.Reply {
-	ctx, abandon := context.WithCancel(agentWaits)
+func (s *stage) withTimeout(agentCtx context.Context, c *call.Call) call.Reply {
+	ctx, cancel := context.WithCancel(agentCtx)
 	replies := make(chan call.Reply, 1)
 	go func() {
-		defer abandon()
+		defer cancel()
 		replies <- s.primary.RoundTrip(ctx, c)
 	}()
 	timer := time.NewTimer(s.rules.Timeout)
@@ -165,10 +167,10 @@ func (s *stage) withTimeout(agentWaits context.Context, c *call.Call) call.Reply
 		return reply
 	case <-timer.C:
 	}
-	if _, served := s.forSecondary(agentWaits, c); !served || c.Agent.Engaged() || agentWaits.Err() != nil {
+	if _, exists := s.forSecondary(agentCtx, c); !exists || c.Agent.Engaged() || agentCtx.Err() != nil {
 		return <-replies
 	}
-	abandon()
+	cancel()
 	go func() {
 		<-replies
 		c.Agent.Yield() // a late reply must not hold up the messages behind it
@@ -183,7 +185,7 @@ func (s *stage) trySecondary(ctx context.Context, c, mapped *call.Call) call.Rep
 	}
 	writes := s.writesOnSecondary(c)
 	if _, err := writes.add(1); err != nil {
-		return unsafeToChoose(c, err)
+		return stateFailure(c, err)
 	}
 	reply := s.secondary.RoundTrip(ctx, mapped)
 	if reply.Effect == call.NotRun || reply.Effect == call.Failed {
@@ -192,9 +194,9 @@ func (s *stage) trySecondary(ctx context.Context, c, mapped *call.Call) call.Rep
 	return reply
 }
 
-func (s *stage) isReason(reply call.Reply) bool {
+func (s *stage) isFailoverReason(reply call.Reply) bool {
 	if reply.Source == call.Missed {
-		return false // a gap in a recording is no outage, and the secondary may be live
+		return false // a gap in a recording is not an outage, and the secondary may be a real server
 	}
 	if isOutage(reply) {
 		return true
@@ -203,8 +205,8 @@ func (s *stage) isReason(reply call.Reply) bool {
 	return s.rules.OnToolError && (m.IsToolError() || m.IsError())
 }
 
-// isOutage reports whether a reply says that the server is out of service,
-// rather than what it thinks of the call.
+// isOutage reports whether a reply shows that the server is out of service, as
+// opposed to being the server's answer to the call.
 func isOutage(reply call.Reply) bool {
 	switch {
 	case reply.Err != nil, reply.Outage, reply.Ending != call.Answered, reply.Status >= http.StatusInternalServerError,
@@ -220,10 +222,10 @@ func isOutage(reply call.Reply) bool {
 	return m.ErrorCode() == wire.InternalError || m.IsError() && reply.Effect == call.Unknown || m.Result == nil && m.Error == nil
 }
 
-// bothDown is the one error that stands for two. It has the primary's form, so
-// that a model which could read that one can read this.
+// bothDown returns one error that reports both failures. It is a tool error if the
+// primary's was, so that the model gets to read it.
 func bothDown(c *call.Call, secondary string, first, second call.Reply) call.Reply {
-	text := fmt.Sprintf("%s got no result from %s (%s) or from its fallback %s (%s)", c.Tool.Name, c.Server, reason(first), secondary, reason(second))
+	text := fmt.Sprintf("%s got no result from %s (%s) or from its fallback %s (%s)", c.Tool.Name, c.Server, describeFailure(first), secondary, describeFailure(second))
 	reply := call.Reply{Effect: second.Effect, Outage: true, Altered: first.Altered || second.Altered}
 	if wire.Parse(first.Body).IsToolError() {
 		result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true`, rawjson.Quote(text))
@@ -237,7 +239,7 @@ func bothDown(c *call.Call, secondary string, first, second call.Reply) call.Rep
 	return reply
 }
 
-func reason(reply call.Reply) string {
+func describeFailure(reply call.Reply) string {
 	m := wire.Parse(reply.Body)
 	switch {
 	case reply.Err != nil:
@@ -256,7 +258,8 @@ func reason(reply call.Reply) string {
 	return "an unreadable reply"
 }
 
-func unsafeToChoose(c *call.Call, cause error) call.Reply {
+// stateFailure refuses a call whose counters can't be stored, since it could then run twice.
+func stateFailure(c *call.Call, cause error) call.Reply {
 	err := fmt.Errorf("the call was not run, since failover could not keep track of it: %w", cause)
 	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err}
 }

@@ -32,8 +32,8 @@ func (s *stage) forSecondary(ctx context.Context, c *call.Call) (*call.Call, boo
 	}
 	mapping := s.rules.Tools[c.Tool.Name]
 	c.Agent.Yield() // the secondary may have yet to start
-	tool, served := s.secondary.Tool(ctx, cmp.Or(mapping.Name, c.Tool.Name))
-	if !served {
+	tool, exists := s.secondary.Tool(ctx, cmp.Or(mapping.Name, c.Tool.Name))
+	if !exists {
 		return nil, false
 	}
 	mapped.Tool = tool
@@ -50,7 +50,7 @@ func (s *stage) forSecondary(ctx context.Context, c *call.Call) (*call.Call, boo
 	return &mapped, true
 }
 
-func (m Mapping) apply(ours, theirSchema []byte) []byte {
+func (m Mapping) apply(ours, secondarySchema []byte) []byte {
 	var theirs []rawjson.Member
 	for _, name := range slices.Sorted(maps.Keys(m.Arguments)) {
 		if value := rawjson.Get(ours, m.Arguments[name]); value.Exists() {
@@ -58,7 +58,7 @@ func (m Mapping) apply(ours, theirSchema []byte) []byte {
 		}
 	}
 	rawjson.Members(ours, func(name string, value []byte) {
-		if _, mapped := m.Arguments[name]; !mapped && rawjson.Field(theirSchema, "properties", name) != nil {
+		if _, mapped := m.Arguments[name]; !mapped && rawjson.Field(secondarySchema, "properties", name) != nil {
 			theirs = append(theirs, rawjson.Member{Key: name, Value: value})
 		}
 	})
@@ -85,16 +85,16 @@ func (r Rules) AsPrimary(tool []byte) [][]byte {
 	return described
 }
 
-// reverse gives the properties of the secondary's schema our names. Of a path
-// that goes deeper only the first name is known, and nothing of its type.
+// reverse renames the properties of the secondary's schema to the primary's names.
+// For a nested path only the first name is known, so that property gets no type.
 func (m Mapping) reverse(schema []byte) []byte {
-	ourName := func(theirs string) (name string, whole bool) {
+	primaryName := func(theirs string) (name string, whole bool) {
 		name, _, deeper := strings.Cut(cmp.Or(m.Arguments[theirs], theirs), ".")
 		return name, !deeper
 	}
 	properties := []byte("{}")
 	rawjson.Members(rawjson.Field(schema, "properties"), func(theirs string, property []byte) {
-		name, whole := ourName(theirs)
+		name, whole := primaryName(theirs)
 		if !whole {
 			property = []byte("{}")
 		}
@@ -102,7 +102,7 @@ func (m Mapping) reverse(schema []byte) []byte {
 	})
 	var required [][]byte
 	rawjson.Members(rawjson.Field(schema, "required"), func(_ string, theirs []byte) {
-		name, _ := ourName(rawjson.Text(theirs))
+		name, _ := primaryName(rawjson.Text(theirs))
 		if quoted := rawjson.Quote(name); !slices.ContainsFunc(required, func(had []byte) bool { return bytes.Equal(had, quoted) }) {
 			required = append(required, quoted)
 		}

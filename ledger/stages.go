@@ -17,10 +17,8 @@ func (r *Run) Calls(next call.Stage) call.Stage {
 		if err != nil {
 			return unrecorded(c, call.NotRun, err)
 		}
-		journaled := *c
-		journaled.Journal = entry
 		stop := context.AfterFunc(ctx, entry.giveUp)
-		reply := next.RoundTrip(ctx, &journaled)
+		reply := next.RoundTrip(ctx, c.WithJournal(entry))
 		stop()
 
 		if ctx.Err() != nil {
@@ -41,11 +39,13 @@ func (r *Run) Calls(next call.Stage) call.Stage {
 
 // Attempts returns the innermost stage of a chain. It records each delivery
 // before next runs, and then its effect and the server's answer, even if Calls
-// has returned by then. A call that didn't come through Calls passes unrecorded.
+// has returned by then. Stages in between may copy the call and wrap its Journal.
+// A call that didn't come through Calls, or whose Journal is call.Unattended,
+// passes unrecorded.
 func (r *Run) Attempts(next call.Stage) call.Stage {
 	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
-		entry, ok := c.Journal.(*entry)
-		if !ok {
+		entry := r.entryOf(c)
+		if entry == nil {
 			return next.RoundTrip(ctx, c)
 		}
 		number, err := entry.attempt(c)
@@ -56,6 +56,22 @@ func (r *Run) Attempts(next call.Stage) call.Stage {
 		entry.settle(number, reply)
 		return reply
 	})
+}
+
+// entryOf returns the entry that Calls made for c, or nil. If c came through
+// the Calls of several runs, the entry of this one is preferred.
+func (r *Run) entryOf(c *call.Call) (found *entry) {
+	if _, own := c.Journal.(call.Unattended); own {
+		return nil
+	}
+	for _, journal := range c.Origins() {
+		if e, ok := journal.(*entry); ok && e.run == r {
+			return e
+		} else if ok && found == nil {
+			found = e
+		}
+	}
+	return found
 }
 
 func endingOf(reply call.Reply) Ending {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/exchange"
 )
 
 // maxOpenRequests bounds the requests to one server that are under way, each of
@@ -19,21 +20,21 @@ var (
 )
 
 // refuse answers a message that is past a limit. A call is recorded too, since the agent did make it.
-func (r *relay) refuse(x *exchange, m wire.Message, c *call.Call, refusal call.Reply) call.Reply {
-	r.warn("refused a message from the agent: %v", refusal.Err)
+func (r *relay) refuse(x *exchange.Exchange, m wire.Message, c *call.Call, refusal call.Reply) call.Reply {
+	r.Warn("refused a message from the agent: %v", refusal.Err)
 	if !r.isCall(m) {
 		return refusal
 	}
-	return r.recorded(call.StageFunc(func(context.Context, *call.Call) call.Reply { return refusal })).RoundTrip(x.ctx, c)
+	return r.recorded(call.StageFunc(func(context.Context, *call.Call) call.Reply { return refusal })).RoundTrip(x.Context(), c)
 }
 
 // refuseTooLarge answers a message of which only an outline was kept.
-func (r *relay) refuseTooLarge(x *exchange, m wire.Message, c *call.Call) call.Reply {
+func (r *relay) refuseTooLarge(x *exchange.Exchange, m wire.Message, c *call.Call) call.Reply {
 	c.Arguments = nil
 	if m.IsResponse() {
-		// The server is the one left waiting.
-		c.Body = unanswered(m.ID, call.NotRun, x.tooLarge).Body
-		r.direct.RoundTrip(x.ctx, c)
+		// The message was a response, so the server is waiting for it and gets the error.
+		c.Body = exchange.Unanswered(m.ID, call.NotRun, x.TooLarge).Body
+		r.direct.RoundTrip(x.Context(), c)
 	}
-	return r.refuse(x, m, c, refused(c.ID, http.StatusRequestEntityTooLarge, wire.InvalidRequest, x.tooLarge))
+	return r.refuse(x, m, c, exchange.Refused(c.ID, http.StatusRequestEntityTooLarge, wire.InvalidRequest, x.TooLarge))
 }

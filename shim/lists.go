@@ -9,6 +9,8 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/exchange"
+	"github.com/toolfault/toolfault/internal/proxy/upstream"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -39,17 +41,17 @@ func (l *lists) expect() (done func()) {
 	return func() { close(arriving) }
 }
 
-// tool describes a tool. One that this process has seen in no list may be in a
-// list that is on its way, or in one that an earlier launch kept.
-// As a last resort it calls fetch, once.
+// tool describes a tool. If it is not known yet, tool waits for a tools/list that
+// is under way, then reads the lists that earlier launches stored in the run, and
+// finally calls fetch, once.
 func (l *lists) tool(name string, fetch func()) call.Tool {
 	if tool, listed := l.catalog.Tool(name); listed {
 		return tool
 	}
 	l.awaitList()
 	l.restore.Do(func() {
-		// Without them the tool's name decides, which is no reason to refuse the call.
-		kept, _ := l.run.Observed(l.server, methodToolsList)
+		// If the stored lists can't be read, the tool is judged by its name.
+		kept, _ := l.run.Observed(l.server, exchange.MethodToolsList)
 		for _, reply := range kept {
 			l.catalog.Learn(wire.Parse(reply).Result)
 		}
@@ -61,28 +63,30 @@ func (l *lists) tool(name string, fetch func()) call.Tool {
 	return tool
 }
 
-// listForFaults lists the tools in the agent's session, where a fault needs
-// them and the agent called one unlisted, as the Python client lets it.
-func (r *relay) listForFaults(agent *exchange, c *call.Call) {
-	if r.faults == nil || !r.faults.NeedsTools() || agent.bundle != nil {
+// listForFaults sends tools/list in the agent's session, if a fault needs the
+// tools' schemas. Some clients, such as Python's, let an agent call a tool without
+// listing it first.
+func (r *relay) listForFaults(agent *exchange.Exchange, c *call.Call) {
+	if r.faults == nil || !r.faults.NeedsTools() || agent.InBatch() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(agent.ctx, ownRequestPatience)
+	ctx, cancel := context.WithTimeout(agent.Context(), upstream.OwnRequestTimeout)
 	defer cancel()
 	meta, page := rawjson.WithField(rawjson.Field(wire.Parse(c.Body).Params, "_meta"), "progressToken", nil), 0
-	walkTools(r.lists.catalog, func(params []byte) call.Reply {
+	upstream.ListAllTools(r.lists.catalog, func(params []byte) call.Reply {
 		page++
-		x := ownExchange(ctx, wire.RequestMessage(fmt.Appendf(nil, `"tools-%d"`, page), methodToolsList, rawjson.WithField(params, "_meta", meta)), nil)
-		defer x.giveUp(nil)
-		if x.header, x.query = agent.header.Clone(), agent.query; c.Stateless && x.header != nil {
-			mirrorInHeader(x.header, x.body, []byte("{}"))
+		x := exchange.NewOwn(ctx, wire.RequestMessage(fmt.Appendf(nil, `"tools-%d"`, page), exchange.MethodToolsList, rawjson.WithField(params, "_meta", meta)), nil)
+		defer x.GiveUp(nil)
+		x.Header, x.RawQuery = agent.Header.Clone(), agent.RawQuery
+		if c.Stateless && x.Header != nil {
+			upstream.MirrorInHeader(x.Header, x.Body, []byte("{}"))
 		}
-		return r.direct.RoundTrip(x.ctx, newCall(x, wire.Parse(x.body)))
+		return r.direct.RoundTrip(x.Context(), x.Call(wire.Parse(x.Body)))
 	})
 }
 
 func (l *lists) awaitList() {
-	const patience = 2 * time.Second
+	const timeout = 2 * time.Second
 	l.mu.Lock()
 	arriving := l.arriving
 	l.mu.Unlock()
@@ -91,7 +95,7 @@ func (l *lists) awaitList() {
 	}
 	select {
 	case <-arriving:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -105,9 +109,9 @@ func (l *lists) observe(c *call.Call, reply call.Reply) error {
 		return nil
 	}
 	switch c.Method {
-	case methodToolsList:
+	case exchange.MethodToolsList:
 		l.catalog.Learn(wire.Parse(reply.Body).Result)
-	case methodInitialize, methodDiscover, "resources/list", "resources/templates/list", "prompts/list":
+	case exchange.MethodInitialize, exchange.MethodDiscover, "resources/list", "resources/templates/list", "prompts/list":
 	default:
 		return nil
 	}
@@ -115,24 +119,4 @@ func (l *lists) observe(c *call.Call, reply call.Reply) error {
 		return fmt.Errorf("could not keep the reply to %s in the run: %w", c.Method, err)
 	}
 	return nil
-}
-
-// walkTools learns every page of a server's tools, and reports whether it got them all.
-func walkTools(catalog *discover.Catalog, list func(params []byte) call.Reply) bool {
-	const maxPages = 100
-	var cursor []byte
-	for range maxPages {
-		reply := list(rawjson.WithField(nil, "cursor", cursor))
-		if reply.Effect != call.Committed {
-			return false
-		}
-		result := wire.Parse(reply.Body).Result
-		catalog.Learn(result)
-		next := rawjson.Field(result, "nextCursor")
-		if rawjson.Text(next) == "" || string(next) == string(cursor) {
-			return true
-		}
-		cursor = next
-	}
-	return false
 }

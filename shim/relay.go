@@ -7,50 +7,32 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/exchange"
+	"github.com/toolfault/toolfault/internal/proxy/upstream"
 )
-
-// The methods, other than calls, that the shim takes notice of.
-const (
-	methodInitialize  = "initialize"
-	methodInitialized = "notifications/initialized"
-	methodDiscover    = "server/discover"
-	methodListen      = "subscriptions/listen"
-	methodToolsList   = "tools/list"
-	methodCancelled   = "notifications/cancelled"
-	methodProgress    = "notifications/progress"
-)
-
-// An upstream is the last stage: it sends any message to a server. Its context
-// descends from an exchange's, and it yields that exchange's turn before it
-// waits. For a message that expects no reply it returns once that is sent.
-type upstream interface {
-	call.Stage
-	// close ends the connection and answers all that is pending on it.
-	close()
-}
 
 // A relay takes an agent's messages to one server, whatever the transports.
 type relay struct {
-	*settings
-	server   string
-	faults   *faults.Engine
-	lists    *lists
-	upstream upstream
+	*upstream.Settings
+	server string
+	faults *faults.Engine
+	lists  *lists
+	conn   upstream.Connection
 	// standIn is nil for a server with no fallback.
-	standIn *standIn
+	standIn *upstream.StandIn
 	// chain carries calls, and direct all other messages.
 	chain, direct call.Stage
-	requests      requests
-	slots         *slots
-	rounds        rounds
+	requests      exchange.Requests
+	slots         *exchange.Slots
+	rounds        exchange.Rounds
 	showsStatus   bool
-	// reached is set once a message may have got to the server, and missed once one got no answer.
+	// reached is set once a message may have reached the server. missed is set once a
+	// message has got no answer.
 	reached, missed atomic.Bool
 
 	// closing ends when no more calls can be served.
@@ -59,53 +41,54 @@ type relay struct {
 	handlers     sync.WaitGroup
 }
 
-// newRelay builds the chain. The caller attaches the upstream. A front that can't
-// show an HTTP status has such replies turned into messages.
+// newRelay builds the chain of stages. The caller must then call attach. If
+// showsStatus is false the front has no way to show an HTTP status, so HTTP
+// failures are turned into JSON-RPC errors.
 func newRelay(server Server, o Options, showsStatus bool) *relay {
 	r := &relay{
-		settings:    newSettings(o.MaxMessageSize, o.Stderr),
+		Settings:    newSettings(o.MaxMessageSize, o.Stderr, o.Run),
 		server:      server.Name,
 		faults:      o.Faults,
 		lists:       newLists(server, o.Run),
 		showsStatus: showsStatus,
-		slots:       newSlots(maxOpenRequests),
+		slots:       exchange.NewSlots(maxOpenRequests),
 	}
-	r.run = o.Run
 	r.closing, r.beginClosing = context.WithCancelCause(context.Background())
 
-	legible := func(next call.Stage) call.Stage {
+	forFront := func(next call.Stage) call.Stage {
 		if showsStatus {
 			return next
 		}
 		return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
-			return asMessage(c.ID, next.RoundTrip(ctx, c))
+			return exchange.AsMessage(c.ID, next.RoundTrip(ctx, c))
 		})
 	}
 	deliver := call.StageFunc(r.deliver)
-	r.direct = legible(deliver)
-	r.chain = r.faulty(legible(o.Run.Attempts(r.rounds.stage(deliver, r.direct))))
+	r.direct = forFront(deliver)
+	r.chain = r.withFaults(forFront(o.Run.Attempts(r.rounds.Stage(deliver, r.direct))))
 	if f := server.Fallback; f != nil {
-		r.standIn = newStandIn(server, r.settings)
-		second := r.standIn.secondary
-		stage := r.faulty(forAgent(o.Run.Attempts(second)))
-		r.chain = fallback.New(r.chain, fallback.Secondary{Stage: stage, Name: f.Server.Name, Tool: second.tool}, f.Rules, o.Run)
+		second := upstream.NewSecondary(f.Server.upstream(), r.Settings)
+		r.standIn = upstream.NewStandIn(server.upstream(), second, f.Rules, r.Settings)
+		stage := r.withFaults(upstream.ForAgent(o.Run.Attempts(second)))
+		r.chain = fallback.New(r.chain, fallback.Secondary{Stage: stage, Name: f.Server.Name, Tool: second.Tool}, f.Rules, o.Run)
 	}
 	if o.Intercept != nil {
-		r.chain = o.Intercept(r.chain)
+		r.chain = o.Intercept(r.afterIntercept(r.chain))
 	}
 	r.chain = r.recorded(r.untilClosing(r.chain))
 	return r
 }
 
-// attach gives the relay its way to the primary.
-func (r *relay) attach(primary upstream) {
-	r.upstream = primary
+// attach sets the connection to the primary server.
+func (r *relay) attach(primary upstream.Connection) {
+	r.conn = primary
 	if r.standIn != nil {
-		r.standIn.primary, r.upstream = primary, r.standIn
+		r.standIn.SetPrimary(primary)
+		r.conn = r.standIn
 	}
 }
 
-func (r *relay) faulty(next call.Stage) call.Stage {
+func (r *relay) withFaults(next call.Stage) call.Stage {
 	if r.faults == nil {
 		return next
 	}
@@ -114,33 +97,34 @@ func (r *relay) faulty(next call.Stage) call.Stage {
 
 // recorded puts the ledger's outer stage in front of next.
 func (r *relay) recorded(next call.Stage) call.Stage {
-	return r.run.Calls(call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
-		exchangeOf(ctx).recordIn(c.Journal)
+	return r.Run.Calls(call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		exchange.Of(c).RecordIn(c.Journal)
 		reply := next.RoundTrip(ctx, c)
 		if reply.Err != nil && !r.showsStatus {
-			reply.Status = 0 // the agent is shown none, and no server gave it
+			reply.Status = 0 // this status came from no server, and the agent never sees it
 		}
 		return reply
 	}))
 }
 
+// neverReached reports whether messages were sent and none got to a server.
 func (r *relay) neverReached() bool { return r.standIn == nil && r.missed.Load() && !r.reached.Load() }
 
 // start handles an exchange in a goroutine of its own, and returns its turn.
-func (r *relay) start(x *exchange) <-chan struct{} {
-	x.slots = r.slots
-	turn := x.takeTurn()
+func (r *relay) start(x *exchange.Exchange) <-chan struct{} {
+	x.Slots = r.slots
+	turn := x.TakeTurn()
 	r.handlers.Go(func() {
 		growStack()
-		defer x.giveUp(nil)
-		switch members := wire.Batch(x.body); {
-		case members == nil || x.bundle != nil:
-			x.conclude(r.single(x))
+		defer x.GiveUp(nil)
+		switch members := wire.Batch(x.Body); {
+		case members == nil || x.InBatch():
+			x.Finish(r.handle(x))
 		case len(members) > wire.MaxBatch:
-			r.warn("refused a message from the agent: %v", errBatchTooLong)
-			x.conclude(refused(nil, http.StatusRequestEntityTooLarge, wire.InvalidRequest, errBatchTooLong))
+			r.Warn("refused a message from the agent: %v", errBatchTooLong)
+			x.Finish(exchange.Refused(nil, http.StatusRequestEntityTooLarge, wire.InvalidRequest, errBatchTooLong))
 		default:
-			x.conclude(r.batch(x, members))
+			x.Finish(exchange.RunBatch(x, members, r.start, r.conn))
 		}
 	})
 	return turn
@@ -155,81 +139,87 @@ func growStack() {
 	runtime.KeepAlive(&frame)
 }
 
-func (r *relay) single(x *exchange) call.Reply {
-	m := wire.Parse(x.body)
+// handle returns the reply to one message that is not a batch.
+func (r *relay) handle(x *exchange.Exchange) call.Reply {
+	m := wire.Parse(x.Body)
 	c := r.describe(x, m)
-	if x.tooLarge != nil {
+	if x.TooLarge != nil {
 		return r.refuseTooLarge(x, m, c)
 	}
-	if m.Method == methodCancelled && r.requests.cancel(sessionOf(x.header), m, c) {
-		return accepted()
+	if m.Method == exchange.MethodCancelled && r.requests.Cancel(m, c) {
+		return exchange.Accepted()
 	}
 	if m.IsRequest() || r.isCall(m) {
-		if !r.slots.take() {
-			return r.refuse(x, m, c, refused(c.ID, http.StatusServiceUnavailable, wire.InternalError, errTooManyRequests))
+		if !r.slots.Take() {
+			return r.refuse(x, m, c, exchange.Refused(c.ID, http.StatusServiceUnavailable, wire.InternalError, errTooManyRequests))
 		}
-		defer r.slots.release()
+		defer r.slots.Release()
 	}
 	if m.IsRequest() {
-		r.requests.add(sessionOf(x.header), m, x)
+		r.requests.Add(m, x)
 	}
-	if m.Method == methodToolsList {
+	if m.Method == exchange.MethodToolsList {
 		defer r.lists.expect()()
 	}
 
 	var reply call.Reply
-	if open := r.rounds.continued(c, m); open != nil {
-		reply = open.resume(x, c)
+	if open := r.rounds.Continued(c, m); open != nil {
+		reply = open.Resume(x, c)
 	} else if r.isCall(m) {
-		reply = r.chain.RoundTrip(x.ctx, c)
+		reply = r.chain.RoundTrip(x.Context(), c)
 	} else {
-		reply = r.direct.RoundTrip(x.ctx, c)
+		reply = r.direct.RoundTrip(x.Context(), c)
 	}
 
-	if reply.Err != nil && !errors.Is(reply.Err, errClosing) {
-		r.warn("%v", reply.Err)
+	if reply.Err != nil && !errors.Is(reply.Err, exchange.ErrClosing) {
+		r.Warn("%v", reply.Err)
 	}
-	if reply.Ending == call.Silent && m.IsRequest() && x.bundle == nil && x.awaitsAnswer() {
-		r.awaitGivingUp(x)
+	if reply.Ending == call.Silent && m.IsRequest() && !x.InBatch() && x.AwaitsAnswer() {
+		r.holdOpen(x)
 	}
 	return reply
 }
 
-// awaitGivingUp keeps open a request that will get no answer, so that the agent
+// describe returns the call for a message, with what is known of its tool.
+func (r *relay) describe(x *exchange.Exchange, m wire.Message) *call.Call {
+	c := x.Call(m)
+	c.Server = r.server
+	if c.Method == call.ToolsCall {
+		c.Tool = r.lists.tool(c.Tool.Name, func() { r.listForFaults(x, c) })
+	}
+	return c
+}
+
+// holdOpen keeps open a request that will get no answer, so that the agent
 // goes on waiting, and its cancellation doesn't reach a server that never saw it.
-func (r *relay) awaitGivingUp(x *exchange) {
-	r.requests.excuse(x)
-	evicted, leave := r.slots.park()
+func (r *relay) holdOpen(x *exchange.Exchange) {
+	r.requests.ExpectNoAnswer(x)
+	evicted, leave := r.slots.Park()
 	defer leave()
 	x.Yield()
 	select {
-	case <-x.ctx.Done():
+	case <-x.Context().Done():
 	case <-evicted:
 	case <-r.closing.Done():
 	}
 }
 
-// isCall goes by the method alone: some servers run a call that has no id.
+// isCall reports whether a message goes through the chain. It does not require an
+// id, because some servers run a call that has none.
 func (r *relay) isCall(m wire.Message) bool {
 	return call.IsCall(m.Method) || m.IsRequest() && r.faults != nil && r.faults.Covers(m.Method)
 }
 
 // deliver hands a message to the upstream, or to the batch that it came in.
 func (r *relay) deliver(ctx context.Context, c *call.Call) call.Reply {
-	x := exchangeOf(ctx)
-	if c.Stateless && c.Header != nil && !sameBytes(c.Body, x.body) {
+	x := exchange.Of(c)
+	if c.Stateless && c.Header != nil && !exchange.SameSlice(c.Body, x.Body) {
 		edited := *c
 		edited.Header = c.Header.Clone()
-		mirrorInHeader(edited.Header, c.Body, c.Tool.InputSchema)
+		upstream.MirrorInHeader(edited.Header, c.Body, c.Tool.InputSchema)
 		c = &edited
 	}
-	x.sentAt.Store(time.Now().UnixNano())
-	defer x.sentAt.Store(0)
-
-	reply, bundled := x.bundle.send(ctx, c, r.upstream)
-	if !bundled {
-		reply = r.upstream.RoundTrip(ctx, c)
-	}
+	reply := x.Send(ctx, c, r.conn)
 	if reply.Err != nil {
 		r.missed.Store(true)
 	}
@@ -237,33 +227,30 @@ func (r *relay) deliver(ctx context.Context, c *call.Call) call.Reply {
 		r.reached.Store(true)
 	}
 	if err := r.lists.observe(c, reply); err != nil {
-		r.warn("%v", err)
+		r.Warn("%v", err)
 	}
 	return reply
 }
 
-// sameBytes reports whether a and b are one slice, not merely equal ones.
-func sameBytes(a, b []byte) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
-
 // untilClosing cuts a fault's wait short when the relay closes, and answers
 // the call with the reason.
 func (r *relay) untilClosing(next call.Stage) call.Stage {
-	return call.StageFunc(func(agentWaits context.Context, c *call.Call) call.Reply {
-		ctx, cancel := context.WithCancelCause(agentWaits)
+	return call.StageFunc(func(agentCtx context.Context, c *call.Call) call.Reply {
+		ctx, cancel := context.WithCancelCause(agentCtx)
 		defer cancel(nil)
-		defer context.AfterFunc(r.closing, func() { cancel(errClosing) })()
+		defer context.AfterFunc(r.closing, func() { cancel(exchange.ErrClosing) })()
 		reply := next.RoundTrip(ctx, c)
-		if reply.Ending == call.Silent && errors.Is(context.Cause(ctx), errClosing) {
-			return unanswered(c.ID, reply.Effect, context.Cause(r.closing))
+		if reply.Ending == call.Silent && errors.Is(context.Cause(ctx), exchange.ErrClosing) {
+			return exchange.Unanswered(c.ID, reply.Effect, context.Cause(r.closing))
 		}
 		return reply
 	})
 }
 
-// close stops the upstream and waits until every exchange has been settled.
-// The front must have stopped starting new ones.
+// close stops the upstream and waits until every exchange has finished. The front
+// must have stopped starting new ones.
 func (r *relay) close() {
-	r.upstream.close()
-	r.beginClosing(errClosing)
+	r.conn.Close()
+	r.beginClosing(exchange.ErrClosing)
 	r.handlers.Wait()
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/exchange"
+	"github.com/toolfault/toolfault/internal/proxy/upstream"
 )
 
 // A responder is the outlet for one HTTP request. It queues what is to be
@@ -16,19 +18,19 @@ import (
 // a server that others share.
 type responder struct {
 	id    []byte
-	queue chan piece
-	// present lasts while the handler is there to write.
-	present context.Context
+	queue chan chunk
+	// writing ends when the handler has returned, and nothing more can be written.
+	writing context.Context
 	leave   context.CancelFunc
 
 	mu                           sync.Mutex
 	withheld, streaming, replied bool
 	// held is the start of a stream that is being withheld.
-	held []piece
+	held []chunk
 }
 
-// A piece is a step in writing a response.
-type piece struct {
+// A chunk is a step in writing a response.
+type chunk struct {
 	// status, if set, starts the response with header.
 	status int
 	header http.Header
@@ -38,43 +40,43 @@ type piece struct {
 }
 
 func newResponder() *responder {
-	r := &responder{queue: make(chan piece, 16)}
-	r.present, r.leave = context.WithCancel(context.Background())
+	r := &responder{queue: make(chan chunk, 16)}
+	r.writing, r.leave = context.WithCancel(context.Background())
 	return r
 }
 
-func (r *responder) put(p piece) bool {
-	if r.present.Err() != nil {
+func (r *responder) put(p chunk) bool {
+	if r.writing.Err() != nil {
 		return false
 	}
 	select {
 	case r.queue <- p:
 		return true
-	case <-r.present.Done():
+	case <-r.writing.Done():
 		return false
 	}
 }
 
-func (r *responder) withhold() {
+func (r *responder) HoldHeaders() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.withheld = true
 }
 
-func streamStart(status int, header http.Header) piece {
+func streamStart(status int, header http.Header) chunk {
 	if header == nil {
-		header = http.Header{"Content-Type": {eventStream}, "Cache-Control": {"no-cache"}, "X-Accel-Buffering": {"no"}}
+		header = http.Header{"Content-Type": {upstream.EventStream}, "Cache-Control": {"no-cache"}, "X-Accel-Buffering": {"no"}}
 	}
-	return piece{status: status, header: header}
+	return chunk{status: status, header: header}
 }
 
-func (r *responder) open(status int, header http.Header) {
+func (r *responder) OpenStream(status int, header http.Header) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.streaming || r.replied || r.held != nil {
 		return
 	}
-	r.held = []piece{streamStart(status, header)}
+	r.held = []chunk{streamStart(status, header)}
 	if !r.withheld {
 		r.beginStream()
 	}
@@ -85,7 +87,7 @@ func (r *responder) beginStream() {
 		return
 	}
 	if r.held == nil {
-		r.held = []piece{streamStart(http.StatusOK, nil)}
+		r.held = []chunk{streamStart(http.StatusOK, nil)}
 	}
 	for _, p := range r.held {
 		r.put(p)
@@ -93,42 +95,42 @@ func (r *responder) beginStream() {
 	r.streaming, r.held = true, nil
 }
 
-func (r *responder) aside(event wire.Event) bool {
+func (r *responder) Forward(event wire.Event) bool {
 	const maxHeld = 8
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.replied && !r.streaming {
 		return false
 	}
-	// A message can't wait, since the server may need an answer to it. Nor can
-	// keep-alives for long.
+	// Keep-alives are held back with the headers, up to maxHeld. A message is never
+	// held back, because the server may be waiting for an answer to it.
 	if !r.streaming && !event.IsMessage() && r.held != nil && len(r.held) < maxHeld {
-		r.held = append(r.held, piece{bytes: event.Bytes()})
+		r.held = append(r.held, chunk{bytes: event.Bytes()})
 		return true
 	}
 	r.beginStream()
-	return r.put(piece{bytes: event.Bytes()})
+	return r.put(chunk{bytes: event.Bytes()})
 }
 
-func (r *responder) answer(reply call.Reply, carrier wire.Event) bool {
+func (r *responder) Answer(reply call.Reply, replyEvent wire.Event) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.replied = true
 	switch {
 	case reply.Ending == call.Dropped:
-		r.put(piece{drop: true})
+		r.put(chunk{drop: true})
 	case reply.Ending == call.Silent:
-		r.held = nil // an event id would let the client fetch what it was not to see
+		r.held = nil // with an event id the client could resume the stream and get the reply
 		r.beginStream()
-		r.put(piece{isAnswer: true, last: true})
+		r.put(chunk{isAnswer: true, last: true})
 	case r.streaming || r.held != nil && reply.Status < http.StatusMultipleChoices:
 		r.beginStream()
-		answer := piece{isAnswer: true}
+		answer := chunk{isAnswer: true}
 		if reply.Status >= http.StatusMultipleChoices {
-			reply = asMessage(r.id, reply)
+			reply = exchange.AsMessage(r.id, reply)
 		}
-		if !isAccepted(reply) {
-			answer.bytes = carrier.WithData(reply.Body).Bytes()
+		if !exchange.IsAccepted(reply) {
+			answer.bytes = replyEvent.WithData(reply.Body).Bytes()
 		}
 		r.put(answer)
 	default:
@@ -137,8 +139,8 @@ func (r *responder) answer(reply call.Reply, carrier wire.Event) bool {
 	return true // the handler's goroutine learns whether it was written
 }
 
-func plainResponse(reply call.Reply) piece {
-	p := piece{status: reply.Status, header: maps.Clone(reply.Header), bytes: reply.Body, isAnswer: true, last: true}
+func plainResponse(reply call.Reply) chunk {
+	p := chunk{status: reply.Status, header: maps.Clone(reply.Header), bytes: reply.Body, isAnswer: true, last: true}
 	if p.status == 0 {
 		p.status = http.StatusOK
 	}
@@ -147,7 +149,7 @@ func plainResponse(reply call.Reply) piece {
 	}
 	_, fromServer := p.header["Date"]
 	untyped := p.header.Get("Content-Type") == "" && !fromServer && (len(p.bytes) > 0 || p.status == http.StatusOK)
-	if untyped || isEventStream(p.status, p.header) {
+	if untyped || upstream.IsEventStream(p.status, p.header) {
 		p.header.Set("Content-Type", "application/json")
 	}
 	if p.status != http.StatusNoContent && p.status != http.StatusNotModified {
@@ -156,17 +158,18 @@ func plainResponse(reply call.Reply) piece {
 	return p
 }
 
-func (r *responder) linger() (context.Context, context.CancelFunc) {
-	return context.WithCancel(r.present)
+func (r *responder) TrailingContext() (context.Context, context.CancelFunc) {
+	return context.WithCancel(r.writing)
 }
 
-func (r *responder) end() { r.put(piece{last: true}) }
+func (r *responder) End() { r.put(chunk{last: true}) }
 
-// pump writes the response, and reports whether the agent stayed for its answer.
-func (r *responder) pump(client context.Context, w http.ResponseWriter) (answered bool) {
+// writeTo writes the response, and reports whether the answer was written before
+// the agent left.
+func (r *responder) writeTo(client context.Context, w http.ResponseWriter) (answered bool) {
 	defer r.leave()
 	for {
-		var p piece
+		var p chunk
 		select {
 		case p = <-r.queue:
 		case <-client.Done():

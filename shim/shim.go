@@ -2,21 +2,20 @@
 // the fault engine and into the ledger; every other message passes as it came.
 //
 // A front (stdio or HTTP) reads the agent's messages and hands each to a
-// relay, with an exchange as the way back. The relay sends it to an upstream
-// (a process, streamable HTTP or HTTP+SSE), calls by way of the chain.
+// relay, with an exchange as the way back. The relay passes calls through the
+// chain of stages, and sends everything on over a connection to the server.
 package shim
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net/http"
-	"sync"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/proxy/upstream"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -70,36 +69,29 @@ type Options struct {
 	Stderr io.Writer
 	// Intercept, if set, puts a stage of the caller's in front of the faults. It
 	// gets each call once that is on record, and its context also ends with the shim.
+	//
+	// The stage may pass on a copy of the call, with its Agent or Journal wrapped,
+	// and any context. One that is not derived from its own keeps the agent's
+	// cancellation from the server, but still ends with the shim. A call whose
+	// Journal is call.Unattended is the stage's own, and is not recorded.
 	Intercept func(next call.Stage) call.Stage
 }
 
-// settings is what an upstream needs beside its Server.
-type settings struct {
-	limit  int
-	stderr io.Writer
-	run    *ledger.Run
-
-	mu          sync.Mutex
-	lastWarning string
+// upstream returns the part of s that says how to reach it.
+func (s Server) upstream() upstream.Server {
+	return upstream.Server{
+		Name: s.Name, Command: s.Command, Env: s.Env, Dir: s.Dir,
+		URL: s.URL, Transport: s.Transport, Header: s.Header, Authorize: s.Authorize,
+		Offline: s.Offline, Tools: s.Tools,
+	}
 }
 
-func newSettings(limit int, stderr io.Writer) *settings {
+func newSettings(limit int, stderr io.Writer, run *ledger.Run) *upstream.Settings {
 	if limit <= 0 {
 		limit = DefaultMaxMessageSize
 	}
 	if stderr == nil {
 		stderr = io.Discard
 	}
-	return &settings{limit: limit, stderr: stderr}
-}
-
-// warn prints a line on stderr, unless it would repeat the last one.
-func (s *settings) warn(format string, args ...any) {
-	warning := fmt.Sprintf(format, args...)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if warning != s.lastWarning {
-		s.lastWarning = warning
-		fmt.Fprintln(s.stderr, "toolfault:", warning)
-	}
+	return &upstream.Settings{Limit: limit, Stderr: stderr, Run: run}
 }

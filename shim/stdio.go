@@ -13,15 +13,17 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proc"
+	"github.com/toolfault/toolfault/internal/proxy/exchange"
+	"github.com/toolfault/toolfault/internal/proxy/upstream"
 )
 
 const (
-	// drainPatience is how long, after the agent's input has ended, the server's
-	// is kept open for an answer. Many servers drop their work when it closes.
-	drainPatience = time.Minute
-	// lastWords is how long a shim whose server is gone still answers requests,
-	// which may have been written before the agent could know.
-	lastWords = 200 * time.Millisecond
+	// drainTimeout is how long the server's input stays open for pending answers after
+	// the agent's input has ended. Many servers drop their work when it closes.
+	drainTimeout = time.Minute
+	// lateRequestWait is how long requests are still answered after the server has
+	// gone. The agent may have written them before it could know.
+	lateRequestWait = 200 * time.Millisecond
 )
 
 // Wrap serves one agent on in and out until its input ends and every reply has
@@ -29,17 +31,17 @@ const (
 // server that it started, else 0, or 1 for a lost connection. The error is set
 // if the server could not be started, or never be reached.
 func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Writer) (int, error) {
-	f := &stdioFront{relay: newRelay(server, o, false), out: out, hungUp: make(chan struct{})}
-	f.hangUp = sync.OnceFunc(func() { close(f.hungUp) })
-	l, startErr := connect(server, f.settings, func(frame []byte) { f.write(frame) })
+	f := &stdioFront{relay: newRelay(server, o, false), out: out, disconnected: make(chan struct{})}
+	f.disconnect = sync.OnceFunc(func() { close(f.disconnected) })
+	l, startErr := upstream.Connect(server.upstream(), f.Settings, func(frame []byte) { f.write(frame) })
 	if startErr != nil {
 		lost := make(chan error, 1)
 		lost <- startErr
-		l = &link{upstream: absent{startErr}, lost: lost}
+		l = &upstream.Link{Connection: upstream.Unavailable(startErr), Lost: lost}
 	}
 	if startErr != nil && f.standIn == nil {
 		f.beginClosing(startErr)
-		f.lastWarning = startErr.Error() // the caller reports it
+		f.SkipWarning(startErr.Error()) // the caller reports it
 	}
 	f.attach(l)
 
@@ -50,24 +52,24 @@ func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Wr
 		defer close(inputEnded)
 		f.readAll(in)
 	}()
-	code, orderly := f.serve(ctx, l, inputEnded)
+	code, graceful := f.serve(ctx, l, inputEnded)
 
-	if l.process != nil {
-		stopAtOnce := func() { l.process.Stop(0) }
-		if !orderly {
+	if l.Process != nil {
+		stopAtOnce := func() { l.Process.Stop(0) }
+		if !graceful {
 			stopAtOnce()
 		}
 		defer context.AfterFunc(ctx, stopAtOnce)()
 	}
 	f.shutDown()
-	if f.standIn != nil && f.standIn.bothDown.Load() && !f.standIn.secondary.listed.Load() {
+	if f.standIn != nil && f.standIn.NeitherReached() {
 		return code, fmt.Errorf("neither server %q nor its fallback could be reached", server.Name)
 	}
-	if f.stoodIn {
+	if f.failedOver {
 		return code, nil
 	}
-	if l.process != nil {
-		code = max(code, l.process.ExitCode())
+	if l.Process != nil {
+		code = max(code, l.Process.ExitCode())
 	}
 	if startErr == nil && server.URL != "" && f.neverReached() {
 		return code, fmt.Errorf("server %q could not be reached", server.Name)
@@ -75,13 +77,15 @@ func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Wr
 	return code, startErr
 }
 
+// A stdioFront serves one agent on a pair of streams, one message to a line.
 type stdioFront struct {
 	*relay
-	// hungUp closes when the connection to the agent is over, by a fault or for real.
-	hungUp chan struct{}
-	hangUp func()
-	// stoodIn is set if the server ended and its fallback took over.
-	stoodIn bool
+	// disconnected closes when a write to the agent fails, or a fault drops the
+	// connection.
+	disconnected chan struct{}
+	disconnect   func()
+	// failedOver is set if the server ended and its fallback took over.
+	failedOver bool
 
 	writing sync.Mutex
 	out     io.Writer
@@ -90,32 +94,33 @@ type stdioFront struct {
 	stopped   bool
 }
 
-// serve waits for the end, and reports whether the server should be given
-// time to exit by itself.
-func (f *stdioFront) serve(ctx context.Context, l *link, inputEnded <-chan struct{}) (code int, orderly bool) {
+// serve waits until the agent, the server or ctx ends. It reports whether the
+// server should be given time to exit by itself.
+func (f *stdioFront) serve(ctx context.Context, l *upstream.Link, inputEnded <-chan struct{}) (code int, graceful bool) {
 	var agentGone <-chan struct{}
 	var recheck <-chan time.Time
-	var mirrorExit <-chan error
+	var exitedOnDiscover <-chan error
 	if f.standIn != nil {
-		mirrorExit = f.standIn.exitedOnDiscover
+		exitedOnDiscover = f.standIn.ExitedOnDiscover()
 	}
 	for draining := inputEnded; ; {
 		select {
 		case <-ctx.Done():
 			return 0, false
-		case <-f.hungUp:
+		case <-f.disconnected:
 			return 1, false
 		case <-agentGone:
 			return 0, true
-		case cause := <-mirrorExit:
-			f.stoodIn = false
-			return f.outlive(l, cause, inputEnded), true
-		case cause := <-l.lost:
+		case cause := <-exitedOnDiscover:
+			f.failedOver = false
+			return f.answerLateRequests(l, cause, inputEnded), true
+		case cause := <-l.Lost:
 			if f.standIn == nil {
-				return f.outlive(l, cause, inputEnded), true
+				return f.answerLateRequests(l, cause, inputEnded), true
 			}
-			f.warn("%v", cause)
-			if f.stoodIn = true; draining != nil {
+			f.Warn("%v", cause)
+			f.failedOver = true
+			if draining != nil {
 				continue
 			}
 		case <-draining:
@@ -125,28 +130,28 @@ func (f *stdioFront) serve(ctx context.Context, l *link, inputEnded <-chan struc
 			}
 		case <-recheck:
 		}
-		if !f.requests.awaited(math.MaxInt64) {
+		if !f.requests.Pending(math.MaxInt64) {
 			return 0, true
 		}
-		if l.process != nil && !f.requests.awaited(drainPatience) {
-			_ = l.process.Stdin.Close()
+		if l.Process != nil && !f.requests.Pending(drainTimeout) {
+			_ = l.Process.Stdin.Close()
 		}
 		recheck = time.After(5 * time.Millisecond)
 	}
 }
 
-// outlive answers the last requests to a server that has gone.
-func (f *stdioFront) outlive(l *link, cause error, inputEnded <-chan struct{}) (code int) {
-	if l.process == nil {
+// answerLateRequests answers the last requests to a server that has gone.
+func (f *stdioFront) answerLateRequests(l *upstream.Link, cause error, inputEnded <-chan struct{}) (code int) {
+	if l.Process == nil {
 		code = 1
 	}
-	if f.closing.Err() == nil && (l.process == nil || l.process.ExitCode() != 0) {
-		f.warn("%v", cause)
+	if f.closing.Err() == nil && (l.Process == nil || l.Process.ExitCode() != 0) {
+		f.Warn("%v", cause)
 	}
 	f.beginClosing(cause)
 	select {
 	case <-inputEnded:
-	case <-time.After(lastWords):
+	case <-time.After(lateRequestWait):
 	}
 	return code
 }
@@ -154,7 +159,7 @@ func (f *stdioFront) outlive(l *link, cause error, inputEnded <-chan struct{}) (
 // shutDown closes the relay, but doesn't wait for ever on an agent that has
 // stopped reading.
 func (f *stdioFront) shutDown() {
-	const patience = exitGrace + time.Second
+	const timeout = upstream.ExitGrace + time.Second
 	f.admitting.Lock()
 	f.stopped = true
 	f.admitting.Unlock()
@@ -165,12 +170,12 @@ func (f *stdioFront) shutDown() {
 	}()
 	select {
 	case <-closed:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 }
 
 func (f *stdioFront) readAll(in io.Reader) {
-	lines := wire.NewLineReader(in, f.limit)
+	lines := wire.NewLineReader(in, f.Limit)
 	for {
 		line, err := lines.Next()
 		var tooLarge *wire.TooLargeError
@@ -179,8 +184,8 @@ func (f *stdioFront) readAll(in io.Reader) {
 		} else if err != nil {
 			return
 		}
-		x := newExchange(context.Background(), stdioOutlet{front: f, body: line}, line, nil)
-		x.tooLarge = tooLarge
+		x := exchange.New(context.Background(), stdioOutlet{front: f, line: line}, line, nil)
+		x.TooLarge = tooLarge
 		f.admitting.Lock()
 		if f.stopped {
 			f.admitting.Unlock()
@@ -200,29 +205,30 @@ func (f *stdioFront) write(frame []byte) (written bool) {
 	}
 	_, err := f.out.Write(wire.Line(frame))
 	if err != nil {
-		f.hangUp()
+		f.disconnect()
 	}
 	return err == nil
 }
 
+// A stdioOutlet writes what comes back for one line of the agent's input.
 type stdioOutlet struct {
-	plainOutlet
+	exchange.PlainOutlet
 	front *stdioFront
-	body  []byte
+	line  []byte
 }
 
-func (o stdioOutlet) aside(event wire.Event) bool {
+func (o stdioOutlet) Forward(event wire.Event) bool {
 	if event.IsMessage() {
 		o.front.write(event.Data)
 	}
 	return true
 }
 
-func (o stdioOutlet) answer(reply call.Reply, _ wire.Event) bool {
+func (o stdioOutlet) Answer(reply call.Reply, _ wire.Event) bool {
 	switch {
 	case reply.Ending == call.Dropped:
-		o.front.hangUp()
-	case reply.Ending == call.Silent, isAccepted(reply), !o.expectsAnswer(reply):
+		o.front.disconnect()
+	case reply.Ending == call.Silent, exchange.IsAccepted(reply), !o.expectsAnswer(reply):
 	default:
 		return o.front.write(reply.Body)
 	}
@@ -230,21 +236,11 @@ func (o stdioOutlet) answer(reply call.Reply, _ wire.Event) bool {
 }
 
 func (o stdioOutlet) expectsAnswer(reply call.Reply) bool {
-	m := wire.Parse(o.body)
-	if m.Method == methodDiscover && reply.Err != nil {
-		// An older server may exit on it. The client takes the exit as its cue
-		// to launch it again, but an error as the cue to go on talking.
-		var exited *exitedError
-		return !errors.As(reply.Err, &exited) && !errors.Is(reply.Err, errClosing)
+	m := wire.Parse(o.line)
+	if m.Method == exchange.MethodDiscover && reply.Err != nil {
+		// An older server may exit on server/discover. A client that sees the exit
+		// launches it again, but one that gets an error keeps using the dead connection.
+		return !upstream.IsExit(reply.Err) && !errors.Is(reply.Err, exchange.ErrClosing)
 	}
-	return m.IsRequest() || m.Method == "" && !expect(o.body).met() || errors.Is(reply.Err, errBatchTooLong)
+	return m.IsRequest() || m.Method == "" && upstream.ExpectsReply(o.line) || errors.Is(reply.Err, errBatchTooLong)
 }
-
-// absent stands in for a server that could not be started.
-type absent struct{ cause error }
-
-func (a absent) RoundTrip(_ context.Context, c *call.Call) call.Reply {
-	return unanswered(c.ID, call.NotRun, a.cause)
-}
-
-func (absent) close() {}

@@ -1,0 +1,260 @@
+package exchange
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
+)
+
+// roundTimeout is how long an unfinished call waits for the agent's next request.
+const roundTimeout = time.Hour
+
+// Rounds joins the requests that make up one call: the retries that bring what
+// an input_required result asked for, and the polls of a task. The call stays
+// inside the chain meanwhile, so the stages above see one call and one reply.
+type Rounds struct {
+	mu   sync.Mutex
+	open map[roundKey][]*openCall
+}
+
+// A roundKey is what a later request has in common with the call it continues.
+type roundKey struct{ session, task, method, name, state string }
+
+// An openCall has had an interim reply, and waits for the request that completes
+// it.
+type openCall struct {
+	rounds  *Rounds
+	key     roundKey
+	first   *call.Call
+	origin  *Exchange
+	next    call.Stage
+	interim call.Reply
+	final   chan call.Reply
+}
+
+// Stage sends calls to next and keeps those that aren't complete. Their later
+// requests go to later, which leads to the same server.
+func (r *Rounds) Stage(next, later call.Stage) call.Stage {
+	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+		reply := next.RoundTrip(ctx, c)
+		key, unfinished := interimKey(c, reply)
+		if !unfinished {
+			return reply
+		}
+		reply.Effect = call.Unknown
+		x := Of(c)
+		if ctx.Err() != nil || !SameSlice(c.ID, wire.Parse(x.Body).ID) {
+			return reply // nobody will continue it
+		}
+		open := &openCall{rounds: r, first: c, origin: x, next: later, interim: reply, final: make(chan call.Reply, 1)}
+		x.engaged.Store(true)
+		open.wait(key, reply)
+		x.Finish(reply)
+
+		timer := time.NewTimer(roundTimeout)
+		defer timer.Stop()
+		evicted, leave := x.Park()
+		defer leave()
+		select {
+		case final := <-open.final:
+			return final
+		case <-ctx.Done():
+		case <-timer.C:
+		case <-evicted:
+		}
+		if r.take(open) {
+			return reply
+		}
+		return <-open.final // a later request is completing the call
+	})
+}
+
+// IsInterim reports whether a reply leaves its call unfinished: it asks for
+// input or hands out a task.
+func IsInterim(c *call.Call, reply call.Reply) bool {
+	_, unfinished := interimKey(c, reply)
+	return unfinished
+}
+
+// interimKey reports whether a reply leaves its call unfinished, and by what
+// the next request can be known.
+func interimKey(c *call.Call, reply call.Reply) (roundKey, bool) {
+	// This is a fast check for "input_required" and "taskId". It looks for their
+	// endings, which start with rare letters and so are quicker to find.
+	if reply.Effect != call.Committed || !bytes.Contains(reply.Body, []byte(`quired"`)) && !bytes.Contains(reply.Body, []byte(`kId"`)) {
+		return roundKey{}, false
+	}
+	result, session := wire.Parse(reply.Body).Result, SessionOf(c.Header)
+	switch rawjson.Text(rawjson.Field(result, "resultType")) {
+	case "input_required":
+		return retryKey(c, rawjson.Field(result, "requestState")), true
+	case "task":
+		return roundKey{session: session, task: rawjson.Text(rawjson.Field(result, "taskId"))}, true
+	}
+	if rawjson.Field(wire.Parse(c.Body).Params, "task") == nil {
+		return roundKey{}, false
+	}
+	task := rawjson.Text(rawjson.Field(result, "task", "taskId"))
+	return roundKey{session: session, task: task}, task != ""
+}
+
+func retryKey(c *call.Call, state []byte) roundKey {
+	return roundKey{session: SessionOf(c.Header), method: c.Method, name: c.Tool.Name, state: rawjson.Text(state)}
+}
+
+// wait notes an interim reply and lists the call for its next request.
+func (o *openCall) wait(key roundKey, interim call.Reply) {
+	o.first.Journal.Note(call.Note{Interim: wire.Trim(interim.Body)})
+	r := o.rounds
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.open == nil {
+		r.open = map[roundKey][]*openCall{}
+	}
+	o.key = key
+	r.open[key] = append(r.open[key], o)
+}
+
+// take removes a call from the open ones. The caller that gets true must complete
+// it.
+func (r *Rounds) take(o *openCall) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	at := slices.Index(r.open[o.key], o)
+	if at < 0 {
+		return false
+	}
+	if r.open[o.key] = slices.Delete(r.open[o.key], at, at+1); len(r.open[o.key]) == 0 {
+		delete(r.open, o.key)
+	}
+	return true
+}
+
+// A Round is a request that continues an open call.
+type Round struct {
+	*openCall
+	isPoll bool
+}
+
+// Continued returns the round if a request continues an open call, and otherwise
+// nil.
+func (r *Rounds) Continued(c *call.Call, m wire.Message) *Round {
+	r.mu.Lock()
+	none := len(r.open) == 0
+	r.mu.Unlock()
+	if none || !m.IsRequest() {
+		return nil
+	}
+	state := rawjson.Field(m.Params, "requestState")
+	key, isPoll := retryKey(c, state), c.Method == "tasks/get" || c.Method == "tasks/result"
+	if isPoll {
+		key = roundKey{session: key.session, task: rawjson.Text(rawjson.Field(m.Params, "taskId"))}
+	} else if state == nil && rawjson.Field(m.Params, "inputResponses") == nil {
+		return nil
+	}
+
+	r.mu.Lock()
+	var best *openCall
+	for _, o := range r.open[key] {
+		// Calls to one tool may share a state, or have none; then the arguments decide.
+		if best == nil || !sameArguments(best, c) && sameArguments(o, c) {
+			best = o
+		}
+	}
+	r.mu.Unlock()
+	// A poll leaves the call listed, since another may overtake it.
+	if best == nil || !isPoll && !r.take(best) {
+		return nil
+	}
+	return &Round{best, isPoll}
+}
+
+func sameArguments(o *openCall, c *call.Call) bool {
+	return bytes.Equal(rawjson.Field(wire.Parse(o.origin.Body).Params, "arguments"), c.Arguments)
+}
+
+// Resume sends the round's request, and returns what the agent is to see.
+func (r *Round) Resume(x *Exchange, c *call.Call) call.Reply {
+	r.origin.mu.Lock()
+	withheld := r.origin.withheld
+	r.origin.mu.Unlock()
+	if withheld {
+		x.Withhold()
+	}
+	if r.isPoll {
+		return r.poll(x, c)
+	}
+
+	defer context.AfterFunc(x.ctx, func() { r.origin.GiveUp(context.Canceled) })()
+	reply := r.next.RoundTrip(x.ctx, c)
+	if key, unfinished := interimKey(c, reply); unfinished {
+		r.wait(key, reply)
+		if r.origin.ctx.Err() != nil && r.rounds.take(r.openCall) {
+			r.final <- r.interim
+		}
+		return reply
+	}
+	if reply.Effect == call.NotRun {
+		reply.Effect = call.Unknown // the first round did reach the server
+	}
+	return r.complete(x, c.ID, reply)
+}
+
+func (r *Round) poll(x *Exchange, c *call.Call) call.Reply {
+	reply := r.next.RoundTrip(x.ctx, c)
+	if reply.Err != nil || reply.Ending != call.Answered || reply.Status >= http.StatusMultipleChoices || x.ctx.Err() != nil {
+		return reply // this reply says nothing about the task
+	}
+	if c.Method == "tasks/result" {
+		if r.rounds.take(r.openCall) {
+			return r.complete(x, c.ID, reply)
+		}
+		return reply
+	}
+
+	// From the stateless revisions on, a finished task holds its outcome.
+	task := wire.Parse(reply.Body).Result
+	var outcome, body []byte
+	switch rawjson.Text(rawjson.Field(task, "status")) {
+	case "completed":
+		outcome = rawjson.Field(task, "result")
+		body = wire.ResultMessage(c.ID, outcome)
+	case "failed":
+		outcome = rawjson.Field(task, "error")
+		body = wire.FailureMessage(c.ID, outcome)
+	}
+	if outcome == nil || !r.rounds.take(r.openCall) {
+		return reply
+	}
+	shown := r.complete(x, c.ID, Answered(body, reply.Status, reply.Header, false))
+	if bytes.Equal(shown.Body, body) {
+		return reply
+	}
+	if result := wire.Parse(shown.Body).Result; result != nil && rawjson.Valid(shown.Body) {
+		shown.Body = rawjson.Replace(reply.Body, outcome, result)
+	}
+	return shown
+}
+
+// complete passes the final reply up the chain, and returns what came out at
+// the top, under the id of the request that it now answers.
+func (r *Round) complete(x *Exchange, id []byte, final call.Reply) call.Reply {
+	x.Yield()
+	x.RecordIn(r.first.Journal)
+	shown := make(chan call.Reply, 1)
+	r.origin.mu.Lock()
+	r.origin.finalReply = shown
+	r.origin.mu.Unlock()
+	final.Body = wire.WithID(final.Body, r.first.ID)
+	r.final <- final
+	reply := <-shown
+	reply.Body = wire.WithID(reply.Body, id)
+	return reply
+}
