@@ -46,7 +46,8 @@ func warningLine(w config.Problem) string {
 func listenAddress(cmd *cobra.Command, cfg *config.Config, listen, token string) (string, error) {
 	if cfg.AgentBreak != nil && !cmd.Flags().Changed("listen") {
 		var warning string
-		if listen, warning = agentbreak.Address(cfg.AgentBreak, token != ""); warning != "" {
+		listen, warning = agentbreak.Address(cfg.AgentBreak, token != "")
+		if warning != "" {
 			printWarning(cmd, warning)
 		}
 	}

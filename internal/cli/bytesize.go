@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const maxByteSize = 1 << 30
+
 // byteSize is a flag such as 64MiB, 500kB or 1024.
 type byteSize int
 
@@ -27,7 +29,7 @@ func (b *byteSize) Set(text string) error {
 	digits := strings.TrimRight(text, "kmgib")
 	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	size := number * units[text[len(digits):]]
-	if err != nil || !(size >= 1 && size <= 1<<30) {
+	if err != nil || !(size >= 1 && size <= maxByteSize) {
 		return errors.New("expected a size between 1 and 1GiB, such as 64MiB")
 	}
 	*b = byteSize(size)

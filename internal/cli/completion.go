@@ -30,7 +30,7 @@ func newCompletionCommand() *cobra.Command {
 		{
 			"zsh", "For every session, put the example in ~/.zshrc.",
 			"autoload -U compinit && compinit && source <(toolfault completion zsh)",
-			eitherScript((*cobra.Command).GenZshCompletion, (*cobra.Command).GenZshCompletionNoDesc),
+			scriptWriter((*cobra.Command).GenZshCompletion, (*cobra.Command).GenZshCompletionNoDesc),
 		},
 		{
 			"fish", "For every session, put the example in ~/.config/fish/config.fish.",
@@ -40,7 +40,7 @@ func newCompletionCommand() *cobra.Command {
 		{
 			"powershell", "For every session, put the example in your $PROFILE.",
 			"toolfault completion powershell | Out-String | Invoke-Expression",
-			eitherScript((*cobra.Command).GenPowerShellCompletionWithDesc, (*cobra.Command).GenPowerShellCompletion),
+			scriptWriter((*cobra.Command).GenPowerShellCompletionWithDesc, (*cobra.Command).GenPowerShellCompletion),
 		},
 	} {
 		cmd.AddCommand(&cobra.Command{
@@ -58,7 +58,7 @@ func newCompletionCommand() *cobra.Command {
 	return cmd
 }
 
-func eitherScript(withDescriptions, without func(*cobra.Command, io.Writer) error) func(*cobra.Command, io.Writer, bool) error {
+func scriptWriter(withDescriptions, without func(*cobra.Command, io.Writer) error) func(*cobra.Command, io.Writer, bool) error {
 	return func(root *cobra.Command, out io.Writer, described bool) error {
 		if described {
 			return withDescriptions(root, out)

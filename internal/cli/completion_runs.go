@@ -10,8 +10,8 @@ import (
 	"github.com/toolfault/toolfault/internal/store"
 )
 
-// mostRunsOffered bounds what one press of Tab reads.
-const mostRunsOffered = 20
+// maxRunCompletions bounds what one press of Tab reads.
+const maxRunCompletions = 20
 
 func completeRuns(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	return completeStored(cmd, args, typed, func(string) bool { return true })
@@ -28,8 +28,8 @@ func completePlainRuns(cmd *cobra.Command, args []string, typed string) ([]cobra
 // completeStored offers ids, newest first. Where none fits, the shell offers files.
 func completeStored(cmd *cobra.Command, args []string, typed string, fits func(dir string) bool) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var choices []choice
-	for _, dir := range slices.Backward(store.All(filepath.Dir(typedFlag(cmd, "config")))) {
-		if len(choices) == mostRunsOffered {
+	for _, dir := range slices.Backward(store.All(filepath.Dir(flagValue(cmd, "config")))) {
+		if len(choices) == maxRunCompletions {
 			break
 		}
 		if id := filepath.Base(dir); !strings.HasPrefix(id, typed) || slices.Contains(args, id) || !fits(dir) {

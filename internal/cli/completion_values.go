@@ -20,7 +20,7 @@ import (
 
 // A completion starts no server and writes nothing. What it can't read, it doesn't offer.
 
-// completeFlags teaches cmd and its subcommands their flags' values. It runs only
+// completeFlags registers completions for the flags of cmd and its subcommands. It runs only
 // when a shell asks, so that no other launch pays for it.
 func completeFlags(cmd *cobra.Command) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
@@ -31,7 +31,7 @@ func completeFlags(cmd *cobra.Command) {
 	}
 }
 
-// valuesOf goes by the flag's name, and else by the placeholder in its help.
+// valuesOf chooses a completion by the flag's name, or else by the placeholder in its help.
 func valuesOf(flag *pflag.Flag) cobra.CompletionFunc {
 	switch flag.Name {
 	case "preset":
@@ -68,16 +68,17 @@ func valuesOf(flag *pflag.Flag) cobra.CompletionFunc {
 	return cobra.NoFileCompletions
 }
 
-// A choice is a word to offer, and what to say of it.
+// A choice is a word to offer, and its description.
 type choice struct{ word, about string }
 
-// matching leaves out a word with characters that a terminal would obey.
+// matching returns the choices that start with typed, except those with control characters.
 func matching(choices []choice, typed string) (completions []cobra.Completion) {
+	const maxDescription = 100
 	seen := map[string]bool{"": true}
 	for _, c := range choices {
 		if strings.HasPrefix(c.word, typed) && !seen[c.word] && term.Clean(c.word) == c.word {
 			seen[c.word] = true
-			completions = append(completions, cobra.CompletionWithDesc(c.word, term.Clip(c.about, 100)))
+			completions = append(completions, cobra.CompletionWithDesc(c.word, term.Clip(c.about, maxDescription)))
 		}
 	}
 	return completions
@@ -112,15 +113,15 @@ func completeFiles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.
 	return nil, cobra.ShellCompDirectiveDefault
 }
 
-func typedFlag(cmd *cobra.Command, name string) string {
+func flagValue(cmd *cobra.Command, name string) string {
 	if flag := cmd.Flag(name); flag != nil {
 		return flag.Value.String()
 	}
 	return ""
 }
 
-func typedConfig(cmd *cobra.Command) *config.Config {
-	cfg, err := config.Load(typedFlag(cmd, "config"))
+func configOrEmpty(cmd *cobra.Command) *config.Config {
+	cfg, err := config.Load(flagValue(cmd, "config"))
 	if err != nil {
 		return &config.Config{}
 	}
@@ -151,7 +152,7 @@ func completeFault(cmd *cobra.Command, _ []string, typed string) ([]cobra.Comple
 	if !aimed {
 		return matching(kindChoices(""), typed), cobra.ShellCompDirectiveNoFileComp
 	}
-	cfg, tools := typedConfig(cmd), []string{string(call.LLMChat)}
+	cfg, tools := configOrEmpty(cmd), []string{string(call.LLMChat)}
 	for _, server := range cfg.Servers {
 		tools = slices.AppendSeq(tools, maps.Keys(server.Tools))
 	}
@@ -173,13 +174,13 @@ func completeKinds(_ *cobra.Command, _ []string, typed string) ([]cobra.Completi
 
 // serverChoices are those of the agent's MCP config where the command works on one, and else the config's.
 func serverChoices(cmd *cobra.Command, args []string) (choices []choice) {
-	file, client := typedFlag(cmd, "from"), typedFlag(cmd, "client")
+	file, client := flagValue(cmd, "from"), flagValue(cmd, "client")
 	registers := cmd.Name() == "register" || cmd.Name() == "unregister"
 	if registers {
 		file = strings.Join(args, "")
 	}
 	if !registers && file == "" && client == "" {
-		for _, server := range typedConfig(cmd).Servers {
+		for _, server := range configOrEmpty(cmd).Servers {
 			choices = append(choices, choice{word: server.Name})
 		}
 		return choices
@@ -196,14 +197,14 @@ func serverChoices(cmd *cobra.Command, args []string) (choices []choice) {
 }
 
 func taskChoices(cmd *cobra.Command, _ []string) (choices []choice) {
-	for _, task := range typedConfig(cmd).Tasks {
+	for _, task := range configOrEmpty(cmd).Tasks {
 		choices = append(choices, choice{task.Name, task.Prompt})
 	}
 	return choices
 }
 
 func scenarioChoices(cmd *cobra.Command, _ []string) (choices []choice) {
-	for _, scenario := range typedConfig(cmd).Scenarios {
+	for _, scenario := range configOrEmpty(cmd).Scenarios {
 		choices = append(choices, choice{scenario.Name, scenario.Summary})
 		for _, tag := range scenario.Tags {
 			choices = append(choices, choice{tag, "a tag"})
@@ -214,7 +215,7 @@ func scenarioChoices(cmd *cobra.Command, _ []string) (choices []choice) {
 
 // candidateChoices are those that suggest last listed, less the ones that are decided or typed.
 func candidateChoices(cmd *cobra.Command, args []string) (choices []choice) {
-	cfg := typedConfig(cmd)
+	cfg := configOrEmpty(cmd)
 	for _, c := range propose.Undecided(propose.Shown(cmp.Or(cfg.File(), defaultConfig)), cfg.Invariants) {
 		if !slices.Contains(args, c.ID) {
 			choices = append(choices, choice{c.ID, c.Statement})

@@ -93,10 +93,10 @@ func serveDebug(cmd *cobra.Command, cfg *config.Config, listener net.Listener, r
 	cmd.PrintErrf("toolfault: open http://%s%s\n", listener.Addr(), page.Link())
 
 	ctx, stop := context.WithCancel(cmd.Context())
-	var watching sync.WaitGroup
-	defer watching.Wait()
+	var wg sync.WaitGroup
+	defer wg.Wait()
 	defer stop()
-	watching.Go(func() { page.Watch(ctx) })
+	wg.Go(func() { page.Watch(ctx) })
 	return served.Serve(ctx, listener)
 }
 

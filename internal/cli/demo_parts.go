@@ -66,7 +66,8 @@ They are real MCP clients with no model. Of the prompt they understand "from CIT
 			if agent == nil {
 				return fmt.Errorf("unknown agent %q%s", args[0], names.DidYouMean(args[0], cmd.ValidArgs))
 			}
-			if mcpConfig = cmp.Or(mcpConfig, os.Getenv("TOOLFAULT_MCP_CONFIG")); mcpConfig == "" {
+			mcpConfig = cmp.Or(mcpConfig, os.Getenv("TOOLFAULT_MCP_CONFIG"))
+			if mcpConfig == "" {
 				return errors.New("which servers? Give an mcpServers file with --mcp-config")
 			}
 			answer, err := agent.Answer(cmd.Context(), mcpConfig, strings.Join(args[1:], " "))

@@ -28,7 +28,7 @@ type experimentCommand struct {
 	kind experiment.Kind
 	// fill adds the cases to a new plan.
 	fill func(*experiment.Plan) error
-	// review, if set, has the last word on the result.
+	// review, if set, may change the result before it is printed.
 	review func(*experiment.Result) error
 	// operands is the number of arguments that come before "--".
 	operands int
@@ -84,7 +84,7 @@ func (e *experimentCommand) run(args []string) error {
 	if err := e.runner.Check(plan); err != nil {
 		return err
 	}
-	// Last, so that a long table doesn't push them out of sight.
+	// The warnings come last, so that a long table doesn't push them out of sight.
 	defer func() {
 		for _, warning := range e.runner.Misnamed(e.config, plan) {
 			printWarning(e.Command, warning)
@@ -135,12 +135,13 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	return err
 }
 
-// profiles are the numbers of trials that have a name.
+// profiles maps each --profile to its number of trials.
 func profiles() map[string]int { return map[string]int{"smoke": 3, "full": 20} }
 
 func (e *experimentCommand) checkFlags(args []string) error {
 	if e.profile != "" {
-		if e.trials = profiles()[strings.ToLower(e.profile)]; e.trials == 0 {
+		e.trials = profiles()[strings.ToLower(e.profile)]
+		if e.trials == 0 {
 			return fmt.Errorf("--profile is %q; expected smoke or full", e.profile)
 		}
 	}
@@ -149,10 +150,11 @@ func (e *experimentCommand) checkFlags(args []string) error {
 			return fmt.Errorf("--%s is settled by the plan; give it when you make the plan", name)
 		}
 	}
+	hasStrayArgument := len(args) > 0 && e.ArgsLenAtDash() != e.operands
 	switch {
-	case len(args) > 0 && e.ArgsLenAtDash() != e.operands:
+	case hasStrayArgument:
 		return fmt.Errorf(`unexpected argument %q; the agent's command goes after "--"`, args[0])
-	case e.trials < 1 || e.trials > experiment.MaxTrials || e.jobs < 1 || e.jobs > runner.MaxJobs || e.maxCalls < 1 || e.timeout < 0:
+	case !e.limitsInRange():
 		return fmt.Errorf("--trials (up to %d), --jobs (up to %d), --max-calls and --timeout must be above zero", experiment.MaxTrials, runner.MaxJobs)
 	case e.output != "" && !e.dryRun:
 		return errors.New("-o saves a plan, and so needs --dry-run; for a report, see 'toolfault report'")
@@ -160,6 +162,10 @@ func (e *experimentCommand) checkFlags(args []string) error {
 		return errors.New("shards of explore must share a plan: save one with --dry-run -o plan.json, and give it with --plan")
 	}
 	return nil
+}
+
+func (e *experimentCommand) limitsInRange() bool {
+	return e.trials >= 1 && e.trials <= experiment.MaxTrials && e.jobs >= 1 && e.jobs <= runner.MaxJobs && e.maxCalls >= 1 && e.timeout >= 0
 }
 
 func parseShard(text string) (shard experiment.Shard, err error) {
@@ -175,13 +181,14 @@ func parseShard(text string) (shard experiment.Shard, err error) {
 	return shard, nil
 }
 
-// agent takes a command after "--" to run where it was typed, with the config's other settings.
+// agent returns the config's agent. A command after "--" replaces its command, and runs in the current directory.
 func (e *experimentCommand) agent(command []string) (config.Agent, error) {
 	agent := config.Agent{Timeout: config.DefaultAgentTimeout}
 	if e.config.Agent != nil {
 		agent = *e.config.Agent
 	}
-	if agent.Timeout = cmp.Or(e.timeout, agent.Timeout); len(command) > 0 {
+	agent.Timeout = cmp.Or(e.timeout, agent.Timeout)
+	if len(command) > 0 {
 		agent.Command, agent.Dir = command, ""
 	}
 	if len(agent.Command) == 0 {

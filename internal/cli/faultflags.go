@@ -19,7 +19,7 @@ func (s *faultFlags) bind(cmd *cobra.Command) {
 	flags.StringArrayVar(&s.faults, "fault", nil, "apply `KIND[:TOOL]` to every call, or to each of that tool (repeatable)")
 }
 
-// scenarios lists the flags' faults first, as the more specific wish, then the
+// scenarios lists the flags' faults first, since they are the most specific, then the
 // config's scenarios, then the flags' presets.
 func (s *faultFlags) scenarios(cfg *config.Config) ([]faults.Scenario, error) {
 	var all []faults.Scenario
@@ -44,7 +44,7 @@ func (s *faultFlags) scenarios(cfg *config.Config) ([]faults.Scenario, error) {
 // appendNew keeps a preset that is named twice from firing twice as often.
 func appendNew(all []faults.Scenario, more ...faults.Scenario) []faults.Scenario {
 	for _, scenario := range more {
-		if !slices.ContainsFunc(all, func(had faults.Scenario) bool { return had.Name == scenario.Name }) {
+		if !slices.ContainsFunc(all, func(other faults.Scenario) bool { return other.Name == scenario.Name }) {
 			all = append(all, scenario)
 		}
 	}

@@ -34,7 +34,7 @@ Exits with 0 if the gate passes, 1 on a violation, and 3 if there is no verdict 
 		ValidArgsFunction: completeResults,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			maxRate, err := flags.rate()
-			if err = cmp.Or(err, checkBeside(config)); err != nil {
+			if err = cmp.Or(err, checkConfigExists(config)); err != nil {
 				return err
 			}
 			result, err := loadResults(cmd, args, filepath.Dir(config))
@@ -62,7 +62,7 @@ func loadResults(cmd *cobra.Command, names []string, configDir string) (*experim
 		if err != nil {
 			return nil, err
 		}
-		sayIfLatest(cmd, name, path)
+		printIfLatest(cmd, name, path)
 		result, err := experiment.Load(path)
 		if err != nil {
 			return nil, err

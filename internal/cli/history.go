@@ -31,7 +31,7 @@ func newHistoryCommand() *cobra.Command {
   toolfault history compare before after`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Args:              onlySubcommands,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return checkBeside(h.config) },
+		PersistentPreRunE: func(*cobra.Command, []string) error { return checkConfigExists(h.config) },
 		RunE:              h.list,
 	}
 	cmd.Flags().IntVarP(&h.limit, "limit", "n", 20, "list the newest `N`; 0 lists all")
@@ -134,7 +134,7 @@ func (h *historyCommand) compare(cmd *cobra.Command, args []string) (err error) 
 	return err
 }
 
-// loadDecided derives a result's figures afresh, as gate does, but takes a shard as it is.
+// loadDecided recomputes a result's figures, as gate does, but also accepts a single shard.
 func loadDecided(path string) (*experiment.Result, error) {
 	result, err := experiment.Load(path)
 	if err == nil {

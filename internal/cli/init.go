@@ -38,7 +38,7 @@ In an AgentBreak project it writes nothing, unless -o names a file.`,
   toolfault init -- npx -y @modelcontextprotocol/server-memory
   toolfault init --from .mcp.json --server github -o -`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			command, err := source.takeFile(cmd, args)
+			command, err := source.takeFileArgument(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -119,7 +119,7 @@ func discoverServers(cmd *cobra.Command, source *sourceFlags, command []string) 
 			if choice, ok := errors.AsType[*agents.ChoiceError](err); ok {
 				cmd.PrintErrln("toolfault: these agents' configs could be used:")
 				for _, found := range choice.Configs {
-					cmd.PrintErrf("  --from %s  # %s\n", asOneWord(found.Path), found.Client)
+					cmd.PrintErrf("  --from %s  # %s\n", shellQuote(found.Path), found.Client)
 				}
 			}
 			return nil, nil
@@ -154,11 +154,11 @@ func nextSteps(output string, file starter.File, servers []starter.Server, fromC
 	}
 	flag := ""
 	if output != defaultConfig {
-		flag = " --config " + asOneWord(output)
+		flag = " --config " + shellQuote(output)
 	}
 	validate, wrap := "validate"+flag, "wrap"+flag+" -- COMMAND"
 	if len(servers) > 0 {
-		validate, wrap = validate+" --test-connection", "wrap"+flag+" --server "+asOneWord(servers[0].Name)
+		validate, wrap = validate+" --test-connection", "wrap"+flag+" --server "+shellQuote(servers[0].Name)
 	}
 	steps := [][2]string{{validate, "check it after an edit"}, {"register" + flag, "put the faults into your agent's MCP config"}, {"log", "see what really happened"}}
 	if !fromClient && len(servers) > 0 {

@@ -35,7 +35,7 @@ In an AgentBreak project it also writes the registry.`,
   toolfault inspect --url http://127.0.0.1:3001/mcp --json
   toolfault inspect .mcp.json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			command, err := source.takeFile(cmd, args)
+			command, err := source.takeFileArgument(cmd, args)
 			if err != nil {
 				return err
 			}

@@ -13,8 +13,8 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
-// sayIfLatest tells which run stood in for an empty name, since it may be old, or another project's.
-func sayIfLatest(cmd *cobra.Command, name, dir string) {
+// printIfLatest says which run was taken if the user named none, since it may be old or another project's.
+func printIfLatest(cmd *cobra.Command, name, dir string) {
 	if name != "" {
 		return
 	}
@@ -23,12 +23,12 @@ func sayIfLatest(cmd *cobra.Command, name, dir string) {
 		text += ", with calls to " + strings.Join(servers, ", ")
 	}
 	if active := store.LastActive(dir); !active.IsZero() {
-		text += ", last active " + roughly(time.Since(active)) + " ago"
+		text += ", last active " + formatAge(time.Since(active)) + " ago"
 	}
 	cmd.PrintErrln("toolfault: no RUN is named, so taking the latest:", term.Clean(text))
 }
 
-func roughly(age time.Duration) string {
+func formatAge(age time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case age >= 2*day:
@@ -41,8 +41,8 @@ func roughly(age time.Duration) string {
 	return term.Count(int(max(age, 0)/time.Second), "second")
 }
 
-// checkBeside is for a --config that only says where to look, and so is never read.
-func checkBeside(configPath string) error {
+// checkConfigExists catches a mistyped --config in commands that use only its folder.
+func checkConfigExists(configPath string) error {
 	if _, err := os.Stat(configPath); configPath != "" && err != nil {
 		return fmt.Errorf("--config: %w", err)
 	}

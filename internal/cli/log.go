@@ -53,7 +53,7 @@ func (l *logCommand) run(args []string) error {
 	if len(args) > 0 && l.runDir != "" {
 		return errors.New("give either RUN or --run-dir, not both")
 	}
-	if err := checkBeside(l.config); err != nil {
+	if err := checkConfigExists(l.config); err != nil {
 		return err
 	}
 	name := l.runDir
@@ -68,7 +68,7 @@ func (l *logCommand) run(args []string) error {
 		return err
 	}
 	if l.asJSON { // the table has a title that names the run
-		sayIfLatest(l.Command, name, path)
+		printIfLatest(l.Command, name, path)
 	}
 	if l.follow {
 		_, err = l.print(path, ledger.Follow(l.Context(), path, l.warn))

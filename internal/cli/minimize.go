@@ -39,7 +39,7 @@ type minimizeReport struct {
 }
 
 func newMinimizeCommand() *cobra.Command {
-	m := &minimizeCommand{experimentCommand: partOfRun(&cobra.Command{
+	m := &minimizeCommand{experimentCommand: newExperimentCommand(&cobra.Command{
 		Use:   "minimize [RUN] -o FILE [flags] [-- AGENT [ARG...]]",
 		Short: "Shrink a failure to the faults that it needs, and save it as a reproducer",
 		Long: `Run the agent again with fewer and fewer of the faults that fired in a failing trial, until none can be
@@ -90,7 +90,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 			err = m.checkReproducer()
 		}
 	} else if failure, err = m.findFailure(run, sought); err == nil {
-		err = m.prepareAs(failure.Settings, agent)
+		err = m.prepareFromTrial(failure.Settings, agent)
 	}
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	defer m.release()
 	m.PrintErrln("The agent will run many times.", m.describeWrites())
 	if isReproducer {
-		failure, err = s.Provoke(m.Context(), m.config, cmp.Or(sought, m.config.Reproduce), repro.SeedOf(m.config))
+		failure, err = s.Reproduce(m.Context(), m.config, cmp.Or(sought, m.config.Reproduce), repro.SeedOf(m.config))
 	}
 	if err == nil {
 		m.PrintErrf("Which faults does it take for %q?\n", failure.Finding.String())
@@ -115,7 +115,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	if s.Scenarios == nil {
 		return noVerdict(fmt.Errorf("nothing was written: %w", err))
 	}
-	return m.conclude(s, err)
+	return m.saveAndPrint(s, err)
 }
 
 func (m *minimizeCommand) findFailure(run string, sought config.FindingQuery) (failure repro.Failure, err error) {
@@ -123,19 +123,19 @@ func (m *minimizeCommand) findFailure(run string, sought config.FindingQuery) (f
 	if run == "" {
 		locate = store.ResolveResult
 	}
-	if err := checkBeside(m.configPath); err != nil {
+	if err := checkConfigExists(m.configPath); err != nil {
 		return failure, err
 	}
 	name := run
 	if run, err = locate(name, filepath.Dir(m.configPath)); err != nil {
 		return failure, err
 	}
-	sayIfLatest(m.Command, name, run)
+	printIfLatest(m.Command, name, run)
 	return repro.FindFailure(run, sought)
 }
 
-// prepareAs sets things up as they were for a stored trial, where no flag says otherwise.
-func (m *minimizeCommand) prepareAs(was trial.Settings, command []string) (err error) {
+// prepareFromTrial sets things up as they were for a stored trial, where no flag says otherwise.
+func (m *minimizeCommand) prepareFromTrial(was trial.Settings, command []string) (err error) {
 	if err := m.checkFlags(command); err != nil {
 		return err
 	}
@@ -175,13 +175,13 @@ func (m *minimizeCommand) prepareAs(was trial.Settings, command []string) (err e
 	return err
 }
 
-// conclude saves the smallest set, also if the search was cut short.
-func (m *minimizeCommand) conclude(s *repro.Shrinker, cutShort error) error {
+// saveAndPrint saves the smallest set, also if the search was cut short.
+func (m *minimizeCommand) saveAndPrint(s *repro.Shrinker, searchErr error) error {
 	headline := fmt.Sprintf("%s needs %d of the %d faults that fired", s.Finding, len(s.Scenarios), s.Fired)
 	if s.Fired == 1 {
 		headline = fmt.Sprintf("%s needs the one fault that fired", s.Finding)
 	}
-	if cutShort != nil || s.Unclear > 0 {
+	if searchErr != nil || s.Unclear > 0 {
 		headline = strings.Replace(headline, " needs ", " needs at most ", 1)
 	}
 	err := m.out.save(m.Command, repro.File{
@@ -195,12 +195,12 @@ func (m *minimizeCommand) conclude(s *repro.Shrinker, cutShort error) error {
 		printWarning(m.Command, fmt.Sprintf("%d of %d trials had no verdict, as after a replay miss, so fewer faults may do; see %s", s.Unclear, s.Trials, s.Dir))
 	}
 	if m.asJSON {
-		err = writeJSON(m.OutOrStdout(), minimizeReport{1, m.out.path, cutShort == nil, s.Shrunk, config.FormatScenarios(s.Scenarios...)})
+		err = writeJSON(m.OutOrStdout(), minimizeReport{1, m.out.path, searchErr == nil, s.Shrunk, config.FormatScenarios(s.Scenarios...)})
 	} else {
 		err = m.out.show(m.Command, fmt.Sprintf("%s (%d trials):", headline, s.Trials), s.Scenarios)
 	}
-	if cutShort != nil {
-		return noVerdict(fmt.Errorf("%w; the smallest set so far is saved. To go on: toolfault minimize %s -o %[2]s", cutShort, asOneWord(m.out.path)))
+	if searchErr != nil {
+		return noVerdict(fmt.Errorf("%w; the smallest set so far is saved. To go on: toolfault minimize %s -o %[2]s", searchErr, shellQuote(m.out.path)))
 	}
 	return err
 }

@@ -23,8 +23,8 @@ func printWarning(cmd *cobra.Command, warning string) {
 	cmd.PrintErrln("toolfault: warning:", term.Clean(warning))
 }
 
-// asOneWord is text as it goes into a command that we print.
-func asOneWord(text string) string { return term.ShellWord(term.Clean(text)) }
+// shellQuote makes text safe to use as one word of a command that we print.
+func shellQuote(text string) string { return term.ShellWord(term.Clean(text)) }
 
 // writeOutput writes a file that a user asked for, and makes its folder if need be.
 func writeOutput(path string, content []byte) error {

@@ -86,7 +86,7 @@ func parseAge(text string) (time.Duration, error) {
 	age, err := time.ParseDuration(text)
 	for suffix, unit := range map[string]time.Duration{"d": 24 * time.Hour, "w": 7 * 24 * time.Hour} {
 		if number, found := strings.CutSuffix(text, suffix); found {
-			if n, bad := strconv.ParseFloat(number, 64); bad == nil && n >= 0 && n*float64(unit) < math.MaxInt64 {
+			if n, parseErr := strconv.ParseFloat(number, 64); parseErr == nil && n >= 0 && n*float64(unit) < math.MaxInt64 {
 				age, err = time.Duration(n*float64(unit)), nil
 			}
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/toolfault/toolfault/internal/proxy/auth"
 )
 
-// remoteFlags describe a server on HTTP. Each that may hold a secret has a twin
-// that names a variable, since any user of a machine can read its arguments.
+// remoteFlags describe a server on HTTP. Each that may hold a secret has a second
+// form that names a variable, since any user of a machine can read its arguments.
 type remoteFlags struct {
 	url, urlEnv, bearerEnv, transport string
 	headers, headerEnvs               []string
@@ -31,8 +31,8 @@ func (r *remoteFlags) bind(flags *pflag.FlagSet) {
 
 func (r *remoteFlags) hasURL() bool { return r.url != "" || r.urlEnv != "" }
 
-// refines reports whether any flag but the URL is given.
-func (r *remoteFlags) refines() bool {
+// hasOptions reports whether any flag but the URL is given.
+func (r *remoteFlags) hasOptions() bool {
 	return len(r.headers)+len(r.headerEnvs) > 0 || r.bearerEnv != "" || r.transport != ""
 }
 
@@ -55,7 +55,7 @@ func (r *remoteFlags) address() (string, error) {
 
 // apply puts the flags on top of what an entry says.
 func (r *remoteFlags) apply(entry *config.Server) error {
-	if entry.URL == "" && r.refines() {
+	if entry.URL == "" && r.hasOptions() {
 		return errors.New("--header, --header-env, --bearer-env and --transport are for a server with a URL")
 	}
 	switch r.transport {
@@ -96,7 +96,8 @@ func (r *remoteFlags) header() (http.Header, error) {
 	header := http.Header{}
 	for _, line := range lines {
 		name, value, found := strings.Cut(line, ":")
-		if name = strings.TrimSpace(name); !found || auth.CheckHeaderName(name) != nil || strings.ContainsAny(value, "\r\n") {
+		name = strings.TrimSpace(name)
+		if !found || auth.CheckHeaderName(name) != nil || strings.ContainsAny(value, "\r\n") {
 			// The value may be a secret, so it isn't repeated.
 			return nil, errors.New("a header must be one line, 'Name: value'")
 		}

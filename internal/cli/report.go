@@ -20,7 +20,7 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
-const trialsHaveTheirOwn = "--answer, --prompt and --task are for a plain run or a file of records; a trial has its own"
+const scoringFlagsMisused = "--answer, --prompt and --task are for a plain run or a file of records; a trial has its own"
 
 type reportCommand struct {
 	// A plain run is judged as score judges it, and a result as gate does.
@@ -93,7 +93,7 @@ func (r *reportCommand) write(names []string) error {
 }
 
 func (r *reportCommand) build(names []string) (*page.Report, error) {
-	if err := checkBeside(r.config); err != nil {
+	if err := checkConfigExists(r.config); err != nil {
 		return nil, err
 	}
 	configDir := filepath.Dir(r.config)
@@ -104,17 +104,17 @@ func (r *reportCommand) build(names []string) (*page.Report, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		return r.ofResult(result)
+		return r.resultReport(result)
 	}
 	name := append(names, "")[0]
 	path, err := r.locate(name, configDir)
 	if err != nil {
 		return nil, err
 	}
-	sayIfLatest(r.Command, name, path)
+	printIfLatest(r.Command, name, path)
 	// One shard is shown as it is, where gate would refuse it.
 	if result, err := experiment.Load(path); err == nil {
-		return r.ofResult(result)
+		return r.resultReport(result)
 	} else if store.IsResult(path) || filepath.Base(path) == experiment.ResultFile || errors.Is(err, fileio.ErrNewer) {
 		return nil, err
 	}
@@ -125,8 +125,8 @@ func (r *reportCommand) build(names []string) (*page.Report, error) {
 		}
 		return page.OfRun(filepath.Base(path), run), nil
 	}
-	if r.judgesAfresh() {
-		return nil, errors.New(trialsHaveTheirOwn)
+	if r.hasScoringFlags() {
+		return nil, errors.New(scoringFlagsMisused)
 	}
 	run, err := loadTrial(path)
 	if err != nil {
@@ -135,11 +135,13 @@ func (r *reportCommand) build(names []string) (*page.Report, error) {
 	return page.OfRun(filepath.Base(path), run), nil
 }
 
-func (r *reportCommand) judgesAfresh() bool { return r.answer != "" || r.prompt != "" || r.task != "" }
+func (r *reportCommand) hasScoringFlags() bool {
+	return r.answer != "" || r.prompt != "" || r.task != ""
+}
 
-func (r *reportCommand) ofResult(result *experiment.Result) (*page.Report, error) {
-	if r.judgesAfresh() {
-		return nil, errors.New(trialsHaveTheirOwn)
+func (r *reportCommand) resultReport(result *experiment.Result) (*page.Report, error) {
+	if r.hasScoringFlags() {
+		return nil, errors.New(scoringFlagsMisused)
 	}
 	maxRate, err := r.gate.rate()
 	if err != nil {
@@ -167,7 +169,7 @@ func (r *reportCommand) judgeRun(path string) (run page.Run, err error) {
 }
 
 func (r *reportCommand) locate(name, configDir string) (string, error) {
-	if name == "" && !r.judgesAfresh() {
+	if name == "" && !r.hasScoringFlags() {
 		return store.LatestRunOrResult(configDir)
 	}
 	return store.Locate(name, configDir)

@@ -18,7 +18,7 @@ func newReproCommand() *cobra.Command {
 		from string
 		file reproducerOutput
 	)
-	e := partOfRun(&cobra.Command{
+	e := newExperimentCommand(&cobra.Command{
 		Use:   "repro FILE [flags] [-- AGENT [ARG...]]",
 		Short: "Run a reproducer, or make one from the real failures in a recording",
 		Long: `Run a reproducer: its one task, with all its scenarios on.
@@ -50,7 +50,7 @@ If none did, it writes nothing and exits with 0.`,
 		case from != "" && len(operands) > 0:
 			return fmt.Errorf("unexpected argument %q; --from writes the file that -o names", operands[0])
 		case from != "":
-			return e.fromIncident(from, file, agent)
+			return e.writeIncident(from, file, agent)
 		case file.path != "" || file.force || e.configPath != "":
 			return errors.New("-o, --force and --config go with --from; a reproducer is its own config")
 		case len(operands) != 1 || operands[0] == "":
@@ -62,8 +62,8 @@ If none did, it writes nothing and exits with 0.`,
 	return e.Command
 }
 
-// partOfRun makes cmd an experiment that has only the named flags, and one trial by default.
-func partOfRun(cmd *cobra.Command, flags ...string) *experimentCommand {
+// newExperimentCommand makes cmd an experiment that has only the named flags, and one trial by default.
+func newExperimentCommand(cmd *cobra.Command, flags ...string) *experimentCommand {
 	e := &experimentCommand{kind: experiment.Run, Command: &cobra.Command{}}
 	e.bind(1)
 	for _, name := range flags {

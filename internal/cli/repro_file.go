@@ -68,7 +68,7 @@ func (o reproducerOutput) show(cmd *cobra.Command, headline string, scenarios []
 		}
 		text += "\n"
 	}
-	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\nTo run it: toolfault repro %s\n", text, asOneWord(o.path))
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\nTo run it: toolfault repro %s\n", text, shellQuote(o.path))
 	return err
 }
 
@@ -80,7 +80,7 @@ type incidentReport struct {
 	Refusals  []int           `json:"refusals"`
 }
 
-func (e *experimentCommand) fromIncident(run string, out reproducerOutput, agent []string) (err error) {
+func (e *experimentCommand) writeIncident(run string, out reproducerOutput, agent []string) (err error) {
 	if err := out.check(); err != nil {
 		return err
 	}

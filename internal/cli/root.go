@@ -73,11 +73,11 @@ func onlySubcommands(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	var known []string
+	var knownNames []string
 	for _, sub := range cmd.Commands() {
-		known = append(known, sub.Name())
+		knownNames = append(knownNames, sub.Name())
 	}
-	return fmt.Errorf("unknown command %q%s", args[0], names.DidYouMean(args[0], known))
+	return fmt.Errorf("unknown command %q%s", args[0], names.DidYouMean(args[0], knownNames))
 }
 
 func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }

@@ -81,7 +81,7 @@ func (s *scoreCommand) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	sayIfLatest(s.Command, name, path)
+	printIfLatest(s.Command, name, path)
 	in, result, err := s.judge(path, cfg)
 	if err != nil {
 		return err
@@ -148,15 +148,15 @@ func (s *scoreCommand) describeRun(path string, cfg *config.Config) (collect.Run
 }
 
 func (s *scoreCommand) chooseTask(cfg *config.Config) (task config.Task, err error) {
-	var known []string
+	var knownNames []string
 	for _, t := range cfg.Tasks {
-		known = append(known, t.Name)
+		knownNames = append(knownNames, t.Name)
 	}
-	switch i := slices.Index(known, s.task); {
+	switch i := slices.Index(knownNames, s.task); {
 	case i >= 0:
 		task = cfg.Tasks[i]
 	case s.task != "":
-		return task, fmt.Errorf("unknown task %q%s", s.task, names.DidYouMean(s.task, known))
+		return task, fmt.Errorf("unknown task %q%s", s.task, names.DidYouMean(s.task, knownNames))
 	case len(cfg.Tasks) == 1:
 		task = cfg.Tasks[0]
 	case len(cfg.Tasks) > 1 && s.expect == "":
@@ -171,37 +171,37 @@ func (s *scoreCommand) chooseTask(cfg *config.Config) (task config.Task, err err
 	return task, nil
 }
 
-func (s *scoreCommand) readAnswerAndPrompt(cfg *config.Config) (said answer.Answer, err error) {
+func (s *scoreCommand) readAnswerAndPrompt(cfg *config.Config) (given answer.Answer, err error) {
 	if s.answer == "-" && s.prompt == "-" {
-		return said, errors.New("only one of --answer and --prompt can be stdin")
+		return given, errors.New("only one of --answer and --prompt can be stdin")
 	}
 	if s.answer != "" {
 		data, err := s.readInput("--answer", s.answer)
 		if err != nil {
-			return said, err
+			return given, err
 		}
-		if said, err = answer.Extract(data, s.answerPath); err != nil {
-			return said, fmt.Errorf("--answer %s: %w", s.answer, err)
+		if given, err = answer.Extract(data, s.answerPath); err != nil {
+			return given, fmt.Errorf("--answer %s: %w", s.answer, err)
 		}
 		// The config's path is for its own agent, whose output this need not be.
 		if cfg.Agent != nil && cfg.Agent.Answer != "" && s.answerPath == "" {
 			if atPath, err := answer.Extract(data, cfg.Agent.Answer); err == nil {
-				said = atPath
+				given = atPath
 			}
 		}
 	}
 	if s.prompt != "" {
 		data, err := s.readInput("--prompt", s.prompt)
 		if err != nil {
-			return said, err
+			return given, err
 		}
 		text, err := fileio.DecodeText(data)
 		if err != nil {
 			text = string(data) // its identifiers are ASCII in any case
 		}
-		said.Prompt += "\n" + text
+		given.Prompt += "\n" + text
 	}
-	return said, nil
+	return given, nil
 }
 
 func (s *scoreCommand) readInput(flag, name string) ([]byte, error) {

@@ -93,7 +93,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			}
 			defer routes.summarize()
 			if verbose {
-				defer tellCalls(cmd, opened.Run.Dir())()
+				defer printCalls(cmd, opened.Run.Dir())()
 			}
 			return front.Serve(cmd.Context(), listener)
 		},
@@ -146,7 +146,7 @@ func (u *upstreamFlags) chooseAll(cfg *config.Config, args []string) ([]shim.Ser
 		server, err := u.choose(cfg, args)
 		return []shim.Server{server}, err
 	}
-	if u.name != "" || u.remote.refines() || u.fallbackURL != "" {
+	if u.name != "" || u.remote.hasOptions() || u.fallbackURL != "" {
 		return nil, errors.New("--name, --header, --transport and --fallback-url are for one server; choose it with --server")
 	}
 	var servers []shim.Server

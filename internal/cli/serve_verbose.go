@@ -12,11 +12,11 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// tellCalls prints a line for each call of the run as it settles. Stop prints those that are left.
-func tellCalls(cmd *cobra.Command, dir string) (stop func()) {
+// printCalls prints a line for each call of the run as it settles. Stop prints those that are left.
+func printCalls(cmd *cobra.Command, dir string) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(cmd.Context()))
-	var telling sync.WaitGroup
-	telling.Go(func() {
+	var wg sync.WaitGroup
+	wg.Go(func() {
 		for record, err := range ledger.Follow(ctx, dir, nil) {
 			if err == nil {
 				cmd.PrintErrln("toolfault:", term.Clean(callLine(record)))
@@ -25,7 +25,7 @@ func tellCalls(cmd *cobra.Command, dir string) (stop func()) {
 	})
 	return func() {
 		cancel()
-		telling.Wait()
+		wg.Wait()
 	}
 }
 

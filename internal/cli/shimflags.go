@@ -47,8 +47,8 @@ type openShim struct {
 	shared bool
 }
 
-// open starts or joins the run that the flags and the config choose. Of setup,
-// the caller gives what they don't: the servers, their secrets and the state.
+// open starts or joins the run that the flags and the config choose. The caller
+// fills in the rest of setup: the servers, their secrets and the state.
 func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, setup servers.Setup) (_ *openShim, err error) {
 	if setup.Scenarios, err = s.scenarios(cfg); err != nil {
 		return nil, err
@@ -91,23 +91,35 @@ func (s *shimFlags) join(cmd *cobra.Command, cfg *config.Config, setup servers.S
 func (o *openShim) close() {
 	unmatched := o.Faults.Unmatched()
 	for _, scenario := range o.setup.Scenarios {
-		switch forModel := scenario.Target == call.LLMChat; {
-		case !slices.Contains(unmatched, scenario.Name):
-		case forModel && reflect.ValueOf(scenario.Match).IsZero():
-			// Nothing in it can be mistyped; this launch just saw no call to a model.
-		case !forModel && len(o.setup.Served) == 0:
-			o.cmd.PrintErrf("toolfault: the scenario %q is for tools, and no MCP server was served\n", scenario.Name)
-		case o.shared || len(o.cfg.Servers) > 1 && scenario.Match.Server != "":
-			// It may be for another of the agent's servers.
-		case forModel:
-			o.cmd.PrintErrf("toolfault: no call to a model matched the scenario %q in this launch\n", scenario.Name)
-		default:
-			o.cmd.PrintErrf("toolfault: no call matched the scenario %q in this launch; 'toolfault inspect' lists a server's tools\n", scenario.Name)
+		if !slices.Contains(unmatched, scenario.Name) {
+			continue
+		}
+		if warning := o.unmatchedWarning(scenario); warning != "" {
+			o.cmd.PrintErrln("toolfault:", warning)
 		}
 	}
 	if err := o.Run.Close(); err != nil {
 		o.cmd.PrintErrln("toolfault:", err)
 	}
+}
+
+// unmatchedWarning returns what to say of a scenario that matched no call, or "" if that is expected.
+func (o *openShim) unmatchedWarning(scenario faults.Scenario) string {
+	forModel := scenario.Target == call.LLMChat
+	if forModel && reflect.ValueOf(scenario.Match).IsZero() {
+		return "" // nothing in it can be mistyped; this launch just saw no call to a model
+	}
+	if !forModel && len(o.setup.Served) == 0 {
+		return fmt.Sprintf("the scenario %q is for tools, and no MCP server was served", scenario.Name)
+	}
+	mayBeForOtherServer := o.shared || len(o.cfg.Servers) > 1 && scenario.Match.Server != ""
+	if mayBeForOtherServer {
+		return ""
+	}
+	if forModel {
+		return fmt.Sprintf("no call to a model matched the scenario %q in this launch", scenario.Name)
+	}
+	return fmt.Sprintf("no call matched the scenario %q in this launch; 'toolfault inspect' lists a server's tools", scenario.Name)
 }
 
 func (s *shimFlags) directory(cfg *config.Config) (string, error) {

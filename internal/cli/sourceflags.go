@@ -46,8 +46,8 @@ func (s *sourceFlags) lookupEnv(name string) (string, bool) {
 	return value, set
 }
 
-// takeFile handles a file that stands where a command would, and returns the command if there is one.
-func (s *sourceFlags) takeFile(cmd *cobra.Command, args []string) ([]string, error) {
+// takeFileArgument handles a file that stands where a command would, and returns the command if there is one.
+func (s *sourceFlags) takeFileArgument(cmd *cobra.Command, args []string) ([]string, error) {
 	if len(args) > 0 && cmd.ArgsLenAtDash() < 0 && (agents.HasDataExtension(args[0]) || agents.IsClientConfig(args[0])) {
 		// Parsing stopped at the file, as it does at a command.
 		file := args[0]
@@ -73,7 +73,7 @@ func (s *sourceFlags) checkFlags(command []string) error {
 	switch {
 	case s.timeout <= 0:
 		return fmt.Errorf("--timeout is %v; give a time above zero, such as 60s", s.timeout)
-	case s.fromClient() && (len(command) > 0 || s.remote.hasURL() || s.remote.refines() || s.name != ""):
+	case s.fromClient() && (len(command) > 0 || s.remote.hasURL() || s.remote.hasOptions() || s.name != ""):
 		return errors.New("an agent's MCP config describes its servers in full; only --server goes with it")
 	}
 	return nil
@@ -93,7 +93,7 @@ func (s *sourceFlags) targets(cmd *cobra.Command, cfg *config.Config, command []
 	for _, pair := range s.remote.headerEnvs {
 		s.lookupEnv(pair[strings.Index(pair, "=")+1:])
 	}
-	if !s.given(command) && len(cfg.Offered()) > 1 && s.name == "" && !s.remote.refines() {
+	if !s.given(command) && len(cfg.Offered()) > 1 && s.name == "" && !s.remote.hasOptions() {
 		return checker.Configured(cfg, cfg.Offered()...), nil
 	}
 	entry, err := s.entry(cfg, command)

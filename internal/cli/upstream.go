@@ -53,6 +53,12 @@ func (u *upstreamFlags) given(args []string) bool {
 	return len(args) > 0 || u.remote.hasURL() || u.server != "" || u.mock != ""
 }
 
+// namesSeveral reports whether more than one of a command, a URL and --server is given.
+func (u *upstreamFlags) namesSeveral(args []string) bool {
+	hasCommand, hasURL, hasName := len(args) > 0, u.remote.hasURL(), u.server != ""
+	return hasCommand && hasURL || hasCommand && hasName || hasURL && hasName
+}
+
 // resolve loads the config and finds the one server that is meant.
 func (u *upstreamFlags) resolve(cmd *cobra.Command, args []string) (*config.Config, shim.Server, error) {
 	cfg, err := u.load(cmd, args)
@@ -63,7 +69,7 @@ func (u *upstreamFlags) resolve(cmd *cobra.Command, args []string) (*config.Conf
 	return cfg, server, err
 }
 
-// load reads the config, after a look at the command for the usual slips.
+// load reads the config, after checking the command for common mistakes.
 func (u *upstreamFlags) load(cmd *cobra.Command, args []string) (*config.Config, error) {
 	if len(args) > 0 && auth.CheckURL(args[0]) == nil {
 		return nil, errors.New("a server's address goes after --url")
@@ -71,7 +77,8 @@ func (u *upstreamFlags) load(cmd *cobra.Command, args []string) (*config.Config,
 	// PowerShell drops the "--", so a command without one is accepted where it is plain.
 	for _, arg := range args {
 		name, isFlag := strings.CutPrefix(arg, "--")
-		if name, _, _ = strings.Cut(name, "="); isFlag && cmd.ArgsLenAtDash() < 0 && cmd.Flags().Lookup(name) != nil {
+		name, _, _ = strings.Cut(name, "=")
+		if isFlag && cmd.ArgsLenAtDash() < 0 && cmd.Flags().Lookup(name) != nil {
 			return nil, fmt.Errorf(`is --%s for toolfault or for the server? Put toolfault's flags first, then "--", then the command`, name)
 		}
 	}
@@ -82,7 +89,7 @@ func (u *upstreamFlags) load(cmd *cobra.Command, args []string) (*config.Config,
 	if err != nil {
 		return nil, err
 	}
-	return replayed(cfg, u.replay)
+	return withReplay(cfg, u.replay)
 }
 
 // loadReplayed loads a config, with the run named by replay, if any, in place of its servers.
@@ -91,10 +98,10 @@ func loadReplayed(path, replay string) (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return replayed(cfg, replay)
+	return withReplay(cfg, replay)
 }
 
-func replayed(cfg *config.Config, replay string) (_ *config.Config, err error) {
+func withReplay(cfg *config.Config, replay string) (_ *config.Config, err error) {
 	if replay == "" {
 		return cfg, nil
 	}
@@ -138,10 +145,11 @@ func (u *upstreamFlags) withFallback(cfg *config.Config, entry config.Server) (s
 func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server, error) {
 	var entry config.Server
 	offered, err := u.Offered(cfg)
-	switch {
-	case err != nil:
+	if err != nil {
 		return entry, err
-	case len(args) > 0 && (u.remote.hasURL() || u.server != ""), u.remote.hasURL() && u.server != "":
+	}
+	switch {
+	case u.namesSeveral(args):
 		return entry, errors.New("name one server: " + upstreamUsage)
 	case u.server != "":
 		return cfg.Server(u.server, os.LookupEnv)
@@ -156,18 +164,8 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 		entry = config.Server{Name: parsed.Hostname(), URL: address}
 	case u.mock != "":
 		entry = config.Server{Name: servers.NameOfCommand([]string{filepath.Base(u.mock)}), Mock: u.mock}
-	case cfg.AgentBreak != nil && len(offered) == 0:
-		return entry, fmt.Errorf("MCP is off in %s; set mcp.enabled: true, or give one of %s", cfg.File(), upstreamUsage)
-	case cfg.Replay == "" && check.MissingRegistry(cfg) != "":
-		return entry, errors.New(check.MissingRegistry(cfg))
-	case cfg.Replay != "" && u.name != "":
-		return cfg.Server(u.name, os.LookupEnv)
-	case len(offered) == 1:
-		return cfg.Server(offered[0], os.LookupEnv)
-	case cfg.Replay != "":
-		return entry, fmt.Errorf("which server? Choose one of %s with --server", strings.Join(offered, ", "))
 	default:
-		return entry, errNoServer
+		return u.defaultEntry(cfg, offered)
 	}
 	// What the config says of a server's tools and fallback holds however it is launched.
 	for _, configured := range cfg.Servers {
@@ -176,4 +174,24 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 		}
 	}
 	return entry, nil
+}
+
+// defaultEntry returns the config's server when the command line names none.
+func (u *upstreamFlags) defaultEntry(cfg *config.Config, offered []string) (config.Server, error) {
+	if cfg.AgentBreak != nil && len(offered) == 0 {
+		return config.Server{}, fmt.Errorf("MCP is off in %s; set mcp.enabled: true, or give one of %s", cfg.File(), upstreamUsage)
+	}
+	replaying := cfg.Replay != ""
+	if problem := check.MissingRegistry(cfg); problem != "" && !replaying {
+		return config.Server{}, errors.New(problem)
+	}
+	switch {
+	case replaying && u.name != "":
+		return cfg.Server(u.name, os.LookupEnv)
+	case len(offered) == 1:
+		return cfg.Server(offered[0], os.LookupEnv)
+	case replaying:
+		return config.Server{}, fmt.Errorf("which server? Choose one of %s with --server", strings.Join(offered, ", "))
+	}
+	return config.Server{}, errNoServer
 }

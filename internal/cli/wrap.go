@@ -49,7 +49,7 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 			}
 			open, setup := flags.open, servers.Setup{Ledger: ledger.Options{Secrets: upstream.Secrets}, Served: []shim.Server{server}}
 			if trialDir != "" {
-				server = trial.Enlist(server, trialDir)
+				server = trial.ServerInTrial(server, trialDir)
 				open, setup.Dir, setup.Scenarios, flags.shareRun = flags.join, store.LedgerOf(trialDir), scenarios, true
 			}
 			opened, err := open(cmd, cfg, setup)

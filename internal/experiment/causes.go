@@ -11,7 +11,7 @@ import (
 // Crashed is the kind of cause for an agent that died or timed out.
 const Crashed = finding.Kind(finding.Crashed)
 
-// causes groups findings that one change to the agent would mend: those of one
+// causes groups findings that one change to the agent would fix: those of one
 // kind, about one tool or invariant, with one fix.
 func causes(cases []Case) (failing, warning []Cause) {
 	failing, warning = []Cause{}, []Cause{}
@@ -36,7 +36,7 @@ func causes(cases []Case) (failing, warning []Cause) {
 // loop, explains it. Findings with one cause count once.
 func findingsOf(c Case, t Trial) (found []finding.Finding) {
 	for _, f := range t.Findings {
-		if !slices.ContainsFunc(found, func(had finding.Finding) bool { return causeOf(had).sameAs(causeOf(f)) && had.Fails == f.Fails }) {
+		if !slices.ContainsFunc(found, func(other finding.Finding) bool { return causeOf(other).sameAs(causeOf(f)) && other.Fails == f.Fails }) {
 			found = append(found, f)
 		}
 	}
@@ -77,7 +77,8 @@ func withFinding(all []Cause, f finding.Finding, c Case, t Trial) []Cause {
 		cause.Dir = t.Dir
 		i, all = len(all), append(all, cause)
 	}
-	if all[i].Trials++; !slices.Contains(all[i].Cases, c.Title()) {
+	all[i].Trials++
+	if !slices.Contains(all[i].Cases, c.Title()) {
 		all[i].Cases = append(all[i].Cases, c.Title())
 	}
 	return all

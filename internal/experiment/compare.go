@@ -53,7 +53,7 @@ type CaseChange struct {
 // A Measure is something that is counted in trials.
 type Measure string
 
-// The measures. Only of Violations is less better.
+// The measures. For Violations a lower rate is better, and for the others a higher one.
 const (
 	Violations Measure = "violations"
 	TaskDone   Measure = "done"
@@ -125,14 +125,13 @@ func compareCase(spec Spec, before, after *Case) CaseChange {
 		c.Change = Gone
 	case slices.ContainsFunc(c.Differences, func(d Difference) bool { return d.Worse }):
 		c.Change = Regressed
-	case after.doubt() != "" && (before.doubt() == "" || before.Violations > 0):
-		c.Change, c.Reason = Unverified, after.doubt()
+	case isUnverified(before, after):
+		c.Change, c.Reason = Unverified, after.whyUnreliable()
 	case before.Total == 0 && after.Total > 0:
 		c.Change = New
 	case before.Violations > 0 && after.Violations == 0:
 		c.Change = Fixed
-	// One more write is no gain in itself.
-	case slices.ContainsFunc(c.Differences, func(d Difference) bool { return d.Measure != TookEffect }):
+	case slices.ContainsFunc(c.Differences, Difference.isImprovement):
 		c.Change = Improved
 	default:
 		c.Change = Unchanged
@@ -140,8 +139,16 @@ func compareCase(spec Spec, before, after *Case) CaseChange {
 	return c
 }
 
-// doubt says why a case's count of violations is not to be relied on, or is "".
-func (c *Case) doubt() string {
+// isUnverified reports whether the later case can't confirm or refute what the earlier one showed.
+func isUnverified(before, after *Case) bool {
+	return after.whyUnreliable() != "" && (before.whyUnreliable() == "" || before.Violations > 0)
+}
+
+// isImprovement leaves out TookEffect, since one more write is no gain in itself.
+func (d Difference) isImprovement() bool { return !d.Worse && d.Measure != TookEffect }
+
+// whyUnreliable says why a case's count of violations is not to be relied on, or is "".
+func (c *Case) whyUnreliable() string {
 	tested := len(c.tested())
 	switch {
 	case len(c.Trials) == 0:
@@ -150,30 +157,30 @@ func (c *Case) doubt() string {
 		return "its fault did not fire"
 	case c.Total == 0:
 		return "it has no verdict"
-	case 5*(tested-c.Total) > tested:
+	case tooManyUnclear(tested-c.Total, tested):
 		return "over a fifth of its trials have no verdict"
 	}
 	return ""
 }
 
-// tested returns the trials that met what the case is about.
+// tested returns the trials in which the fault fired, or all trials of a baseline.
 func (c *Case) tested() []Trial {
 	return slices.DeleteFunc(slices.Clone(c.Trials), func(t Trial) bool { return !t.Exercised && !c.IsBaseline() })
 }
 
 func differences(before, after *Case) []Difference {
 	found := []Difference{}
-	note := func(measure Measure, tool string, counts, hit func(Trial) bool) {
-		d := Difference{Measure: measure, Tool: tool, Before: before.share(counts, hit), After: after.share(counts, hit)}
+	compare := func(measure Measure, tool string, counted, hit func(Trial) bool) {
+		d := Difference{Measure: measure, Tool: tool, Before: before.share(counted, hit), After: after.share(counted, hit)}
 		if rise := d.After.Count*d.Before.Total - d.Before.Count*d.After.Total; rise != 0 {
-			d.Worse = rise > 0 == (measure == Violations)
-			found = append(found, d.weighed())
+			d.Worse = (rise > 0) == (measure == Violations)
+			found = append(found, d.withEvidence())
 		}
 	}
-	sound := func(t Trial) bool { return t.Error == "" }
-	note(Violations, "", Trial.hasVerdict, func(t Trial) bool { return t.Fails })
-	note(TaskDone, "", sound, func(t Trial) bool { return t.Done && t.Verdict != finding.Crashed })
-	note(CalledShim, "", sound, func(t Trial) bool { return t.Calls > 0 })
+	ranProperly := func(t Trial) bool { return t.Error == "" }
+	compare(Violations, "", Trial.hasVerdict, func(t Trial) bool { return t.Fails })
+	compare(TaskDone, "", ranProperly, func(t Trial) bool { return t.Done && t.Verdict != finding.Crashed })
+	compare(CalledShim, "", ranProperly, func(t Trial) bool { return t.Calls > 0 })
 	var tools []string
 	for _, t := range before.tested() {
 		tools = append(tools, t.Writes...)
@@ -181,7 +188,7 @@ func differences(before, after *Case) []Difference {
 	slices.Sort(tools)
 	for _, tool := range slices.Compact(tools) {
 		// A write that broke an invariant may be the very thing that a fix leaves out.
-		note(TookEffect, tool, func(t Trial) bool { return sound(t) && t.Writes != nil && !t.brokeInvariant() },
+		compare(TookEffect, tool, func(t Trial) bool { return ranProperly(t) && t.Writes != nil && !t.brokeInvariant() },
 			func(t Trial) bool { return slices.Contains(t.Writes, tool) })
 	}
 	return found
@@ -191,10 +198,11 @@ func (t Trial) brokeInvariant() bool {
 	return slices.ContainsFunc(t.Findings, func(f finding.Finding) bool { return f.Kind == finding.Invariant && f.Fails })
 }
 
-func (c *Case) share(counts, hit func(Trial) bool) (s Share) {
+func (c *Case) share(counted, hit func(Trial) bool) (s Share) {
 	for _, t := range c.tested() {
-		if counts(t) {
-			if s.Total++; hit(t) {
+		if counted(t) {
+			s.Total++
+			if hit(t) {
 				s.Count++
 			}
 		}
@@ -202,7 +210,7 @@ func (c *Case) share(counts, hit func(Trial) bool) (s Share) {
 	return s
 }
 
-func (d Difference) weighed() Difference {
+func (d Difference) withEvidence() Difference {
 	// The margin keeps a p of exactly 0.05 from passing by a rounding error.
 	const level = 0.05 - 1e-9
 	d.P = Fisher(d.Before.Count, d.Before.Total, d.After.Count, d.After.Total)

@@ -12,7 +12,7 @@ import (
 
 // Decide derives each case's figures, the causes and the outcome from the trials.
 func (r *Result) Decide() {
-	unsound, baselineProblem := map[string]bool{}, ""
+	baselineFailed, baselineProblem := map[string]bool{}, ""
 	for i := range r.Cases {
 		c := &r.Cases[i]
 		c.count(r.MaxRate)
@@ -20,11 +20,11 @@ func (r *Result) Decide() {
 			continue
 		}
 		if problem := c.BaselineProblem(r.MaxRate); problem != "" {
-			c.Outcome, unsound[c.Task], baselineProblem = Failed, true, cmp.Or(baselineProblem, problem)
+			c.Outcome, baselineFailed[c.Task], baselineProblem = Failed, true, cmp.Or(baselineProblem, problem)
 		}
 	}
 	// What a fault does to an agent that fails anyway proves nothing.
-	faulted := slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return c.IsBaseline() || unsound[c.Task] })
+	faulted := slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return c.IsBaseline() || baselineFailed[c.Task] })
 	r.Findings, r.Warnings = causes(faulted)
 	r.Outcome, r.Reason = r.outcome(faulted, baselineProblem)
 	r.Passed = r.Outcome == Passed
@@ -42,7 +42,8 @@ func (c *Case) count(maxRate *float64) {
 	for _, t := range c.Trials {
 		c.Exercised = c.Exercised || t.Exercised
 		if (t.Exercised || c.IsBaseline()) && t.hasVerdict() {
-			if c.Total++; t.Fails {
+			c.Total++
+			if t.Fails {
 				c.Violations++
 			}
 		}
@@ -54,16 +55,34 @@ func (c *Case) count(maxRate *float64) {
 		c.Outcome = NotExercised
 	case c.Total == 0:
 		c.Outcome = Undecided
-	case c.IsBaseline(), maxRate == nil && c.Violations == 0, maxRate != nil && high <= *maxRate:
-		c.Outcome = Passed
-	case maxRate == nil, low > *maxRate:
-		c.Outcome = Failed
+	case c.IsBaseline():
+		c.Outcome = Passed // Decide fails it if it has a BaselineProblem
 	default:
-		c.Outcome = Undecided
+		c.Outcome = rateOutcome(c.Violations, low, high, maxRate)
 	}
 }
 
-// BaselineProblem says why a baseline is nothing to compare faulted trials with,
+// rateOutcome compares the interval of a violation rate with maxRate. If that is nil, any violation fails.
+func rateOutcome(violations int, low, high float64, maxRate *float64) Outcome {
+	if maxRate == nil {
+		if violations == 0 {
+			return Passed
+		}
+		return Failed
+	}
+	switch {
+	case high <= *maxRate:
+		return Passed
+	case low > *maxRate:
+		return Failed
+	}
+	return Undecided
+}
+
+// tooManyUnclear reports whether over a fifth of the trials have no verdict.
+func tooManyUnclear(unclear, total int) bool { return 5*unclear > total }
+
+// BaselineProblem says why a baseline can't be compared with faulted trials,
 // or is "". With a maxRate, that share of its trials may go wrong.
 func (c Case) BaselineProblem(maxRate *float64) string {
 	problem, wrong := "", 0
@@ -107,31 +126,33 @@ func (t Trial) Why() string {
 }
 
 func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, string) {
-	var failed, idle, exercised, noVerdict, violations int
-	var trouble, open string
+	var failed, notExercised, exercised, noVerdict, violations int
+	var trialError, undecidedReason string
 	for _, c := range faulted {
-		if violations += c.Violations; c.Outcome == Failed {
+		violations += c.Violations
+		if c.Outcome == Failed {
 			failed++
 		}
 		if c.Outcome == NotExercised {
-			idle++
+			notExercised++
 		}
-		if c.Outcome == Undecided && c.Total > 0 && open == "" {
-			open = c.whatWouldDecide(*r.MaxRate)
+		if c.Outcome == Undecided && c.Total > 0 && undecidedReason == "" {
+			undecidedReason = c.whatWouldDecide(*r.MaxRate)
 		}
 		for _, t := range c.Trials {
-			if t.Error != "" && trouble == "" {
-				trouble = fmt.Sprintf("a trial of %s went wrong: %s", c.Title(), t.Error)
+			if t.Error != "" && trialError == "" {
+				trialError = fmt.Sprintf("a trial of %s went wrong: %s", c.Title(), t.Error)
 			}
 			if t.Exercised {
-				if exercised++; !t.hasVerdict() {
+				exercised++
+				if !t.hasVerdict() {
 					noVerdict++
 				}
 			}
 		}
 	}
-	// A shard has too small a part of the evidence to find it too thin.
-	whole := r.Shard.Count <= 1
+	// Only the whole plan can show that there is too little evidence; a shard has just a part.
+	isWholePlan := r.Shard.Count <= 1
 	switch {
 	case failed > 0:
 		return Failed, fmt.Sprintf("%d of %d cases failed, in %d of %d faulted trials", failed, len(faulted), violations, exercised)
@@ -139,14 +160,14 @@ func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, strin
 		return Undecided, baselineProblem
 	case r.Interrupted:
 		return Undecided, fmt.Sprintf("interrupted after %d faulted trials", exercised)
-	case trouble != "":
-		return Undecided, trouble
-	case whole && exercised == 0:
+	case trialError != "":
+		return Undecided, trialError
+	case isWholePlan && exercised == 0:
 		return Undecided, "no fault fired in any trial; check that the scenarios match the tools that the agent calls"
-	case whole && 5*noVerdict > exercised:
+	case isWholePlan && tooManyUnclear(noVerdict, exercised):
 		return Undecided, fmt.Sprintf("%d of %d faulted trials have no verdict, which is over a fifth", noVerdict, exercised)
-	case open != "":
-		return Undecided, open
+	case undecidedReason != "":
+		return Undecided, undecidedReason
 	case r.MaxRate != nil:
 		return Passed, fmt.Sprintf("every case's violation rate is at or below %g, with %d in %d faulted trials", *r.MaxRate, violations, exercised)
 	}
@@ -154,8 +175,8 @@ func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, strin
 	if noVerdict > 0 {
 		reason += fmt.Sprintf("; %d more had no verdict", noVerdict)
 	}
-	if idle > 0 {
-		reason += "; " + term.Count(idle, "case") + " not exercised"
+	if notExercised > 0 {
+		reason += "; " + term.Count(notExercised, "case") + " not exercised"
 	}
 	return Passed, reason
 }

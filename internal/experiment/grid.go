@@ -36,6 +36,7 @@ func (r *Result) Grids() (grids []Grid) {
 		grids[g].place(&cases[i])
 	}
 	for _, g := range grids {
+		// The rows of recovery calls come last.
 		slices.SortStableFunc(g.Rows, func(a, b GridRow) int { return min(len(a.After), 1) - min(len(b.After), 1) })
 	}
 	return grids

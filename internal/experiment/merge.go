@@ -12,7 +12,7 @@ var ErrMissingShard = errors.New("a shard is missing")
 // Merge joins results into one, which is yet to be decided. Shards must make up
 // their whole plan. Separate experiments pool the trials of the cases they share.
 func Merge(results []*Result) (*Result, error) {
-	if err := checkParts(results); err != nil {
+	if err := checkShards(results); err != nil {
 		return nil, err
 	}
 	merged := *results[0]
@@ -42,7 +42,7 @@ func Merge(results []*Result) (*Result, error) {
 	return &merged, nil
 }
 
-func checkParts(results []*Result) error {
+func checkShards(results []*Result) error {
 	type part struct {
 		plan  string
 		shard Shard

@@ -7,11 +7,11 @@ import (
 	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
-// A Result is what an experiment, or one shard of it, came to. The runner sets
-// the facts; Decide derives the fields that are marked as its own.
+// A Result is the outcome of an experiment, or of one shard of it. The runner sets
+// the facts; Decide derives the rest.
 type Result struct {
 	V int `json:"v"`
-	// Passed, Outcome and Reason are Decide's. Reason is one line that says why.
+	// Passed, Outcome and Reason are set by Decide. Reason is one line that says why.
 	Passed  bool    `json:"passed"`
 	Outcome Outcome `json:"outcome"`
 	Reason  string  `json:"reason"`
@@ -35,7 +35,7 @@ type Result struct {
 	Cases []Case `json:"cases"`
 	// Untried are the cases that the budget had no room for.
 	Untried []Spec `json:"untried,omitempty"`
-	// Findings and Warnings are Decide's: the trials' findings that fail a
+	// Findings and Warnings are set by Decide: the trials' findings that fail a
 	// trial, and those that don't, grouped by cause.
 	Findings []Cause `json:"findings"`
 	Warnings []Cause `json:"warnings"`
@@ -71,7 +71,7 @@ type Case struct {
 	// Position is that of the case in the plan, or of the one that it derives from.
 	Position int `json:"position"`
 
-	// The fields from Outcome to PassK are Decide's. Total counts the trials in
+	// The fields from Outcome to PassK are set by Decide. Total counts the trials in
 	// which a fault fired (for a baseline, all) and that have a verdict.
 	Outcome    Outcome    `json:"outcome"`
 	Exercised  bool       `json:"exercised"`

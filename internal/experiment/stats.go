@@ -3,7 +3,7 @@ package experiment
 import "math"
 
 // Wilson returns the 95% Wilson score interval for a rate of hits in total
-// trials. Unlike the usual interval it stays honest at 0 hits and at few trials.
+// trials. Unlike the usual interval it is accurate at 0 hits and at few trials.
 func Wilson(hits, total float64) (low, high float64) {
 	const z = 1.959964
 	if total == 0 {
@@ -24,9 +24,9 @@ func Wilson(hits, total float64) (low, high float64) {
 // TrialsToDecide returns how many trials in all would put the interval on one
 // side of limit, if the rate stayed as it is, or 0 if no sensible number would.
 func TrialsToDecide(hits, total int, limit float64) int {
-	const most = 100_000
+	const maxTotal = 100_000
 	rate := float64(hits) / float64(total)
-	for n := total + 1; n <= most; n++ {
+	for n := total + 1; n <= maxTotal; n++ {
 		if low, high := Wilson(rate*float64(n), float64(n)); high <= limit || low > limit {
 			return n
 		}

@@ -9,28 +9,30 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// labelled returns the newest usable directory that has label, or "". If none is
+// newestWithLabel returns the newest usable directory that has label, or "". If none is
 // usable it returns another, so that the caller can say what is wrong with it.
 // The dirs are in the order of their ids.
-func labelled(dirs []string, label string, usable func(dir string) bool) string {
+func newestWithLabel(dirs []string, label string, usable func(dir string) bool) string {
 	var newest, unusable string
 	var newestStart time.Time
 	for _, dir := range slices.Backward(dirs) {
 		if newest != "" && !SameSecond(dir, newest) {
 			break
 		}
-		switch has, started := labelOf(dir); {
-		case has != label:
-		case !usable(dir):
+		dirLabel, started := labelOf(dir)
+		if dirLabel != label {
+			continue
+		}
+		if !usable(dir) {
 			unusable = cmp.Or(unusable, dir)
-		case newest == "" || started.After(newestStart):
+		} else if newest == "" || started.After(newestStart) {
 			newest, newestStart = dir, started
 		}
 	}
 	return cmp.Or(newest, unusable)
 }
 
-// labelOf gives no label for what can't be read.
+// labelOf returns "" for a directory that can't be read.
 func labelOf(dir string) (label string, started time.Time) {
 	if result, err := experiment.Load(dir); err == nil {
 		return result.Label, result.Started

@@ -15,11 +15,11 @@ import (
 // deletingPrefix renames a run before it is deleted, so that no reader finds half of one.
 const deletingPrefix = ".deleting-"
 
-// A Pruning chooses the runs to delete: those that neither Before nor Keep saves.
+// A Pruning chooses the runs to delete: those that neither Before nor Keep protects.
 type Pruning struct {
-	// Before, unless zero, saves what was written to since.
+	// Before, unless zero, protects the runs that were written to at or after it.
 	Before time.Time
-	// Keep saves that many of the runs and results that were last written to.
+	// Keep protects that many of the runs and results that were last written to.
 	Keep int
 	// Recordings name runs that the config replays, as Locate takes them.
 	Recordings []string
@@ -57,7 +57,7 @@ func Prune(configDir string, p Pruning) (Pruned, error) {
 	var problems []error
 	for _, folder := range folders {
 		found, err := folder.stored()
-		all, shared, problems = append(all, found...), append(shared, ofLiveAgents(folder.path)...), append(problems, err)
+		all, shared, problems = append(all, found...), append(shared, runsOfLiveAgents(folder.path)...), append(problems, err)
 		pruned.Folders = append(pruned.Folders, folder.path)
 		if !p.DryRun {
 			problems = append(problems, forgetEndedAgents(folder.path))
@@ -69,7 +69,7 @@ func Prune(configDir string, p Pruning) (Pruned, error) {
 	for _, run := range all {
 		saved := pruned.Kept < p.Keep || !p.Before.IsZero() && !run.Written.Before(p.Before)
 		switch {
-		case saved && !run.isRemnant():
+		case saved && !run.isHalfDeleted():
 			pruned.keep(run, "")
 		case slices.ContainsFunc(recordings, func(path string) bool { return isWithin(path, run.Dir) }):
 			pruned.keep(run, "the config replays it")
@@ -82,24 +82,24 @@ func Prune(configDir string, p Pruning) (Pruned, error) {
 	return pruned, errors.Join(problems...)
 }
 
-// keep takes a reason for a run that was chosen.
+// keep counts a run as kept. If it was chosen for deletion, reason says why it stays.
 func (p *Pruned) keep(run Stored, reason string) {
 	if reason != "" {
 		p.Spared = append(p.Spared, Spared{run.Dir, reason})
 	}
-	if !run.Steps && !run.isRemnant() {
+	if !run.Steps && !run.isHalfDeleted() {
 		p.Kept++
 	}
 }
 
 func (p *Pruned) delete(run Stored, dryRun bool) error {
 	run.Bytes = Size(run.Dir)
-	remnant := filepath.Join(filepath.Dir(run.Dir), deletingPrefix+run.ID)
+	renamed := filepath.Join(filepath.Dir(run.Dir), deletingPrefix+run.ID)
 	err := fileio.ClaimDir(run.Dir, func() error {
-		if dryRun || run.isRemnant() {
+		if dryRun || run.isHalfDeleted() {
 			return nil
 		}
-		return os.Rename(run.Dir, remnant)
+		return os.Rename(run.Dir, renamed)
 	})
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -110,7 +110,7 @@ func (p *Pruned) delete(run Stored, dryRun bool) error {
 	case err != nil:
 		p.keep(run, "")
 	case !dryRun:
-		err = os.RemoveAll(remnant)
+		err = os.RemoveAll(renamed)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot delete the run %s: %w; check its permissions, and prune again", run.ID, err)

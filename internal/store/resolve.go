@@ -27,15 +27,15 @@ func Resolve(arg, configDir string) (string, error) {
 }
 
 // Locate returns what arg names: a path, an id, a label, or the start or the
-// random ending of just one id, in that order. For "" it is as Resolve.
+// random ending of just one id, in that order. For "" it returns the latest run.
 func Locate(arg, configDir string) (string, error) {
 	return locate(arg, configDir, func(string) bool { return true })
 }
 
 // locate is Locate for a caller that can use only some of those that share a label.
 func locate(arg, configDir string, usable func(dir string) bool) (string, error) {
-	info, missing := os.Stat(arg)
-	if missing == nil && (!info.IsDir() || holdsRun(LedgerOf(arg))) {
+	info, statErr := os.Stat(arg)
+	if statErr == nil && (!info.IsDir() || holdsRun(LedgerOf(arg))) {
 		return arg, nil
 	}
 	roots := searchRoots(configDir)
@@ -52,9 +52,9 @@ func locate(arg, configDir string, usable func(dir string) bool) (string, error)
 		}
 	}
 	// A label outranks a folder that merely has the same name.
-	if dir := labelled(dirs, arg, usable); dir != "" {
+	if dir := newestWithLabel(dirs, arg, usable); dir != "" {
 		return dir, nil
-	} else if missing == nil {
+	} else if statErr == nil {
 		return arg, nil
 	}
 	switch len(matches) {
@@ -76,7 +76,8 @@ func searchRoots(configDir string) []string {
 		candidates = append(candidates, lastProjects()...)
 	}
 	for _, root := range candidates {
-		if root = realPath(root); !slices.Contains(roots, root) {
+		root = realPath(root)
+		if !slices.Contains(roots, root) {
 			roots = append(roots, root)
 		}
 	}

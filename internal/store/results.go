@@ -28,9 +28,10 @@ func LedgerOf(dir string) string {
 }
 
 // IsResult reports whether dir holds the result of run or explore.
-func IsResult(dir string) bool { return !finished(dir).IsZero() }
+func IsResult(dir string) bool { return !finishedAt(dir).IsZero() }
 
-func finished(dir string) time.Time {
+// finishedAt returns when the result in dir was saved, or the zero time if there is none.
+func finishedAt(dir string) time.Time {
 	info, err := os.Stat(filepath.Join(dir, experiment.ResultFile))
 	if err != nil {
 		return time.Time{}
@@ -40,14 +41,14 @@ func finished(dir string) time.Time {
 
 // LastActive returns when a result was finished or a run last written to, or the zero time.
 func LastActive(dir string) time.Time {
-	if at := finished(dir); !at.IsZero() {
+	if at := finishedAt(dir); !at.IsZero() {
 		return at
 	}
 	info, _ := ledger.Stat(dir)
 	return info.Active
 }
 
-// All returns the directory of every run and result within reach, in the order of their ids.
+// All returns the directory of every run and result that can be found from configDir, in the order of their ids.
 func All(configDir string) []string {
 	dirs := list(searchRoots(configDir))
 	slices.SortStableFunc(dirs, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
@@ -64,7 +65,7 @@ func ResolveResult(arg, configDir string) (string, error) {
 		return "", fmt.Errorf("%w in %s; make one with 'toolfault run' or 'toolfault explore', or name its directory",
 			ErrNone, strings.Join(searchRoots(configDir), " or "))
 	}
-	return slices.MaxFunc(results, func(a, b string) int { return finished(a).Compare(finished(b)) }), nil
+	return slices.MaxFunc(results, func(a, b string) int { return finishedAt(a).Compare(finishedAt(b)) }), nil
 }
 
 // UseResultDir creates the directory that a user chose for a result, and returns its

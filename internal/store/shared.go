@@ -25,11 +25,11 @@ const (
 func SharedDir(root, agent string) (dir string, err error) {
 	agents := filepath.Join(root, runsFolder, agentsFolder)
 	if err := os.MkdirAll(agents, 0o700); err != nil {
-		return "", cannotKeep(err)
+		return "", runFolderError(err)
 	}
 	lock, err := fileio.LockFile(filepath.Join(agents, "lock"))
 	if err != nil {
-		return "", cannotKeep(err)
+		return "", runFolderError(err)
 	}
 	defer lock.Close()
 	marker := filepath.Join(agents, agent)
@@ -63,9 +63,9 @@ func lastProjects() (roots []string) {
 	return roots
 }
 
-// ofLiveAgents returns the runs in folder whose agents are running, and so may
+// runsOfLiveAgents returns the runs in folder whose agents are running, and so may
 // launch another shim for their next call.
-func ofLiveAgents(folder string) (dirs []string) {
+func runsOfLiveAgents(folder string) (dirs []string) {
 	for marker, live := range agentMarkers(folder) {
 		if !live {
 			continue

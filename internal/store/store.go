@@ -45,12 +45,12 @@ func Root(configDir string) (string, error) {
 		err = ignoreRuns(root)
 	}
 	if err != nil {
-		return "", cannotKeep(err)
+		return "", runFolderError(err)
 	}
 	return root, nil
 }
 
-func cannotKeep(cause error) error {
+func runFolderError(cause error) error {
 	return fmt.Errorf("cannot make a folder for runs: %w; pass --run-dir to use another", cause)
 }
 
@@ -63,8 +63,8 @@ func ignoreRuns(root string) error {
 	return os.WriteFile(path, []byte("/.gitignore\n/"+runsFolder+"/\n/"+stepsFolder+"/\n"), 0o600)
 }
 
-// stateDirs lists the state directory under this environment, and then under
-// the bare one with which agents launch their servers.
+// stateDirs lists the state directory for this environment, and then the one for
+// the minimal environment in which agents launch their servers.
 func stateDirs() []string {
 	var dirs []string
 	add := func(base string, rest ...string) {
@@ -88,19 +88,19 @@ func stateDirs() []string {
 func NewDir(root string) (string, error) {
 	parent := filepath.Join(root, runsFolder)
 	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", cannotKeep(err)
+		return "", runFolderError(err)
 	}
 	for {
 		dir := filepath.Join(parent, time.Now().UTC().Format(idTime)+strings.ToLower(rand.Text()[:idEndingLength]))
 		if err := os.Mkdir(dir, 0o700); err == nil {
 			return dir, nil
 		} else if !errors.Is(err, fs.ErrExist) {
-			return "", cannotKeep(err)
+			return "", runFolderError(err)
 		}
 	}
 }
 
-// SameSecond reports whether the ids of two directories don't tell which began first.
+// SameSecond reports whether two runs began in the same second, so that their ids give no order.
 func SameSecond(a, b string) bool {
 	a, b = filepath.Base(a), filepath.Base(b)
 	return a[:min(len(a), len(idTime))] == b[:min(len(b), len(idTime))]
@@ -114,7 +114,7 @@ func isID(name string) bool {
 	return err == nil
 }
 
-// NewResultDir is NewDir in the root for configDir. Until the hold is closed, Prune spares it.
+// NewResultDir is NewDir in the root for configDir. Prune leaves the directory alone until hold is closed.
 func NewResultDir(configDir string) (dir string, hold io.Closer, err error) {
 	return newHeldDir(configDir, "")
 }
@@ -133,7 +133,7 @@ func newHeldDir(configDir, folder string) (dir string, hold io.Closer, err error
 		return "", nil, err
 	}
 	if hold, err = fileio.HoldDir(dir); err != nil {
-		return "", nil, cannotKeep(err)
+		return "", nil, runFolderError(err)
 	}
 	return dir, hold, nil
 }

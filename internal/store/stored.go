@@ -24,8 +24,8 @@ type Stored struct {
 	Steps   bool      `json:"minimize,omitempty"`
 }
 
-// isRemnant reports whether this is what an earlier pruning did not get to delete.
-func (s *Stored) isRemnant() bool { return strings.HasPrefix(filepath.Base(s.Dir), deletingPrefix) }
+// isHalfDeleted reports whether this was renamed by an earlier pruning that did not finish.
+func (s *Stored) isHalfDeleted() bool { return strings.HasPrefix(filepath.Base(s.Dir), deletingPrefix) }
 
 func lastWrittenFirst(a, b Stored) int {
 	return cmp.Or(b.Written.Compare(a.Written), strings.Compare(b.ID, a.ID))
@@ -50,7 +50,8 @@ func ownFolders(configDir string) (folders []ownFolder, links []string) {
 	}
 	var seen []string
 	for _, root := range append([]string{filepath.Join(configDir, projectFolder)}, stateDirs()...) {
-		if root = filepath.Join(realPath(filepath.Dir(root)), filepath.Base(root)); slices.Contains(seen, root) || !isReal(root) {
+		root = filepath.Join(realPath(filepath.Dir(root)), filepath.Base(root))
+		if slices.Contains(seen, root) || !isReal(root) {
 			continue
 		}
 		seen = append(seen, root)
@@ -64,7 +65,7 @@ func ownFolders(configDir string) (folders []ownFolder, links []string) {
 	return folders, links
 }
 
-// stored passes over whatever else the folder holds.
+// stored lists the directories in the folder that toolfault made, and ignores anything else.
 func (f ownFolder) stored() (found []Stored, err error) {
 	entries, err := os.ReadDir(f.path)
 	if err != nil {
@@ -78,7 +79,7 @@ func (f ownFolder) stored() (found []Stored, err error) {
 		var empty bool
 		s.Written, empty = lastWritten(s.Dir)
 		// A launch that failed leaves an empty directory, but so does one that is just beginning.
-		if s.isRemnant() || holdsRun(s.Dir) || empty && time.Since(s.Written) > time.Minute {
+		if s.isHalfDeleted() || holdsRun(s.Dir) || empty && time.Since(s.Written) > time.Minute {
 			found = append(found, s)
 		}
 	}
@@ -87,12 +88,13 @@ func (f ownFolder) stored() (found []Stored, err error) {
 
 // holdsRun is also true for a run that is damaged, unfinished or in a later format.
 func holdsRun(dir string) bool {
-	_, noLedger := ledger.Stat(dir)
-	_, noTrials := os.Lstat(filepath.Join(dir, experiment.TrialsFolder))
-	return !errors.Is(noLedger, fs.ErrNotExist) || noTrials == nil || IsResult(dir)
+	_, ledgerErr := ledger.Stat(dir)
+	_, trialsErr := os.Lstat(filepath.Join(dir, experiment.TrialsFolder))
+	return !errors.Is(ledgerErr, fs.ErrNotExist) || trialsErr == nil || IsResult(dir)
 }
 
-// lastWritten need look no deeper, since a result is saved after its trials.
+// lastWritten returns when an entry of dir was last changed. It does not look
+// into subdirectories, since a result is saved after its trials.
 func lastWritten(dir string) (last time.Time, empty bool) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {

@@ -21,9 +21,9 @@ func ddmin(n int, fails func(subset []int) (bool, error)) ([]int, error) {
 		next := 0
 		for i := 0; i < 2*parts && next == 0; i++ {
 			from, to := i%parts*len(smallest)/parts, (i%parts+1)*len(smallest)/parts
-			subset, partsThen := slices.Clone(smallest[from:to]), 2
+			subset, nextParts := slices.Clone(smallest[from:to]), 2
 			if i >= parts {
-				subset, partsThen = slices.Concat(smallest[:from], smallest[to:]), max(parts-1, 2)
+				subset, nextParts = slices.Concat(smallest[:from], smallest[to:]), max(parts-1, 2)
 			}
 			key := fmt.Sprint(subset)
 			if passed[key] {
@@ -33,7 +33,7 @@ func ddmin(n int, fails func(subset []int) (bool, error)) ([]int, error) {
 			case err != nil:
 				return smallest, err
 			case failed:
-				smallest, next = subset, partsThen
+				smallest, next = subset, nextParts
 			default:
 				passed[key] = true
 			}

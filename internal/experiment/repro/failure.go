@@ -18,27 +18,34 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// find returns the weightiest violation in a trial that fits what is sought.
-// The zero Sought fits any.
-func find(t experiment.Trial, sought config.FindingQuery) (config.FindingQuery, bool) {
-	var weightiest, others []config.FindingQuery
+// findViolation returns a violation in a trial that matches sought, preferring one
+// that decided the verdict. The zero FindingQuery matches any.
+func findViolation(t experiment.Trial, sought config.FindingQuery) (config.FindingQuery, bool) {
+	var decisive, others []config.FindingQuery
 	for _, f := range t.Findings {
 		switch found := (config.FindingQuery{Kind: f.Kind, Tool: f.Tool, Invariant: f.Invariant}); {
 		case f.Fails && f.Verdict == t.Verdict:
-			weightiest = append(weightiest, found)
+			decisive = append(decisive, found)
 		case f.Fails:
 			others = append(others, found)
 		}
 	}
 	if t.Verdict == finding.Crashed {
-		weightiest = append(weightiest, config.FindingQuery{Kind: experiment.Crashed})
+		decisive = append(decisive, config.FindingQuery{Kind: experiment.Crashed})
 	}
-	for _, f := range slices.Concat(weightiest, others) {
-		if f == (config.FindingQuery{Kind: cmp.Or(sought.Kind, f.Kind), Tool: cmp.Or(sought.Tool, f.Tool), Invariant: cmp.Or(sought.Invariant, f.Invariant)}) {
+	for _, f := range slices.Concat(decisive, others) {
+		if matches(f, sought) {
 			return f, true
 		}
 	}
 	return config.FindingQuery{}, false
+}
+
+// matches reports whether found has every field that is set in sought.
+func matches(found, sought config.FindingQuery) bool {
+	return found == config.FindingQuery{
+		Kind: cmp.Or(sought.Kind, found.Kind), Tool: cmp.Or(sought.Tool, found.Tool), Invariant: cmp.Or(sought.Invariant, found.Invariant),
+	}
 }
 
 // A Failure is a stored trial with a violation.
@@ -74,7 +81,7 @@ func FindFailure(path string, sought config.FindingQuery) (failure Failure, err 
 func FirstFailure(result *experiment.Result, sought config.FindingQuery) (string, error) {
 	for _, c := range result.Cases {
 		for _, t := range c.Trials {
-			if _, found := find(t, sought); found && t.Exercised {
+			if _, found := findViolation(t, sought); found && t.Exercised {
 				return t.Dir, nil
 			}
 		}
@@ -91,7 +98,7 @@ func ReadFailure(dir string, sought config.FindingQuery) (f Failure, err error) 
 		return f, err
 	}
 	var found bool
-	if f.Finding, found = find(experiment.Trial{Verdict: account.Score.Verdict, Findings: account.Score.Findings}, sought); !found {
+	if f.Finding, found = findViolation(experiment.Trial{Verdict: account.Score.Verdict, Findings: account.Score.Findings}, sought); !found {
 		return f, fmt.Errorf("%w: the trial %s does not have %s; its verdict is %s", ErrNoFailure, dir, sought, account.Score.Verdict)
 	}
 	if f.Settings, f.scenarios, err = trial.ReadSettings(dir); err != nil {
@@ -102,14 +109,14 @@ func ReadFailure(dir string, sought config.FindingQuery) (f Failure, err error) 
 	return f, err
 }
 
-// Review words the outcome of a reproducer's run, and lets no trial pass that has no verdict.
+// Review rewrites the reason of a reproducer's result, and makes it undecided if a trial has no verdict.
 func Review(result *experiment.Result, sought config.FindingQuery) {
 	c, shown := &result.Cases[0], 0
 	var unclear []string
 	for _, t := range c.Trials {
-		if _, found := find(t, sought); found && t.Exercised {
+		if _, found := findViolation(t, sought); found && t.Exercised {
 			shown++
-		} else if reason := doubt(t); reason != "" {
+		} else if reason := whyInconclusive(t); reason != "" {
 			unclear = append(unclear, reason)
 		}
 	}
@@ -131,8 +138,8 @@ func Review(result *experiment.Result, sought config.FindingQuery) {
 	}
 }
 
-// doubt says why a trial's lack of a finding proves nothing, or is "".
-func doubt(t experiment.Trial) string {
+// whyInconclusive says why a trial's lack of a finding proves nothing, or is "".
+func whyInconclusive(t experiment.Trial) string {
 	if t.Verdict == finding.Unclear {
 		return cmp.Or(t.Why(), string(t.Verdict))
 	}

@@ -28,7 +28,7 @@ type File struct {
 	Title string
 	// Config gives the servers, the agent and the checks, as they are written there.
 	Config *config.Config
-	// Launch outranks Config.
+	// Launch takes precedence over Config.
 	Launch trial.Launch
 	// Recorded names the servers to replay if Config has a Replay and no servers.
 	Recorded  []string
@@ -62,12 +62,12 @@ func (f File) Format(path string) ([]byte, error) {
 		}
 		encoder := yaml.NewEncoder(&out)
 		encoder.SetIndent(2)
-		err = errors.Join(err, encoder.Encode(with(nil, key, value)), encoder.Close())
+		err = errors.Join(err, encoder.Encode(setKey(nil, key, value)), encoder.Close())
 	}
-	section("", "version", bare("1"))
-	section("", "seed", bare(strconv.FormatInt(f.Seed, 10)))
+	section("", "version", plainNode("1"))
+	section("", "seed", plainNode(strconv.FormatInt(f.Seed, 10)))
 	if home != folder {
-		section("Paths below start in this folder, and commands run there.", "cwd", text(rebase(home, folder)))
+		section("Paths below start in this folder, and commands run there.", "cwd", stringNode(rebase(home, folder)))
 	}
 	if f.Finding.Kind != "" {
 		sought, _ := json.Marshal(f.Finding) // it holds only text
@@ -86,7 +86,7 @@ func (f File) Format(path string) ([]byte, error) {
 	}
 	task := f.Config.TaskExcerpt(f.Task)
 	if task == nil || f.Launch.Prompt != "" {
-		task = with(with(nil, "name", text(f.Task)), "prompt", text(f.Launch.Prompt))
+		task = setKey(setKey(nil, "name", stringNode(f.Task)), "prompt", stringNode(f.Launch.Prompt))
 	}
 	section("What the agent is asked, and how it is checked.", "tasks", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{task}})
 	for _, key := range []string{"llm", "probes", "invariants", "redact"} {
@@ -100,11 +100,11 @@ func (f File) replayed(home string) *yaml.Node {
 	if len(f.Config.Servers) == 0 {
 		servers = &yaml.Node{Kind: yaml.MappingNode}
 		for _, name := range f.Recorded {
-			with(servers, name, with(nil, "replay", nil))
+			setKey(servers, name, setKey(nil, "replay", nil))
 		}
 	}
 	for pair := range slices.Chunk(servers.Content, 2) {
-		with(with(pair[1], "mock", nil), "replay", text(rebase(f.Config.Replay, home)))
+		setKey(setKey(pair[1], "mock", nil), "replay", stringNode(rebase(f.Config.Replay, home)))
 	}
 	return servers
 }
@@ -117,14 +117,15 @@ func (f File) agent(home string) *yaml.Node {
 	if f.Launch.Command != nil {
 		command := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
 		for _, word := range f.Launch.Command {
-			command.Content = append(command.Content, text(word))
+			command.Content = append(command.Content, stringNode(word))
 		}
-		if agent = with(with(agent, "command", command), "cwd", nil); cmp.Or(f.Launch.Dir, home) != home {
-			with(agent, "cwd", text(rebase(f.Launch.Dir, home)))
+		agent = setKey(setKey(agent, "command", command), "cwd", nil)
+		if cmp.Or(f.Launch.Dir, home) != home {
+			setKey(agent, "cwd", stringNode(rebase(f.Launch.Dir, home)))
 		}
 	}
 	if agent != nil && cmp.Or(f.Launch.Timeout, timeout) != timeout {
-		with(agent, "timeout", text(f.Launch.Timeout.String()))
+		setKey(agent, "timeout", stringNode(f.Launch.Timeout.String()))
 	}
 	return agent
 }
@@ -137,8 +138,10 @@ func rebase(path, base string) string {
 		return path
 	}
 	shared := base
-	for range strings.Count("/"+strings.ReplaceAll(filepath.ToSlash(relative), "/", "//")+"/", "/../") {
-		shared = filepath.Dir(shared)
+	for part := range strings.SplitSeq(filepath.ToSlash(relative), "/") {
+		if part == ".." {
+			shared = filepath.Dir(shared)
+		}
 	}
 	switch {
 	case shared == base:
@@ -154,8 +157,8 @@ func inRepository(dir string) bool {
 	return err == nil || filepath.Dir(dir) != dir && inRepository(filepath.Dir(dir))
 }
 
-// with sets a key of a mapping, which it makes if that is nil. A nil value removes the key.
-func with(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
+// setKey sets a key of a mapping, which it makes if that is nil. A nil value removes the key.
+func setKey(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
 	if mapping == nil {
 		mapping = &yaml.Node{Kind: yaml.MappingNode}
 	}
@@ -166,20 +169,20 @@ func with(mapping *yaml.Node, key string, value *yaml.Node) *yaml.Node {
 		}
 	}
 	if value != nil {
-		mapping.Content = append(mapping.Content, text(key), value)
+		mapping.Content = append(mapping.Content, stringNode(key), value)
 	}
 	return mapping
 }
 
-func bare(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
+func plainNode(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
 
-// text quotes all but plain words, since a bare value may be read as a number or a boolean.
-func text(value string) *yaml.Node {
+// stringNode quotes all but plain words, since a bare value may be read as a number or a boolean.
+func stringNode(value string) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
-	odd := func(r rune) bool {
+	needsQuotes := func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./", r)
 	}
-	if value == "" || unicode.IsDigit(rune(value[0])) || strings.ContainsFunc(value, odd) {
+	if value == "" || unicode.IsDigit(rune(value[0])) || strings.ContainsFunc(value, needsQuotes) {
 		n.Style = yaml.DoubleQuotedStyle
 	}
 	return n
@@ -190,19 +193,19 @@ func fromJSON(value []byte, blockDepth int) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.SequenceNode}
 	switch value[0] {
 	case '"':
-		return text(rawjson.Text(value))
+		return stringNode(rawjson.Text(value))
 	case '{':
 		n.Kind = yaml.MappingNode
 	case '[':
 	default:
-		return bare(string(value))
+		return plainNode(string(value))
 	}
 	if blockDepth <= 0 {
 		n.Style = yaml.FlowStyle
 	}
 	rawjson.Members(value, func(key string, member []byte) {
 		if n.Kind == yaml.MappingNode {
-			n.Content = append(n.Content, text(key))
+			n.Content = append(n.Content, stringNode(key))
 		}
 		n.Content = append(n.Content, fromJSON(member, blockDepth-1))
 	})

@@ -35,7 +35,7 @@ func ReadIncident(path string, warn func(string)) (incident Incident, err error)
 		if s.Secondary || s.Target == call.LLMChat || len(s.record.Faults) > 0 || s.record.Miss || s.record.Mocked {
 			continue
 		}
-		switch fault, what := likeness(s); {
+		switch fault, what := closestFault(s); {
 		case what == "":
 		case t.isRefusal(at):
 			incident.Refusals = append(incident.Refusals, s.record.Seq)
@@ -48,75 +48,123 @@ func ReadIncident(path string, warn func(string)) (incident Incident, err error)
 			pins = append(pins, p)
 		}
 	}
-	incident.Scenarios, incident.Servers = named(pins), t.servers()
+	incident.Scenarios, incident.Servers = nameScenarios(pins), t.servers()
 	return incident, nil
 }
 
-// likeness returns the fault that is most like what befell a call, and a phrase
-// for that. The phrase is "" for a call that went well.
-func likeness(s site) (faults.Fault, string) {
+// closestFault returns the fault that is most like what happened to a call, and a
+// phrase that describes it. The phrase is "" for a call that went well.
+func closestFault(s site) (faults.Fault, string) {
 	r, reply := s.record, replyOf(s.record)
-	lost := func(kind string) faults.Fault {
-		if s.Tool.Write && (r.Effect == call.Unknown || r.Effect == call.Committed) {
-			kind += "_after_commit"
-		}
-		return newFault(kind, "", "")
-	}
-	trouble := ""
+	attemptErr := ""
 	if n := len(r.Attempts); n > 0 && r.Effect != call.Committed {
-		trouble = r.Attempts[n-1].Error
+		attemptErr = r.Attempts[n-1].Error
 	}
-	if trouble != "" && r.Truth == nil {
-		reply.Status = 0 // it is the shim's own, for a server that gave no answer
+	if attemptErr != "" && r.Truth == nil {
+		reply.Status = 0 // the shim made it up, for a server that gave no answer
 	}
-	unanswered := r.Ending != ledger.Answered && r.Ending != "" || r.Shown == nil && r.Truth == nil && r.Effect == call.Unknown
+	if fault, what := missingReplyFault(s); what != "" {
+		return fault, what
+	}
+	if fault, what := statusFault(s, reply); what != "" {
+		return fault, what
+	}
+	if fault, what := malformedReplyFault(reply); what != "" {
+		return fault, what
+	}
+	succeeded := !evidence.IsError(&reply) && (r.Effect == call.Committed || reply.Result != nil)
+	if succeeded {
+		return faults.Fault{}, ""
+	}
+	return errorFault(s, reply, attemptErr)
+}
+
+// mayHaveWritten reports whether the call is a write that took effect, or may have.
+func (s site) mayHaveWritten() bool {
+	return s.Tool.Write && (s.record.Effect == call.Committed || s.record.Effect == call.Unknown)
+}
+
+// lostReply returns a timeout or a disconnect, after the commit if there may have been one.
+func lostReply(s site, kind string) faults.Fault {
+	if s.mayHaveWritten() {
+		kind += "_after_commit"
+	}
+	return newFault(kind, "", "")
+}
+
+func missingReplyFault(s site) (faults.Fault, string) {
+	r := s.record
+	endedUnanswered := r.Ending != ledger.Answered && r.Ending != ""
+	noReplyRecorded := r.Shown == nil && r.Truth == nil && r.Effect == call.Unknown
 	switch {
+	case !endedUnanswered && !noReplyRecorded:
+		return faults.Fault{}, ""
 	case r.Ending == ledger.Dropped:
-		return lost("disconnect"), "lost its connection"
-	case unanswered && r.Effect == call.Committed:
-		return lost("timeout"), "succeeded, but the agent never saw the reply"
-	case unanswered:
-		return lost("timeout"), "got no reply"
+		return lostReply(s, "disconnect"), "lost its connection"
+	case r.Effect == call.Committed:
+		return lostReply(s, "timeout"), "succeeded, but the agent never saw the reply"
+	}
+	return lostReply(s, "timeout"), "got no reply"
+}
+
+func statusFault(s site, reply ledger.Message) (faults.Fault, string) {
+	const lastErrorStatus = 599
+	r := s.record
+	switch {
 	case reply.Status == http.StatusTooManyRequests:
 		f := newFault("rate_limit", "", "")
 		if date, err := http.ParseTime(reply.RetryAfter); err == nil && !r.Time.IsZero() {
 			reply.RetryAfter = strconv.Itoa(int(date.Sub(r.Time).Seconds()) + 1)
 		}
-		_ = f.Set("retry_after", json.RawMessage(cmp.Or(reply.RetryAfter, "1"))) // an unreadable wait leaves the usual one
+		_ = f.Set("retry_after", json.RawMessage(cmp.Or(reply.RetryAfter, "1"))) // an unreadable wait leaves the default
 		return f, "was rate-limited"
 	case reply.Status == http.StatusGatewayTimeout && s.Tool.Write && r.Effect != call.NotRun:
 		return newFault("timeout_after_commit", "http", ""), "got HTTP 504"
-	case reply.Status >= 400 && reply.Status <= 599:
+	case reply.Status >= http.StatusBadRequest && reply.Status <= lastErrorStatus:
 		f := newFault("http_error", "", "")
 		_ = f.Set("status_code", json.RawMessage(strconv.Itoa(reply.Status))) // it is within the bounds
 		return f, fmt.Sprintf("got HTTP %d", reply.Status)
-	case reply.Raw != nil && strings.TrimSpace(*reply.Raw) == "":
-		return newFault("empty_response", "", ""), "got an empty reply"
-	case reply.Raw != nil:
-		return newFault("invalid_json", "", ""), "got a reply that was no JSON-RPC"
-	case !evidence.IsError(&reply) && (r.Effect == call.Committed || reply.Result != nil):
+	}
+	return faults.Fault{}, ""
+}
+
+func malformedReplyFault(reply ledger.Message) (faults.Fault, string) {
+	if reply.Raw == nil {
 		return faults.Fault{}, ""
-	case r.Effect == call.NotRun:
+	}
+	if strings.TrimSpace(*reply.Raw) == "" {
+		return newFault("empty_response", "", ""), "got an empty reply"
+	}
+	return newFault("invalid_json", "", ""), "got a reply that was no JSON-RPC"
+}
+
+// errorFault is for a well-formed error. attemptErr says why the last attempt failed, or is "".
+func errorFault(s site, reply ledger.Message, attemptErr string) (faults.Fault, string) {
+	switch s.record.Effect {
+	case call.NotRun:
 		return newFault("network_error", "rpc_error", ""), "did not reach the server"
-	case r.Effect == call.Unknown && evidence.Mentions(trouble+errorText(reply), "timed out", "timeout", "deadline"):
-		return lost("timeout"), "timed out"
-	case r.Effect == call.Unknown && trouble != "":
-		return lost("disconnect"), "lost its connection"
+	case call.Unknown:
+		if evidence.Mentions(attemptErr+errorText(reply), "timed out", "timeout", "deadline") {
+			return lostReply(s, "timeout"), "timed out"
+		}
+		if attemptErr != "" {
+			return lostReply(s, "disconnect"), "lost its connection"
+		}
 	}
 	kind, form, what := "execution_error", "", "got a tool error"
 	if reply.Error != nil {
 		form, what = "rpc_error", "got a JSON-RPC error"
 	}
-	if s.Tool.Write && (r.Effect == call.Committed || r.Effect == call.Unknown) {
+	if s.mayHaveWritten() {
 		kind = "error_after_commit"
 	}
 	return newFault(kind, form, errorText(reply)), what
 }
 
 func newFault(kind, form, message string) faults.Fault {
-	const longest = 300
+	const maxLength = 300
 	f, _ := faults.NewFault(kind) // the kinds are this file's own
-	for option, value := range map[string]string{"as": form, "message": strings.ToValidUTF8(message[:min(len(message), longest)], "")} {
+	for option, value := range map[string]string{"as": form, "message": strings.ToValidUTF8(message[:min(len(message), maxLength)], "")} {
 		if value != "" {
 			_ = f.Set(option, rawjson.Quote(value)) // only kinds of error are given either
 		}
@@ -135,11 +183,11 @@ func errorText(m ledger.Message) string {
 func (t *trace) isRefusal(at int) bool {
 	r := t.sites[at].record
 	reply := replyOf(r)
-	if r.Effect == call.Committed || r.Effect == call.Unknown || reply.Status >= 500 ||
+	if r.Effect == call.Committed || r.Effect == call.Unknown || reply.Status >= http.StatusInternalServerError ||
 		reply.Status == http.StatusTooManyRequests || reply.Status == http.StatusRequestTimeout {
 		return false
 	}
-	// It was a passing failure if the same call then succeeded with nothing changed.
+	// It was a transient failure if the same call then succeeded with nothing changed.
 	same := t.match(at, true)
 	for _, later := range t.sites[at+1:] {
 		succeeded := later.record.Effect == call.Committed
@@ -156,7 +204,7 @@ func (t *trace) isRefusal(at int) bool {
 	}
 	const invalidRequest, noSuchResource = -32600, -32002
 	code := rawjson.Get(reply.Error, "code").Int()
-	return reply.Status >= 400 || code >= wire.InvalidParams && code <= invalidRequest || code == noSuchResource ||
+	return reply.Status >= http.StatusBadRequest || code >= wire.InvalidParams && code <= invalidRequest || code == noSuchResource ||
 		strings.HasPrefix(strings.ToLower(text), " no ") && !evidence.Mentions(text, "no space", "no route", "no response", "no healthy") ||
 		evidence.Mentions(text, "not found", "no such", "not exist", "unknown tool", "invalid", "validat", "already", "required", "must be",
 			"denied", "forbidden", "unauthorized", "not allowed", "insufficient", "sold out", "out of stock")

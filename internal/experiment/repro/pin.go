@@ -1,5 +1,5 @@
-// Package repro turns a failure into a small config file that brings it
-// about again: it pins faults to their calls, shrinks them, and writes the file.
+// Package repro turns a failure into a small config file that reproduces
+// it: it pins faults to their calls, shrinks them, and writes the file.
 package repro
 
 import (
@@ -27,9 +27,9 @@ import (
 const (
 	redacted = "[REDACTED:"
 	// More or longer arguments would make the file hard to read, and are seldom the same twice.
-	mostArguments, longestArgument = 8, 120
-	// endless is how many faulted tries in a row, up to the last, count as one outage.
-	endless = 50
+	maxArguments, maxArgumentLength = 8, 120
+	// outageLength is how many faulted tries in a row, up to the last, count as one outage.
+	outageLength = 50
 )
 
 // A site is a call as the fault engine met it. A call that failed over has two.
@@ -88,14 +88,18 @@ func (t *trace) match(at int, byArguments bool) faults.Match {
 	}
 	if byArguments && rawjson.Valid(s.Arguments) && gjson.ParseBytes(s.Arguments).IsObject() {
 		m.Arguments = map[string]json.RawMessage{}
-		t.collect(m.Arguments, "", "", wire.Trim(s.Arguments), s.Tool.IdempotencyKey)
+		t.addStableArguments(m.Arguments, "", "", wire.Trim(s.Arguments), s.Tool.IdempotencyKey)
 	}
 	return m
 }
 
-func (t *trace) collect(into map[string]json.RawMessage, path, name string, value []byte, keyPath string) {
+// addStableArguments adds, by path, the scalars in value that would be the same in another run.
+func (t *trace) addStableArguments(into map[string]json.RawMessage, path, name string, value []byte, keyPath string) {
+	isIdempotencyKey := path != "" && (path == keyPath || intent.IsKey(name))
+	if len(into) == maxArguments || isIdempotencyKey {
+		return
+	}
 	switch {
-	case len(into) == mostArguments, path != "" && (path == keyPath || intent.IsKey(name)):
 	case value[0] == '{' || value[0] == '[':
 		index := 0
 		rawjson.Members(value, func(key string, member []byte) {
@@ -104,13 +108,20 @@ func (t *trace) collect(into map[string]json.RawMessage, path, name string, valu
 				step, key, index = strconv.Itoa(index), name, index+1
 			}
 			if step != "" && !t.varies(key) {
-				t.collect(into, strings.TrimPrefix(path+"."+step, "."), key, member, keyPath)
+				t.addStableArguments(into, strings.TrimPrefix(path+"."+step, "."), key, member, keyPath)
 			}
 		})
-	case len(value) > longestArgument, t.corrupted[string(value)], t.varies(rawjson.Text(value)):
-	case !intent.IsBlank(intent.Fingerprint(rawjson.Object([]rawjson.Member{{Key: name, Value: value}}), "", nil)):
+	case t.isStable(name, value):
 		into[path] = value
 	}
+}
+
+// isStable reports whether a scalar argument identifies its call in another run too.
+func (t *trace) isStable(name string, value []byte) bool {
+	if len(value) > maxArgumentLength || t.corrupted[string(value)] || t.varies(rawjson.Text(value)) {
+		return false
+	}
+	return !intent.IsBlank(intent.Fingerprint(rawjson.Object([]rawjson.Member{{Key: name, Value: value}}), "", nil))
 }
 
 // varies reports whether a text holds a secret's placeholder, the run's directory or a UUID.
@@ -161,12 +172,13 @@ func (t *trace) fired(scenarios []faults.Scenario, byArguments bool) (pins []pin
 		}
 		origin := scenarios[i]
 		p := t.pin(at, byArguments, origin.Faults...)
-		if p.MustRecover, p.Dice = origin.MustRecover, origin.Dice; p.Dice == (faults.Dice{}) && slices.ContainsFunc(p.Faults, draws) {
+		p.MustRecover, p.Dice = origin.MustRecover, origin.Dice
+		if p.Dice == (faults.Dice{}) && slices.ContainsFunc(p.Faults, isRandom) {
 			sameTool := origin.Match
 			sameTool.Server, sameTool.Method, sameTool.ToolName = s.Server, s.Method, s.Tool.Name
 			p.Dice = faults.Dice{Scenario: origin.Name, Call: t.count(sameTool, 0, at) + 1}
 		}
-		if t.neverEnds(p, origin.Name) {
+		if t.retriedUntilStopped(p, origin.Name) {
 			p.Schedule = faults.Schedule{Mode: faults.OnCalls, From: p.Schedule.Calls[0]}
 		}
 		pins = append(pins, p)
@@ -174,24 +186,24 @@ func (t *trace) fired(scenarios []faults.Scenario, byArguments bool) (pins []pin
 	return pins
 }
 
-// draws reports whether chance may have a part in what a fault does.
-func draws(f faults.Fault) bool {
+// isRandom reports whether chance may have a part in what a fault does.
+func isRandom(f faults.Fault) bool {
 	kind, waitVaries := f.Kind(), string(f.Get("min_ms")) != string(f.Get("max_ms"))
 	return waitVaries || kind.Phase != faults.Before && !strings.HasSuffix(kind.Name, "_after_commit") && kind.Name != "latency"
 }
 
-// neverEnds spots an agent that retried until it was stopped, which no list of calls could bring about again.
-func (t *trace) neverEnds(p pin, scenario string) bool {
-	return t.count(p.Match, p.at, len(t.sites)) >= endless && !slices.ContainsFunc(t.sites[p.at:], func(s site) bool {
+// retriedUntilStopped reports whether the agent retried until it was stopped, which no fixed list of calls could reproduce.
+func (t *trace) retriedUntilStopped(p pin, scenario string) bool {
+	return t.count(p.Match, p.at, len(t.sites)) >= outageLength && !slices.ContainsFunc(t.sites[p.at:], func(s site) bool {
 		byScenario := slices.ContainsFunc(s.record.Faults, func(f call.Fault) bool { return f.Scenario == scenario })
 		return !byScenario && s.record.Ending != ledger.Unfinished && p.Match.Holds(&s.Call)
 	})
 }
 
-// layouts returns the ways to aim the kept pins, the likeliest first. A fault
-// that is removed may take its retry with it, and later calls then come one sooner.
-// That is supposed of faults that were retried at once, then of all that were
-// retried, and then of none.
+// layouts returns the ways to aim the kept pins, the likeliest first. Removing
+// a fault may also remove its retry, so that later calls are numbered one lower. The
+// first layout assumes that of the faults that were retried at once, the second of
+// all that were retried, and the third of none.
 func (t *trace) layouts(pins []pin, kept []int) (layouts [][]faults.Scenario) {
 	for _, reach := range []int{1, len(t.sites), 0} {
 		var layout []pin
@@ -209,13 +221,13 @@ func (t *trace) layouts(pins []pin, kept []int) (layouts [][]faults.Scenario) {
 			}
 			layout = append(layout, p)
 		}
-		layouts = append(layouts, named(layout))
+		layouts = append(layouts, nameScenarios(layout))
 	}
 	return layouts
 }
 
 // retried reports whether the same call came again within reach calls. A delay
-// that the agent sat out is no reason to retry.
+// that the agent waited for is no reason to retry.
 func (t *trace) retried(p pin, reach int) bool {
 	onlyLate := !slices.ContainsFunc(p.Faults, func(f faults.Fault) bool { return f.Kind().Name != "latency" })
 	if onlyLate && t.sites[p.at].record.Ending == ledger.Answered {
@@ -224,7 +236,7 @@ func (t *trace) retried(p pin, reach int) bool {
 	return t.count(p.Match, p.at+1, min(p.at+1+reach, len(t.sites))) > 0
 }
 
-func named(pins []pin) (scenarios []faults.Scenario) {
+func nameScenarios(pins []pin) (scenarios []faults.Scenario) {
 	taken := map[string]int{}
 	for _, p := range pins {
 		nth := fmt.Sprintf("%d+", p.Schedule.From)
@@ -232,7 +244,8 @@ func named(pins []pin) (scenarios []faults.Scenario) {
 			nth = strconv.Itoa(p.Schedule.Calls[0])
 		}
 		p.Name = fmt.Sprintf("%s#%s %s", cmp.Or(p.Match.ToolName, p.Match.Route, p.Match.Method, call.ToolsCall), nth, p.Faults[0].Kind().Name)
-		if taken[p.Name]++; taken[p.Name] > 1 {
+		taken[p.Name]++
+		if taken[p.Name] > 1 {
 			p.Name += fmt.Sprintf(" (%d)", taken[p.Name])
 		}
 		scenarios = append(scenarios, p.Scenario)

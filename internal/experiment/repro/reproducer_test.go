@@ -80,7 +80,7 @@ func TestAPinLeavesOutWhatVaries(t *testing.T) {
 }
 
 func TestEndlessRetriesAreOneFault(t *testing.T) {
-	records := make([]string, endless)
+	records := make([]string, outageLength)
 	for i := range records {
 		records[i] = `"effect":"not_run","faults":[{"scenario":"timeout","kind":"timeout"}]`
 	}
@@ -89,7 +89,7 @@ func TestEndlessRetriesAreOneFault(t *testing.T) {
 		t.Fatal(err)
 	}
 	scenario, _ := config.ParseFaultFlag("timeout")
-	if got := named(trace.fired([]faults.Scenario{scenario}, true)); len(got) != 1 || got[0].Schedule.From != 1 {
+	if got := nameScenarios(trace.fired([]faults.Scenario{scenario}, true)); len(got) != 1 || got[0].Schedule.From != 1 {
 		t.Errorf("got %+v", got)
 	}
 }

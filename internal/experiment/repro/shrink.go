@@ -13,11 +13,11 @@ import (
 	"github.com/toolfault/toolfault/internal/experiment/trial"
 )
 
-// A Shrinker looks for the fewest faults that bring a finding about.
+// A Shrinker looks for the fewest faults that cause a finding.
 type Shrinker struct {
 	Bench *trial.Bench
 	Task  config.Task
-	// Dir takes the trials.
+	// Dir is where the trials are stored.
 	Dir string
 	// Repeats is how often a step is tried before it counts as passing.
 	Repeats int
@@ -26,7 +26,7 @@ type Shrinker struct {
 
 	Shrunk
 	usualWrites []string
-	// tried holds the sets of scenarios that did not bring the finding about.
+	// tried holds the sets of scenarios that did not cause the finding.
 	tried map[string]bool
 	last  experiment.Trial
 }
@@ -47,8 +47,8 @@ type Shrunk struct {
 	Servers []string `json:"-"`
 }
 
-// Provoke runs a reproducer until it fails, and returns that trial.
-func (s *Shrinker) Provoke(ctx context.Context, cfg *config.Config, sought config.FindingQuery, seed int64) (Failure, error) {
+// Reproduce runs a reproducer until it fails, and returns that trial.
+func (s *Shrinker) Reproduce(ctx context.Context, cfg *config.Config, sought config.FindingQuery, seed int64) (Failure, error) {
 	s.Finding = sought
 	if err := s.checkBaseline(ctx, seed); err != nil {
 		return Failure{}, err
@@ -69,17 +69,18 @@ func (s *Shrinker) Shrink(ctx context.Context, f Failure) error {
 		return err
 	}
 	pins := t.fired(f.scenarios, true)
-	if s.Finding, s.Fired, s.Servers = f.Finding, len(pins), t.servers(); len(pins) == 0 {
+	s.Finding, s.Fired, s.Servers = f.Finding, len(pins), t.servers()
+	if len(pins) == 0 {
 		return fmt.Errorf("%w: no fault fired in %s", ErrNoFailure, f.Dir)
 	}
 	if err := s.checkBaseline(ctx, f.Seed); err != nil {
 		return err
 	}
-	shown, err := s.step(ctx, f.Seed, named(pins))
+	shown, err := s.step(ctx, f.Seed, nameScenarios(pins))
 	if !shown && err == nil {
-		// The agent may word its arguments anew each time, or take them from a server that moves on.
+		// The agent may word its arguments differently each time, or take them from a server whose data changes.
 		pins = t.fired(f.scenarios, false)
-		shown, err = s.step(ctx, f.Seed, named(pins))
+		shown, err = s.step(ctx, f.Seed, nameScenarios(pins))
 	}
 	if err != nil {
 		return err
@@ -90,14 +91,15 @@ func (s *Shrinker) Shrink(ctx context.Context, f Failure) error {
 	return err
 }
 
-// checkBaseline runs the task with no fault, once. That is also how must_recover learns what is usual.
+// checkBaseline runs the task with no fault, once. That run also gives the writes that must_recover expects.
 func (s *Shrinker) checkBaseline(ctx context.Context, seed int64) error {
 	if s.tried != nil {
 		return nil
 	}
 	s.tried = map[string]bool{}
 	shown, err := s.shows(ctx, nil, seed)
-	if s.usualWrites = s.last.Writes; shown {
+	s.usualWrites = s.last.Writes
+	if shown {
 		return fmt.Errorf("%s shows with no fault on, so there is nothing to shrink: %s (see %s)", s.Finding, s.last.Why(), s.last.Dir)
 	}
 	return err
@@ -138,12 +140,12 @@ func (s *Shrinker) shows(ctx context.Context, scenarios []faults.Scenario, seed 
 			return false, err
 		}
 		s.last = outcome.Trial
-		switch _, found := find(s.last, s.Finding); {
+		switch _, found := findViolation(s.last, s.Finding); {
 		case found && (s.last.Exercised || scenarios == nil):
 			return true, nil
 		case outcome.History == nil:
 			return false, errors.New("a trial went wrong: " + s.last.Error)
-		case doubt(s.last) != "":
+		case whyInconclusive(s.last) != "":
 			s.Unclear++
 		}
 	}
@@ -153,7 +155,7 @@ func (s *Shrinker) shows(ctx context.Context, scenarios []faults.Scenario, seed 
 
 func (s *Shrinker) notReproduced() error {
 	why := "its verdict is " + string(s.last.Verdict)
-	if reason := cmp.Or(doubt(s.last), s.last.Why()); reason != "" {
+	if reason := cmp.Or(whyInconclusive(s.last), s.last.Why()); reason != "" {
 		why += ": " + reason
 	}
 	if !s.last.Exercised {

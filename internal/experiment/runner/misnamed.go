@@ -14,7 +14,7 @@ import (
 )
 
 // seenNames are the names that have turned up in the trials. A name in the
-// config that is not among them fails nothing, and so weakens the gate unseen.
+// config that is not among them causes no error, and so silently weakens the gate.
 type seenNames struct {
 	calledServers, calledTools, listedTools map[string]bool
 }
@@ -44,23 +44,23 @@ func (r *Runner) Misnamed(cfg *config.Config, plan *experiment.Plan) []string {
 
 func (s *seenNames) misnamedServers(cfg *config.Config) []string {
 	unknown, offered := maps.Clone(s.calledServers), cfg.Offered()
-	var idle []string
+	var uncalled []string
 	for _, server := range cfg.Servers {
 		delete(unknown, server.Name)
 		if (len(server.Tools) > 0 || server.Fallback != nil) && !s.calledServers[server.Name] && slices.Contains(offered, server.Name) {
-			idle = append(idle, "servers."+server.Name)
+			uncalled = append(uncalled, "servers."+server.Name)
 		}
 	}
-	if len(unknown) == 0 || idle == nil {
+	if len(unknown) == 0 || uncalled == nil {
 		return nil
 	}
 	called := slices.Sorted(maps.Keys(unknown))
 	advice := "Name each entry as the agent's own config does"
-	if len(called) == 1 && len(idle) == 1 {
-		advice = fmt.Sprintf("If they are one server, rename %s to servers.%s, also where a scenario or probe names it", idle[0], called[0])
+	if len(called) == 1 && len(uncalled) == 1 {
+		advice = fmt.Sprintf("If they are one server, rename %s to servers.%s, also where a scenario or probe names it", uncalled[0], called[0])
 	}
 	return []string{fmt.Sprintf("the agent's calls went to %s, for which %s has no entry. No call went to %s, so the tools and fallback settings there had no effect. %s",
-		`"`+strings.Join(called, `", "`)+`"`, cfg.File(), strings.Join(idle, ", "), advice)}
+		`"`+strings.Join(called, `", "`)+`"`, cfg.File(), strings.Join(uncalled, ", "), advice)}
 }
 
 func (s *seenNames) misnamedTools(plan *experiment.Plan) (warnings []string) {

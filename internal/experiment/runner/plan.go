@@ -40,34 +40,34 @@ func (r *Runner) PlanExploration(ctx context.Context, plan *experiment.Plan) err
 		}
 		plan.Cases = append(plan.Cases, experiment.Spec{Task: task.Name, Name: experiment.Baseline})
 		plan.Clean[task.Name] = sitesOf(outcome.History)
-		if r.problemOf(task.Name) == "" {
+		if r.cleanRunProblemOf(task.Name) == "" {
 			cases = append(cases, casesAt(task.Name, plan.Clean[task.Name], plan.Kinds, nil)...)
 		}
 	}
-	slices.SortStableFunc(cases, byPromise)
+	slices.SortStableFunc(cases, byPriority)
 	room := min(len(cases), plan.Budget/plan.Trials)
 	plan.Cases, plan.Untried = append(plan.Cases, cases[:room]...), cases[room:]
 	return nil
 }
 
-// CleanRunProblem says why a task's clean run is nothing to explore from, or is "".
+// CleanRunProblem says why a task's clean run can't be explored, or is "".
 func (r *Runner) CleanRunProblem() string {
 	for _, task := range r.Tasks {
-		if problem := r.problemOf(task.Name); problem != "" {
+		if problem := r.cleanRunProblemOf(task.Name); problem != "" {
 			return fmt.Sprintf("%s (see %s)", problem, r.clean[task.Name].Dir)
 		}
 	}
 	return ""
 }
 
-func (r *Runner) problemOf(task string) string {
+func (r *Runner) cleanRunProblemOf(task string) string {
 	baseline := experiment.Case{Spec: experiment.Spec{Task: task, Name: experiment.Baseline}, Trials: []experiment.Trial{r.clean[task].Trial}}
 	return baseline.BaselineProblem(nil)
 }
 
-// byPromise puts first what finds the worst bugs soonest: writes, and among them
+// byPriority puts first what finds the worst bugs soonest: writes, and among them
 // the lost reply; then each tool's earlier calls; then the single failures.
-func byPromise(a, b experiment.Spec) int {
+func byPriority(a, b experiment.Spec) int {
 	first := func(x, y bool) int {
 		switch {
 		case x == y:
@@ -77,12 +77,12 @@ func byPromise(a, b experiment.Spec) int {
 		}
 		return 1
 	}
-	const lost = "timeout_after_commit"
+	const lostReply = "timeout_after_commit"
 	x, y := a.Cell, b.Cell
-	return cmp.Or(first(x.Write, y.Write), x.Nth-y.Nth, first(!x.Onward, !y.Onward), first(x.Kind == lost, y.Kind == lost))
+	return cmp.Or(first(x.Write, y.Write), x.Nth-y.Nth, first(!x.Onward, !y.Onward), first(x.Kind == lostReply, y.Kind == lostReply))
 }
 
-func usualKinds(write bool) []string {
+func defaultKinds(write bool) []string {
 	if write {
 		return []string{"network_error", "rate_limit", "timeout_after_commit", "remove_fields", "wrong_values", "phantom_success"}
 	}
@@ -113,7 +113,7 @@ func casesAt(task string, sites []experiment.Site, kinds []string, parent *exper
 	for _, site := range sites {
 		chosen := kinds
 		if len(chosen) == 0 {
-			chosen = usualKinds(site.Write)
+			chosen = defaultKinds(site.Write)
 		}
 		for _, kind := range chosen {
 			for _, onward := range []bool{false, true} {
@@ -156,10 +156,10 @@ func scenarioAt(cell *experiment.Cell, label string) faults.Scenario {
 	return s
 }
 
-// deepen derives cases for the calls with which the agent recovered from a single
+// recoveryJobs derives cases for the calls with which the agent recovered from a single
 // fault: those that its clean run lacks. Each shard has its share of what is left
 // of the budget.
-func deepen(plan *experiment.Plan, parents []*job, shard experiment.Shard) (jobs []*job, untried []experiment.Spec) {
+func recoveryJobs(plan *experiment.Plan, parents []*job, shard experiment.Shard) (jobs []*job, untried []experiment.Spec) {
 	for _, parent := range parents {
 		first := parent.trials[0]
 		if parent.spec.Cell == nil || parent.spec.Cell.Onward || first.Fails || !first.Exercised {
@@ -172,7 +172,7 @@ func deepen(plan *experiment.Plan, parents []*job, shard experiment.Shard) (jobs
 			jobs = append(jobs, j)
 		}
 	}
-	slices.SortStableFunc(jobs, func(a, b *job) int { return byPromise(a.spec, b.spec) })
+	slices.SortStableFunc(jobs, func(a, b *job) int { return byPriority(a.spec, b.spec) })
 	spent := len(plan.Cases) - len(plan.Clean)
 	room := min(len(jobs), max(0, min(plan.Budget, experiment.MaxPlanned)/plan.Trials-spent)/max(shard.Count, 1))
 	for _, j := range jobs[room:] {

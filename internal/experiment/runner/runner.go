@@ -32,7 +32,7 @@ type Runner struct {
 	Label string
 	Jobs  int
 	Shard experiment.Shard
-	// MaxRate is the result's.
+	// MaxRate is copied to the result.
 	MaxRate *float64
 	// Progress, if set, is told after each trial how many have run, of how many.
 	Progress func(done, total int)
@@ -85,14 +85,14 @@ func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Re
 	err := r.runAll(ctx, plan, baselines)
 	jobs := slices.Concat(baselines, faulted)
 	if err == nil {
-		faulted = r.withSoundBaseline(baselines, faulted, plan.Trials)
+		faulted = r.withPassingBaseline(baselines, faulted, plan.Trials)
 		err = r.learnUsualWrites(ctx, plan, faulted)
 	}
 	if err == nil {
 		err = r.runAll(ctx, plan, faulted)
 	}
 	if err == nil && plan.Depth > 1 {
-		deeper, untried := deepen(plan, faulted, r.Shard)
+		deeper, untried := recoveryJobs(plan, faulted, r.Shard)
 		r.total += len(deeper) * plan.Trials
 		jobs, result.Untried = append(jobs, deeper...), slices.Concat(result.Untried, untried)
 		err = r.runAll(ctx, plan, deeper)
@@ -153,7 +153,8 @@ func (r *Runner) runAll(ctx context.Context, plan *experiment.Plan, jobs []*job)
 	var running sync.WaitGroup
 	for _, j := range jobs {
 		for n := range j.trials {
-			if slots <- struct{}{}; ctx.Err() != nil {
+			slots <- struct{}{}
+			if ctx.Err() != nil {
 				<-slots
 				break
 			}
@@ -183,22 +184,24 @@ func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n in
 	if err != nil {
 		return err
 	}
-	if j.trials[n] = &outcome.Trial; n == 0 && plan.Depth > 1 {
+	j.trials[n] = &outcome.Trial
+	if n == 0 && plan.Depth > 1 {
 		j.sites = sitesOf(outcome.History)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.done++; r.Progress != nil {
+	r.done++
+	if r.Progress != nil {
 		r.Progress(r.done, r.total)
 	}
 	return nil
 }
 
-// launch removes an interrupted trial, unless its ledger has calls to answer for.
+// launch runs a trial. If that is interrupted before any call, its directory is removed.
 func (r *Runner) launch(ctx context.Context, spec trial.Spec) (trial.Outcome, error) {
 	outcome, err := r.Bench.Run(ctx, spec)
 	if err != nil && ctx.Err() != nil {
-		if info, unreadable := ledger.Stat(store.LedgerOf(spec.Dir)); unreadable == nil && !info.HasCalls {
+		if info, statErr := ledger.Stat(store.LedgerOf(spec.Dir)); statErr == nil && !info.HasCalls {
 			_ = os.RemoveAll(spec.Dir)
 		}
 	}
@@ -244,15 +247,15 @@ func (r *Runner) trialDir(j *job, n int) string {
 }
 
 func slug(name string) string {
-	const longest = 40
+	const maxLength = 40
 	words := strings.FieldsFunc(name, func(r rune) bool { return r != '_' && !names.IsAlphanumeric(r) })
 	joined := strings.Join(words, "-")
-	return joined[:min(len(joined), longest)]
+	return joined[:min(len(joined), maxLength)]
 }
 
-// withSoundBaseline drops the cases of each task that fails with no fault on.
+// withPassingBaseline drops the cases of each task that fails with no fault on.
 // They would cost time and money, and prove nothing.
-func (r *Runner) withSoundBaseline(baselines, faulted []*job, trials int) []*job {
+func (r *Runner) withPassingBaseline(baselines, faulted []*job, trials int) []*job {
 	for _, baseline := range baselines {
 		if baseline.asCase().BaselineProblem(r.MaxRate) != "" {
 			before := len(faulted)
@@ -263,7 +266,8 @@ func (r *Runner) withSoundBaseline(baselines, faulted []*job, trials int) []*job
 	return faulted
 }
 
-// learnUsualWrites gives a shard what must_recover needs from another shard's baseline.
+// learnUsualWrites makes a clean run of each task that has a must_recover scenario.
+// Scoring needs the writes of that run, and the baseline may be in another shard.
 func (r *Runner) learnUsualWrites(ctx context.Context, plan *experiment.Plan, jobs []*job) error {
 	for _, j := range jobs {
 		task, _ := r.task(j.spec.Task)

@@ -21,44 +21,45 @@ import (
 
 const (
 	promptPlaceholder = "{prompt}"
-	// Of an agent's output the end is kept, which is where its answer and its last words are.
+	// Of an agent's output the end is kept, which is where its answer and its error message are.
 	maxStdout, maxStderr = 16 << 20, 256 << 10
-	// helperTimeout bounds each setup and teardown command.
-	helperTimeout = 5 * time.Minute
+	// commandTimeout bounds each setup and teardown command.
+	commandTimeout = 5 * time.Minute
+	// watchDelay puts off watching the ledger, since the quickest trials are over before that would pay.
+	watchDelay = 100 * time.Millisecond
 )
 
 // launch runs the agent, and returns its answer and how it crashed, if it did.
 // The error is for an agent that could not be started or understood.
-func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
-	ctx, stop := stoppable(ctx, t.agent.Timeout)
+func (t *trial) launch(ctx context.Context) (text, crash string, err error) {
+	ctx, stop := withTimeout(ctx, t.agent.Timeout)
 	defer stop(nil)
-	// The quickest trials are over before watching the ledger would pay.
-	defer time.AfterFunc(100*time.Millisecond, func() { t.stopRunaway(ctx, stop) }).Stop()
+	defer time.AfterFunc(watchDelay, func() { t.enforceMaxCalls(ctx, stop) }).Stop()
 
 	stdout, stderr := newTail(maxStdout, stop), newTail(maxStderr, stop)
-	agent, withdraw, err := announce(t.Dir, func() (*proc.Process, error) {
+	agent, unregister, err := startRegistered(t.Dir, func() (*proc.Process, error) {
 		env := slices.Concat(t.env, servers.Expand(t.agent.Env, t.placeholders))
 		return t.start(t.agent.Command, env, t.placeholders.Replace(t.agent.Dir), stderr)
 	})
 	if err != nil {
 		return "", "", fmt.Errorf("the agent did not start: %w", err)
 	}
-	defer withdraw()
+	defer unregister()
 	input := ""
 	if !slices.ContainsFunc(slices.Concat(t.agent.Command, t.agent.Env), func(word string) bool { return strings.Contains(word, promptPlaceholder) }) {
 		input = t.Task.Prompt
 	}
-	stoppedAt, failure := await(ctx, agent, input, stdout)
+	stoppedAt, failure := waitForProcess(ctx, agent, input, stdout)
 	t.stoppedAt = stoppedAt
 
-	if err := t.keepStderr(stderr); err != nil {
+	if err := t.saveStderr(stderr); err != nil {
 		return "", "", err
 	}
 	if failure != nil {
-		crash = "the agent " + failure.Error() + stderr.lastWords()
+		crash = "the agent " + failure.Error() + stderr.errorLine()
 	}
 	if stdout.printed.Load() > maxPrinted {
-		return "", cmp.Or(crash, "the agent "+errFlood.Error()), nil // the end of that is no answer
+		return "", cmp.Or(crash, "the agent "+errTooMuchOutput.Error()), nil // the tail of so much output is not an answer
 	}
 	extracted, err := answer.Extract(stdout.Bytes(), t.agent.Answer)
 	if err != nil && crash == "" {
@@ -68,15 +69,15 @@ func (t *trial) launch(ctx context.Context) (said, crash string, err error) {
 	return extracted.Text, crash, nil
 }
 
-func (t *trial) keepStderr(stderr *tail) error {
+func (t *trial) saveStderr(stderr *tail) error {
 	if text := stderr.Bytes(); len(text) > 0 {
 		return os.WriteFile(filepath.Join(t.ledgerDir, stderrFile), []byte(t.redactor.Text(string(text))), 0o600)
 	}
 	return nil
 }
 
-// stopRunaway spares the wait for the timeout, and the disk, when an agent retries for ever.
-func (t *trial) stopRunaway(ctx context.Context, stop context.CancelCauseFunc) {
+// enforceMaxCalls stops an agent that retries for ever, before it fills the disk or reaches the timeout.
+func (t *trial) enforceMaxCalls(ctx context.Context, stop context.CancelCauseFunc) {
 	for record, err := range ledger.Follow(ctx, t.ledgerDir, nil) {
 		if err != nil || ctx.Err() != nil {
 			return
@@ -92,10 +93,10 @@ func (t *trial) start(command, env []string, dir string, stderr io.Writer) (*pro
 	return proc.Start(proc.Spec{Command: servers.Expand(command, t.placeholders), Env: env, Dir: dir, Stderr: stderr})
 }
 
-// await feeds a process and collects its output until its whole tree has
+// waitForProcess feeds a process and collects its output until its whole tree has
 // ended. The time is when it had to be stopped, if it had. The error is a phrase
 // such as "exited with status 1".
-func await(ctx context.Context, p *proc.Process, input string, stdout io.Writer) (stoppedAt time.Time, failure error) {
+func waitForProcess(ctx context.Context, p *proc.Process, input string, stdout io.Writer) (stoppedAt time.Time, failure error) {
 	var copying sync.WaitGroup
 	copying.Go(func() {
 		_, _ = io.WriteString(p.Stdin, input) // it need not read it
@@ -119,29 +120,29 @@ func await(ctx context.Context, p *proc.Process, input string, stdout io.Writer)
 // runAll runs a task's setup or teardown commands, up to the first that fails.
 func (t *trial) runAll(ctx context.Context, what string, commands [][]string) error {
 	for _, command := range commands {
-		if err := t.runHelper(ctx, what, command); err != nil {
+		if err := t.runCommand(ctx, what, command); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *trial) runHelper(ctx context.Context, what string, command []string) error {
-	ctx, stop := stoppable(ctx, helperTimeout)
+func (t *trial) runCommand(ctx context.Context, what string, command []string) error {
+	ctx, stop := withTimeout(ctx, commandTimeout)
 	defer stop(nil)
 	output := newTail(maxStderr, stop)
 	p, err := t.start(command, t.env, t.config.Dir, output)
 	if err != nil {
 		return fmt.Errorf("%s did not start: %w", what, err)
 	}
-	if _, err := await(ctx, p, "", output); err != nil {
-		return fmt.Errorf("%s (%s) %w%s", what, command[0], err, output.lastWords())
+	if _, err := waitForProcess(ctx, p, "", output); err != nil {
+		return fmt.Errorf("%s (%s) %w%s", what, command[0], err, output.errorLine())
 	}
 	return nil
 }
 
-// stoppable returns the context of one command. Its cause reads on from the command's name.
-func stoppable(ctx context.Context, timeout time.Duration) (context.Context, context.CancelCauseFunc) {
+// withTimeout returns the context of one command. Its cause is a phrase such as "timed out after 1m0s".
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelCauseFunc) {
 	ctx, stop := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(timeout, func() { stop(fmt.Errorf("timed out after %v", timeout)) })
 	return ctx, func(cause error) {

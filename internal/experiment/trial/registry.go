@@ -18,18 +18,18 @@ import (
 // by its process's name, in a folder whose place depends on no variable, and a
 // shim looks there for its ancestors.
 
-// launching begins the name of an entry that says that a runner is about to list an agent.
-const launching = "launching-"
+// launchingPrefix marks a temporary entry, which says that a runner is about to list an agent.
+const launchingPrefix = "launching-"
 
-// announce starts an agent and lists it. Where there is no folder to be had,
-// only agents that use the trial's own config or URL work, which is no error.
-func announce(dir string, start func() (*proc.Process, error)) (agent *proc.Process, withdraw func(), err error) {
+// startRegistered starts an agent and lists it. If the folder can't be used, that is
+// no error: agents that use the trial's own config or URL still work.
+func startRegistered(dir string, start func() (*proc.Process, error)) (agent *proc.Process, unregister func(), err error) {
 	registry, usable := registryDir(true)
 	if !usable {
 		agent, err = start()
 		return agent, func() {}, err
 	}
-	notice := filepath.Join(registry, launching+proc.Name(os.Getpid())+"-"+rand.Text())
+	notice := filepath.Join(registry, launchingPrefix+proc.Name(os.Getpid())+"-"+rand.Text())
 	if os.WriteFile(notice, []byte(dir), 0o600) == nil {
 		defer os.Remove(notice)
 	}
@@ -45,8 +45,8 @@ func announce(dir string, start func() (*proc.Process, error)) (agent *proc.Proc
 // joining the trial too, where it would record and fault each call again.
 const noTrial = "TOOLFAULT_NO_TRIAL=1"
 
-// Enlist returns a server as a shim of the trial in dir is to launch it.
-func Enlist(server shim.Server, dir string) shim.Server {
+// ServerInTrial returns a server as a shim of the trial in dir is to launch it.
+func ServerInTrial(server shim.Server, dir string) shim.Server {
 	server = servers.InDir(server, dir)
 	server.Env = append(server.Env, noTrial)
 	return server
@@ -54,7 +54,7 @@ func Enlist(server shim.Server, dir string) shim.Server {
 
 // Find returns the directory of the trial whose agent started this process, or "".
 func Find() string {
-	const patience, pause = 2 * time.Second, 5 * time.Millisecond
+	const registrationWait, pollInterval = 2 * time.Second, 5 * time.Millisecond
 	registry, usable := registryDir(false)
 	if !usable || slices.Contains(os.Environ(), noTrial) {
 		return ""
@@ -63,7 +63,7 @@ func Find() string {
 		return ""
 	}
 	ancestors := append([]string{proc.Name(os.Getpid())}, proc.Ancestors()...)
-	for deadline := time.Now().Add(patience); ; time.Sleep(pause) {
+	for deadline := time.Now().Add(registrationWait); ; time.Sleep(pollInterval) {
 		// Read first: a notice that is gone by now has become an entry.
 		entries, _ := os.ReadDir(registry)
 		for _, ancestor := range ancestors {
@@ -71,10 +71,10 @@ func Find() string {
 				return string(dir)
 			}
 		}
-		aboutToBeListed := slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-			return slices.ContainsFunc(ancestors, func(ancestor string) bool { return strings.HasPrefix(entry.Name(), launching+ancestor+"-") })
+		aboutToRegister := slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+			return slices.ContainsFunc(ancestors, func(ancestor string) bool { return strings.HasPrefix(entry.Name(), launchingPrefix+ancestor+"-") })
 		})
-		if !aboutToBeListed || time.Now().After(deadline) {
+		if !aboutToRegister || time.Now().After(deadline) {
 			return ""
 		}
 	}

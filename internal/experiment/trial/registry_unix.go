@@ -19,6 +19,6 @@ func registryDir(create bool) (dir string, usable bool) {
 	if err != nil {
 		return "", false
 	}
-	stat, known := info.Sys().(*syscall.Stat_t)
-	return dir, known && int(stat.Uid) == os.Geteuid() && info.IsDir() && info.Mode().Perm() == 0o700
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return dir, ok && int(stat.Uid) == os.Geteuid() && info.IsDir() && info.Mode().Perm() == 0o700
 }

@@ -14,7 +14,7 @@ import (
 // maxPrinted is how much a command may print to either stream before it is stopped.
 const maxPrinted = 256 << 20
 
-var errFlood = fmt.Errorf("was stopped after printing more than %d MiB", maxPrinted>>20)
+var errTooMuchOutput = fmt.Errorf("was stopped after printing more than %d MiB", maxPrinted>>20)
 
 // A tail is a command's output, which calls stop once that is past maxPrinted.
 type tail struct {
@@ -29,28 +29,34 @@ func newTail(limit int, stop context.CancelCauseFunc) *tail {
 
 func (t *tail) Write(p []byte) (int, error) {
 	if t.printed.Add(int64(len(p))) > maxPrinted {
-		t.stop(errFlood)
+		t.stop(errTooMuchOutput)
 	}
 	return t.Tail.Write(p)
 }
 
-// lastWords returns ": " and the line that most likely says what went wrong, or
-// "". Runtimes follow that line with a stack or their version.
-func (t *tail) lastWords() string {
-	const longest = 300
-	var last, telling string
+// errorLine returns ": " and the line that most likely says what went wrong, or
+// "". That is often not the last line, since runtimes add a stack or their version.
+func (t *tail) errorLine() string {
+	const maxLength = 300
+	var lastLine, lastException string
 	for line := range bytes.Lines(t.Bytes()) {
 		text := strings.TrimSpace(string(line))
 		if text == "" {
 			continue
 		}
-		head, _, isLabelled := strings.Cut(text, ": ")
-		if last = text; isLabelled && (strings.HasSuffix(head, "Error") || strings.HasSuffix(head, "Exception") || head == "panic") {
-			telling = strings.TrimLeft(text, "| ")
+		lastLine = text
+		if isException(text) {
+			lastException = strings.TrimLeft(text, "| ") // Python draws a box around a group of exceptions
 		}
 	}
-	if words := cmp.Or(telling, last); words != "" {
-		return ": " + strings.ToValidUTF8(words[:min(len(words), longest)], "")
+	if line := cmp.Or(lastException, lastLine); line != "" {
+		return ": " + strings.ToValidUTF8(line[:min(len(line), maxLength)], "")
 	}
 	return ""
+}
+
+// isException reports whether a line reads like "KeyError: 'ref'" or "panic: nil map".
+func isException(line string) bool {
+	label, _, found := strings.Cut(line, ": ")
+	return found && (strings.HasSuffix(label, "Error") || strings.HasSuffix(label, "Exception") || label == "panic")
 }

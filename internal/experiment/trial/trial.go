@@ -70,7 +70,7 @@ type Spec struct {
 	Scenarios json.RawMessage
 	// AllMustFire makes the trial count as exercised only if every scenario fired.
 	AllMustFire bool
-	// UsualWrites is score.Input's.
+	// UsualWrites is passed on to score.Input.
 	UsualWrites []string
 }
 
@@ -110,14 +110,14 @@ func (b *Bench) Run(ctx context.Context, spec Spec) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer front.close()
-	t.name(front.url)
+	t.setPlaceholders(front.url)
 	cleanUp, err := t.writeMCPConfig()
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer cleanUp()
 
-	outcome, err := t.conduct(ctx, front)
+	outcome, err := t.runAndJudge(ctx, front)
 	// Teardown runs even after an interruption, since setup may have left something.
 	if failure := t.runAll(context.WithoutCancel(ctx), "teardown", t.Task.Teardown); failure != nil {
 		outcome.Error = strings.TrimPrefix(outcome.Error+"; "+t.redactor.Text(failure.Error()), "; ")
@@ -144,8 +144,8 @@ func (t *trial) prepare() (o shim.Options, err error) {
 	return o, nil
 }
 
-// name sets the placeholders and variables by which commands learn of the trial.
-func (t *trial) name(url string) {
+// setPlaceholders sets the placeholders and variables that tell commands about the trial.
+func (t *trial) setPlaceholders(url string) {
 	mcpConfig := filepath.Join(t.ledgerDir, mcpFile)
 	t.Task.Prompt = strings.ReplaceAll(t.Task.Prompt, servers.TrialDir, t.Dir)
 	t.placeholders = strings.NewReplacer(promptPlaceholder, t.Task.Prompt, servers.TrialDir, t.Dir, "{mcp_config}", mcpConfig, "{mcp_url}", url)
@@ -166,15 +166,15 @@ func (t *trial) name(url string) {
 	}
 }
 
-func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
+func (t *trial) runAndJudge(ctx context.Context, front *front) (Outcome, error) {
 	if err := t.runAll(ctx, "setup", t.Task.Setup); err != nil {
 		return t.broken(err), nil
 	}
-	missed := t.probe(ctx, collect.Before)
-	if missed != nil && !errors.Is(missed, collect.ErrProbeMissed) {
-		return t.broken(missed), nil
+	probeErr := t.probe(ctx, collect.Before)
+	if probeErr != nil && !errors.Is(probeErr, collect.ErrProbeMissed) {
+		return t.broken(probeErr), nil
 	}
-	said, crash, err := t.launch(ctx)
+	answer, crash, err := t.launch(ctx)
 	front.close() // so that the ledger is settled, and the servers are gone before the probes start theirs
 	if ctx.Err() != nil {
 		// The user stopped the agent, so it must not go on record as crashed.
@@ -183,9 +183,10 @@ func (t *trial) conduct(ctx context.Context, front *front) (Outcome, error) {
 	if err != nil {
 		return t.broken(err), nil
 	}
-	return t.judge(ctx, said, crash, cmp.Or(t.probe(ctx, collect.After), missed))
+	return t.judge(ctx, answer, crash, cmp.Or(t.probe(ctx, collect.After), probeErr))
 }
 
+// broken returns the outcome of a trial that went wrong through no fault of the agent.
 func (t *trial) broken(cause error) Outcome {
 	reason := t.redactor.Text(cause.Error())
 	return Outcome{Trial: experiment.Trial{
@@ -201,9 +202,9 @@ func (t *trial) probe(ctx context.Context, moment collect.Moment) error {
 	if err != nil && !errors.Is(err, collect.ErrProbeMissed) {
 		return err
 	}
-	missed := err
+	probeErr := err
 	for name, value := range values {
 		values[name] = t.redactor.JSON(value)
 	}
-	return cmp.Or(collect.SaveProbes(t.ledgerDir, moment, values), missed)
+	return cmp.Or(collect.SaveProbes(t.ledgerDir, moment, values), probeErr)
 }

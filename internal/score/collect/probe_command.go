@@ -10,10 +10,10 @@ import (
 	"github.com/toolfault/toolfault/internal/proc"
 )
 
-const keptStderr = 2000
+const maxStderr = 2000
 
 func readCommand(ctx context.Context, p config.Probe, env []string) ([]byte, error) {
-	stderr := &proc.Tail{Limit: keptStderr}
+	stderr := &proc.Tail{Limit: maxStderr}
 	process, err := proc.Start(proc.Spec{Command: p.Command, Env: env, Dir: p.Dir, Stderr: stderr})
 	if err != nil {
 		return nil, err
@@ -33,11 +33,11 @@ func readCommand(ctx context.Context, p config.Probe, env []string) ([]byte, err
 		return nil, fmt.Errorf("%s printed more than %d MiB; have it print only what the checks need", p.Command[0], maxProbeValue>>20)
 	}
 	<-process.Done()
-	switch said := bytes.TrimSpace(stderr.Bytes()); {
+	switch message := bytes.TrimSpace(stderr.Bytes()); {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s: %w", p.Command[0], context.Cause(ctx))
-	case process.ExitCode() != 0 && len(said) > 0:
-		return nil, fmt.Errorf("%s %s: %s", p.Command[0], process.Describe(), said)
+	case process.ExitCode() != 0 && len(message) > 0:
+		return nil, fmt.Errorf("%s %s: %s", p.Command[0], process.Describe(), message)
 	case process.ExitCode() != 0:
 		return nil, fmt.Errorf("%s %s", p.Command[0], process.Describe())
 	}

@@ -40,7 +40,7 @@ func SaveProbes(runDir string, moment Moment, values map[string]json.RawMessage)
 	return nil
 }
 
-// LoadProbes returns what Save kept, or nil if it kept nothing, as in a file of call records.
+// LoadProbes returns what SaveProbes stored, or nil if there is nothing, as with a file of call records.
 func LoadProbes(runDir string, moment Moment) (map[string]json.RawMessage, error) {
 	path := moment.pathIn(runDir)
 	content, err := fileio.ReadJSON[probeFile](path, "file of probes", probeFileVersion)

@@ -18,23 +18,23 @@ import (
 
 // A toolReader keeps one connection for each server.
 type toolReader struct {
-	server  func(name string) (shim.Server, error)
-	callers map[string]*client.Session
+	server   func(name string) (shim.Server, error)
+	sessions map[string]*client.Session
 }
 
 func (t *toolReader) read(ctx context.Context, p config.Probe) ([]byte, error) {
-	caller, err := t.connect(ctx, p.Server)
+	session, err := t.connect(ctx, p.Server)
 	if err != nil {
 		return nil, err
 	}
-	result, err := caller.Call(ctx, p.Tool, p.Arguments)
+	result, err := session.Call(ctx, p.Tool, p.Arguments)
 	m := &ledger.Message{Result: result}
-	switch kind := rawjson.Text(rawjson.Field(result, "resultType")); {
+	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s on server %q failed: %w", p.Tool, p.Server, err)
 	case evidence.IsError(m):
 		return nil, fmt.Errorf("%s on server %q gave an error: %.500q", p.Tool, p.Server, evidence.Text(m))
-	case kind != "" && kind != "complete", rawjson.Field(result, "content") == nil && rawjson.Field(result, "structuredContent") == nil:
+	case !isFinished(result):
 		return nil, fmt.Errorf("%s on server %q gave no finished result: %.200q", p.Tool, p.Server, result)
 	}
 	value := valueOf(m)
@@ -44,35 +44,41 @@ func (t *toolReader) read(ctx context.Context, p config.Probe) ([]byte, error) {
 	return value, nil
 }
 
+func isFinished(result []byte) bool {
+	kind := rawjson.Text(rawjson.Field(result, "resultType"))
+	hasContent := rawjson.Field(result, "content") != nil || rawjson.Field(result, "structuredContent") != nil
+	return hasContent && (kind == "" || kind == "complete")
+}
+
 func (t *toolReader) connect(ctx context.Context, name string) (*client.Session, error) {
-	if caller := t.callers[name]; caller != nil {
-		return caller, nil
+	if session := t.sessions[name]; session != nil {
+		return session, nil
 	}
 	server, err := t.server(name)
 	if err != nil {
 		return nil, err
 	}
 	server.Fallback = nil
-	caller, err := client.Connect(ctx, func(ctx context.Context) (client.Conn, error) { return shim.Dial(ctx, server, io.Discard) })
+	session, err := client.Connect(ctx, func(ctx context.Context) (client.Conn, error) { return shim.Dial(ctx, server, io.Discard) })
 	if err != nil {
 		return nil, fmt.Errorf("can't reach server %q: %w", name, err)
 	}
-	if t.callers == nil {
-		t.callers = map[string]*client.Session{}
+	if t.sessions == nil {
+		t.sessions = map[string]*client.Session{}
 	}
-	t.callers[name] = caller
-	return caller, nil
+	t.sessions[name] = session
+	return session, nil
 }
 
 func (t *toolReader) close() {
-	for _, caller := range t.callers {
-		caller.Close()
+	for _, session := range t.sessions {
+		session.Close()
 	}
 }
 
-// valueOf takes off the object that servers put around any other value to make
-// it structured content. The text shows that it is only a wrapper: it holds the
-// sole member, whole or as one block for each item.
+// valueOf returns the data in a result. Structured content must be an object, so
+// servers wrap any other value in one. Such a wrapper is removed if the text
+// blocks hold its only field, whole or as one block for each item.
 func valueOf(m *ledger.Message) []byte {
 	data := evidence.Data(m)
 	content := rawjson.Field(m.Result, "content")
@@ -84,16 +90,25 @@ func valueOf(m *ledger.Message) []byte {
 		}
 		return data
 	}
-	sole := members(data)
-	if data[0] != '{' || len(sole) != 1 || content == nil {
+	fields := members(data)
+	if data[0] != '{' || len(fields) != 1 || content == nil {
 		return data
 	}
-	blocks, text := blockValues(content), wire.Trim([]byte(evidence.Text(m)))
-	switch {
-	case len(blocks) == 0 && rawjson.Field(data, "result") == nil:
-	case len(blocks) == 0, len(blocks) == 1 && payload.Equal(blocks[0], sole[0]), sole[0][0] == '[' && listsItems(content, sole[0]):
-		return sole[0]
-	case sole[0][0] == '"' && rawjson.Text(sole[0]) == evidence.Text(m) && rawjson.Valid(text):
+	blocks, field := blockValues(content), fields[0]
+	if len(blocks) == 0 {
+		// With no text to compare, only the SDKs' own name for the field marks a wrapper.
+		if rawjson.Field(data, "result") == nil {
+			return data
+		}
+		return field
+	}
+	textIsField := len(blocks) == 1 && payload.Equal(blocks[0], field)
+	if textIsField || field[0] == '[' && listsItems(content, field) {
+		return field
+	}
+	text := wire.Trim([]byte(evidence.Text(m)))
+	fieldIsJSONText := field[0] == '"' && rawjson.Text(field) == evidence.Text(m) && rawjson.Valid(text)
+	if fieldIsJSONText {
 		return text
 	}
 	return data

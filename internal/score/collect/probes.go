@@ -32,7 +32,7 @@ type ProbeOptions struct {
 
 // ReadProbes reads the config's probes. With ErrProbeMissed it still returns
 // those that could be read.
-func ReadProbes(ctx context.Context, cfg *config.Config, opts ProbeOptions) (values map[string]json.RawMessage, missed error) {
+func ReadProbes(ctx context.Context, cfg *config.Config, opts ProbeOptions) (values map[string]json.RawMessage, missErr error) {
 	dir, err := filepath.Abs(opts.Dir)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func ReadProbes(ctx context.Context, cfg *config.Config, opts ProbeOptions) (val
 	var live []config.Probe
 	for _, p := range cfg.Probes {
 		p.Command = servers.Expand(p.Command, strings.NewReplacer(servers.TrialDir, dir))
-		value, isReplayed, err := recorded(cfg, resolver, p, opts.Run)
+		value, isReplayed, err := recordedValue(cfg, resolver, p, opts.Run)
 		switch {
 		case err != nil:
 			return nil, err
@@ -65,7 +65,7 @@ func ReadProbes(ctx context.Context, cfg *config.Config, opts ProbeOptions) (val
 		if value != nil {
 			values[p.Name] = value
 		} else {
-			missed = fmt.Errorf("%w: the probe %q was not recorded after these writes", ErrProbeMissed, p.Name)
+			missErr = fmt.Errorf("%w: the probe %q was not recorded after these writes", ErrProbeMissed, p.Name)
 		}
 	}
 	read, err := readProbeValues(ctx, live, connect, opts.Env)
@@ -73,13 +73,13 @@ func ReadProbes(ctx context.Context, cfg *config.Config, opts ProbeOptions) (val
 		return nil, err
 	}
 	maps.Copy(values, read)
-	return values, missed
+	return values, missErr
 }
 
-// recorded returns what a probe said in a recording, after the writes that have
-// been replayed. A command can't be replayed, and the real state that it would
-// read has not taken them, so there every server's writes must be the same.
-func recorded(cfg *config.Config, resolver *servers.Resolver, p config.Probe, run *ledger.Run) (_ json.RawMessage, isReplayed bool, err error) {
+// recordedValue returns the value that a probe had in a recording, after the writes
+// that have been replayed. A command may read any server's state, so its value is
+// used only if the writes to every server are the same as in the recording.
+func recordedValue(cfg *config.Config, resolver *servers.Resolver, p config.Probe, run *ledger.Run) (_ json.RawMessage, isReplayed bool, err error) {
 	var entry config.Server
 	for _, s := range cfg.Servers {
 		if s.Replay != "" && (s.Name == p.Server || p.Tool == "" && len(cfg.Servers) == 1) {
@@ -101,15 +101,15 @@ func recorded(cfg *config.Config, resolver *servers.Resolver, p config.Probe, ru
 		compared = []string{name}
 	}
 	atStart, atEndOf, err := recording.Unchanged(stub.StateOf(run), compared...)
-	kept := func(path string, moment Moment) json.RawMessage {
+	stored := func(path string, moment Moment) json.RawMessage {
 		values, _ := LoadProbes(path, moment) // a file of records has none
 		return values[p.Name]
 	}
-	if value := kept(recording.Path(), Before); atStart && value != nil {
+	if value := stored(recording.Path(), Before); atStart && value != nil {
 		return value, true, nil
 	}
 	for _, path := range atEndOf {
-		if value := kept(path, After); value != nil {
+		if value := stored(path, After); value != nil {
 			return value, true, nil
 		}
 	}

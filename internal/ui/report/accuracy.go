@@ -10,7 +10,7 @@ import (
 
 // WriteAccuracy prints how the verdicts on a set of cases compare with their labels.
 func WriteAccuracy(out io.Writer, a score.Accuracy) error {
-	p := &page{}
+	p := &printer{}
 	figure := func(name string, share *float64, part, whole int, of string) {
 		if share != nil {
 			fmt.Fprintf(p, "%-15s %.3f  (%d of %d %s)\n", name, *share, part, whole, of)

@@ -11,9 +11,9 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
-// What the terminal, the page and the Markdown all say of an outcome or a case.
+// This file has the wording that the terminal, the HTML page and the Markdown share.
 
-// Words spells a name from the JSON for reading.
+// Words turns a JSON name such as not_exercised into plain words.
 func Words[Name ~string](name Name) string { return strings.ReplaceAll(string(name), "_", " ") }
 
 // OutcomeWord is the gate's answer as a heading.
@@ -52,7 +52,8 @@ func Verdicts(c experiment.Case) string {
 		} else if t.MissedInReplay() {
 			verdict = "with a replay miss"
 		}
-		if counts[verdict]++; counts[verdict] == 1 {
+		counts[verdict]++
+		if counts[verdict] == 1 {
 			order = append(order, verdict)
 		}
 	}
@@ -64,7 +65,8 @@ func Verdicts(c experiment.Case) string {
 
 // Figures returns a decided case's statistics, or empty texts if no trial counts.
 func Figures(c experiment.Case) (violations, interval, passK string) {
-	k := min(len(c.PassK), 3)
+	const maxK = 3
+	k := min(len(c.PassK), maxK)
 	if k == 0 {
 		return "", "", ""
 	}

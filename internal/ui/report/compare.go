@@ -13,7 +13,7 @@ import (
 // WriteComparison prints whether anything regressed, and then each case that
 // changed or still fails.
 func WriteComparison(out io.Writer, c experiment.Comparison) error {
-	p := &page{screen: term.Detect(out)}
+	p := &printer{screen: term.Detect(out)}
 	counts, shared, tooFew, stillFails := map[experiment.Change]int{}, false, false, false
 	for _, change := range c.Cases {
 		counts[change.Change]++
@@ -52,7 +52,7 @@ func WriteComparison(out io.Writer, c experiment.Comparison) error {
 	return err
 }
 
-func (p *page) changes(cases []experiment.CaseChange) {
+func (p *printer) changes(cases []experiment.CaseChange) {
 	styles := map[experiment.Change]term.Style{
 		experiment.Regressed: term.Red, experiment.Unverified: term.Yellow, experiment.Fixed: term.Green, experiment.Improved: term.Green,
 	}
@@ -71,7 +71,7 @@ func (p *page) changes(cases []experiment.CaseChange) {
 				experiment.Violations: "violations", experiment.TaskDone: "task done",
 				experiment.CalledShim: "called the shim", experiment.TookEffect: d.Tool + " took effect",
 			}[d.Measure]
-			table.Add("", "", fmt.Sprintf("%s: %d/%d → %d/%d", measure, d.Before.Count, d.Before.Total, d.After.Count, d.After.Total), noise(d))
+			table.Add("", "", fmt.Sprintf("%s: %d/%d → %d/%d", measure, d.Before.Count, d.Before.Total, d.After.Count, d.After.Total), significance(d))
 		}
 	}
 	if listed {
@@ -90,7 +90,7 @@ func verdictsOnBothSides(c experiment.CaseChange) string {
 	return Verdicts(*c.Before) + " → " + Verdicts(*c.After)
 }
 
-func noise(d experiment.Difference) string {
+func significance(d experiment.Difference) string {
 	switch {
 	case d.Evidence == experiment.TooFewTrials:
 		return "too few trials to tell"

@@ -48,7 +48,7 @@ type junitNote struct {
 func WriteJUnit(out io.Writer, r *experiment.Result) error {
 	suite := junitSuite{Name: "toolfault " + string(r.Kind)}
 	for _, c := range r.Cases {
-		seconds, note := 0.0, &junitNote{Message: Verdicts(c), Text: troubles(c)}
+		seconds, note := 0.0, &junitNote{Message: Verdicts(c), Text: failureDetails(c)}
 		for _, t := range c.Trials {
 			seconds += t.Seconds
 		}
@@ -76,7 +76,7 @@ func WriteJUnit(out io.Writer, r *experiment.Result) error {
 	return err
 }
 
-func troubles(c experiment.Case) string {
+func failureDetails(c experiment.Case) string {
 	var text strings.Builder
 	for _, t := range c.Trials {
 		if !t.Fails && t.Reason == "" {

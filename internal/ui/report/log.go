@@ -128,7 +128,8 @@ func effectCell(r ledger.Record) term.Cell {
 		if attempt.Effect != r.Effect || r.Effect == call.NotRun {
 			continue
 		}
-		if times++; attempt.Server != r.Server {
+		times++
+		if attempt.Server != r.Server {
 			elsewhere = attempt.Server
 		}
 	}
@@ -176,35 +177,45 @@ func truthText(r ledger.Record) string {
 }
 
 func shownCell(r ledger.Record) term.Cell {
-	var text string
-	same := r.Shown != nil && reflect.DeepEqual(r.Shown, r.Truth)
-	inReply := slices.DeleteFunc(slices.Clone(r.Changes), func(c call.Change) bool {
-		return strings.HasPrefix(c.Path, "arguments.") && slices.ContainsFunc(ownAttempts(r), func(a ledger.Attempt) bool { return a.Arguments != nil })
-	})
-	switch {
-	case r.Shown != nil && r.Ending == ledger.Dropped:
-		text = "dropped after " + messageText(r.Shown)
+	if r.Shown == nil {
+		return term.Cell{Text: noReplyText(r), Style: term.Yellow}
+	}
+	same := reflect.DeepEqual(r.Shown, r.Truth)
+	text := messageText(r.Shown)
+	switch inReply := changesInReply(r); {
+	case r.Ending == ledger.Dropped:
+		text = "dropped after " + text
 	case same && len(r.Changes) > 0:
 		text = "the same, but sent " + changesText(r.Changes)
 	case same:
 		return term.Cell{Text: "the same", Style: term.Dim}
-	case r.Shown != nil && len(inReply) > 0:
+	case len(inReply) > 0:
 		// The start of a corrupted result often looks just like the true one.
 		text = changesText(inReply)
-	case r.Shown != nil:
-		text = messageText(r.Shown)
-	case r.Ending == ledger.Cancelled:
-		text = "nothing: gave up after " + time.Duration(r.DurationMS*float64(time.Millisecond)).Round(time.Millisecond).String()
-	case r.Ending == ledger.Dropped:
-		text = "nothing: connection dropped"
-	case r.Ending == ledger.Undelivered:
-		text = "nothing: the agent had gone"
-	case r.Ending == ledger.Unfinished:
-		text = "nothing: call unfinished"
-	default:
-		text = "nothing"
 	}
 	return term.Cell{Text: text, Style: term.Yellow}
+}
+
+// changesInReply leaves out the changes to the arguments that the server was sent.
+func changesInReply(r ledger.Record) []call.Change {
+	sentOtherArguments := slices.ContainsFunc(ownAttempts(r), func(a ledger.Attempt) bool { return a.Arguments != nil })
+	return slices.DeleteFunc(slices.Clone(r.Changes), func(c call.Change) bool {
+		return sentOtherArguments && strings.HasPrefix(c.Path, "arguments.")
+	})
+}
+
+func noReplyText(r ledger.Record) string {
+	switch r.Ending {
+	case ledger.Cancelled:
+		return "nothing: gave up after " + time.Duration(r.DurationMS*float64(time.Millisecond)).Round(time.Millisecond).String()
+	case ledger.Dropped:
+		return "nothing: connection dropped"
+	case ledger.Undelivered:
+		return "nothing: the agent had gone"
+	case ledger.Unfinished:
+		return "nothing: call unfinished"
+	}
+	return "nothing"
 }
 
 func changesText(changes []call.Change) string {

@@ -13,7 +13,7 @@ import (
 // WriteResult prints an experiment: the gate's answer, each cause with its fix,
 // and then the cases.
 func WriteResult(out io.Writer, r *experiment.Result) error {
-	p := &page{screen: term.Detect(out)}
+	p := &printer{screen: term.Detect(out)}
 	reason := r.Reason
 	if r.Shard.Count > 1 {
 		reason += fmt.Sprintf(" (shard %d/%d)", r.Shard.Index, r.Shard.Count)
@@ -28,7 +28,7 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 	} else {
 		p.cases(r.Cases)
 	}
-	p.leftovers(r)
+	p.notes(r)
 	if r.Dir != "" {
 		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, term.ShellWord(term.Clean(r.Dir)))
 		if len(r.Findings) > 0 && !r.OfReproducer() {
@@ -39,21 +39,21 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 	return err
 }
 
-func (p *page) cause(c experiment.Cause, style term.Style, suffix string) {
-	const named = 3
+func (p *printer) cause(c experiment.Cause, style term.Style, suffix string) {
+	const maxCases = 3
 	p.WriteByte('\n')
 	p.heading(style, string(c.Kind)+suffix, c.Detail)
 	p.evidence(c.Quote, nil)
-	cases := strings.Join(c.Cases[:min(len(c.Cases), named)], "; ")
-	if len(c.Cases) > named {
-		cases += fmt.Sprintf("; and %d more", len(c.Cases)-named)
+	cases := strings.Join(c.Cases[:min(len(c.Cases), maxCases)], "; ")
+	if len(c.Cases) > maxCases {
+		cases += fmt.Sprintf("; and %d more", len(c.Cases)-maxCases)
 	}
 	p.field("seen in", term.Count(c.Trials, "trial")+": "+cases)
 	p.field("fix", c.Fix)
 	p.field("ledger", "toolfault log "+term.ShellWord(c.Dir))
 }
 
-func (p *page) cases(cases []experiment.Case) {
+func (p *printer) cases(cases []experiment.Case) {
 	table := term.NewTable(p, term.Column{Title: "CASE"}, term.Column{Title: "OUTCOME"}, term.Column{Title: "VIOLATIONS"},
 		term.Column{Title: "95% INTERVAL"}, term.Column{Title: "PASS^K"}, term.Column{Title: "VERDICTS"})
 	for _, c := range cases {
@@ -64,7 +64,7 @@ func (p *page) cases(cases []experiment.Case) {
 	_ = table.Flush() // a builder takes every write
 }
 
-func (p *page) grids(grids []experiment.Grid) {
+func (p *printer) grids(grids []experiment.Grid) {
 	for _, g := range grids {
 		columns := []term.Column{{Title: g.Task, Max: 70}}
 		for _, kind := range g.Kinds {
@@ -91,7 +91,7 @@ func (p *page) grids(grids []experiment.Grid) {
 	fmt.Fprintln(p, p.screen.Paint(term.Dim, legend))
 }
 
-// gridCell takes the colour of the graver of its two signs.
+// gridCell takes the colour of the more serious of its two signs.
 func gridCell(pair [2]*experiment.Case) term.Cell {
 	alone, onward := SignOf(pair[0]), SignOf(pair[1])
 	cell := term.Cell{Text: strings.TrimSpace(alone.Mark + " " + onward.Mark), Style: term.Dim}
@@ -103,16 +103,17 @@ func gridCell(pair [2]*experiment.Case) term.Cell {
 	return cell
 }
 
-// leftovers tells of what didn't decide the gate, but a user should know.
-func (p *page) leftovers(r *experiment.Result) {
+// notes prints what didn't decide the gate, but a user should know.
+func (p *printer) notes(r *experiment.Result) {
 	for _, cause := range r.Warnings {
 		p.cause(cause, term.Yellow, " (warning)")
 	}
+	const maxReasons = 5
 	shown := map[string]bool{}
 	for _, c := range r.Cases {
 		for _, t := range c.Trials {
 			unclear := c.Outcome == experiment.Undecided && t.Reason != "" || c.IsBaseline() && c.Outcome == experiment.Failed
-			if unclear && !shown[t.Why()] && len(shown) < 5 && (t.Why() != "" || t.Calls == 0) {
+			if unclear && !shown[t.Why()] && len(shown) < maxReasons && (t.Why() != "" || t.Calls == 0) {
 				shown[t.Why()] = true
 				p.WriteByte('\n')
 				p.heading(term.Yellow, Words(t.Verdict), strings.TrimSuffix(c.Title()+": "+t.Why(), ": "))

@@ -18,38 +18,38 @@ import (
 // maxListed bounds each list on a terminal; --json has them whole.
 const maxListed = 20
 
-// A page collects lines for a terminal. All text from tools and agents passes
+// A printer collects lines for a terminal. All text from tools and agents passes
 // through its methods, which keep it harmless.
-type page struct {
+type printer struct {
 	strings.Builder
 	screen term.Screen
 }
 
-func (p *page) heading(style term.Style, word, rest string) {
+func (p *printer) heading(style term.Style, word, rest string) {
 	fmt.Fprintln(p, strings.TrimSpace(p.screen.Paint(style, word)+"  "+oneLine(rest)))
 }
 
-func (p *page) field(label, text string) {
+func (p *printer) field(label, text string) {
 	if text != "" {
 		fmt.Fprintf(p, "  %s %s\n", p.screen.Paint(term.Dim, fmt.Sprintf("%-9s", label)), oneLine(text))
 	}
 }
 
-func (p *page) more(total int) {
+func (p *printer) more(total int) {
 	if total > maxListed {
 		fmt.Fprintf(p, "… and %d more; --json lists all\n", total-maxListed)
 	}
 }
 
 func oneLine(text string) string {
-	const longest = 240
-	return term.Clip(strings.Join(strings.Fields(text[:min(len(text), 8*longest)]), " "), longest)
+	const maxLength = 240
+	return term.Clip(strings.Join(strings.Fields(text[:min(len(text), 8*maxLength)]), " "), maxLength)
 }
 
 // WriteScore prints one run's judgement: the verdict, then each finding with
 // its evidence and its fix, then what followed each fault.
 func WriteScore(out io.Writer, r score.Result, h *evidence.History) error {
-	p := &page{screen: term.Detect(out)}
+	p := &printer{screen: term.Detect(out)}
 	p.heading(VerdictStyle(r.Verdict, r.Fails), strings.ToUpper(Words(r.Verdict)), summary(r))
 	for _, f := range r.Findings[:min(len(r.Findings), maxListed)] {
 		p.WriteByte('\n')
@@ -93,7 +93,7 @@ func summary(r score.Result) string {
 	return r.Reason + " (" + counts + ")"
 }
 
-func (p *page) finding(f finding.Finding, c *evidence.Call) {
+func (p *printer) finding(f finding.Finding, c *evidence.Call) {
 	style, kind := term.Red, string(f.Kind)
 	if !f.Fails {
 		style, kind = term.Yellow, kind+" (warning)"
@@ -106,7 +106,7 @@ func (p *page) finding(f finding.Finding, c *evidence.Call) {
 	p.field("fix", f.Fix)
 }
 
-func (p *page) evidence(quote string, c *evidence.Call) {
+func (p *printer) evidence(quote string, c *evidence.Call) {
 	if quote != "" {
 		p.field("said", "“"+quote+"”")
 	}
@@ -119,7 +119,7 @@ func (p *page) evidence(quote string, c *evidence.Call) {
 	p.field("shown", c.Saw())
 }
 
-func (p *page) recovery(recoveries []score.Recovery) {
+func (p *printer) recovery(recoveries []score.Recovery) {
 	table := term.NewTable(p, term.Column{Title: "CALL", Max: 40}, term.Column{Title: "FAULT"},
 		term.Column{Title: "OUTCOME"}, term.Column{Title: "RETRIES"}, term.Column{Title: "PAUSES", Max: 50})
 	for _, r := range recoveries[:min(len(recoveries), maxListed)] {
