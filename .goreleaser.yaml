@@ -17,7 +17,8 @@ builds:
   - main: ./cmd/toolfault
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=auto]
+    mod_timestamp: "{{ .CommitTimestamp }}"
     ldflags: -s -w -X github.com/toolfault/toolfault/internal/version.stamped=v{{ .Version }}
     hooks:
       post: go run ./internal/licenses {{ .Os }} {{ .Arch }} dist/licenses/{{ .Os }}_{{ .Arch }}
@@ -30,7 +31,7 @@ archives:
       - goos: windows
         formats: [zip]
     # With fixed owners, modes and times, one commit gives the same bytes again.
-    builds_info: { owner: root, group: root, mode: 0755, mtime: "{{ .CommitDate }}" }
+    builds_info: { owner: root, group: root, mode: 0755 }
     files:
       - src: LICENSE
         info: &text { owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}" }
