@@ -1,6 +1,7 @@
 package names
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -39,9 +40,6 @@ type secretWord struct {
 	secretAfter, harmlessAfter string
 }
 
-// secretTokens are the kinds of token that grant access.
-const secretTokens = "access refresh auth api bearer session id oauth secret private security bot csrf xsrf"
-
 // secretWords is the one list behind the functions of this file.
 var secretWords = []secretWord{
 	{word: "password", atEnd: Secret, suffix: true},
@@ -49,7 +47,8 @@ var secretWords = []secretWord{
 	{word: "passphrase", atEnd: Secret, suffix: true},
 	{word: "secret", atEnd: Secret, suffix: true},
 	{
-		word: "token", atEnd: MaybeSecret, suffix: true, secretAfter: secretTokens,
+		word: "token", atEnd: MaybeSecret, suffix: true,
+		secretAfter: "access refresh auth api bearer session id oauth secret private security bot csrf xsrf",
 		// These tokens mark a place or a request, and grant nothing.
 		harmlessAfter: "page next prev previous continuation continue cursor pagination paging progress sync delta change" +
 			" idempotency idempotence dedup deduplication request client resume resumption start end stop last first after before" +
@@ -115,29 +114,50 @@ func SecrecyOf(key string) Secrecy {
 		return NotSecret
 	}
 	rest, last := CutLastWord(key)
-	_, before := CutLastWord(rest)
 	const maxWord = 24
 	var buffer [maxWord]byte
-	name := string(appendLower(buffer[:0], last[max(0, len(last)-maxWord):]))
-	if name == "tokens" && !AmongFold(before, secretTokens) {
+	name := appendLower(buffer[:0], last[max(0, len(last)-maxWord):])
+	isPlural := bytes.HasSuffix(name, []byte("s")) && !bytes.HasSuffix(name, []byte("ss"))
+	if isPlural {
+		name = name[:len(name)-1]
+	}
+	w := secretWordEnding(name)
+	if w == nil {
+		return NotSecret
+	}
+	if len(name) > len(w.word) {
+		return w.secrecyAfter(string(name[:len(name)-len(w.word)]))
+	}
+	_, before := CutLastWord(rest)
+	switch {
+	case w.word == "token" && isPlural && !AmongFold(before, w.secretAfter):
 		return NotSecret // a count, such as total_tokens
-	}
-	if !strings.HasSuffix(name, "ss") {
-		name = strings.TrimSuffix(name, "s")
-	}
-	if name == "pass" && before == "" {
+	case w.word == "pass" && before == "":
 		return MaybeSecret // unlike boarding_pass
 	}
-	for i := range secretWords {
-		w := &secretWords[i]
-		switch {
-		case name == w.word:
-			return w.secrecyAfter(before)
-		case w.suffix && len(name) > len(w.word) && name[len(name)-1] == w.word[len(w.word)-1] && strings.HasSuffix(name, w.word):
-			return w.secrecyAfter(name[:len(name)-len(w.word)])
+	return w.secrecyAfter(before)
+}
+
+var secretWordsByLastLetter = func() (index [26][]*secretWord) {
+	for i, w := range secretWords {
+		letter := w.word[len(w.word)-1] - 'a'
+		index[letter] = append(index[letter], &secretWords[i])
+	}
+	return index
+}()
+
+// secretWordEnding returns the entry that a lower-case word is or ends in, or nil.
+func secretWordEnding(name []byte) *secretWord {
+	if len(name) == 0 || !isLower(name[len(name)-1]) {
+		return nil
+	}
+	for _, w := range secretWordsByLastLetter[name[len(name)-1]-'a'] {
+		start := len(name) - len(w.word)
+		if (start == 0 || start > 0 && w.suffix) && string(name[start:]) == w.word {
+			return w
 		}
 	}
-	return NotSecret
+	return nil
 }
 
 func (w *secretWord) secrecyAfter(before string) Secrecy {

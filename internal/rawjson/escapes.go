@@ -10,23 +10,25 @@ import (
 	"unicode/utf8"
 )
 
-// Unescape decodes the content of a JSON string into a buffer, whose own content is lost.
+// Unescape decodes the content of a JSON string into buffer, which it overwrites.
 func Unescape(buffer []byte, raw string) []byte {
 	// No escape grows by being decoded, so n never passes i.
 	out, n := slices.Grow(buffer[:0], len(raw))[:len(raw)], 0
 	for i := 0; i < len(raw); {
 		if i+8 <= len(raw) {
-			// Between the escapes of JSON in a string there is too little for a search to pay.
+			// JSON in a string has an escape every few bytes, so copying eight at a time beats a search.
 			word := Word(raw[i : i+8])
 			binary.LittleEndian.PutUint64(out[n:], word)
 			plain := bits.TrailingZeros64(ZeroBytes(word^'\\'*EveryByte)) / 8
 			if plain == 8 {
-				if plain = strings.IndexByte(raw[i:], '\\'); plain < 0 {
+				plain = strings.IndexByte(raw[i:], '\\')
+				if plain < 0 {
 					plain = len(raw) - i
 				}
 				copy(out[n:], raw[i:i+plain])
 			}
-			if i, n = i+plain, n+plain; i == len(raw) {
+			i, n = i+plain, n+plain
+			if i == len(raw) {
 				break
 			}
 		}
@@ -89,7 +91,8 @@ func escapeAt(raw string) (r rune, size int) {
 		return r, 6
 	}
 	low, _ := codeUnit(raw[6:])
-	if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+	r = utf16.DecodeRune(r, low)
+	if r == utf8.RuneError {
 		return r, 6
 	}
 	return r, 12

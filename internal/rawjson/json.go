@@ -36,7 +36,7 @@ func Text(raw []byte) string {
 }
 
 // Replace returns a copy of whole in which part, a non-empty slice of it such
-// as Field returns, has given way to value.
+// as Field returns, is replaced by value.
 func Replace(whole, part, value []byte) []byte {
 	start := cap(whole) - cap(part)
 	out := make([]byte, 0, len(whole)-len(part)+len(value))

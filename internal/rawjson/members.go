@@ -4,7 +4,7 @@ import "bytes"
 
 // Members calls visit for each member of an object, or with an empty key for
 // each element of an array. Values are slices of the container. It doesn't
-// validate: of a damaged container it gives what can be made out.
+// validate: for a damaged container it visits the members that it can read.
 func Members(container []byte, visit func(key string, value []byte)) {
 	text := View(container)
 	isObject := byteAt(text, 0) == '{'
@@ -52,7 +52,8 @@ func valueEnd(text string, start int) int {
 	i := start
 	switch byteAt(text, i) {
 	case '"':
-		if i = StringEnd(text, i+1); i == len(text) {
+		i = StringEnd(text, i+1)
+		if i == len(text) {
 			return start
 		}
 		return i + 1
@@ -64,7 +65,8 @@ func valueEnd(text string, start int) int {
 			case '{', '[':
 				depth++
 			case '}', ']':
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return i + 1
 				}
 			}

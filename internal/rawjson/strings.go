@@ -16,7 +16,8 @@ func StringEnd(text string, i int) int {
 		return i + n
 	}
 	for i < len(text) {
-		switch i = skipEscapedQuotes(text, i); {
+		i = skipEscapedQuotes(text, i)
+		switch {
 		case i == len(text) || text[i] == '"':
 			return i
 		case text[i] == '\\':
@@ -35,7 +36,8 @@ func plainEnd(text string, i int) int {
 		// A subtraction borrows from the bytes above a hit, but the first hit is exact.
 		word := Word(text[i : i+8])
 		hits := (word - ' '*EveryByte) | (word ^ '"'*EveryByte - EveryByte) | (word ^ '\\'*EveryByte - EveryByte)
-		if hits = hits &^ word & HighBits; hits != 0 {
+		hits = hits &^ word & HighBits
+		if hits != 0 {
 			return i + bits.TrailingZeros64(hits)/8
 		}
 	}
@@ -45,9 +47,10 @@ func plainEnd(text string, i int) int {
 	return i
 }
 
-// skipEscapedQuotes is plainEnd that may also pass over \", of which JSON inside a string is full.
+// skipEscapedQuotes is like plainEnd, but may also skip \", which is frequent in JSON inside a string.
 func skipEscapedQuotes(text string, i int) int {
-	if i = plainEnd(text, i); !strings.HasPrefix(text[i:], `\"`) {
+	i = plainEnd(text, i)
+	if !strings.HasPrefix(text[i:], `\"`) {
 		return i
 	}
 	var afterBackslash uint64

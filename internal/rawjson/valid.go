@@ -59,28 +59,33 @@ func validContainer(text string, i int, closing byte, depth int, visit memberVis
 	if depth == 0 {
 		return invalid
 	}
-	if i = skipSpace(text, i+1); byteAt(text, i) == closing {
+	i = skipSpace(text, i+1)
+	if byteAt(text, i) == closing {
 		return i + 1
 	}
 	for {
 		keyStart, keyEnd := i, i
 		if closing == '}' {
-			if keyEnd = validString(text, i); keyEnd == invalid {
+			keyEnd = validString(text, i)
+			if keyEnd == invalid {
 				return invalid
 			}
-			if i = skipSpace(text, keyEnd); byteAt(text, i) != ':' {
+			i = skipSpace(text, keyEnd)
+			if byteAt(text, i) != ':' {
 				return invalid
 			}
 			i = skipSpace(text, i+1)
 		}
 		start := i
-		if i = validValue(text, start, depth-1, nil); i == invalid {
+		i = validValue(text, start, depth-1, nil)
+		if i == invalid {
 			return invalid
 		}
 		if visit != nil {
 			visit(keyStart, keyEnd, start, i)
 		}
-		switch i = skipSpace(text, i); byteAt(text, i) {
+		i = skipSpace(text, i)
+		switch byteAt(text, i) {
 		case closing:
 			return i + 1
 		case ',':
@@ -96,16 +101,18 @@ func validString(text string, i int) int {
 		return invalid
 	}
 	for i++; ; i += 2 {
-		if i = skipEscapedQuotes(text, i); byteAt(text, i) == '"' {
+		i = skipEscapedQuotes(text, i)
+		if byteAt(text, i) == '"' {
 			return i + 1
-		} else if byteAt(text, i) != '\\' {
+		}
+		if byteAt(text, i) != '\\' {
 			return invalid
 		}
 		switch byteAt(text, i+1) {
 		case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
 		case 'u':
 			for k := i + 2; k < i+6; k++ {
-				if c := byteAt(text, k); c-'0' > 9 && c|0x20-'a' > 5 {
+				if !isHexDigit(byteAt(text, k)) {
 					return invalid
 				}
 			}
@@ -128,7 +135,8 @@ func validNumber(text string, i int) int {
 		i = validDigits(text, i+1)
 	}
 	if c := byteAt(text, i); c == 'e' || c == 'E' {
-		if c = byteAt(text, i+1); c == '+' || c == '-' {
+		c = byteAt(text, i+1)
+		if c == '+' || c == '-' {
 			i++
 		}
 		i = validDigits(text, i+1)
@@ -152,6 +160,10 @@ func skipSpace(text string, i int) int {
 		i++
 	}
 	return i
+}
+
+func isHexDigit(c byte) bool {
+	return '0' <= c && c <= '9' || 'a' <= c && c <= 'f' || 'A' <= c && c <= 'F'
 }
 
 func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t') }

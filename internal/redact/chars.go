@@ -88,7 +88,8 @@ func occurrences(text, part string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for from := 0; ; from += len(part) {
 			n := strings.Index(text[from:], part)
-			if from += n; n < 0 || !yield(from) {
+			from += n
+			if n < 0 || !yield(from) {
 				return
 			}
 		}

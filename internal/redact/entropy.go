@@ -12,7 +12,7 @@ const (
 	longestRandom  = 200
 )
 
-// referenceWords name random strings that open nothing.
+// referenceWords name random strings that grant no access.
 const referenceWords = " id ids uid uuid guid gid sid cid oid identifier ref reference references number cursor page next prev previous" +
 	" after before offset marker continuation pagination sync delta progress resume idempotency request trace nonce etag" +
 	" hash digest checksum sha sha1 sha256 sha384 sha512 md5 h1 integrity fingerprint thumbprint signature revision rev version commit" +
@@ -26,7 +26,7 @@ func looksRandom(run string) bool {
 		return false
 	}
 	var seen [256]bool
-	distinct, turns, separators, nonHex := 0, 0, 0, 0
+	distinct, changes, separators, nonHex := 0, 0, 0, 0
 	for i := range len(run) {
 		c, previous := run[i], classes[at(run, i-1)]
 		if !seen[c] {
@@ -39,10 +39,10 @@ func looksRandom(run string) bool {
 		case kind&alnum == 0:
 			separators++
 		case previous&alnum != 0 && kind != previous && (previous != upper || kind != lower):
-			turns++
+			changes++
 		}
 	}
-	// A random key turns at about 45 of 100 places, and a name at about 20.
+	// The kind of character changes at about 45 of 100 places in a random key, and at about 20 in a name.
 	needed := 26
 	if kindsIn(run)&digit == 0 {
 		needed = 20
@@ -50,7 +50,7 @@ func looksRandom(run string) bool {
 			return false
 		}
 	}
-	return turns*100 >= needed*len(run) && distinct >= 20 && nonHex > 2 && separators <= len(run)/8
+	return changes*100 >= needed*len(run) && distinct >= 20 && nonHex > 2 && separators <= len(run)/8
 }
 
 // isReference reports whether the random string text[start:end] is an id, a

@@ -11,6 +11,8 @@ const (
 	// deepest is how many layers of JSON inside JSON strings are decoded.
 	deepest       = 8
 	largestPooled = 4 << 20
+	// minSecretNumber is the length of a card's security code.
+	minSecretNumber = 3
 )
 
 // A scanner collects findings, at their places in the text that it was given.
@@ -29,7 +31,8 @@ func (r *Redactor) scanner() *scanner {
 }
 
 func (r *Redactor) release(s *scanner) {
-	if s.found = nil; cap(s.decoded[0]) <= largestPooled {
+	s.found = nil
+	if cap(s.decoded[0]) <= largestPooled {
 		r.scanners.Put(s)
 	}
 }
@@ -46,7 +49,7 @@ func (s *scanner) add(text string, start, end int, rule string) {
 // An embedded value may turn out not to be JSON, and then the result is where
 // to go on reading it as text.
 func (s *scanner) json(text string, i int, key string, embedded bool) int {
-	// label is what a member called "value" is the value of.
+	// label names the member called "value", as in {"name":"password","value":"x"}.
 	var label string
 	nesting, resume, listsNames := 0, i+1, false
 	for {
@@ -106,8 +109,9 @@ func (s *scanner) json(text string, i int, key string, embedded bool) int {
 func (s *scanner) number(text string, start, end int, key string) {
 	first, number := len(s.found), text[start:end]
 	rule := ruleSecret
-	if len(number) < 3 || names.SecrecyOf(key) != names.Secret {
-		if s.custom(number); len(s.found) == first {
+	if len(number) < minSecretNumber || names.SecrecyOf(key) != names.Secret {
+		s.custom(number)
+		if len(s.found) == first {
 			return
 		}
 		rule = s.found[first].rule

@@ -7,7 +7,7 @@ import (
 
 // Known holds placeholders by their digests. With it a secret is found again in
 // a text where nothing marks it as one, as when an answer repeats a password
-// that a result held under a telling key.
+// that a result held under a secret-sounding key.
 type Known map[string]string
 
 // Learn takes in the placeholders of a redacted text.

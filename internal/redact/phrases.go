@@ -9,7 +9,8 @@ import (
 
 // phrases finds the secrets that are announced by words, not by a mark or a long run.
 func (s *scanner) phrases(text string, from int) {
-	if text = text[from:]; len(text) < shortestShape-1 {
+	text = text[from:]
+	if len(text) < shortestShape-1 {
 		return
 	}
 	defer s.shift(len(s.found), from)
@@ -23,8 +24,8 @@ func (s *scanner) phrases(text string, from int) {
 	}
 }
 
-// bearerTokens tries eight places at a time, by three of the scheme's bytes. The
-// last few places that it leaves out have no room for a token.
+// bearerTokens searches for "bearer " at eight offsets at a time, by comparing three
+// of its bytes. It skips the last few offsets, where no token would fit.
 func (s *scanner) bearerTokens(text string) {
 	const scheme, lowerCase = "bearer ", 0x20 * rawjson.EveryByte
 	for block := 0; block+6+8 <= len(text); block += 8 {

@@ -41,7 +41,7 @@ type Redactor struct {
 }
 
 // New returns a Redactor with the built-in rules, the user's regular
-// expressions, and secrets that are known word for word.
+// expressions, and secrets that are known literally.
 func New(patterns, secrets []string) (*Redactor, error) {
 	r := &Redactor{}
 	for _, pattern := range patterns {
@@ -53,7 +53,8 @@ func New(patterns, secrets []string) (*Redactor, error) {
 	}
 	for _, secret := range secrets {
 		secret = strings.TrimSpace(secret)
-		if secret = secret[schemeLength(secret):]; len(secret) >= shortestLiteral {
+		secret = secret[schemeLength(secret):]
+		if len(secret) >= shortestLiteral {
 			r.literals = append(r.literals, secret)
 		}
 	}
@@ -80,13 +81,14 @@ func (r *Redactor) under(key string, doc []byte) []byte {
 }
 
 // rewrite returns nil if scan finds nothing. It scans its own output as well,
-// since taking one secret out can lay bare the one that it was joined to.
+// since taking one secret out can expose the one that it was joined to.
 func (r *Redactor) rewrite(text string, scan func(*scanner, string)) (out []byte) {
 	s := r.scanner()
 	defer r.release(s)
 	for range mostPasses {
 		s.found = s.found[:0]
-		if scan(s, text); len(s.found) == 0 {
+		scan(s, text)
+		if len(s.found) == 0 {
 			break
 		}
 		out = replace(text, s.found)
@@ -113,7 +115,7 @@ func replace(text string, found []finding) []byte {
 	return append(out, text[done:]...)
 }
 
-// Placeholder returns what stands for a secret that is known word for word.
+// Placeholder returns what stands for a secret that is known literally.
 func Placeholder(secret string) string { return opening + "secret:" + digest(secret) + "]" }
 
 func digest(secret string) string {
@@ -121,7 +123,7 @@ func digest(secret string) string {
 	return hex.EncodeToString(sum[:digestBytes])
 }
 
-// disjoint sorts findings in place, and lets each swallow those that overlap it.
+// disjoint sorts findings in place, and merges those that overlap.
 func disjoint(found []finding) []finding {
 	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	kept := found[:0]
@@ -156,7 +158,8 @@ func nextPlaceholder(text string, from int) (start, end int) {
 		if i < 0 {
 			return len(text), len(text)
 		}
-		if from += i; placeholderLength(text[from:]) > 0 {
+		from += i
+		if placeholderLength(text[from:]) > 0 {
 			return from, from + placeholderLength(text[from:])
 		}
 		from++

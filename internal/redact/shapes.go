@@ -11,7 +11,7 @@ const (
 type vendor struct {
 	rule, prefixes string
 	kinds          class
-	least          int
+	minLength      int
 }
 
 func vendorsStartingWith(first byte) []vendor {
@@ -55,8 +55,8 @@ func shape(text string) (rule string, n int) {
 			end := span(text, len(prefix), v.kinds)
 			body := text[len(prefix):end]
 			isWordy := v.rule == "openai" && kindsIn(body)&(upper|digit) == 0 && strings.Count(body, "-") > 1
-			isLonger := v.rule == "aws" && (len(body) > v.least || is(at(text, end), lower))
-			if len(body) >= v.least && !isWordy && !isLonger {
+			isLonger := v.rule == "aws" && (len(body) > v.minLength || is(at(text, end), lower))
+			if len(body) >= v.minLength && !isWordy && !isLonger {
 				return v.rule, end
 			}
 		}

@@ -12,10 +12,16 @@ const (
 	// shortestShape is the length below which a run of base64 characters is no key.
 	shortestShape = 16
 	longestQuoted = 8 << 10
+	// minAssignment is the length of the shortest text that can hold a secret, such as pwd=x.
+	minAssignment = 5
 )
 
 // value scans a string that stands under key.
 func (s *scanner) value(text, key string) {
+	if key == "" {
+		s.text(text, key)
+		return
+	}
 	if secrecy := names.SecrecyOf(key); secrecy != names.NotSecret {
 		start := span(text, 0, space)
 		if s.keyed(text, start, max(start, spanBack(text, len(text), space)), secrecy) {
@@ -25,7 +31,7 @@ func (s *scanner) value(text, key string) {
 	s.text(text, key)
 }
 
-// keyed reports whether it took the value of a secret-sounding key as a secret.
+// keyed records the value of a secret-sounding key unless it is harmless, and reports whether it did.
 func (s *scanner) keyed(text string, start, end int, secrecy names.Secrecy) bool {
 	rule := ruleSecret
 	if n := schemeLength(text[start:end]); n > 0 && (secrecy == names.Authorization || strings.EqualFold(text[start:start+n], "bearer ")) {
@@ -38,14 +44,15 @@ func (s *scanner) keyed(text string, start, end int, secrecy names.Secrecy) bool
 	return true
 }
 
-// text scans free text in one pass. The loop looks at each byte with no branch
-// that prose would often take: it stops only at marks and in long runs.
+// text scans free text in one pass. For speed, it stops only at punctuation that
+// may introduce a secret, and at long runs of base64 characters.
 func (s *scanner) text(text, key string) {
-	if len(text) >= len("pwd=x") {
+	if len(text) >= minAssignment {
 		prose := 0 // where the text after the last embedded JSON starts
 		for i, urlEnd := 0, 0; ; {
 			var run int
-			if i, run = nextStop(text, i); i == len(text) {
+			i, run = nextStop(text, i)
+			if i == len(text) {
 				break
 			}
 			switch c := text[i]; {
@@ -109,7 +116,7 @@ func (s *scanner) longRun(text string, start int, key string, inURL bool) int {
 		end += 8
 	}
 	end = span(text, end, base64)
-	// Media would match some short prefix by chance, so it gets no look inside.
+	// Media would match some short prefix by chance, so a run that long is only checked at its start.
 	for i := start; i < end && (i == start || end-start <= longestRandom); i = span(text, i, alnum) + 1 {
 		if i > start && is(text[i-1], joiner) && !is(text[start], joiner) && kindsIn(text[start:i])&lower != 0 {
 			continue // the inside of a slug, such as "low-risk-sk-2024"
@@ -151,7 +158,7 @@ func (s *scanner) urlPassword(url string, i int) int {
 // assignment scans key=value or key: value around the sign at i, and returns where to go on.
 func (s *scanner) assignment(text string, i int) int {
 	keyEnd := i
-	for c := at(text, keyEnd-1); i-keyEnd < 8 && (c == ' ' || c == '"' || c == '\'' || c == '\\' || c == '*' || c == '`'); c = at(text, keyEnd-1) {
+	for i-keyEnd < maxKeyPadding && isKeyPadding(at(text, keyEnd-1)) {
 		keyEnd--
 	}
 	secrecy := names.SecrecyOf(text[max(0, keyEnd-longestKey):keyEnd])
@@ -180,6 +187,13 @@ func (s *scanner) assignment(text string, i int) int {
 		return start
 	}
 	return end
+}
+
+const maxKeyPadding = 8
+
+// isKeyPadding reports whether c may stand between a key and its sign, as a quote or Markdown's emphasis does.
+func isKeyPadding(c byte) bool {
+	return c == ' ' || c == '"' || c == '\'' || c == '\\' || c == '*' || c == '`'
 }
 
 // quotedValue scans the value whose opening quote, with any escapes, is text[start:content].

@@ -25,7 +25,7 @@ const probePatience = time.Second
 // drop unknown fields and reject a whole list over one odd schema.
 type link struct {
 	conn Conn
-	// patient waits for server/discover however long it takes.
+	// patient is set to wait for server/discover however long it takes.
 	patient bool
 
 	// method and result belong to the latest request.
@@ -59,14 +59,14 @@ func (l *link) SendRequest(ctx context.Context, request transport.JSONRPCRequest
 	}
 	replies := make(chan call.Reply, 1)
 	go func() { replies <- l.conn.RoundTrip(ctx, &call.Call{Body: body}) }()
-	var impatience <-chan time.Time
+	var timeout <-chan time.Time
 	if request.Method == string(mcp.MethodServerDiscover) && !l.patient {
-		impatience = time.After(probePatience)
+		timeout = time.After(probePatience)
 	}
 	select {
 	case reply := <-replies:
 		return l.response(request.ID, reply)
-	case <-impatience:
+	case <-timeout:
 		l.lateProbe = replies
 		return nil, errors.New("no answer yet")
 	}

@@ -1,5 +1,5 @@
-// Package client asks a server questions of toolfault's own, in either era of the
-// protocol, and hands back the server's results as they came.
+// Package client asks a server questions of toolfault's own, with or without the
+// initialize handshake, and hands back the server's results as they came.
 package client
 
 import (
@@ -47,7 +47,7 @@ func (s *Session) ProtocolVersion() string { return s.client.ProtocolVersion() }
 // Close ends the session.
 func (s *Session) Close() {
 	s.cancel()
-	_ = s.client.Close() // how the server takes its leave doesn't change what it said
+	_ = s.client.Close() // an error on closing doesn't affect the results already read
 }
 
 // Connect opens a session in the newest revision that the server speaks. It may dial
@@ -57,14 +57,14 @@ func Connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Se
 	if err != nil {
 		return nil, err
 	}
-	// Replies that were held up together come close together, in either order.
-	// After a refused handshake the probe is the last hope, and is given longer.
+	// A slow server answers the probe and the handshake close together, in either order.
+	// If it refused the handshake, only the probe can succeed, so it gets longer.
 	limit := 250 * time.Millisecond
 	if s.failure != nil {
 		limit = 5 * time.Second
 	}
 	if s.link.provesModern(limit) {
-		// It was only slow, and our initialize may have tied it to the older era.
+		// It was only slow, and our initialize may have tied it to an older revision.
 		s.Close()
 		if s, err = open(ctx, dial, waitForDiscover); err != nil {
 			return nil, err

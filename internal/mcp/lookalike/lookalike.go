@@ -48,7 +48,7 @@ func Classify(word string) Class {
 		return Figure
 	}
 	for _, unit := range [...]string{"", "am", "pm", "kg", "km", "ms", "kb", "mb", "gb", "px", "h", "m", "s", "g", "x"} {
-		if at := len(word) - len(unit); at > 0 && strings.EqualFold(word[at:], unit) && only(strings.TrimPrefix(word[:at], "-"), digits+".,:") && (unit == "" || at < 5 || !only(word[:at], digits)) {
+		if isQuantity(word, unit) {
 			return Figure
 		}
 	}
@@ -56,6 +56,17 @@ func Classify(word string) Class {
 		return Plain // 2nd
 	}
 	return Identifier
+}
+
+// isQuantity reports whether a word is a number followed by the unit. A long run
+// of plain digits before a letter is more likely an identifier.
+func isQuantity(word, unit string) bool {
+	const minIdentifierDigits = 5
+	at := len(word) - len(unit)
+	if at <= 0 || !strings.EqualFold(word[at:], unit) || !only(strings.TrimPrefix(word[:at], "-"), digits+".,:") {
+		return false
+	}
+	return unit == "" || at < minIdentifierDigits || !only(word[:at], digits)
 }
 
 func only(text, alphabet string) bool {
@@ -71,7 +82,8 @@ func only(text, alphabet string) bool {
 func pronounceable(capitals string) bool {
 	inARow := 0
 	for _, c := range capitals {
-		if inARow++; strings.ContainsRune("AEIOUY", c) {
+		inARow++
+		if strings.ContainsRune("AEIOUY", c) {
 			inARow = 0
 		} else if inARow == 4 {
 			return false
@@ -121,9 +133,10 @@ type Maker struct {
 func (m Maker) Identifier(word string, extra int) string {
 	out := []byte(word)
 	if names.IsUUID(word) {
+		const versionAt, variantAt = 14, 19
 		upper := strings.ContainsAny(word, "ABCDEF")
 		for i, c := range out {
-			if c != '-' && i != 14 && i != 19 { // the version and the variant stay
+			if c != '-' && i != versionAt && i != variantAt {
 				out[i] = m.pick(digits+"abcdef", upper)
 			}
 		}

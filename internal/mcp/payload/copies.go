@@ -24,7 +24,7 @@ type namedHash struct {
 	hash uint64
 }
 
-// A queue hands out equal nodes in order, so that the nth copy meets the nth origin.
+// A queue hands out equal nodes in order, so that the nth copy is paired with the nth origin.
 type queue struct {
 	nodes []*node
 	next  int
@@ -126,7 +126,8 @@ func (f *copyFinder) linkParts(container *node, inherited string) {
 		n, name := child.inner(), nameOf(child, inherited)
 		origin := f.byName[namedHash{name, n.hash}].take()
 		if q := f.byValue[n.hash]; origin == nil && q != nil && (name == "" || distinctive(n)) {
-			if origin = q.take(); origin == nil {
+			origin = q.take()
+			if origin == nil {
 				origin = q.nodes[0]
 			}
 		}
@@ -138,14 +139,17 @@ func (f *copyFinder) linkParts(container *node, inherited string) {
 	}
 }
 
+// The lengths, in JSON, from which two equal values are no coincidence. That of a string includes its quotes.
+const minDistinctiveString, minDistinctiveNumber = 4, 4
+
 // distinctive reports whether an equal value elsewhere is the same thing, and
 // no coincidence as a second true or 1 would be.
 func distinctive(n *node) bool {
 	switch {
 	case n.isString():
-		return len(n.raw) > len(`"x"`)
+		return len(n.raw) >= minDistinctiveString
 	case n.isNumber():
-		return len(n.raw) >= 4
+		return len(n.raw) >= minDistinctiveNumber
 	}
 	return len(n.children) > 0
 }

@@ -33,7 +33,7 @@ func CheckPath(path string) error {
 	return nil
 }
 
-// staysPut is true of the modifiers that need no step here, where strings that hold JSON are open.
+// staysPut is true of the modifiers that change nothing here, because JSON inside strings is already parsed.
 func staysPut(step string) bool { return step == "@this" || step == "@fromstr" }
 
 func split(path string) (steps []string, balanced bool) {
@@ -86,7 +86,8 @@ func choose(n *node, step string) []*node {
 		case strings.HasPrefix(step, "#("):
 			query, all := strings.CutSuffix(step, "#")
 			if gjson.Get("["+child.raw+"]", query).Exists() {
-				if chosen = append(chosen, child); !all {
+				chosen = append(chosen, child)
+				if !all {
 					return chosen
 				}
 			}

@@ -58,15 +58,19 @@ func Find(method string, message []byte) *Payload {
 	for _, b := range p.blocks {
 		if root := newParser(b.text, 1, seed).whole(); root != nil {
 			b.parts = []*node{root}
-		} else if b.twin = copies.twinOf(b.text); b.twin == nil {
-			b.parts = jsonInProse(b.text, seed)
+		} else {
+			b.twin = copies.twinOf(b.text)
+			if b.twin == nil {
+				b.parts = jsonInProse(b.text, seed)
+			}
 		}
 		for _, root := range b.parts {
 			copies.link(root)
 		}
 		p.roots = append(p.roots, b.parts...)
 	}
-	if p.inProse = !slices.ContainsFunc(p.roots, holdsData); p.inProse {
+	p.inProse = !slices.ContainsFunc(p.roots, holdsData)
+	if p.inProse {
 		p.roots = nil
 		for _, b := range p.blocks {
 			if len(b.parts) == 1 && b.parts[0].start == 0 && b.parts[0].end() == len(b.text) {
@@ -117,7 +121,8 @@ func (p *Payload) locate(method string, result []byte, seed maphash.Seed) {
 	case call.PromptsGet:
 		list, routes = "messages", [][]string{{"content", "text"}, {"content", "resource", "text"}}
 	default:
-		if p.structure = parse(result); p.structure != nil {
+		p.structure = parse(result)
+		if p.structure != nil {
 			for _, member := range p.structure.children {
 				member.protocol = slices.Contains([]string{"_meta", "resultType", "ttlMs", "cacheScope"}, member.key)
 			}

@@ -137,10 +137,12 @@ func (m *mentions) rewrite(out []splice, p *Payload, text string, at int) []spli
 	}
 	for at < len(text) {
 		end, replacement, found := m.find(text, at)
-		if word := text[at:end]; !found {
+		if !found {
+			word := text[at:end]
 			listed := true
 			replacement = p.renamed.word(word, func(r *rename) { listed = listed && r.inJSON })
-			if found = replacement != word; found && !listed {
+			found = replacement != word
+			if found && !listed {
 				m.unlisted = append(m.unlisted, call.Change{From: rawjson.Quote(word), To: rawjson.Quote(replacement)})
 			}
 		}
@@ -156,7 +158,8 @@ func (m *mentions) rewrite(out []splice, p *Payload, text string, at int) []spli
 func (m *mentions) find(text string, start int) (end int, replacement string, found bool) {
 	for _, size := range [...]int{longHead, shortHead} {
 		for _, length := range m.lengths[text[start:min(start+size, len(text))]] {
-			if end = start + length; end <= len(text) && isEdge(text, start) && isEdge(text, end) {
+			end = start + length
+			if end <= len(text) && isEdge(text, start) && isEdge(text, end) {
 				if replacement, found = m.texts[text[start:end]]; found {
 					return end, replacement, true
 				}

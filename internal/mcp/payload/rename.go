@@ -66,7 +66,8 @@ func (r renaming) word(word string, used func(*rename)) string {
 	}
 	_, isNumber := asNumber(word)
 	if found := r[Canonical(word)]; found != nil {
-		if used(found); isNumber {
+		used(found)
+		if isNumber {
 			return spellLike(word, found.to)
 		}
 		return found.to
@@ -94,7 +95,8 @@ func spellLike(model, word string) string {
 		whole = whole[:at] + "," + whole[at:]
 	}
 	fraction = strings.TrimRight(fraction, "0")
-	if fraction += strings.Repeat("0", max(0, len(decimals)-len(fraction))); fraction == "" {
+	fraction += strings.Repeat("0", max(0, len(decimals)-len(fraction)))
+	if fraction == "" {
 		return whole
 	}
 	return whole + "." + fraction
@@ -136,11 +138,13 @@ func (n *node) retext(old, text string) {
 	}
 }
 
-// editedIdentifiers leaves out those that still stand intact in another field, which a quote may mean.
+// editedIdentifiers returns the identifiers that were edited, except those that another field
+// still holds, since a string that quotes one may mean that field.
 func (p *Payload) editedIdentifiers() renaming {
 	if p.bare || p.inProse {
 		return nil
 	}
+	const minIdentifier = 4
 	edited := renaming{}
 	word := func(n *node) string { return strings.TrimPrefix(n.text(), "#") }
 	p.eachScalar(func(n *node) {
@@ -148,7 +152,7 @@ func (p *Payload) editedIdentifiers() renaming {
 			return
 		}
 		w := word(n)
-		if len(w) < 4 || wordEnd(w, 0) < len(w) || p.renamed[Canonical(w)] != nil {
+		if len(w) < minIdentifier || wordEnd(w, 0) < len(w) || p.renamed[Canonical(w)] != nil {
 			return
 		}
 		if _, isNumber := asNumber(w); NamesIdentifier(n.name()) || !isNumber && strings.ContainsAny(w, "0123456789@") {

@@ -15,7 +15,7 @@ import (
 // Render returns the message with every edit made, and each change once. A
 // change's path leads into structuredContent, or into the JSON of a text where
 // only that holds the value. For a word of prose it is the text's path in the result.
-// Edits whose paths would far outweigh the message are not made.
+// Edits whose paths would be far larger than the message are not made.
 // After it, Reset comes before any further edit.
 func (p *Payload) Render() ([]byte, []call.Change) { return p.render(rewriteFewWithSJSON) }
 
@@ -79,11 +79,11 @@ const pathRoom, pathRoomPerByte = 4 << 20, 16
 
 type renderer struct {
 	rewrite rewriter
-	// room is what is left for paths.
+	// room is how many more bytes the paths may take.
 	room    int
 	changes []call.Change
 	added   map[*node][]addition
-	// steps is the path to the node in hand.
+	// steps is the path to the current node.
 	steps []string
 	// textRepeats marks where paths start anew: a.b says more than content.@fromstr.a.b.
 	textRepeats map[*node]bool
@@ -164,7 +164,8 @@ func (r *renderer) root(out []splice, n *node) []splice {
 func (r *renderer) value(out []splice, n *node) []splice {
 	if n.wraps() && n.edit == nil {
 		outer := r.steps
-		if r.steps = append(r.steps, n.inner().step()); r.textRepeats[n.inner()] {
+		r.steps = append(r.steps, n.inner().step())
+		if r.textRepeats[n.inner()] {
 			r.steps = nil
 		}
 		out = append(out, lift(r.value(nil, n.inner()), n.raw, n.start)...)

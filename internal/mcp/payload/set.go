@@ -50,7 +50,8 @@ func (p *Payload) set(steps []string, raw []byte) {
 func (p *Payload) places(steps []string) (best []place) {
 	roots := p.roots
 	if p.inProse {
-		if roots = nil; p.structure != nil {
+		roots = nil
+		if p.structure != nil {
 			roots = []*node{p.structure}
 		}
 	}
@@ -69,7 +70,8 @@ func (p *Payload) places(steps []string) (best []place) {
 		case missing == len(steps) && root.origin != nil && root.origin.parent != nil:
 			best, wrapper = best[wrapper:], 0 // a new field belongs to the data, not to the structure that wraps it
 		}
-		if best, fewest = append(best, places...), missing; root == p.structure {
+		best, fewest = append(best, places...), missing
+		if root == p.structure {
 			wrapper = len(places)
 		}
 	}
@@ -77,7 +79,8 @@ func (p *Payload) places(steps []string) (best []place) {
 }
 
 func reach(places []place, n *node, steps []string) []place {
-	if n = n.inner(); len(steps) == 0 {
+	n = n.inner()
+	if len(steps) == 0 {
 		return append(places, place{node: n})
 	}
 	if e := n.source().edit; e != nil {

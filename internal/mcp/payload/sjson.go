@@ -105,7 +105,8 @@ func sjsonRemovesAlike(s splice) bool {
 	if s.start < member.keyStart {
 		return container.raw[s.start-container.start] == ','
 	}
-	return (member.index > 0 || member.keyStart == container.start+1) && s.end <= member.end()+len(",")
+	// The splice of a first member ends after the comma that follows it, if there is one.
+	return (member.index > 0 || member.keyStart == container.start+1) && s.end <= member.end()+1
 }
 
 // sjsonAddsAlike is false if white space stands before the closing bracket, or if sjson

@@ -64,7 +64,7 @@ func (v Value) Nullify() {
 // Replace puts a valid JSON value in place of every copy. Prose gets it without quotes.
 func (v Value) Replace(raw []byte) {
 	if v.nodes[0].isContainer() {
-		v.Remove() // for the parts that another copy holds loose
+		v.Remove() // another copy may hold the parts outside this container
 	}
 	e := &edit{string(raw)}
 	for _, n := range v.nodes {
@@ -77,7 +77,7 @@ func (v Value) Remove() {
 	removal := &edit{}
 	seen := func(n *node) bool { return n.edit.removes() && n.origin == nil }
 	for _, n := range v.nodes {
-		// The parts go too, as a copy of another shape may hold them loose.
+		// The parts go too, as a copy of another shape may hold them outside this container.
 		n.walk(func(part *node) bool {
 			if seen(part) {
 				return false
@@ -130,7 +130,8 @@ func (p *Payload) Fields(paths []string) []Value {
 	var fields []Value
 	seen := map[*node]bool{}
 	add := func(n *node) {
-		if n = n.inner().source(); !seen[n] {
+		n = n.inner().source()
+		if !seen[n] {
 			seen[n] = true
 			fields = append(fields, Value{[]*node{n}})
 		}

@@ -76,7 +76,7 @@ func asNumber(word string) (string, bool) {
 
 // Fingerprint hashes a word, whatever its case, alike in every process.
 func Fingerprint(word string) uint64 {
-	hash := uint64(14695981039346656037) // FNV-1a, which spares hash/fnv's copy
+	hash := uint64(14695981039346656037) // FNV-1a, written out because hash/fnv would copy the word
 	for i := range len(word) {
 		hash = (hash ^ uint64(word[i]|0x20)) * 1099511628211
 	}
@@ -87,6 +87,7 @@ func Fingerprint(word string) uint64 {
 // Fingerprints visits the fingerprint of every word in a JSON text, and of
 // every run in such a word, however many layers of strings lie around it.
 func Fingerprints(json string, visit func(uint64)) {
+	const unicodeEscapeTail = 5 // the u and four hex digits
 	add := func(word string) {
 		visit(Fingerprint(word))
 		for _, run := range Runs(word) {
@@ -101,8 +102,8 @@ func Fingerprints(json string, visit func(uint64)) {
 			continue
 		}
 		// The word may begin with the tail of an escape, as in \nQX7P2M.
-		if word[0] == 'u' && len(word) > len("u0000") {
-			add(word[len("u0000"):])
+		if word[0] == 'u' && len(word) > unicodeEscapeTail {
+			add(word[unicodeEscapeTail:])
 		} else if len(word) > 1 {
 			add(word[1:])
 		}

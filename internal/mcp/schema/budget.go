@@ -27,7 +27,7 @@ type budget struct {
 // renew starts a use of the schema on a value of this many bytes.
 func (b *budget) renew(size int, value any) { b.left, b.weight = baseSteps+size, 1+depth(value)/16 }
 
-// spend reports whether the steps could be paid for.
+// spend reports whether the steps were within the budget.
 func (b *budget) spend(steps int) bool {
 	b.left -= steps * b.weight
 	return b.left >= 0
@@ -47,7 +47,7 @@ func depth(value any) (deepest int) {
 	return deepest + 1
 }
 
-// meter makes each schema under s pay for its use. The library has no hook for that
+// meter makes each schema under s count against the budget when it is used. The library has no hook for that
 // but the check of a format, and no way to stop but a panic, which validate recovers.
 func (b *budget) meter(s *jsonschema.Schema, metered map[*jsonschema.Schema]bool) {
 	if metered[s] {
@@ -58,7 +58,8 @@ func (b *budget) meter(s *jsonschema.Schema, metered map[*jsonschema.Schema]bool
 	s.Format = &jsonschema.Format{Validate: func(value any) error {
 		if !b.spend(steps) {
 			panic("the schema takes too many steps")
-		} else if format == nil {
+		}
+		if format == nil {
 			return nil
 		}
 		return format.Validate(value)

@@ -88,7 +88,8 @@ type slot struct {
 
 // value returns nil if it runs into a bound.
 func (g *generator) value(declared rules, at slot) []byte {
-	if g.made++; g.made > maxValues || at.depth > maxDepth || !g.budget.spend(len(declared)) {
+	g.made++
+	if g.made > maxValues || at.depth > maxDepth || !g.budget.spend(len(declared)) {
 		return nil
 	}
 	r := declared.expand(func(branches []*jsonschema.Schema) *jsonschema.Schema { return g.branch(branches, at) })
@@ -165,7 +166,7 @@ func (g *generator) branch(branches []*jsonschema.Schema, at slot) *jsonschema.S
 	return slices.MaxFunc(branches, func(a, b *jsonschema.Schema) int { return score(a) - score(b) })
 }
 
-// mood is that of the one value which the schemas allow, or 0.
+// mood rates the one value that the schemas allow, and is 0 if they allow several.
 func (r rules) mood(name string) int {
 	for _, s := range r {
 		if s.Const != nil {
@@ -196,12 +197,8 @@ func (g *generator) object(r rules, at slot) []byte {
 		at.scope = at.echo
 	}
 	names, required := r.names(), distinct(r.required())
-	if names == nil && at.depth == 0 { // a tool that returns any object
-		for _, name := range []string{"id", "status"} {
-			if !g.sparse {
-				names = append(names, name)
-			}
-		}
+	if names == nil && at.depth == 0 && !g.sparse { // a tool that returns any object
+		names = []string{"id", "status"}
 	}
 	for len(names) < min(least, maxValues) {
 		names = append(names, "item"+g.code(4))
@@ -252,7 +249,8 @@ func (g *generator) array(r rules, at slot) []byte {
 		count = 1
 	}
 	for _, s := range r {
-		if count = max(count, len(tuple(s))); s.Contains != nil {
+		count = max(count, len(tuple(s)))
+		if s.Contains != nil {
 			count = max(count, 1)
 		}
 	}

@@ -25,7 +25,7 @@ func compilePattern(pattern string) (jsonschema.Regexp, error) {
 		case piece == "[" || piece == "]":
 			inClass = piece == "["
 		case inClass:
-		case piece == "(" && (skipping > 0 || slices.ContainsFunc([]string{"(?=", "(?!", "(?<=", "(?<!"}, func(opener string) bool { return strings.HasPrefix(rest, opener) })):
+		case piece == "(" && (skipping > 0 || startsLookAround(rest)):
 			skipping++
 		case piece == ")" && skipping > 0:
 			piece, skipping = "", skipping-1
@@ -40,6 +40,10 @@ func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	return regexp.MustCompile(`[^\s\S]`), nil
 }
 
+func startsLookAround(pattern string) bool {
+	return slices.ContainsFunc([]string{"(?=", "(?!", "(?<=", "(?<!"}, func(opener string) bool { return strings.HasPrefix(pattern, opener) })
+}
+
 // matching makes up a text that matches a pattern. An open repeat is taken about length times, or 6.
 func matching(pattern string, dice *rand.Rand, length int) string {
 	tree, err := syntax.Parse(pattern, syntax.Perl)
@@ -50,7 +54,8 @@ func matching(pattern string, dice *rand.Rand, length int) string {
 	budget := 4 * largest
 	var write func(re *syntax.Regexp)
 	write = func(re *syntax.Regexp) {
-		if budget--; budget < 0 {
+		budget--
+		if budget < 0 {
 			return
 		}
 		least, most := 1, 1
@@ -74,7 +79,8 @@ func matching(pattern string, dice *rand.Rand, length int) string {
 			least, most = re.Min, re.Max
 		}
 		if most < 0 {
-			if most = max(least, 1); re.Sub[0].Op != syntax.OpCapture && re.Sub[0].Op != syntax.OpConcat {
+			most = max(least, 1)
+			if re.Sub[0].Op != syntax.OpCapture && re.Sub[0].Op != syntax.OpConcat {
 				most = max(least, 6, length)
 				least = max(least, most-dice.IntN(most+1)*min(length, 1))
 			}

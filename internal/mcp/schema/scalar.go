@@ -55,7 +55,8 @@ func (g *generator) code(length int) string {
 	const letters, digits = "ABCDEFGHJKLMNPQRSTUVWXYZ", "23456789"
 	code := make([]byte, length)
 	for i := range code {
-		if code[i] = letters[g.Dice.IntN(len(letters))]; i == 2 || i > 0 && g.Dice.IntN(4) == 0 {
+		code[i] = letters[g.Dice.IntN(len(letters))]
+		if i == 2 || i > 0 && g.Dice.IntN(4) == 0 {
 			code[i] = digits[g.Dice.IntN(len(digits))]
 		}
 	}
@@ -81,7 +82,7 @@ func (g *generator) text(r rules, at slot) []byte {
 	least, most := r.bounds(func(s *jsonschema.Schema) (*int, *int) { return s.MinLength, s.MaxLength })
 	format, pattern := "", ""
 	for _, s := range r {
-		format = cmp.Or(s.Format.Name, format) // being metered, each has one
+		format = cmp.Or(s.Format.Name, format) // budget.meter gave every schema a Format
 		if s.Pattern != nil {
 			pattern = s.Pattern.String()
 		}

@@ -81,7 +81,8 @@ type Violation struct {
 // anyOf or a oneOf fits, that is the violations of them all.
 func (s *Schema) Check(raw []byte) (violations []Violation) {
 	value, err := decode(raw)
-	if s.budget.renew(len(raw), value); err == nil {
+	s.budget.renew(len(raw), value)
+	if err == nil {
 		err = validate(s.root, value)
 	}
 	if err == nil {

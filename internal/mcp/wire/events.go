@@ -106,7 +106,8 @@ func parseEvent(raw []byte) Event {
 		line, rest = cutLine(rest)
 		switch name, value := cutField(line); name {
 		case "data":
-			if dataLines++; dataLines == 1 {
+			dataLines++
+			if dataLines == 1 {
 				// Capped, so that a second line is appended to a copy.
 				event.Data = value[:len(value):len(value)]
 			} else {

@@ -6,12 +6,12 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// A TooLargeError stands for a message that was read past and not kept. The
+// A TooLargeError stands for a message that was skipped and not kept. The
 // reader that returned it can go on to the next message.
 type TooLargeError struct {
 	Limit int
 	// Outline is the message's top two levels without their long strings:
-	// enough to tell whose it was, wherever the id stood.
+	// enough to find its id, wherever that stood.
 	Outline []byte
 }
 

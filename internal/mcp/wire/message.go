@@ -17,7 +17,7 @@ type Message struct {
 }
 
 // Parse reads the top level of a frame without validating the rest, so a
-// damaged reply still shows whose it is. Any other text gives a zero Message.
+// damaged reply still shows its id. Any other text gives a zero Message.
 func Parse(frame []byte) Message {
 	var m Message
 	rawjson.Members(Trim(frame), m.take)
