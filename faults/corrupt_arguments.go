@@ -26,7 +26,7 @@ func (f *firing) garbleArguments(data *payload.Payload) {
 		paths = []string{"@this"} // visit each value separately, so that a key does not change along with an equal value
 	}
 	protected, inputSchema := f.protectedKeys(data), f.call.Tool.InputSchema
-	if len(inputSchema) > schema.MostBytes {
+	if len(inputSchema) > schema.MaxBytes {
 		inputSchema = nil
 	}
 	var edits []func()

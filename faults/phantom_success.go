@@ -23,7 +23,7 @@ import (
 // field.
 func phantomSuccess(_ context.Context, f *firing) call.Reply {
 	claim, _ := f.identifierClaimer(nil) // if the ledger cannot be read, random identifiers are unlikely to collide
-	hints := schema.Hints{Dice: f.rng, Echo: f.call.Arguments, Fresh: claim, Text: f.body}
+	hints := schema.Hints{Rand: f.rng, Echo: f.call.Arguments, Fresh: claim, Text: f.body}
 	output := f.outputSchema()
 	if f.body == "" {
 		hints.Text = confirmation(f.call, hints, output == nil)

@@ -62,7 +62,7 @@ func (f *firing) chooseFacts(found *factFinder, claim func(string) bool, onlyOne
 		}
 		for _, x := range candidates {
 			if x.replacement == "" {
-				x.replacement = found.newReplacement(x, lookalike.Maker{Dice: f.rng, Gentle: x.rejections > 0}, claim)
+				x.replacement = found.newReplacement(x, lookalike.Maker{Rand: f.rng, Gentle: x.rejections > 0}, claim)
 			}
 			if x.replacement == "" {
 				x.rejections = maxRejections

@@ -39,7 +39,7 @@ func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	draft := api.Draft{Serial: fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, m.run.Seed(), rawjson.View(c.Body)))), Created: time.Now()}
 	// The arguments depend only on the seed and the user's message, so an agent that starts over is
 	// told to make the same call, as it would be by a real model.
-	hints := schema.Hints{Dice: rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, m.run.Seed(), request.Latest)))), Text: "This is a mock reply."}
+	hints := schema.Hints{Rand: rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, m.run.Seed(), request.Latest)))), Text: "This is a mock reply."}
 	switch {
 	case len(request.Tools) > 0 && (request.ToolResult == nil || request.MustCall):
 		tool := bestMatchingTool(request.Tools, request.Latest)

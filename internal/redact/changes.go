@@ -26,14 +26,14 @@ func (r *Redactor) Changes(sources ...[]byte) func(path string, from, to []byte)
 	return func(path string, from, to []byte) (_, _ []byte) {
 		old := scalarText(from)
 		rule := rules[old]
-		if rule == "" && len(old) >= shortestLiteral && strings.Contains(rawjson.View(all), old) {
+		if rule == "" && len(old) >= minLiteralLength && strings.Contains(rawjson.View(all), old) {
 			rule = ruleSecret
 		}
 		if rule != "" {
 			return r.hide(from, rule), r.hide(to, rule)
 		}
 		key := lastName(path)
-		return r.under(key, from), r.under(key, to)
+		return r.jsonUnderKey(key, from), r.jsonUnderKey(key, to)
 	}
 }
 

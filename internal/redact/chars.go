@@ -75,8 +75,8 @@ func at(text string, i int) byte {
 	return text[i]
 }
 
-// until returns the index of the first of stops at or after i, or the length of text.
-func until(text string, i int, stops string) int {
+// indexAnyFrom returns the index of the first of stops at or after i, or the length of text.
+func indexAnyFrom(text string, i int, stops string) int {
 	if n := strings.IndexAny(text[i:], stops); n >= 0 {
 		return i + n
 	}

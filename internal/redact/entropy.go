@@ -8,8 +8,8 @@ import (
 
 // Shorter random strings are mostly ids, and longer ones are data.
 const (
-	shortestRandom = 32
-	longestRandom  = 200
+	minRandomLength = 32
+	maxRandomLength = 200
 )
 
 // referenceWords name random strings that grant no access.
@@ -22,7 +22,7 @@ const referenceWords = " id ids uid uuid guid gid sid cid oid identifier ref ref
 // looksRandom reports whether a run of base64 characters mixes its kinds as a
 // generated key does. Hex digests, UUIDs, words and camelCase don't.
 func looksRandom(run string) bool {
-	if len(run) < shortestRandom || len(run) > longestRandom || names.IsUUID(run) || kindsIn(run)&letter != letter {
+	if len(run) < minRandomLength || len(run) > maxRandomLength || names.IsUUID(run) || kindsIn(run)&letter != letter {
 		return false
 	}
 	var seen [256]bool
@@ -71,7 +71,7 @@ func isReference(text string, start, end int, key string) bool {
 	if hasTypePrefix || isDriveID || isContentID || inFileName {
 		return true
 	}
-	lineBefore := text[max(0, start-longestKey):start]
+	lineBefore := text[max(0, start-maxKeyLength):start]
 	lineBefore = lineBefore[strings.LastIndexByte(lineBefore, '\n')+1:]
 	return namesReference(lineBefore) || len(run) == len(text) && namesReference(key)
 }

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// deepest is how many layers of JSON inside JSON strings are decoded.
-	deepest       = 8
-	largestPooled = 4 << 20
+	// maxLayers is how many layers of JSON inside JSON strings are decoded.
+	maxLayers      = 8
+	maxPooledBytes = 4 << 20
 	// minSecretNumber is the length of a card's security code.
 	minSecretNumber = 3
 )
@@ -20,7 +20,7 @@ type scanner struct {
 	*Redactor
 	found   []finding
 	depth   int
-	decoded [deepest][]byte
+	decoded [maxLayers][]byte
 }
 
 func (r *Redactor) scanner() *scanner {
@@ -32,14 +32,14 @@ func (r *Redactor) scanner() *scanner {
 
 func (r *Redactor) release(s *scanner) {
 	s.found = nil
-	if cap(s.decoded[0]) <= largestPooled {
+	if cap(s.decoded[0]) <= maxPooledBytes {
 		r.scanners.Put(s)
 	}
 }
 
 func (s *scanner) add(text string, start, end int, rule string) {
 	secret := text[start:end]
-	if named, n := shape(secret); n == len(secret) && named != "" {
+	if named, n := matchShape(secret); n == len(secret) && named != "" {
 		rule = named
 	}
 	s.found = append(s.found, finding{start: start, end: end, rule: rule, secret: strings.Clone(secret)})
@@ -110,7 +110,7 @@ func (s *scanner) number(text string, start, end int, key string) {
 	first, number := len(s.found), text[start:end]
 	rule := ruleSecret
 	if len(number) < minSecretNumber || names.SecrecyOf(key) != names.Secret {
-		s.custom(number)
+		s.userRules(number)
 		if len(s.found) == first {
 			return
 		}
@@ -128,7 +128,7 @@ func (s *scanner) quoted(raw string, start int, key string, plain bool) {
 		s.shift(first, start)
 		return
 	}
-	if s.depth == deepest {
+	if s.depth == maxLayers {
 		return
 	}
 	decoded := rawjson.Unescape(s.decoded[s.depth], raw)
@@ -140,7 +140,7 @@ func (s *scanner) quoted(raw string, start int, key string, plain bool) {
 		return
 	}
 
-	found := disjoint(s.found[first:])
+	found := mergeOverlaps(s.found[first:])
 	s.found = s.found[:first+len(found)]
 	offsets := rawjson.Offsets{Raw: raw}
 	for i := range found {

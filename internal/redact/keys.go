@@ -6,21 +6,21 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 )
 
-const longestKey = 40
+const maxKeyLength = 40
 
 // Word lists, for names.AmongFold.
 const (
-	schemes  = " bearer basic token apikey api-key key bot negotiate ntlm dpop "
-	standIns = " true false null none nil undefined yes no n/a required optional redacted hidden "
+	schemes     = " bearer basic token apikey api-key key bot negotiate ntlm dpop "
+	dummyValues = " true false null none nil undefined yes no n/a required optional redacted hidden "
 	// After "password:" these begin a sentence, a type or an expression.
 	proseWords = " the a an this that it is was has not must should can cannot could please try use enter your you see" +
 		" invalid incorrect wrong missing expired empty too at if for field value expected unknown error failed" +
 		" string str int bool bytes any new await self password token secret key api_key apikey bearer basic "
 )
 
-// harmless reports whether a value is no secret, though its key sounds like one.
-func harmless(value string, secrecy names.Secrecy) bool {
-	if isStandIn(value) || strings.Contains(value, opening) {
+// isHarmless reports whether a value is no secret, though its key sounds like one.
+func isHarmless(value string, secrecy names.Secrecy) bool {
+	if isDummyValue(value) || strings.Contains(value, placeholderPrefix) {
 		return true
 	}
 	switch secrecy {
@@ -34,9 +34,9 @@ func harmless(value string, secrecy names.Secrecy) bool {
 	}
 }
 
-// isStandIn reports whether a value only says that a secret goes here.
-func isStandIn(value string) bool {
-	if strings.Trim(value, "*•.|>") == "" || names.AmongFold(value, standIns) {
+// isDummyValue reports whether a value only says that a secret goes here.
+func isDummyValue(value string) bool {
+	if strings.Trim(value, "*•.|>") == "" || names.AmongFold(value, dummyValues) {
 		return true
 	}
 	switch first, last := value[0], value[len(value)-1]; {

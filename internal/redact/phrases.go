@@ -10,7 +10,7 @@ import (
 // phrases finds the secrets that are announced by words, not by a mark or a long run.
 func (s *scanner) phrases(text string, from int) {
 	text = text[from:]
-	if len(text) < shortestShape-1 {
+	if len(text) < minShapeLength-1 {
 		return
 	}
 	defer s.shift(len(s.found), from)

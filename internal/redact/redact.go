@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	opening     = "[REDACTED:"
-	digestBytes = 6
-	// shortestLiteral keeps a header such as "X-Version: 2" from blanking every 2.
-	shortestLiteral = 6
-	mostPasses      = 8
+	placeholderPrefix = "[REDACTED:"
+	digestBytes       = 6
+	// minLiteralLength keeps a header such as "X-Version: 2" from blanking every 2.
+	minLiteralLength = 6
+	maxPasses        = 8
 )
 
 // The rules that go by context. Those that go by shape are in shapes.go.
@@ -54,7 +54,7 @@ func New(patterns, secrets []string) (*Redactor, error) {
 	for _, secret := range secrets {
 		secret = strings.TrimSpace(secret)
 		secret = secret[schemeLength(secret):]
-		if len(secret) >= shortestLiteral {
+		if len(secret) >= minLiteralLength {
 			r.literals = append(r.literals, secret)
 		}
 	}
@@ -63,7 +63,7 @@ func New(patterns, secrets []string) (*Redactor, error) {
 
 // JSON redacts a valid JSON value, which stays valid. With nothing to redact,
 // it returns doc itself.
-func (r *Redactor) JSON(doc []byte) []byte { return r.under("", doc) }
+func (r *Redactor) JSON(doc []byte) []byte { return r.jsonUnderKey("", doc) }
 
 // Text redacts any text, including JSON or a piece of it.
 func (r *Redactor) Text(text string) string {
@@ -73,7 +73,7 @@ func (r *Redactor) Text(text string) string {
 	return text
 }
 
-func (r *Redactor) under(key string, doc []byte) []byte {
+func (r *Redactor) jsonUnderKey(key string, doc []byte) []byte {
 	if out := r.rewrite(rawjson.View(doc), func(s *scanner, doc string) { s.json(doc, 0, key, false) }); out != nil {
 		return out
 	}
@@ -85,7 +85,7 @@ func (r *Redactor) under(key string, doc []byte) []byte {
 func (r *Redactor) rewrite(text string, scan func(*scanner, string)) (out []byte) {
 	s := r.scanner()
 	defer r.release(s)
-	for range mostPasses {
+	for range maxPasses {
 		s.found = s.found[:0]
 		scan(s, text)
 		if len(s.found) == 0 {
@@ -107,8 +107,8 @@ type finding struct {
 
 func replace(text string, found []finding) []byte {
 	out, done := make([]byte, 0, len(text)+40*len(found)), 0
-	for _, f := range disjoint(found) {
-		out = append(append(out, text[done:f.start]...), f.quote+opening+f.rule+":"...)
+	for _, f := range mergeOverlaps(found) {
+		out = append(append(out, text[done:f.start]...), f.quote+placeholderPrefix+f.rule+":"...)
 		out = append(out, digest(f.secret)+"]"+f.quote...)
 		done = f.end
 	}
@@ -116,15 +116,15 @@ func replace(text string, found []finding) []byte {
 }
 
 // Placeholder returns what stands for a secret that is known literally.
-func Placeholder(secret string) string { return opening + "secret:" + digest(secret) + "]" }
+func Placeholder(secret string) string { return placeholderPrefix + "secret:" + digest(secret) + "]" }
 
 func digest(secret string) string {
 	sum := sha256.Sum256([]byte("toolfault:" + secret))
 	return hex.EncodeToString(sum[:digestBytes])
 }
 
-// disjoint sorts findings in place, and merges those that overlap.
-func disjoint(found []finding) []finding {
+// mergeOverlaps sorts findings in place, and merges those that overlap.
+func mergeOverlaps(found []finding) []finding {
 	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	kept := found[:0]
 	for _, f := range found {
@@ -139,10 +139,10 @@ func disjoint(found []finding) []finding {
 
 // placeholderLength returns the length of the placeholder that text begins with, or 0.
 func placeholderLength(text string) int {
-	if !strings.HasPrefix(text, opening) {
+	if !strings.HasPrefix(text, placeholderPrefix) {
 		return 0
 	}
-	colon := span(text, len(opening), lower|joiner)
+	colon := span(text, len(placeholderPrefix), lower|joiner)
 	end := colon + 1 + 2*digestBytes
 	if end < len(text) && text[colon] == ':' && text[end] == ']' && span(text, colon+1, lower|digit) == end {
 		return end + 1
@@ -154,7 +154,7 @@ func placeholderLength(text string) int {
 // or the length of text twice.
 func nextPlaceholder(text string, from int) (start, end int) {
 	for {
-		i := strings.Index(text[from:], opening)
+		i := strings.Index(text[from:], placeholderPrefix)
 		if i < 0 {
 			return len(text), len(text)
 		}

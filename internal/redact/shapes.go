@@ -35,10 +35,10 @@ func vendorsStartingWith(first byte) []vendor {
 	}
 }
 
-// shape returns the rule and the length of the secret that text begins with,
+// matchShape returns the rule and the length of the secret that text begins with,
 // where its form alone gives it away.
-func shape(text string) (rule string, n int) {
-	if len(text) < shortestShape {
+func matchShape(text string) (rule string, n int) {
+	if len(text) < minShapeLength {
 		return "", 0
 	}
 	if n := jwtLength(text); n > 0 {
@@ -104,7 +104,7 @@ func privateKeyLength(text string) int {
 			end = i + 1
 		}
 	}
-	if end-body < shortestShape {
+	if end-body < minShapeLength {
 		return 0
 	}
 	return end

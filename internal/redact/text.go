@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// shortestShape is the length below which a run of base64 characters is no key.
-	shortestShape = 16
-	longestQuoted = 8 << 10
+	// minShapeLength is the length below which a run of base64 characters is no key.
+	minShapeLength  = 16
+	maxQuotedLength = 8 << 10
 	// minAssignment is the length of the shortest text that can hold a secret, such as pwd=x.
 	minAssignment = 5
 )
@@ -24,20 +24,20 @@ func (s *scanner) value(text, key string) {
 	}
 	if secrecy := names.SecrecyOf(key); secrecy != names.NotSecret {
 		start := span(text, 0, space)
-		if s.keyed(text, start, max(start, spanBack(text, len(text), space)), secrecy) {
+		if s.keyedValue(text, start, max(start, spanBack(text, len(text), space)), secrecy) {
 			return
 		}
 	}
 	s.text(text, key)
 }
 
-// keyed records the value of a secret-sounding key unless it is harmless, and reports whether it did.
-func (s *scanner) keyed(text string, start, end int, secrecy names.Secrecy) bool {
+// keyedValue records the value of a secret-sounding key unless it is harmless, and reports whether it did.
+func (s *scanner) keyedValue(text string, start, end int, secrecy names.Secrecy) bool {
 	rule := ruleSecret
 	if n := schemeLength(text[start:end]); n > 0 && (secrecy == names.Authorization || strings.EqualFold(text[start:start+n], "bearer ")) {
 		start, rule, secrecy = start+n, ruleBearer, names.Secret
 	}
-	if harmless(text[start:end], secrecy) {
+	if isHarmless(text[start:end], secrecy) {
 		return false
 	}
 	s.add(text, start, end, rule)
@@ -70,7 +70,7 @@ func (s *scanner) text(text, key string) {
 				}
 			case strings.HasPrefix(text[i:], "://"):
 				if i >= urlEnd {
-					urlEnd = until(text, i, " \t\r\n\"'<>")
+					urlEnd = indexAnyFrom(text, i, " \t\r\n\"'<>")
 				}
 				i = s.urlPassword(text[:urlEnd], i+len("://"))
 			default:
@@ -79,7 +79,7 @@ func (s *scanner) text(text, key string) {
 		}
 		s.phrases(text, prose)
 	}
-	s.custom(text)
+	s.userRules(text)
 }
 
 // nextStop returns the index of the next mark, or else that of the last byte of
@@ -88,7 +88,7 @@ func nextStop(text string, i int) (index, run int) {
 	for ; i+8 <= len(text); i += 8 {
 		kinds := kindsOfEight(text[i : i+8])
 		breaks := rawjson.ZeroBytes(kinds & (uint64(base64) * rawjson.EveryByte))
-		if kinds&(uint64(mark)*rawjson.EveryByte) != 0 || run+bits.TrailingZeros64(breaks)/8 >= shortestShape {
+		if kinds&(uint64(mark)*rawjson.EveryByte) != 0 || run+bits.TrailingZeros64(breaks)/8 >= minShapeLength {
 			break
 		}
 		if breaks != 0 {
@@ -99,7 +99,7 @@ func nextStop(text string, i int) (index, run int) {
 	for ; i < len(text); i++ {
 		kind := classes[text[i]]
 		run = (run + 1) & (-int(kind&base64) >> 8)
-		if kind == mark || run == shortestShape {
+		if kind == mark || run == minShapeLength {
 			return i, run
 		}
 	}
@@ -117,11 +117,11 @@ func (s *scanner) longRun(text string, start int, key string, inURL bool) int {
 	}
 	end = span(text, end, base64)
 	// Media would match some short prefix by chance, so a run that long is only checked at its start.
-	for i := start; i < end && (i == start || end-start <= longestRandom); i = span(text, i, alnum) + 1 {
+	for i := start; i < end && (i == start || end-start <= maxRandomLength); i = span(text, i, alnum) + 1 {
 		if i > start && is(text[i-1], joiner) && !is(text[start], joiner) && kindsIn(text[start:i])&lower != 0 {
 			continue // the inside of a slug, such as "low-risk-sk-2024"
 		}
-		if rule, n := shape(text[i:]); n > 0 {
+		if rule, n := matchShape(text[i:]); n > 0 {
 			s.add(text, i, i+n, rule)
 			return i + n
 		}
@@ -142,13 +142,13 @@ func (s *scanner) longRun(text string, start int, key string, inURL bool) int {
 
 // urlPassword scans the authority that starts at i, and returns where to go on.
 func (s *scanner) urlPassword(url string, i int) int {
-	authority := url[i:until(url, i, "/?")]
+	authority := url[i:indexAnyFrom(url, i, "/?")]
 	end := strings.LastIndexByte(authority, '@')
 	if end < 0 {
 		return i
 	}
 	colon := strings.IndexByte(authority[:end], ':')
-	if colon < 0 || strings.Contains(authority, opening) || isStandIn(authority[colon+1:end]) {
+	if colon < 0 || strings.Contains(authority, placeholderPrefix) || isDummyValue(authority[colon+1:end]) {
 		return i
 	}
 	s.add(url, i+colon+1, i+end, ruleURLPassword)
@@ -161,7 +161,7 @@ func (s *scanner) assignment(text string, i int) int {
 	for i-keyEnd < maxKeyPadding && isKeyPadding(at(text, keyEnd-1)) {
 		keyEnd--
 	}
-	secrecy := names.SecrecyOf(text[max(0, keyEnd-longestKey):keyEnd])
+	secrecy := names.SecrecyOf(text[max(0, keyEnd-maxKeyLength):keyEnd])
 	if secrecy == names.NotSecret || at(text, i+1) == text[i] {
 		return i + 1
 	}
@@ -183,7 +183,7 @@ func (s *scanner) assignment(text string, i int) int {
 		return s.quotedValue(text, start, content+1, secrecy)
 	}
 	end := bareEnd(text, start, secrecy)
-	if isProse(text[start:end]) || !s.keyed(text, start, end, secrecy) {
+	if isProse(text[start:end]) || !s.keyedValue(text, start, end, secrecy) {
 		return start
 	}
 	return end
@@ -198,20 +198,20 @@ func isKeyPadding(c byte) bool {
 
 // quotedValue scans the value whose opening quote, with any escapes, is text[start:content].
 func (s *scanner) quotedValue(text string, start, content int, secrecy names.Secrecy) int {
-	quote, window := text[start:content], text[:min(len(text), content+longestQuoted)]
+	quote, window := text[start:content], text[:min(len(text), content+maxQuotedLength)]
 	end := len(window)
 	if quote == `"` {
 		end = rawjson.StringEnd(window, content)
 	} else if n := strings.Index(window[content:], quote); n >= 0 {
 		end = content + n
 	}
-	if _, n := shape(text[content:]); n > 0 && (end == len(window) || content+n == end) {
+	if _, n := matchShape(text[content:]); n > 0 && (end == len(window) || content+n == end) {
 		end = content + n
 	} else {
-		end = until(window[:end], content, "\r\n")
+		end = indexAnyFrom(window[:end], content, "\r\n")
 	}
 	first := len(s.found)
-	if !s.keyed(text, content, end, secrecy) {
+	if !s.keyedValue(text, content, end, secrecy) {
 		return content
 	}
 	if f := &s.found[first]; quote[len(quote)-1] == '"' {
@@ -224,7 +224,7 @@ func (s *scanner) quotedValue(text string, start, content int, secrecy names.Sec
 
 // bareEnd returns the end of the unquoted value at start.
 func bareEnd(text string, start int, secrecy names.Secrecy) int {
-	if _, n := shape(text[start:]); n > 0 {
+	if _, n := matchShape(text[start:]); n > 0 {
 		return start + n
 	}
 	if c := at(text, start); c == '{' || c == '[' {
@@ -234,7 +234,7 @@ func bareEnd(text string, start int, secrecy names.Secrecy) int {
 	if secrecy == names.Cookie {
 		stops = "\r\n\"'`\\"
 	}
-	text = text[:min(len(text), from+longestQuoted)]
+	text = text[:min(len(text), from+maxQuotedLength)]
 	end := from
 	for ; end < len(text) && strings.IndexByte(stops, text[end]) < 0; end++ {
 		c := text[end]
@@ -245,15 +245,15 @@ func bareEnd(text string, start int, secrecy names.Secrecy) int {
 			if end > from && span(strings.ReplaceAll(text[from:end], ".", "_"), 0, letter|joiner) == end-from {
 				return start // code, such as os.getenv("KEY")
 			}
-			end = until(text, end, stops)
+			end = indexAnyFrom(text, end, stops)
 			break
 		}
 	}
 	return start + len(strings.TrimRight(text[start:end], ".,;:)]}> "))
 }
 
-// custom applies the user's patterns and literals to the text between placeholders.
-func (s *scanner) custom(text string) {
+// userRules applies the user's patterns and literals to the text between placeholders.
+func (s *scanner) userRules(text string) {
 	if len(s.literals)+len(s.patterns) == 0 {
 		return
 	}

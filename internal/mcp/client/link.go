@@ -16,17 +16,17 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// probePatience is how long server/discover may go unanswered before the older
+// discoverTimeout is how long server/discover may go unanswered before the older
 // handshake is tried beside it.
-const probePatience = time.Second
+const discoverTimeout = time.Second
 
 // A link carries mcp-go's requests over a Conn, one at a time. It keeps each raw
 // result and shows mcp-go only what negotiation needs, since its types would
 // drop unknown fields and reject a whole list over one odd schema.
 type link struct {
 	conn Conn
-	// patient is set to wait for server/discover however long it takes.
-	patient bool
+	// waitForDiscover is set to wait for server/discover however long it takes.
+	waitForDiscover bool
 
 	// method and result belong to the latest request.
 	method string
@@ -60,8 +60,8 @@ func (l *link) SendRequest(ctx context.Context, request transport.JSONRPCRequest
 	replies := make(chan call.Reply, 1)
 	go func() { replies <- l.conn.RoundTrip(ctx, &call.Call{Body: body}) }()
 	var timeout <-chan time.Time
-	if request.Method == string(mcp.MethodServerDiscover) && !l.patient {
-		timeout = time.After(probePatience)
+	if request.Method == string(mcp.MethodServerDiscover) && !l.waitForDiscover {
+		timeout = time.After(discoverTimeout)
 	}
 	select {
 	case reply := <-replies:
@@ -100,9 +100,9 @@ func (l *link) response(id mcp.RequestId, reply call.Reply) (*transport.JSONRPCR
 	return response, err
 }
 
-// provesModern reports whether the late probe is answered, within the limit, as
+// lateProbeSucceeds reports whether the late probe is answered, within the limit, as
 // only a server of revision 2026-07-28 or later would answer it.
-func (l *link) provesModern(limit time.Duration) bool {
+func (l *link) lateProbeSucceeds(limit time.Duration) bool {
 	if l.lateProbe == nil {
 		return false
 	}
@@ -117,9 +117,9 @@ func (l *link) provesModern(limit time.Duration) bool {
 
 func isObject(raw []byte) bool { return len(raw) > 0 && raw[0] == '{' }
 
-// plain returns why ctx ended, or else err without the "transport error" that
+// requestError returns why ctx ended, or else err without the "transport error" that
 // mcp-go puts before it.
-func plain(ctx context.Context, err error) error {
+func requestError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

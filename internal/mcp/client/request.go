@@ -18,7 +18,7 @@ func (s *Session) Call(ctx context.Context, tool string, arguments json.RawMessa
 	// The link shows mcp-go none of a result, so its complaints about one don't count.
 	s.link.result = nil
 	if _, err := s.client.CallTool(ctx, request); s.link.result == nil || s.link.method != string(mcp.MethodToolsCall) {
-		return nil, plain(ctx, err)
+		return nil, requestError(ctx, err)
 	}
 	return s.link.result, nil
 }
@@ -38,7 +38,7 @@ func (s *Session) Page(ctx context.Context, list mcp.MCPMethod, cursor string) (
 		_, err = s.client.ListPromptsByPage(ctx, mcp.ListPromptsRequest{PaginatedRequest: page})
 	}
 	if err != nil {
-		return nil, plain(ctx, err)
+		return nil, requestError(ctx, err)
 	}
 	return s.link.result, nil
 }

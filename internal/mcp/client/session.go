@@ -20,11 +20,11 @@ type Conn interface {
 	Close() error
 }
 
-// An approach is a way to open a session.
-type approach int
+// An handshakeMode is a way to open a session.
+type handshakeMode int
 
 const (
-	eitherEra approach = iota
+	anyRevision handshakeMode = iota
 	waitForDiscover
 	legacyOnly
 )
@@ -53,7 +53,7 @@ func (s *Session) Close() {
 // Connect opens a session in the newest revision that the server speaks. It may dial
 // more than once, and closes each connection before the next.
 func Connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Session, error) {
-	s, err := open(ctx, dial, eitherEra)
+	s, err := open(ctx, dial, anyRevision)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func Connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Se
 	if s.failure != nil {
 		limit = 5 * time.Second
 	}
-	if s.link.provesModern(limit) {
+	if s.link.lateProbeSucceeds(limit) {
 		// It was only slow, and our initialize may have tied it to an older revision.
 		s.Close()
 		if s, err = open(ctx, dial, waitForDiscover); err != nil {
@@ -94,13 +94,13 @@ func Connect(ctx context.Context, dial func(context.Context) (Conn, error)) (*Se
 }
 
 // open fails only if dial does. The caller closes the session either way.
-func open(ctx context.Context, dial func(context.Context) (Conn, error), how approach) (*Session, error) {
+func open(ctx context.Context, dial func(context.Context) (Conn, error), how handshakeMode) (*Session, error) {
 	conn, err := dial(ctx)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	s := &Session{cancel: cancel, link: &link{conn: conn, patient: how == waitForDiscover}}
+	s := &Session{cancel: cancel, link: &link{conn: conn, waitForDiscover: how == waitForDiscover}}
 	s.client = client.NewClient(s.link, client.WithDiscoverTimeout(-1))
 
 	var request mcp.InitializeRequest
@@ -112,7 +112,7 @@ func open(ctx context.Context, dial func(context.Context) (Conn, error), how app
 		_, err = s.client.Initialize(ctx, request)
 	}
 	if err != nil {
-		s.failure = fmt.Errorf("the handshake failed: %w", plain(ctx, err))
+		s.failure = fmt.Errorf("the handshake failed: %w", requestError(ctx, err))
 	}
 	s.Greeting = s.link.result
 	return s, nil

@@ -21,7 +21,7 @@ func IsDate(text string) bool {
 func (m Maker) Figure(word string) string {
 	if IsDate(word) {
 		day, _ := time.Parse(time.DateOnly, word[:len(time.DateOnly)])
-		shift := (1 + m.Dice.IntN(6)) * m.sign()
+		shift := (1 + m.Rand.IntN(6)) * m.sign()
 		if year := day.AddDate(0, 0, shift).Year(); year < 1 || year > 9999 {
 			shift = -shift
 		}
@@ -34,15 +34,15 @@ func (m Maker) Figure(word string) string {
 	end := len(word) - len(strings.TrimLeft(word[start:], digits+".,"))
 	if strings.Count(word[start:end], ".") > 1 { // a version or an address
 		start += strings.LastIndexByte(word[start:end], '.') + 1
-		return word[:start] + m.lower(word[start:end]) + word[end:]
+		return word[:start] + m.nearbyInteger(word[start:end]) + word[end:]
 	}
 	return word[:start] + m.amount(word[start:end]) + word[end:]
 }
 
-func (m Maker) sign() int { return 2*m.Dice.IntN(2) - 1 }
+func (m Maker) sign() int { return 2*m.Rand.IntN(2) - 1 }
 
-// lower goes down where it can, so that an hour, a day or a month stays one.
-func (m Maker) lower(number string) string {
+// nearbyInteger goes down where it can, so that an hour, a day or a month stays one.
+func (m Maker) nearbyInteger(number string) string {
 	n, err := strconv.Atoi(number)
 	switch {
 	case err != nil:
@@ -52,7 +52,7 @@ func (m Maker) lower(number string) string {
 	case m.Gentle:
 		n--
 	default:
-		n -= 1 + m.Dice.IntN(min(n-1, 4))
+		n -= 1 + m.Rand.IntN(min(n-1, 4))
 	}
 	if number[0] == '0' {
 		return fmt.Sprintf("%0*d", len(number), n)
@@ -62,7 +62,7 @@ func (m Maker) lower(number string) string {
 
 func (m Maker) amount(number string) string {
 	if n, err := strconv.Atoi(number); err == nil && (n <= 100 || m.Gentle && n < 1<<30) {
-		return m.lower(number)
+		return m.nearbyInteger(number)
 	} else if err == nil && n > 1900 && n < 2100 && n != 2000 { // likely a year
 		return strconv.Itoa(n + m.sign())
 	}

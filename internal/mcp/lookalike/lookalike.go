@@ -35,13 +35,13 @@ func Classify(word string) Class {
 	case strings.Contains(word, "@"):
 		return Identifier
 	case !strings.ContainsAny(word, digits):
-		if len(word) >= 6 && only(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && !pronounceable(word) {
+		if len(word) >= 6 && consistsOf(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && !pronounceable(word) {
 			return Identifier
 		}
 		return Plain
 	case IsDate(word):
 		return Figure
-	case only(word, digits):
+	case consistsOf(word, digits):
 		if len(word) >= payload.MinRun && !strings.HasSuffix(word, "00") {
 			return Identifier
 		}
@@ -52,7 +52,7 @@ func Classify(word string) Class {
 			return Figure
 		}
 	}
-	if len(word) <= 4 && only(word[:len(word)-2], digits) && slices.Contains([]string{"st", "nd", "rd", "th"}, word[len(word)-2:]) {
+	if len(word) <= 4 && consistsOf(word[:len(word)-2], digits) && slices.Contains([]string{"st", "nd", "rd", "th"}, word[len(word)-2:]) {
 		return Plain // 2nd
 	}
 	return Identifier
@@ -63,13 +63,13 @@ func Classify(word string) Class {
 func isQuantity(word, unit string) bool {
 	const minIdentifierDigits = 5
 	at := len(word) - len(unit)
-	if at <= 0 || !strings.EqualFold(word[at:], unit) || !only(strings.TrimPrefix(word[:at], "-"), digits+".,:") {
+	if at <= 0 || !strings.EqualFold(word[at:], unit) || !consistsOf(strings.TrimPrefix(word[:at], "-"), digits+".,:") {
 		return false
 	}
-	return unit == "" || at < minIdentifierDigits || !only(word[:at], digits)
+	return unit == "" || at < minIdentifierDigits || !consistsOf(word[:at], digits)
 }
 
-func only(text, alphabet string) bool {
+func consistsOf(text, alphabet string) bool {
 	for i := range len(text) {
 		if strings.IndexByte(alphabet, text[i]) < 0 {
 			return false
@@ -95,14 +95,14 @@ func pronounceable(capitals string) bool {
 // Core returns the part of an identifier that tells it from others and can be
 // recognized alone, such as QX7P2M in ticket-QX7P2M.pdf, or else all of it.
 func Core(word string) string {
-	if _, run := telling(word); len(run) >= payload.MinRun && strings.ContainsAny(run, digits) && !names.IsUUID(word) && !strings.Contains(word, "@") {
+	if _, run := distinctiveRun(word); len(run) >= payload.MinRun && strings.ContainsAny(run, digits) && !names.IsUUID(word) && !strings.Contains(word, "@") {
 		return run
 	}
 	return word
 }
 
-// telling finds the run to change: the longest, those with a digit first, and no extension or domain.
-func telling(word string) (start int, run string) {
+// distinctiveRun finds the run to change: the longest, those with a digit first, and no extension or domain.
+func distinctiveRun(word string) (start int, run string) {
 	if at := strings.IndexByte(word, '@'); at > 0 {
 		word = word[:at]
 	} else if dot := strings.LastIndexByte(word, '.'); dot > 0 && dot+1 < len(word) && len(word)-dot <= 5 && word[dot+1] > '9' {
@@ -123,7 +123,7 @@ func telling(word string) (start int, run string) {
 
 // A Maker makes look-alikes. Any of them may by chance equal its model.
 type Maker struct {
-	Dice *rand.Rand
+	Rand *rand.Rand
 	// Gentle changes as little as it can, for values under a pattern or bounds.
 	Gentle bool
 }
@@ -142,14 +142,14 @@ func (m Maker) Identifier(word string, extra int) string {
 		}
 		return string(out)
 	}
-	start, run := telling(word)
+	start, run := distinctiveRun(word)
 	switch {
 	case run == "":
 		return word
 	case !strings.ContainsAny(run, digits) && run[1:] == strings.ToLower(run[1:]):
 		m.respell(out[start : start+len(run)])
 	default:
-		m.recode(out[start : start+len(run)])
+		m.randomizeCode(out[start : start+len(run)])
 	}
 	end := start + len(run)
 	tail := make([]byte, extra)
@@ -159,16 +159,16 @@ func (m Maker) Identifier(word string, extra int) string {
 	return string(out[:end]) + string(tail) + word[end:]
 }
 
-func (m Maker) recode(run []byte) {
+func (m Maker) randomizeCode(run []byte) {
 	text, letters, from := string(run), codeLetters, 0
 	if strings.HasPrefix(text, "0x") && len(text) > 2 {
 		from = 2
 	}
-	if only(text[from:], digits+"abcdef") || only(text[from:], digits+"ABCDEF") {
+	if consistsOf(text[from:], digits+"abcdef") || consistsOf(text[from:], digits+"ABCDEF") {
 		letters = "abcdef"
 	}
 	first := strings.IndexAny(text, digits)
-	serial := first >= 0 && only(text[first:], digits)
+	serial := first >= 0 && consistsOf(text[first:], digits)
 	if serial { // BK000123 keeps its letters and its padding
 		from = max(first, min(len(text)-len(strings.TrimLeft(text[first:], "0")), len(text)-2))
 	}
@@ -192,14 +192,14 @@ func (m Maker) respell(run []byte) {
 	for i, c := range run {
 		if strings.IndexByte(vowels, c|0x20) >= 0 {
 			run[i] = m.pick(vowels, c < 'a')
-		} else if i == 0 || m.Dice.IntN(3) == 0 {
+		} else if i == 0 || m.Rand.IntN(3) == 0 {
 			run[i] = m.pick(consonants, c < 'a')
 		}
 	}
 }
 
 func (m Maker) pick(alphabet string, upper bool) byte {
-	c := alphabet[m.Dice.IntN(len(alphabet))]
+	c := alphabet[m.Rand.IntN(len(alphabet))]
 	if upper && c >= 'a' {
 		return c - 'a' + 'A'
 	}

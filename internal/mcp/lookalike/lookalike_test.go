@@ -12,7 +12,7 @@ func FuzzMaker(f *testing.F) {
 		f.Add(seed, uint64(1))
 	}
 	f.Fuzz(func(t *testing.T, word string, seed uint64) {
-		m := Maker{Dice: rand.New(rand.NewPCG(seed, 0)), Gentle: seed%2 == 0}
+		m := Maker{Rand: rand.New(rand.NewPCG(seed, 0)), Gentle: seed%2 == 0}
 		if core := Core(word); !strings.Contains(word, core) {
 			t.Errorf("the core of %q is %q", word, core)
 		}

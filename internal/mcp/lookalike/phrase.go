@@ -37,7 +37,7 @@ func (m Maker) Phrase(text string) string {
 	// In another script, two neighbouring letters change places.
 	runes := []rune(text)
 	if len(runes) > 1 {
-		if i := m.Dice.IntN(len(runes) - 1); unicode.IsLetter(runes[i]) && unicode.IsLetter(runes[i+1]) {
+		if i := m.Rand.IntN(len(runes) - 1); unicode.IsLetter(runes[i]) && unicode.IsLetter(runes[i+1]) {
 			runes[i], runes[i+1] = runes[i+1], runes[i]
 			return string(runes)
 		}

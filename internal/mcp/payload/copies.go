@@ -78,8 +78,8 @@ func nameOf(n *node, inherited string) string {
 	return names.Fold(n.key)
 }
 
-// twinOf returns the string of the structure that equals a whole text, or nil.
-func (f *copyFinder) twinOf(text string) *node {
+// equalString returns the string of the structure that equals a whole text, or nil.
+func (f *copyFinder) equalString(text string) *node {
 	if f.structure == nil {
 		return nil
 	}
@@ -125,7 +125,7 @@ func (f *copyFinder) linkParts(container *node, inherited string) {
 	for _, child := range container.children {
 		n, name := child.inner(), nameOf(child, inherited)
 		origin := f.byName[namedHash{name, n.hash}].take()
-		if q := f.byValue[n.hash]; origin == nil && q != nil && (name == "" || distinctive(n)) {
+		if q := f.byValue[n.hash]; origin == nil && q != nil && (name == "" || isDistinctive(n)) {
 			origin = q.take()
 			if origin == nil {
 				origin = q.nodes[0]
@@ -142,9 +142,9 @@ func (f *copyFinder) linkParts(container *node, inherited string) {
 // The lengths, in JSON, from which two equal values are no coincidence. That of a string includes its quotes.
 const minDistinctiveString, minDistinctiveNumber = 4, 4
 
-// distinctive reports whether an equal value elsewhere is the same thing, and
+// isDistinctive reports whether an equal value elsewhere is the same thing, and
 // no coincidence as a second true or 1 would be.
-func distinctive(n *node) bool {
+func isDistinctive(n *node) bool {
 	switch {
 	case n.isString():
 		return len(n.raw) >= minDistinctiveString

@@ -10,20 +10,20 @@ import (
 	"github.com/tidwall/match"
 )
 
-// mostSteps bounds a path, since Set builds what is missing of one a level at a time.
-const mostSteps = 100
+// maxSteps bounds a path, since Set builds what is missing of one a level at a time.
+const maxSteps = 100
 
 // CheckPath refuses the gjson paths that compute a value, and so name no place to change.
 func CheckPath(path string) error {
-	steps, balanced := split(path)
+	steps, balanced := splitPath(path)
 	if !balanced {
 		return fmt.Errorf("path %q has an unclosed query or quote", path)
 	}
-	if len(steps) > mostSteps {
-		return fmt.Errorf("path %.40q has more than %d steps", path, mostSteps)
+	if len(steps) > maxSteps {
+		return fmt.Errorf("path %.40q has more than %d steps", path, maxSteps)
 	}
 	for _, step := range steps {
-		if step != "" && strings.IndexByte("@[{!", step[0]) >= 0 && !staysPut(step) {
+		if step != "" && strings.IndexByte("@[{!", step[0]) >= 0 && !isNoOpModifier(step) {
 			return fmt.Errorf("path %q computes a value at %q, and names no field; if that is a key, put \\ before it", path, step)
 		}
 	}
@@ -33,10 +33,10 @@ func CheckPath(path string) error {
 	return nil
 }
 
-// staysPut is true of the modifiers that change nothing here, because JSON inside strings is already parsed.
-func staysPut(step string) bool { return step == "@this" || step == "@fromstr" }
+// isNoOpModifier is true of the modifiers that change nothing here, because JSON inside strings is already parsed.
+func isNoOpModifier(step string) bool { return step == "@this" || step == "@fromstr" }
 
-func split(path string) (steps []string, balanced bool) {
+func splitPath(path string) (steps []string, balanced bool) {
 	start, depth, quoted := 0, 0, false
 	for i := 0; i < len(path); i++ {
 		switch c := path[i]; {
@@ -59,21 +59,21 @@ func split(path string) (steps []string, balanced bool) {
 // follow walks a gjson path a step at a time, since gjson itself loses track
 // of offsets in nested lists and inside strings.
 func follow(nodes []*node, path string) []*node {
-	steps, _ := split(path)
+	steps, _ := splitPath(path)
 	for _, step := range steps {
-		if staysPut(step) {
+		if isNoOpModifier(step) {
 			continue
 		}
 		var next []*node
 		for _, n := range nodes {
-			next = append(next, choose(n.inner(), step)...)
+			next = append(next, matchingChildren(n.inner(), step)...)
 		}
 		nodes = slices.DeleteFunc(next, func(n *node) bool { return n.protocol })
 	}
 	return nodes
 }
 
-func choose(n *node, step string) []*node {
+func matchingChildren(n *node, step string) []*node {
 	var chosen []*node
 	for _, child := range n.children {
 		switch {
@@ -99,7 +99,7 @@ func choose(n *node, step string) []*node {
 // step returns the part of a gjson path that leads from a node's parent to it.
 func (n *node) step() string {
 	switch {
-	case n.parent.wraps():
+	case n.parent.wrapsJSON():
 		return "@fromstr"
 	case n.parent.isObject():
 		return gjson.Escape(n.key)

@@ -36,8 +36,8 @@ type block struct {
 	raw   string
 	start int
 	text  string
-	// twin is the string in the structure that the whole text repeats, if any.
-	twin *node
+	// sameString is the string in the structure that the whole text repeats, if any.
+	sameString *node
 	// parts are the JSON values in the text, or else its words.
 	parts []*node
 }
@@ -59,8 +59,8 @@ func Find(method string, message []byte) *Payload {
 		if root := newParser(b.text, 1, seed).whole(); root != nil {
 			b.parts = []*node{root}
 		} else {
-			b.twin = copies.twinOf(b.text)
-			if b.twin == nil {
+			b.sameString = copies.equalString(b.text)
+			if b.sameString == nil {
 				b.parts = jsonInProse(b.text, seed)
 			}
 		}
@@ -77,7 +77,7 @@ func Find(method string, message []byte) *Payload {
 				b.parts = nil // JSON with no data in it: its keys are no prose
 				continue
 			}
-			b.parts = words(b.text, seed)
+			b.parts = proseValues(b.text, seed)
 			p.roots = append(p.roots, b.parts...)
 		}
 	}

@@ -28,9 +28,9 @@ func jsonInProse(text string, seed maphash.Seed) (roots []*node) {
 	}
 }
 
-// words finds the identifiers and numbers in prose. An identifier's node holds
+// proseValues finds the identifiers and numbers in prose. An identifier's node holds
 // it as a JSON string, which needs no escapes.
-func words(text string, seed maphash.Seed) (found []*node) {
+func proseValues(text string, seed maphash.Seed) (found []*node) {
 	for at, word := range Words(text) {
 		switch {
 		case isNumeral(word):
@@ -111,7 +111,7 @@ func (m *mentions) collect(p *Payload) {
 	for _, n := range slices.Backward(edited) { // so that the first of equal values wins
 		text := n.text()
 		switch {
-		case intact[n.hash] && (n.edit.removes() || !distinctive(n)): // the prose may mean the other one
+		case intact[n.hash] && (n.edit.removes() || !isDistinctive(n)): // the prose may mean the other one
 		case n.isNumber():
 			m.numbers[canonicalNumber(text)] = n.edit.prose()
 		case len(text) >= shortHead && strings.TrimSpace(text) != "":

@@ -47,7 +47,7 @@ func (p *Payload) Reset() {
 // Prose returns the text that stands beside the JSON of a result, and so in none of its values.
 func (p *Payload) Prose() (texts []string) {
 	for _, b := range p.blocks {
-		if p.inProse || b.twin != nil {
+		if p.inProse || b.sameString != nil {
 			continue
 		}
 		at := 0
@@ -102,8 +102,8 @@ func spellLike(model, word string) string {
 	return whole + "." + fraction
 }
 
-// spread turns renames into edits, and makes the strings that quote an edited identifier follow it.
-func (p *Payload) spread() {
+// applyRenames turns renames into edits, and makes the strings that quote an edited identifier follow it.
+func (p *Payload) applyRenames() {
 	quoted := p.editedIdentifiers()
 	if len(p.renamed)+len(quoted) == 0 {
 		return
@@ -114,12 +114,12 @@ func (p *Payload) spread() {
 		case n.isNumber() && len(p.renamed) > 0:
 			if r := p.renamed[canonicalNumber(n.raw)]; r != nil && n.edit != nil {
 				used(r)
-			} else if to, ok := asNumber(p.renamed.word(n.raw, func(*rename) {})); r != nil && ok && distinctive(n) {
+			} else if to, ok := asNumber(p.renamed.word(n.raw, func(*rename) {})); r != nil && ok && isDistinctive(n) {
 				n.edit, r.inJSON = &edit{to}, true
 			}
 		case n.isString() && n.edit == nil:
 			text := n.text()
-			n.retext(text, Reword(text, func(word string) string {
+			n.setText(text, Reword(text, func(word string) string {
 				if other := p.renamed.word(word, used); other != word {
 					return other
 				}
@@ -127,12 +127,12 @@ func (p *Payload) spread() {
 			}))
 		case n.isString() && len(p.renamed) > 0 && strings.HasPrefix(n.edit.raw, `"`):
 			text := n.edit.prose()
-			n.retext(text, Reword(text, func(word string) string { return p.renamed.word(word, used) }))
+			n.setText(text, Reword(text, func(word string) string { return p.renamed.word(word, used) }))
 		}
 	})
 }
 
-func (n *node) retext(old, text string) {
+func (n *node) setText(old, text string) {
 	if text != old {
 		n.edit = &edit{string(rawjson.Quote(text))}
 	}

@@ -20,8 +20,8 @@ import (
 func (p *Payload) Render() ([]byte, []call.Change) { return p.render(rewriteFewWithSJSON) }
 
 func (p *Payload) render(rewrite rewriter) ([]byte, []call.Change) {
-	p.spread()
-	r := renderer{rewrite: rewrite, added: p.added, room: pathRoom + pathRoomPerByte*len(p.message)}
+	p.applyRenames()
+	r := renderer{rewrite: rewrite, added: p.added, pathBytesLeft: pathBudget + pathBudgetPerByte*len(p.message)}
 	var splices []splice
 	if p.structure != nil {
 		r.textRepeats = p.repeatedStrings()
@@ -33,8 +33,8 @@ func (p *Payload) render(rewrite rewriter) ([]byte, []call.Change) {
 		switch {
 		case p.inProse:
 			own = r.words(b)
-		case b.twin != nil:
-			if e := b.twin.edit; e != nil {
+		case b.sameString != nil:
+			if e := b.sameString.edit; e != nil {
 				own = []splice{{end: len(b.text), text: e.prose()}}
 			}
 		default:
@@ -52,9 +52,9 @@ func (p *Payload) render(rewrite rewriter) ([]byte, []call.Change) {
 			r.changes = append(r.changes, change)
 		}
 		inText.unlisted = nil
-		splices = append(splices, lift(own, b.raw, b.start)...)
+		splices = append(splices, toRawSplices(own, b.raw, b.start)...)
 	}
-	if len(r.changes) == 0 || r.room < 0 {
+	if len(r.changes) == 0 || r.pathBytesLeft < 0 {
 		return p.message, nil
 	}
 	// The structure may stand before or after the texts.
@@ -66,7 +66,7 @@ func (p *Payload) render(rewrite rewriter) ([]byte, []call.Change) {
 func (p *Payload) repeatedStrings() map[*node]bool {
 	repeated := map[*node]bool{}
 	for _, root := range p.roots {
-		if o := root.origin; o != nil && o.parent != nil && o.parent.wraps() {
+		if o := root.origin; o != nil && o.parent != nil && o.parent.wrapsJSON() {
 			repeated[o] = true
 		}
 	}
@@ -75,14 +75,14 @@ func (p *Payload) repeatedStrings() map[*node]bool {
 
 // The paths of one message's changes may take this many bytes. Each repeats the keys
 // above it, so that a small message could otherwise fill the memory and the ledger.
-const pathRoom, pathRoomPerByte = 4 << 20, 16
+const pathBudget, pathBudgetPerByte = 4 << 20, 16
 
 type renderer struct {
 	rewrite rewriter
-	// room is how many more bytes the paths may take.
-	room    int
-	changes []call.Change
-	added   map[*node][]addition
+	// pathBytesLeft is how many more bytes the paths may take.
+	pathBytesLeft int
+	changes       []call.Change
+	added         map[*node][]addition
 	// steps is the path to the current node.
 	steps []string
 	// textRepeats marks where paths start anew: a.b says more than content.@fromstr.a.b.
@@ -93,10 +93,10 @@ func (e *edit) prose() string {
 	if e.removes() {
 		return ""
 	}
-	return plain(e.raw)
+	return scalarText(e.raw)
 }
 
-func (r *renderer) note(path string, n *node, e *edit) {
+func (r *renderer) record(path string, n *node, e *edit) {
 	change := call.Change{Path: path, From: []byte(n.raw)}
 	if !e.removes() {
 		change.To = []byte(e.raw)
@@ -104,29 +104,29 @@ func (r *renderer) note(path string, n *node, e *edit) {
 	r.changes = append(r.changes, change)
 }
 
-func (r *renderer) noteHere(n *node, e *edit) {
+func (r *renderer) recordHere(n *node, e *edit) {
 	switch {
 	case n.inner().origin != nil:
 	case len(r.steps) == 0:
-		r.note("@this", n, e)
+		r.record("@this", n, e)
 	default:
-		r.note(r.path(r.steps), n, e)
+		r.record(r.path(r.steps), n, e)
 	}
 }
 
 func (r *renderer) path(steps []string) string {
-	if r.room < 0 {
+	if r.pathBytesLeft < 0 {
 		return ""
 	}
 	path := strings.Join(steps, ".")
-	r.room -= len(path)
+	r.pathBytesLeft -= len(path)
 	return path
 }
 
 func (r *renderer) words(b *block) (out []splice) {
 	for _, word := range b.parts {
 		if e := word.edit; e != nil {
-			r.note(b.path, word, e)
+			r.record(b.path, word, e)
 			out = append(out, splice{start: word.start, end: word.start + len(word.text()), text: e.prose()})
 		}
 	}
@@ -156,24 +156,24 @@ func (r *renderer) root(out []splice, n *node) []splice {
 		empty = n.raw[:1] + n.raw[len(n.raw)-1:]
 	}
 	if empty != n.raw {
-		r.noteHere(n, &edit{empty})
+		r.recordHere(n, &edit{empty})
 	}
 	return append(out, splice{start: n.start, end: n.end(), text: empty})
 }
 
 func (r *renderer) value(out []splice, n *node) []splice {
-	if n.wraps() && n.edit == nil {
+	if n.wrapsJSON() && n.edit == nil {
 		outer := r.steps
 		r.steps = append(r.steps, n.inner().step())
 		if r.textRepeats[n.inner()] {
 			r.steps = nil
 		}
-		out = append(out, lift(r.value(nil, n.inner()), n.raw, n.start)...)
+		out = append(out, toRawSplices(r.value(nil, n.inner()), n.raw, n.start)...)
 		r.steps = outer
 		return out
 	}
 	if e := n.source().edit; e != nil {
-		r.noteHere(n, e)
+		r.recordHere(n, e)
 		return append(out, splice{start: n.start, end: n.end(), text: e.raw, target: n})
 	}
 	kept := false
@@ -185,8 +185,8 @@ func (r *renderer) value(out []splice, n *node) []splice {
 		}
 		r.steps = append(r.steps, child.step())
 		if e.removes() {
-			r.noteHere(child, e)
-			out = append(out, cut(n.children, i, kept))
+			r.recordHere(child, e)
+			out = append(out, removeMember(n.children, i, kept))
 		} else {
 			out, kept = r.value(out, child), true
 		}
@@ -214,8 +214,8 @@ func (r *renderer) additions(out []splice, n *node, follows bool) []splice {
 	return out
 }
 
-// cut takes out a member with one comma: the one before it if a member is kept there.
-func cut(members []*node, i int, keptBefore bool) splice {
+// removeMember takes out a member with one comma: the one before it if a member is kept there.
+func removeMember(members []*node, i int, keptBefore bool) splice {
 	s := splice{start: members[i].keyStart, end: members[i].end(), target: members[i]}
 	switch {
 	case keptBefore:

@@ -21,8 +21,8 @@ type place struct {
 // of the path is added, if that is plain keys, or the index just past a list's
 // end.
 func (p *Payload) Set(path string, raw []byte) {
-	steps, _ := split(path)
-	p.set(slices.DeleteFunc(steps, staysPut), raw)
+	steps, _ := splitPath(path)
+	p.set(slices.DeleteFunc(steps, isNoOpModifier), raw)
 }
 
 func (p *Payload) set(steps []string, raw []byte) {
@@ -57,7 +57,7 @@ func (p *Payload) places(steps []string) (best []place) {
 	}
 	fewest, wrapper := len(steps), 0
 	for _, root := range roots {
-		places := reach(nil, root, steps)
+		places := appendPlaces(nil, root, steps)
 		if len(places) == 0 {
 			continue
 		}
@@ -78,7 +78,7 @@ func (p *Payload) places(steps []string) (best []place) {
 	return best
 }
 
-func reach(places []place, n *node, steps []string) []place {
+func appendPlaces(places []place, n *node, steps []string) []place {
 	n = n.inner()
 	if len(steps) == 0 {
 		return append(places, place{node: n})
@@ -89,10 +89,10 @@ func reach(places []place, n *node, steps []string) []place {
 		}
 		return places
 	}
-	chosen := choose(n, steps[0])
+	chosen := matchingChildren(n, steps[0])
 	for _, child := range chosen {
 		if !child.protocol {
-			places = reach(places, child, steps[1:])
+			places = appendPlaces(places, child, steps[1:])
 		}
 	}
 	appends := n.isContainer() && (steps[0] == "-1" || steps[0] == strconv.Itoa(len(n.children)))
@@ -103,7 +103,7 @@ func reach(places []place, n *node, steps []string) []place {
 }
 
 func (p *Payload) add(container *node, steps []string, raw []byte) {
-	key := literal(steps[0])
+	key := unescapeStep(steps[0])
 	if !container.isObject() {
 		key = strconv.Itoa(len(container.children))
 	}
@@ -143,7 +143,7 @@ func isPattern(step string) bool {
 	return false
 }
 
-func literal(step string) string {
+func unescapeStep(step string) string {
 	var key strings.Builder
 	for i := 0; i < len(step); i++ {
 		if step[i] == '\\' && i+1 < len(step) {

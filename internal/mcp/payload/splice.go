@@ -1,8 +1,6 @@
 package payload
 
-import (
-	"github.com/toolfault/toolfault/internal/rawjson"
-)
+import "github.com/toolfault/toolfault/internal/rawjson"
 
 // A splice puts text in place of the bytes from start to end. Lists of them
 // are in order and never overlap.
@@ -26,9 +24,9 @@ func apply(whole []byte, splices []splice) []byte {
 	return append(out, whole[at:]...)
 }
 
-// lift turns splices of a string's content into splices of the text in which
+// toRawSplices turns splices of a string's content into splices of the text in which
 // the raw string stands at offset, so that all other escapes stay as they were.
-func lift(splices []splice, raw string, offset int) []splice {
+func toRawSplices(splices []splice, raw string, offset int) []splice {
 	content := rawjson.Offsets{Raw: raw[1 : len(raw)-1]}
 	contentStart := offset + 1
 	for i, s := range splices {

@@ -30,11 +30,11 @@ func (n *node) isObject() bool    { return n.raw[0] == '{' }
 func (n *node) isContainer() bool { return n.raw[0] == '{' || n.raw[0] == '[' }
 func (n *node) isString() bool    { return n.raw[0] == '"' }
 func (n *node) isNumber() bool    { return n.raw[0] == '-' || names.IsDigit(n.raw[0]) }
-func (n *node) wraps() bool       { return n.isString() && n.children != nil }
+func (n *node) wrapsJSON() bool   { return n.isString() && n.children != nil }
 
 // inner returns the JSON that a string wraps, or else the node itself.
 func (n *node) inner() *node {
-	if n.wraps() {
+	if n.wrapsJSON() {
 		return n.children[0]
 	}
 	return n
@@ -57,9 +57,9 @@ func (n *node) name() string {
 }
 
 // text returns a scalar as prose would give it.
-func (n *node) text() string { return plain(n.raw) }
+func (n *node) text() string { return scalarText(n.raw) }
 
-func plain(raw string) string {
+func scalarText(raw string) string {
 	if raw[0] == '"' {
 		return rawjson.Unquote(raw)
 	}

@@ -55,7 +55,7 @@ func (v Value) Is(other Value) bool { return v.nodes[0] == other.nodes[0] }
 func (v Value) Nullify() {
 	v.Replace([]byte("null"))
 	for _, n := range v.nodes {
-		if n.parent != nil && n.parent.wraps() {
+		if n.parent != nil && n.parent.wrapsJSON() {
 			n.parent.edit = n.edit
 		}
 	}
@@ -95,7 +95,7 @@ func (p *Payload) Values(paths []string) []Value {
 	var values []Value
 	seen, alike := map[*node]bool{}, map[uint64]int{}
 	add := func(n *node) {
-		if len(paths) == 0 && (p.inProse || distinctive(n)) {
+		if len(paths) == 0 && (p.inProse || isDistinctive(n)) {
 			if i, ok := alike[n.hash]; ok {
 				values[i].nodes = append(values[i].nodes, n)
 				return
@@ -104,7 +104,7 @@ func (p *Payload) Values(paths []string) []Value {
 		}
 		values = append(values, Value{[]*node{n}})
 	}
-	for _, target := range p.aim(paths) {
+	for _, target := range p.targets(paths) {
 		target.walk(func(n *node) bool {
 			switch {
 			case n.isContainer():
@@ -148,7 +148,7 @@ func (p *Payload) Fields(paths []string) []Value {
 		}
 		return hasMembers
 	}
-	for _, target := range p.aim(paths) {
+	for _, target := range p.targets(paths) {
 		if len(paths) > 0 {
 			add(target)
 		} else if target.origin == nil {
@@ -161,7 +161,7 @@ func (p *Payload) Fields(paths []string) []Value {
 // Lists returns the outermost lists that have elements, at or under the paths.
 func (p *Payload) Lists(paths []string) (lists []Value) {
 	seen := map[*node]bool{}
-	for _, target := range p.aim(paths) {
+	for _, target := range p.targets(paths) {
 		target.walk(func(n *node) bool {
 			isList := n.raw[0] == '[' && len(n.children) > 0
 			if isList && !seen[n.source()] && (len(paths) > 0 || n.origin == nil) {
@@ -174,8 +174,8 @@ func (p *Payload) Lists(paths []string) (lists []Value) {
 	return lists
 }
 
-// aim returns the nodes that the paths name in any copy, or with no paths the roots.
-func (p *Payload) aim(paths []string) []*node {
+// targets returns the nodes that the paths name in any copy, or with no paths the roots.
+func (p *Payload) targets(paths []string) []*node {
 	if len(paths) == 0 {
 		return p.roots
 	}

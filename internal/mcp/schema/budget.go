@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// MostBytes bounds a schema, since the library compiles in quadratic time.
-	MostBytes = 256 << 10
+	// MaxBytes bounds a schema, since the library compiles in quadratic time.
+	MaxBytes = 256 << 10
 	// baseSteps, and one more for each byte of the value, bound one use of a schema.
 	// A few references can ask for a number of steps that doubles with each.
 	baseSteps = 300_000
@@ -67,18 +67,18 @@ func (b *budget) meter(s *jsonschema.Schema, metered map[*jsonschema.Schema]bool
 	if format != nil {
 		s.Format.Name = format.Name
 	}
-	for _, part := range parts(s) {
+	for _, part := range subschemas(s) {
 		b.meter(part, metered)
 	}
 }
 
-// parts returns every schema that s holds or refers to.
-func parts(s *jsonschema.Schema) rules {
-	all := present(s.Ref, s.RecursiveRef, s.Not, s.If, s.Then, s.Else, s.PropertyNames, s.AdditionalProperties, s.UnevaluatedProperties,
+// subschemas returns every schema that s holds or refers to.
+func subschemas(s *jsonschema.Schema) rules {
+	all := schemasIn(s.Ref, s.RecursiveRef, s.Not, s.If, s.Then, s.Else, s.PropertyNames, s.AdditionalProperties, s.UnevaluatedProperties,
 		s.Contains, s.Items, s.AdditionalItems, s.Items2020, s.UnevaluatedItems, s.ContentSchema)
 	if s.DynamicRef != nil {
 		all = append(all, s.DynamicRef.Ref)
 	}
 	return slices.Concat(all, s.AllOf, s.AnyOf, s.OneOf, tuple(s), slices.Collect(maps.Values(s.Properties)), slices.Collect(maps.Values(s.PatternProperties)),
-		slices.Collect(maps.Values(s.DependentSchemas)), present(slices.Collect(maps.Values(s.Dependencies))...))
+		slices.Collect(maps.Values(s.DependentSchemas)), schemasIn(slices.Collect(maps.Values(s.Dependencies))...))
 }

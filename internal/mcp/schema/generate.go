@@ -19,13 +19,13 @@ const (
 	fullDepth = 5 // below this, only what is required
 	maxDepth  = 24
 	maxValues = 5000
-	largest   = 1 << 16
+	maxSize   = 1 << 16
 	attempts  = 24
 )
 
-// Hints make a generated value believable. Only Dice is required.
+// Hints make a generated value believable. Only Rand is required.
 type Hints struct {
-	Dice *rand.Rand
+	Rand *rand.Rand
 	// Echo is JSON, such as a call's arguments, whose members are repeated where their names and types fit.
 	Echo []byte
 	// Text is what a message says.
@@ -57,7 +57,7 @@ func (s *Schema) Generate(h Hints) ([]byte, bool) {
 // servers wrap a plain result. A member that is no string takes the text's JSON.
 // It returns false for any other schema.
 func (s *Schema) Wrap(text string) ([]byte, bool) {
-	names := rules{s.root}.expand(first).names()
+	names := rules{s.root}.expand(firstBranch).names()
 	if len(names) != 1 || payload.NamesIdentifier(names[0]) && strings.Contains(text, " ") {
 		return nil, false
 	}
@@ -94,12 +94,12 @@ func (g *generator) value(declared rules, at slot) []byte {
 	}
 	r := declared.expand(func(branches []*jsonschema.Schema) *jsonschema.Schema { return g.branch(branches, at) })
 	kind := r.typeName()
-	if at.echo != nil && (kind != "object" && kind != "array" || r.hasOnly(at.echo)) && fits(declared, at.echo) {
+	if at.echo != nil && (kind != "object" && kind != "array" || r.canEchoWhole(at.echo)) && fits(declared, at.echo) {
 		return wire.OneLine(at.echo)
 	}
-	if isTrouble(at.name) || at.depth > fullDepth {
+	if isFailureField(at.name) || at.depth > fullDepth {
 		for _, nothing := range []string{"null", "[]", "false", "0", `""`} {
-			if (nothing == "null" || isTrouble(at.name)) && fits(declared, []byte(nothing)) {
+			if (nothing == "null" || isFailureField(at.name)) && fits(declared, []byte(nothing)) {
 				return []byte(nothing)
 			}
 		}
@@ -109,7 +109,7 @@ func (g *generator) value(declared rules, at slot) []byte {
 			return encode(*s.Const)
 		}
 		if s.Enum != nil && len(s.Enum.Values) > 0 {
-			return g.member(declared, s.Enum.Values, at)
+			return g.enumMember(declared, s.Enum.Values, at)
 		}
 	}
 	switch kind {
@@ -120,7 +120,7 @@ func (g *generator) value(declared rules, at slot) []byte {
 	case "number", "integer":
 		return g.number(r, kind == "integer", at)
 	case "boolean":
-		if g.varied && g.Dice.IntN(2) == 0 || at.index%2 == 1 {
+		if g.varied && g.Rand.IntN(2) == 0 || at.index%2 == 1 {
 			return []byte("false")
 		}
 		return []byte("true")
@@ -135,20 +135,20 @@ func fits(r rules, raw []byte) bool {
 	return err == nil && r.allow(value)
 }
 
-// hasOnly reports whether a container can be repeated whole, as the schemas name no members that it might lack.
-func (r rules) hasOnly(raw []byte) bool {
-	return r.names() == nil && (raw[0] != '[' || r.element(0).expand(first).names() == nil)
+// canEchoWhole reports whether a container can be repeated whole, as the schemas name no members that it might lack.
+func (r rules) canEchoWhole(raw []byte) bool {
+	return r.names() == nil && (raw[0] != '[' || r.element(0).expand(firstBranch).names() == nil)
 }
 
-func first(branches []*jsonschema.Schema) *jsonschema.Schema { return branches[0] }
+func firstBranch(branches []*jsonschema.Schema) *jsonschema.Schema { return branches[0] }
 
 // branch prefers what reads as a success, and anything to null.
 func (g *generator) branch(branches []*jsonschema.Schema, at slot) *jsonschema.Schema {
 	if g.varied || !g.budget.spend(len(branches)) {
-		return branches[g.Dice.IntN(len(branches))]
+		return branches[g.Rand.IntN(len(branches))]
 	}
 	score := func(branch *jsonschema.Schema) (score int) {
-		r := rules{branch}.expand(first)
+		r := rules{branch}.expand(firstBranch)
 		if kind := r.typeName(); kind == "null" || at.depth > fullDepth && (kind == "object" || kind == "array") {
 			return -10
 		}
@@ -156,37 +156,37 @@ func (g *generator) branch(branches []*jsonschema.Schema, at slot) *jsonschema.S
 			if !g.budget.spend(1) {
 				break
 			}
-			score += r.member(name).expand(first).mood(name)
-			if isTrouble(name) {
+			score += r.member(name).expand(firstBranch).successScore(name)
+			if isFailureField(name) {
 				score--
 			}
 		}
-		return score + r.mood(at.name)
+		return score + r.successScore(at.name)
 	}
 	return slices.MaxFunc(branches, func(a, b *jsonschema.Schema) int { return score(a) - score(b) })
 }
 
-// mood rates the one value that the schemas allow, and is 0 if they allow several.
-func (r rules) mood(name string) int {
+// successScore rates the one value that the schemas allow, and is 0 if they allow several.
+func (r rules) successScore(name string) int {
 	for _, s := range r {
 		if s.Const != nil {
-			return mood(name, *s.Const)
+			return successScore(name, *s.Const)
 		}
 		if s.Enum != nil && len(s.Enum.Values) == 1 {
-			return mood(name, s.Enum.Values[0])
+			return successScore(name, s.Enum.Values[0])
 		}
 	}
 	return 0
 }
 
-func (g *generator) member(r rules, enum []any, at slot) []byte {
+func (g *generator) enumMember(r rules, enum []any, at slot) []byte {
 	members := slices.DeleteFunc(slices.Clone(enum), func(member any) bool { return !r.allow(member) })
 	if len(members) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(members, func(a, b any) int { return mood(at.name, b) - mood(at.name, a) })
+	slices.SortStableFunc(members, func(a, b any) int { return successScore(at.name, b) - successScore(at.name, a) })
 	if g.varied {
-		at.index += g.Dice.IntN(len(members))
+		at.index += g.Rand.IntN(len(members))
 	}
 	return encode(members[at.index%len(members)])
 }
@@ -207,7 +207,7 @@ func (g *generator) object(r rules, at slot) []byte {
 	var members []string
 	for i, name := range names {
 		needed := i < len(required) || len(members) < least
-		if !needed && (g.sparse || at.depth >= fullDepth || isTrouble(name) || len(members) >= most || g.made > maxValues/10) {
+		if !needed && (g.sparse || at.depth >= fullDepth || isFailureField(name) || len(members) >= most || g.made > maxValues/10) {
 			continue
 		}
 		value := g.value(r.member(name), slot{name: name, depth: at.depth + 1, index: at.index, echo: g.echo(at.scope, name), scope: at.scope})

@@ -44,14 +44,14 @@ func startsLookAround(pattern string) bool {
 	return slices.ContainsFunc([]string{"(?=", "(?!", "(?<=", "(?<!"}, func(opener string) bool { return strings.HasPrefix(pattern, opener) })
 }
 
-// matching makes up a text that matches a pattern. An open repeat is taken about length times, or 6.
-func matching(pattern string, dice *rand.Rand, length int) string {
+// matchingText makes up a text that matches a pattern. An open repeat is taken about length times, or 6.
+func matchingText(pattern string, random *rand.Rand, length int) string {
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return ""
 	}
 	var out strings.Builder
-	budget := 4 * largest
+	budget := 4 * maxSize
 	var write func(re *syntax.Regexp)
 	write = func(re *syntax.Regexp) {
 		budget--
@@ -63,11 +63,11 @@ func matching(pattern string, dice *rand.Rand, length int) string {
 		case syntax.OpLiteral:
 			out.WriteString(string(re.Rune))
 		case syntax.OpCharClass:
-			out.WriteString(fromClass(re.Rune, dice))
+			out.WriteString(fromClass(re.Rune, random))
 		case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-			out.WriteString(fromClass([]rune{'a', 'z'}, dice))
+			out.WriteString(fromClass([]rune{'a', 'z'}, random))
 		case syntax.OpAlternate:
-			write(re.Sub[dice.IntN(len(re.Sub))])
+			write(re.Sub[random.IntN(len(re.Sub))])
 			return
 		case syntax.OpQuest:
 			least = 0
@@ -82,10 +82,10 @@ func matching(pattern string, dice *rand.Rand, length int) string {
 			most = max(least, 1)
 			if re.Sub[0].Op != syntax.OpCapture && re.Sub[0].Op != syntax.OpConcat {
 				most = max(least, 6, length)
-				least = max(least, most-dice.IntN(most+1)*min(length, 1))
+				least = max(least, most-random.IntN(most+1)*min(length, 1))
 			}
 		}
-		for i := least + dice.IntN(most-least+1); i > 0 && budget > 0; i-- {
+		for i := least + random.IntN(most-least+1); i > 0 && budget > 0; i-- {
 			for _, sub := range re.Sub {
 				write(sub)
 			}
@@ -96,7 +96,7 @@ func matching(pattern string, dice *rand.Rand, length int) string {
 }
 
 // fromClass prefers letters and digits. The class is pairs of a first and a last rune.
-func fromClass(class []rune, dice *rand.Rand) string {
+func fromClass(class []rune, random *rand.Rand) string {
 	for _, preferred := range [][]rune{{'0', '9', 'A', 'Z', 'a', 'z'}, {' ', '~'}} {
 		var choices []rune
 		for i := 0; i < len(class); i += 2 {
@@ -107,7 +107,7 @@ func fromClass(class []rune, dice *rand.Rand) string {
 			}
 		}
 		if choices != nil {
-			return string(choices[dice.IntN(len(choices))])
+			return string(choices[random.IntN(len(choices))])
 		}
 	}
 	if len(class) == 0 {

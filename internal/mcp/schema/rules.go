@@ -32,7 +32,7 @@ func (r rules) expand(choose func(branches []*jsonschema.Schema) *jsonschema.Sch
 				add(choose(branches))
 			}
 		}
-		if s.Then != nil && choose(present(s.If, s.Else)) == s.If {
+		if s.Then != nil && choose(schemasIn(s.If, s.Else)) == s.If {
 			add(s.If)
 			add(s.Then)
 		} else {
@@ -45,8 +45,8 @@ func (r rules) expand(choose func(branches []*jsonschema.Schema) *jsonschema.Sch
 	return all
 }
 
-// present keeps those of the library's untyped fields that hold a schema.
-func present(fields ...any) (schemas rules) {
+// schemasIn keeps those of the library's untyped fields that hold a schema.
+func schemasIn(fields ...any) (schemas rules) {
 	for _, field := range fields {
 		if s, ok := field.(*jsonschema.Schema); ok && s != nil {
 			schemas = append(schemas, s)
@@ -87,14 +87,14 @@ func distinct(all []string) (names []string) {
 
 func (r rules) member(name string) (found rules) {
 	for _, s := range r {
-		own := present(s.Properties[name])
+		own := schemasIn(s.Properties[name])
 		for pattern, schema := range s.PatternProperties {
 			if pattern.MatchString(name) {
 				own = append(own, schema)
 			}
 		}
 		if own == nil {
-			own = present(s.AdditionalProperties)
+			own = schemasIn(s.AdditionalProperties)
 		}
 		slices.SortFunc(own, func(a, b *jsonschema.Schema) int { return strings.Compare(a.Location, b.Location) })
 		found = append(found, own...)
@@ -107,7 +107,7 @@ func (r rules) element(index int) (found rules) {
 		if prefix := tuple(s); index < len(prefix) {
 			found = append(found, prefix[index])
 		} else {
-			found = append(found, present(s.Items, s.Items2020, s.AdditionalItems)...)
+			found = append(found, schemasIn(s.Items, s.Items2020, s.AdditionalItems)...)
 		}
 		if s.Contains != nil && (index == 0 || s.MinContains != nil && index < *s.MinContains) {
 			found = append(found, s.Contains)
@@ -125,7 +125,7 @@ func tuple(s *jsonschema.Schema) []*jsonschema.Schema {
 
 // bounds returns the tightest of the limits that pick finds in the schemas.
 func (r rules) bounds(pick func(*jsonschema.Schema) (least, most *int)) (least, most int) {
-	most = largest
+	most = maxSize
 	for _, s := range r {
 		low, high := pick(s)
 		if low != nil {

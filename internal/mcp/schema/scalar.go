@@ -22,24 +22,24 @@ func mentions(name string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 }
 
-// isTrouble reports whether a success would leave a field of this name empty.
-func isTrouble(name string) bool {
+// isFailureField reports whether a success would leave a field of this name empty.
+func isFailureField(name string) bool {
 	return mentions(name, "error", "fail", "warning", "reject", "denied", "invalid", "conflict", "skipped", "truncated", "hasmore", "cursor", "dryrun", "exitcode", "stderr")
 }
 
-// mood is above 0 for a value that tells of success, and below for one that doesn't.
-func mood(name string, value any) int {
+// successScore is above 0 for a value that tells of success, and below for one that doesn't.
+func successScore(name string, value any) int {
 	switch value := value.(type) {
 	case nil:
 		return -1
 	case bool:
-		if value == isTrouble(name) {
+		if value == isFailureField(name) {
 			return -2
 		}
 		return 2
 	case string:
 		switch word := names.Fold(value); {
-		case isTrouble(word) || mentions(word, "cancel", "declin", "expire", "timeout", "abort", "refus") ||
+		case isFailureField(word) || mentions(word, "cancel", "declin", "expire", "timeout", "abort", "refus") ||
 			strings.HasPrefix(word, "un") || strings.HasPrefix(word, "not") || word == "inactive" || word == "incomplete":
 			return -2
 		case word == "ok" || mentions(word, "succe", "confirm", "complete", "done", "created", "approved", "accepted", "booked", "paid", "sent", "active"):
@@ -55,9 +55,9 @@ func (g *generator) code(length int) string {
 	const letters, digits = "ABCDEFGHJKLMNPQRSTUVWXYZ", "23456789"
 	code := make([]byte, length)
 	for i := range code {
-		code[i] = letters[g.Dice.IntN(len(letters))]
-		if i == 2 || i > 0 && g.Dice.IntN(4) == 0 {
-			code[i] = digits[g.Dice.IntN(len(digits))]
+		code[i] = letters[g.Rand.IntN(len(letters))]
+		if i == 2 || i > 0 && g.Rand.IntN(4) == 0 {
+			code[i] = digits[g.Rand.IntN(len(digits))]
 		}
 	}
 	return string(code)
@@ -87,13 +87,13 @@ func (g *generator) text(r rules, at slot) []byte {
 			pattern = s.Pattern.String()
 		}
 	}
-	text := cmp.Or(g.formatted(format), g.named(at.name))
+	text := cmp.Or(g.formatted(format), g.textForName(at.name))
 	if at.index > 0 && format == "" {
 		text += " " + strconv.Itoa(at.index+1)
 	}
 	for try := 0; try < attempts && g.budget.spend(len(text)/bytesPerStep) && !r.allow(text); try++ {
 		if pattern != "" {
-			text = g.fresh(func() string { return matching(pattern, g.Dice, least+try/4) })
+			text = g.fresh(func() string { return matchingText(pattern, g.Rand, least+try/4) })
 		} else {
 			text = g.fresh(func() string { return g.code(min(max(6, least), most)) })
 		}
@@ -116,9 +116,9 @@ func (g *generator) formatted(format string) string {
 	case "hostname", "idn-hostname":
 		return "app.example.com"
 	case "ipv4":
-		return fmt.Sprintf("192.0.2.%d", 1+g.Dice.IntN(254))
+		return fmt.Sprintf("192.0.2.%d", 1+g.Rand.IntN(254))
 	case "ipv6":
-		return fmt.Sprintf("2001:db8::%x", 1+g.Dice.IntN(0xffff))
+		return fmt.Sprintf("2001:db8::%x", 1+g.Rand.IntN(0xffff))
 	case "uri", "iri", "url", "uri-reference", "iri-reference", "uri-template":
 		return "https://app.example.com/r/" + Identifier(g.Hints)
 	case "json-pointer":
@@ -126,7 +126,7 @@ func (g *generator) formatted(format string) string {
 	case "byte":
 		return base64.StdEncoding.EncodeToString([]byte(g.code(9)))
 	case "uuid":
-		bits := func(n int) uint64 { return g.Dice.Uint64N(1 << n) }
+		bits := func(n int) uint64 { return g.Rand.Uint64N(1 << n) }
 		return g.fresh(func() string {
 			return fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x", bits(32), bits(16), bits(12), 0x8000|bits(14), bits(48))
 		})
@@ -134,8 +134,8 @@ func (g *generator) formatted(format string) string {
 	return ""
 }
 
-// named guesses from a field's name what it holds.
-func (g *generator) named(name string) string {
+// textForName guesses from a field's name what it holds.
+func (g *generator) textForName(name string) string {
 	switch {
 	case mentions(name, "uuid", "guid"):
 		return g.formatted("uuid")
@@ -167,9 +167,9 @@ func (g *generator) number(r rules, integer bool, at slot) []byte {
 	case mentions(at.name, "status") || names.Fold(at.name) == "code":
 		wanted = "200"
 	case payload.NamesIdentifier(at.name):
-		wanted = g.fresh(func() string { return strconv.Itoa(10000 + g.Dice.IntN(90000)) })
+		wanted = g.fresh(func() string { return strconv.Itoa(10000 + g.Rand.IntN(90000)) })
 	case mentions(at.name, "price", "amount", "cost", "balance", "fare") || names.Fold(at.name) == "total" && !integer:
-		wanted = strconv.Itoa(20 + g.Dice.IntN(400))
+		wanted = strconv.Itoa(20 + g.Rand.IntN(400))
 	case mentions(at.name, "timestamp"):
 		wanted = strconv.FormatInt(g.Now.Unix(), 10)
 	}

@@ -28,8 +28,8 @@ type Schema struct {
 // Compile reads a schema. Formats are asserted, as the TypeScript client asserts them.
 func Compile(raw []byte) (*Schema, error) {
 	const location = "mem:///schema.json"
-	if len(raw) > MostBytes {
-		return nil, fmt.Errorf("the schema is larger than %d KiB", MostBytes>>10)
+	if len(raw) > MaxBytes {
+		return nil, fmt.Errorf("the schema is larger than %d KiB", MaxBytes>>10)
 	}
 	document, err := decode(raw)
 	if err != nil {

@@ -34,8 +34,8 @@ func TestGeneratedValuesFitAndRepeat(t *testing.T) {
 			t.Fatal(err)
 		}
 		for seed := range uint64(3) {
-			value, ok := s.Generate(Hints{Dice: rand.New(rand.NewPCG(seed, 0))})
-			again, _ := s.Generate(Hints{Dice: rand.New(rand.NewPCG(seed, 0))})
+			value, ok := s.Generate(Hints{Rand: rand.New(rand.NewPCG(seed, 0))})
+			again, _ := s.Generate(Hints{Rand: rand.New(rand.NewPCG(seed, 0))})
 			if !ok || s.Check(value) != nil || !bytes.Equal(value, again) {
 				t.Errorf("%s gave %s, then %s", raw, value, again)
 			}
@@ -49,7 +49,7 @@ func TestGenerateGivesUp(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if value, ok := s.Generate(Hints{Dice: rand.New(rand.NewPCG(1, 0))}); ok {
+		if value, ok := s.Generate(Hints{Rand: rand.New(rand.NewPCG(1, 0))}); ok {
 			t.Errorf("%s gave %s", raw, value)
 		}
 	}
@@ -80,7 +80,7 @@ func FuzzSchema(f *testing.F) {
 				t.Fatal("what is no JSON fits")
 			}
 		}
-		hints := func() Hints { return Hints{Dice: rand.New(rand.NewPCG(1, 0)), Echo: value} }
+		hints := func() Hints { return Hints{Rand: rand.New(rand.NewPCG(1, 0)), Echo: value} }
 		made, ok := s.Generate(hints())
 		if again, _ := s.Generate(hints()); ok && (s.Check(made) != nil || !json.Valid(made)) || !bytes.Equal(made, again) {
 			t.Fatalf("made %s, then %s", made, again)
@@ -106,10 +106,10 @@ func TestASchemaThatDoublesItsStepsEnds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if value, ok := s.Generate(Hints{Dice: rand.New(rand.NewPCG(1, 0))}); ok || s.Check([]byte("1")) == nil {
+	if value, ok := s.Generate(Hints{Rand: rand.New(rand.NewPCG(1, 0))}); ok || s.Check([]byte("1")) == nil {
 		t.Errorf("a check was finished, and gave %s", value)
 	}
-	if _, err := Compile([]byte(`{"title":"` + strings.Repeat("a", MostBytes) + `"}`)); err == nil {
+	if _, err := Compile([]byte(`{"title":"` + strings.Repeat("a", MaxBytes) + `"}`)); err == nil {
 		t.Error("a huge schema was compiled")
 	}
 }

@@ -145,7 +145,7 @@ func NewEventReader(in io.Reader, limit int) *EventReader {
 // a *TooLargeError. One that the stream's end cuts short is dropped, as every
 // client drops it.
 func (r *EventReader) Next() (Event, error) {
-	block := bounded{limit: r.limit}
+	block := boundedBuffer{limit: r.limit}
 	for first := true; ; first = false {
 		lead, err := r.copyLine(&block)
 		if err != nil {
@@ -163,7 +163,7 @@ func (r *EventReader) Next() (Event, error) {
 }
 
 // copyLine moves one line and its end to block, and returns its first byte.
-func (r *EventReader) copyLine(block *bounded) (lead byte, err error) {
+func (r *EventReader) copyLine(block *boundedBuffer) (lead byte, err error) {
 	for started := false; ; {
 		if _, err := r.in.Peek(1); err != nil {
 			return 0, err

@@ -23,15 +23,15 @@ func (e *TooLargeError) Error() string {
 	return "message is over the limit of " + size + " (raise it with --max-message-size)"
 }
 
-// A bounded buffer collects a message until it passes its limit, and outlines
+// A boundedBuffer buffer collects a message until it passes its limit, and outlines
 // it from then on.
-type bounded struct {
+type boundedBuffer struct {
 	limit    int
 	kept     []byte
 	overflow *rawjson.Outliner
 }
 
-func (b *bounded) Write(p []byte) (int, error) {
+func (b *boundedBuffer) Write(p []byte) (int, error) {
 	if b.overflow == nil && len(b.kept)+len(p) > b.limit+framingAllowance {
 		b.overflow = &rawjson.Outliner{}
 		_, _ = b.overflow.Write(b.kept)
@@ -54,7 +54,7 @@ const framingAllowance = 1 << 10
 
 // check returns a TooLargeError if the buffer overflowed, or if message, the
 // part of it that counts, is over the limit.
-func (b *bounded) check(message []byte) error {
+func (b *boundedBuffer) check(message []byte) error {
 	if b.overflow == nil && len(message) <= b.limit {
 		return nil
 	}

@@ -25,7 +25,7 @@ func NewLineReader(in io.Reader, limit int) *LineReader {
 // Next returns the next line with its line end, in memory of its own. The last
 // line may lack the end. A line over the limit gives a *TooLargeError.
 func (r *LineReader) Next() ([]byte, error) {
-	line := bounded{limit: r.limit}
+	line := boundedBuffer{limit: r.limit}
 	for {
 		part, err := r.in.ReadSlice('\n')
 		_, _ = line.Write(part)
@@ -56,7 +56,7 @@ func Line(message []byte) []byte {
 // size, or negative. Past the limit it gives a *TooLargeError, after reading on
 // for a bounded stretch in search of the message's id.
 func ReadBody(in io.Reader, length int64, limit int) ([]byte, error) {
-	body := bounded{limit: limit}
+	body := boundedBuffer{limit: limit}
 	if length > int64(limit) {
 		body.overflow = &rawjson.Outliner{}
 	}

@@ -20,20 +20,20 @@ type Message struct {
 // damaged reply still shows its id. Any other text gives a zero Message.
 func Parse(frame []byte) Message {
 	var m Message
-	rawjson.Members(Trim(frame), m.take)
+	rawjson.Members(Trim(frame), m.setMember)
 	return m.withoutNulls()
 }
 
 // ParseValid is Valid and Parse in one pass. A frame that is no JSON gives a zero Message.
 func ParseValid(frame []byte) (m Message, valid bool) {
 	frame = Trim(frame)
-	if !rawjson.ValidMembers(frame, m.take) {
+	if !rawjson.ValidMembers(frame, m.setMember) {
 		return Message{}, false
 	}
 	return m.withoutNulls(), true
 }
 
-func (m *Message) take(key string, value []byte) {
+func (m *Message) setMember(key string, value []byte) {
 	switch key {
 	case "jsonrpc":
 		m.versioned = true

@@ -157,7 +157,7 @@ func (s *server) hints(c *call.Call, tool call.Tool) (schema.Hints, error) {
 		nth, err = stub.Add(s.state, fmt.Sprintf("mock %q writes", s.name), 1)
 	}
 	random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed, nth))))
-	return schema.Hints{Dice: random, Echo: c.Arguments}, err
+	return schema.Hints{Rand: random, Echo: c.Arguments}, err
 }
 
 func (s *server) readResource(c *call.Call) call.Reply {
