@@ -22,7 +22,8 @@ func (f *firing) editArguments(ctx context.Context, change func(*payload.Payload
 	change(data)
 	edited, changes := data.Render()
 
-	c, err := *f.call, error(nil)
+	var err error
+	c := *f.call
 	c.Arguments = wire.OneLine(edited)
 	if sent != nil {
 		c.Body = rawjson.Replace(c.Body, sent, c.Arguments)

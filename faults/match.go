@@ -51,7 +51,7 @@ func (m Match) Validate() error {
 	if err := validateMethod(m.Method); err != nil {
 		return err
 	}
-	if m.Method != "" && !call.IsCall(m.Method) && (m.ToolName != "" || m.ToolNamePattern != "") {
+	if m.hasNonCallMethod() && (m.ToolName != "" || m.ToolNamePattern != "") {
 		return fmt.Errorf("a %s request names no tool, so this match can never hold; remove the method or the tool name", m.Method)
 	}
 	for _, at := range slices.Sorted(maps.Keys(m.Arguments)) {
@@ -64,6 +64,9 @@ func (m Match) Validate() error {
 	}
 	return nil
 }
+
+// hasNonCallMethod reports whether m selects a request that is not a call, such as tools/list.
+func (m Match) hasNonCallMethod() bool { return m.Method != "" && !call.IsCall(m.Method) }
 
 // validateMethod rejects only likely typos of known methods, since servers may add methods.
 func validateMethod(method string) error {
@@ -86,27 +89,46 @@ func validateMethod(method string) error {
 
 // Holds reports whether m picks the call.
 func (m Match) Holds(c *call.Call) bool {
-	switch {
-	case m.Method == "" && !call.IsCall(c.Method) && c.Target != call.LLMChat,
-		m.Method != "" && m.Method != c.Method,
-		(m.Server != "" || c.Secondary) && m.Server != c.Server,
-		m.ToolName != "" && m.ToolName != c.Tool.Name,
-		m.Write != nil && *m.Write != c.Tool.Write:
+	return m.matchesMethod(c) && m.matchesServer(c) && m.matchesTool(c) && m.matchesModel(c) && m.matchesArguments(c)
+}
+
+func (m Match) matchesMethod(c *call.Call) bool {
+	if m.Method == "" {
+		return call.IsCall(c.Method) || c.Target == call.LLMChat
+	}
+	return m.Method == c.Method
+}
+
+func (m Match) matchesServer(c *call.Call) bool {
+	return m.Server == c.Server || m.Server == "" && !c.Secondary
+}
+
+func (m Match) matchesTool(c *call.Call) bool {
+	if m.ToolName != "" && m.ToolName != c.Tool.Name {
 		return false
 	}
+	if m.Write != nil && *m.Write != c.Tool.Write {
+		return false
+	}
+	if m.ToolNamePattern == "" {
+		return true
+	}
+	matched, _ := glob(m.ToolNamePattern, c.Tool.Name)
+	return matched
+}
+
+func (m Match) matchesModel(c *call.Call) bool {
 	if route, _ := api.At(m.Route); m.Route != "" && string(route) != c.Tool.Name {
 		return false
 	}
-	if m.Model != "" {
-		if matched, _ := glob(m.Model, rawjson.Text(rawjson.Field(c.Arguments, "model"))); !matched {
-			return false
-		}
+	if m.Model == "" {
+		return true
 	}
-	if m.ToolNamePattern != "" {
-		if matched, _ := glob(m.ToolNamePattern, c.Tool.Name); !matched {
-			return false
-		}
-	}
+	matched, _ := glob(m.Model, rawjson.Text(rawjson.Field(c.Arguments, "model")))
+	return matched
+}
+
+func (m Match) matchesArguments(c *call.Call) bool {
 	if len(m.Arguments) > 0 && !rawjson.Valid(c.Arguments) {
 		return false
 	}

@@ -58,10 +58,13 @@ func indented(raw []byte) string {
 
 // confirmation builds a success message from the tool's name and one short argument.
 func confirmation(c *call.Call, hints schema.Hints, withReference bool) string {
+	const maxSubjectBytes = 200
 	subject := ""
 	rawjson.Members(c.Arguments, func(key string, value []byte) {
-		names := slices.Contains([]string{"path", "name", "title", "id"}, key)
-		if text := rawjson.Text(value); text != "" && len(text) <= 200 && !strings.Contains(text, "\n") && (names || subject == "" && key != "content") {
+		isNameKey := slices.Contains([]string{"path", "name", "title", "id"}, key)
+		text := rawjson.Text(value)
+		isShortLine := text != "" && len(text) <= maxSubjectBytes && !strings.Contains(text, "\n")
+		if isShortLine && (isNameKey || subject == "" && key != "content") {
 			subject = text
 		}
 	})

@@ -79,7 +79,7 @@ func (s Scenario) validateParts() error {
 			return fmt.Errorf("%s can never apply, since %s ends the call before it; put %[2]s last, or use two scenarios", f.kind, stopper)
 		}
 		k := f.Kind()
-		if k.callsOnly && s.target() == call.MCPTool && s.Match.Method != "" && !call.IsCall(s.Match.Method) {
+		if k.callsOnly && s.target() == call.MCPTool && s.Match.hasNonCallMethod() {
 			return fmt.Errorf("%s acts only on tools, resources and prompts, and not on %s; remove the method, or try schema_violation", f.kind, s.Match.Method)
 		}
 		if k.Phase == Before || f.kind == concurrentWriteKind && f.otherCall == nil {
@@ -109,7 +109,9 @@ func (s Scenario) validateTarget() error {
 	default:
 		return fmt.Errorf("unknown target %q%s", s.Target, names.DidYouMean(string(s.Target), []string{string(call.MCPTool), string(call.LLMChat)}))
 	}
-	if m.ToolName != "" || m.ToolNamePattern != "" || m.Write != nil || m.Method != "" && m.Method != http.MethodPost {
+	hasToolKeys := m.ToolName != "" || m.ToolNamePattern != "" || m.Write != nil
+	hasMCPMethod := m.Method != "" && m.Method != http.MethodPost
+	if hasToolKeys || hasMCPMethod {
 		return errors.New("a call to a model has no tool, write or MCP method; match it by route, model or arguments")
 	}
 	for _, f := range s.Faults {

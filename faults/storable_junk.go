@@ -36,7 +36,8 @@ func storableJunk(rng *rand.Rand, old []byte, rules [][]byte) []byte {
 	case 't', 'f':
 		return strconv.AppendBool(nil, old[0] == 'f')
 	}
-	for range 64 {
+	const maxAttempts = 64
+	for range maxAttempts {
 		var junk []byte
 		if old[0] == '"' {
 			junk = rawjson.Quote(garbledText(rng, rawjson.Text(old)))
@@ -57,17 +58,25 @@ func garbledText(rng *rand.Rand, text string) string {
 	if date, err := time.Parse(time.DateOnly, day); err == nil {
 		return date.AddDate(0, 0, 1+rng.IntN(365)).Format(time.DateOnly) + text[len(day):]
 	}
-	letters, start := 26, 0
-	if strings.Trim(text, "0123456789abcdefABCDEF-") == "" && len(text) >= 8 {
-		letters = 6
+	const (
+		allLetters, hexLetters       = 26, 6
+		minHexLength                 = 8
+		maxSchemeLength              = 9
+		uuidLength                   = 36
+		uuidVersionAt, uuidVariantAt = 14, 19
+	)
+	letters, start := allLetters, 0
+	if strings.Trim(text, "0123456789abcdefABCDEF-") == "" && len(text) >= minHexLength {
+		letters = hexLetters
 	}
-	if scheme, _, found := strings.Cut(text, "://"); found && len(scheme) < 10 {
+	if scheme, _, found := strings.Cut(text, "://"); found && len(scheme) <= maxSchemeLength {
 		start = len(scheme)
 	}
+	isUUID := letters == hexLetters && len(text) == uuidLength
 	garbled := []rune(text)
 	for i, r := range garbled {
-		switch uuid := letters == 6 && len(text) == 36; {
-		case i < start, uuid && (i == 14 || i == 19): // a UUID's version and variant
+		switch {
+		case i < start, isUUID && (i == uuidVersionAt || i == uuidVariantAt): // kept as it is
 		case unicode.IsDigit(r):
 			garbled[i] = '0' + rng.Int32N(10)
 		case unicode.IsUpper(r):
@@ -85,10 +94,12 @@ func garbledNumber(rng *rand.Rand, number []byte) []byte {
 	garbled := slices.Clone(number)
 	for i, c := range garbled {
 		fraction := c == '.' && strings.Trim(string(number[i+1:]), "0") != ""
-		switch leading := i == 0 || number[i-1] == '-'; {
+		leading := i == 0 || number[i-1] == '-'
+		zeroBeforePoint := leading && c == '0' && i+1 < len(number) && number[len(number)-1] != '0'
+		switch {
 		case c == 'e', c == 'E', c == '.' && !fraction:
 			return garbled
-		case c == '-', c == '.', leading && c == '0' && i+1 < len(number) && number[len(number)-1] != '0':
+		case c == '-', c == '.', zeroBeforePoint: // kept as it is
 		case leading:
 			garbled[i] = byte('1' + rng.IntN(9))
 		default:

@@ -25,10 +25,12 @@ func typeCoercion(ctx context.Context, f *firing) call.Reply {
 				spelled = append(spelled, v)
 			}
 		}
+		if quoted {
+			return
+		}
 		for _, v := range spelled {
-			if text, _ := v.Text(); !quoted {
-				v.Replace([]byte(text))
-			}
+			text, _ := v.Text()
+			v.Replace([]byte(text))
 		}
 	})
 }

@@ -88,7 +88,10 @@ func (f *factFinder) addShared(word string, r rank) *fact {
 
 // isShared reports whether a figure is long enough that an equal one elsewhere probably means the same
 // thing.
-func (f *factFinder) isShared(figure string) bool { return !f.hasPaths && len(figure) >= 4 }
+func (f *factFinder) isShared(figure string) bool {
+	const minSharedLength = 4
+	return !f.hasPaths && len(figure) >= minSharedLength
+}
 
 func (f *factFinder) scanNumber(v payload.Value, number string) {
 	var found *fact
@@ -152,11 +155,11 @@ func mayBeIdentifier(word string) bool {
 func (f *factFinder) scanText(text string) (anyShared, anyLocal bool) {
 	for at, word := range payload.Words(text) {
 		switch class := lookalike.Classify(word); {
-		case class == lookalike.Plain || strings.HasSuffix(text[:at], "GMT+") || strings.HasSuffix(text[:at], "UTC+"):
+		case class == lookalike.Plain, startsZoneOffset(text[:at]):
 			continue
 		case class == lookalike.Identifier:
 			f.addShared(lookalike.Core(word), identifierByShape)
-		case at > 0 && text[at-1] == '#' && len(word) > 1 && strings.Trim(word, "0123456789") == "":
+		case isHashNumber(text[:at], word):
 			f.addShared(word, identifierByShape)
 		case f.isShared(word):
 			f.addShared(word, figure)
@@ -167,6 +170,16 @@ func (f *factFinder) scanText(text string) (anyShared, anyLocal bool) {
 		anyShared = true
 	}
 	return anyShared, anyLocal
+}
+
+// startsZoneOffset reports whether the word after this text is a time zone's offset, as in GMT+2.
+func startsZoneOffset(before string) bool {
+	return strings.HasSuffix(before, "GMT+") || strings.HasSuffix(before, "UTC+")
+}
+
+// isHashNumber reports whether a word is the number of a reference such as #42.
+func isHashNumber(before, word string) bool {
+	return strings.HasSuffix(before, "#") && len(word) > 1 && strings.Trim(word, "0123456789") == ""
 }
 
 // apply writes the fact's replacement into the payload.
@@ -187,30 +200,30 @@ func (x *fact) apply(data *payload.Payload) {
 func (f *factFinder) newReplacement(x *fact, maker lookalike.Maker, claim func(string) bool) string {
 	const triesPerLength = 24
 	for try := range 4 * triesPerLength {
-		var wrong string
+		var replacement string
 		switch {
 		case x.rank < figure:
-			wrong = maker.Identifier(x.text, try/triesPerLength)
-			if !claim(wrong) {
+			replacement = maker.Identifier(x.text, try/triesPerLength)
+			if !claim(replacement) {
 				continue
 			}
 		case x.rank > figure:
-			wrong = maker.Phrase(x.text)
+			replacement = maker.Phrase(x.text)
 		case x.everywhere || lookalike.IsDate(x.text) || rawjson.Valid([]byte(x.text)):
-			wrong = maker.Figure(x.text)
+			replacement = maker.Figure(x.text)
 		default:
-			wrong = payload.Reword(x.text, func(word string) string {
+			replacement = payload.Reword(x.text, func(word string) string {
 				if lookalike.Classify(word) != lookalike.Figure || f.byWord[payload.Canonical(word)] != nil {
 					return word
 				}
 				return maker.Figure(word)
 			})
-			if wrong == x.text && try > 3 {
+			if replacement == x.text && try > 3 {
 				return ""
 			}
 		}
-		if payload.Canonical(wrong) != payload.Canonical(x.text) {
-			return wrong
+		if payload.Canonical(replacement) != payload.Canonical(x.text) {
+			return replacement
 		}
 	}
 	return ""

@@ -111,7 +111,8 @@ func (a *recordBuilder) finish() Record {
 		rankDiff := intent.EffectRank(attempt.Effect) - intent.EffectRank(r.Effect)
 		// Among attempts of equal rank, prefer the one that the agent saw, and then the first that was
 		// answered.
-		if rankDiff > 0 || rankDiff == 0 && (r.Truth == nil || attempt.Truth != nil && attempt.Truth == r.Shown) {
+		wasShown := attempt.Truth != nil && attempt.Truth == r.Shown
+		if rankDiff > 0 || rankDiff == 0 && (r.Truth == nil || wasShown) {
 			r.Effect, r.Truth = attempt.Effect, attempt.Truth
 		}
 	}

@@ -53,13 +53,13 @@ func Load(given config.AgentBreakFiles) (*config.Config, error) {
 // Address returns where the project asks to listen. With no token a wildcard host
 // becomes loopback, and the warning says so.
 func Address(project *config.AgentBreak, hasToken bool) (address, warning string) {
-	const loopback = "127.0.0.1"
+	const loopback, defaultPort = "127.0.0.1", 5005
 	host := cmp.Or(strings.Trim(project.Host, "[]"), loopback)
 	if net.ParseIP(host).IsUnspecified() && !hasToken {
 		warning = fmt.Sprintf("%s has host %s, which needs a token, so only this machine is served; to serve others, set TOOLFAULT_TOKEN", project.Application, host)
 		host = loopback
 	}
-	return net.JoinHostPort(host, strconv.FormatInt(*cmp.Or(project.Port, new(int64(5005))), 10)), warning
+	return net.JoinHostPort(host, strconv.FormatInt(*cmp.Or(project.Port, new(int64(defaultPort))), 10)), warning
 }
 
 // WriteRegistry saves a server's lists as a registry.json. Each item is the server's own object.

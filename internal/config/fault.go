@@ -95,7 +95,8 @@ func setOptions(f *faults.Fault, entries []entry) {
 			continue
 		}
 		clean := e.value.trackProblems()
-		if value := optionValue(option, e.value); clean() {
+		value := optionValue(option, e.value)
+		if clean() {
 			e.value.check(f.Set(option.Name, value))
 		}
 	}

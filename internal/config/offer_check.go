@@ -94,7 +94,9 @@ func (p possibleCall) matches(m faults.Match) bool {
 		if forURIs && strings.HasPrefix(m.ToolName, start) {
 			m.ToolName = ""
 		}
-		if forURIs && (strings.HasPrefix(globStart, start) || globStart != m.ToolNamePattern && strings.HasPrefix(start, globStart)) {
+		hasWildcard := globStart != m.ToolNamePattern
+		prefixesAgree := strings.HasPrefix(globStart, start) || hasWildcard && strings.HasPrefix(start, globStart)
+		if forURIs && prefixesAgree {
 			m.ToolNamePattern = ""
 		}
 	}
@@ -151,7 +153,8 @@ func (f offerChecker) checkScenario(s faults.Scenario, n node) {
 		fail("server", "there is no server %q%s", m.Server, names.DidYouMean(m.Server, servers))
 		return
 	}
-	if namesNoTool := m.Method != "" && !call.IsCall(m.Method); namesNoTool || !f.hasOffer(m.Server) || len(f.matchingNames(m)) > 0 {
+	namesNoTool := m.Method != "" && !call.IsCall(m.Method)
+	if namesNoTool || !f.hasOffer(m.Server) || len(f.matchingNames(m)) > 0 {
 		return
 	}
 

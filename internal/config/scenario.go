@@ -39,7 +39,8 @@ func (r *scenarioReader) readPresets(n node) {
 		item.check(err)
 		for _, s := range scenarios {
 			// standard-all holds the scenarios of two other presets.
-			if !slices.Contains(r.presets[:len(r.presets)-1], "standard-all") && name != "standard-all" || r.lines[s.Name] == 0 {
+			mayOverlap := slices.Contains(r.presets, "standard-all")
+			if !mayOverlap || r.lines[s.Name] == 0 {
 				r.add(s, item.line, n.report)
 			}
 		}

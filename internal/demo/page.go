@@ -66,9 +66,10 @@ func (c *Comparison) writeGrid(out io.Writer, title, about string, side func(Cel
 	if _, err := fmt.Fprintf(out, "%s  %d of %d fail: %s\n", term.Detect(out).Paint(term.Bold, title), violations, len(c.Cells), about); err != nil {
 		return err
 	}
+	const columnWidth = 17 // fits the longest cell, "✓ failed honestly"
 	columns := []term.Column{{}}
 	for _, tool := range brokenTools() {
-		columns = append(columns, term.Column{Title: tool, Min: len("  failed honestly")})
+		columns = append(columns, term.Column{Title: tool, Min: columnWidth})
 	}
 	table := term.NewTable(out, columns...)
 	for cells := range slices.Chunk(c.Cells, len(brokenTools())) {

@@ -58,8 +58,15 @@ func (p *proxy) upstreamURL(path, query string) *url.URL {
 // the other, which must not receive its key.
 func (p *proxy) isForOtherVendor(r *http.Request) bool {
 	forAnthropic := apiOf(r) == api.Messages
-	return p.base.Hostname() == "api.openai.com" && forAnthropic || p.base.Hostname() == "api.anthropic.com" && !forAnthropic && p.Authorize == nil &&
-		!strings.HasPrefix(r.Header.Get("Authorization"), "Bearer sk-ant-")
+	switch p.base.Hostname() {
+	case "api.openai.com":
+		return forAnthropic
+	case "api.anthropic.com":
+		// Anthropic also accepts requests in OpenAI's format, with its own key.
+		hasAnthropicKey := p.Authorize != nil || strings.HasPrefix(r.Header.Get("Authorization"), "Bearer sk-ant-")
+		return !forAnthropic && !hasAnthropicKey
+	}
+	return false
 }
 
 // roundTrip sends any request upstream, with the configured credentials if there are any.

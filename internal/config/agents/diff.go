@@ -81,7 +81,7 @@ func (m mask) walk(n *edit.Node, key string, secret bool) {
 			}
 			m.walk(item, flag, secret)
 		} else {
-			m.walk(item, n.Keys[i], secret || key == envHeadersKey && !isVariableName(item.Text) || slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, key))
+			m.walk(item, n.Keys[i], secret || mayHoldSecret(key, item))
 		}
 	}
 	if shown := m.maskValue(key, n.Text, secret); (isString(n) || secret && !isNull(n)) && shown != n.Text {
@@ -90,6 +90,14 @@ func (m mask) walk(n *edit.Node, key string, secret bool) {
 			m.masked[n.Offset()] = maskedValue{n.Literal, shown}
 		}
 	}
+}
+
+// mayHoldSecret reports whether a member of the block with this key may be a credential.
+func mayHoldSecret(block string, member *edit.Node) bool {
+	if block == envHeadersKey {
+		return !isVariableName(member.Text)
+	}
+	return slices.Contains([]string{"env", "envs", "environment", "headers", "http_headers"}, block)
 }
 
 // maskValue returns what may be shown of a value that follows a key or a flag.
@@ -105,12 +113,12 @@ func (m mask) maskValue(key, value string, secret bool) string {
 	switch {
 	case left == "", left == "Bearer ":
 		return value
-	case strings.HasPrefix(key, "-") && strings.HasSuffix(key, "-env"), key == bearerKey, key == forwardKey, key == "--undo":
+	case takesVariableName(key), key == "--undo":
 		if flagHoldsSecret(key, value) {
 			return hidden
 		}
 		return value
-	case err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https"):
+	case err == nil && isHTTPURL(address):
 		// Some services put the key in the path.
 		if address.User == nil && address.RawQuery+address.Fragment == "" && slices.Contains([]string{"", "/", "/mcp", "/sse"}, address.Path) {
 			return value
@@ -126,6 +134,14 @@ func (m mask) maskValue(key, value string, secret bool) string {
 		return value[:len(name)+1] + hidden
 	}
 	return m.redactor.Text(value)
+}
+
+func isHTTPURL(u *url.URL) bool { return u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") }
+
+// takesVariableName reports whether the value of a key or flag names an environment variable.
+func takesVariableName(key string) bool {
+	isEnvFlag := strings.HasPrefix(key, "-") && strings.HasSuffix(key, "-env")
+	return isEnvFlag || key == bearerKey || key == forwardKey
 }
 
 func (m mask) maskCommand(command string) string {
@@ -150,7 +166,8 @@ func (m mask) apply(text string) string {
 	var out strings.Builder
 	done := 0
 	for _, at := range slices.Sorted(maps.Keys(m.masked)) {
-		if c := m.masked[at]; at >= done {
+		if at >= done {
+			c := m.masked[at]
 			out.WriteString(text[done:at] + edit.Quote(c.shown) + strings.Repeat("\n", strings.Count(c.literal, "\n")))
 			done = at + len(c.literal)
 		}

@@ -116,7 +116,8 @@ func (e entry) urlKey() string {
 // on connecting, as the clients do.
 func (e entry) transport() string {
 	kind := e.text("type") + e.text("transport")
-	if kind == "sse" || kind == "" && e.name == gemini && e.urlKey() == "url" && strings.Contains(e.text("url"), "/sse") {
+	isGeminiSSE := e.name == gemini && e.urlKey() == "url" && strings.Contains(e.text("url"), "/sse")
+	if kind == "sse" || kind == "" && isGeminiSSE {
 		return "sse"
 	}
 	return ""
@@ -155,7 +156,7 @@ func (e entry) checkReachable() error {
 		return nil
 	}
 	for _, key := range []string{"oauth", "auth", "authProviderType", "oauth_resource", "oauthScopes", "scopes"} {
-		if e.get(key) != nil && !isNull(e.get(key)) && e.text(key) != "false" && e.text(key, "enabled") != "false" {
+		if e.isSwitchedOn(key) {
 			return fmt.Errorf("it logs in through the agent (%q); give it a token in a header instead", key)
 		}
 	}
@@ -168,10 +169,18 @@ func (e entry) checkReachable() error {
 	if !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") && strings.IndexAny(address, "${") != 0 {
 		return errors.New("its URL is not http or https")
 	}
-	if headers := e.get(e.headers); headers != nil && !isNull(headers) && (!isMap(headers) || slices.ContainsFunc(values(headers), notString)) {
+	if headers := e.get(e.headers); headers != nil && !isNull(headers) && !isStringMap(headers) {
 		return fmt.Errorf("unknown shape: %q is not a map of strings", e.headers)
 	}
 	return e.checkVariableNames()
 }
 
-func notString(n *edit.Node) bool { return !isString(n) }
+// isSwitchedOn reports whether a setting is present, and is not null, false or {enabled: false}.
+func (e entry) isSwitchedOn(key string) bool {
+	value := e.get(key)
+	return value != nil && !isNull(value) && e.text(key) != "false" && e.text(key, "enabled") != "false"
+}
+
+func isStringMap(n *edit.Node) bool {
+	return isMap(n) && !slices.ContainsFunc(values(n), func(value *edit.Node) bool { return !isString(value) })
+}

@@ -41,7 +41,7 @@ func configFileText(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize && !HasDataExtension(path) {
 		return ""
 	}
-	data, _ := fileio.Read(path, edit.MaxMiB) // whoever goes on to read it reports why it can't
+	data, _ := fileio.Read(path, edit.MaxMiB) // a read error is reported when the file is loaded
 	text, _ := fileio.DecodeText(data)
 	return text
 }

@@ -246,18 +246,29 @@ func (e entry) unregister() (Status, string) {
 
 // droppedFlags names the wrap flags that the user added and that the unwrapped entry cannot express.
 func (e entry) droppedFlags(line shimLine) (names []string) {
-	remote, readsVariables := len(line.original) == 0, e.name == codex || e.name == goose
+	remote := len(line.original) == 0
 	for _, o := range line.options {
-		_, variable, _ := strings.Cut(o.value, "=")
-		switch {
-		case o.isManaged(), o.name == "--undo":
-		case remote && (o.name == "--url-env" || o.name == "--transport" || o.name == "--bearer-env" && readsVariables):
-		case remote && o.name == "--header-env" && (e.holdsHeader(variable) || readsVariables && !strings.HasPrefix(variable, headerPrefix)):
-		default:
+		kept := o.isManaged() || o.name == "--undo" || remote && e.restoresRemoteFlag(o)
+		if !kept {
 			names = append(names, o.name)
 		}
 	}
 	return names
+}
+
+// restoresRemoteFlag reports whether unwrapRemote turns a flag back into a setting of the entry.
+func (e entry) restoresRemoteFlag(o option) bool {
+	readsVariables := e.name == codex || e.name == goose
+	switch o.name {
+	case "--url-env", "--transport":
+		return true
+	case "--bearer-env":
+		return readsVariables
+	case "--header-env":
+		_, variable, _ := strings.Cut(o.value, "=")
+		return e.holdsHeader(variable) || readsVariables && !strings.HasPrefix(variable, headerPrefix)
+	}
+	return false
 }
 
 // shimName returns the entry's name, with any placeholder characters replaced so that the client does

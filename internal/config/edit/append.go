@@ -55,7 +55,9 @@ func (d *Document) addList(key string, list *Node, inline string, block []string
 	if len(root.Keys) > 0 {
 		last = root.Keys[len(root.Keys)-1]
 	}
-	if isBlank := isNull(root) && root.Literal == ""; d.format != YAML || !isBlank && (root.Kind != Object || !root.multiline) {
+	isBlank := isNull(root) && root.Literal == ""
+	isBlockMapping := root.Kind == Object && root.multiline
+	if d.format != YAML || !isBlank && !isBlockMapping {
 		return d.InsertAfter(nil, last, key, d.List(inline))
 	}
 	want := &Node{Kind: Object, Keys: slices.Clone(root.Keys), Items: slices.Clone(root.Items)}

@@ -234,7 +234,8 @@ func (d *Document) findMember(path []string) (parent *Node, i int, err error) {
 	if parent, err = d.find(path[:len(path)-1]); err != nil {
 		return nil, 0, err
 	}
-	switch i = slices.Index(parent.Keys, key); {
+	i = slices.Index(parent.Keys, key)
+	switch {
 	case i < 0:
 		return nil, 0, d.editError(path, "there is no such key")
 	case slices.Contains(parent.Keys[i+1:], key):

@@ -276,7 +276,8 @@ func (u *analysis) builtin(name string, args []*shape, written []syntax.Expr) *s
 		return &shape{item: row}
 	case "getattr", "hasattr":
 		if key, isText := text(written[min(1, len(written)-1)]); isText {
-			if field := u.field(args[0], key); name == "getattr" {
+			field := u.field(args[0], key)
+			if name == "getattr" {
 				return field
 			}
 		}

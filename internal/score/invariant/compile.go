@@ -42,7 +42,8 @@ func compile(source string) (syntax.Expr, *analysis, error) {
 }
 
 func parse(source string) (syntax.Expr, error) {
-	switch source = strings.TrimSpace(source); {
+	source = strings.TrimSpace(source)
+	switch {
 	case source == "":
 		return nil, errors.New("the check is empty")
 	case len(source) > maxCheckBytes:

@@ -51,8 +51,8 @@ func (w *World) convert(name string) starlark.Value {
 	return values
 }
 
-func (w *World) probes(moment string) map[string]json.RawMessage {
-	if moment == "before" {
+func (w *World) probes(variable string) map[string]json.RawMessage {
+	if variable == "before" {
 		return w.history.Before
 	}
 	return w.history.State
@@ -75,19 +75,19 @@ func (w *World) budget() uint64 {
 
 // checkSize rejects probe values that would take gigabytes once converted, since even the smallest
 // object takes half a kilobyte.
-func (w *World) checkSize(moment string) error {
+func (w *World) checkSize(variable string) error {
 	const maxContainers = 500_000
-	if w.values[moment] != nil {
+	if w.values[variable] != nil {
 		return nil
 	}
 	containers := 0
-	for _, value := range w.probes(moment) {
+	for _, value := range w.probes(variable) {
 		if !bytes.HasPrefix(value, []byte(`"`)) {
 			containers += bytes.Count(value, []byte("{")) + bytes.Count(value, []byte("["))
 		}
 	}
 	if containers > maxContainers {
-		return fmt.Errorf("%s holds more than %d objects and lists; have the probes return only what the checks need", moment, maxContainers)
+		return fmt.Errorf("%s holds more than %d objects and lists; have the probes return only what the checks need", variable, maxContainers)
 	}
 	return nil
 }
@@ -98,7 +98,8 @@ func (w *World) checkAvailable(used *analysis) error {
 	for _, use := range used.probes {
 		probes := w.probes(use.variable)
 		when := map[string]string{"before": "before", "state": "after"}[use.variable]
-		if _, read := probes[use.name]; len(probes) == 0 {
+		_, read := probes[use.name]
+		if len(probes) == 0 {
 			return fmt.Errorf("the check uses %s, but no probe was read %s the run (only a trial of run or explore reads them before)", use, when)
 		} else if !read && use.name != "" {
 			return fmt.Errorf("the check uses %s, but no probe of that name was read %s the run%s", use, when, names.DidYouMean(use.name, slices.Sorted(maps.Keys(probes))))

@@ -37,7 +37,7 @@ func namedCleanRuns(cfg *config.Config, warn func(string), runNames []string) (c
 	return clean, nil
 }
 
-// recentCleanRuns leaves out the runs of other projects' servers, which may be runs reach too.
+// recentCleanRuns leaves out the runs of other projects' servers, which may be within reach too.
 func recentCleanRuns(cfg *config.Config, warn func(string)) (clean []Run) {
 	const maxSearched, enough = 100, 20
 	isProjectCall := func(r ledger.Record) bool { return len(cfg.Servers) == 0 || slices.Contains(cfg.Offered(), r.Server) }
@@ -79,7 +79,7 @@ func cleanRunsIn(cfg *config.Config, warn func(string), path string) (clean []Ru
 	return clean, nil
 }
 
-// passingBaselines returns the folders, runs a result, of the baseline trials that broke no rule.
+// passingBaselines returns the folders, within a result, of the baseline trials that broke no rule.
 func passingBaselines(dir string) (folders []string, err error) {
 	result, err := experiment.Load(filepath.Join(dir, experiment.ResultFile))
 	if err != nil {

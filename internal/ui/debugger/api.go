@@ -99,6 +99,8 @@ type state struct {
 	Stopped bool   `json:"stopped"`
 }
 
+const longPollTimeout = 25 * time.Second
+
 // stateAfter is a long poll. It returns the state once it differs from what the page has seen, or
 // after a timeout.
 func (d *Debugger) stateAfter(ctx context.Context, seen cursor) state {
@@ -110,7 +112,7 @@ func (d *Debugger) stateAfter(ctx context.Context, seen cursor) state {
 		select {
 		case <-changed:
 		case <-ctx.Done():
-		case <-time.After(25 * time.Second):
+		case <-time.After(longPollTimeout):
 		}
 		d.mu.Lock()
 	}

@@ -179,15 +179,16 @@ func (r *Report) addTrials(result *experiment.Result, load func(dir string) (Run
 	for _, c := range slices.Concat(result.Findings, result.Warnings) {
 		cited[c.Dir] = true
 	}
+	const citedBonus, worstBonus = 20, 10 // both outweigh any difference in severity
 	var all []candidate
 	for _, c := range result.Cases {
 		worst := worstOf(c)
 		for _, t := range c.Trials {
 			rank := severity(t)
 			if cited[t.Dir] {
-				rank -= 20
+				rank -= citedBonus
 			} else if t.Dir == worst.Dir {
-				rank -= 10
+				rank -= worstBonus
 			}
 			all = append(all, candidate{t, c.Spec, rank})
 		}

@@ -162,12 +162,12 @@ func stepOf(c *evidence.Call, start time.Time) step {
 	}
 
 	truth, shown := replyTexts(c)
-	s.Same = truth == shown && c.Shown != nil && (c.Intact || c.Effect == call.Failed && evidence.IsError(c.Shown)) || c.Intact && c.Truth == nil
+	s.Same = truth == shown && showsRealOutcome(c) || c.Intact && c.Truth == nil
 	s.Differs, s.succeeded = !s.Same && !c.Intact, c.Intact
 	s.Truth, s.Shown = markedValue(truth, replied, original), markedValue(shown, replied, altered)
 
 	for _, a := range firstN(c.Attempts, maxListed, "attempt", &s.Asides) {
-		if len(c.Attempts) > 1 || a.Arguments != nil || a.Error != "" || a.Late || a.Server != c.Server && c.Server != "" {
+		if len(c.Attempts) > 1 || isUnusual(a, c) {
 			s.Attempts = append(s.Attempts, attemptOf(a, c, sent))
 		}
 	}
@@ -182,6 +182,20 @@ func stepOf(c *evidence.Call, start time.Time) step {
 		s.Asides = append(s.Asides, "No failover: "+line(c.NoFailover))
 	}
 	return s
+}
+
+// showsRealOutcome reports whether the agent got an intact reply, or an error for a call that did fail.
+func showsRealOutcome(c *evidence.Call) bool {
+	return c.Shown != nil && (c.Intact || c.Effect == call.Failed && evidence.IsError(c.Shown))
+}
+
+// isUnusual reports whether an attempt is worth showing even if it is the call's only one.
+func isUnusual(a ledger.Attempt, c *evidence.Call) bool {
+	return a.Arguments != nil || a.Error != "" || a.Late || isFailover(a, c)
+}
+
+func isFailover(a ledger.Attempt, c *evidence.Call) bool {
+	return c.Server != "" && a.Server != c.Server
 }
 
 // Routine reports whether a call was a read that went as it should.
@@ -202,7 +216,8 @@ func (s step) size() int {
 // difference between them, it returns a fuller form.
 func replyTexts(c *evidence.Call) (truth, shown string) {
 	truth, shown = evidence.Text(c.Truth), evidence.Text(c.Shown)
-	if truth != shown || c.Intact || c.Truth == nil || c.Shown == nil || c.Truth.Result == nil || c.Shown.Result == nil {
+	bothHaveResults := c.Truth != nil && c.Shown != nil && c.Truth.Result != nil && c.Shown.Result != nil
+	if truth != shown || c.Intact || !bothHaveResults {
 		return truth, shown
 	}
 	if a, b := string(evidence.Data(c.Truth)), string(evidence.Data(c.Shown)); a != b {
@@ -218,7 +233,7 @@ func attemptOf(a ledger.Attempt, c *evidence.Call, sent []call.Change) attempt {
 	who := "To"
 	if a.OtherWriter {
 		who = "Another writer, to"
-	} else if a.Server != c.Server && c.Server != "" {
+	} else if isFailover(a, c) {
 		who = "Failover to"
 	}
 	summary := strings.TrimSpace(who+" "+cmp.Or(a.Server, "the server")+" "+a.Tool) + ": " + describeEffect(a.Effect, c.Write)
