@@ -4,4 +4,4 @@ package ledger
 
 import "os"
 
-func uncache(*os.File) {}
+func dropPageCache(*os.File) {}
