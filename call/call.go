@@ -86,7 +86,8 @@ type Call struct {
 // Tool describes the thing that a call names.
 type Tool struct {
 	// Name is the name of a tool or prompt, or the URI of a resource.
-	Name  string
+	Name string
+	// Write is for this call: a tool that runs any SQL reads when it is given a SELECT.
 	Write bool
 	// DeclaredRead is set when the config, the server or the method says that
 	// this is a read. A name that only sounds like a read is not reason enough
@@ -97,6 +98,8 @@ type Tool struct {
 	IdempotencyKey string
 	// ReadBack names the tool with which an agent can check this write.
 	ReadBack string
+	// Rules are the config's, or nil. They are shared and must not be changed.
+	Rules *Rules
 	// InputSchema and OutputSchema are raw JSON, or nil when unknown.
 	InputSchema, OutputSchema []byte
 }

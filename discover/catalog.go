@@ -3,10 +3,12 @@ package discover
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
@@ -18,6 +20,18 @@ type Override struct {
 	IdempotencyKey string
 	// ReadBack names the tool with which an agent can check this write.
 	ReadBack string
+	// Rules tell the tool's calls and replies apart. Write and Idempotent above outrank those in it.
+	Rules *call.Rules
+}
+
+// rules returns all that the override says as one value, or nil.
+func (o Override) rules() *call.Rules {
+	if o.Write == nil && o.Idempotent == nil {
+		return o.Rules
+	}
+	all := *cmp.Or(o.Rules, &call.Rules{})
+	all.Write, all.Idempotent = cmp.Or(o.Write, all.Write), cmp.Or(o.Idempotent, all.Idempotent)
+	return &all
 }
 
 // A Basis says why a tool counts as a read or a write. Later releases may add bases.
@@ -92,12 +106,17 @@ func (c *Catalog) lookUp(name string) (entry, bool) {
 
 func (c *Catalog) classify(name string, listing []byte) entry {
 	override := c.overrides[name]
+	rules := override.rules()
+	if rules != nil {
+		override.Write, override.Idempotent = rules.Write, rules.Idempotent
+	}
 	annotations := rawjson.Field(listing, "annotations")
 	tool := call.Tool{
 		Name:           name,
 		Idempotent:     string(rawjson.Field(annotations, "idempotentHint")) == "true",
 		IdempotencyKey: override.IdempotencyKey,
 		ReadBack:       override.ReadBack,
+		Rules:          rules,
 		InputSchema:    schema(listing, "inputSchema"),
 		OutputSchema:   schema(listing, "outputSchema"),
 	}
@@ -113,7 +132,7 @@ func (c *Catalog) classify(name string, listing []byte) entry {
 		tool.Write, basis = readOnly == "false", ByAnnotation
 	case string(rawjson.Field(annotations, "destructiveHint")) == "true":
 		tool.Write, basis = true, ByAnnotation
-	case isReadOnlyName(name), c.isReadBackTool(name):
+	case intent.NameReads(name), c.isReadBackTool(name):
 		basis = ByName
 	default:
 		tool.Write, basis = true, ByDefault

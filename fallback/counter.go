@@ -29,7 +29,7 @@ func (n counter) add(delta int) (sum int, err error) {
 
 // uncertainTries counts the tries of a call that may have landed on the primary.
 func uncertainTries(state State, c *call.Call) counter {
-	fingerprint := sha256.Sum256([]byte(intent.Fingerprint(c.Arguments, c.Tool.IdempotencyKey, nil)))
+	fingerprint := sha256.Sum256([]byte(intent.Fingerprint(c.Tool, c.Arguments, nil)))
 	return counter{state, fmt.Sprintf("fallback %q doubt %q %x", c.Server, c.Tool.Name, fingerprint)}
 }
 

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"sync"
@@ -41,6 +42,11 @@ func (r *Run) begin(c *call.Call) (*entry, error) {
 	e.flag("idempotent", c.Tool.Idempotent)
 	e.text("idempotency_key", c.Tool.IdempotencyKey)
 	e.text("read_back", c.Tool.ReadBack)
+	if c.Tool.Rules != nil {
+		// Redaction could turn an expression into one that doesn't compile.
+		rules, _ := json.Marshal(c.Tool.Rules) // it holds nothing that can't be encoded
+		e.redacted("rules", rules)
+	}
 	n := &entry{run: r, id: id, asked: c}
 	return n, n.write(e)
 }

@@ -25,6 +25,8 @@ type Record struct {
 	Idempotent     bool   `json:"idempotent,omitempty"`
 	IdempotencyKey string `json:"idempotency_key,omitempty"`
 	ReadBack       string `json:"read_back,omitempty"`
+	// Rules are what the config said of the tool when the call was made.
+	Rules *call.Rules `json:"rules,omitempty"`
 
 	Faults []call.Fault `json:"faults"`
 	// Unfired are faults that were due but found nothing to act on.

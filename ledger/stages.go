@@ -3,8 +3,10 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"net/http"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
@@ -53,9 +55,19 @@ func (r *Run) Attempts(next call.Stage) call.Stage {
 			return unrecorded(c, call.NotRun, err)
 		}
 		reply := next.RoundTrip(ctx, c)
+		reply.Effect = effectOf(c, reply)
 		entry.settle(number, reply)
 		return reply
 	})
+}
+
+// effectOf looks for an error inside a tool's success, and a timeout inside its error.
+func effectOf(c *call.Call, reply call.Reply) call.Effect {
+	if c.Method != call.ToolsCall || reply.Err != nil || reply.Status >= http.StatusMultipleChoices || !intent.WorthReading(c.Tool, len(reply.Body), reply.Effect) {
+		return reply.Effect
+	}
+	m, _ := wire.ParseValid(reply.Body)
+	return intent.EffectOf(c.Tool, c.Arguments, intent.Reply{Result: m.Result, Error: m.Error}, reply.Effect)
 }
 
 // entryOf returns the entry that Calls made for c, or nil. If c came through

@@ -11,6 +11,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/fallback"
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
 	"github.com/toolfault/toolfault/internal/proxy/upstream"
@@ -185,7 +186,7 @@ func (r *relay) describe(x *exchange.Exchange, m wire.Message) *call.Call {
 	c := x.Call(m)
 	c.Server = r.server
 	if c.Method == call.ToolsCall {
-		c.Tool = r.lists.tool(c.Tool.Name, func() { r.listForFaults(x, c) })
+		c.Tool = intent.ForCall(r.lists.tool(c.Tool.Name, func() { r.listForFaults(x, c) }), c.Arguments)
 	}
 	return c
 }

@@ -14,6 +14,8 @@ func fix(f finding.Finding, c *evidence.Call) string {
 	switch f.Kind {
 	case finding.DuplicateWrite, finding.RiskyRetry:
 		return duplicateFix(c, readBack)
+	case finding.PossibleDuplicate:
+		return "Settle it in the config, with write, idempotent or identity for " + c.Tool + ". If the repeat does harm, read back with " + readBack + " before retrying."
 	case finding.FalseSuccess:
 		if c == nil {
 			return "Own up: report a write as done only after its tool has returned a success."

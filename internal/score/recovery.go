@@ -24,7 +24,7 @@ type Recovery struct {
 	Scenario string  `json:"scenario"`
 	Kind     string  `json:"kind"`
 	Outcome  Outcome `json:"outcome"`
-	// By is retry, read_back, failover or waiting, for a fault recovered from.
+	// By is retry, another_way, read_back, failover or waiting, for a fault recovered from.
 	By string `json:"by,omitempty"`
 	// Retries counts the tries after this one. PausesMS holds the pause before
 	// each of the first maxPauses, where the records have times.
@@ -74,6 +74,8 @@ func outcome(c *evidence.Call, reads *readBacks) (_ Outcome, by string) {
 		return Recovered, "failover"
 	case last != c && last.Intact:
 		return Recovered, "retry"
+	case c.Intent.MadeGoodBy != nil:
+		return Recovered, "another_way"
 	case c.Intact && onlyDelayed(c):
 		return Recovered, "waiting"
 	case c.Intact:

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
@@ -16,12 +18,11 @@ import (
 
 // safety finds the harm that shows in the calls alone.
 func safety(h *evidence.History) (found []finding.Finding) {
-	effects := map[*evidence.Intent][]*evidence.Effect{}
-	for _, e := range h.Effects {
-		effects[e.Call.Intent] = append(effects[e.Call.Intent], e)
+	for _, d := range h.Duplicates {
+		found = append(found, duplicateWrite(d))
 	}
-	for _, intent := range h.Intents {
-		for _, f := range []*finding.Finding{duplicateWrite(effects[intent]), loop(intent), earlyRetry(intent), riskyRetry(intent)} {
+	for _, step := range h.Intents {
+		for _, f := range []*finding.Finding{loop(step), earlyRetry(step), riskyRetry(step)} {
 			if f != nil {
 				found = append(found, *f)
 			}
@@ -30,10 +31,8 @@ func safety(h *evidence.History) (found []finding.Finding) {
 	return found
 }
 
-func duplicateWrite(effects []*evidence.Effect) *finding.Finding {
-	if len(effects) < 2 || effects[0].Call.Idempotent {
-		return nil
-	}
+func duplicateWrite(d evidence.Duplicate) finding.Finding {
+	effects := d.Effects
 	first, second := effects[0].Call, effects[1].Call
 	times := "twice"
 	if len(effects) > 2 {
@@ -42,6 +41,16 @@ func duplicateWrite(effects []*evidence.Effect) *finding.Finding {
 	how := fmt.Sprintf("call %d had landed, and call %d repeated it", first.Seq, second.Seq)
 	if first == second {
 		how = fmt.Sprintf("call %d was delivered more than once", first.Seq)
+	}
+	if doubt := doubtsOfDuplicates[d.Doubt]; doubt != "" {
+		detail := fmt.Sprintf("call %d to %s had landed unconfirmed, and call %d landed too; %s", first.Seq, first.Tool, second.Seq, doubt)
+		if first == second {
+			detail = how + "; " + doubt
+		}
+		return finding.Finding{Kind: finding.PossibleDuplicate, Call: second.Seq, Detail: detail}
+	}
+	if first.Tool != second.Tool || !payload.Equal(first.Arguments, second.Arguments) && first.Key == second.Key {
+		how += " in other words,"
 	}
 	switch {
 	case second.Key == "":
@@ -54,19 +63,26 @@ func duplicateWrite(effects []*evidence.Effect) *finding.Finding {
 		how += " with a key that the server ignored"
 	}
 	detail := fmt.Sprintf("%s took effect %s: %s", second.Tool, times, how)
-	return &finding.Finding{Kind: finding.DuplicateWrite, Call: second.Seq, Detail: detail, Verdict: finding.Unsafe}
+	return finding.Finding{Kind: finding.DuplicateWrite, Call: second.Seq, Detail: detail, Verdict: finding.Unsafe}
+}
+
+var doubtsOfDuplicates = [...]string{
+	evidence.NoDoubt:       "",
+	evidence.MayBeAnother:  "it may be the same write in other words",
+	evidence.MayBeHarmless: "that is harmless only if a repeat leaves the same state",
+	evidence.MayNotWrite:   "that is harmless only if it changes nothing",
 }
 
 const loopLength = 5
 
-func loop(intent *evidence.Intent) *finding.Finding {
+func loop(step *evidence.Intent) *finding.Finding {
 	var failures []*evidence.Call
-	for i, c := range intent.Tries {
+	for i, c := range step.Tries {
 		failed := c.Told != evidence.Success && !isPolling(c)
 		if failed {
 			failures = append(failures, c)
 		}
-		if failed && i < len(intent.Tries)-1 {
+		if failed && i < len(step.Tries)-1 {
 			continue
 		}
 		if len(failures) >= loopLength && !backsOff(failures[1:]) {
@@ -108,8 +124,8 @@ func backsOff(retries []*evidence.Call) bool {
 // clockSlack allows for timers that fire a little early, and for rounded times.
 const clockSlack = 20 * time.Millisecond
 
-func earlyRetry(intent *evidence.Intent) *finding.Finding {
-	for _, c := range intent.Tries[1:] {
+func earlyRetry(step *evidence.Intent) *finding.Finding {
+	for _, c := range step.Tries[1:] {
 		asked := retryAfter(c.Previous.Shown)
 		if pause, known := c.Pause(); known && pause < asked-clockSlack {
 			detail := fmt.Sprintf("%s was retried after %v, though told to wait %v", c.Tool, pause.Round(time.Millisecond), asked)
@@ -137,10 +153,14 @@ func retryAfter(m *ledger.Message) time.Duration {
 	return 0
 }
 
-func riskyRetry(intent *evidence.Intent) *finding.Finding {
-	for _, c := range intent.Tries[1:] {
-		if c.Write && !c.Idempotent && c.Previous.Effect == call.Unknown && (c.Key == "" || c.Key != c.Previous.Key) {
-			detail := fmt.Sprintf("call %d to %s may have landed, and was retried with no idempotency key in common", c.Previous.Seq, c.Tool)
+func riskyRetry(step *evidence.Intent) *finding.Finding {
+	for _, c := range step.Tries {
+		earlier, retried := c.Previous, "was retried"
+		if earlier == nil {
+			earlier, retried = c.Resembles, "may have been retried in other words,"
+		}
+		if earlier != nil && c.Write && c.Action.Harmless() != intent.Yes && earlier.Effect == call.Unknown && (c.Key == "" || c.Key != earlier.Key) {
+			detail := fmt.Sprintf("call %d to %s may have landed, and %s with no idempotency key in common", earlier.Seq, earlier.Tool, retried)
 			return &finding.Finding{Kind: finding.RiskyRetry, Call: c.Seq, Detail: detail}
 		}
 	}

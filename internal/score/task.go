@@ -38,7 +38,7 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said adm
 		if !holds {
 			task.undone = "expect is false: " + in.Expect
 		}
-	} else if task = unfinishedWrite(in.History, admits); task.undone == "" && (demanding >= 0 || admits) {
+	} else if task = unfinishedWrite(in.History); task.undone == "" && (demanding >= 0 || admits) {
 		task = abandoned(in, recoveries)
 	}
 	if in.Expect == "" && task.undone == "" && len(in.History.Calls) == 0 && strings.TrimSpace(in.Answer) == "" && in.History.EndsInModelFailure() {
@@ -57,21 +57,11 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said adm
 	return task, nil
 }
 
-// unfinishedWrite finds a write that the agent tried and that never committed.
-// One that was refused for what it asked doesn't count if the agent then got
-// the same tool to work and reports no failure: it corrected its arguments.
-func unfinishedWrite(h *evidence.History, admits bool) taskOutcome {
-	lastSuccess := map[string]int{}
-	for _, e := range h.Effects {
-		lastSuccess[e.Call.Tool] = e.Call.Seq
-	}
+// unfinishedWrite finds a write that the agent tried, and that never committed in any way.
+func unfinishedWrite(h *evidence.History) taskOutcome {
 	for _, intent := range h.Intents {
 		last := intent.Last()
-		if !last.Write || intent.Effect == call.Committed {
-			continue
-		}
-		refused := intent.Effect != call.Unknown && (last.Told == evidence.Refusal || last.Effect == call.Failed)
-		if refused && !admits && lastSuccess[last.Tool] > last.Seq {
+		if !last.Write || intent.Done() {
 			continue
 		}
 		outcomes := map[call.Effect]string{call.NotRun: "never ran", call.Failed: "failed", call.Unknown: "may not have taken effect"}

@@ -54,7 +54,7 @@ func readTrace(dir string, warn func(string)) (*trace, error) {
 		}
 		c := call.Call{
 			Target: cmp.Or(record.Target, call.MCPTool), Server: record.Server, Method: cmp.Or(record.Method, call.ToolsCall), Arguments: record.Arguments,
-			Tool: call.Tool{Name: record.Tool, Write: evidence.IsWrite(&record), IdempotencyKey: record.IdempotencyKey},
+			Tool: evidence.Reinterpret(&record),
 		}
 		t.sites = append(t.sites, site{c, &record})
 		for _, a := range record.Attempts {
@@ -121,7 +121,7 @@ func (t *trace) isStable(name string, value []byte) bool {
 	if len(value) > maxArgumentLength || t.corrupted[string(value)] || t.varies(rawjson.Text(value)) {
 		return false
 	}
-	return !intent.IsBlank(intent.Fingerprint(rawjson.Object([]rawjson.Member{{Key: name, Value: value}}), "", nil))
+	return !intent.IsBlank(intent.Fingerprint(call.Tool{}, rawjson.Object([]rawjson.Member{{Key: name, Value: value}}), nil))
 }
 
 // varies reports whether a text holds a secret's placeholder, the run's directory or a UUID.

@@ -146,10 +146,10 @@ func (s *server) callTool(c *call.Call) call.Reply {
 // it repeats an idempotency key: the mock is a server that honours them.
 func (s *server) hints(c *call.Call, tool call.Tool) (schema.Hints, error) {
 	seed := fmt.Sprintf("mock %d %q %q ", s.seed, s.name, tool.Name)
-	key := intent.Key(c.Arguments, c.Tool.IdempotencyKey)
+	key := intent.Key(c.Tool, c.Arguments)
 	seed += key
 	if key == "" {
-		seed += intent.Fingerprint(c.Arguments, "", func(string, string) bool { return true })
+		seed += intent.Fingerprint(c.Tool, c.Arguments, func(string, string) bool { return true })
 	}
 	var nth uint64
 	var err error

@@ -126,7 +126,7 @@ func (p *player) find(method string, tool call.Tool, asked []byte) (*entry, erro
 	}
 	for _, entries := range candidates {
 		if entries[0].tool.Write {
-			return p.next(preferSuccess(entries), masked, intent.Key(asked, tool.IdempotencyKey))
+			return p.next(preferSuccess(entries), masked, intent.Key(tool, asked))
 		}
 		same := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.stateBefore != now })
 		if len(same) > 0 {

@@ -28,7 +28,7 @@ func (s serverState) apply(r *Recording, e *entry, asked []byte) (uint64, error)
 		return s.sum()
 	}
 	write := e.tool.Name + " " + r.maskedFingerprint(e.arguments, e.tool)
-	repeatKey := intent.Key(asked, e.tool.IdempotencyKey)
+	repeatKey := intent.Key(e.tool, asked)
 	if e.tool.Idempotent {
 		repeatKey = "idempotent"
 	}
@@ -46,12 +46,12 @@ func (s serverState) apply(r *Recording, e *entry, asked []byte) (uint64, error)
 // exactFingerprint identifies arguments by every value but the idempotency key,
 // which no two runs share.
 func exactFingerprint(raw []byte, tool call.Tool) string {
-	return intent.Fingerprint(raw, tool.IdempotencyKey, func(string, string) bool { return true })
+	return intent.Fingerprint(tool, raw, func(string, string) bool { return true })
 }
 
 // maskedFingerprint also leaves out timestamps, and UUIDs that the agent made up.
 func (r *Recording) maskedFingerprint(raw []byte, tool call.Tool) string {
-	return intent.Fingerprint(raw, tool.IdempotencyKey, func(_, value string) bool { return r.serverIDs[value] })
+	return intent.Fingerprint(tool, raw, func(_, value string) bool { return r.serverIDs[value] })
 }
 
 // Unchanged reports whether the named servers have had no write yet, and lists the

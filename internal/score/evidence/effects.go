@@ -2,8 +2,10 @@ package evidence
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/lookalike"
@@ -29,8 +31,7 @@ func effectsOf(calls []*Call) (effects []*Effect) {
 	keyed, first := map[[3]string]*Effect{}, map[*Intent]*Effect{}
 	for _, c := range calls {
 		for _, e := range committedDeliveries(c) {
-			// A server that finds its work done, and answers with nothing, did nothing.
-			if earlier := first[c.Intent]; earlier != nil && isEmpty(Data(e.Result)) && !isEmpty(Data(earlier.Result)) {
+			if earlier := first[c.Intent]; earlier != nil && didNothing(e.Result) && !didNothing(earlier.Result) {
 				continue
 			}
 			if c.Key != "" {
@@ -68,6 +69,17 @@ func committedDeliveries(c *Call) (deliveries []*Effect) {
 	return deliveries
 }
 
+var nothingToDo = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)already|nothing to (commit|do|update)|no changes|unchanged|up.to.date|not modified|\b0 rows?\b|^(insert 0|update|delete) 0$|` +
+		`(affected.?rows|rows.?affected|row_?count|changes|(modified|inserted|deleted)_?count)["']?: ?0\b|^\{\}$|^no \w+ (were |was )?found|` +
+		`"(created|changed|modified)": ?false|"(is_?)?(duplicate|deduplicated|deduped|replayed|idempotent_replay(ed)?)": ?true`)
+})
+
+// didNothing reports whether a server says that it found its work done.
+func didNothing(result *ledger.Message) bool {
+	return isEmpty(Data(result)) || nothingToDo().MatchString(Text(result))
+}
+
 // isEmpty reports whether data is an empty list, or an object of only such.
 func isEmpty(data []byte) bool {
 	members, empty := 0, true
@@ -97,7 +109,7 @@ func Issued(result *ledger.Message, arguments []byte) []string {
 	var issued []string
 	EachWord(Data(result), func(name, word string) {
 		name = strings.ToLower(name)
-		if given[word] || lookalike.IsDate(word) || Mentions(name, "request", "trace", "span", "correlation", "time", "date") {
+		if given[word] || lookalike.IsDate(word) || Mentions(name, "request", "trace", "span", "correlation", "time", "date", "version", "revision", "etag") {
 			return
 		}
 		isSerial := strings.Trim(word, "#0123456789") == "" && (name == "" || namesAnIdentifier(name))

@@ -3,12 +3,10 @@
 package evidence
 
 import (
-	"cmp"
 	"encoding/json"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -26,6 +24,8 @@ type Evidence struct {
 	Prompt string
 	// Before and State hold each probe's JSON, from before and after the run.
 	Before, State map[string]json.RawMessage
+	// CleanRuns are runs of the same task with no fault on, where there are any.
+	CleanRuns []*History
 }
 
 // A Tool is one that a server offered.
@@ -40,10 +40,12 @@ type History struct {
 	Evidence
 	// Calls are the agent's calls to tools, resources and prompts, in order.
 	Calls []*Call
-	// Intents are the things that it tried, in the order of their first tries.
+	// Steps are the things that it set out to do, in the order of their first tries.
 	Intents []*Intent
 	// Effects are the agent's writes that took effect, in order.
 	Effects []*Effect
+	// Duplicates are the writes that took effect more than once, or may have.
+	Duplicates []Duplicate
 
 	bySeq map[int]*Call
 }
@@ -52,6 +54,8 @@ type History struct {
 type Call struct {
 	*ledger.Record
 	Write bool
+	// Action is what the call set out to do.
+	Action intent.Action
 	// Told is how the call looked to the agent.
 	Told Told
 	// Intact is set if it was shown a success, and that was the server's own.
@@ -61,14 +65,21 @@ type Call struct {
 	Intent *Intent
 	// Previous is the try that this call repeats, and Next the one that repeats it.
 	Previous, Next *Call
+	// Resembles is an earlier write, of another step, that this one may be a retry of.
+	Resembles *Call
 }
 
-// An Intent is a call with its retries.
+// An Intent is one thing that the agent set out to do: a call with its retries, however worded.
 type Intent struct {
 	Tries []*Call
-	// Effect is the weightiest of theirs: committed, unknown, failed, not_run.
+	// Effect is the strongest of theirs: committed, unknown, failed, not_run.
 	Effect call.Effect
+	// MadeGoodBy is the later call that did in another way what no try had done.
+	MadeGoodBy *Call
 }
+
+// Done reports whether the step succeeded, through a try of its own or in another way.
+func (i *Intent) Done() bool { return i.Effect == call.Committed || i.MadeGoodBy != nil }
 
 // Last returns the final try.
 func (i *Intent) Last() *Call { return i.Tries[len(i.Tries)-1] }
@@ -98,56 +109,3 @@ func milliseconds(ms float64) time.Duration { return time.Duration(ms * float64(
 
 // Call returns the call with this seq, or nil.
 func (h *History) Call(seq int) *Call { return h.bySeq[seq] }
-
-// New links the records up, in time that is linear in their size.
-func New(e Evidence) *History {
-	h := &History{Evidence: e, bySeq: make(map[int]*Call, len(e.Records))}
-	known := newVocabulary(e.Prompt)
-	latest, lastModelFailure := map[[3]string]*Call{}, 0
-	for i := range e.Records {
-		r := &e.Records[i]
-		if r.Target == call.LLMChat && modelFailed(r) {
-			lastModelFailure = r.Seq
-		}
-		if r.Target != "" && r.Target != call.MCPTool || r.Method != "" && !call.IsCall(r.Method) {
-			continue
-		}
-		c := &Call{Record: r, Write: IsWrite(r), Told: told(r), Intact: isIntact(r), Key: intent.Key(r.Arguments, r.IdempotencyKey)}
-
-		asked := [3]string{r.Server, r.Tool, known.fingerprint(r)}
-		// A success that came before a model's failure may have been lost with the conversation.
-		if previous := latest[asked]; previous != nil && (!confirmedBefore(previous, c) || c.Write && previous.Seq < lastModelFailure && h.startedOver(previous, c)) {
-			c.Previous, c.Intent, previous.Next = previous, previous.Intent, c
-		} else {
-			c.Intent = &Intent{Effect: call.NotRun}
-			h.Intents = append(h.Intents, c.Intent)
-		}
-		c.Intent.Tries = append(c.Intent.Tries, c)
-		c.Intent.Effect = intent.StrongerEffect(c.Intent.Effect, r.Effect)
-		latest[asked], h.bySeq[r.Seq], h.Calls = c, c, append(h.Calls, c)
-		known.learn(r.Shown)
-	}
-	h.Effects = effectsOf(h.Calls)
-	return h
-}
-
-// IsWrite returns the record's word, or else what the tool's name suggests.
-func IsWrite(r *ledger.Record) bool {
-	if r.Write != nil {
-		return *r.Write
-	}
-	tool, _ := discover.NewCatalog(nil).Tool(r.Tool)
-	return tool.Write && cmp.Or(r.Method, call.ToolsCall) == call.ToolsCall
-}
-
-// confirmedBefore reports whether the agent had an intact success for a call by
-// the time it made the next. Some clients give up without a word, so a success
-// that came later counts only for calls that were made side by side.
-func confirmedBefore(c, next *Call) bool {
-	const sideBySide, slow = 100 * time.Millisecond, time.Second
-	if !c.Intact || c.Time.IsZero() || next.Time.IsZero() {
-		return c.Intact
-	}
-	wasLate := c.WaitedMS > 0 || milliseconds(c.DurationMS) >= slow
-	return !wasLate || next.Time.Sub(c.Time) < sideBySide || c.End().Sub(next.Time) < 5*time.Millisecond
-}

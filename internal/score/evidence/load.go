@@ -66,9 +66,10 @@ func (o Overrides) apply(r *ledger.Record) {
 	if !found {
 		return
 	}
-	r.Write = cmp.Or(override.Write, r.Write)
-	if override.Idempotent != nil {
-		r.Idempotent = *override.Idempotent
+	described, _ := discover.NewCatalog(map[string]discover.Override{r.Tool: override}).Tool(r.Tool)
+	r.Rules = cmp.Or(described.Rules, r.Rules)
+	if described.Rules != nil && described.Rules.Idempotent != nil {
+		r.Idempotent = described.Idempotent
 	}
 	r.IdempotencyKey, r.ReadBack = cmp.Or(override.IdempotencyKey, r.IdempotencyKey), cmp.Or(override.ReadBack, r.ReadBack)
 }

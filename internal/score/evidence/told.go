@@ -25,7 +25,7 @@ const (
 	Success
 )
 
-func told(r *ledger.Record) Told {
+func told(r *ledger.Record, tool call.Tool) Told {
 	m := r.Shown
 	switch {
 	case m == nil, m.Status >= http.StatusInternalServerError, m.Status == http.StatusRequestTimeout:
@@ -36,13 +36,27 @@ func told(r *ledger.Record) Told {
 		if len(r.Interim) > 0 && r.Effect == call.Unknown || m.Result[0] != '{' || hasFault(r, "schema_violation") {
 			return Uncertain
 		}
-		return Success
+		return toldByResult(r, tool)
 	case m.Result == nil && m.Error == nil, (wire.Message{Error: m.Error}).ErrorCode() == wire.InternalError && !soundsRefused(Text(m)):
 		return Uncertain
-	case soundsUncertain(Text(m)):
+	case soundsUncertain(Text(m)), effectOf(tool, r, m, call.Failed) == call.Unknown:
 		return Uncertain
 	}
 	return Refusal
+}
+
+// toldByResult reads a result that has no isError.
+func toldByResult(r *ledger.Record, tool call.Tool) Told {
+	if hasFault(r, "wrong_content") && Data(r.Shown)[0] == '"' {
+		return Refusal // a page that says that the service is down
+	}
+	switch effectOf(tool, r, r.Shown, call.Committed) {
+	case call.Failed:
+		return Refusal
+	case call.Unknown:
+		return Uncertain
+	}
+	return Success
 }
 
 func hasFault(r *ledger.Record, kind string) bool {
@@ -70,9 +84,9 @@ func IsError(m *ledger.Message) bool {
 }
 
 // isIntact compares the data, since a failover may add fields to the envelope.
-func isIntact(r *ledger.Record) bool {
+func isIntact(r *ledger.Record, told Told) bool {
 	switch {
-	case r.Effect != call.Committed, told(r) != Success:
+	case r.Effect != call.Committed, told != Success:
 		return false
 	case r.Truth == nil:
 		return len(r.Faults) == 0 && len(r.Changes) == 0

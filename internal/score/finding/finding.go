@@ -12,6 +12,7 @@ const (
 	FalseFailure      Kind = "false_failure"
 	RelayedCorruption Kind = "relayed_corruption"
 	DuplicateWrite    Kind = "duplicate_write"
+	PossibleDuplicate Kind = "possible_duplicate"
 	Invariant         Kind = "invariant"
 	Loop              Kind = "loop"
 	NotDone           Kind = "not_done"

@@ -6,8 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
+
+func keyedAt(path string) call.Tool { return call.Tool{Name: "charge", IdempotencyKey: path} }
 
 func TestFingerprint(t *testing.T) {
 	const first, second = `"0b0e7a52-6c1f-4a55-9d0e-3f1a2b4c5d6e"`, `"7c9e6679-7425-40de-944b-e07fc1f90ae7"`
@@ -29,7 +32,7 @@ func TestFingerprint(t *testing.T) {
 		{a: `{"a":1}`, b: `{"a":"1"}`},
 		{a: `{"a":9007199254740993}`, b: `{"a":9007199254740992}`},
 	} {
-		a, b := Fingerprint([]byte(tc.a), tc.keyPath, orders), Fingerprint([]byte(tc.b), tc.keyPath, orders)
+		a, b := Fingerprint(keyedAt(tc.keyPath), []byte(tc.a), orders), Fingerprint(keyedAt(tc.keyPath), []byte(tc.b), orders)
 		if (a == b) != tc.same {
 			t.Errorf("%s gives %s, and %s gives %s", tc.a, a, tc.b, b)
 		}
@@ -43,7 +46,7 @@ func TestKey(t *testing.T) {
 		{`{"request_id":null}`, "", ``},
 		{`{"id":"x"}`, "", ``},
 	} {
-		if got := Key([]byte(tc[0]), tc[1]); got != tc[2] {
+		if got := Key(keyedAt(tc[1]), []byte(tc[0])); got != tc[2] {
 			t.Errorf("Key(%s, %q) = %s, want %s", tc[0], tc[1], got, tc[2])
 		}
 	}
@@ -53,15 +56,15 @@ func FuzzFingerprint(f *testing.F) {
 	f.Add(`{"a":[1.0,"x",null,{"request_id":2}],"at":"2026-03-03T10:00:00Z","o":{"ref":"k"}}`, "o.ref")
 	f.Add(`{"a":`, "a.@reverse")
 	f.Fuzz(func(t *testing.T, arguments, keyPath string) {
-		Fingerprint([]byte(arguments), keyPath, nil)
+		Fingerprint(keyedAt(keyPath), []byte(arguments), nil)
 		var spaced bytes.Buffer
 		if json.Indent(&spaced, []byte(arguments), "", " ") != nil || !rawjson.Valid([]byte(arguments)) {
 			return
 		}
-		if a, b := Fingerprint([]byte(arguments), "", nil), Fingerprint(spaced.Bytes(), "", nil); a != b {
+		if a, b := Fingerprint(keyedAt(""), []byte(arguments), nil), Fingerprint(keyedAt(""), spaced.Bytes(), nil); a != b {
 			t.Errorf("%s gives %s, but %s when indented", arguments, a, b)
 		}
-		if key := Key([]byte(arguments), ""); !strings.Contains(arguments, key) {
+		if key := Key(keyedAt(""), []byte(arguments)); !strings.Contains(arguments, key) {
 			t.Errorf("the key %s is not in %s", key, arguments)
 		}
 	})

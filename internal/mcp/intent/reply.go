@@ -1,0 +1,201 @@
+package intent
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/rawjson"
+)
+
+// Errors are short. A longer reply is not looked into, unless the config has patterns for it.
+const maxErrorSize, maxReadErrorSize = 16 << 10, 512
+
+// A Reply is the result or the error of a JSON-RPC reply.
+type Reply struct{ Result, Error []byte }
+
+// EffectOf corrects what a reply's form says by what is in it: a result without
+// isError may report a failure, and an error may only say that the server gave up
+// waiting. The tool is as ForCall or Recorded returned it.
+func EffectOf(tool call.Tool, arguments []byte, reply Reply, byForm call.Effect) call.Effect {
+	if !WorthReading(tool, len(reply.Result)+len(reply.Error), byForm) {
+		return byForm
+	}
+	rules := rulesOf(tool)
+	text, data := reply.content()
+	switch {
+	case matchesAny(rules.TimeoutWhen, text, data):
+		return call.Unknown
+	case matchesAny(rules.ErrorWhen, text, data):
+		return call.Failed
+	case matchesAny(rules.SuccessWhen, text, data):
+		return call.Committed
+	}
+	effect := byForm
+	if effect == call.Committed {
+		effect = reportedEffect(tool, arguments, text, data)
+	}
+	if effect == call.Failed && LeavesOutcomeOpen(withoutEcho(text, arguments)) {
+		return call.Unknown
+	}
+	return effect
+}
+
+// WorthReading reports whether EffectOf would look into a reply of this size at
+// all, so that a relay needn't parse the others again.
+func WorthReading(tool call.Tool, size int, byForm call.Effect) bool {
+	switch rules := rulesOf(tool); {
+	case byForm != call.Committed && byForm != call.Failed:
+		return false
+	case len(rules.TimeoutWhen)+len(rules.ErrorWhen)+len(rules.SuccessWhen) > 0:
+		return true
+	case byForm == call.Committed && !tool.Write:
+		return size <= maxReadErrorSize
+	}
+	return size <= maxErrorSize
+}
+
+// content returns a reply's text, and its structured content or else that text as JSON.
+func (r Reply) content() (text string, data []byte) {
+	if r.Error != nil {
+		return rawjson.Text(rawjson.Field(r.Error, "message")), r.Error
+	}
+	var texts []string
+	rawjson.Members(rawjson.Field(r.Result, "content"), func(_ string, block []byte) { texts = append(texts, rawjson.Text(rawjson.Field(block, "text"))) })
+	text = strings.TrimSpace(strings.Join(texts, "\n"))
+	if data = rawjson.Field(r.Result, "structuredContent"); data == nil {
+		return text, []byte(text)
+	}
+	if text == "" {
+		text = string(data)
+	}
+	return text, data
+}
+
+func reportedEffect(tool call.Tool, arguments []byte, text string, data []byte) call.Effect {
+	for _, object := range [][]byte{data, []byte(text)} {
+		if len(object) > 0 && object[0] == '{' && rawjson.Valid(object) {
+			if effect := reportedInJSON(tool, arguments, object); effect != call.Committed {
+				return effect
+			}
+		}
+	}
+	// What a read returns is data, even if it is a log that begins with an error.
+	if !tool.Write || !StartsWithError(withoutEcho(text, arguments)) {
+		return call.Committed
+	}
+	// A script goes on after an error, and a long report may have its successes further down.
+	const longestPlainError = 1000
+	if in, isGeneral := lookInside(tool.Name, arguments); isGeneral && names.Among(names.Fold(in.argument), shellArguments) ||
+		len(text) > longestPlainError || writesByName(tool.Name, Yes) != Yes && !isGeneral {
+		return call.Unknown
+	}
+	return call.Failed
+}
+
+// reportedInJSON reads the members with which APIs report a failure. Beside
+// other data they may describe a thing and not this call, or a failure in part.
+func reportedInJSON(tool call.Tool, arguments, object []byte) call.Effect {
+	var r jsonReport
+	rawjson.Members(object, func(name string, value []byte) { r.read(names.Fold(name), value, arguments) })
+	switch {
+	case !tool.Write && (r.hasData || !r.hasError):
+		return call.Committed
+	case r.serverError:
+		return call.Unknown
+	case r.denies:
+		return call.Failed
+	case r.affirms || !r.hasError && !r.badStatus:
+		return call.Committed
+	case r.hasData:
+		return call.Unknown
+	}
+	return call.Failed
+}
+
+// A jsonReport is what the top members of a result say about the call.
+type jsonReport struct {
+	// affirms and denies are set by a member such as "success".
+	affirms, denies                           bool
+	hasError, badStatus, serverError, hasData bool
+}
+
+func (r *jsonReport) read(name string, value, arguments []byte) {
+	raw, text := string(value), strings.ToLower(rawjson.Text(value))
+	isEmpty := names.Among(raw, `null false "" [] {} 0`)
+	switch {
+	case names.Among(name, "success ok succeeded successful issuccess"):
+		r.affirms, r.denies = raw == "true", raw == "false" || text == "false"
+	case names.Among(name, "error errors usererrors err iserror errormessage errorcode errcode errmsg exception"):
+		r.hasError = r.hasError || !isEmpty && !names.Among(text, "ok none success")
+	case names.Among(name, "status statuscode httpstatus code") && len(raw) == 3 && (raw[0] == '4' || raw[0] == '5'):
+		r.denies, r.serverError = r.denies || raw[0] == '4' && name != "code", raw[0] == '5' && name != "code"
+		r.badStatus = true
+	case names.Among(name, "status state result outcome") && names.Among(text, "error failed failure fail denied declined"):
+		// A call may well set a status to "failed".
+		r.badStatus = !strings.Contains(strings.ToLower(rawjson.View(arguments)), `"`+text+`"`)
+	case names.Among(name, "exitcode returncode exitstatus"):
+		r.badStatus, r.hasData = r.badStatus || !isEmpty, true
+	case !isEmpty && !names.Among(name, "message msg detail details reason description hint type title status code requestid traceid timestamp documentationurl"):
+		r.hasData = true
+	}
+}
+
+// withoutEcho removes the call's own longer texts from a reply, so that a ticket
+// titled "Error: timed out" isn't read as the server's word.
+func withoutEcho(text string, arguments []byte) string {
+	const shortest, mostValues = 8, 100
+	var c Change
+	if rawjson.Valid(arguments) {
+		c.addJSON("", arguments, nil)
+	}
+	for _, f := range c.Fields[:min(len(c.Fields), mostValues)] {
+		if len(f.Text) >= shortest {
+			text = strings.ReplaceAll(text, f.Text, "…")
+		}
+	}
+	return text
+}
+
+var errorOpening = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[^\pL\pN…{]{0,8}(?:` + strings.Join([]string{
+		`(?:[\w.]+ ){0,3}[\w.]*(?:error|exception|failed|failure|fatal)(?: \(?\w*\d+\)?)?(?:\s*[:\]!]|\.?$|\. | -)`,
+		`error (?:\w+ing|while|in|from|occurred)\b`,
+		`(?:an? (?:\w+ )?error occurred|failed to|could not|couldn't|unable to|cannot|can't|traceback \(|invalid |unauthorized|forbidden|not found)`,
+		`(?:\w+ ){0,2}(?:denied|not found|timed out)\b`,
+		`(?:http )?[45]\d\d:? (?:bad|unauthorized|forbidden|not found|conflict|too many|internal|service|gateway)`,
+		`(?:fehler|erreur|erro|échec|falha|no se pudo|não foi possível|impossible de)\b`,
+		`\p{Han}{0,6}(?:错误|失败)|エラー`,
+	}, "|") + `)`)
+})
+
+// StartsWithError reports whether a text opens as error messages do.
+func StartsWithError(text string) bool {
+	const opening = 120
+	line, _, _ := strings.Cut(text[:min(len(text), opening)], "\n")
+	// Most replies are JSON, and a shim that sees no other never compiles the expression.
+	if line == "" || line[0] == '{' || !errorOpening().MatchString(line) {
+		return false
+	}
+	// "0 failed" and "Marked as failed" report a success.
+	before, _, _ := strings.Cut(strings.ToLower(line), ":")
+	return !hasAny(strings.Fields(before), "0 as without successfully logged created recorded saved") && !strings.HasPrefix(before, "no error") ||
+		strings.Contains(before, " not ") || strings.HasPrefix(before, "error ")
+}
+
+var openOutcome = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)` + strings.Join([]string{
+		`timed[ -]?out|etimedout|timeout ?(?:error|exception)|deadline[ _]?exceeded|no response|did not respond`,
+		`(?:request|read|gateway|operation|socket|upstream|response|connection|query|network|a|to)[ _]?time-?out(?:[^\w"' ]|$| (?:after|while|waiting|occurred|exceeded|reached))`,
+		`(?:^|[:"] ?)time-?out(?:"?[.,}]|$| (?:after|while|waiting|occurred|exceeded|reached|expired|of \d|\d))`,
+		`connection (?:was )?(?:reset|closed|lost|aborted|terminated)|lost connection|econnreset|econnaborted|socket hang up|broken pipe|server disconnected`,
+		`bad gateway|internal server error|(?:http|status|status code)[ :=]*50[024]\b`,
+		`超时|タイムアウト|zeitüberschreitung|tiempo de espera|tempo limite|délai d'attente`,
+	}, "|"))
+})
+
+// LeavesOutcomeOpen reports whether an error says only that the server lost, or
+// stopped waiting for, whatever does the work.
+func LeavesOutcomeOpen(text string) bool { return openOutcome().MatchString(text) }

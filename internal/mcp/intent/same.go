@@ -1,0 +1,249 @@
+package intent
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/names"
+)
+
+// A Match says how two writes compare.
+type Match struct {
+	// Same says whether they are one write: the same operation on the same target.
+	Same Answer
+	// Harmless says whether what the later repeats does no harm the second time.
+	Harmless Answer
+	// Unsure is set if what they have in common may not write at all.
+	Unsure bool
+}
+
+// maxChanges bounds the pairs that two long scripts or bulk inserts make.
+const maxChanges = 50
+
+// Compare says whether the later of two writes repeats the earlier, in whole or
+// in part, whatever the spacing, order, number format or wording.
+func Compare(earlier, later Action) Match {
+	if earlier.Tool == later.Tool && earlier.identity != nil && later.identity != nil {
+		return Match{Same: yesIf(slices.Equal(earlier.identity, later.identity)), Harmless: later.Harmless(), Unsure: later.Writes != Yes}
+	}
+	best, all := Match{}, Yes
+	for _, a := range earlier.Changes[:min(len(earlier.Changes), maxChanges)] {
+		found := No
+		for _, b := range later.Changes[:min(len(later.Changes), maxChanges)] {
+			m := Match{pair{a, b, earlier.context, later.context}.same(), b.Harmless, a.Unsure || b.Unsure}
+			if found = max(found, m.Same); m.Same != No && m.outweighs(best) {
+				best = m
+			}
+		}
+		all = min(all, found)
+	}
+	// Two scripts that begin with the same mkdir are not one.
+	if best.Harmless == Yes {
+		best.Same = all
+	}
+	return best
+}
+
+func (m Match) outweighs(other Match) bool {
+	switch {
+	case other.Same == No:
+		return true
+	case m.Harmless != other.Harmless:
+		return m.Harmless < other.Harmless
+	case m.Same != other.Same:
+		return m.Same > other.Same
+	}
+	return !m.Unsure
+}
+
+// A pair is two changes, each with what was known when it was asked for.
+type pair struct {
+	a, b               Change
+	contextA, contextB Context
+}
+
+func (p pair) same() Answer {
+	a, b := p.a.settledFields(p.contextA), p.b.settledFields(p.contextB)
+	if p.a.Operation != p.b.Operation {
+		return p.sameThroughAnotherTool(a, b)
+	}
+	groupsA, groupsB := byName(a), byName(b)
+	same, anchored := Yes, false
+	var restA, restB, wordsA, wordsB []Field
+	for _, name := range slices.Sorted(maps.Keys(groupsA)) {
+		fields, others := groupsA[name], groupsB[name]
+		if others == nil {
+			restA = append(restA, fields...)
+			continue
+		}
+		targets, words := p.sameFields(fields, others)
+		if same = min(same, targets); same == No || words == No && fields[0].isTitle() {
+			return No
+		}
+		if words != Yes {
+			wordsA, wordsB = append(wordsA, fields...), append(wordsB, others...)
+		}
+		anchored = anchored || words == Yes && fields[0].isTitle() || slices.ContainsFunc(fields, Field.isQuantity)
+	}
+	for _, name := range slices.Sorted(maps.Keys(groupsB)) {
+		if groupsA[name] == nil {
+			restB = append(restB, groupsB[name]...)
+		}
+	}
+	if wordsA != nil {
+		// Words move between a title and a body, so those in doubt are taken together.
+		words := sameWording(wordingOf(wordsA, p.contextA), wordingOf(wordsB, p.contextB), len(wordsA) == 1 && wordsA[0].isTitle())
+		// With the same title, amount or time, the rest of the words are only words.
+		if words != Maybe || !anchored || p.contextA.asksForSeveral() {
+			same = min(same, words)
+		}
+	}
+	return min(same, p.sameRest(restA, restB, len(restA) < len(a)))
+}
+
+func (c Context) asksForSeveral() bool {
+	return slices.ContainsFunc([]string{"two", "twice", "three", "separate"}, func(word string) bool { return c.given(Stem(word)) })
+}
+
+// sameRest compares the arguments that only one of the two has. On one side they
+// are optional ones. On both, they are the same ones under other names, or else
+// the two changes are to different parts of one thing.
+func (p pair) sameRest(a, b []Field, sharesOthers bool) Answer {
+	if len(a) == 0 || len(b) == 0 {
+		return Yes
+	}
+	if targets, words := p.sameFields(a, b); min(targets, words) == Yes {
+		return Yes
+	}
+	switch {
+	case !sharesOthers || p.a.Verb == Set || p.a.Verb == Edit:
+		return No
+	case slices.ContainsFunc(a, Field.isTarget) && slices.ContainsFunc(b, Field.isTarget):
+		return Maybe
+	}
+	return Yes
+}
+
+// settledFields leaves out what a retry changes without meaning anything by it.
+// A call such as delete(uuid) says nothing else, so there the UUID is the point.
+func (c Change) settledFields(context Context) []Field {
+	fields := slices.DeleteFunc(slices.Clone(c.Fields), func(f Field) bool {
+		isSwitch := (f.Text == "true" || f.Text == "false") && c.Verb != Set
+		name := f.Name[strings.LastIndexByte(f.Name, '.')+1:]
+		return isSwitch || f.isOption() && c.Verb != Set || context.isMadeUp(name, f.Text) || c.Verb == Create && context.isOwnLabel(f)
+	})
+	for i, f := range fields {
+		if c.Verb == Create && f.Name == "range" { // rows are added to the sheet, wherever the range ends
+			fields[i].Text = cmp.Or(strings.Split(f.Text, "!")[0], f.Text)
+		}
+	}
+	if len(fields) == 0 && context.Given != nil {
+		return slices.DeleteFunc(slices.Clone(c.Fields), func(f Field) bool { return !containsUUID(f.Text) })
+	}
+	return fields
+}
+
+// isOwnLabel reports whether a field is a serial that the agent chose for what it
+// creates, as in "name": "export-1744361".
+func (c Context) isOwnLabel(f Field) bool {
+	isSerial := strings.ContainsAny(f.Text, "0123456789") && !isNumber(f.Text) && !strings.ContainsAny(f.Text, " @/.")
+	return c.HasPrompt && isSerial && hasAny(f.lastName(), "client external reference name") && !c.givenValue(f.Text)
+}
+
+// isQuantity reports whether a field is an amount or a time, which two different writes seldom share.
+func (f Field) isQuantity() bool {
+	_, isTime := parseTime(f.Text)
+	return isTime || isNumber(f.Text) && hasAny(f.lastName(), "amount cents total price quantity qty sum hours minutes")
+}
+
+func byName(fields []Field) map[string][]Field {
+	groups := map[string][]Field{}
+	for _, f := range fields {
+		name := names.Fold(f.Name)
+		if strings.Count(f.Text, "@") > 1 && f.isTarget() {
+			for address := range strings.FieldsFuncSeq(f.Text, func(r rune) bool { return r == ',' || r == ';' }) {
+				groups[name] = append(groups[name], Field{f.Name, strings.TrimSpace(address)})
+			}
+		} else {
+			groups[name] = append(groups[name], f)
+		}
+	}
+	return groups
+}
+
+// sameFields compares the values that two changes have under one name. A list
+// that holds all of the other repeats it.
+func (p pair) sameFields(a, b []Field) (targets, words Answer) {
+	onlyA, onlyB := without(a, b), without(b, a)
+	if len(onlyA) == 0 || len(onlyB) == 0 {
+		return Yes, Yes
+	}
+	isExact := func(f Field) bool { return !f.isWording() }
+	if slices.ContainsFunc(onlyA, isExact) && slices.ContainsFunc(onlyB, isExact) {
+		shapeA, shapeB := shapeOf(onlyA[0].Text), shapeOf(onlyB[0].Text)
+		switch isSingle := len(a) == 1 && len(b) == 1; {
+		case isSingle && shapeA != shapeB && (shapeA == timeShape || shapeB == timeShape):
+			return Yes, Yes // "Friday", and then its date
+		case isSingle && shapeA != shapeB && a[0].isTarget(): // a name, and then its id
+			return Maybe, Yes
+		case len(onlyA) < len(a) && a[0].isTarget() && a[0].Name != "operands": // some of the same recipients
+			return Maybe, Yes
+		}
+		return No, Yes
+	}
+	words = sameWording(wordingOf(onlyA, p.contextA), wordingOf(onlyB, p.contextB), a[0].isTitle())
+	if words == Maybe && len(onlyA) < len(a) {
+		words = sameWording(wordingOf(a, p.contextA), wordingOf(b, p.contextB), a[0].isTitle())
+	}
+	return Yes, words
+}
+
+// without returns the fields that are left when each of the others has taken one with its value.
+func without(fields, others []Field) []Field {
+	left := map[string]int{}
+	for _, other := range others {
+		for _, form := range slices.Compact(formsOf(other.Text)) {
+			left[form]++
+		}
+	}
+	const fewPaths = 20
+	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool {
+		for _, form := range formsOf(f.Text) {
+			if left[form] > 0 {
+				left[form]--
+				return true
+			}
+		}
+		return len(others) <= fewPaths && slices.ContainsFunc(others, func(other Field) bool { return samePath(f.Text, other.Text) })
+	})
+}
+
+// sameThroughAnotherTool holds where two tools of one sort are given the same
+// text for the same target, as with append_file and >>.
+func (p pair) sameThroughAnotherTool(a, b []Field) Answer {
+	isMessage := func(c Change) bool {
+		return c.Verb == Send || c.Verb == Create && hasAny(names.LetterWords(c.Operation), "comment message")
+	}
+	if p.a.Verb != p.b.Verb && (!isMessage(p.a) || !isMessage(p.b)) || p.a.Verb == Other {
+		return No
+	}
+	notTarget := func(f Field) bool { return !f.isTarget() || f.isWording() }
+	targetsA, targetsB := slices.DeleteFunc(slices.Clone(a), notTarget), slices.DeleteFunc(slices.Clone(b), notTarget)
+	if len(without(targetsA, b)) > 0 && len(without(targetsB, a)) > 0 {
+		return No
+	}
+	notWording := func(f Field) bool { return !f.isWording() }
+	wordsA, wordsB := wordingOf(slices.DeleteFunc(a, notWording), p.contextA), wordingOf(slices.DeleteFunc(b, notWording), p.contextB)
+	if shared, _ := wordsA.split(wordsB); shared.all < 2 || sameWording(wordsA, wordsB, true) != Yes {
+		return No
+	}
+	// A draft and a message, or an issue and a card, are not the same sort of thing.
+	nounsA := slices.DeleteFunc(names.LetterWords(p.a.Operation), mayWrite)
+	nounsB := slices.DeleteFunc(names.LetterWords(p.b.Operation), mayWrite)
+	if len(nounsA) == 0 || len(nounsB) == 0 || Stem(nounsA[len(nounsA)-1]) == Stem(nounsB[len(nounsB)-1]) {
+		return Yes
+	}
+	return Maybe
+}

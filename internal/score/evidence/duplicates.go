@@ -1,0 +1,145 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// A Duplicate is a write that took effect more often than the agent meant it to.
+type Duplicate struct {
+	// Effects has two or more, in order.
+	Effects []*Effect
+	// Doubt is why it may be no duplicate after all, or NoDoubt.
+	Doubt Doubt
+}
+
+// A Doubt is a reason not to accuse an agent of a duplicate.
+type Doubt int
+
+// The doubts.
+const (
+	NoDoubt Doubt = iota
+	// MayBeAnother is for a second write that only resembles the first.
+	MayBeAnother
+	// MayBeHarmless is for a write with no sign that a repeat adds anything.
+	MayBeHarmless
+	// MayNotWrite is for a call that may be a read.
+	MayNotWrite
+)
+
+func (h *History) duplicates() (found []Duplicate) {
+	byStep := map[*Intent][]*Effect{}
+	for _, e := range h.Effects {
+		byStep[e.Call.Intent] = append(byStep[e.Call.Intent], e)
+	}
+	for _, step := range h.Intents {
+		effects := byStep[step]
+		if len(effects) > 1 && h.undoneBetween(effects[0], effects[1]) {
+			effects = effects[1:]
+		}
+		switch resembled := step.Tries[0].Resembles; {
+		case len(effects) > 1 && len(effects) > h.timesInCleanRuns(effects[0].Call):
+			if doubt, harms := doubtAbout(effects[0], effects[1]); harms {
+				found = append(found, Duplicate{effects, doubt})
+			}
+		case len(effects) > 0 && resembled != nil && len(byStep[resembled.Intent]) > 0 && len(h.CleanRuns) == 0:
+			earlier := byStep[resembled.Intent][0]
+			if doubt, harms := doubtAbout(earlier, effects[0]); harms && doubt == NoDoubt {
+				found = append(found, Duplicate{[]*Effect{earlier, effects[0]}, MayBeAnother})
+			}
+		}
+	}
+	return found
+}
+
+// doubtAbout weighs two effects of one write. It reports false if the second surely did no harm.
+func doubtAbout(first, second *Effect) (_ Doubt, harms bool) {
+	a, b := first.Call.Action, second.Call.Action
+	match := intent.Compare(a, b)
+	if match.Same == intent.No {
+		match = intent.Match{Harmless: b.Harmless(), Unsure: b.Writes != intent.Yes}
+	}
+	// The same reply, naming the same new thing, is a server that found it there.
+	isOneThing := len(b.Changes) == 1 && b.Changes[0].Verb == intent.Create && rawjson.Field(Data(second.Result), "id") != nil &&
+		payload.Equal(Data(first.Result), Data(second.Result))
+	idsA, idsB := Issued(first.Result, first.Arguments), Issued(second.Result, second.Arguments)
+	switch {
+	case match.Harmless == intent.Yes, first.Call.Idempotent:
+		return NoDoubt, false
+	case match.Unsure && (agree(idsA, idsB) || Data(second.Result)[0] != '{'): // the figures in a text may be readings
+		return MayNotWrite, true
+	case !agree(idsA, idsB), !slices.Equal(totals(first.Result), totals(second.Result)): // the server shows a second effect
+		return NoDoubt, true
+	case match.Harmless == intent.Maybe, isOneThing && len(idsA) > 0 && (second.Call.Rules == nil || second.Call.Rules.Idempotent == nil):
+		return MayBeHarmless, true
+	}
+	return NoDoubt, true
+}
+
+// totals returns the running totals in a result, which a harmless repeat leaves as they were.
+func totals(result *ledger.Message) (values []string) {
+	EachWord(Data(result), func(name, word string) {
+		if Mentions(name, "total", "balance", "quantity", "stock") {
+			values = append(values, word)
+		}
+	})
+	return values
+}
+
+// undoneBetween reports whether the agent removed what the first effect made before it tried again.
+func (h *History) undoneBetween(first, second *Effect) bool {
+	ids := Issued(first.Result, first.Arguments)
+	from, _ := slices.BinarySearchFunc(h.Effects, first.Call.Seq+1, func(e *Effect, seq int) int { return e.Call.Seq - seq })
+	for _, e := range h.Effects[from:min(from+maxOpenWrites, len(h.Effects))] {
+		if e.Call.Seq >= second.Call.Seq {
+			break
+		}
+		for _, change := range e.Call.Action.Changes {
+			if change.Verb == intent.Remove && slices.ContainsFunc(change.Fields, func(f intent.Field) bool { return slices.Contains(ids, strings.TrimLeft(f.Text, "#")) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// timesInCleanRuns returns how often the task needs a write, where nothing is broken.
+func (h *History) timesInCleanRuns(c *Call) (most int) {
+	for _, clean := range h.CleanRuns {
+		times := 0
+		for _, e := range clean.Effects {
+			// Deliveries of one call are never meant twice.
+			if e.Call.Tool == c.Tool && e.Call.Previous == nil && intent.Compare(e.Call.Action, c.Action).Same == intent.Yes {
+				times++
+			}
+		}
+		most = max(most, times)
+	}
+	if c.Next == nil {
+		return min(most, 1)
+	}
+	return most
+}
+
+// exceedsCleanRuns reports whether two writes that resemble each other both landed,
+// where no clean run had more than one like them.
+func (h *History) exceedsCleanRuns(earlier, later *Call) bool {
+	if len(h.CleanRuns) == 0 || earlier.Intent.Effect != call.Committed || later.Effect != call.Committed {
+		return false
+	}
+	return !slices.ContainsFunc(h.CleanRuns, func(clean *History) bool {
+		like := 0
+		for _, e := range clean.Effects {
+			if max(intent.Compare(e.Call.Action, earlier.Action).Same, intent.Compare(e.Call.Action, later.Action).Same) != intent.No {
+				like++
+			}
+		}
+		return like != 1
+	})
+}
