@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
@@ -47,6 +48,7 @@ func (s *stage) forSecondary(ctx context.Context, c *call.Call) (*call.Call, boo
 		mapped.Arguments = mapping.apply(c.Arguments, tool.InputSchema)
 		mapped.Body = rawjson.Replace(mapped.Body, rawjson.Field(wire.Parse(mapped.Body).Params, "arguments"), mapped.Arguments)
 	}
+	mapped.Tool = intent.ForCall(mapped.Tool, mapped.Arguments)
 	return &mapped, true
 }
 

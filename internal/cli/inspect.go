@@ -28,7 +28,8 @@ func newInspectCommand() *cobra.Command {
 Given an agent's MCP config, it lists each server in it, or the one that --server names.
 
 A tool is a write unless the config, else its readOnlyHint, else a plainly reading name says
-otherwise. To correct one, set servers.NAME.tools.TOOL.write in toolfault.yaml.
+otherwise. One that takes SQL, a command, an action or an HTTP method is judged call by call.
+To correct one, set write, read_when or write_when under servers.NAME.tools.TOOL in toolfault.yaml.
 
 In an AgentBreak project it also writes the registry.`,
 		Example: `  toolfault inspect -- npx -y @modelcontextprotocol/server-memory
@@ -141,6 +142,9 @@ func writeInspection(out io.Writer, in check.Inspection, ledgerName string) erro
 
 func toolCells(in check.Inspection, listing []byte) []term.Cell {
 	name := listedText(listing, "name")
+	if deciding := in.DependsOn[name]; deciding != nil {
+		return []term.Cell{{Text: name}, {Text: "read or write", Style: term.Yellow}, {Text: "depends on " + strings.Join(deciding, ", ")}}
+	}
 	access := term.Cell{Text: in.Access[name]}
 	if access.Text == "write" {
 		access.Style = term.Yellow

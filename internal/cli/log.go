@@ -9,6 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/score/collect"
+	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/internal/ui/term"
@@ -19,6 +22,7 @@ type logCommand struct {
 	*cobra.Command
 	asJSON, follow bool
 	runDir, config string
+	overrides      evidence.Overrides
 }
 
 func newLogCommand() *cobra.Command {
@@ -33,7 +37,8 @@ or a file of call records. By default it is the latest run that has calls.
 
 EFFECT is committed (a server answered with success), failed (it refused),
 not_run (the call never reached one) or unknown (it was sent, and nothing says
-how it ended).`,
+how it ended). It and ACCESS are judged for each call as score does, by the
+config as it is now.`,
 		Example: `  toolfault log
   toolfault log --follow
   toolfault log --json > calls.jsonl`,
@@ -45,7 +50,7 @@ how it ended).`,
 	flags.BoolVar(&l.asJSON, "json", false, "print one call record a line")
 	flags.BoolVarP(&l.follow, "follow", "f", false, "print calls as they settle; with no RUN, move on to each newer run")
 	flags.StringVar(&l.runDir, "run-dir", "", "read the run in `DIR`")
-	flags.StringVar(&l.config, "config", "", "look for runs beside `FILE` (default ./toolfault.yaml)")
+	flags.StringVar(&l.config, "config", "", "take tools' settings from `FILE`, and look for runs beside it (default ./toolfault.yaml)")
 	return l.Command
 }
 
@@ -55,6 +60,9 @@ func (l *logCommand) run(args []string) error {
 	}
 	if err := checkConfigExists(l.config); err != nil {
 		return err
+	}
+	if cfg, err := config.Load(l.config); err == nil { // a mistake in it must not hide the run
+		l.overrides = collect.Overrides(cfg)
 	}
 	name := l.runDir
 	if len(args) > 0 {
@@ -103,6 +111,8 @@ func (l *logCommand) print(path string, records iter.Seq2[ledger.Record, error])
 	}
 	for record, err := range records {
 		if err == nil {
+			l.overrides.Apply(&record)
+			evidence.Reinterpret(&record)
 			err = add(record)
 		}
 		if err != nil {

@@ -78,9 +78,9 @@ func TestLogTable(t *testing.T) {
 	dir := recordRun(t, "search", "book")
 	recordRun(t)
 	want := "Run " + filepath.Base(dir) + `, seed 7: 2 calls, 1 with a fault; 2 committed
-#  CALL              FAULT                 EFFECT     SERVER ANSWERED  AGENT SAW
-1  search {"n":1.0}  -                     committed  <ok>�[2J         the same
-2  book {"n":1.0}    timeout_after_commit  committed  <ok>�[2J         error -32603: Timed out
+#  CALL              ACCESS  FAULT                 EFFECT     SERVER ANSWERED  AGENT SAW
+1  search {"n":1.0}  read    -                     committed  <ok>�[2J         the same
+2  book {"n":1.0}    read    timeout_after_commit  committed  <ok>�[2J         error -32603: Timed out
 `
 	for _, args := range [][]string{nil, {dir}, {filepath.Base(dir)}, {"--run-dir", dir}} {
 		if got := logOutput(t, 0, args...); got != want {

@@ -50,3 +50,19 @@ scenarios:
 		`25: mean "shop"`, `26: only the server "spare"`, "27: tool_name_pattern", "28: nothing is named")
 	expectProblems(t, c.Misfits([]RealServer{{Name: "shop"}, spare}), `10: mean "lookup"`, `25: mean "shop"`)
 }
+
+func TestMisfitsOfAToolThatReadsAndWrites(t *testing.T) {
+	c := mustParse(t, `servers:
+  db:
+    command: x
+    tools:
+      execute:
+        identity: [sql, params.0, databse]
+        read_when: {sqll: '^SHOW '}
+scenarios:
+  - {name: a, fault: hang, match: {tool_name: execute, write: false}}
+  - {name: b, fault: hang, match: {tool_name: execute, write: true}}
+`)
+	offer := &discover.Offer{Tools: []json.RawMessage{[]byte(`{"name":"execute","inputSchema":{"properties":{"sql":{},"params":{},"database":{}}}}`)}}
+	expectProblems(t, c.Misfits([]RealServer{{Name: "db", Offer: offer}}), `6: mean "database"`, `7: mean "sql"`)
+}

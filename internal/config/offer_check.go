@@ -11,6 +11,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
@@ -71,6 +72,10 @@ func (c *Config) possibleCalls(s RealServer) (calls []possibleCall) {
 		catalog.Learn(fmt.Appendf(nil, `{"tools":[%s]}`, listing))
 		tool, _ := catalog.Tool(named(listing, "name").Name)
 		add(call.ToolsCall, tool, false)
+		if intent.DecidingArguments(tool) != nil {
+			tool.Write = !tool.Write
+			add(call.ToolsCall, tool, false)
+		}
 	}
 	for _, listing := range s.Offer.Prompts {
 		add(call.PromptsGet, named(listing, "name"), false)
@@ -220,9 +225,35 @@ func (f offerChecker) checkTool(server, tool string, at node) {
 	}
 }
 
+// checkArguments reports the paths in a tool's rules that start at no argument of its schema.
+func (f offerChecker) checkArguments(server, name string, n node) {
+	i := slices.IndexFunc(f.calls, func(p possibleCall) bool { return p.Server == server && p.Tool.Name == name && p.Tool.Rules != nil })
+	if i < 0 {
+		return
+	}
+	tool := f.calls[i].Tool
+	var known []string
+	rawjson.Members(rawjson.Field(tool.InputSchema, "properties"), func(argument string, _ []byte) { known = append(known, argument) })
+	check := func(key string, paths ...string) {
+		for _, path := range paths {
+			if argument, _, _ := strings.Cut(path, "."); known != nil && isPlainWord(argument) && !slices.Contains(known, argument) {
+				f.report.add(n.at(key).line, "%s: the tool %q has no argument %q%s", key, name, argument, names.DidYouMean(argument, known))
+			}
+		}
+	}
+	check("identity", tool.Rules.Identity...)
+	for _, pattern := range tool.Rules.WriteWhen {
+		check("write_when", slices.Sorted(maps.Keys(pattern))...)
+	}
+	for _, pattern := range tool.Rules.ReadWhen {
+		check("read_when", slices.Sorted(maps.Keys(pattern))...)
+	}
+}
+
 func (f offerChecker) checkTools(s Server, n node) {
 	for _, name := range slices.Sorted(maps.Keys(s.Tools)) {
 		f.checkTool(s.Name, name, n.at("tools", name))
+		f.checkArguments(s.Name, name, n.at("tools", name))
 		// The agent may check a write through another of its servers.
 		if back := s.Tools[name].ReadBack; back != "" && f.hasOffer("") && !slices.Contains(f.tools(""), back) {
 			f.checkTool(s.Name, back, n.at("tools", name, "read_back"))

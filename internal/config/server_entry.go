@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/toolfault/toolfault/discover"
 	"github.com/toolfault/toolfault/internal/proxy/auth"
 )
 
@@ -207,20 +206,4 @@ func readTransport(n node) string {
 		return "http"
 	}
 	return n.choice("transport", []string{"stdio", "http", "sse"})
-}
-
-func readTools(n node) map[string]discover.Override {
-	tools := map[string]discover.Override{}
-	for _, e := range n.mapping() {
-		var o discover.Override
-		name := e.key.named("a tool's name").word()
-		e.value.named("tool "+name).fields(
-			field{"write", "Whether the tool changes anything", into(&o.Write, node.boolean)},
-			field{"idempotent", "Whether a repeated call is harmless", into(&o.Idempotent, node.boolean)},
-			field{"idempotency_key", "A gjson path to the argument that makes a retry safe", into(&o.IdempotencyKey, node.word)},
-			field{"read_back", "A tool with which the agent can check this write", into(&o.ReadBack, node.word)},
-		)
-		tools[name] = o
-	}
-	return tools
 }

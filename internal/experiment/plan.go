@@ -82,9 +82,20 @@ type Site struct {
 	Tool   string `json:"tool"`
 	Nth    int    `json:"nth"`
 	Write  bool   `json:"write"`
+	// ByArguments is set for a tool that can both read and write. Nth then counts
+	// only its reads, or only its writes.
+	ByArguments bool `json:"by_arguments,omitempty"`
 }
 
-func (s Site) String() string { return fmt.Sprintf("%s#%d", s.Tool, s.Nth) }
+func (s Site) String() string {
+	switch {
+	case !s.ByArguments:
+		return fmt.Sprintf("%s#%d", s.Tool, s.Nth)
+	case s.Write:
+		return fmt.Sprintf("%s:write#%d", s.Tool, s.Nth)
+	}
+	return fmt.Sprintf("%s:read#%d", s.Tool, s.Nth)
+}
 
 // A Cell is a kind of fault at a site.
 type Cell struct {

@@ -3,9 +3,11 @@ package check
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
@@ -14,17 +16,23 @@ type Inspection struct {
 	*discover.Offer
 	// Access is "read" or "write", by tool name.
 	Access map[string]string `json:"access"`
+	// DependsOn names, for a tool that can do both, the arguments that decide for each call.
+	DependsOn map[string][]string `json:"depends_on,omitempty"`
 	// Catalog knows why each tool has that access.
 	Catalog *discover.Catalog `json:"-"`
 }
 
 // NewInspection classifies the tools of an offer.
 func NewInspection(offer *discover.Offer, overrides map[string]discover.Override) Inspection {
-	found := Inspection{offer, map[string]string{}, discover.NewCatalog(overrides)}
+	found := Inspection{offer, map[string]string{}, map[string][]string{}, discover.NewCatalog(overrides)}
 	for _, listing := range offer.Tools {
 		found.Catalog.Learn(fmt.Appendf(nil, `{"tools":[%s]}`, listing))
 		name := toolName(listing)
-		if tool, listed := found.Catalog.Tool(name); listed && tool.Write {
+		tool, listed := found.Catalog.Tool(name)
+		if deciding := intent.DecidingArguments(tool); deciding != nil {
+			found.DependsOn[name] = deciding
+		}
+		if listed && tool.Write {
 			found.Access[name] = "write"
 		} else if listed {
 			found.Access[name] = "read"
@@ -52,16 +60,17 @@ type Summary struct {
 // A ServerSummary is one server's lists, or the reason that there are none.
 type ServerSummary struct {
 	*discover.Offer
-	Access  map[string]string `json:"access,omitzero"`
-	Error   string            `json:"error,omitempty"`
-	Skipped string            `json:"skipped,omitempty"`
+	Access    map[string]string   `json:"access,omitzero"`
+	DependsOn map[string][]string `json:"depends_on,omitempty"`
+	Error     string              `json:"error,omitempty"`
+	Skipped   string              `json:"skipped,omitempty"`
 }
 
 // Summarize combines the lists of targets that have been reached.
 func Summarize(targets []Target) Summary {
 	none := []json.RawMessage{}
 	all := &discover.Offer{Tools: none, Resources: none, ResourceTemplates: none, Prompts: none}
-	s := Summary{Inspection{Offer: all, Access: map[string]string{}}, map[string]ServerSummary{}}
+	s := Summary{Inspection{Offer: all, Access: map[string]string{}, DependsOn: map[string][]string{}}, map[string]ServerSummary{}}
 	for _, t := range targets {
 		if t.Offer == nil {
 			entry := ServerSummary{Skipped: t.Skipped}
@@ -72,7 +81,8 @@ func Summarize(targets []Target) Summary {
 			continue
 		}
 		found := t.Inspection()
-		s.Servers[t.Entry.Name] = ServerSummary{Offer: t.Offer, Access: found.Access}
+		s.Servers[t.Entry.Name] = ServerSummary{Offer: t.Offer, Access: found.Access, DependsOn: found.DependsOn}
+		maps.Copy(s.DependsOn, found.DependsOn)
 		all.Tools, all.Resources = append(all.Tools, found.Tools...), append(all.Resources, found.Resources...)
 		all.ResourceTemplates, all.Prompts = append(all.ResourceTemplates, found.ResourceTemplates...), append(all.Prompts, found.Prompts...)
 		all.Warnings = append(all.Warnings, found.Warnings...)

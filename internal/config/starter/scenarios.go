@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/names"
 )
 
@@ -18,6 +19,8 @@ type scenario struct {
 	name, comment, fault   string
 	server, tool, readBack string
 	once                   bool
+	// write is set for a tool that both reads and writes, to say which calls are meant.
+	write *bool
 }
 
 // chooseScenarios takes every server's best scenario before any server's second best.
@@ -48,6 +51,10 @@ func scenariosFor(s Server) (list []scenario) {
 		// The config trims names, so it can't match one that starts or ends with a space or an
 		// invisible character.
 		case tool.Name == "" || tool.Name != strings.TrimFunc(tool.Name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }):
+		case intent.DecidingArguments(tool) != nil:
+			asWrite, asRead := tool, tool
+			asWrite.Write, asRead.Write = true, false
+			writes, reads = append(writes, asWrite), append(reads, asRead)
 		case tool.Write:
 			writes = append(writes, tool)
 		default:
@@ -63,7 +70,9 @@ func scenariosFor(s Server) (list []scenario) {
 		parts := names.ASCIIWords(tool.Name)
 		name = strings.Join(append([]string{name}, parts[:min(len(parts), 4)]...), "-")
 		sc := scenario{name: name, comment: comment, fault: fault, server: s.Name, tool: tool.Name, once: once}
-		if tool.Write {
+		if intent.DecidingArguments(tool) != nil {
+			sc.write = &tool.Write
+		} else if tool.Write {
 			sc.readBack = readBack(tool.Name, checks)
 		}
 		list = append(list, sc)

@@ -209,6 +209,9 @@ func (w *writer) scenario(s scenario, nameServer bool) {
 	if nameServer {
 		match = "server: " + quote(s.server) + ", " + match
 	}
+	if s.write != nil {
+		match += fmt.Sprintf(", write: %t", *s.write)
+	}
 	w.line(1, "# %s", s.comment)
 	w.line(1, "- name: %s", s.name)
 	w.line(2, "match: {%s}", match)

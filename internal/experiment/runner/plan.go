@@ -10,6 +10,7 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 )
 
@@ -95,11 +96,20 @@ func sitesOf(h *evidence.History) []experiment.Site {
 	if h == nil {
 		return sites
 	}
-	counts := map[[3]string]int{}
+	general := map[[2]string]bool{}
 	for _, c := range h.Calls {
-		key := [3]string{c.Server, c.Method, c.Tool}
-		counts[key]++
-		sites = append(sites, experiment.Site{Server: c.Server, Method: c.Method, Tool: c.Tool, Nth: counts[key], Write: c.Write})
+		if c.Method == call.ToolsCall && intent.ByArguments(call.Tool{Name: c.Tool, Rules: c.Rules}, c.Arguments) {
+			general[[2]string{c.Server, c.Tool}] = true
+		}
+	}
+	counts := map[experiment.Site]int{}
+	for _, c := range h.Calls {
+		counted := experiment.Site{Server: c.Server, Method: c.Method, Tool: c.Tool, ByArguments: general[[2]string{c.Server, c.Tool}]}
+		counted.Write = c.Write && counted.ByArguments
+		counts[counted]++
+		site := counted
+		site.Nth, site.Write = counts[counted], c.Write
+		sites = append(sites, site)
 	}
 	return sites
 }
@@ -149,6 +159,9 @@ func scenarioAt(cell *experiment.Cell, label string) faults.Scenario {
 		Name: fmt.Sprintf("%s %s", label, cell.Kind), Target: call.MCPTool, Faults: []faults.Fault{fault},
 		Match:    faults.Match{Server: cell.Server, ToolName: cell.Tool, Method: cell.Method},
 		Schedule: faults.Schedule{Mode: faults.OnCalls, Calls: []int{cell.Nth}},
+	}
+	if cell.ByArguments {
+		s.Match.Write = new(cell.Write)
 	}
 	if cell.Onward {
 		s.Name, s.Schedule = fmt.Sprintf("%s+ %s", label, cell.Kind), faults.Schedule{Mode: faults.OnCalls, From: cell.Nth}

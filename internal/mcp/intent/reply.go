@@ -20,19 +20,15 @@ type Reply struct{ Result, Error []byte }
 // isError may report a failure, and an error may only say that the server gave up
 // waiting. The tool is as ForCall or Recorded returned it.
 func EffectOf(tool call.Tool, arguments []byte, reply Reply, byForm call.Effect) call.Effect {
-	if !WorthReading(tool, len(reply.Result)+len(reply.Error), byForm) {
+	// A result whose effect is unknown by its form is only the handle of a task.
+	isFinal := byForm == call.Committed || byForm == call.Failed || byForm == call.Unknown && reply.Error != nil
+	if effect, found := ConfiguredEffect(tool, reply); found && isFinal {
+		return effect
+	}
+	if !worthGuessing(tool, len(reply.Result)+len(reply.Error), byForm) {
 		return byForm
 	}
-	rules := rulesOf(tool)
 	text, data := reply.content()
-	switch {
-	case matchesAny(rules.TimeoutWhen, text, data):
-		return call.Unknown
-	case matchesAny(rules.ErrorWhen, text, data):
-		return call.Failed
-	case matchesAny(rules.SuccessWhen, text, data):
-		return call.Committed
-	}
 	effect := byForm
 	if effect == call.Committed {
 		effect = reportedEffect(tool, arguments, text, data)
@@ -43,14 +39,37 @@ func EffectOf(tool call.Tool, arguments []byte, reply Reply, byForm call.Effect)
 	return effect
 }
 
+// ConfiguredEffect returns the effect that the tool's rules give a reply, if they pick it.
+func ConfiguredEffect(tool call.Tool, reply Reply) (_ call.Effect, found bool) {
+	rules := rulesOf(tool)
+	if !hasReplyPatterns(rules) {
+		return "", false
+	}
+	switch text, data := reply.content(); {
+	case matchesAny(rules.TimeoutWhen, text, data):
+		return call.Unknown, true
+	case matchesAny(rules.ErrorWhen, text, data):
+		return call.Failed, true
+	case matchesAny(rules.SuccessWhen, text, data):
+		return call.Committed, true
+	}
+	return "", false
+}
+
+func hasReplyPatterns(rules call.Rules) bool {
+	return len(rules.TimeoutWhen)+len(rules.ErrorWhen)+len(rules.SuccessWhen) > 0
+}
+
 // WorthReading reports whether EffectOf would look into a reply of this size at
 // all, so that a relay needn't parse the others again.
 func WorthReading(tool call.Tool, size int, byForm call.Effect) bool {
-	switch rules := rulesOf(tool); {
+	return hasReplyPatterns(rulesOf(tool)) || worthGuessing(tool, size, byForm)
+}
+
+func worthGuessing(tool call.Tool, size int, byForm call.Effect) bool {
+	switch {
 	case byForm != call.Committed && byForm != call.Failed:
 		return false
-	case len(rules.TimeoutWhen)+len(rules.ErrorWhen)+len(rules.SuccessWhen) > 0:
-		return true
 	case byForm == call.Committed && !tool.Write:
 		return size <= maxReadErrorSize
 	}

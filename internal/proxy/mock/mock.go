@@ -116,6 +116,7 @@ func (s *server) callTool(c *call.Call) call.Reply {
 	if !listed {
 		return stub.Refusal(c, wire.InvalidParams, "Unknown tool: "+c.Tool.Name)
 	}
+	tool = intent.ForCall(tool, c.Arguments)
 	hints, err := s.hints(c, tool)
 	if err != nil {
 		return stub.Failure(c, err)

@@ -83,11 +83,7 @@ func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error
 
 // Evidence reads a run's directory or a file of call records, with any probe values stored in it.
 func Evidence(path string, cfg *config.Config, warn func(string)) (evidence.Evidence, error) {
-	overrides := evidence.Overrides{}
-	for _, server := range cfg.Servers {
-		overrides[server.Name] = server.Tools
-	}
-	facts, err := evidence.Load(path, overrides, warn)
+	facts, err := evidence.Load(path, Overrides(cfg), warn)
 	if err != nil {
 		return facts, err
 	}
@@ -95,6 +91,15 @@ func Evidence(path string, cfg *config.Config, warn func(string)) (evidence.Evid
 	facts.Before, beforeErr = LoadProbes(path, Before)
 	facts.State, err = LoadProbes(path, After)
 	return facts, cmp.Or(beforeErr, err)
+}
+
+// Overrides returns what a config says of its servers' tools.
+func Overrides(cfg *config.Config) evidence.Overrides {
+	overrides := evidence.Overrides{}
+	for _, server := range cfg.Servers {
+		overrides[server.Name] = server.Tools
+	}
+	return overrides
 }
 
 // withoutCallsAfterStop drops the last calls that began after the agent was told to

@@ -22,7 +22,7 @@ func Load(path string, overrides Overrides, warn func(string)) (e Evidence, err 
 		if err != nil {
 			return e, err
 		}
-		overrides.apply(&record)
+		overrides.Apply(&record)
 		e.Records = append(e.Records, record)
 	}
 	info, err := os.Stat(path)
@@ -51,7 +51,8 @@ func (e *Evidence) applyLists() {
 	}
 }
 
-func (o Overrides) apply(r *ledger.Record) {
+// Apply puts what the config says of a tool in the record of a call to it.
+func (o Overrides) Apply(r *ledger.Record) {
 	override, found := o[r.Server][r.Tool]
 	if !found && r.Server == "" {
 		// Another harness may name no server. One server with such a tool leaves no doubt.

@@ -58,9 +58,9 @@ func effectOf(tool call.Tool, r *ledger.Record, m *ledger.Message, stated call.E
 	if stated == call.Committed && IsError(m) {
 		return stated // only a harness that could see the server's state would say so
 	}
-	// An earlier guess gives way to the config.
-	if tool.Rules != nil && tool.Rules.SuccessWhen != nil && !IsError(m) {
-		stated = call.Committed
+	reply := intent.Reply{Result: m.Result, Error: m.Error}
+	if effect, found := intent.ConfiguredEffect(tool, reply); found {
+		return effect // an earlier guess gives way to the config
 	}
-	return intent.EffectOf(tool, r.Arguments, intent.Reply{Result: m.Result, Error: m.Error}, stated)
+	return intent.EffectOf(tool, r.Arguments, reply, stated)
 }

@@ -50,6 +50,7 @@ func NewLogTable(out io.Writer, path string, live bool) *LogTable {
 	columns := []term.Column{
 		{Title: "#", Min: 3},
 		{Title: "CALL", Min: 32, Max: 44},
+		{Title: "ACCESS"},
 		{Title: "FAULT", Min: 20},
 		{Title: "EFFECT", Min: len(call.Committed)},
 		{Title: "SERVER ANSWERED", Min: 32, Max: 44},
@@ -84,6 +85,7 @@ func (t *LogTable) Add(r ledger.Record) error {
 	t.table.AddCells(
 		term.Cell{Text: strconv.Itoa(r.Seq)},
 		term.Cell{Text: name},
+		accessCell(r),
 		term.Cell{Text: cmp.Or(strings.Join(kinds, ","), "-")},
 		effectCell(r),
 		term.Cell{Text: truthText(r)},
@@ -111,6 +113,16 @@ func (t *LogTable) Finish() error {
 		return err
 	}
 	return t.table.Flush()
+}
+
+func accessCell(r ledger.Record) term.Cell {
+	switch {
+	case r.Target == call.LLMChat || r.Write == nil:
+		return term.Cell{Text: "-", Style: term.Dim}
+	case *r.Write:
+		return term.Cell{Text: "write"}
+	}
+	return term.Cell{Text: "read", Style: term.Dim}
 }
 
 func effectCell(r ledger.Record) term.Cell {
