@@ -73,7 +73,8 @@ func modelErrorAfterCommit(ctx context.Context, f *firing) call.Reply {
 		if events == nil {
 			*reply = f.modelFailure(crashed(f.call), reply.Effect)
 		} else {
-			reply.Body = append(firstHalf(reply.Body, events), f.api().ErrorEvent(http.StatusInternalServerError, f.message)...)
+			sent := firstHalf(reply.Body, events)
+			reply.Body = append(sent, f.api().FailStream(sent, f.message)...)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"context"
+	"io"
 	"maps"
 	"net/http"
 	"strconv"
@@ -20,8 +21,8 @@ type exchange struct {
 	// started is set once the header has gone out, and sent counts the bytes after it.
 	started bool
 	sent    int
-	// relayTail relays what follows a stream's last event.
-	relayTail func()
+	// tail is what follows a stream's last event, such as response.failed after error.
+	tail io.ReadCloser
 }
 
 func (*exchange) Yield()        {}
@@ -47,8 +48,8 @@ func (x *exchange) send(bytes []byte) error {
 func (x *exchange) Write(bytes []byte) (int, error) { return len(bytes), x.send(bytes) }
 
 func (x *exchange) finish(ctx context.Context, api api.API, reply call.Reply) {
-	if x.relayTail != nil {
-		defer x.relayTail()
+	if x.tail != nil {
+		defer x.tail.Close()
 	}
 	if reply.Err != nil && reply.Status == 0 {
 		// The ledger's and the engine's own errors come in MCP's form.
@@ -68,6 +69,9 @@ func (x *exchange) finish(ctx context.Context, api api.API, reply call.Reply) {
 	}
 	if reply.Ending == call.Dropped {
 		panic(http.ErrAbortHandler)
+	}
+	if x.tail != nil && !reply.Altered && reply.Err == nil {
+		_, _ = io.Copy(x, x.tail)
 	}
 }
 

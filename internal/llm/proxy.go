@@ -16,6 +16,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/llm/api"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // maxEvents limits a stream, since the size limit alone would allow many millions of empty events.
@@ -122,6 +123,11 @@ func (p *proxy) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	if reply.Body, err = wire.ReadBody(response.Body, response.ContentLength, p.limit); err != nil {
 		return failure(c, http.StatusBadGateway, call.Unknown, fmt.Errorf("reading the reply from %s: %w", p.base.Host, err))
 	}
+	if reply.Effect == call.Committed && api.FailureIn(reply.Body) != nil {
+		reply.Effect = call.Failed
+	} else if reply.Effect == call.Committed && !rawjson.Valid(wire.Trim(reply.Body)) {
+		reply.Effect = call.Unknown // such as a gateway's page
+	}
 	return reply
 }
 
@@ -167,13 +173,10 @@ func (p *proxy) readStream(ctx context.Context, c *call.Call, x *exchange, reply
 			reply.Body = whole.Bytes()
 			if err != nil && reply.Effect == call.Committed {
 				reply.Effect = call.Unknown // it ended before its last event
+			} else if reply.Effect == call.Committed && api.FailureInEvent(event) != nil {
+				reply.Effect = call.Failed
 			}
-			x.relayTail = func() {
-				defer body.Close()
-				if live {
-					_, _ = io.Copy(x, body)
-				}
-			}
+			x.tail = body
 			return reply
 		}
 		if live {

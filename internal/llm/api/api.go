@@ -83,21 +83,6 @@ func errorOf(status int) (kind, code, text string) {
 	return "invalid_request_error", "null", "The request is not valid."
 }
 
-// ErrorEvent returns the event with which the API fails in mid-stream. Anthropic's
-// client needs the event's name, and OpenAI's an error member in its data.
-func (a API) ErrorEvent(status int, text string) []byte {
-	body := a.Error(status, text)
-	switch a {
-	case Chat:
-		return event("", body)
-	case Responses:
-		failure := rawjson.Field(body, "error")
-		return event("error", fmt.Appendf(nil, `{"type":"error","code":"server_error","message":%s,"param":null,"error":%s}`, rawjson.Field(failure, "message"), failure))
-	case Messages:
-	}
-	return event("error", body)
-}
-
 func event(name string, data []byte) []byte {
 	if name == "" {
 		return fmt.Appendf(nil, "data: %s\n\n", data)
@@ -113,8 +98,8 @@ func IsStream(header http.Header) bool {
 // IsLast reports whether a client takes an event for the end of the reply.
 func IsLast(e wire.Event) bool {
 	switch cmp.Or(e.Name, rawjson.Text(rawjson.Field(wire.Trim(e.Data), "type"))) {
-	case "message_stop", "response.completed", "response.incomplete", "response.failed":
+	case "message_stop", "response.completed", "response.incomplete":
 		return true
 	}
-	return string(wire.Trim(e.Data)) == "[DONE]"
+	return string(wire.Trim(e.Data)) == "[DONE]" || FailureInEvent(e) != nil
 }

@@ -107,16 +107,24 @@ func (c *replyWriter) emit(name, format string, args ...any) {
 }
 
 func (c *replyWriter) messages() {
-	block, stop := func(text string) string { return fmt.Sprintf(`{"type":"text","text":%s}`, rawjson.Quote(text)) }, "end_turn"
+	block, stop := func(text string) string {
+		return fmt.Sprintf(`{"type":"text","text":%s,"citations":null}`, rawjson.Quote(text))
+	}, "end_turn"
 	empty, piece := "", `"type":"text_delta","text":%s`
 	if c.Call != nil {
 		stop, empty, piece = "tool_use", "{}", `"type":"input_json_delta","partial_json":%s`
 		block = func(input string) string {
-			return fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":%s}`, c.Serial, rawjson.Quote(c.Call.Name), input)
+			return fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":%s,"caller":{"type":"direct"}}`, c.Serial, rawjson.Quote(c.Call.Name), input)
 		}
 	}
+	// The clients' types require these members, though they say nothing here.
+	const (
+		noDetails = `"stop_sequence":null,"stop_details":null,"container":null`
+		noExtras  = `"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens_details":null,"server_tool_use":null`
+	)
 	message := func(content, stop string, tokensOut int) string {
-		return fmt.Sprintf(`{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[%s],"stop_reason":%s,"stop_sequence":null,"usage":{"input_tokens":%d,"output_tokens":%d}}`,
+		return fmt.Sprintf(`{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[%s],"stop_reason":%s,`+noDetails+`,"diagnostics":null,`+
+			`"usage":{"input_tokens":%d,"output_tokens":%d,`+noExtras+`,"cache_creation":null,"inference_geo":null,"service_tier":"standard","speed":null}}`,
 			c.Serial, c.model, content, stop, c.tokensIn, tokensOut)
 	}
 	if !c.request.Stream {
@@ -129,7 +137,7 @@ func (c *replyWriter) messages() {
 		c.emit("content_block_delta", `"index":0,"delta":{`+piece+`}`, quoted)
 	}
 	c.emit("content_block_stop", `"index":0`)
-	c.emit("message_delta", `"delta":{"stop_reason":%q,"stop_sequence":null},"usage":{"output_tokens":%d}`, stop, c.tokensOut)
+	c.emit("message_delta", `"delta":{"stop_reason":%q,`+noDetails+`},"usage":{"input_tokens":%d,"output_tokens":%d,`+noExtras+`}`, stop, c.tokensIn, c.tokensOut)
 	c.emit("message_stop", "")
 }
 
@@ -149,17 +157,18 @@ func (c *replyWriter) responses() {
 	}
 	response := func(status, output, usage string) string {
 		return fmt.Sprintf(`{"id":"resp_%s","object":"response","created_at":%d,"status":%q,"model":%s,"output":[%s],"error":null,"incomplete_details":null,`+
-			`"parallel_tool_calls":true,"tool_choice":"auto","tools":[],"usage":%s}`, c.Serial, c.Created.Unix(), status, c.model, output, usage)
+			`"access_programs":null,"instructions":null,"metadata":{},"temperature":1,"top_p":1,"parallel_tool_calls":true,"tool_choice":"auto","tools":[]%s}`,
+			c.Serial, c.Created.Unix(), status, c.model, output, usage)
 	}
 	completed := response("completed", done, fmt.Sprintf(
-		`{"input_tokens":%d,"input_tokens_details":{"cached_tokens":0},"output_tokens":%d,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":%d}`,
+		`,"usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":0,"cache_write_tokens":0},"output_tokens":%d,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":%d}`,
 		c.tokensIn, c.tokensOut, c.tokensIn+c.tokensOut))
 	if !c.request.Stream {
 		c.out = []byte(completed)
 		return
 	}
-	c.emit("response.created", `"response":%s`, response("in_progress", "", "null"))
-	c.emit("response.in_progress", `"response":%s`, response("in_progress", "", "null"))
+	c.emit("response.created", `"response":%s`, response("in_progress", "", ""))
+	c.emit("response.in_progress", `"response":%s`, response("in_progress", "", ""))
 	c.emit("response.output_item.added", `"output_index":0,"item":%s`, begun)
 	at := fmt.Sprintf(`"item_id":%q,"output_index":0`, id)
 	if c.Call != nil {

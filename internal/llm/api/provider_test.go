@@ -3,8 +3,11 @@ package api
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 func TestWhatIsComposedReadsBack(t *testing.T) {
@@ -49,7 +52,7 @@ func FuzzStream(f *testing.F) {
 				f.Add(body)
 			}
 		}
-		f.Add(API(route).ErrorEvent(500, ""))
+		f.Add(API(route).FailStream(nil, ""))
 	}
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		var joined []byte
@@ -69,4 +72,23 @@ func FuzzStream(f *testing.F) {
 			t.Errorf("%+v reads back as %+v", read, back)
 		}
 	})
+}
+
+func TestAFailedResponsesStreamCountsOnAndEndsWithItsResponse(t *testing.T) {
+	whole, _ := Responses.Compose(Request{Stream: true}, Draft{Serial: "7", Text: "Sunny."})
+	sent := whole[:bytes.Index(whole, []byte("event: response.output_text.done"))]
+	stream := append(bytes.Clone(sent), Responses.FailStream(sent, "Gone.")...)
+	events := slices.Collect(Events(stream))
+	for i, e := range events {
+		if got := rawjson.Get(e.Data, "sequence_number"); !got.Exists() || got.Int() != int64(i) {
+			t.Errorf("event %d is %s", i, e.Data)
+		}
+	}
+	const want = `["response.failed","resp_7","failed","Gone."]`
+	if got := rawjson.Get(events[len(events)-1].Data, "[type,response.id,response.status,response.error.message]").Raw; got != want {
+		t.Errorf("the last event has %s, want %s", got, want)
+	}
+	if read := ReadStream(stream); read.Complete || !bytes.Contains(read.Error, []byte("Gone.")) {
+		t.Errorf("it reads as %+v", read)
+	}
 }

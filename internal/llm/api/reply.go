@@ -16,8 +16,8 @@ type Reply struct {
 	Text      string     `json:"text"`
 	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
 
-	// Events is the number of events in a stream. Complete is set if the reply reached its end, and
-	// Error is the error that a stream failed with.
+	// Events is the number of events in a stream. Complete is set if the reply reached its end
+	// without failing, and Error is what it failed with.
 	Events   int             `json:"events,omitempty"`
 	Complete bool            `json:"complete"`
 	Error    json.RawMessage `json:"error,omitempty"`
@@ -35,7 +35,8 @@ func ReadReply(body []byte) (r Reply) {
 	if rawjson.Field(body, "complete") != nil && json.Unmarshal(body, &r) == nil {
 		return r
 	}
-	r = Reply{ID: rawjson.Text(rawjson.Field(body, "id")), Complete: true}
+	r = Reply{ID: rawjson.Text(rawjson.Field(body, "id")), Error: FailureIn(body)}
+	r.Complete = r.Error == nil
 	message := []byte(rawjson.Get(body, "choices.0.message").Raw)
 	texts := []string{textOf(rawjson.Field(message, "content")), textOf(rawjson.Field(body, "content"))}
 	var calls callList
@@ -72,14 +73,14 @@ func ReadStream(stream []byte) (r Reply) {
 			continue
 		}
 		r.Events, r.Complete = r.Events+1, r.Complete || IsLast(e)
+		if r.Error == nil {
+			r.Error = FailureInEvent(e)
+		}
 		if !rawjson.Valid(data) {
 			continue
 		}
 		if r.ID == "" {
 			r.ID = rawjson.Text(firstNonNull(rawjson.Field(data, "message", "id"), rawjson.Field(data, "response", "id"), rawjson.Field(data, "id")))
-		}
-		if failure := firstNonNull(rawjson.Field(data, "error")); failure != nil {
-			r.Error = failure
 		}
 		delta, chatDelta := rawjson.Field(data, "delta"), []byte(rawjson.Get(data, "choices.0.delta").Raw)
 		text.WriteString(rawjson.Text(rawjson.Field(chatDelta, "content")) + rawjson.Text(rawjson.Field(delta, "text")))
@@ -100,7 +101,7 @@ func ReadStream(stream []byte) (r Reply) {
 			calls.extend(rawjson.Text(rawjson.Field(piece, "function", "arguments")))
 		})
 	}
-	r.Text, r.ToolCalls = text.String(), calls.calls
+	r.Text, r.ToolCalls, r.Complete = text.String(), calls.calls, r.Complete && r.Error == nil
 	return r
 }
 
