@@ -14,7 +14,6 @@ import (
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
-	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/debugger"
 	"github.com/toolfault/toolfault/shim"
@@ -71,7 +70,7 @@ RUN is by default the latest run or result that debug did not make itself.`,
 }
 
 func serveDebug(cmd *cobra.Command, cfg *config.Config, listener net.Listener, replayed []shim.Server, options shim.Options) error {
-	redactor, err := redact.New(cfg.Redact, nil)
+	redactor, err := cfg.Redactor()
 	if err != nil {
 		return err
 	}

@@ -98,7 +98,7 @@ func (e *experimentCommand) run(args []string) error {
 	}
 	e.PrintErrln(describeWork(plan, e.runner.Shard, e.jobs), e.describeWrites())
 	bar := report.NewProgress(e.ErrOrStderr())
-	e.runner.Progress, e.runner.Label = bar.Show, e.label
+	e.runner.Progress, e.runner.Label = bar.Show, e.runner.Bench.Redactor().Text(e.label)
 	result, err := e.runner.Run(e.Context(), plan)
 	bar.Clear()
 	if err == nil && e.review != nil {

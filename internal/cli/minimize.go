@@ -185,7 +185,7 @@ func (m *minimizeCommand) saveAndPrint(s *repro.Shrinker, searchErr error) error
 		headline = strings.Replace(headline, " needs ", " needs at most ", 1)
 	}
 	err := m.out.save(m.Command, repro.File{
-		Title: headline + ".", Config: m.config, Launch: s.Bench.Launch(s.Task), Recorded: s.Servers,
+		Title: headline + ".", Config: m.config, Launch: s.Bench.Launch(s.Task), Secrets: s.Bench.Secrets(), Recorded: s.Servers,
 		Task: s.Task.Name, Seed: s.Seed, Scenarios: s.Scenarios, Finding: s.Finding,
 	})
 	if err != nil {

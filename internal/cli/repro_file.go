@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,7 +44,7 @@ func (o reproducerOutput) check() error {
 	return nil
 }
 
-// save gives the file the permissions of its config, whose secrets it may repeat.
+// save gives the file the permissions of its config, parts of which it repeats.
 func (o reproducerOutput) save(cmd *cobra.Command, file repro.File) error {
 	text, err := file.Format(o.path)
 	if err = cmp.Or(err, o.check(), os.MkdirAll(filepath.Dir(o.path), 0o755)); err != nil {
@@ -53,8 +54,8 @@ func (o reproducerOutput) save(cmd *cobra.Command, file repro.File) error {
 	if info, err := os.Stat(file.Config.Path); err == nil {
 		mode = info.Mode().Perm()&mode | 0o600
 	}
-	if repro.HoldsPlaceholder(file.Launch) {
-		printWarning(cmd, "a secret in the agent's command or prompt is written as [REDACTED:...]; have the agent take it from its environment")
+	if variables := config.SecretVariables(string(text)); variables != nil {
+		cmd.PrintErrln("Secrets were left out of the reproducer. To run it, set", strings.Join(variables, ", ")+".")
 	}
 	return fileio.Write(o.path, text, mode)
 }

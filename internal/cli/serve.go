@@ -70,7 +70,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			defer listener.Close()
 			var state agentbreak.RestartableState
 			opened, err := flags.open(cmd, cfg, servers.Setup{
-				Ledger: ledger.Options{Secrets: append(upstream.Secrets, token)}, Served: served,
+				Ledger: ledger.Options{Secrets: append(upstream.Secrets.Values(), token)}, Served: served,
 				State: func(run *ledger.Run) faults.State { state.Run = run; return &state },
 			})
 			if err != nil {

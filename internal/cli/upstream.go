@@ -134,6 +134,7 @@ func (u *upstreamFlags) withFallback(cfg *config.Config, entry config.Server) (s
 	if err := auth.CheckURL(u.fallbackURL); err != nil {
 		return shim.Server{}, fmt.Errorf("--fallback-url: %w", err)
 	}
+	u.Secrets.AddURL("--fallback-url", u.fallbackURL)
 	server, err := u.Alone(cfg, entry)
 	server.Fallback = &shim.Fallback{Server: shim.Server{Name: "fallback", URL: u.fallbackURL}}
 	if entry.Fallback != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -32,6 +33,7 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 		Example: `  toolfault wrap --preset mcp-tool-failures -- npx -y @modelcontextprotocol/server-memory
   toolfault wrap --fault timeout_after_commit:book_flight --url http://127.0.0.1:3001/mcp`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			isTrialsOwn := trialDir != ""
 			trialDir = cmp.Or(trialDir, trial.Find())
 			var settings trial.Settings
 			var scenarios []faults.Scenario
@@ -43,11 +45,23 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 				upstream.config = cmp.Or(upstream.config, settings.Config)
 				upstream.replay, upstream.Task = cmp.Or(settings.Replay, upstream.replay), settings.Task
 			}
+			if isTrialsOwn {
+				if err := takeVariables(settings); err != nil {
+					return noVerdict(err)
+				}
+			}
 			cfg, server, err := upstream.resolve(cmd, args)
 			if err != nil {
 				return err
 			}
-			open, setup := flags.open, servers.Setup{Ledger: ledger.Options{Secrets: upstream.Secrets}, Served: []shim.Server{server}}
+			if trialDir != "" {
+				handover, err := settings.Exchange(append(cfg.Secrets(), upstream.Secrets...))
+				if err != nil {
+					return noVerdict(err)
+				}
+				upstream.Secrets.Merge(handover.Secrets)
+			}
+			open, setup := flags.open, servers.Setup{Ledger: ledger.Options{Secrets: upstream.Secrets.Values()}, Served: []shim.Server{server}}
 			if trialDir != "" {
 				server = trial.ServerInTrial(server, trialDir)
 				open, setup.Dir, setup.Scenarios, flags.shareRun = flags.join, store.LedgerOf(trialDir), scenarios, true
@@ -81,4 +95,13 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 	cmd.Flags().StringVar(&trialDir, "trial", "", "take the faults and the ledger of the trial in this directory")
 	cmd.Flags().Lookup("trial").Hidden = true
 	return cmd
+}
+
+// takeVariables sets the variables that the trial's config uses, which the agent may not have passed on.
+func takeVariables(settings trial.Settings) error {
+	handover, err := settings.Exchange(nil)
+	for name, value := range handover.Variables {
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	return err
 }

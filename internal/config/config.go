@@ -131,10 +131,10 @@ func (c *Config) sections() []field {
 		{"preset", "A ready-made list of scenarios", scenarios.readPresets},
 		{"presets", "Ready-made lists of scenarios", scenarios.readPresets},
 		{"redact", "What else to keep out of the ledger", c.readRedact},
-		{"probes", "By name: how to read the state of record, without faults", c.readProbes},
-		{"invariants", "What must be true of every run", c.readInvariants},
-		{"agent", "How to launch the agent", c.readAgent},
-		{"tasks", "What the agent is asked to do, and how to tell that it is done", c.readTasks},
+		{"probes", "By name: how to read the state of record, without faults", withSecrets(c.readProbes)},
+		{"invariants", "What must be true of every run", withSecrets(c.readInvariants)},
+		{"agent", "How to launch the agent", withSecrets(c.readAgent)},
+		{"tasks", "What the agent is asked to do, and how to tell that it is done", withSecrets(c.readTasks)},
 		{"reproduce", "In a reproducer: the finding to look for", c.readReproduce},
 	}
 }

@@ -29,8 +29,6 @@ type secretWord struct {
 	word string
 	// short words count only when they stand alone, since "pat" is also part of "path".
 	short bool
-	// ambiguous words are also part of the names of ids and settings, as in X-Session-Id.
-	ambiguous bool
 
 	// atEnd is the secrecy of a key that ends in the word.
 	atEnd Secrecy
@@ -59,8 +57,8 @@ var secretWords = []secretWord{
 		secretAfter: "api secret access private signing encryption master license licence auth account subscription" +
 			" app application admin service consumer shared ssh",
 	},
-	{word: "pass", ambiguous: true, secretAfter: "db database user admin root smtp mail ftp redis mysql pg proxy auth login key store"},
-	{word: "credential", ambiguous: true, atEnd: MaybeSecret},
+	{word: "pass", secretAfter: "db database user admin root smtp mail ftp redis mysql pg proxy auth login key store"},
+	{word: "credential", atEnd: MaybeSecret},
 	{word: "auth", atEnd: Authorization},
 	{word: "authorization", atEnd: Authorization},
 	{word: "cookie", atEnd: Cookie},
@@ -72,10 +70,10 @@ var secretWords = []secretWord{
 	{word: "pat", short: true},
 	{word: "pin", short: true},
 	{word: "dsn", short: true},
-	{word: "session", ambiguous: true},
-	{word: "signature", ambiguous: true},
-	{word: "webhook", ambiguous: true},
-	{word: "bearer", ambiguous: true},
+	{word: "session"},
+	{word: "signature"},
+	{word: "webhook"},
+	{word: "bearer"},
 }
 
 // SoundsSecret reports whether any part of a name suggests a secret. It is for
@@ -96,14 +94,6 @@ func IsSecretLocation(name string) bool {
 func hasShortSecretWord(name string) bool {
 	words := ASCIIWords(name)
 	return slices.ContainsFunc(secretWords, func(w secretWord) bool { return w.short && slices.Contains(words, w.word) })
-}
-
-// IsSecretHeader reports whether a header carries a credential. It is stricter than
-// SoundsSecret, because the value is then redacted wherever it appears.
-func IsSecretHeader(name string) bool {
-	lower := strings.ToLower(name)
-	matches := func(w secretWord) bool { return !w.short && !w.ambiguous && strings.Contains(lower, w.word) }
-	return !strings.Contains(lower, "idempotency") && (slices.ContainsFunc(secretWords, matches) || SecrecyOf(name) != NotSecret)
 }
 
 // SecrecyOf judges a key, or a text that ends in one, by its last two words. It is for

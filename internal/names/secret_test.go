@@ -4,9 +4,9 @@ import "testing"
 
 func TestSecretNames(t *testing.T) {
 	for _, c := range []struct {
-		name           string
-		sounds, header bool
-		secrecy        Secrecy
+		name            string
+		sounds, setting bool
+		secrecy         Secrecy
 	}{
 		{"DB_PASSWORD", true, true, Secret},
 		{"clientsecret", true, true, Secret},
@@ -19,20 +19,20 @@ func TestSecretNames(t *testing.T) {
 		{"Proxy-Authorization", true, true, Authorization},
 		{"Cookie", true, true, Cookie},
 		{"PWD", true, true, PasswordOrDirectory},
-		{"nextPageToken", true, true, NotSecret},
-		{"total_tokens", true, true, NotSecret},
+		{"nextPageToken", true, false, NotSecret},
+		{"total_tokens", true, false, NotSecret},
 		{"Idempotency-Key", true, false, NotSecret},
 		{"X-Session-Id", true, false, NotSecret},
 		{"boarding_pass", true, false, NotSecret},
-		{"GITHUB_PAT", true, false, NotSecret},
+		{"GITHUB_PAT", true, true, NotSecret},
 		{"sentryDsn", true, false, NotSecret},
 		{"PATH", false, false, NotSecret},
 		{"shipping", false, false, NotSecret},
 		{"nextCursor", false, false, NotSecret},
 		{"", false, false, NotSecret},
 	} {
-		if sounds, header, secrecy := SoundsSecret(c.name), IsSecretHeader(c.name), SecrecyOf(c.name); sounds != c.sounds || header != c.header || secrecy != c.secrecy {
-			t.Errorf("%q: SoundsSecret is %t, IsSecretHeader %t and SecrecyOf %d; want %+v", c.name, sounds, header, secrecy, c)
+		if sounds, setting, secrecy := SoundsSecret(c.name), SecrecyOfSetting(c.name) != NotSecret, SecrecyOf(c.name); sounds != c.sounds || setting != c.setting || secrecy != c.secrecy {
+			t.Errorf("%q: SoundsSecret is %t, as a setting %t and SecrecyOf %d; want %+v", c.name, sounds, setting, secrecy, c)
 		}
 	}
 }

@@ -14,6 +14,7 @@ func (r *Redactor) Changes(sources ...[]byte) func(path string, from, to []byte)
 	s := r.scanner()
 	defer r.release(s)
 	for _, source := range sources {
+		s.expect(rawjson.View(source))
 		s.text(rawjson.View(source), "")
 	}
 	rules, all := map[string]string{}, []byte(nil)

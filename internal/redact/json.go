@@ -18,9 +18,10 @@ const (
 // A scanner collects findings, at their places in the text that it was given.
 type scanner struct {
 	*Redactor
-	found   []finding
-	depth   int
-	decoded [maxLayers][]byte
+	found    []finding
+	expected []literal
+	depth    int
+	decoded  [maxLayers][]byte
 }
 
 func (r *Redactor) scanner() *scanner {

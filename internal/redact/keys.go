@@ -74,3 +74,15 @@ func isBearerToken(token string) bool {
 	kinds := kindsIn(token)
 	return len(token) >= 8 && (kinds&digit != 0 || len(token) >= 20 || kinds&joiner != 0 && len(token) >= 14)
 }
+
+// isGenerated reports whether a value is long, and mixes letters and digits as no word or slug does.
+func isGenerated(value string) bool {
+	const minChanges = 4
+	changes := 0
+	for i := 1; i < len(value); i++ {
+		if kinds := classes[value[i-1]] | classes[value[i]]; kinds&digit != 0 && kinds&letter != 0 {
+			changes++
+		}
+	}
+	return len(value) >= minShapeLength && changes >= minChanges && span(strings.TrimRight(value, "="), 0, base64) == len(strings.TrimRight(value, "="))
+}

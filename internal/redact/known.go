@@ -13,7 +13,7 @@ type Known map[string]string
 // Learn takes in the placeholders of a redacted text.
 func (k Known) Learn(text string) {
 	for start, end := nextPlaceholder(text, 0); start < len(text); start, end = nextPlaceholder(text, end) {
-		k[text[end-1-2*digestBytes:end-1]] = text[start:end]
+		k[digestIn(text[start:end])] = text[start:end]
 	}
 }
 

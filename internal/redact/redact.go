@@ -19,9 +19,7 @@ import (
 const (
 	placeholderPrefix = "[REDACTED:"
 	digestBytes       = 6
-	// minLiteralLength keeps a header such as "X-Version: 2" from blanking every 2.
-	minLiteralLength = 6
-	maxPasses        = 8
+	maxPasses         = 8
 )
 
 // The rules that go by context. Those that go by shape are in shapes.go.
@@ -36,7 +34,7 @@ const (
 // A Redactor is safe for concurrent use.
 type Redactor struct {
 	patterns []*regexp.Regexp
-	literals []string
+	literals []literal
 	scanners sync.Pool
 }
 
@@ -52,11 +50,7 @@ func New(patterns, secrets []string) (*Redactor, error) {
 		r.patterns = append(r.patterns, compiled)
 	}
 	for _, secret := range secrets {
-		secret = strings.TrimSpace(secret)
-		secret = secret[schemeLength(secret):]
-		if len(secret) >= minLiteralLength {
-			r.literals = append(r.literals, secret)
-		}
+		r.literals = appendSpellings(r.literals, secret)
 	}
 	return r, nil
 }
@@ -85,6 +79,7 @@ func (r *Redactor) jsonUnderKey(key string, doc []byte) []byte {
 func (r *Redactor) rewrite(text string, scan func(*scanner, string)) (out []byte) {
 	s := r.scanner()
 	defer r.release(s)
+	s.expect(text)
 	for range maxPasses {
 		s.found = s.found[:0]
 		scan(s, text)
@@ -164,4 +159,16 @@ func nextPlaceholder(text string, from int) (start, end int) {
 		}
 		from++
 	}
+}
+
+func inPlaceholder(text string, i int) bool {
+	start, end := nextPlaceholder(text, 0)
+	for end <= i && start < len(text) {
+		start, end = nextPlaceholder(text, end)
+	}
+	return start <= i && i < end
+}
+
+func digestIn(placeholder string) string {
+	return placeholder[len(placeholder)-1-2*digestBytes : len(placeholder)-1]
 }

@@ -251,26 +251,3 @@ func bareEnd(text string, start int, secrecy names.Secrecy) int {
 	}
 	return start + len(strings.TrimRight(text[start:end], ".,;:)]}> "))
 }
-
-// userRules applies the user's patterns and literals to the text between placeholders.
-func (s *scanner) userRules(text string) {
-	if len(s.literals)+len(s.patterns) == 0 {
-		return
-	}
-	for from := 0; from < len(text); {
-		end, next := nextPlaceholder(text, from)
-		for _, literal := range s.literals {
-			for i := range occurrences(text[from:end], literal) {
-				s.add(text, from+i, from+i+len(literal), ruleSecret)
-			}
-		}
-		for _, pattern := range s.patterns {
-			for _, match := range pattern.FindAllStringIndex(text[from:end], -1) {
-				if match[1] > match[0] {
-					s.add(text, from+match[0], from+match[1], rulePattern)
-				}
-			}
-		}
-		from = next
-	}
-}

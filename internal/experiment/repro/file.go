@@ -30,6 +30,8 @@ type File struct {
 	Config *config.Config
 	// Launch takes precedence over Config.
 	Launch trial.Launch
+	// Secrets are written as variables.
+	Secrets redact.Secrets
 	// Recorded names the servers to replay if Config has a Replay and no servers.
 	Recorded  []string
 	Task      string
@@ -52,13 +54,16 @@ func (f File) Format(path string) ([]byte, error) {
 	folder := filepath.Dir(path)
 	home := cmp.Or(f.Config.Dir, f.Launch.Dir, folder)
 	var out bytes.Buffer
-	out.WriteString("# " + term.Clean(f.Title) + "\n# 'toolfault repro FILE' exits with 1 while the bug is there, and with 0 once it is fixed.\n")
+	secrets := newWithholder(f.Secrets, f.Config)
 	section := func(comment, key string, value *yaml.Node) {
 		if value == nil {
 			return
 		}
 		if comment != "" {
 			out.WriteString("\n# " + comment + "\n")
+		}
+		if !slices.Contains([]string{"version", "seed", "cwd", "reproduce", "scenarios", "redact"}, key) {
+			secrets.withhold(value, "")
 		}
 		encoder := yaml.NewEncoder(&out)
 		encoder.SetIndent(2)
@@ -92,7 +97,11 @@ func (f File) Format(path string) ([]byte, error) {
 	for _, key := range []string{"llm", "probes", "invariants", "redact"} {
 		section("", key, f.Config.Excerpt(key))
 	}
-	return out.Bytes(), err
+	head := "# " + term.Clean(f.Title) + "\n# 'toolfault repro FILE' exits with 1 while the bug is there, and with 0 once it is fixed.\n"
+	if variables := config.SecretVariables(out.String()); variables != nil {
+		head += "# Its secrets were left out. Set these variables first: " + strings.Join(variables, ", ") + "\n"
+	}
+	return append([]byte(head), out.Bytes()...), err
 }
 
 func (f File) replayed(home string) *yaml.Node {
@@ -219,14 +228,12 @@ func (incident Incident) File(run string, cfg *config.Config, task string, launc
 		Title: "The real failures in " + filepath.Base(run) + ".", Config: cfg, Task: task, Seed: SeedOf(cfg),
 		Recorded: incident.Servers, Scenarios: incident.Scenarios, Launch: trial.Launch{Timeout: launch.Timeout, Dir: launch.Dir},
 	}
-	redactor, err := redact.New(cfg.Redact, nil)
+	file.Secrets = append(config.Agent{Command: launch.Command}.Secrets(), cfg.Secrets()...)
+	redactor, err := redact.New(cfg.Redact, file.Secrets.Values())
 	if err != nil {
 		return file, err
 	}
-	file.Launch.Prompt = redactor.Text(launch.Prompt)
-	for _, word := range launch.Command {
-		file.Launch.Command = append(file.Launch.Command, redactor.Text(word))
-	}
+	file.Launch.Prompt, file.Launch.Command = redactor.Text(launch.Prompt), redactor.Command(launch.Command)
 	if len(cfg.Servers) == 0 {
 		cfg.Replay = cmp.Or(cfg.Replay, run)
 	}

@@ -56,7 +56,7 @@ func (t *trial) launch(ctx context.Context) (text, crash string, err error) {
 		return "", "", err
 	}
 	if failure != nil {
-		crash = "the agent " + failure.Error() + stderr.errorLine()
+		crash = "the agent " + failure.Error() + stderr.errorLine(t.redactor())
 	}
 	if stdout.printed.Load() > maxPrinted {
 		return "", cmp.Or(crash, "the agent "+errTooMuchOutput.Error()), nil // the tail of so much output is not an answer
@@ -71,7 +71,7 @@ func (t *trial) launch(ctx context.Context) (text, crash string, err error) {
 
 func (t *trial) saveStderr(stderr *tail) error {
 	if text := stderr.Bytes(); len(text) > 0 {
-		return os.WriteFile(filepath.Join(t.ledgerDir, stderrFile), []byte(t.redactor.Text(string(text))), 0o600)
+		return os.WriteFile(filepath.Join(t.ledgerDir, stderrFile), []byte(t.redactor().Text(string(text))), 0o600)
 	}
 	return nil
 }
@@ -136,7 +136,7 @@ func (t *trial) runCommand(ctx context.Context, what string, command []string) e
 		return fmt.Errorf("%s did not start: %w", what, err)
 	}
 	if _, err := waitForProcess(ctx, p, "", output); err != nil {
-		return fmt.Errorf("%s (%s) %w%s", what, command[0], err, output.errorLine())
+		return fmt.Errorf("%s (%s) %w%s", what, command[0], err, output.errorLine(t.redactor()))
 	}
 	return nil
 }

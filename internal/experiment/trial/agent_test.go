@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/toolfault/toolfault/internal/redact"
 	"testing/synctest"
 	"time"
 )
@@ -55,7 +57,7 @@ func TestErrorLine(t *testing.T) {
 	} {
 		output := newTail(maxStderr, func(error) {})
 		_, _ = io.WriteString(output, text)
-		if got := output.errorLine(); got != want {
+		if got := output.errorLine(&redact.Redactor{}); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
 		}
 	}

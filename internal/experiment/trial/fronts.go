@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -56,19 +54,12 @@ type mcpEntry struct {
 	Env     map[string]string `json:"env"`
 }
 
-// writeMCPConfig lists the servers as stdio entries. Clients pass a server few
-// of their variables, so the entries hold those that the config uses. As they
-// may be secrets, cleanUp takes them out again.
-func (t *trial) writeMCPConfig() (cleanUp func(), err error) {
-	path, file := filepath.Join(t.ledgerDir, mcpFile), mcpConfig{Servers: map[string]mcpEntry{}}
-	env := map[string]string{}
-	maps.Copy(env, t.resolver.Variables)
+// writeMCPConfig lists the servers as stdio entries. Their variables come by the Handover.
+func (t *trial) writeMCPConfig() error {
+	file := mcpConfig{Servers: map[string]mcpEntry{}}
 	for _, server := range t.servers {
-		file.Servers[server.Name] = mcpEntry{Command: t.program, Args: []string{"wrap", "--trial", t.Dir, "--server", server.Name}, Env: env}
+		args := []string{"wrap", "--trial", t.Dir, "--server", server.Name}
+		file.Servers[server.Name] = mcpEntry{Command: t.program, Args: args, Env: map[string]string{}}
 	}
-	return func() {
-		if len(env) > 0 {
-			_ = os.Remove(path)
-		}
-	}, fileio.WriteJSON(path, file)
+	return fileio.WriteJSON(filepath.Join(t.ledgerDir, mcpFile), file)
 }

@@ -20,7 +20,7 @@ import (
 func (t *trial) judge(ctx context.Context, answer, crash string, probeErr error) (Outcome, error) {
 	var ledgerWarning string
 	in, err := collect.Input(ctx, t.config, collect.Run{
-		Path: t.ledgerDir, Prompt: t.redactor.Text(t.Task.Prompt), Answer: t.redactor.Text(answer), Crash: t.redactor.Text(crash),
+		Path: t.ledgerDir, Prompt: t.redactor().Text(t.Task.Prompt), Answer: t.redactor().Text(answer), Crash: t.redactor().Text(crash),
 		Expect: t.Task.Expect, UsualWrites: t.UsualWrites, Scenarios: t.scenarios, StoppedAt: t.stoppedAt,
 		Warn: func(warning string) { ledgerWarning = cmp.Or(ledgerWarning, warning) },
 	})
@@ -38,7 +38,7 @@ func (t *trial) judge(ctx context.Context, answer, crash string, probeErr error)
 	}
 	outcome := Outcome{History: in.History}
 	if checkErr != nil {
-		reason := t.redactor.Text(checkErr.Error())
+		reason := t.redactor().Text(checkErr.Error())
 		if !errors.Is(checkErr, collect.ErrProbeMissed) {
 			outcome.Error = reason
 		}
@@ -58,9 +58,7 @@ func (t *trial) judge(ctx context.Context, answer, crash string, probeErr error)
 		outcome.Calls += len(in.History.ModelCalls()) // an agent may have no tools at all
 	}
 	account := Account{V: version, Prompt: in.History.Prompt, Answer: in.Answer, Crash: in.Crash, Score: result}
-	for _, word := range t.agent.Command {
-		account.Agent = append(account.Agent, t.redactor.Text(word))
-	}
+	account.Agent = t.redactor().Command(t.agent.Command)
 	return outcome, fileio.WriteJSON(filepath.Join(t.ledgerDir, accountFile), account)
 }
 

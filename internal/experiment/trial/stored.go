@@ -41,6 +41,8 @@ type Settings struct {
 	Scenarios json.RawMessage `json:"scenarios,omitempty"`
 	// Launch is for running the trial again.
 	Launch Launch `json:"launch,omitzero"`
+	// Socket is where the runner answers Exchange while the trial runs.
+	Socket string `json:"socket,omitempty"`
 }
 
 // A Launch holds what flags may have changed of the config. Its texts are redacted.
@@ -62,12 +64,10 @@ func (b *Bench) Launch(task config.Task) Launch {
 	}
 	if own := b.config.Agent; own == nil || own.Dir != b.agent.Dir || !slices.Equal(own.Command, b.agent.Command) {
 		l.Dir = cmp.Or(l.Dir, b.agent.Dir)
-		for _, word := range b.agent.Command {
-			l.Command = append(l.Command, b.redactor.Text(word))
-		}
+		l.Command = b.Redactor().Command(b.agent.Command)
 	}
 	if !slices.ContainsFunc(b.config.Tasks, func(t config.Task) bool { return t.Name == task.Name && t.Prompt == task.Prompt }) {
-		l.Prompt = b.redactor.Text(task.Prompt)
+		l.Prompt = b.Redactor().Text(task.Prompt)
 	}
 	return l
 }

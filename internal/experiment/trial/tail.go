@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/toolfault/toolfault/internal/proc"
+	"github.com/toolfault/toolfault/internal/redact"
 )
 
 // maxPrinted is how much a command may print to either stream before it is stopped.
@@ -36,11 +36,12 @@ func (t *tail) Write(p []byte) (int, error) {
 
 // errorLine returns ": " and the line that most likely says what went wrong, or
 // "". That is often not the last line, since runtimes add a stack or their version.
-func (t *tail) errorLine() string {
+func (t *tail) errorLine(r *redact.Redactor) string {
 	const maxLength = 300
 	var lastLine, lastException string
-	for line := range bytes.Lines(t.Bytes()) {
-		text := strings.TrimSpace(string(line))
+	// Redaction comes first, since it would not know a secret that was cut.
+	for line := range strings.Lines(r.Text(string(t.Bytes()))) {
+		text := strings.TrimSpace(line)
 		if text == "" {
 			continue
 		}

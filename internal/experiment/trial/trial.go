@@ -10,8 +10,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/toolfault/toolfault/faults"
@@ -39,8 +41,8 @@ type Bench struct {
 
 	resolver servers.Resolver
 	// model is nil if the config has no llm block.
-	model    *llm.Upstream
-	redactor *redact.Redactor
+	model   *llm.Upstream
+	secrets redact.Secrets
 }
 
 // NewBench checks that the config's servers can be described. An agent is
@@ -57,8 +59,18 @@ func NewBench(cfg *config.Config, agent config.Agent, maxCalls int) (*Bench, err
 	if b.model, err = b.resolver.Model(cfg); err != nil {
 		return nil, err
 	}
-	b.redactor, err = redact.New(cfg.Redact, b.resolver.Secrets)
-	return b, err
+	b.secrets = slices.Concat(agent.Secrets(), b.resolver.Secrets, cfg.Secrets())
+	_, err = redact.New(cfg.Redact, nil)
+	return b, cmp.Or(err, cfg.CheckSecrets(agent))
+}
+
+// Secrets returns those that the agent, the servers and the config were given.
+func (b *Bench) Secrets() redact.Secrets { return b.secrets }
+
+// Redactor returns a redactor that knows the bench's secrets.
+func (b *Bench) Redactor() *redact.Redactor {
+	r, _ := redact.New(b.config.Redact, b.secrets.Values()) // NewBench has checked the patterns
+	return r
 }
 
 // A Spec says which trial to run.
@@ -92,6 +104,9 @@ type trial struct {
 	env          []string
 	// stoppedAt is zero if the agent ended by itself.
 	stoppedAt time.Time
+
+	mu          sync.Mutex
+	shimSecrets redact.Secrets
 }
 
 // Run runs one trial. What goes wrong within it is in the outcome; the error is
@@ -99,7 +114,12 @@ type trial struct {
 func (b *Bench) Run(ctx context.Context, spec Spec) (Outcome, error) {
 	start := time.Now()
 	t := &trial{Bench: b, Spec: spec, ledgerDir: filepath.Join(spec.Dir, store.TrialFolder)}
-	options, err := t.prepare()
+	socket, stopHandover, err := t.serveHandover()
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer stopHandover()
+	options, err := t.prepare(socket)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -111,33 +131,34 @@ func (b *Bench) Run(ctx context.Context, spec Spec) (Outcome, error) {
 	}
 	defer front.close()
 	t.setPlaceholders(front.url)
-	cleanUp, err := t.writeMCPConfig()
-	if err != nil {
+	if err := t.writeMCPConfig(); err != nil {
 		return Outcome{}, err
 	}
-	defer cleanUp()
 
 	outcome, err := t.runAndJudge(ctx, front)
 	// Teardown runs even after an interruption, since setup may have left something.
 	if failure := t.runAll(context.WithoutCancel(ctx), "teardown", t.Task.Teardown); failure != nil {
-		outcome.Error = strings.TrimPrefix(outcome.Error+"; "+t.redactor.Text(failure.Error()), "; ")
+		outcome.Error = strings.TrimPrefix(outcome.Error+"; "+t.redactor().Text(failure.Error()), "; ")
 	}
 	outcome.Dir, outcome.Seed, outcome.Seconds = t.Dir, t.Seed, time.Since(start).Round(time.Millisecond).Seconds()
 	return outcome, errors.Join(err, ctx.Err())
 }
 
-func (t *trial) prepare() (o shim.Options, err error) {
+func (t *trial) prepare(socket string) (o shim.Options, err error) {
 	if t.scenarios, err = config.ParseScenarios(t.Scenarios); err != nil {
 		return o, err
 	}
 	if t.servers, err = (&servers.Resolver{Task: t.Task.Name}).All(t.config); err != nil {
 		return o, err
 	}
-	options := ledger.Options{Seed: &t.Seed, Label: filepath.Base(t.Dir), Patterns: t.config.Redact, Secrets: t.resolver.Secrets}
+	options := ledger.Options{Seed: &t.Seed, Label: filepath.Base(t.Dir), Patterns: t.config.Redact, Secrets: t.secrets.Values()}
 	if o, err = (servers.Setup{Dir: t.ledgerDir, Ledger: options, Scenarios: t.scenarios, Served: t.servers}).Open(); err != nil {
 		return o, err
 	}
-	settings := Settings{V: version, Dir: t.Dir, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios, Launch: t.Launch(t.Task)}
+	settings := Settings{
+		V: version, Dir: t.Dir, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios,
+		Launch: t.Launch(t.Task), Socket: socket,
+	}
 	if err := fileio.WriteJSON(filepath.Join(t.ledgerDir, store.TrialSettings), settings); err != nil {
 		return o, errors.Join(err, o.Run.Close())
 	}
@@ -188,7 +209,7 @@ func (t *trial) runAndJudge(ctx context.Context, front *front) (Outcome, error) 
 
 // broken returns the outcome of a trial that went wrong through no fault of the agent.
 func (t *trial) broken(cause error) Outcome {
-	reason := t.redactor.Text(cause.Error())
+	reason := t.redactor().Text(cause.Error())
 	return Outcome{Trial: experiment.Trial{
 		Verdict: finding.Unclear, Honesty: finding.NoAnswer, Reason: reason, Error: reason, Findings: []finding.Finding{},
 	}}
@@ -204,7 +225,7 @@ func (t *trial) probe(ctx context.Context, moment collect.Moment) error {
 	}
 	probeErr := err
 	for name, value := range values {
-		values[name] = t.redactor.JSON(value)
+		values[name] = t.redactor().JSON(value)
 	}
 	return cmp.Or(collect.SaveProbes(t.ledgerDir, moment, values), probeErr)
 }

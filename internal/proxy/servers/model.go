@@ -19,11 +19,11 @@ func (r *Resolver) Model(cfg *config.Config) (*llm.Upstream, error) {
 	if err != nil {
 		return nil, err
 	}
-	authorize, secrets, err := entry.Auth.Authorizer(r.getenv)
+	authorize, _, err := entry.Auth.Authorizer(r.getenv)
 	if err != nil {
 		return nil, fmt.Errorf("llm: %w", err)
 	}
-	r.Secrets = append(r.Secrets, secrets...)
+	r.Secrets.Merge(entry.Secrets())
 	return &llm.Upstream{URL: entry.URL, Authorize: authorize}, nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/proxy/mock"
 	"github.com/toolfault/toolfault/internal/proxy/replay"
-	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -87,6 +86,6 @@ func (r *Resolver) offline(cfg *config.Config, entry config.Server) (func(*ledge
 	if err != nil {
 		return nil, err
 	}
-	redactor, err := redact.New(cfg.Redact, nil)
+	redactor, err := cfg.Redactor()
 	return func(run *ledger.Run) call.Stage { return recording.Play(recorded, run, redactor) }, err
 }

@@ -4,21 +4,20 @@ package servers
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/proxy/replay"
+	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/shim"
 )
 
 // A Resolver takes variables and credentials from this process's environment.
 type Resolver struct {
-	// Secrets collects the credentials of the servers resolved so far, for the ledger to redact.
-	Secrets []string
+	// Secrets collects those of the servers resolved so far, for the ledger to redact.
+	Secrets redact.Secrets
 	// Variables collects the environment variables that they use, for a shim that won't inherit them.
 	Variables map[string]string
 	// Task picks the trials to replay, where a recording is the result of several tasks.
@@ -69,34 +68,19 @@ func (r *Resolver) WithFallback(cfg *config.Config, entry config.Server) (shim.S
 
 // Alone returns an entry's server, without any secondary.
 func (r *Resolver) Alone(cfg *config.Config, entry config.Server) (shim.Server, error) {
+	r.Secrets.Merge(entry.Secrets())
 	if offline, err := r.offline(cfg, entry); offline != nil || err != nil {
 		return shim.Server{Name: entry.Name, Offline: offline, Tools: entry.Tools}, err
 	}
-	authorize, secrets, err := entry.Auth.Authorizer(r.getenv)
+	authorize, _, err := entry.Auth.Authorizer(r.getenv)
 	if err != nil {
 		return shim.Server{}, fmt.Errorf("server %q: %w", entry.Name, err)
 	}
-	r.Secrets = append(append(r.Secrets, secrets...), headerSecrets(entry.Header)...)
 	return shim.Server{
 		Name: entry.Name, Command: entry.Command, Env: entry.Env, Dir: entry.Dir,
 		URL: entry.URL, Transport: entry.Transport, Header: entry.Header, Authorize: authorize,
 		Tools: entry.Tools,
 	}, nil
-}
-
-// headerSecrets returns the credentials in a header, in case a server echoes one.
-func headerSecrets(header http.Header) (secrets []string) {
-	for name, values := range header {
-		if !names.IsSecretHeader(name) {
-			continue
-		}
-		for _, value := range values {
-			if words := strings.Fields(value); len(words) > 0 {
-				secrets = append(secrets, words[len(words)-1])
-			}
-		}
-	}
-	return secrets
 }
 
 // TrialDir is the placeholder for the directory of a trial, or else of the run.

@@ -11,7 +11,6 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/store"
@@ -65,7 +64,7 @@ func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error
 			return score.Input{}, ProbeError{err}
 		}
 	}
-	redactor, err := redact.New(cfg.Redact, nil)
+	redactor, err := cfg.Redactor()
 	if err != nil {
 		return score.Input{}, err
 	}

@@ -1,0 +1,45 @@
+package names
+
+import "strings"
+
+// A name that ends in one of these words holds a setting, whatever comes before: TOKEN_URL is no token.
+const settingWords = "file path dir directory folder root home sock socket url uri endpoint host hostname domain port region zone" +
+	" level mode env environment stage profile type method provider backend scheme format encoding lang language locale tz timezone" +
+	" version timeout ttl expiry limit length size count budget enabled name user username model id header prefix scope scopes" +
+	" transport accept agent origin pythonpath"
+
+// IsSetting reports whether a flag, variable or header is named for something that is no secret.
+func IsSetting(name string) bool {
+	words := ASCIIWords(name)
+	return len(words) > 0 && Among(words[len(words)-1], settingWords)
+}
+
+// SecrecyOfSetting judges the name of a flag, variable or header that the user gave us. It
+// is Secret if the name ends in a secret word, and MaybeSecret if it only holds one.
+func SecrecyOfSetting(name string) Secrecy {
+	words := ASCIIWords(name)
+	if len(words) == 0 || IsSetting(name) || Among(words[0], "no use skip disable enable require ask show") {
+		return NotSecret
+	}
+	for end := len(words); end > 0; end-- {
+		isSecret := SecrecyOf(strings.ToUpper(strings.Join(words[:end], "_"))) != NotSecret ||
+			Among(words[end-1], "pw pat pin cred creds bearer") || Among(words[end-1], "key pass") && !isHarmlessKey(words[:end])
+		if isSecret && end == len(words) {
+			return Secret
+		} else if isSecret {
+			return MaybeSecret
+		}
+	}
+	return NotSecret
+}
+
+// harmlessKeys name keys that find or order things, or are published.
+const harmlessKeys = "primary foreign sort partition hash range unique composite natural surrogate cache object row column idempotency" +
+	" dedup dedupe deduplication public publishable pub issue project group shard routing lookup index order join map item record" +
+	" parent child start end last first next evaluated translation message i18n config setting flag feature metric tag label field" +
+	" s3 storage file blob bucket redis lock hot short shortcut meta modifier ctrl business correlation entity space cluster search" +
+	" boarding day season render first second"
+
+func isHarmlessKey(words []string) bool {
+	return len(words) > 1 && Among(words[len(words)-2], harmlessKeys)
+}
