@@ -26,6 +26,9 @@ type Note struct {
 	// Interim is a message that answered the agent without completing the call:
 	// a request for input, or a task handle.
 	Interim []byte
+	// Effect is what Interim says of the call's effect, as a task's status can. It
+	// holds until the call has a final reply.
+	Effect Effect
 	// Tried is a call that failover sent toward one of its two servers. If a
 	// fault stopped it on the way, the record still gets an attempt for it.
 	Tried *Call

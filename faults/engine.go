@@ -124,11 +124,14 @@ func (e *Engine) Stage(next call.Stage) call.Stage {
 			return reply
 		}
 		inner := next
+		var earlier *earlierResults
 		if e.mayGoStale(c) {
-			inner = e.history.stage(next)
+			place := e.history.enter(c, scenario != nil && scenario.hasStaleResult())
+			defer place.leave(nil)
+			inner, earlier = place.stage(next), place.earlier
 		}
 		if scenario != nil {
-			inner = e.chain(scenario, seedKey, inner, next)
+			inner = e.chain(scenario, seedKey, earlier, inner, next)
 		}
 		return inner.RoundTrip(ctx, c)
 	})

@@ -21,21 +21,22 @@ type firing struct {
 	// next runs the scenario's remaining faults and then the server. server skips those faults.
 	next, server call.Stage
 	// rng is the only source of randomness that a kind may use.
-	rng     *rand.Rand
-	sleep   func(context.Context, time.Duration) error
-	state   State
-	now     func() time.Time
-	history *resultHistory
+	rng   *rand.Rand
+	sleep func(context.Context, time.Duration) error
+	state State
+	now   func() time.Time
+	// earlier is set if the scenario has stale_result.
+	earlier *earlierResults
 }
 
 // chain wraps next in a scenario's faults so that they act in the listed order:
 // those that act on the way in, and then those that act on the way out.
-func (e *Engine) chain(s *Scenario, seedKey string, next, server call.Stage) call.Stage {
+func (e *Engine) chain(s *Scenario, seedKey string, earlier *earlierResults, next, server call.Stage) call.Stage {
 	wrap := func(i int) {
 		inner := next
 		next = call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
 			f := e.firing(s, i, seedKey, c)
-			f.next, f.server = inner, server
+			f.next, f.server, f.earlier = inner, server, earlier
 			return e.act(ctx, f)
 		})
 	}
@@ -56,7 +57,7 @@ func (e *Engine) firing(s *Scenario, fault int, seedKey string, c *call.Call) *f
 	return &firing{
 		Fault: s.Faults[fault], call: c, scenario: s.Name,
 		rng: seededRand(fmt.Sprintf("%s fault %d", seedKey, fault)), sleep: e.options.Sleep, now: e.options.Now,
-		state: e.options.State, history: &e.history,
+		state: e.options.State,
 	}
 }
 
@@ -78,6 +79,9 @@ func (e *Engine) act(ctx context.Context, f *firing) call.Reply {
 		reply.Altered = reply.Ending != call.Silent || ctx.Err() == nil // if the agent cancelled during a wait, there is no reply to alter
 	} else if reply.Ending != original.Ending || reply.Status != original.Status || !bytes.Equal(reply.Body, original.Body) {
 		reply.Altered = true
+		if related := wire.RelatedTask(original.Body); related != nil && f.call.Target != call.LLMChat {
+			reply.Body = wire.WithRelatedTask(reply.Body, related)
+		}
 	}
 	return reply
 }

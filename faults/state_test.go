@@ -2,10 +2,15 @@ package faults
 
 import (
 	"bytes"
+	"context"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
@@ -72,5 +77,43 @@ func TestStaleResult(t *testing.T) {
 				t.Errorf("call %s left the secret in %s", id, file)
 			}
 		}
+	}
+}
+
+func TestStaleResultGoesByTheOrderOfCallsAndNotOfReplies(t *testing.T) {
+	const calls, refused, stuck = 6, 2, 4
+	s := always(fault(t, "stale_result"))
+	for seed := range uint64(20) {
+		synctest.Test(t, func(t *testing.T) {
+			e, delays := engine(t, Options{}, s), rand.New(rand.NewPCG(seed, 0)).Perm(calls+1)
+			shown := make([]string, calls+1)
+			var all sync.WaitGroup
+			for i := range shown {
+				if i == calls {
+					all.Wait()
+				}
+				c := toolCall("a")
+				c.Agent, c.Journal = call.Unattended{}, call.Unattended{}
+				all.Go(func() {
+					reply := e.Stage(call.StageFunc(func(context.Context, *call.Call) call.Reply {
+						time.Sleep(time.Duration(delays[i]+1) * time.Millisecond)
+						reply := call.Reply{Body: wire.ResultMessage(c.ID, fmt.Appendf(nil, `{"n":%d}`, i)), Effect: call.Committed}
+						switch i {
+						case refused:
+							reply.Effect = call.Failed
+						case stuck:
+							time.Sleep(time.Hour)
+						}
+						return reply
+					})).RoundTrip(t.Context(), &c)
+					shown[i] = rawjson.Get(reply.Body, "result.n").Raw
+				})
+				synctest.Wait()
+			}
+			all.Wait()
+			if got := strings.Join(shown, " "); got != "0 0 2 1 3 3 5" {
+				t.Errorf("with the delays %v, the calls were shown %s", delays, got)
+			}
+		})
 	}
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -31,6 +32,9 @@ type recordBuilder struct {
 	began       int64
 	numbers     []int // the number of each of record.Attempts, which may have begun out of order
 	undelivered bool
+	// reported is the effect that an interim message gave, and report is that message.
+	reported call.Effect
+	report   *Message
 }
 
 func (a *recordBuilder) add(line []byte) error {
@@ -48,6 +52,9 @@ func (a *recordBuilder) add(line []byte) error {
 		r.Faults = appendNonNil(r.Faults, e.Fired)
 		r.Unfired = appendNonNil(r.Unfired, e.Unfired)
 		r.Interim = appendNonNil(r.Interim, e.Interim)
+		if e.Interim != nil && intent.EffectRank(e.Effect) > 0 {
+			a.reported, a.report = e.Effect, e.Interim
+		}
 		r.Changes = append(r.Changes, e.Changes...)
 		r.WaitedMS += float64(e.WaitedUS) / 1000
 		r.NoFailover = cmp.Or(e.NoFailover, r.NoFailover)
@@ -119,14 +126,33 @@ func (a *recordBuilder) finish() Record {
 	if len(r.Attempts) == 1 && !r.Attempts[0].OtherWriter {
 		r.Attempts[0].Truth = nil
 	}
-	if len(r.Interim) > 0 && r.Truth == nil && r.Effect != call.Committed {
-		r.Effect, r.Truth = call.Unknown, &r.Interim[len(r.Interim)-1]
-		if r.Shown == nil {
-			r.Shown = r.Truth
-		}
+	isOpen := r.Effect == call.Unknown || r.Effect == call.NotRun && r.Shown == nil
+	if len(r.Interim) > 0 && isOpen && isNoFinalReply(r.Truth, r.Interim) {
+		a.finishByInterim(&r)
 	}
 	if a.undelivered && r.Ending == Answered {
 		r.Ending, r.Shown = Undelivered, nil
 	}
 	return r
+}
+
+// isNoFinalReply reports whether m is missing, or is the first interim message. A call
+// that stops waiting for its final reply ends with that one.
+func isNoFinalReply(m *Message, interim []Message) bool {
+	return m == nil || m.Result != nil && bytes.Equal(m.Result, interim[0].Result)
+}
+
+// finishByInterim fills in the record of a call that has had no final reply.
+func (a *recordBuilder) finishByInterim(r *Record) {
+	last := &r.Interim[len(r.Interim)-1]
+	if isNoFinalReply(r.Shown, r.Interim) {
+		r.Shown = last
+	}
+	r.Effect, r.Truth = cmp.Or(a.reported, call.Unknown), cmp.Or(a.report, last)
+	r.Attempts = slices.Clone(r.Attempts) // a final reply may yet come
+	for i, attempt := range r.Attempts {
+		if !attempt.OtherWriter && attempt.Effect == call.Unknown {
+			r.Attempts[i].Effect = r.Effect
+		}
+	}
 }

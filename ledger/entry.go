@@ -69,6 +69,9 @@ func (n *entry) Note(note call.Note) {
 	if note.Interim != nil {
 		e.message("interim", call.Reply{Body: note.Interim})
 	}
+	if note.Effect != "" {
+		e.word("effect", string(note.Effect))
+	}
 	e.text("no_failover", note.NoFailover)
 	e.flag("undelivered", note.Undelivered)
 	_ = n.write(e) // kept as the entry's failure

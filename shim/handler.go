@@ -45,7 +45,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out := newResponder()
 	// The request's context is not used, because a call may outlive its first
 	// response.
-	x := exchange.New(context.Background(), out, nil, nil)
+	x := exchange.New(context.Background(), h.relay.rounds.Watch(out, r.Header), nil, nil)
 	x.RawQuery = r.URL.RawQuery
 	err := h.read(r, x)
 	out.id = wire.Parse(x.Body).ID

@@ -31,6 +31,7 @@ type relay struct {
 	requests      exchange.Requests
 	slots         *exchange.Slots
 	rounds        exchange.Rounds
+	localTasks    exchange.LocalTasks
 	showsStatus   bool
 	// reached is set once a message may have reached the server. missed is set once a
 	// message has got no answer.
@@ -163,15 +164,7 @@ func (r *relay) handle(x *exchange.Exchange) call.Reply {
 		defer r.lists.expect()()
 	}
 
-	var reply call.Reply
-	if open := r.rounds.Continued(c, m); open != nil {
-		reply = open.Resume(x, c)
-	} else if r.isCall(m) {
-		reply = r.chain.RoundTrip(x.Context(), c)
-	} else {
-		reply = r.direct.RoundTrip(x.Context(), c)
-	}
-
+	reply := r.route(x, c, m)
 	if reply.Err != nil && !errors.Is(reply.Err, exchange.ErrClosing) {
 		r.Warn("%v", reply.Err)
 	}

@@ -33,7 +33,8 @@ const (
 func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Writer) (int, error) {
 	f := &stdioFront{relay: newRelay(server, o, false), out: out, disconnected: make(chan struct{})}
 	f.disconnect = sync.OnceFunc(func() { close(f.disconnected) })
-	l, startErr := upstream.Connect(server.upstream(), f.Settings, func(frame []byte) { f.write(frame) })
+	unsolicited := f.outlet(nil)
+	l, startErr := upstream.Connect(server.upstream(), f.Settings, func(frame []byte) { unsolicited.Forward(wire.Event{Data: frame}) })
 	if startErr != nil {
 		lost := make(chan error, 1)
 		lost <- startErr
@@ -184,7 +185,7 @@ func (f *stdioFront) readAll(in io.Reader) {
 		} else if err != nil {
 			return
 		}
-		x := exchange.New(context.Background(), stdioOutlet{front: f, line: line}, line, nil)
+		x := exchange.New(context.Background(), f.outlet(line), line, nil)
 		x.TooLarge = tooLarge
 		f.admitting.Lock()
 		if f.stopped {
@@ -210,7 +211,12 @@ func (f *stdioFront) write(frame []byte) (written bool) {
 	return err == nil
 }
 
-// A stdioOutlet writes what comes back for one line of the agent's input.
+func (f *stdioFront) outlet(line []byte) exchange.Outlet {
+	return f.rounds.Watch(stdioOutlet{front: f, line: line}, nil)
+}
+
+// A stdioOutlet writes what comes back for one line of the agent's input. With no
+// line, it writes all that the server sends by itself, blank lines too.
 type stdioOutlet struct {
 	exchange.PlainOutlet
 	front *stdioFront
@@ -218,7 +224,7 @@ type stdioOutlet struct {
 }
 
 func (o stdioOutlet) Forward(event wire.Event) bool {
-	if event.IsMessage() {
+	if event.IsMessage() || o.line == nil {
 		o.front.write(event.Data)
 	}
 	return true

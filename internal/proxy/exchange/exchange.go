@@ -163,12 +163,14 @@ func (x *Exchange) RecordIn(journal call.Journal) {
 
 // MarkUndelivered notes that the reply did not reach the agent. The ledger records
 // a reply as shown before it is written, so it needs this correction.
-func (x *Exchange) MarkUndelivered() {
+func (x *Exchange) MarkUndelivered() { x.note(call.Note{Undelivered: true}) }
+
+func (x *Exchange) note(note call.Note) {
 	x.mu.Lock()
 	journals := x.journals
 	x.mu.Unlock()
 	for _, journal := range journals {
-		journal.Note(call.Note{Undelivered: true})
+		journal.Note(note)
 	}
 }
 

@@ -156,7 +156,7 @@ func TestATaskIsOneCallUntilItCompletesOrExpires(t *testing.T) {
 			time.Sleep(wait)
 			poll, c2, _ := receive(`{"id":2,"method":"tasks/get","params":{"taskId":"t"}}`)
 			if round := rounds.Continued(c2, wire.Parse(poll.Body)); round != nil {
-				round.Resume(poll, c2)
+				round.Resume(poll, c2, round.next)
 			}
 			if synctest.Wait(); final.Effect != want || len(out.answers) != 1 {
 				t.Errorf("after %v the effect is %s, want %s; the first request got %v", wait, final.Effect, want, out.answers)

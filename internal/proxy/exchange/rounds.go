@@ -3,7 +3,6 @@ package exchange
 import (
 	"bytes"
 	"context"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -22,6 +21,8 @@ const roundTimeout = time.Hour
 type Rounds struct {
 	mu   sync.Mutex
 	open map[roundKey][]*openCall
+	// ended holds the calls whose task's outcome is on its way up the chain, or was changed there.
+	ended map[roundKey]*openCall
 }
 
 // A roundKey is what a later request has in common with the call it continues.
@@ -37,6 +38,11 @@ type openCall struct {
 	next    call.Stage
 	interim call.Reply
 	final   chan call.Reply
+
+	// status is its task's final status, once that is known, and end is set by the
+	// first message with the outcome. Rounds.mu guards both.
+	status string
+	end    *taskEnd
 }
 
 // Stage sends calls to next and keeps those that aren't complete. Their later
@@ -111,7 +117,9 @@ func retryKey(c *call.Call, state []byte) roundKey {
 
 // wait notes an interim reply and lists the call for its next request.
 func (o *openCall) wait(key roundKey, interim call.Reply) {
-	o.first.Journal.Note(call.Note{Interim: wire.Trim(interim.Body)})
+	state := rawjson.Field(wire.Parse(interim.Body).Result, "task") // a quick task has ended already
+	o.learnStatus(state)
+	o.first.Journal.Note(call.Note{Interim: wire.Trim(interim.Body), Effect: o.effectByStatus(state)})
 	r := o.rounds
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -127,6 +135,10 @@ func (o *openCall) wait(key roundKey, interim call.Reply) {
 func (r *Rounds) take(o *openCall) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	return r.takeLocked(o)
+}
+
+func (r *Rounds) takeLocked(o *openCall) bool {
 	at := slices.Index(r.open[o.key], o)
 	if at < 0 {
 		return false
@@ -135,6 +147,12 @@ func (r *Rounds) take(o *openCall) bool {
 		delete(r.open, o.key)
 	}
 	return true
+}
+
+func (r *Rounds) idle() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.open)+len(r.ended) == 0
 }
 
 // A Round is a request that continues an open call.
@@ -146,42 +164,43 @@ type Round struct {
 // Continued returns the round if a request continues an open call, and otherwise
 // nil.
 func (r *Rounds) Continued(c *call.Call, m wire.Message) *Round {
-	r.mu.Lock()
-	none := len(r.open) == 0
-	r.mu.Unlock()
-	if none || !m.IsRequest() {
+	if r.idle() || !m.IsRequest() {
+		return nil
+	}
+	if isTaskRequest(c.Method) {
+		// A poll leaves the call listed, since another may overtake it.
+		if o := r.task(taskKey(c.Header, m.Params)); o != nil {
+			return &Round{o, true}
+		}
 		return nil
 	}
 	state := rawjson.Field(m.Params, "requestState")
-	key, isPoll := retryKey(c, state), c.Method == "tasks/get" || c.Method == "tasks/result"
-	if isPoll {
-		key = roundKey{session: key.session, task: rawjson.Text(rawjson.Field(m.Params, "taskId"))}
-	} else if state == nil && rawjson.Field(m.Params, "inputResponses") == nil {
+	if state == nil && rawjson.Field(m.Params, "inputResponses") == nil {
 		return nil
 	}
 
 	r.mu.Lock()
 	var best *openCall
-	for _, o := range r.open[key] {
+	for _, o := range r.open[retryKey(c, state)] {
 		// Calls to one tool may share a state, or have none; then the arguments decide.
 		if best == nil || !sameArguments(best, c) && sameArguments(o, c) {
 			best = o
 		}
 	}
 	r.mu.Unlock()
-	// A poll leaves the call listed, since another may overtake it.
-	if best == nil || !isPoll && !r.take(best) {
+	if best == nil || !r.take(best) {
 		return nil
 	}
-	return &Round{best, isPoll}
+	return &Round{best, false}
 }
 
 func sameArguments(o *openCall, c *call.Call) bool {
 	return bytes.Equal(rawjson.Field(wire.Parse(o.origin.Body).Params, "arguments"), c.Arguments)
 }
 
-// Resume sends the round's request, and returns what the agent is to see.
-func (r *Round) Resume(x *Exchange, c *call.Call) call.Reply {
+// Resume sends the round's request, and returns what the agent is to see. A poll
+// goes to polls, since it can have faults of its own.
+func (r *Round) Resume(x *Exchange, c *call.Call, polls call.Stage) call.Reply {
 	r.origin.mu.Lock()
 	withheld := r.origin.withheld
 	r.origin.mu.Unlock()
@@ -189,7 +208,7 @@ func (r *Round) Resume(x *Exchange, c *call.Call) call.Reply {
 		x.Withhold()
 	}
 	if r.isPoll {
-		return r.poll(x, c)
+		return r.poll(x, c, polls)
 	}
 
 	defer context.AfterFunc(x.ctx, func() { r.origin.GiveUp(context.Canceled) })()
@@ -204,56 +223,20 @@ func (r *Round) Resume(x *Exchange, c *call.Call) call.Reply {
 	if reply.Effect == call.NotRun {
 		reply.Effect = call.Unknown // the first round did reach the server
 	}
-	return r.complete(x, c.ID, reply)
-}
-
-func (r *Round) poll(x *Exchange, c *call.Call) call.Reply {
-	reply := r.next.RoundTrip(x.ctx, c)
-	if reply.Err != nil || reply.Ending != call.Answered || reply.Status >= http.StatusMultipleChoices || x.ctx.Err() != nil {
-		return reply // this reply says nothing about the task
-	}
-	if c.Method == "tasks/result" {
-		if r.rounds.take(r.openCall) {
-			return r.complete(x, c.ID, reply)
-		}
-		return reply
-	}
-
-	// From the stateless revisions on, a finished task holds its outcome.
-	task := wire.Parse(reply.Body).Result
-	var outcome, body []byte
-	switch rawjson.Text(rawjson.Field(task, "status")) {
-	case "completed":
-		outcome = rawjson.Field(task, "result")
-		body = wire.ResultMessage(c.ID, outcome)
-	case "failed":
-		outcome = rawjson.Field(task, "error")
-		body = wire.FailureMessage(c.ID, outcome)
-	}
-	if outcome == nil || !r.rounds.take(r.openCall) {
-		return reply
-	}
-	shown := r.complete(x, c.ID, Answered(body, reply.Status, reply.Header, false))
-	if bytes.Equal(shown.Body, body) {
-		return reply
-	}
-	if result := wire.Parse(shown.Body).Result; result != nil && rawjson.Valid(shown.Body) {
-		shown.Body = rawjson.Replace(reply.Body, outcome, result)
-	}
-	return shown
+	x.Yield()
+	x.RecordIn(r.first.Journal)
+	return r.complete(c.ID, reply)
 }
 
 // complete passes the final reply up the chain, and returns what came out at
 // the top, under the id of the request that it now answers.
-func (r *Round) complete(x *Exchange, id []byte, final call.Reply) call.Reply {
-	x.Yield()
-	x.RecordIn(r.first.Journal)
+func (o *openCall) complete(id []byte, final call.Reply) call.Reply {
 	shown := make(chan call.Reply, 1)
-	r.origin.mu.Lock()
-	r.origin.finalReply = shown
-	r.origin.mu.Unlock()
-	final.Body = wire.WithID(final.Body, r.first.ID)
-	r.final <- final
+	o.origin.mu.Lock()
+	o.origin.finalReply = shown
+	o.origin.mu.Unlock()
+	final.Body = wire.WithID(final.Body, o.first.ID)
+	o.final <- final
 	reply := <-shown
 	reply.Body = wire.WithID(reply.Body, id)
 	return reply

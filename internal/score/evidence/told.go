@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"net/http"
 	"slices"
 	"strings"
@@ -32,8 +33,10 @@ func told(r *ledger.Record, tool call.Tool) Told {
 		return Uncertain
 	case m.Status >= http.StatusBadRequest:
 		return Refusal
+	case endsOnInterim(r):
+		return toldByStatus(r)
 	case m.Result != nil && !IsError(m):
-		if len(r.Interim) > 0 && r.Effect == call.Unknown || m.Result[0] != '{' || hasFault(r, "schema_violation") {
+		if m.Result[0] != '{' || hasFault(r, "schema_violation") {
 			return Uncertain
 		}
 		return toldByResult(r, tool)
@@ -43,6 +46,25 @@ func told(r *ledger.Record, tool call.Tool) Told {
 		return Uncertain
 	}
 	return Refusal
+}
+
+// endsOnInterim reports whether the agent never got the call's final reply, but only
+// a request for input, a task's status, or the news that the task is gone.
+func endsOnInterim(r *ledger.Record) bool {
+	return slices.ContainsFunc(r.Interim, func(m ledger.Message) bool {
+		return bytes.Equal(m.Result, r.Shown.Result) && bytes.Equal(m.Error, r.Shown.Error) && r.Shown.Raw == nil
+	})
+}
+
+// toldByStatus relies on the effect being all that the agent's own polls have shown.
+func toldByStatus(r *ledger.Record) Told {
+	switch {
+	case r.Effect == call.Failed:
+		return Refusal
+	case r.Effect == call.Committed && !IsError(r.Shown):
+		return Success
+	}
+	return Uncertain
 }
 
 // toldByResult reads a result that has no isError.
