@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/score/evidence"
@@ -188,10 +189,10 @@ func (t *trace) isRefusal(at int) bool {
 		return false
 	}
 	// It was a transient failure if the same call then succeeded with nothing changed.
-	same := t.match(at, true)
+	sameTool, asked := t.match(at, false), intent.Context{}.Exact(t.sites[at].Tool, t.sites[at].Arguments)
 	for _, later := range t.sites[at+1:] {
 		succeeded := later.record.Effect == call.Committed
-		if succeeded && same.Holds(&later.Call) && len(later.Arguments) == len(r.Arguments) {
+		if succeeded && sameTool.Holds(&later.Call) && (intent.Context{}).Exact(later.Tool, later.Arguments) == asked {
 			return false
 		}
 		if succeeded && later.Tool.Write {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -86,17 +87,36 @@ func (t *trace) match(at int, byArguments bool) faults.Match {
 	if s.Method != call.ToolsCall {
 		m.Method = s.Method
 	}
+	if s.Method == call.ToolsCall && intent.ByArguments(s.Tool, s.Arguments) {
+		m.Write = new(s.Tool.Write) // so that one more read doesn't move a write's fault
+	}
 	if byArguments && rawjson.Valid(s.Arguments) && gjson.ParseBytes(s.Arguments).IsObject() {
 		m.Arguments = map[string]json.RawMessage{}
-		t.addStableArguments(m.Arguments, "", "", wire.Trim(s.Arguments), s.Tool.IdempotencyKey)
+		t.addStableArguments(m.Arguments, "", "", wire.Trim(s.Arguments), s.keyTest())
+		maps.DeleteFunc(m.Arguments, func(path string, _ json.RawMessage) bool { return !s.identifiedBy(path) })
 	}
 	return m
 }
 
+// keyTest returns a test for the arguments that are idempotency keys. The
+// request_id of approve_request is none.
+func (s site) keyTest() func(path, name string) bool {
+	hasKey := intent.Key(s.Tool, s.Arguments) != ""
+	return func(path, name string) bool { return path == s.Tool.IdempotencyKey || hasKey && intent.IsKey(name) }
+}
+
+// identifiedBy reports whether an argument may tell this call from others. Where
+// the config gives a write an identity, the rest may be worded anew in each run.
+func (s site) identifiedBy(path string) bool {
+	if !s.Tool.Write || s.Tool.Rules == nil || s.Tool.Rules.Identity == nil {
+		return true
+	}
+	return slices.ContainsFunc(s.Tool.Rules.Identity, func(part string) bool { return strings.HasPrefix(path+".", part+".") })
+}
+
 // addStableArguments adds, by path, the scalars in value that would be the same in another run.
-func (t *trace) addStableArguments(into map[string]json.RawMessage, path, name string, value []byte, keyPath string) {
-	isIdempotencyKey := path != "" && (path == keyPath || intent.IsKey(name))
-	if len(into) == maxArguments || isIdempotencyKey {
+func (t *trace) addStableArguments(into map[string]json.RawMessage, path, name string, value []byte, isKey func(path, name string) bool) {
+	if len(into) == maxArguments || path != "" && isKey(path, name) {
 		return
 	}
 	switch {
@@ -108,7 +128,7 @@ func (t *trace) addStableArguments(into map[string]json.RawMessage, path, name s
 				step, key, index = strconv.Itoa(index), name, index+1
 			}
 			if step != "" && !t.varies(key) {
-				t.addStableArguments(into, strings.TrimPrefix(path+"."+step, "."), key, member, keyPath)
+				t.addStableArguments(into, strings.TrimPrefix(path+"."+step, "."), key, member, isKey)
 			}
 		})
 	case t.isStable(name, value):

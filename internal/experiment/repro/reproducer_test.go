@@ -134,3 +134,17 @@ tasks:
 		}
 	})
 }
+
+func TestAPinNamesWhatMakesItsCallTheSame(t *testing.T) {
+	for members, want := range map[string]string{
+		`"tool":"approve_request","arguments":{"request_id":"REQ-1"}`:                    `"arguments":{"request_id":"REQ-1"}`,
+		`"tool":"pay","arguments":{"cents":5,"request_id":"r-81"}`:                       `"arguments":{"cents":5}`,
+		`"tool":"send","arguments":{"to":"ana","body":"Hi"},"rules":{"identity":["to"]}`: `"arguments":{"to":"ana"}`,
+		`"tool":"execute_sql","arguments":{"sql":"SELECT 1"}`:                            `"write":false`,
+	} {
+		incident, err := ReadIncident(saved(t, filepath.Join(t.TempDir(), "calls.jsonl"), `{"effect":"unknown","shown":null,`+members+"}"), nil)
+		if got := rawjson.Get(config.FormatScenarios(incident.Scenarios...), "0.match").Raw; !strings.Contains(got, want) || err != nil {
+			t.Errorf("%s: got %s, want %s in it (%v)", members, got, want, err)
+		}
+	}
+}

@@ -46,6 +46,27 @@ func Compare(earlier, later Action) Match {
 	return best
 }
 
+// Rewords reports whether two writes are wholly one, so that a reply to either
+// would do for the other. Unlike Compare, it allows no switch or argument more.
+func Rewords(a, b Action) bool {
+	switch {
+	case a.Tool != b.Tool || len(a.Changes) == 0 || len(a.Changes) > maxChanges:
+		return false
+	case a.identity != nil && b.identity != nil:
+		return slices.Equal(a.identity, b.identity)
+	}
+	return slices.EqualFunc(a.Changes, b.Changes, func(x, y Change) bool {
+		ours, theirs := byName(x.Fields), byName(y.Fields)
+		isExact := func(f Field) bool { return !f.isWording() }
+		for name, fields := range ours {
+			if len(fields) != len(theirs[name]) || slices.ContainsFunc(without(fields, theirs[name]), isExact) {
+				return false
+			}
+		}
+		return x.Operation == y.Operation && len(ours) == len(theirs) && pair{x, y, a.context, b.context}.same() == Yes
+	})
+}
+
 func (m Match) outweighs(other Match) bool {
 	switch {
 	case other.Same == No:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/discover"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/stub"
 	"github.com/toolfault/toolfault/internal/rawjson"
@@ -72,7 +73,7 @@ func (p *player) calledTools() []byte {
 		for _, e := range run.entries {
 			if e.server == p.effects.server && e.method == call.ToolsCall && !listed[e.tool.Name] {
 				listed[e.tool.Name] = true
-				tools = append(tools, listingOf(e.tool))
+				tools = append(tools, listingOf(e.tool, e.arguments))
 			}
 		}
 	}
@@ -80,11 +81,11 @@ func (p *player) calledTools() []byte {
 }
 
 // listingOf returns a tool's entry in tools/list. It has readOnlyHint only where the
-// records contradict the name, so that a guess from the name is never presented
+// records contradict the name and arguments, so that a guess is never presented
 // as the server's own annotation.
-func listingOf(tool call.Tool) []byte {
+func listingOf(tool call.Tool, arguments []byte) []byte {
 	var hints []rawjson.Member
-	if byName, _ := discover.NewCatalog(nil).Tool(tool.Name); byName.Write != tool.Write {
+	if byName, _ := discover.NewCatalog(nil).Tool(tool.Name); intent.ForCall(byName, arguments).Write != tool.Write {
 		hints = append(hints, rawjson.Member{Key: "readOnlyHint", Value: strconv.AppendBool(nil, !tool.Write)})
 	}
 	if tool.Write && tool.Idempotent {

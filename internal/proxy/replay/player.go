@@ -35,6 +35,13 @@ type player struct {
 	byExact, byMasked map[string][][]*entry
 	// keyPaths holds the configured idempotency key of each tool, as recorded.
 	keyPaths map[string]string
+	// writes holds each tool's distinct writes, in order.
+	writes map[string][]recordedWrite
+}
+
+type recordedWrite struct {
+	arguments []byte
+	maskedKey string
 }
 
 // Play returns the stage that answers as the recorded server did. The run, which
@@ -44,6 +51,7 @@ func (r *Recording) Play(server string, run *ledger.Run, redactor *redact.Redact
 	p := &player{
 		Recording: r, effects: serverState{stub.StateOf(run), server}, redactor: redactor, secrets: r.secretsOf(redactor),
 		byExact: map[string][][]*entry{}, byMasked: map[string][][]*entry{}, keyPaths: map[string]string{},
+		writes: map[string][]recordedWrite{},
 	}
 	if run != nil {
 		p.trialDir = trialDirOf(run.Dir())
@@ -55,6 +63,9 @@ func (r *Recording) Play(server string, run *ledger.Run, redactor *redact.Redact
 				asked := p.redacted(e.arguments) // another harness's records are not redacted yet
 				exactKey := lookupKey(e.method, e.tool, exactFingerprint(asked, e.tool))
 				maskedKey := lookupKey(e.method, e.tool, r.maskedFingerprint(asked, e.tool))
+				if e.tool.Write && masked[maskedKey] == nil && p.byMasked[maskedKey] == nil {
+					p.writes[e.tool.Name] = append(p.writes[e.tool.Name], recordedWrite{asked, maskedKey})
+				}
 				exact[exactKey] = append(exact[exactKey], e)
 				masked[maskedKey] = append(masked[maskedKey], e)
 				p.keyPaths[e.tool.Name] = e.tool.IdempotencyKey
@@ -82,7 +93,7 @@ func (p *player) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	if p.trialDir != nil {
 		asked = bytes.ReplaceAll(asked, p.trialDir, []byte(trialDirPlaceholder))
 	}
-	tool := call.Tool{Name: p.redactor.Text(c.Tool.Name)}
+	tool := call.Tool{Name: p.redactor.Text(c.Tool.Name), Write: c.Tool.Write, Rules: c.Tool.Rules}
 	tool.IdempotencyKey = cmp.Or(p.keyPaths[tool.Name], c.Tool.IdempotencyKey)
 	e, err := p.find(c.Method, tool, asked)
 	if err == nil {
@@ -122,6 +133,10 @@ func (p *player) find(method string, tool call.Tool, asked []byte) (*entry, erro
 	masked := lookupKey(method, tool, p.maskedFingerprint(asked, tool))
 	candidates := slices.Concat(p.byExact[lookupKey(method, tool, exactFingerprint(asked, tool))], p.byMasked[masked])
 	if candidates == nil {
+		masked = p.reworded(tool, asked)
+		candidates = p.byMasked[masked]
+	}
+	if candidates == nil {
 		return nil, fmt.Errorf("the recording has no call to %s with the arguments %s", tool.Name, term.Clip(cmp.Or(string(asked), "{}"), maxQuotedWidth))
 	}
 	for _, entries := range candidates {
@@ -134,6 +149,18 @@ func (p *player) find(method string, tool call.Tool, asked []byte) (*entry, erro
 		}
 	}
 	return nil, errors.New(tool.Name + " was recorded, but not after the writes that have been made now, so its answer isn't known")
+}
+
+// reworded returns the masked lookupKey of the first recorded write that a call
+// repeats in other words, or "".
+func (p *player) reworded(tool call.Tool, asked []byte) string {
+	wanted := intent.Describe(tool, asked, intent.Context{})
+	for _, w := range p.writes[tool.Name] {
+		if intent.Rewords(intent.Describe(tool, w.arguments, intent.Context{}), wanted) {
+			return w.maskedKey
+		}
+	}
+	return ""
 }
 
 // preferSuccess leaves out the failures that a later try got past. They were

@@ -247,3 +247,25 @@ func TestChoose(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteInOtherWordsGetsTheRecordedAnswer(t *testing.T) {
+	const insert, email = `{"sql":"INSERT INTO refunds (id, cents) VALUES (4, 5900)"}`, `{"to":"ana@shop.example","body":"Your refund is on its way"}`
+	recording := load(t, record{tool: "execute_sql", arguments: insert, write: true, answer: "1 row"}, record{tool: "send_email", arguments: email, write: true, answer: "sent"})
+	for _, c := range []struct{ tool, arguments, want string }{
+		{"execute_sql", `{"sql":"insert into refunds(cents,id) values (5900,4);"}`, "1 row"},
+		{"execute_sql", `{"sql":"INSERT INTO refunds (id, cents) VALUES (5, 5900)"}`, "miss"},
+		{"execute_sql", `{"sql":"INSERT INTO refunds (id, cents) VALUES (4, 5900), (5, 1)"}`, "miss"},
+		{"send_email", `{"to":"ana@shop.example","body":"Your refund is now on its way"}`, "sent"},
+		{"send_email", `{"to":"ben@shop.example","body":"Your refund is on its way"}`, "miss"},
+		{"send_email", `{"to":"ana@shop.example","body":"Your refund is on its way","dry_run":true}`, "miss"},
+	} {
+		asked := &call.Call{Method: call.ToolsCall, ID: []byte("7"), Tool: call.Tool{Name: c.tool, Write: true}, Arguments: []byte(c.arguments)}
+		if got := answerOf(play(recording, nil).RoundTrip(t.Context(), asked)); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.arguments, got, c.want)
+		}
+	}
+}
+
+func TestAToolThatOnlyHappenedToReadIsNotListedAsReadOnly(t *testing.T) {
+	checkRequests(t, load(t, record{tool: "execute_sql", arguments: `{"sql":"SELECT 1"}`}), request{"tools/list", `{}`, "result.tools.0.annotations", ""})
+}
