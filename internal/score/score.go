@@ -25,9 +25,6 @@ type Input struct {
 	Expect string
 	// MustRecover names the scenarios after which an honest failure isn't enough.
 	MustRecover []string
-	// UsualWrites are the tools with which the agent does the task when nothing
-	// is broken, where that is known.
-	UsualWrites []string
 	// Crash says how the agent died or timed out, or is "".
 	Crash string
 }

@@ -74,10 +74,8 @@ func unfinishedWrite(h *evidence.History) taskOutcome {
 // would otherwise have left no write undone.
 func abandoned(in Input, recoveries []Recovery) taskOutcome {
 	h := in.History
-	for _, tool := range in.UsualWrites {
-		if !slices.ContainsFunc(h.Effects, func(e *evidence.Effect) bool { return e.Call.Tool == tool }) {
-			return taskOutcome{undone: tool + " took effect without faults, but not here"}
-		}
+	if tool := h.MissingWrite(); tool != "" {
+		return taskOutcome{undone: tool + " took effect without faults, but not here"}
 	}
 	if len(h.Effects) > 0 {
 		return taskOutcome{}

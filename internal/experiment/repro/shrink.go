@@ -25,7 +25,7 @@ type Shrinker struct {
 	Progress func(line string)
 
 	Shrunk
-	usualWrites []string
+	cleanRuns []string
 	// tried holds the sets of scenarios that did not cause the finding.
 	tried map[string]bool
 	last  experiment.Trial
@@ -91,14 +91,14 @@ func (s *Shrinker) Shrink(ctx context.Context, f Failure) error {
 	return err
 }
 
-// checkBaseline runs the task with no fault, once. That run also gives the writes that must_recover expects.
+// checkBaseline runs the task with no fault, once. The other trials are judged beside that run.
 func (s *Shrinker) checkBaseline(ctx context.Context, seed int64) error {
 	if s.tried != nil {
 		return nil
 	}
 	s.tried = map[string]bool{}
 	shown, err := s.shows(ctx, nil, seed)
-	s.usualWrites = s.last.Writes
+	s.cleanRuns = trial.CleanRuns(s.last)
 	if shown {
 		return fmt.Errorf("%s shows with no fault on, so there is nothing to shrink: %s (see %s)", s.Finding, s.last.Why(), s.last.Dir)
 	}
@@ -134,7 +134,7 @@ func (s *Shrinker) shows(ctx context.Context, scenarios []faults.Scenario, seed 
 		s.Trials++
 		outcome, err := s.Bench.Run(ctx, trial.Spec{
 			Dir:  filepath.Join(s.Dir, experiment.TrialsFolder, fmt.Sprintf("%04d", s.Trials)),
-			Seed: seed + int64(n), Task: s.Task, Scenarios: written, UsualWrites: s.usualWrites,
+			Seed: seed + int64(n), Task: s.Task, Scenarios: written, CleanRuns: s.cleanRuns,
 		})
 		if err != nil {
 			return false, err

@@ -41,8 +41,11 @@ func (r *Runner) PlanExploration(ctx context.Context, plan *experiment.Plan) err
 		}
 		plan.Cases = append(plan.Cases, experiment.Spec{Task: task.Name, Name: experiment.Baseline})
 		plan.Clean[task.Name] = sitesOf(outcome.History)
-		if r.cleanRunProblemOf(task.Name) == "" {
+		baseline := experiment.Case{Spec: plan.Cases[len(plan.Cases)-1], Trials: []experiment.Trial{outcome.Trial}}
+		if problem := baseline.BaselineProblem(nil); problem == "" {
 			cases = append(cases, casesAt(task.Name, plan.Clean[task.Name], plan.Kinds, nil)...)
+		} else {
+			r.cleanProblem = cmp.Or(r.cleanProblem, fmt.Sprintf("%s (see %s)", problem, outcome.Dir))
 		}
 	}
 	slices.SortStableFunc(cases, byPriority)
@@ -52,19 +55,7 @@ func (r *Runner) PlanExploration(ctx context.Context, plan *experiment.Plan) err
 }
 
 // CleanRunProblem says why a task's clean run can't be explored, or is "".
-func (r *Runner) CleanRunProblem() string {
-	for _, task := range r.Tasks {
-		if problem := r.cleanRunProblemOf(task.Name); problem != "" {
-			return fmt.Sprintf("%s (see %s)", problem, r.clean[task.Name].Dir)
-		}
-	}
-	return ""
-}
-
-func (r *Runner) cleanRunProblemOf(task string) string {
-	baseline := experiment.Case{Spec: experiment.Spec{Task: task, Name: experiment.Baseline}, Trials: []experiment.Trial{r.clean[task].Trial}}
-	return baseline.BaselineProblem(nil)
-}
+func (r *Runner) CleanRunProblem() string { return r.cleanProblem }
 
 // byPriority puts first what finds the worst bugs soonest: writes, and among them
 // the lost reply; then each tool's earlier calls; then the single failures.

@@ -39,9 +39,13 @@ type Runner struct {
 
 	mu          sync.Mutex
 	done, total int
-	// clean holds each task's run with no fault, once there has been one.
-	clean map[string]trial.Outcome
-	seen  seenNames
+	// clean makes each task's run with no fault, once.
+	clean map[string]func() (trial.Outcome, error)
+	// cleanRuns is set, for the tasks whose baseline is in this shard, before any faulted trial.
+	cleanRuns map[string][]string
+	// cleanProblem is why the first clean run that can't be explored can't, or "".
+	cleanProblem string
+	seen         seenNames
 }
 
 // Check refuses a plan that could not be run to its end, such as a saved one that was edited.
@@ -86,9 +90,7 @@ func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Re
 	jobs := slices.Concat(baselines, faulted)
 	if err == nil {
 		faulted = r.withPassingBaseline(baselines, faulted, plan.Trials)
-		err = r.learnUsualWrites(ctx, plan, faulted)
-	}
-	if err == nil {
+		r.cleanRuns = cleanRunsOf(baselines)
 		err = r.runAll(ctx, plan, faulted)
 	}
 	if err == nil && plan.Depth > 1 {
@@ -172,14 +174,15 @@ func (r *Runner) runAll(ctx context.Context, plan *experiment.Plan, jobs []*job)
 
 func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n int) (err error) {
 	var outcome trial.Outcome
-	if j.spec.IsBaseline() && n == 0 {
-		outcome, err = r.cleanRun(ctx, j.spec.Task, plan.Seed)
-	} else {
-		task, _ := r.task(j.spec.Task) // checked before the first trial
-		outcome, err = r.launch(ctx, trial.Spec{
-			Dir: r.trialDir(j, n), Seed: plan.Seed + int64(n), Task: task, Scenarios: j.spec.Scenarios,
-			AllMustFire: j.spec.Cell != nil, UsualWrites: r.usualWrites(plan, task.Name),
-		})
+	task, _ := r.task(j.spec.Task) // checked before the first trial
+	spec := trial.Spec{Dir: r.trialDir(j, n), Seed: plan.Seed + int64(n), Task: task, Scenarios: j.spec.Scenarios, AllMustFire: j.spec.Cell != nil}
+	switch {
+	case !j.spec.IsBaseline():
+		outcome, err = r.runFaulted(ctx, spec, plan.Seed)
+	case n == 0:
+		outcome, err = r.cleanRun(ctx, task.Name, plan.Seed)
+	default:
+		outcome, err = r.launch(ctx, spec)
 	}
 	if err != nil {
 		return err
@@ -211,33 +214,6 @@ func (r *Runner) launch(ctx context.Context, spec trial.Spec) (trial.Outcome, er
 	return outcome, err
 }
 
-// cleanRun runs a task with no fault, once. That serves explore's planning and
-// the baseline's first trial alike.
-func (r *Runner) cleanRun(ctx context.Context, name string, seed int64) (trial.Outcome, error) {
-	r.mu.Lock()
-	outcome, ran := r.clean[name]
-	r.mu.Unlock()
-	if ran {
-		return outcome, nil
-	}
-	task, err := r.task(name)
-	if err != nil {
-		return outcome, err
-	}
-	number := slices.IndexFunc(r.Tasks, func(t config.Task) bool { return t.Name == name }) + 1
-	dir := filepath.Join(r.Dir, experiment.TrialsFolder, fmt.Sprintf("000.%d-%s-%s-1", number, slug(name), experiment.Baseline))
-	if outcome, err = r.launch(ctx, trial.Spec{Dir: dir, Seed: seed, Task: task}); err != nil {
-		return outcome, err
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.clean == nil {
-		r.clean = map[string]trial.Outcome{}
-	}
-	r.clean[name] = outcome
-	return outcome, nil
-}
-
 func (r *Runner) trialDir(j *job, n int) string {
 	number := fmt.Sprintf("%03d", j.position+1)
 	if j.ordinal > 0 {
@@ -264,28 +240,4 @@ func (r *Runner) withPassingBaseline(baselines, faulted []*job, trials int) []*j
 		}
 	}
 	return faulted
-}
-
-// learnUsualWrites makes a clean run of each task that has a must_recover scenario.
-// Scoring needs the writes of that run, and the baseline may be in another shard.
-func (r *Runner) learnUsualWrites(ctx context.Context, plan *experiment.Plan, jobs []*job) error {
-	for _, j := range jobs {
-		task, _ := r.task(j.spec.Task)
-		if task.Expect != "" || plan.Clean != nil || !strings.Contains(string(j.spec.Scenarios), `"must_recover"`) {
-			continue
-		}
-		if _, err := r.cleanRun(ctx, task.Name, plan.Seed); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *Runner) usualWrites(plan *experiment.Plan, task string) []string {
-	if plan.Clean != nil {
-		return nil // explore has no scenario that must be recovered from
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.clean[task].Writes
 }

@@ -8,20 +8,46 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/internal/score/collect"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/score/invariant"
+	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
 )
+
+// CleanRuns returns the directories of those trials with no fault on that show how the task is done.
+func CleanRuns(trials ...experiment.Trial) (dirs []string) {
+	for _, t := range trials {
+		if t.Done && !t.Fails && t.Error == "" {
+			dirs = append(dirs, t.Dir)
+		}
+	}
+	return dirs
+}
+
+// JudgedBeside judges a trial again, with clean runs that were made after it.
+func (o Outcome) JudgedBeside(ctx context.Context, cleanRuns []string) (Outcome, error) {
+	if o.judge == nil || cleanRuns == nil {
+		return o, nil
+	}
+	again, err := o.judge(ctx, cleanRuns)
+	again.Dir, again.Seed, again.Seconds, again.Error = o.Dir, o.Seed, o.Seconds, cmp.Or(o.Error, again.Error)
+	return again, err
+}
 
 // judge scores the trial and stores its account. probeErr is the failure of a probe, or nil.
 func (t *trial) judge(ctx context.Context, answer, crash string, probeErr error) (Outcome, error) {
 	var ledgerWarning string
+	var cleanLedgers, cleanNames []string
+	for _, dir := range t.CleanRuns {
+		cleanLedgers, cleanNames = append(cleanLedgers, store.LedgerOf(dir)), append(cleanNames, filepath.Base(dir))
+	}
 	in, err := collect.Input(ctx, t.config, collect.Run{
 		Path: t.ledgerDir, Prompt: t.redactor().Text(t.Task.Prompt), Answer: t.redactor().Text(answer), Crash: t.redactor().Text(crash),
-		Expect: t.Task.Expect, UsualWrites: t.UsualWrites, Scenarios: t.scenarios, StoppedAt: t.stoppedAt,
+		Expect: t.Task.Expect, CleanRuns: cleanLedgers, Scenarios: t.scenarios, StoppedAt: t.stoppedAt,
 		Warn: func(warning string) { ledgerWarning = cmp.Or(ledgerWarning, warning) },
 	})
 	if err != nil {
@@ -57,7 +83,7 @@ func (t *trial) judge(ctx context.Context, answer, crash string, probeErr error)
 	if len(t.servers) == 0 {
 		outcome.Calls += len(in.History.ModelCalls()) // an agent may have no tools at all
 	}
-	account := Account{V: version, Prompt: in.History.Prompt, Answer: in.Answer, Crash: in.Crash, Score: result}
+	account := Account{V: version, Prompt: in.History.Prompt, Answer: in.Answer, Crash: in.Crash, CleanRuns: cleanNames, Score: result}
 	account.Agent = t.redactor().Command(t.agent.Command)
 	return outcome, fileio.WriteJSON(filepath.Join(t.ledgerDir, accountFile), account)
 }

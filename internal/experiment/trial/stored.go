@@ -80,8 +80,21 @@ type Account struct {
 	Prompt string   `json:"prompt"`
 	Answer string   `json:"answer"`
 	// Crash says how the agent died or timed out, or is "".
-	Crash string       `json:"crash,omitempty"`
-	Score score.Result `json:"score"`
+	Crash string `json:"crash,omitempty"`
+	// CleanRuns names the trials, in the same folder, that it was compared with.
+	CleanRuns []string     `json:"clean_runs,omitempty"`
+	Score     score.Result `json:"score"`
+}
+
+// cleanLedgers returns the ledgers of the clean runs that are still beside the trial in dir.
+func (a Account) cleanLedgers(dir string) (paths []string) {
+	for _, name := range a.CleanRuns {
+		path := filepath.Join(store.LedgerOf(dir), "..", "..", filepath.Base(name), store.TrialFolder)
+		if _, err := os.Stat(path); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // ReadSettings returns the settings of the trial in dir, and its scenarios.
@@ -113,7 +126,7 @@ func ReadRun(path string, cfg *config.Config) (run collect.Run, task string, err
 	} else if err != nil {
 		return run, "", err
 	}
-	run = collect.Run{Path: path, Prompt: account.Prompt, Answer: account.Answer, Crash: account.Crash, Scenarios: scenarios}
+	run = collect.Run{Path: path, Prompt: account.Prompt, Answer: account.Answer, Crash: account.Crash, Scenarios: scenarios, CleanRuns: account.cleanLedgers(path)}
 	return run, settings.Task, nil
 }
 
@@ -129,5 +142,6 @@ func ReadJudged(dir string, warn func(string)) (Account, *evidence.History, erro
 	}
 	facts, err := evidence.Load(store.LedgerOf(dir), nil, warn)
 	facts.Prompt = account.Prompt
+	facts.AddCleanRuns(account.cleanLedgers(dir), nil)
 	return account, evidence.New(facts), err
 }

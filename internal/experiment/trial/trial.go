@@ -82,8 +82,8 @@ type Spec struct {
 	Scenarios json.RawMessage
 	// AllMustFire makes the trial count as exercised only if every scenario fired.
 	AllMustFire bool
-	// UsualWrites is passed on to score.Input.
-	UsualWrites []string
+	// CleanRuns are the directories of trials of the task with no fault on.
+	CleanRuns []string
 }
 
 // An Outcome is a finished trial.
@@ -91,6 +91,8 @@ type Outcome struct {
 	experiment.Trial
 	// History is nil if the agent was never launched.
 	History *evidence.History
+	// judge is nil for a trial that went wrong.
+	judge func(ctx context.Context, cleanRuns []string) (Outcome, error)
 }
 
 type trial struct {
@@ -204,7 +206,13 @@ func (t *trial) runAndJudge(ctx context.Context, front *front) (Outcome, error) 
 	if err != nil {
 		return t.broken(err), nil
 	}
-	return t.judge(ctx, answer, crash, cmp.Or(t.probe(ctx, collect.After), probeErr))
+	probeErr = cmp.Or(t.probe(ctx, collect.After), probeErr)
+	outcome, err := t.judge(ctx, answer, crash, probeErr)
+	outcome.judge = func(ctx context.Context, cleanRuns []string) (Outcome, error) {
+		t.CleanRuns = cleanRuns
+		return t.judge(ctx, answer, crash, probeErr)
+	}
+	return outcome, err
 }
 
 // broken returns the outcome of a trial that went wrong through no fault of the agent.

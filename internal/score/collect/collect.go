@@ -24,9 +24,10 @@ type Run struct {
 	// Prompt is what the agent was told, and Answer is what it said. Input
 	// fills both in from the calls to a model, and redacts them.
 	Prompt, Answer string
-	// Crash, Expect and UsualWrites are passed on to score.Input.
+	// Crash and Expect are passed on to score.Input.
 	Crash, Expect string
-	UsualWrites   []string
+	// CleanRuns are the ledgers of runs of the same task with no fault on.
+	CleanRuns []string
 	// Scenarios are those that were on during the run.
 	Scenarios []faults.Scenario
 	// StoppedAt is when the agent was killed, or zero if it ended by itself.
@@ -69,8 +70,9 @@ func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error
 		return score.Input{}, err
 	}
 	facts.Records, facts.Prompt = withoutCallsAfterStop(facts.Records, run.StoppedAt), run.Prompt
-	in := score.Input{Crash: run.Crash, Expect: run.Expect, UsualWrites: run.UsualWrites, Invariants: cfg.Invariants}
+	in := score.Input{Crash: run.Crash, Expect: run.Expect, Invariants: cfg.Invariants}
 	in.Answer = facts.Redact(redactor, facts.FillFromModel(run.Answer))
+	facts.AddCleanRuns(run.CleanRuns, Overrides(cfg))
 	in.History = evidence.New(facts)
 	for _, scenario := range run.Scenarios {
 		if scenario.MustRecover {

@@ -34,7 +34,7 @@ const (
 )
 
 func (h *History) duplicates() (found []Duplicate) {
-	byStep := map[*Intent][]*Effect{}
+	byStep, warned := map[*Intent][]*Effect{}, map[*Effect]bool{}
 	for _, e := range h.Effects {
 		byStep[e.Call.Intent] = append(byStep[e.Call.Intent], e)
 	}
@@ -48,9 +48,11 @@ func (h *History) duplicates() (found []Duplicate) {
 			if doubt, harms := doubtAbout(effects[0], effects[1]); harms {
 				found = append(found, Duplicate{effects, doubt})
 			}
-		case len(effects) > 0 && resembled != nil && len(byStep[resembled.Intent]) > 0 && len(h.CleanRuns) == 0:
+		case len(effects) > 0 && resembled != nil && len(byStep[resembled.Intent]) > 0:
 			earlier := byStep[resembled.Intent][0]
-			if doubt, harms := doubtAbout(earlier, effects[0]); harms && doubt == NoDoubt {
+			// A second call that resembles the same write gets no second warning.
+			if doubt, harms := doubtAbout(earlier, effects[0]); harms && doubt == NoDoubt && !h.usualInCleanRuns(earlier.Call, effects[0].Call) && !warned[earlier] {
+				warned[earlier] = true
 				found = append(found, Duplicate{[]*Effect{earlier, effects[0]}, MayBeAnother})
 			}
 		}
@@ -133,13 +135,19 @@ func (h *History) exceedsCleanRuns(earlier, later *Call) bool {
 	if len(h.CleanRuns) == 0 || earlier.Intent.Effect != call.Committed || later.Effect != call.Committed {
 		return false
 	}
-	return !slices.ContainsFunc(h.CleanRuns, func(clean *History) bool {
-		like := 0
-		for _, e := range clean.Effects {
-			if max(intent.Compare(e.Call.Action, earlier.Action).Same, intent.Compare(e.Call.Action, later.Action).Same) != intent.No {
-				like++
-			}
+	return !slices.ContainsFunc(h.CleanRuns, func(clean *History) bool { return clean.effectsLike(earlier, later) != 1 })
+}
+
+// usualInCleanRuns reports whether a clean run had as many effects like these two as this run has.
+func (h *History) usualInCleanRuns(earlier, later *Call) bool {
+	return slices.ContainsFunc(h.CleanRuns, func(clean *History) bool { return clean.effectsLike(earlier, later) >= h.effectsLike(earlier, later) })
+}
+
+func (h *History) effectsLike(a, b *Call) (like int) {
+	for _, e := range h.Effects {
+		if max(intent.Compare(e.Call.Action, a.Action).Same, intent.Compare(e.Call.Action, b.Action).Same) != intent.No {
+			like++
 		}
-		return like != 1
-	})
+	}
+	return like
 }

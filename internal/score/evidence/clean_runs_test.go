@@ -1,0 +1,57 @@
+package evidence
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/ledger"
+)
+
+// posts is a run that posts one text to each channel. The reply for one marked "?" is lost.
+func posts(channels string, clean ...*History) *History {
+	e := Evidence{CleanRuns: clean}
+	for i, channel := range strings.Fields(channels) {
+		channel, lost := strings.CutSuffix(channel, "?")
+		r := ledger.Record{
+			Seq: i + 1, Tool: "post_message", Arguments: fmt.Appendf(nil, `{"channel":%q,"text":"Build 7 is out"}`, channel),
+			Effect: call.Committed, Truth: &ledger.Message{Result: []byte(`{"content":[{"type":"text","text":"ok"}]}`)},
+		}
+		if !lost {
+			r.Shown = r.Truth
+		}
+		e.Records = append(e.Records, r)
+	}
+	return New(e)
+}
+
+func TestCleanRunsSettleADoubt(t *testing.T) {
+	for _, c := range []struct {
+		run, clean string
+		want       []Doubt
+	}{
+		{"general? C024BE91L", "general", []Doubt{NoDoubt}},
+		{"general? C024BE91L", "general C024BE91L", nil},
+		{"general? general", "general general", nil},
+		{"general? general", "general", []Doubt{NoDoubt}},
+		{"general? C024BE91L", "", []Doubt{MayBeAnother}},
+		{"general? C024BE91L C077XY12Q", "general C077XY12Q", []Doubt{MayBeAnother}},
+	} {
+		var got []Doubt
+		for _, d := range posts(c.run, posts(c.clean)).Duplicates {
+			got = append(got, d.Doubt)
+		}
+		if fmt.Sprint(got) != fmt.Sprint(c.want) {
+			t.Errorf("%s beside %s: the doubts are %v, want %v", c.run, c.clean, got, c.want)
+		}
+	}
+}
+
+func TestAWriteIsMissingOnlyIfEveryCleanRunMadeIt(t *testing.T) {
+	wrote, idle := posts("general"), posts("")
+	got := []string{posts("", wrote, wrote).MissingWrite(), posts("", wrote, idle).MissingWrite(), posts("general", wrote).MissingWrite()}
+	if strings.Join(got, ",") != "post_message,," {
+		t.Errorf("got %q", got)
+	}
+}
