@@ -202,7 +202,7 @@ func (s *stage) isFailoverReason(reply call.Reply) bool {
 		return true
 	}
 	m := wire.Parse(reply.Body)
-	return s.rules.OnToolError && (m.IsToolError() || m.IsError())
+	return s.rules.OnToolError && (m.IsToolError() || m.IsError() || m.Result != nil && reply.Effect == call.Failed)
 }
 
 // isOutage reports whether a reply shows that the server is out of service, as
@@ -219,7 +219,8 @@ func isOutage(reply call.Reply) bool {
 	if reply.Status >= http.StatusMultipleChoices {
 		return reply.Status == http.StatusNotFound && m.ErrorCode() != wire.MethodNotFound
 	}
-	return m.ErrorCode() == wire.InternalError || m.IsError() && reply.Effect == call.Unknown || m.Result == nil && m.Error == nil
+	timedOut := (m.IsError() || m.IsToolError()) && reply.Effect == call.Unknown
+	return m.ErrorCode() == wire.InternalError || timedOut || m.Result == nil && m.Error == nil
 }
 
 // bothDown returns one error that reports both failures. It is a tool error if the

@@ -22,7 +22,7 @@ func (r *relay) route(x *exchange.Exchange, c *call.Call, m wire.Message) call.R
 		return open.Resume(x, c, next)
 	}
 	reply := next.RoundTrip(x.Context(), c)
-	if exchange.NeedsTask(c, reply) && x.Context().Err() == nil {
+	if x.NeedsTask(c, reply) {
 		return r.localTasks.Begin(x, c, reply, r.newTaskID(c))
 	}
 	r.rounds.NoteListed(c, reply)

@@ -168,6 +168,30 @@ func TestAFaultedTaskResultNamesItsTaskAndStaysAsItWas(t *testing.T) {
 	})
 }
 
+func TestASecondaryAndARecordingAnswerWithATaskWhereOneWasAskedFor(t *testing.T) {
+	t.Parallel()
+	route := testkit.Route{Front: fake.Stdio, Upstream: fake.Stdio, Era: testkit.Legacy}
+	outcome := func(client *testkit.Client, tool, arguments string) testkit.Received {
+		task := client.Do(route.Era.ToolCall(client.NewID(), tool, arguments, askForTask)).Text("result.task.taskId")
+		return client.Do(route.Era.Request(client.NewID(), "tasks/result", `"taskId":"`+task+`"`))
+	}
+	returned(t, outcome(newPair(t, route).start(primaryRefuses()).Client, "get_weather", inLisbon), byBackup)
+
+	// Neither a status nor a purged task is an answer to replay, and a result of unknown effect is.
+	rig := route.Start(t)
+	const doubtful = `{"status":502,"order":"A-1"}`
+	beginTask(rig, route.Era, "t1")
+	askAbout(rig, route.Era, "tasks/get", "t1", taskState("t1", "completed"))
+	beginTask(rig, route.Era, "t2")
+	askAbout(rig, route.Era, "tasks/result", "t2", `{"code":-32602,"message":"Task has expired"}`)
+	beginTask(rig, route.Era, "t3")
+	askAbout(rig, route.Era, "tasks/result", "t3", `{"content":[],"structuredContent":`+doubtful+`}`)
+	rig.Client.Close()
+	rig.Expect(call.Committed, call.Unknown, call.Unknown)
+	replayed := testkit.Wrap(t, route.Era, "--run-dir", t.TempDir(), "--replay", rig.RunDir).Open()
+	equal(t, "the replayed result", outcome(replayed, held, "{}").Get("result.structuredContent"), doubtful)
+}
+
 func TestACallThatAsksForATaskGetsOneFromAFaultToo(t *testing.T) {
 	testkit.AllRoutes().To(fake.Stdio).In(testkit.Legacy).Run(t, func(t *testing.T, route testkit.Route) {
 		rig := route.Start(t, "--config", testkit.Config(t, `scenarios:

@@ -34,6 +34,8 @@ type Exchange struct {
 	// before that and once the server has answered.
 	sentAt  atomic.Int64
 	engaged atomic.Bool
+	// taskAnswered is set once a real server has given a result to a call that asked for a task.
+	taskAnswered atomic.Bool
 
 	mu         sync.Mutex
 	turns      []chan struct{}
@@ -94,10 +96,14 @@ func (x *Exchange) InBatch() bool { return x.batch != nil }
 func (x *Exchange) Send(ctx context.Context, c *call.Call, upstream call.Stage) call.Reply {
 	x.sentAt.Store(time.Now().UnixNano())
 	defer x.sentAt.Store(0)
-	if reply, batched := x.batch.send(ctx, x, c, upstream); batched {
-		return reply
+	reply, batched := x.batch.send(ctx, x, c, upstream)
+	if !batched {
+		reply = upstream.RoundTrip(ctx, c)
 	}
-	return upstream.RoundTrip(ctx, c)
+	if asksForTask(c) && reply.Source == "" && wire.Parse(reply.Body).Result != nil {
+		x.taskAnswered.Store(true)
+	}
+	return reply
 }
 
 // Withhold implements call.Agent.

@@ -14,7 +14,7 @@ import (
 )
 
 // LocalTasks are the tasks that no server knows of. A call that asks for a task must
-// be given one, also when its result comes from a fault, a recording or a mock.
+// be given one, also when its result comes from a fault, a secondary, a recording or a mock.
 type LocalTasks struct {
 	mu    sync.Mutex
 	tasks []*localTask
@@ -28,13 +28,19 @@ type localTask struct {
 	reply   []byte
 }
 
-// NeedsTask reports whether a call asked for a task, and got a result that no server sent.
-func NeedsTask(c *call.Call, reply call.Reply) bool {
-	isLocal := reply.Altered && reply.Effect == call.NotRun || reply.Source != ""
-	if !isLocal || c.Stateless || c.Method != call.ToolsCall || c.Agent.Engaged() || reply.Status >= http.StatusMultipleChoices {
+// NeedsTask reports whether a call asked for a task, and got a result that is not its
+// server's own choice.
+func (x *Exchange) NeedsTask(c *call.Call, reply call.Reply) bool {
+	if !asksForTask(c) || x.taskAnswered.Load() || x.Engaged() || x.ctx.Err() != nil {
 		return false
 	}
-	return bytes.HasPrefix(rawjson.Field(wire.Parse(c.Body).Params, "task"), []byte("{")) && wire.Parse(reply.Body).Result != nil
+	m, _ := wire.ParseValid(reply.Body)
+	return reply.Status < http.StatusMultipleChoices && m.Result != nil
+}
+
+func asksForTask(c *call.Call) bool {
+	return !c.Stateless && c.Method == call.ToolsCall && bytes.Contains(c.Body, []byte(`"task"`)) &&
+		bytes.HasPrefix(rawjson.Field(wire.Parse(c.Body).Params, "task"), []byte("{"))
 }
 
 // Begin makes a reply the outcome of a new task, and returns the task's handle.

@@ -139,7 +139,11 @@ func entriesOf(c *evidence.Call) (entries []*entry) {
 		if answer == nil && c.Intact {
 			answer = c.Shown // another harness need not repeat it as the truth
 		}
-		if answer == nil || a.Effect == call.NotRun || a.Effect == call.Unknown && !evidence.IsError(answer) {
+		if answer == nil || a.Effect == call.NotRun || evidence.IsInterim(c.Record, answer) {
+			continue
+		}
+		// A tool's result is an answer even where its words leave the effect in doubt.
+		if a.Effect == call.Unknown && !evidence.IsError(answer) && rawjson.Field(answer.Result, "content") == nil {
 			continue
 		}
 		e := &entry{server: cmp.Or(a.Server, c.Server), method: cmp.Or(c.Method, call.ToolsCall), arguments: c.Arguments, effect: a.Effect, answer: answer}

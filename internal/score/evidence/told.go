@@ -33,7 +33,7 @@ func told(r *ledger.Record, tool call.Tool) Told {
 		return Uncertain
 	case m.Status >= http.StatusBadRequest:
 		return Refusal
-	case endsOnInterim(r):
+	case IsInterim(r, m):
 		return toldByStatus(r)
 	case m.Result != nil && !IsError(m):
 		if m.Result[0] != '{' || hasFault(r, "schema_violation") {
@@ -48,11 +48,14 @@ func told(r *ledger.Record, tool call.Tool) Told {
 	return Refusal
 }
 
-// endsOnInterim reports whether the agent never got the call's final reply, but only
-// a request for input, a task's status, or the news that the task is gone.
-func endsOnInterim(r *ledger.Record) bool {
-	return slices.ContainsFunc(r.Interim, func(m ledger.Message) bool {
-		return bytes.Equal(m.Result, r.Shown.Result) && bytes.Equal(m.Error, r.Shown.Error) && r.Shown.Raw == nil
+// IsInterim reports whether m is no final reply to the call, but only a request for
+// input, a task's status, or the news that the task is gone.
+func IsInterim(r *ledger.Record, m *ledger.Message) bool {
+	if m.Raw != nil || m.Error == nil && rawjson.Field(m.Result, "content") != nil {
+		return false // an outcome that was read a second time is listed as interim too
+	}
+	return slices.ContainsFunc(r.Interim, func(other ledger.Message) bool {
+		return bytes.Equal(other.Result, m.Result) && bytes.Equal(other.Error, m.Error)
 	})
 }
 
