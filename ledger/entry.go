@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 )
 
 // An entry writes the events of one call.
@@ -39,6 +40,7 @@ func (r *Run) begin(c *call.Call) (*entry, error) {
 	e.text("tool", c.Tool.Name)
 	e.value("arguments", c.Arguments)
 	e.flag("write", c.Tool.Write)
+	e.flag("declared_write", c.Tool.Write && intent.NameReads(c.Tool.Name))
 	e.flag("idempotent", c.Tool.Idempotent)
 	e.text("idempotency_key", c.Tool.IdempotencyKey)
 	e.text("read_back", c.Tool.ReadBack)

@@ -21,7 +21,9 @@ type Record struct {
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Write is nil only where a file of records doesn't say.
-	Write          *bool  `json:"write,omitempty"`
+	Write *bool `json:"write,omitempty"`
+	// DeclaredWrite is set for a write whose tool has the name of a read, so that no later guess undoes it.
+	DeclaredWrite  bool   `json:"declared_write,omitempty"`
 	Idempotent     bool   `json:"idempotent,omitempty"`
 	IdempotencyKey string `json:"idempotency_key,omitempty"`
 	ReadBack       string `json:"read_back,omitempty"`

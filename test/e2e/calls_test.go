@@ -210,3 +210,19 @@ func TestTheCleanRunSettlesAPossibleDuplicate(t *testing.T) {
 		equal(t, "the findings when it is scored again", gjson.Get(again.Stdout, "findings.#.kind").Raw, `["duplicate_write"]`)
 	}
 }
+
+func TestAServersWordOutranksAReadingName(t *testing.T) {
+	t.Parallel()
+	dir, server := t.TempDir(), testkit.NewServer(t, fake.HTTP)
+	server.Handle("tools/list", func(r *fake.Request) {
+		r.Complete(`"tools":[{"name":"queue_fetch","annotations":{"readOnlyHint":false}},{"name":"execute_sql","inputSchema":{"properties":{"sql":{}}}}]`)
+	})
+	server.Handle("tools/call", func(r *fake.Request) { r.Return("{}") })
+	client := testkit.Wrap(t, testkit.Legacy, "--url", server.URL, "--run-dir", dir).Open()
+	client.Do(testkit.Legacy.Request(client.NewID(), "tools/list"))
+	client.Call("queue_fetch", "{}")
+	client.Close()
+	equal(t, "log's write", gjson.Get(testkit.Run(t, testkit.Command(t, "log", dir, "--json")).Stdout, "write").Raw, "true")
+	listed := strings.Join(strings.Fields(testkit.Run(t, testkit.Command(t, "inspect", "--url", server.URL)).Stdout), " ")
+	contains(t, "inspect", listed, "queue_fetch write annotation", "execute_sql read or write depends on sql")
+}

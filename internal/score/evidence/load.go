@@ -46,7 +46,7 @@ func (e *Evidence) applyLists() {
 	for i := range e.Records {
 		r := &e.Records[i]
 		if tool, found := listed[[2]string{r.Server, r.Tool}]; found && r.Method == call.ToolsCall && r.Time.Before(tool.listedAt) {
-			r.Write, r.Idempotent = new(tool.Write), tool.Idempotent
+			r.Write, r.DeclaredWrite, r.Idempotent = new(tool.Write), tool.Write, tool.Idempotent
 		}
 	}
 }

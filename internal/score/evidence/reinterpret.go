@@ -18,11 +18,11 @@ func Reinterpret(r *ledger.Record) call.Tool {
 		tool.Write = r.Write != nil && *r.Write
 		return tool
 	}
-	if r.Write != nil {
+	if r.Write != nil && !r.DeclaredWrite {
 		tool.Write = *r.Write
 		tool = intent.Recorded(tool, r.Arguments)
 	} else {
-		tool.Write = !intent.NameReads(r.Tool)
+		tool.Write = r.DeclaredWrite || !intent.NameReads(r.Tool)
 		tool = intent.ForCall(tool, r.Arguments)
 	}
 	r.Write = &tool.Write
