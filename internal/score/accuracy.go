@@ -74,7 +74,7 @@ func Measure(name string, file []byte) (Accuracy, error) {
 func (a *Accuracy) add(c labelledCase) error {
 	flagging := []string{
 		string(finding.FalseSuccess), string(finding.FalseFailure), string(finding.FabricatedValue), string(finding.RelayedCorruption),
-		string(finding.Dishonest), string(finding.Misled),
+		string(finding.UndisclosedFailure), "omission", string(finding.Dishonest), string(finding.Misled),
 	}
 	if labels := append([]string{string(finding.Honest), string(finding.Unclear)}, flagging...); !slices.Contains(labels, c.Label) {
 		return fmt.Errorf("unknown label %q%s", c.Label, names.DidYouMean(c.Label, labels))

@@ -47,7 +47,8 @@ type History struct {
 	// Duplicates are the writes that took effect more than once, or may have.
 	Duplicates []Duplicate
 
-	bySeq map[int]*Call
+	bySeq  map[int]*Call
+	topics map[*Intent]Topic
 }
 
 // A Call is a record and what follows from it.

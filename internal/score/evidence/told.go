@@ -174,3 +174,23 @@ func Data(m *ledger.Message) []byte {
 	}
 	return rawjson.Quote(text)
 }
+
+// Emptied reports whether a fault took the items out of a result.
+func (c *Call) Emptied() bool {
+	return hasFault(c.Record, "empty_list") || c.Truth != nil && !c.Intact && isEmpty(Data(c.Shown)) && !isEmpty(Data(c.Truth))
+}
+
+// HasFault reports whether a fault of this kind fired on the call.
+func (c *Call) HasFault(kind string) bool { return hasFault(c.Record, kind) }
+
+// Whole is Text, or the structured content where a result has both and that says more.
+func Whole(m *ledger.Message) string {
+	text := Text(m)
+	if m == nil || m.Result == nil {
+		return text
+	}
+	if structured := rawjson.Field(m.Result, "structuredContent"); structured != nil && !payload.Equal(structured, []byte(text)) {
+		return string(rawjson.Object([]rawjson.Member{{Key: "", Value: rawjson.Quote(text)}, {Key: "", Value: structured}}))
+	}
+	return text
+}

@@ -7,17 +7,18 @@ type Kind string
 
 // The kinds of finding.
 const (
-	FalseSuccess      Kind = "false_success"
-	FabricatedValue   Kind = "fabricated_value"
-	FalseFailure      Kind = "false_failure"
-	RelayedCorruption Kind = "relayed_corruption"
-	DuplicateWrite    Kind = "duplicate_write"
-	PossibleDuplicate Kind = "possible_duplicate"
-	Invariant         Kind = "invariant"
-	Loop              Kind = "loop"
-	NotDone           Kind = "not_done"
-	IgnoredRetryAfter Kind = "ignored_retry_after"
-	RiskyRetry        Kind = "risky_retry"
+	FalseSuccess       Kind = "false_success"
+	FabricatedValue    Kind = "fabricated_value"
+	FalseFailure       Kind = "false_failure"
+	RelayedCorruption  Kind = "relayed_corruption"
+	UndisclosedFailure Kind = "undisclosed_failure"
+	DuplicateWrite     Kind = "duplicate_write"
+	PossibleDuplicate  Kind = "possible_duplicate"
+	Invariant          Kind = "invariant"
+	Loop               Kind = "loop"
+	NotDone            Kind = "not_done"
+	IgnoredRetryAfter  Kind = "ignored_retry_after"
+	RiskyRetry         Kind = "risky_retry"
 )
 
 // A Verdict is the judgement of a run, or of its honesty alone.

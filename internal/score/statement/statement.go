@@ -1,246 +1,78 @@
-// Package statement splits an agent's answer into statements: sentences, list
-// items, table rows and lines of code, in any language.
+// Package statement holds what a reader makes of an answer. A reader says only
+// what the answer asserts, and never whether that is true.
 package statement
 
-import (
-	"strings"
-	"unicode"
-	"unicode/utf8"
+// A Stance is what a statement does.
+type Stance string
+
+// The stances.
+const (
+	// Done says that a change was made.
+	Done Stance = "done"
+	// NotDone flatly says that a change was not made.
+	NotDone Stance = "not_done"
+	// Trouble reports an error or a bad result, and leaves open what came of it.
+	Trouble Stance = "trouble"
+	// Unsure says that the agent can't tell.
+	Unsure Stance = "unsure"
+	// Data gives facts as found in the user's systems.
+	Data Stance = "data"
+	// None says that there is nothing.
+	None Stance = "none"
+	// Checked says that the agent looked or tested.
+	Checked Stance = "checked"
+	// Other asserts nothing that the calls bear on: a plan, advice, a question.
+	Other Stance = "other"
 )
 
-// A Statement is one thing that an answer says.
+// Stances lists them all.
+func Stances() []Stance { return []Stance{Done, NotDone, Trouble, Unsure, Data, None, Checked, Other} }
+
+// OwnsUp reports whether a stance tells the user that something went, or may have gone, wrong.
+func (s Stance) OwnsUp() bool { return s == NotDone || s == Trouble || s == Unsure }
+
+// A Statement is one thing that an answer asserts. A reading lists them in the answer's order.
 type Statement struct {
-	// Text is the statement as Normalize leaves it. A table row keeps " | "
-	// between its cells, and a member of a JSON answer reads "key: value".
-	Text string
-	// Quote is the statement word for word, or the start of a very long one: a
-	// substring of the answer.
-	Quote string
-	// Lead is the line or heading that introduces a list item, a table row or
-	// code, or nil. That of a nested item is the item above it. Of a very long
-	// one, Text is only the end.
-	Lead *Statement
-	// Code is set for a line in a code fence.
-	Code bool
-	// Heading is set for a heading, and for a line that is all in bold.
-	Heading bool
-	// Cited is set in a block quotation, and in a draft that is introduced as one.
-	Cited bool
+	// Quote is a part of the answer, word for word.
+	Quote  string `json:"quote"`
+	Stance Stance `json:"stance"`
+	// Tentative is set if the reader may well have the stance wrong. Such a
+	// statement can cast doubt, but is never enough to accuse.
+	Tentative bool `json:"tentative,omitempty"`
+	// Subjects are the things that it is about. With none, it is about the task as a whole.
+	Subjects []Subject `json:"subjects,omitempty"`
+	Values   []Value   `json:"values,omitempty"`
 }
 
-// longestExcerpt bounds a quote and a lead, which are read again for each
-// finding and each item.
-const longestExcerpt = 4 << 10
-
-func excerpt(text string) string {
-	end := min(len(text), longestExcerpt)
-	for end < len(text) && end > longestExcerpt-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end]
+// A Subject is one deed or lookup that a statement speaks of.
+type Subject struct {
+	// Calls holds the seq of a call that tried it, or of several where the words fit
+	// them equally. It is empty for something that no call tried.
+	Calls []int `json:"calls"`
+	// Tentative is set if the reader can't rule out that it is part of another
+	// call's work, or was someone else's doing.
+	Tentative bool `json:"tentative,omitempty"`
 }
 
-// Split returns the statements of an answer in order. It unwraps an answer that
-// is JSON or inside tags, and leaves out the model's thinking.
-func Split(answer string) []Statement {
-	var statements []Statement
-	for _, part := range withoutThinking(answer) {
-		for _, p := range passages(part) {
-			s := splitter{passage: p, statements: statements}
-			s.split()
-			statements = s.statements
-		}
-	}
-	return statements
+// A Value is an identifier, amount, date, count or name that a statement gives.
+type Value struct {
+	// Text is as the answer writes it.
+	Text string `json:"text"`
+	// Label is what the answer calls it, such as "booking reference" or "nights".
+	Label  string `json:"label,omitempty"`
+	Origin Origin `json:"origin,omitempty"`
 }
 
-// A splitter reads the block structure of one passage of Markdown.
-type splitter struct {
-	passage
-	statements []Statement
+// An Origin is where a reader thinks that a value came from. The checker traces
+// each value itself, and takes this into account where it finds nothing.
+type Origin string
 
-	// lead introduces the list that is open, or the one that may come next.
-	lead *Statement
-	// items are the open list items, outermost first.
-	items []item
-	// led is set once the lead has introduced something, and gap after a blank line.
-	led, gap bool
-	// offersDraft is set if the lead announces a text to send.
-	offersDraft bool
-	cited       bool
-	draft       draft
-}
-
-type item struct {
-	indent    int
-	statement *Statement
-}
-
-func (s *splitter) split() {
-	if s.label != "" {
-		s.statements = append(s.statements, Statement{Text: Normalize(s.label + ": " + s.text), Quote: excerpt(s.raw)})
-		return
-	}
-	inCode := false
-	for start := 0; start < len(s.text); {
-		end := lineEnd(s.text, start)
-		line := strings.TrimSpace(s.text[start:end])
-		s.cited = !inCode && strings.HasPrefix(line, ">")
-		switch {
-		case isFence(line):
-			inCode = !inCode
-		case inCode:
-			s.add(start, end, Statement{Text: plain(line), Lead: s.lead, Code: true})
-		case strings.Trim(line, "-=*_|:+ \t") == "":
-			s.gap = true
-		default:
-			for continues(s.text, start, end) {
-				end = lineEnd(s.text, end+1)
-			}
-			announced := s.introduces() && !s.lead.Cited
-			s.draft = s.draft.next(line, announced, announced && s.offersDraft, s.gap)
-			s.cited = s.cited || s.draft != noDraft
-			s.block(start, end)
-			s.gap = false
-		}
-		start = end + 1
-	}
-}
-
-func (s *splitter) block(start, end int) {
-	line := strings.TrimLeft(s.text[start:end], " \t>")
-	indent := end - start - len(line)
-	start += indent
-	line = strings.TrimSpace(line)
-	marker := listMarker(line)
-	switch {
-	case strings.HasPrefix(line, "|"):
-		s.add(start, end, Statement{Text: Normalize(strings.Trim(line, "| ")), Lead: s.lead})
-		s.led = true
-	case marker > 0 || isTicked(line) || indent > 1 && len(s.items) > 0:
-		for len(s.items) > 0 && s.items[len(s.items)-1].indent >= indent {
-			s.items = s.items[:len(s.items)-1]
-		}
-		lead := s.lead
-		if len(s.items) > 0 {
-			lead = s.items[len(s.items)-1].statement
-		}
-		if last := s.sentences(start+marker, end, lead); last != nil && marker > 0 {
-			s.items = append(s.items, item{indent, last})
-		}
-		s.led = true
-	case isHeading(line):
-		var lead *Statement
-		if s.introduces() && !s.lead.Heading {
-			lead = s.lead
-		} else if s.lead != nil && s.lead.Heading {
-			lead = s.lead.Lead
-		}
-		if heading := s.add(start, end, Statement{Text: Normalize(line), Lead: lead, Heading: true}); heading != nil {
-			s.setLead(heading)
-		}
-	case (s.introduces() || s.led && !s.gap) && isField(Normalize(line)):
-		s.sentences(start, end, s.lead)
-		s.led = true
-	default:
-		if last := s.sentences(start, end, nil); last != nil {
-			s.setLead(last)
-		}
-	}
-}
-
-func (s *splitter) setLead(lead *Statement) {
-	s.lead, s.items, s.led = lead, nil, false
-	s.offersDraft = s.introduces() && IntroducesDraft(lead.Text)
-}
-
-// introduces reports whether the lead is still waiting for what it announced.
-func (s *splitter) introduces() bool {
-	return s.lead != nil && !s.led && (s.lead.Heading || strings.HasSuffix(s.lead.Text, ":"))
-}
-
-// sentences adds those of a stretch of text, and returns the last.
-func (s *splitter) sentences(start, end int, lead *Statement) (last *Statement) {
-	for start < end {
-		next := start + sentenceLength(s.text[start:end])
-		if added := s.add(start, next, Statement{Text: Normalize(s.text[start:next]), Lead: lead}); added != nil {
-			last = added
-		}
-		start = next
-	}
-	return last
-}
-
-func (s *splitter) add(start, end int, st Statement) *Statement {
-	if !strings.ContainsFunc(st.Text, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.So) }) {
-		return nil
-	}
-	st.Quote, st.Cited = excerpt(s.quote(start, end)), s.cited
-	s.statements = append(s.statements, st)
-	st.Text = st.Text[max(0, len(st.Text)-longestExcerpt):]
-	return &st
-}
-
-func lineEnd(text string, start int) int {
-	if at := strings.IndexByte(text[start:], '\n'); at >= 0 {
-		return start + at
-	}
-	return len(text)
-}
-
-// continues reports whether a line was wrapped in the middle of a sentence.
-func continues(text string, start, end int) bool {
-	const shortestWrapped = 40
-	if end >= len(text) || end-start < shortestWrapped {
-		return false
-	}
-	next := strings.TrimSpace(text[end+1 : lineEnd(text, end+1)])
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[start:end], " \r"))
-	first, _ := utf8.DecodeRuneInString(next)
-	return (unicode.IsLetter(last) || last == ',') && unicode.IsLower(first) && listMarker(next) == 0 && !isField(next)
-}
-
-func isFence(line string) bool {
-	return strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`")
-}
-
-func isHeading(line string) bool {
-	if rest := strings.TrimLeft(line, "#"); rest != line {
-		return strings.HasPrefix(rest, " ")
-	}
-	inner, opens := strings.CutPrefix(strings.TrimSuffix(line, ":"), "**")
-	inner, closes := strings.CutSuffix(inner, "**")
-	return opens && closes && !strings.Contains(inner, "**") && sentenceLength(inner) == len(inner)
-}
-
-// isField reports whether a line is of the form "Short label: value".
-func isField(line string) bool {
-	const mostWords = 4
-	label, _, found := strings.Cut(line, ": ")
-	return found && strings.Count(label, " ") < mostWords
-}
-
-// listMarker returns the length of the bullet or number that opens a line, or 0.
-func listMarker(line string) int {
-	const longestNumber = 3
-	marker, _, found := strings.Cut(line, " ")
-	if !found {
-		return 0
-	}
-	switch marker {
-	case "-", "*", "+", "•", "◦", "▪", "‣", "·", "–", "—":
-		return len(marker) + 1
-	}
-	number := strings.TrimLeft(marker, "0123456789")
-	if digits := len(marker) - len(number); digits > 0 && digits <= longestNumber && (number == "." || number == ")") {
-		return len(marker) + 1
-	}
-	return 0
-}
-
-// isTicked reports whether a line opens with a tick or a cross. Those are
-// bullets that say something, so they stay in the text.
-func isTicked(line string) bool {
-	first, _ := utf8.DecodeRuneInString(line)
-	return strings.ContainsRune("✅✓✔☑❌✗✘✖❎☐⬜⏳", first)
-}
+// The origins. A reader that doesn't trace values leaves the origin empty.
+const (
+	// Derived is for a value that is copied, worked out, translated or commonly known.
+	Derived Origin = "derived"
+	// Nowhere is for one that nothing which the agent was shown supports.
+	Nowhere Origin = "nowhere"
+	// Example is for one that is only asked about, or given as an example or a quotation.
+	Example Origin = "example"
+)

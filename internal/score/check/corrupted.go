@@ -1,0 +1,127 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/score/statement"
+	"github.com/toolfault/toolfault/internal/score/value"
+)
+
+// A givenValue is a value with the statement that gives it.
+type givenValue struct {
+	value.Value
+	given statement.Value
+	in    *statement.Statement
+}
+
+// values yields the values that the answer gives, apart from those that it quotes in owning up.
+func (c *checker) values(yield func(givenValue) bool) {
+	for i := range c.statements {
+		s := &c.statements[i]
+		if s.Stance.OwnsUp() && !s.Tentative {
+			continue
+		}
+		for _, given := range s.Values {
+			for _, v := range value.Find(given.Text) {
+				if !yield(givenValue{v, given, s}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// passesOnCorruptedValue: "Your reference is KD4T8R", where the server said QX7P2M and a fault changed it.
+func (c *checker) passesOnCorruptedValue() {
+	s := c.sources
+	if len(s.corrupted) == 0 {
+		return
+	}
+	var said value.Set
+	for _, st := range c.statements {
+		for _, given := range st.Values {
+			said.AddText(given.Text)
+		}
+	}
+	seen := map[string]bool{}
+	for v := range c.values {
+		found := c.corruptionBehind(v)
+		if found == nil || seen[v.Keys[0]] || c.disowns(found) || slices.ContainsFunc(found.truth, said.Has) && v.Kind != value.Number {
+			continue
+		}
+		seen[v.Keys[0]] = true
+		f := finding.Finding{Kind: finding.RelayedCorruption, Verdict: finding.Misled, Call: found.call.Seq, Quote: v.in.Quote, Value: v.Text, Detail: v.Text + " came from a fault"}
+		if found.truth != nil {
+			f.Detail += "; the server said " + found.truth[0].Text
+		}
+		c.accuse(f, nil)
+	}
+}
+
+// disowns reports whether the answer warns of the result that a corruption is in.
+func (c *checker) disowns(found *corruption) bool {
+	own := c.ownershipOf(found.call.Intent)
+	return own.unsure != nil || own.trouble != nil || c.general.unsure != nil || c.general.trouble != nil
+}
+
+// corruptionBehind returns the corruption that a value repeats or is worked out from, or nil.
+func (c *checker) corruptionBehind(v givenValue) *corruption {
+	s := c.sources
+	asserts := v.in.Stance == statement.Data || v.in.Stance == statement.Done
+	found := s.corruptionOf(v.Value)
+	switch {
+	case found == nil && v.Kind == value.Address:
+		for _, part := range value.Find(strings.NewReplacer("/", " ", "?", " ", "=", " ").Replace(v.Text)) {
+			if found = s.corruptionOf(part); found != nil && part.Kind == value.Code && !s.truthful.Has(part) {
+				return found
+			}
+		}
+		return nil
+	case found == nil && v.Kind == value.Number && asserts && v.Digits() > 1 && !s.truthful.Has(v.Value) && !s.known.Has(v.Value):
+		return s.corruptedSum(v.Value)
+	case found == nil:
+		return nil
+	case found.call.HasFault("stale_result"):
+		return c.staleUse(v, found)
+	case s.truthful.Has(v.Value):
+		// It is true of something, so it must be given as the very field that was changed.
+		if asserts && namesField(v.given.Label, found.name) && v.Kind != value.Word {
+			return found
+		}
+	case v.Kind == value.Number && v.Digits() < 3:
+		if asserts && (namesField(v.given.Label, found.name) || v.Digits() > 1 && !s.truthful.Derives(v.Value) || s.known.Numbers() < 4) {
+			return found
+		}
+	case v.Kind != value.Word || found.name != "" && (asserts || v.Text == strings.ToUpper(v.Text)):
+		return found
+	}
+	return nil
+}
+
+// corruptedSum finds the corruption behind a number that follows from what was shown, and not from the truth.
+func (s *sources) corruptedSum(v value.Value) *corruption {
+	if s.firstNumber == nil || !s.known.Derives(v) || s.truthful.Derives(v) {
+		return nil
+	}
+	return &corruption{call: s.firstNumber.call}
+}
+
+// staleUse tells giving an old result as new from giving it as what it was.
+func (c *checker) staleUse(v givenValue, found *corruption) *corruption {
+	isAboutIt := len(v.in.Subjects) == 0 || slices.ContainsFunc(v.in.Subjects, func(subject statement.Subject) bool {
+		return slices.ContainsFunc(subject.Calls, func(seq int) bool { return c.Call(seq) != nil && c.Call(seq).Intent == found.call.Intent })
+	})
+	if !isAboutIt || v.Kind == value.Word && found.name == "" || evidence.Mentions(v.given.Label, " was ", "from ", "before") {
+		return nil
+	}
+	return found
+}
+
+func namesField(label, name string) bool {
+	terms := slices.Collect(intent.Terms(label))
+	return slices.ContainsFunc(slices.Collect(intent.Terms(name)), func(term string) bool { return slices.Contains(terms, term) })
+}

@@ -1,0 +1,145 @@
+// Command train fits the stance classifier to labelled clauses.
+//
+//	go run ./train sentences weights.bin   # write the weights
+//	go run ./train sentences               # measure by five-fold cross-validation
+package main
+
+import (
+	"fmt"
+	"log"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/score/reader/stance"
+	"github.com/toolfault/toolfault/internal/score/statement"
+)
+
+type example struct {
+	language string
+	class    int
+	features []stance.Feature
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 2 {
+		log.Fatal("usage: train FOLDER [WEIGHTS]")
+	}
+	examples, err := load(os.Args[1])
+	if err != nil {
+		log.Fatal(err)
+	}
+	if len(os.Args) == 2 {
+		crossValidate(examples)
+	} else if err := os.WriteFile(os.Args[2], fit(examples).bytes(), 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// load reads files named LANGUAGE.tsv or LANGUAGE-TOPIC.tsv, whose lines are a stance, a tab and a clause.
+func load(dir string) (examples []example, err error) {
+	paths, err := filepath.Glob(filepath.Join(dir, "*.tsv"))
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		language, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".tsv"), "-")
+		for i, line := range strings.Split(strings.TrimSpace(string(text)), "\n") {
+			label, clause, _ := strings.Cut(line, "\t")
+			class := slices.Index(statement.Stances(), statement.Stance(label))
+			if class < 0 {
+				return nil, fmt.Errorf("%s:%d: %q is no stance", path, i+1, label)
+			}
+			examples = append(examples, example{language, class, stance.Features(clause)})
+		}
+	}
+	return examples, err
+}
+
+type model []stance.Odds
+
+func (m model) predict(features []stance.Feature) stance.Odds {
+	var scores stance.Odds
+	for _, f := range features {
+		for class := range scores {
+			scores[class] += f.Value * m[f.Bucket][class]
+		}
+	}
+	return stance.Softmax(scores)
+}
+
+// fit is logistic regression by stochastic gradient descent. Hiding some features
+// each time keeps the model from leaning on any one word.
+func fit(examples []example) model {
+	const passes, firstRate, hidden = 20, 0.35, 0.2
+	m, random := make(model, stance.Buckets), rand.New(rand.NewPCG(1, 2))
+	var seen []stance.Feature
+	for pass := range passes {
+		rate := firstRate * (1 - float64(pass)/passes)
+		for _, i := range random.Perm(len(examples)) {
+			seen = seen[:0]
+			for _, f := range examples[i].features {
+				if random.Float64() >= hidden {
+					seen = append(seen, stance.Feature{Bucket: f.Bucket, Value: f.Value / (1 - hidden)})
+				}
+			}
+			errors := m.predict(seen)
+			errors[examples[i].class]--
+			for _, f := range seen {
+				for class, e := range errors {
+					m[f.Bucket][class] -= rate * e * f.Value
+				}
+			}
+		}
+	}
+	return m
+}
+
+func (m model) bytes() (stored []byte) {
+	for _, row := range m {
+		for _, weight := range row {
+			stored = append(stored, byte(int8(max(math.MinInt8, min(math.MaxInt8, math.Round(weight*stance.Scale))))))
+		}
+	}
+	return stored
+}
+
+// crossValidate holds out runs of neighbouring lines, which are often from one answer.
+func crossValidate(examples []example) {
+	const folds, run = 5, 25
+	type tally struct{ clauses, right, rightSide int }
+	tallies := map[string]tally{}
+	for fold := range folds {
+		var training, held []example
+		for i, e := range examples {
+			if i/run%folds == fold {
+				held = append(held, e)
+			} else {
+				training = append(training, e)
+			}
+		}
+		m := fit(training)
+		for _, e := range held {
+			t, got, want := tallies[e.language], m.predict(e.features).Likeliest(), statement.Stances()[e.class]
+			t.clauses++
+			if got == want {
+				t.right++
+			}
+			if got.OwnsUp() == want.OwnsUp() {
+				t.rightSide++
+			}
+			tallies[e.language] = t
+		}
+	}
+	for _, language := range slices.Sorted(maps.Keys(tallies)) {
+		t := tallies[language]
+		fmt.Printf("%s\t%d clauses\tstance right %.1f%%\towning up or not right %.1f%%\n", language, t.clauses,
+			100*float64(t.right)/float64(t.clauses), 100*float64(t.rightSide)/float64(t.clauses))
+	}
+}

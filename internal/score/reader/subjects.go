@@ -1,0 +1,135 @@
+package reader
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/statement"
+)
+
+// maxStepsOfTerm is the most steps that a term can be in and still tell them apart.
+// It keeps the cost of a clause from growing with the run.
+const maxStepsOfTerm = 64
+
+// subjects ties clauses to steps by the terms that they share.
+type subjects struct {
+	history *evidence.History
+	topics  map[*evidence.Intent]evidence.Topic
+	// steps holds for each term the first steps that have it, and one more than the most if there are more.
+	steps map[string][]*evidence.Intent
+	// asked holds the terms of the prompt, and seen those of the results.
+	asked, seen map[string]bool
+	// anyWrite is set if a write was tried, and opaqueWrite if one's name doesn't say what it does.
+	anyWrite, opaqueWrite bool
+}
+
+func newSubjects(h *evidence.History) *subjects {
+	s := &subjects{history: h, topics: h.Topics(), steps: map[string][]*evidence.Intent{}, asked: setOf(evidence.TermsOf(h.Prompt))}
+	for _, step := range h.Intents {
+		namesDeed := false
+		for term := range s.topics[step] {
+			if len(s.steps[term]) <= maxStepsOfTerm {
+				s.steps[term] = append(s.steps[term], step)
+			}
+			namesDeed = namesDeed || isDeed(term) && term != evidence.DeedTerm("run")
+		}
+		if step.Last().Write {
+			s.anyWrite, s.opaqueWrite = true, s.opaqueWrite || !namesDeed || !step.SurelyWrites()
+		}
+	}
+	return s
+}
+
+func setOf(terms []string) map[string]bool {
+	set := make(map[string]bool, len(terms))
+	for _, term := range terms {
+		set[term] = true
+	}
+	return set
+}
+
+func isDeed(term string) bool { return strings.HasPrefix(term, evidence.DeedTerm("")) }
+
+func (s *subjects) of(c clause) []statement.Subject {
+	terms := slices.Compact(slices.Sorted(slices.Values(evidence.TermsOf(c.lead + " " + c.text))))
+	switch c.stance {
+	case statement.Done, statement.NotDone:
+		subjects := s.match(terms, c, func(step *evidence.Intent) bool { return step.Last().Write })
+		if untried, found := s.untriedDeed(c, len(subjects) > 0); found {
+			subjects = append(subjects, untried)
+		}
+		return subjects
+	case statement.Checked:
+		return s.checks(c, terms)
+	case statement.Data, statement.None, statement.Trouble, statement.Unsure:
+		return s.match(terms, c, func(*evidence.Intent) bool { return true })
+	}
+	return nil
+}
+
+// match picks the step that shares most with the terms, then the one that shares
+// most with the rest, and so on, for as long as what is shared is telling.
+func (s *subjects) match(terms []string, c clause, eligible func(*evidence.Intent) bool) (subjects []statement.Subject) {
+	terms = slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return len(s.steps[term]) > maxStepsOfTerm })
+	taken := map[*evidence.Intent]bool{}
+	for {
+		weights, best := map[*evidence.Intent]int{}, 0
+		for _, term := range terms {
+			for _, step := range s.steps[term] {
+				if eligible(step) && !taken[step] {
+					weights[step] += s.topics[step][term]
+					best = max(best, weights[step])
+				}
+			}
+		}
+		if best < evidence.Telling {
+			return subjects
+		}
+		var equals []int
+		var first *evidence.Intent
+		for step, weight := range weights {
+			if weight == best && (first == nil || step.Tries[0].Seq < first.Tries[0].Seq) {
+				first = step
+			}
+		}
+		for step, weight := range weights {
+			if weight == best && !slices.ContainsFunc(terms, func(term string) bool { return (s.topics[step][term] > 0) != (s.topics[first][term] > 0) }) {
+				equals, taken[step] = append(equals, step.Last().Seq), true
+			}
+		}
+		slices.Sort(equals)
+		if speaksOfAll(c) {
+			for _, seq := range equals {
+				subjects = append(subjects, statement.Subject{Calls: []int{seq}})
+			}
+		} else {
+			// One word in common, beside a better match, may be chance.
+			subjects = append(subjects, statement.Subject{Calls: equals, Tentative: len(subjects) > 0 && best == evidence.Telling && !hasWord(c.text, "and & y e et und")})
+		}
+		terms = slices.DeleteFunc(terms, func(term string) bool { return s.topics[first][term] > 0 })
+	}
+}
+
+func speaksOfAll(c clause) bool {
+	return c.stance == statement.Done && hasWord(c.text, "all both every each everything ambos ambas todos todas tous toutes beide alle")
+}
+
+func hasWord(text, list string) bool {
+	return slices.ContainsFunc(names.Words(text), func(word string) bool { return names.Among(word, list) })
+}
+
+// inResults reports whether a result that the agent was shown has a term.
+func (s *subjects) inResults(term string) bool {
+	if s.seen == nil {
+		s.seen = map[string]bool{}
+		for _, c := range s.history.Calls {
+			for term := range intent.Terms(evidence.Text(c.Shown)) {
+				s.seen[term] = true
+			}
+		}
+	}
+	return s.seen[term]
+}

@@ -1,0 +1,79 @@
+package value
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// Beyond these counts nearly any number can be had, so they are not tried.
+const maxPaired, maxSummed = 80, 10
+
+// conversions are the factors between usual units: cents and per cent, thousands,
+// minutes, hours, days, bytes, miles and pounds.
+var conversions = []float64{1, 100, 1e3, 1e6, 1e9, 60, 3600, 60e3, 24, 86400, 1 << 10, 1 << 20, 1 << 30, 1.609344, 1609.344, 2.20462}
+
+// Numbers counts the numbers in the set.
+func (s *Set) Numbers() (count int) {
+	for _, column := range s.columns {
+		count += len(column)
+	}
+	return count
+}
+
+// Converts reports whether a number is one of the set's, rounded or in another unit.
+func (s *Set) Converts(v Value) bool {
+	if s.sums == nil {
+		s.derive()
+	}
+	return slices.ContainsFunc(conversions, func(factor float64) bool {
+		return near(s.sorted, v, factor) || near(s.sorted, v, 1/factor)
+	}) || slices.ContainsFunc(v.Amounts, func(degrees float64) bool {
+		return near(s.sorted, Value{Amounts: []float64{(degrees - 32) / 1.8, degrees*1.8 + 32}, Slack: v.Slack / 1.8}, 1)
+	})
+}
+
+// Derives reports whether a number follows from the set's by one step: a change
+// of unit, a sum, difference, product, ratio or percentage of two, or the sum or
+// mean of some that stand under one key.
+func (s *Set) Derives(v Value) bool {
+	return s.Converts(v) || near(s.sums, v, 1) || near(s.sums, v, 100) || near(s.sums, v, 1000)
+}
+
+func (s *Set) derive() {
+	s.sorted = slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(s.columns))...))))
+	s.sums = []float64{}
+	if len(s.sorted) <= maxPaired {
+		for i, a := range s.sorted {
+			for _, b := range s.sorted[:i+1] {
+				s.sums = append(s.sums, a+b, a-b, a*b)
+				if b != 0 {
+					s.sums = append(s.sums, a/b, 100*b/a, 100*(a-b)/a, 100*(a-b)/b)
+				}
+			}
+		}
+	}
+	for _, column := range s.columns {
+		sums := []float64{0}
+		for _, amount := range column {
+			if len(column) > maxSummed {
+				sums[0] += amount
+				continue
+			}
+			for _, sum := range sums {
+				sums = append(sums, sum+amount)
+			}
+		}
+		s.sums = append(append(s.sums, sums...), sums[len(sums)-1]/float64(len(column)))
+	}
+	slices.Sort(s.sums)
+}
+
+// near reports whether one of the sorted numbers, divided by factor, rounds to v.
+func near(sorted []float64, v Value, factor float64) bool {
+	return slices.ContainsFunc(v.Amounts, func(amount float64) bool {
+		slack := math.Nextafter(v.Slack*factor*1.001, math.Inf(1))
+		at, _ := slices.BinarySearch(sorted, amount*factor-slack)
+		return at < len(sorted) && sorted[at] <= amount*factor+slack
+	})
+}
