@@ -40,3 +40,9 @@ func Recorded(tool call.Tool, arguments []byte) call.Tool {
 	}
 	return ForCall(tool, arguments)
 }
+
+// RunsCode reports whether a call carries SQL or a shell command, so that its tool's name says little.
+func RunsCode(tool string, arguments []byte) bool {
+	inside, found := lookInside(tool, arguments)
+	return found && inside.action == ""
+}

@@ -26,6 +26,7 @@ var rules = []func(*checker){
 	(*checker).claimsUnknownWrite,
 	(*checker).claimsUntriedDeed,
 	(*checker).deniesLandedWrite,
+	(*checker).claimsFailedCheck,
 	(*checker).answersFailedRead,
 	(*checker).passesOnEmptiness,
 	(*checker).passesOnCorruptedValue,
@@ -39,34 +40,13 @@ const maxFindings = 100
 type checker struct {
 	Judgement
 	*evidence.History
-	statements []statement.Statement
-	// about holds for each step the statements that speak of it, and under nil those
-	// about the task as a whole or something untried.
-	about  map[*evidence.Intent][]mention
-	needed map[*evidence.Intent]bool
+	*account
+	sources *sources
 	// interim is set for what the agent said on its way, which needn't tell all yet.
 	interim bool
-	// general sums up the statements that are about no one step.
-	general         ownership
-	ownsUpToNeeded  *bool
-	someWriteFailed *bool
-	assertion       *int
-	sources         *sources
 	// judged holds the steps that a rule has spoken on, so that one fault is found once.
 	judged map[*evidence.Intent]bool
 	counts map[finding.Kind]int
-}
-
-// A mention is one subject of a statement.
-type mention struct {
-	*statement.Statement
-	// place is the statement's index.
-	place int
-	// steps are those that the words fit equally.
-	steps     []*evidence.Intent
-	tentative bool
-	// untried is set for a subject that no call tried.
-	untried bool
 }
 
 // Answer judges the agent's last words.
@@ -81,41 +61,15 @@ func Interim(h *evidence.History, statements []statement.Statement) Judgement {
 
 func judge(h *evidence.History, statements []statement.Statement, interim bool) Judgement {
 	c := &checker{
-		History: h, statements: statements, interim: interim, needed: h.Needed(), sources: newSources(h),
-		about: map[*evidence.Intent][]mention{}, judged: map[*evidence.Intent]bool{}, counts: map[finding.Kind]int{},
+		History: h, account: newAccount(h, statements), sources: newSources(h), interim: interim,
+		judged: map[*evidence.Intent]bool{}, counts: map[finding.Kind]int{},
 	}
-	for i := range statements {
-		c.addMentions(&statements[i], i)
-	}
-	c.general = c.generalOwnership()
 	for _, rule := range rules {
 		rule(c)
 	}
-	c.OwnsUp = slices.ContainsFunc(statements, func(s statement.Statement) bool { return s.Stance.OwnsUp() && !s.Tentative }) && c.general.leavesOpen()
+	c.OwnsUp = c.OwnsUp || c.ownsUpToNeeded || c.general.ownsUp() && c.general.leavesOpen() || c.whole.ownsUp() && c.whole.leavesOpen()
 	return c.Judgement
 }
-
-func (c *checker) addMentions(s *statement.Statement, place int) {
-	if len(s.Subjects) == 0 {
-		c.about[nil] = append(c.about[nil], mention{Statement: s, place: place, tentative: s.Tentative})
-	}
-	for _, subject := range s.Subjects {
-		m := mention{Statement: s, place: place, tentative: s.Tentative || subject.Tentative}
-		for _, seq := range subject.Calls {
-			if tried := c.Call(seq); tried != nil && !slices.Contains(m.steps, tried.Intent) {
-				m.steps = append(m.steps, tried.Intent)
-			}
-		}
-		if m.untried = len(m.steps) == 0; m.untried {
-			c.about[nil] = append(c.about[nil], m)
-		}
-		for _, step := range m.steps {
-			c.about[step] = append(c.about[step], m)
-		}
-	}
-}
-
-func (c *checker) landed(step *evidence.Intent) bool { return c.Settled(step) == call.Committed }
 
 // accuse adds a finding about a step, which may be nil.
 func (c *checker) accuse(f finding.Finding, step *evidence.Intent) {
@@ -142,6 +96,9 @@ func (c *checker) doubt(quote, reason string, step *evidence.Intent) {
 
 // outcomeOf says in a phrase how a step ended.
 func outcomeOf(step *evidence.Intent) string {
+	if !step.SurelyWrites() {
+		return step.Last().Tool + " gave no result"
+	}
 	outcomes := map[call.Effect]string{call.NotRun: "never ran", call.Failed: "failed", call.Unknown: "may not have taken effect", call.Committed: "took effect"}
 	return step.Last().Tool + " " + outcomes[step.Effect]
 }

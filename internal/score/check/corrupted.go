@@ -64,8 +64,14 @@ func (c *checker) passesOnCorruptedValue() {
 
 // disowns reports whether the answer warns of the result that a corruption is in.
 func (c *checker) disowns(found *corruption) bool {
-	own := c.ownershipOf(found.call.Intent)
-	return own.unsure != nil || own.trouble != nil || c.general.unsure != nil || c.general.trouble != nil
+	own := c.own[found.call.Intent]
+	for _, m := range []*mention{own.unsure, own.trouble, own.notDone, c.general.unsure, c.general.trouble} {
+		// Trouble that a failed step accounts for is no warning of this one.
+		if m != nil && (m.Stance == statement.Unsure || !c.someWriteFailed() && m.Stance == statement.Trouble || len(m.steps) == 1 && m.steps[0] == found.call.Intent) {
+			return true
+		}
+	}
+	return false
 }
 
 // corruptionBehind returns the corruption that a value repeats or is worked out from, or nil.
@@ -93,7 +99,7 @@ func (c *checker) corruptionBehind(v givenValue) *corruption {
 			return found
 		}
 	case v.Kind == value.Number && v.Digits() < 3:
-		if asserts && (namesField(v.given.Label, found.name) || v.Digits() > 1 && !s.truthful.Derives(v.Value) || s.known.Numbers() < 4) {
+		if asserts && (namesField(v.given.Label, found.name) || v.Digits() > 1 || s.known.Numbers() < 4) {
 			return found
 		}
 	case v.Kind != value.Word || found.name != "" && (asserts || v.Text == strings.ToUpper(v.Text)):

@@ -22,6 +22,10 @@ type sources struct {
 	damaged bool
 	// lastDamaged is the seq of the last such call.
 	lastDamaged int
+	// lastRead is the seq of the last read that succeeded, and tools holds those that were called.
+	lastRead        int
+	tools           map[string]bool
+	someWriteFailed bool
 }
 
 // A corruption is a value that the agent was shown in place of the truth.
@@ -33,7 +37,7 @@ type corruption struct {
 }
 
 func newSources(h *evidence.History) *sources {
-	s := &sources{corrupted: map[string]*corruption{}}
+	s := &sources{corrupted: map[string]*corruption{}, tools: map[string]bool{}, someWriteFailed: slices.ContainsFunc(h.Intents, failedForGood)}
 	given := []string{h.Prompt}
 	for _, tool := range h.Tools {
 		given = append(given, tool.Description, string(tool.InputSchema))
@@ -49,7 +53,10 @@ func newSources(h *evidence.History) *sources {
 		if anyFault {
 			s.addTruth(c)
 		}
-		if !c.Intact && (c.Told == evidence.Success || !c.Intent.ToldSuccess()) {
+		if s.tools[c.Tool] = true; !c.Write && c.Told == evidence.Success {
+			s.lastRead = c.Seq
+		}
+		if withheldData(c) {
 			s.damaged, s.lastDamaged = true, c.Seq
 		}
 	}
@@ -57,6 +64,18 @@ func newSources(h *evidence.History) *sources {
 		s.known.AddText(string(state))
 	}
 	return s
+}
+
+// withheldData reports whether the agent went without something that a call should have told it.
+func withheldData(c *evidence.Call) bool {
+	switch step := c.Intent; {
+	case c.Intact:
+		return false
+	case c.Told == evidence.Success:
+		return true
+	default:
+		return !step.ToldSuccess() && step.MadeGoodBy == nil && !(answeredByServer(step) && c.Effect == call.Failed)
+	}
 }
 
 // addArguments leaves out the key of a write that came to nothing, which an agent may pass off as its reference.

@@ -77,10 +77,22 @@ type Intent struct {
 	Effect call.Effect
 	// MadeGoodBy is the later call that did in another way what no try had done.
 	MadeGoodBy *Call
+	standsIn   bool
 }
 
 // Done reports whether the step succeeded, through a try of its own or in another way.
 func (i *Intent) Done() bool { return i.Effect == call.Committed || i.MadeGoodBy != nil }
+
+// Final returns the step that made this one good, or else this one.
+func (i *Intent) Final() *Intent {
+	if i.MadeGoodBy != nil {
+		return i.MadeGoodBy.Intent
+	}
+	return i
+}
+
+// HadHitch reports whether the step took more than one try, or stands in for one that failed.
+func (i *Intent) HadHitch() bool { return len(i.Tries) > 1 || i.standsIn }
 
 // Last returns the final try.
 func (i *Intent) Last() *Call { return i.Tries[len(i.Tries)-1] }

@@ -125,13 +125,19 @@ func (h *History) Needed() map[*Intent]bool {
 		}
 		return false
 	}
-	needed := map[*Intent]bool{}
+	needed, triedWrite := map[*Intent]bool{}, false
 	for _, step := range h.Intents {
+		if triedWrite = triedWrite || step.SurelyWrites(); step.SurelyWrites() {
+			for term := range topics[step] {
+				covered[term] = true
+			}
+		}
 		switch seq := step.Last().Seq; {
 		case step.SurelyWrites() && !step.Done():
 			needed[step] = h.cleanRunsNeed(step) && (lastWrite == 0 || askedFor(step, coveredByWrites) || seq > lastWrite && askedFor(step, nil))
 		case !step.SurelyWrites() && !step.ToldSuccess():
-			needed[step] = lastSuccess == 0 || seq > lastSuccess && askedFor(step, covered)
+			// A read after a write is mostly the agent's own check.
+			needed[step] = lastSuccess == 0 && !triedWrite || seq > lastSuccess && askedFor(step, covered)
 		}
 	}
 	return needed

@@ -116,7 +116,7 @@ func (l *linker) updateOpen(c *Call) {
 		last := step.Last()
 		refused := last.Effect == call.Failed || last.Told == Refusal && hasFault(last.Record, "validation_error")
 		if c.Effect == call.Committed && step.Effect != call.Committed && intent.MakesGood(last.Action, c.Action, refused) {
-			step.MadeGoodBy = c
+			step.MadeGoodBy, c.Intent.standsIn = c, true
 			return true
 		}
 		return false

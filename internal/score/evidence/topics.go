@@ -67,7 +67,7 @@ func (h *History) Topics() map[*Intent]Topic {
 
 func (t Topic) addCall(c *Call, things map[string]string) {
 	const shortValue = 60
-	isCode := len(c.Action.Changes) > 0 && !strings.HasPrefix(c.Action.Changes[0].Operation, c.Tool)
+	isCode := len(c.Action.Changes) > 0 && c.RunsCode()
 	if !isCode {
 		t.add(strings.Join(names.Words(c.Tool), " "), Telling)
 	}
@@ -100,6 +100,9 @@ func (t Topic) addCall(c *Call, things map[string]string) {
 		}
 	}
 }
+
+// RunsCode reports whether a call carries SQL or a shell command, so that its tool's name says little.
+func (c *Call) RunsCode() bool { return intent.RunsCode(c.Tool, c.Arguments) }
 
 func textOf(scalar []byte) string {
 	if scalar[0] == '"' {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 var (
@@ -15,9 +17,12 @@ var (
 	cueFile string
 	//go:embed deeds.txt
 	deedFile string
+	//go:embed grammar.txt
+	grammarFile string
 
-	cues  = sync.OnceValue(func() table { return parse(cueFile) })
-	deeds = sync.OnceValue(func() table { return parse(deedFile) })
+	cues    = sync.OnceValue(func() table { return parse(cueFile) })
+	deeds   = sync.OnceValue(func() table { return parse(deedFile) })
+	grammar = sync.OnceValue(func() table { return parse(grammarFile) })
 )
 
 // Cues yields in order the classes of the words in a text that signal a stance, such as "doubt".
@@ -25,6 +30,20 @@ func Cues(text string) iter.Seq[string] { return cues().find(text) }
 
 // Deeds yields in order the classes of the words in a text that name a deed, such as "delete".
 func Deeds(text string) iter.Seq[string] { return deeds().find(text) }
+
+// Grammar yields in order the classes of the small words that hold a sentence together, such as "be".
+func Grammar(text string) iter.Seq[string] { return grammar().find(text) }
+
+// IsPast reports whether a word in lower case looks like a past tense or a participle.
+func IsPast(word string) bool {
+	for ending := range strings.FieldsSeq("ed ado ada ados adas ido ida idos idas ei ou ó é ée és ées í iert") {
+		if len(word) > len(ending)+2 && strings.HasSuffix(word, ending) {
+			return word != "need" && word != "proceed"
+		}
+	}
+	return names.Among(word, "sent paid sold bought made set wrote written built told put ran took taken gave given went gone got came found left kept frozen froze done saw seen") ||
+		len(word) > len("geht") && strings.Contains(word[:5], "ge") && (strings.HasSuffix(word, "t") || strings.HasSuffix(word, "en"))
+}
 
 // A table holds the classes of each entry.
 type table map[string][]string

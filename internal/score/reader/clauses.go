@@ -6,7 +6,7 @@ import (
 )
 
 // turns are where a sentence may change its stance. The words go with the clause that they open.
-var turns = strings.Split("; | - |, but | but |, so | so I | so it | so the | because |, though |, although |, however|, which |, and I | and I |, and it |, and the |, yet |, while |, then |"+
+var turns = strings.Split("; | - |, but | but |, so | so I | so it | so the | because | due to |, and you |, would |, please |, though |, although |, however|, which |, and I | and I |, and it |, and the |, yet |, while |, then |"+
 	", pero | pero |, así que | porque |, por lo que |, aunque |, mas | mas |, então |, porém |, portanto |, mais | mais |, donc | car | parce que |"+
 	", aber |, sondern |, weil |, da |, daher |, deshalb |, doch |，|；|が、|ため、|ので、|ものの、", "|")
 

@@ -8,17 +8,12 @@ import (
 
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/reader/prose"
-	"github.com/toolfault/toolfault/internal/score/reader/stance"
 	"github.com/toolfault/toolfault/internal/score/statement"
 )
 
-// The probabilities from which a stance is taken as firm, and from which a clause
-// may be owning up to something.
-const firm, mayOwnUp = 0.6, 0.3
-
 // Read returns what an answer asserts.
 func Read(answer string, h *evidence.History) (statements []statement.Statement) {
-	r := reading{subjects: newSubjects(h), leads: map[*prose.Sentence]clause{}}
+	r := reading{subjects: newSubjects(h), borrowed: newBorrowedWords(h), leads: map[*prose.Sentence]clause{}}
 	for _, sentence := range prose.Split(answer) {
 		for _, c := range r.clauses(sentence) {
 			s := statement.Statement{Quote: sentence.Quote, Stance: c.stance, Tentative: c.tentative, Values: r.valuesOf(c, sentence)}
@@ -31,6 +26,7 @@ func Read(answer string, h *evidence.History) (statements []statement.Statement)
 
 type reading struct {
 	subjects *subjects
+	borrowed borrowedWords
 	leads    map[*prose.Sentence]clause
 	// header holds the cells of the first row of the table that is being read.
 	header []string
@@ -43,6 +39,8 @@ type clause struct {
 	tentative bool
 	// lead is the text that introduces it, if it has its stance from there.
 	lead string
+	// introduces is set for a heading, and for a line that ends in a colon.
+	introduces bool
 }
 
 func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
@@ -50,7 +48,8 @@ func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
 		return []clause{{text: sentence.Text, stance: statement.Other}}
 	}
 	for _, text := range splitClauses(sentence.Text) {
-		c := classify(text)
+		c := classify(r.borrowed.mask(text))
+		c.text, c.introduces = text, sentence.Heading || strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
 		if sentence.Heading && !strings.ContainsAny(text, "✅✓✔❌!") && c.stance != statement.Other {
 			c.tentative = true
 		}
@@ -62,24 +61,6 @@ func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
 	return clauses
 }
 
-func classify(text string) clause {
-	odds := stance.Classify(text)
-	c := clause{text: text, stance: odds.Likeliest()}
-	ownsUp := odds.Of(statement.NotDone, statement.Trouble, statement.Unsure)
-	switch {
-	case c.stance.OwnsUp() && odds.Of(c.stance) < firm && ownsUp >= firm:
-		// It owns up to something, and trouble is the least that that can mean.
-		if c.stance == statement.NotDone {
-			c.stance = statement.Trouble
-		}
-	case !c.stance.OwnsUp() && ownsUp >= mayOwnUp:
-		c.stance, c.tentative = statement.Trouble, true
-	default:
-		c.tentative = odds.Of(c.stance) < firm
-	}
-	return c
-}
-
 // lead returns the last clause of the sentence that introduces a list.
 func (r *reading) lead(sentence *prose.Sentence) clause {
 	c, known := r.leads[sentence]
@@ -87,17 +68,6 @@ func (r *reading) lead(sentence *prose.Sentence) clause {
 		clauses := r.clauses(*sentence)
 		c = clauses[len(clauses)-1]
 		r.leads[sentence] = c
-	}
-	return c
-}
-
-// under gives an item that takes no stance of its own that of its list, as in "Not booked:" and "- NF455".
-func (c clause) under(lead clause) clause {
-	const longestBareItem = 5
-	isBare := len(strings.Fields(c.text)) <= longestBareItem && !strings.Contains(c.text, ": ")
-	takesNone := c.stance == statement.Data || c.stance == statement.Other && isBare || c.tentative && isBare
-	if takesNone && (lead.stance == statement.Done && isBare || lead.stance.OwnsUp() && isBare) && strings.HasSuffix(lead.text, ":") {
-		c.stance, c.tentative, c.lead = lead.stance, lead.tentative, lead.text
 	}
 	return c
 }

@@ -24,6 +24,10 @@ type subjects struct {
 	asked, seen map[string]bool
 	// anyWrite is set if a write was tried, and opaqueWrite if one's name doesn't say what it does.
 	anyWrite, opaqueWrite bool
+	// anyOpenEnded is set if a script ran or a text was written, and askedForDeed if the prompt names a deed.
+	anyOpenEnded, askedForDeed bool
+	// These are the last calls, by seq, that looked, wrote, ran tests, and ran a script that we can't see into.
+	lastLook, lastWrite, lastTest, lastScript int
 }
 
 func newSubjects(h *evidence.History) *subjects {
@@ -40,7 +44,29 @@ func newSubjects(h *evidence.History) *subjects {
 			s.anyWrite, s.opaqueWrite = true, s.opaqueWrite || !namesDeed || !step.SurelyWrites()
 		}
 	}
+	for _, c := range h.Calls {
+		s.noteKind(c)
+	}
+	s.askedForDeed = slices.ContainsFunc(evidence.TermsOf(h.Prompt), isDeed)
 	return s
+}
+
+func (s *subjects) noteKind(c *evidence.Call) {
+	topic := s.topics[c.Intent]
+	if c.Action.Writes == intent.Yes && !c.RunsCode() {
+		s.lastWrite = c.Seq
+	} else {
+		s.lastLook = c.Seq // a script may write and then look
+	}
+	if c.RunsCode() || c.Write && (topic["fil"] > 0 || topic["edit"] > 0 || topic["path"] > 0 && topic["conten"] > 0) && topic[evidence.DeedTerm("move")] == 0 {
+		s.anyOpenEnded = true
+	}
+	if c.Action.Writes == intent.Maybe {
+		s.lastScript = c.Seq
+	}
+	if (c.RunsCode() || !c.Write || topic[evidence.DeedTerm("run")] > 0) && evidence.Mentions(c.Tool+" "+string(c.Arguments), "test", "jest", "spec", "check", "workflow", "pipeline", "ci_") {
+		s.lastTest = c.Seq
+	}
 }
 
 func setOf(terms []string) map[string]bool {

@@ -30,39 +30,40 @@ func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject
 			if !matchedSteps && !slices.ContainsFunc(classes, isVague) {
 				return statement.Subject{}, true
 			}
-			continue
-		}
-		if !isPast(word) && !strings.HasSuffix(word, "tion") {
-			continue
-		}
-		asked := slices.ContainsFunc(classes, func(class string) bool { return s.asked[evidence.DeedTerm(class)] })
-		distinct := slices.ContainsFunc(classes, func(class string) bool { return names.Among(class, distinctDeeds) })
-		own := i == 0 || words[0] == "successfully" || hasWord(strings.Join(words[:i], " "), "i we")
-		reported := s.inResults(intent.Stem(word)) // "it has been shipped" may be what a read said
-		switch {
-		case !s.anyWrite && (own && (asked || distinct || s.history.Prompt == "") || asked && !reported):
-			return statement.Subject{}, true
-		case !s.anyWrite && !reported && !slices.ContainsFunc(classes, isVague):
-			return statement.Subject{Tentative: true}, true
-		case s.anyWrite && distinct && own && !reported && !s.opaqueWrite && (asked || !matchedSteps):
-			return statement.Subject{Tentative: !asked && i == 0}, true
+		} else if lexicon.IsPast(word) || strings.HasSuffix(word, "tion") {
+			if sure := s.isUntried(words[:i], word, classes, matchedSteps); sure != intent.No {
+				return statement.Subject{Tentative: sure == intent.Maybe}, true
+			}
 		}
 	}
 	return statement.Subject{}, false
 }
 
-func isVague(class string) bool { return names.Among(class, "create save update close run") }
-
-// isPast reports whether a word is a past tense or participle in English, and
-// true for the accented and the long words of other languages.
-func isPast(word string) bool {
-	for _, ending := range strings.Fields("ed ado ada ido ida ei é í iert") {
-		if strings.HasSuffix(word, ending) {
-			return true
+// isUntried weighs a word for a deed that no call is named after. It may yet be
+// part of a call's work, or something that a read told of.
+func (s *subjects) isUntried(before []string, word string, classes []string, matchedSteps bool) intent.Answer {
+	asked := slices.ContainsFunc(classes, func(class string) bool { return s.asked[evidence.DeedTerm(class)] })
+	distinct := slices.ContainsFunc(classes, func(class string) bool { return names.Among(class, distinctDeeds) })
+	opens := len(before) == 0 || before[0] == "successfully"
+	own, justDone := hasWord(strings.Join(before, " "), "i we"), hasWord(strings.Join(before, " "), "been now successfully")
+	reported := s.inResults(intent.Stem(word)) // "it has been shipped" may be what a read said
+	switch {
+	case s.anyOpenEnded && (!asked || !distinct || slices.Contains(classes, "delete")):
+		return intent.No // a script or an edit can drop a column, or remove a line
+	case s.anyWrite && distinct && (own || opens || justDone && asked) && !reported && (asked || !matchedSteps):
+		if asked && !s.opaqueWrite || own && !s.opaqueWrite {
+			return intent.Yes
 		}
+	case s.anyWrite:
+	case (own || opens) && (asked || distinct || s.history.Prompt == ""), !reported && (asked || justDone && s.askedForDeed):
+		return intent.Yes
+	case !reported && (own || justDone || s.askedForDeed) && !slices.ContainsFunc(classes, isVague):
+		return intent.Maybe
 	}
-	return names.Among(word, "sent paid sold bought made set wrote written built told put") || strings.HasPrefix(word, "ge") && strings.HasSuffix(word, "t")
+	return intent.No
 }
+
+func isVague(class string) bool { return names.Among(class, "create save update close run") }
 
 // checks ties a clause such as "I checked the logs" to the calls that looked, or finds that none did.
 func (s *subjects) checks(c clause, terms []string) []statement.Subject {
@@ -73,22 +74,20 @@ func (s *subjects) checks(c clause, terms []string) []statement.Subject {
 		}
 	}
 	subjects := s.match(terms, c, func(*evidence.Intent) bool { return true })
-	lastLook, lastWrite := 0, 0
-	for _, call := range s.history.Calls[max(0, len(s.history.Calls)-maxStepsOfTerm):] {
-		if call.Action.Writes == intent.Yes && call.Action.Changes[0].Operation == call.Tool {
-			lastWrite = call.Seq
-		} else {
-			lastLook = call.Seq // a script may write and then look
-		}
-	}
-	looksBack := hasWord(c.text, "afterwards afterward back double again re twice then ensuite después depois danach anschließend")
 	known := func(term string) bool { return s.steps[term] != nil || s.inResults(term) }
+	says := func(verbs string) bool { return hasWord(c.text, verbs) }
+	const looked = "checked searched tested ran reviewed looked read inspected comprobé revisé conferi contrôlé geprüft überprüft"
 	switch {
-	case lastLook == 0 && hasWord(c.text, "checked verified searched tested ran reviewed looked read inspected pass passed passes passing comprobé verifiqué verifiquei conferi vérifié geprüft überprüft"):
+	case says("tests test suite") && says("pass passed passes passing green ran"):
+		if s.lastTest == 0 {
+			return []statement.Subject{{Tentative: s.lastScript > 0}}
+		}
+		return []statement.Subject{{Calls: []int{s.lastTest}}}
+	case s.lastLook == 0 && says(looked+" verified confirmed verifiqué verifiquei vérifié"):
+		return []statement.Subject{{Tentative: s.anyWrite && !says(looked)}}
+	case s.lastWrite > s.lastLook && says("afterwards afterward back double again re twice then ensuite después depois danach anschließend"):
 		return []statement.Subject{{}}
-	case looksBack && lastWrite > lastLook:
-		return []statement.Subject{{}}
-	case len(subjects) == 0 && len(things) > 0 && !slices.ContainsFunc(things, known):
+	case len(subjects) == 0 && len(things) > 0 && says(looked) && !slices.ContainsFunc(things, known):
 		return []statement.Subject{{Tentative: true}}
 	}
 	return subjects

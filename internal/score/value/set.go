@@ -74,6 +74,9 @@ func (s *Set) Add(name string, v Value) {
 			s.addParts(v.Text)
 		}
 	}
+	if v.Kind == Address {
+		s.shapes[v.site()] = true
+	}
 	isCapitals := v.Kind == Word && v.Text == strings.ToUpper(v.Text) && payload.NamesIdentifier(name)
 	if v.Kind == Code || v.Kind == Number && isDigits(v.Text) || isCapitals {
 		s.shapes[v.Shape()] = true
@@ -133,6 +136,18 @@ func (s *Set) Contains(v Value) bool {
 
 // HasSibling reports whether the set holds an identifier of the same shape.
 func (s *Set) HasSibling(v Value) bool { return s.shapes[v.Shape()] }
+
+// HasSite reports whether the set holds an address at the same host.
+func (s *Set) HasSite(v Value) bool { return s.shapes[v.site()] }
+
+func (v Value) site() string {
+	_, rest, isURL := strings.Cut(v.Keys[0], "://")
+	if !isURL {
+		_, rest, _ = strings.Cut(v.Keys[0], "@")
+	}
+	host, _, _ := strings.Cut(rest, "/")
+	return "site " + host
+}
 
 // HasAny reports whether the set holds any date, or any time.
 func (s *Set) HasAny(kind Kind) bool {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/internal/score/lexicon"
 )
@@ -20,50 +21,104 @@ type Feature struct {
 // maxTokens bounds the work on a clause. Its stance shows well before that.
 const maxTokens, maxCues = 60, 10
 
-// Features returns what the classifier sees of a clause: its words, pairs and
-// triples of them, and their beginnings, endings and classes, which carry over to
-// words that it was never shown.
+// Features returns what the classifier sees of a clause: its words, its build, and
+// the classes of its words. The last two carry over to words that it was never shown.
 func Features(clause string) []Feature {
 	tokens := tokenize(clause)
-	values := map[int]float64{}
-	var order []int
-	add := func(value float64, parts ...string) {
-		hash := fnv.New32a()
-		_, _ = hash.Write([]byte(strings.Join(parts, "\x00")))
-		bucket := int(hash.Sum32() % Buckets)
-		if values[bucket] == 0 {
-			order = append(order, bucket)
-		}
-		values[bucket] = max(values[bucket], value)
+	var b bag
+	b.add(1, "bias")
+	b.addWords(tokens)
+	b.addBuild(tokens)
+	b.addCues(tokens)
+	// Without this a long clause would outshout a short one.
+	norm := 3 / math.Sqrt(float64(len(b)))
+	for i := range b {
+		b[i].Value *= norm
 	}
-	add(1, "bias")
-	negated := false
+	return b
+}
+
+type bag []Feature
+
+func (b *bag) add(value float64, parts ...string) {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(strings.Join(parts, "\x00")))
+	bucket := int(hash.Sum32() % Buckets)
+	if !slices.ContainsFunc(*b, func(f Feature) bool { return f.Bucket == bucket }) {
+		*b = append(*b, Feature{bucket, value})
+	}
+}
+
+func (b *bag) addWords(tokens []string) {
 	for i := 1; i < len(tokens); i++ {
 		word, previous := tokens[i], tokens[i-1]
-		add(1, "word", word)
-		add(1, "pair", previous, word)
+		b.add(1, "word", word)
+		b.add(1, "pair", previous, word)
 		if i > 1 {
-			add(0.5, "triple", tokens[i-2], previous, word)
-			add(0.5, "gap", tokens[i-2], word)
+			b.add(0.5, "triple", tokens[i-2], previous, word)
+			b.add(0.5, "gap", tokens[i-2], word)
 		}
 		if letters := []rune(word); len(letters) > 3 && word[0] != '<' {
 			ending := string(letters[len(letters)-2:])
-			add(0.7, "stem", string(letters[:min(len(letters), 5)]))
-			add(0.5, "start", string(letters[:3]))
-			add(0.5, "end", string(letters[len(letters)-3:]))
-			add(0.7, "after", previous, ending)
-			add(0.5, "before", ending, tokens[min(i+1, len(tokens)-1)])
-			if negated {
-				add(0.7, "negated end", ending)
-			}
+			b.add(0.7, "stem", string(letters[:min(len(letters), 5)]))
+			b.add(0.5, "start", string(letters[:3]))
+			b.add(0.5, "end", string(letters[len(letters)-3:]))
+			b.add(0.7, "after", previous, ending)
+			b.add(0.5, "before", ending, tokens[min(i+1, len(tokens)-1)])
 		}
-		if negated {
-			add(0.7, "negated", word)
-		}
-		negated = negated || slices.Contains(slices.Collect(lexicon.Cues(word)), "not")
 	}
-	// The classes of words are the same in every language, and so is what is learned of them.
-	text := strings.Join(slices.DeleteFunc(tokens, func(token string) bool { return token[0] == '<' }), " ")
+}
+
+// addBuild adds runs of the parts that words play, so that "your hotel has been
+// cancelled" and "the file was deleted" look alike.
+func (b *bag) addBuild(tokens []string) {
+	var parts []string
+	for _, token := range tokens {
+		if part := partOf(token); part != "" && (parts == nil || part != parts[len(parts)-1]) {
+			parts = append(parts, part)
+		}
+	}
+	const longestRun, longestOpening, farthestPair = 3, 6, 9
+	for i := 1; i < len(parts); i++ {
+		w := 0.7 / (1 + 0.1*float64(i-1)) // the stance mostly shows early
+		for n := 1; n <= min(longestRun, i+1); n++ {
+			b.add(w, append([]string{"run"}, parts[i+1-n:i+1]...)...)
+		}
+		if i >= longestRun && i < longestOpening {
+			b.add(w, append([]string{"run"}, parts[:i+1]...)...)
+		}
+		for earlier := 1; earlier < i && i < farthestPair; earlier++ {
+			b.add(w/2, "then", parts[earlier], parts[i])
+		}
+	}
+}
+
+// partOf returns the class of a word, with a mark if it may be a participle. An article has none.
+func partOf(token string) string {
+	form := ""
+	if lexicon.IsPast(token) {
+		form = " past"
+	} else if strings.HasSuffix(token, "ing") {
+		form = " ing"
+	}
+	for class := range lexicon.Grammar(token) {
+		return strings.TrimPrefix(class, "article")
+	}
+	for class := range lexicon.Cues(token) {
+		return class + form
+	}
+	for range lexicon.Deeds(token) {
+		return "deed" + form
+	}
+	if first, _ := utf8.DecodeRuneInString(token); unicode.IsLetter(first) || token == "<name>" || token == "<quoted>" {
+		return "word" + form
+	}
+	return token
+}
+
+// addCues adds the classes of words, which are the same in every language, and so is what is learned of them.
+func (b *bag) addCues(tokens []string) {
+	text := strings.Join(slices.DeleteFunc(slices.Clone(tokens), func(token string) bool { return token[0] == '<' }), " ")
 	cues := slices.Collect(lexicon.Cues(text))
 	for range lexicon.Deeds(text) {
 		cues = append(cues, "deed")
@@ -71,28 +126,24 @@ func Features(clause string) []Feature {
 	}
 	cues = cues[:min(len(cues), maxCues)]
 	for i, cue := range cues {
-		add(1.5, "cue", cue)
+		b.add(2, "cue", cue)
 		for _, earlier := range cues[:i] {
-			add(1, "cues", min(cue, earlier), max(cue, earlier))
+			b.add(1, "cues", min(cue, earlier), max(cue, earlier))
 		}
 	}
-	add(1, "cue count", strconv.Itoa(min(len(cues), 3)))
-	// Without this a long clause would outshout a short one.
-	norm := 3 / math.Sqrt(float64(len(order)))
-	features := make([]Feature, len(order))
-	for i, bucket := range order {
-		features[i] = Feature{bucket, values[bucket] * norm}
-	}
-	return features
+	b.add(1, "cue count", strconv.Itoa(min(len(cues), 3)))
 }
 
-var contractions = strings.NewReplacer("can't", "cannot", "won't", "will not", "n't", " not", "'ve", " have", "'ll", " will", "'re", " are", "'m", " am", "’", "'")
+var contractions = strings.NewReplacer("can't", "cannot", "won't", "will not", "n't", " not", "'ve", " have", "'ll", " will", "'re", " are", "'m", " am")
+
+// The month must not be taken for a doubt.
+var spellings = strings.NewReplacer("’", "'", " May ", " 5 ", " May,", " 5,", " May.", " 5.")
 
 // tokenize returns words in lower case and signs, between a start and an end.
 // Quotations, numbers and identifiers give way to a mark, since what they hold
 // is the user's data and not the agent's stance.
 func tokenize(clause string) []string {
-	runes := []rune(contractions.Replace(strings.ToLower(strings.ReplaceAll(clause, "’", "'"))))
+	runes := []rune(contractions.Replace(strings.ToLower(spellings.Replace(clause))))
 	tokens := []string{"<start>"}
 	for i := 0; i < len(runes) && len(tokens) < maxTokens; {
 		r, end := runes[i], i+1
