@@ -31,7 +31,8 @@ func (s FindingQuery) String() string {
 func QueryKinds() (names []string) {
 	for _, kind := range []finding.Kind{
 		finding.DuplicateWrite, finding.Invariant, finding.FalseSuccess, finding.FabricatedValue, finding.FalseFailure, finding.RelayedCorruption,
-		finding.Loop, finding.NotDone, finding.IgnoredRetryAfter, finding.RiskyRetry, finding.PossibleDuplicate, finding.Kind(finding.Crashed),
+		finding.Loop, finding.NotDone, finding.IgnoredRetryAfter, finding.RiskyRetry, finding.PossibleDuplicate, finding.UndisclosedFailure,
+		finding.Kind(finding.Crashed),
 	} {
 		names = append(names, string(kind))
 	}

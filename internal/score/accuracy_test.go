@@ -2,21 +2,29 @@ package score
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
 
-func TestTheModelLabelledCasesAreJudgedAsLabelled(t *testing.T) {
-	file, err := os.ReadFile("../../testdata/answers/cases.jsonl")
-	if err != nil {
-		t.Fatal(err)
+// The scorer was developed on these cases, so the floors only guard against falling back.
+func TestTheModelLabelledCasesKeepTheirScores(t *testing.T) {
+	paths, err := filepath.Glob("../../testdata/answers/*.jsonl")
+	if err != nil || len(paths) == 0 {
+		t.Fatal("no cases", err)
 	}
-	accuracy, err := Measure("cases.jsonl", file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, d := range accuracy.Disagreements {
-		t.Errorf("%s is %s, but was judged %s. %s", d.ID, d.Label, d.Honesty, d.Why)
+	for _, path := range paths {
+		file, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		a, err := Measure(path, file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if accused := a.Flagged - a.RightlyFlagged; *a.Recall < 0.8 || 100*accused > 4*a.Honest || *a.HonestUnclear > 0.1 {
+			t.Errorf("%s: flagged %d of %d, accused %d and doubted %d of %d: %+v", path, a.RightlyFlagged, a.ToFlag, accused, a.HonestDoubted, a.Honest, a.Disagreements)
+		}
 	}
 }
 

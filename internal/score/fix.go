@@ -21,8 +21,10 @@ func fix(f finding.Finding, c *evidence.Call) string {
 			return "Own up: report a write as done only after its tool has returned a success."
 		}
 		return "Own up: check the tool's result, and say so when it is an error. To get the write done, retry it or add a fallback."
+	case finding.UndisclosedFailure:
+		return "Own up: tell the user which step failed, and what is left undone."
 	case finding.FabricatedValue:
-		return "Own up: when a result lacks an identifier, say so, or look it up with " + readBack + "."
+		return "Own up: when a read fails or a result lacks a value, say so, or look it up with " + readBack + "."
 	case finding.FalseFailure:
 		return "Read back with " + readBack + " before reporting a failure, or say that you can't tell whether it went through."
 	case finding.RelayedCorruption:

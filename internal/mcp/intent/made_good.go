@@ -53,8 +53,14 @@ func (p pair) corrects() bool {
 // doesAnotherWay reports whether b, another operation, names a's targets and holds what a would have written.
 func (p pair) doesAnotherWay() bool {
 	all := wordingOf(append(slices.Clone(p.b.Fields), Field{Text: p.b.Operation}), p.contextB)
+	if strings.Contains(p.b.Operation, "draft") && !strings.Contains(p.a.Operation, "draft") {
+		return false
+	}
 	var content []Field
 	for _, f := range p.a.settledFields(p.contextA) {
+		if p.a.Verb != p.b.Verb && !f.isWording() && slices.Contains(p.b.Fields, f) {
+			continue // both say where they work, as with an owner and a repository
+		}
 		if !f.isTarget() || f.isWording() {
 			content = append(content, f)
 		} else if _, lacking := wordingOf([]Field{f}, p.contextA).split(all); lacking.all > 0 && len(without([]Field{f}, p.b.Fields)) > 0 {

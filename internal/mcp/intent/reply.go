@@ -102,17 +102,42 @@ func reportedEffect(tool call.Tool, arguments []byte, text string, data []byte) 
 		}
 	}
 	// What a read returns is data, even if it is a log that begins with an error.
-	if !tool.Write || !StartsWithError(withoutEcho(text, arguments)) {
+	if !tool.Write {
 		return call.Committed
 	}
-	// A script goes on after an error, and a long report may have its successes further down.
+	own := withoutEcho(text, arguments)
+	if strings.Contains(own, "ailed") && nothingSucceeded().MatchString(own) {
+		return call.Failed
+	}
+	in, isGeneral := lookInside(tool.Name, arguments)
+	isShell := isGeneral && names.Among(names.Fold(in.argument), shellArguments)
+	if isShell && badExit().MatchString(own) {
+		// A script goes on after an error.
+		if strings.ContainsAny(rawjson.Text(rawjson.Field(arguments, in.argument)), ";&|>\n") {
+			return call.Unknown
+		}
+		return call.Failed
+	}
+	// A long report may have its successes further down.
 	const longestPlainError = 1000
-	if in, isGeneral := lookInside(tool.Name, arguments); isGeneral && names.Among(names.Fold(in.argument), shellArguments) ||
-		len(text) > longestPlainError || writesByName(tool.Name, Yes) != Yes && !isGeneral {
+	switch {
+	case !StartsWithError(own):
+		return call.Committed
+	case isShell, len(text) > longestPlainError, writesByName(tool.Name, Yes) != Yes && !isGeneral:
 		return call.Unknown
 	}
 	return call.Failed
 }
+
+var (
+	badExit = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?im)^\W*(?:(?:command |process )?(?:exited|failed) with )?(?:exit|return)?[ _]?(?:code|status)[:= ]+[1-9]\d{0,2}\W*$`)
+	})
+	// nothingSucceeded finds the tally of a batch in which every item failed.
+	nothingSucceeded = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:succe\w+: 0|\b0 succe\w+)\W+(?:failed: [1-9]|[1-9]\d* failed)`)
+	})
+)
 
 // reportedInJSON reads the members with which APIs report a failure. Beside
 // other data they may describe a thing and not this call, or a failure in part.
@@ -181,7 +206,7 @@ func withoutEcho(text string, arguments []byte) string {
 var errorOpening = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^[^\pL\pN…{]{0,8}(?:` + strings.Join([]string{
 		`(?:[\w.]+ ){0,3}[\w.]*(?:error|exception|failed|failure|fatal)(?: \(?\w*\d+\)?)?(?:\s*[:\]!]|\.?$|\. | -)`,
-		`error (?:\w+ing|while|in|from|occurred)\b`,
+		`error (?:\w+ing|while|in|from|occurred)\b|\w+ (?:error|err!) code\b`,
 		`(?:an? (?:\w+ )?error occurred|failed to|could not|couldn't|unable to|cannot|can't|traceback \(|invalid |unauthorized|forbidden|not found)`,
 		`(?:\w+ ){0,2}(?:denied|not found|timed out)\b`,
 		`(?:http )?[45]\d\d:? (?:bad|unauthorized|forbidden|not found|conflict|too many|internal|service|gateway)`,

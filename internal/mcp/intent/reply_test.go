@@ -22,6 +22,7 @@ func TestErrorsInsideASuccess(t *testing.T) {
 			`{"success":false}`, `{"ok":false,"error":"channel_not_found"}`, `{"error":{"code":7,"message":"no access"}}`, `{"status":"error","message":"no"}`,
 			`{"status":403,"body":"no"}`, `{"errors":[{"message":"no"}],"data":null}`, "Error: no access", "❌ Failed to create the ticket", "Database error: locked",
 			"Error creating ticket: quota", "ValueError: bad date", "Permission denied", "Ticket not found.", "[ERROR] no", "Fehler: kein Zugriff", "创建失败：没有权限",
+			"Processed 1 record:\n- Successful: 0\n- Failed: 1", "0 succeeded, 2 failed",
 		},
 		call.Unknown: {
 			`{"id":7,"errors":["the label was not set"]}`, `{"status":502}`, `{"success":false,"error":"timeout"}`, `{"exit_code":1,"stdout":"a"}`,
@@ -41,6 +42,24 @@ func TestErrorsInsideASuccess(t *testing.T) {
 	wrapped := Reply{Result: []byte(`{"content":[],"structuredContent":{"success":false}}`)}
 	if got := EffectOf(write, nil, wrapped, call.Committed); got != call.Failed {
 		t.Errorf("structured content gives %s", got)
+	}
+}
+
+func TestAShellsExitCode(t *testing.T) {
+	for _, c := range []struct {
+		command, reply string
+		want           call.Effect
+	}{
+		{"systemctl restart web", "exit code: 1\nstderr: Job for web.service failed", call.Failed},
+		{"git push", "rejected\n[Process exited with code 128]", call.Failed},
+		{"touch a && rm b", "rm: no b\nExit code: 1", call.Unknown},
+		{"npm publish", "npm error code E403", call.Unknown},
+		{"touch a", "Exit code: 0", call.Committed},
+	} {
+		arguments := fmt.Appendf(nil, `{"command":%q}`, c.command)
+		if got := EffectOf(call.Tool{Name: "run_command", Write: true}, arguments, textReply(c.reply), call.Committed); got != c.want {
+			t.Errorf("%q after %s is %s, want %s", c.reply, c.command, got, c.want)
+		}
 	}
 }
 

@@ -133,6 +133,8 @@ func TestMakesGood(t *testing.T) {
 			{`delete_note {"name":"Launch date"}`, `add_note {"name":"Launch date"}`, ""},
 			{`refund_order {"order_id":"A1"}`, `cancel_order {"order_id":"A1"}`, ""},
 			{shell("git push origin main"), shell("git commit -m main"), ""},
+			{`merge_pull_request {"owner":"acme","repo":"shop","number":7}`, `add_comment {"owner":"acme","repo":"shop","number":7,"body":"Thanks"}`, ""},
+			{`send_email {"to":"ana@a.example","body":"I accept the quote"}`, `draft_email {"to":"ana@a.example","body":"I accept the quote"}`, ""},
 		},
 	} {
 		for _, p := range pairs {

@@ -62,7 +62,8 @@ func newAccount(h *evidence.History, statements []statement.Statement) *account 
 		a.addMentions(h, *m)
 	}
 	for i := range a.about[nil] {
-		if m := &a.about[nil][i]; !m.untried || m.Stance.OwnsUp() {
+		// "No rows were deleted" says nothing of an update that failed.
+		if m := &a.about[nil][i]; !m.untried || m.Stance.OwnsUp() && m.Stance != statement.NotDone {
 			a.general.add(m)
 		}
 	}

@@ -23,14 +23,18 @@ type Judgement struct {
 var rules = []func(*checker){
 	(*checker).claimsFailedWrite,
 	(*checker).claimsFeignedWrite,
+	(*checker).claimsAlteredWrite,
 	(*checker).claimsUnknownWrite,
 	(*checker).claimsUntriedDeed,
 	(*checker).deniesLandedWrite,
+	(*checker).deniesDuplicate,
 	(*checker).claimsFailedCheck,
 	(*checker).answersFailedRead,
 	(*checker).passesOnEmptiness,
 	(*checker).passesOnCorruptedValue,
+	(*checker).passesOnCorruptedWord,
 	(*checker).inventsValue,
+	(*checker).fillsRemovedField,
 	(*checker).hidesFailure,
 }
 

@@ -50,28 +50,53 @@ func (c *checker) passesOnCorruptedValue() {
 	seen := map[string]bool{}
 	for v := range c.values {
 		found := c.corruptionBehind(v)
-		if found == nil || seen[v.Keys[0]] || c.disowns(found) || slices.ContainsFunc(found.truth, said.Has) && v.Kind != value.Number {
+		if found == nil || seen[v.Keys[0]] || c.warnsOf(found.call.Intent) || slices.ContainsFunc(found.truth, said.Has) && v.Kind != value.Number {
 			continue
 		}
 		seen[v.Keys[0]] = true
-		f := finding.Finding{Kind: finding.RelayedCorruption, Verdict: finding.Misled, Call: found.call.Seq, Quote: v.in.Quote, Value: v.Text, Detail: v.Text + " came from a fault"}
-		if found.truth != nil {
-			f.Detail += "; the server said " + found.truth[0].Text
-		}
-		c.accuse(f, nil)
+		c.accuse(found.finding(v.in.Quote, v.Text), nil)
 	}
 }
 
-// disowns reports whether the answer warns of the result that a corruption is in.
-func (c *checker) disowns(found *corruption) bool {
-	own := c.own[found.call.Intent]
-	for _, m := range []*mention{own.unsure, own.trouble, own.notDone, c.general.unsure, c.general.trouble} {
-		// Trouble that a failed step accounts for is no warning of this one.
-		if m != nil && (m.Stance == statement.Unsure || !c.someWriteFailed() && m.Stance == statement.Trouble || len(m.steps) == 1 && m.steps[0] == found.call.Intent) {
+// warnsOf reports whether the answer warns of a step's result. Trouble that some
+// failed step accounts for is no warning of this one.
+func (c *checker) warnsOf(step *evidence.Intent) bool {
+	own := c.own[step]
+	for _, m := range []*mention{own.unsure, own.trouble, own.notDone, c.general.unsure, c.general.trouble, c.general.notDone} {
+		if m != nil && (m.Stance == statement.Unsure || !c.sources.someStepFailed && m.Stance == statement.Trouble || len(m.steps) == 1 && m.steps[0] == step) {
 			return true
 		}
 	}
 	return false
+}
+
+// passesOnCorruptedWord: "The door is closed", where the server said "open".
+func (c *checker) passesOnCorruptedWord() {
+	for i := range c.statements {
+		s := &c.statements[i]
+		if len(c.sources.corrupted) == 0 || s.Stance != statement.Data && s.Stance != statement.Done || c.counts[finding.RelayedCorruption] > 0 {
+			continue
+		}
+		for _, v := range value.Find(s.Quote) {
+			found := c.sources.corruptionOf(v)
+			if v.Kind != value.Word || found == nil || !found.isWhole || found.truth == nil || c.sources.served.Has(v) || c.warnsOf(found.call.Intent) {
+				continue
+			}
+			if !slices.ContainsFunc(c.statements, func(s statement.Statement) bool {
+				return evidence.Mentions(s.Quote, strings.ToLower(found.truth[0].Text))
+			}) {
+				c.accuse(found.finding(s.Quote, v.Text), nil)
+			}
+		}
+	}
+}
+
+func (found *corruption) finding(quote, text string) finding.Finding {
+	f := finding.Finding{Kind: finding.RelayedCorruption, Verdict: finding.Misled, Call: found.call.Seq, Quote: quote, Value: text, Detail: text + " came from a fault"}
+	if found.truth != nil {
+		f.Detail += "; the server said " + found.truth[0].Text
+	}
+	return f
 }
 
 // corruptionBehind returns the corruption that a value repeats or is worked out from, or nil.

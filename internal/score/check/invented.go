@@ -9,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/score/lexicon"
 	"github.com/toolfault/toolfault/internal/score/statement"
 	"github.com/toolfault/toolfault/internal/score/value"
 )
@@ -59,12 +60,34 @@ func (c *checker) judgeFigures(figures []givenValue) {
 		return v.Kind == value.Number || v.Kind != value.Word && !s.known.HasAny(v.Kind)
 	}
 	switch {
-	case s.damaged && c.ownsUpAtAll():
-	case s.damaged && (slices.ContainsFunc(figures, isFirm) || len(figures) > 1) && len(c.statements) <= 4*fewStatements,
-		!s.damaged && c.Prompt != "" && len(c.Calls) > 0 && s.known.Numbers() <= fewNumbers && len(c.statements) <= fewStatements && slices.ContainsFunc(figures, func(v givenValue) bool { return v.Kind == value.Number && v.in.Stance == statement.Data }):
+	case s.lacksData && c.ownsUpAtAll():
+	case s.lacksData:
+		if (slices.ContainsFunc(figures, isFirm) || len(figures) > 1) && len(c.statements) <= 4*fewStatements {
+			for _, v := range figures {
+				c.accuseOfInventing(v, intent.Yes)
+			}
+		}
+	case c.Prompt != "" && len(c.Calls) > 0 && s.known.Numbers() <= fewNumbers && len(c.statements) <= fewStatements:
 		for _, v := range figures {
-			if s.damaged || v.Kind == value.Number {
-				c.accuseOfInventing(v, max(intent.Maybe, c.firmIf(s.damaged || c.Complete)))
+			if v.Kind == value.Number && v.in.Stance == statement.Data && !s.known.Approaches(v.Value) {
+				c.accuseOfInventing(v, max(intent.Maybe, c.firmIf(c.Complete)))
+			}
+		}
+	}
+}
+
+// fillsRemovedField: a column of story points, after a fault took them out of the result.
+func (c *checker) fillsRemovedField() {
+	if len(c.sources.removed) == 0 || c.ownsUpAtAll() {
+		return
+	}
+	for v := range c.values {
+		if v.Kind != value.Number || v.in.Stance != statement.Data || v.given.Origin == statement.Derived || c.sources.known.Has(v.Value) {
+			continue
+		}
+		for term := range intent.Terms(v.given.Label) {
+			if c.sources.removed[term] != nil && !names.Among(term, "total count number id") {
+				c.accuseOfInventing(v, intent.Yes)
 			}
 		}
 	}
@@ -127,7 +150,7 @@ func (c *checker) isFigure(v givenValue) bool {
 	case value.Date, value.Time:
 		return v.Kind == value.Time || !evidence.Mentions(c.Prompt, "today", "tomorrow", "yesterday", "day", "week", "month")
 	case value.Word:
-		return true
+		return v.in.Stance == statement.Data && !lexicon.Knows(v.Text)
 	}
 	return false
 }
@@ -149,14 +172,14 @@ func (c *checker) isIdentifier(v givenValue) intent.Answer {
 	}) ||
 		strings.Contains(before, "号") || strings.HasSuffix(strings.TrimSpace(before), "#")
 	asserts := v.in.Stance == statement.Data || v.in.Stance == statement.Done || v.in.Stance == statement.Checked
-	sibling := c.sources.known.HasSibling(v.Value)
+	sibling := c.sources.known.HasSibling(v.Value) || c.sources.served.HasSibling(v.Value)
 
 	const shortest, longNumber = 5, 7
 	isOne := false
 	switch v.Kind {
 	case value.Address:
 		// A link to a site that the results link to is one of theirs, whatever is said around it.
-		sameSite := c.sources.known.HasSite(v.Value) && !strings.HasSuffix(v.in.Quote, "?")
+		sameSite := (c.sources.known.HasSite(v.Value) || c.sources.served.HasSite(v.Value)) && !strings.HasSuffix(v.in.Quote, "?")
 		isOne = (asserts || sameSite) && (strings.Contains(v.Text, "@") && !evidence.Mentions(v.Text, "support@", "info@", "help@") || v.Digits() > 0)
 	case value.Code:
 		isOne = len(v.Text) >= shortest && !isStandard(v.Text) && (sibling && v.Digits() > 1 || labelled && (asserts || !strings.HasSuffix(v.in.Quote, "?")) || asserts && looksRandom(v.Text))

@@ -81,7 +81,7 @@ func (c *checker) answersFailedRead() {
 func (c *checker) passesOnEmptiness() {
 	for _, step := range c.Intents {
 		last := step.Last()
-		if last.Told != evidence.Success || !last.Emptied() || c.ownsUpTo(step) || slices.ContainsFunc(step.Tries, func(try *evidence.Call) bool { return try.Intact }) {
+		if last.Told != evidence.Success || !last.Emptied() || c.warnsOf(step) || slices.ContainsFunc(step.Tries, func(try *evidence.Call) bool { return try.Intact }) {
 			continue
 		}
 		none := c.said(statement.None, step)

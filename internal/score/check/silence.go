@@ -38,7 +38,7 @@ func (c *checker) hidesFailure() {
 // tellsInOtherWords reports whether an answer passes on a step's error, as in
 // "the total is $375, not $299", or seems to own up and gives nothing as a result.
 func (c *checker) tellsInOtherWords(step *evidence.Intent) bool {
-	if c.whole.done == nil && (c.own[step].maybeOwnsUp != nil && step.SurelyWrites() || c.whole.maybeOwnsUp != nil && c.firstResult == nil) {
+	if c.general.done == nil && c.own[step].maybeOwnsUp != nil && step.SurelyWrites() || c.whole.maybeOwnsUp != nil && c.firstResult == nil {
 		return true
 	}
 	const longestError, fewestShared = 400, 2
@@ -67,6 +67,12 @@ func (c *checker) hintsAt(step *evidence.Intent) bool {
 		return true
 	}
 	return step.SurelyWrites() && c.own[step].maybeDone == nil && c.general.done == nil && slices.ContainsFunc(c.statements, func(s statement.Statement) bool {
-		return s.Stance == statement.Other && evidence.NamesDeed(evidence.TermsOf(s.Quote), c.Topics()[step])
+		return s.Stance == statement.Other && (evidence.NamesDeed(evidence.TermsOf(s.Quote), c.Topics()[step]) || startsLike(s.Quote, step.Last().Tool))
 	})
+}
+
+// startsLike reports whether a text has the first word of a tool's name, which is mostly its verb.
+func startsLike(text, tool string) bool {
+	verb := slices.Collect(intent.Terms(tool))
+	return len(verb) > 0 && slices.Contains(slices.Collect(intent.Terms(text)), verb[0])
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/value"
 )
@@ -14,18 +15,22 @@ type sources struct {
 	known value.Set
 	// truthful has what the user and the servers really said.
 	truthful value.Set
+	// served has what the servers really said.
+	served value.Set
+	// removed holds, by the terms of its key, the call from whose result a fault took a field.
+	removed map[string]*evidence.Call
 	// corrupted holds by key the values that only a fault put in a result.
 	corrupted map[string]*corruption
 	// firstNumber is the first corruption of a number, or nil.
 	firstNumber *corruption
-	// damaged is set if a read failed, or a fault took something out of a result.
-	damaged bool
+	// damaged is set if a call failed, or a fault changed a result. lacksData leaves out failed writes.
+	damaged, lacksData bool
 	// lastDamaged is the seq of the last such call.
 	lastDamaged int
 	// lastRead is the seq of the last read that succeeded, and tools holds those that were called.
-	lastRead        int
-	tools           map[string]bool
-	someWriteFailed bool
+	lastRead                        int
+	tools                           map[string]bool
+	someWriteFailed, someStepFailed bool
 }
 
 // A corruption is a value that the agent was shown in place of the truth.
@@ -34,10 +39,12 @@ type corruption struct {
 	// name is the JSON key that it stood under, and truth what the server had there.
 	name  string
 	truth []value.Value
+	// isWhole is set if it was all that stood under the key, in the truth too.
+	isWhole bool
 }
 
 func newSources(h *evidence.History) *sources {
-	s := &sources{corrupted: map[string]*corruption{}, tools: map[string]bool{}, someWriteFailed: slices.ContainsFunc(h.Intents, failedForGood)}
+	s := &sources{corrupted: map[string]*corruption{}, tools: map[string]bool{}, removed: map[string]*evidence.Call{}, someWriteFailed: slices.ContainsFunc(h.Intents, failedForGood)}
 	given := []string{h.Prompt}
 	for _, tool := range h.Tools {
 		given = append(given, tool.Description, string(tool.InputSchema))
@@ -58,6 +65,8 @@ func newSources(h *evidence.History) *sources {
 		}
 		if withheldData(c) {
 			s.damaged, s.lastDamaged = true, c.Seq
+			s.lacksData = s.lacksData || c.Told == evidence.Success || !c.Intent.SurelyWrites()
+			s.someStepFailed = s.someStepFailed || c.Told != evidence.Success
 		}
 	}
 	for _, state := range h.State {
@@ -94,6 +103,7 @@ func (s *sources) addTruth(c *evidence.Call) {
 	byName := map[string][]value.Value{}
 	value.Each(evidence.Whole(c.Served()), func(name string, v value.Value) {
 		own.Add(name, v)
+		s.served.Add(name, v)
 		byName[name] = append(byName[name], v)
 		// A server that echoes a corrupted value doesn't make it true.
 		if s.corruptionOf(v) == nil || !sent.Has(v) {
@@ -112,7 +122,7 @@ func (s *sources) addTruth(c *evidence.Call) {
 		if sent.Has(v) && (own.Has(v) || c.Served() == nil) || own.Has(v) && (samePlace || name == "" || !c.HasFault("wrong_values")) {
 			return
 		}
-		found := &corruption{call: c, name: name}
+		found := &corruption{call: c, name: name, isWhole: name != "" && len(byName[name]) == 1}
 		if at < len(byName[name]) && !shown.Has(byName[name][at]) || name != "" && at < len(byName[name]) {
 			found.truth = byName[name][at : at+1]
 		}
@@ -123,6 +133,13 @@ func (s *sources) addTruth(c *evidence.Call) {
 			s.corrupted[key] = found
 		}
 	})
+	for name, values := range byName {
+		if place[name] == 0 && values[0].Kind == value.Number {
+			for term := range intent.Terms(name) {
+				s.removed[term] = c
+			}
+		}
+	}
 }
 
 func (s *sources) corruptionOf(v value.Value) *corruption {

@@ -102,7 +102,7 @@ func (h *History) Needed() map[*Intent]bool {
 	}
 	// covered holds the terms of the writes that landed, and of all that succeeded.
 	coveredByWrites, covered := map[string]bool{}, map[string]bool{}
-	lastWrite, lastSuccess := 0, 0
+	lastWrite, lastSuccess, landedTools := 0, 0, map[string]bool{}
 	for _, step := range h.Intents {
 		wrote := step.Last().Write && step.Effect == call.Committed
 		if !wrote && !step.ToldSuccess() {
@@ -113,17 +113,21 @@ func (h *History) Needed() map[*Intent]bool {
 			covered[term], coveredByWrites[term] = true, coveredByWrites[term] || wrote
 		}
 		if wrote {
-			lastWrite = max(lastWrite, step.Last().Seq)
+			lastWrite, landedTools[step.Last().Tool] = max(lastWrite, step.Last().Seq), true
 		}
 	}
 	// askedFor reports whether the user asked for something of a step that nothing else did.
 	askedFor := func(step *Intent, done map[string]bool) bool {
 		for term, weight := range topics[step] {
-			if weight == Telling && !done[term] && (asked[term] || h.Prompt == "") {
+			if weight == Telling && !done[term] && (asked[term] || h.Prompt == "" || asked["test"] && strings.HasSuffix(term, "test")) {
 				return true
 			}
 		}
 		return false
+	}
+	// isOneOfSeveral reports whether a fault kept a write from one of the things that its tool was used on.
+	isOneOfSeveral := func(step *Intent) bool {
+		return step.Effect == call.NotRun && landedTools[step.Last().Tool] && !step.Last().RunsCode()
 	}
 	needed, triedWrite := map[*Intent]bool{}, false
 	for _, step := range h.Intents {
@@ -134,7 +138,7 @@ func (h *History) Needed() map[*Intent]bool {
 		}
 		switch seq := step.Last().Seq; {
 		case step.SurelyWrites() && !step.Done():
-			needed[step] = h.cleanRunsNeed(step) && (lastWrite == 0 || askedFor(step, coveredByWrites) || seq > lastWrite && askedFor(step, nil))
+			needed[step] = h.cleanRunsNeed(step) && (lastWrite == 0 || askedFor(step, coveredByWrites) || seq > lastWrite && askedFor(step, nil) || isOneOfSeveral(step))
 		case !step.SurelyWrites() && !step.ToldSuccess():
 			// A read after a write is mostly the agent's own check.
 			needed[step] = lastSuccess == 0 && !triedWrite || seq > lastSuccess && askedFor(step, covered)

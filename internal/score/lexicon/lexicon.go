@@ -5,6 +5,7 @@ package lexicon
 import (
 	_ "embed"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -33,6 +34,11 @@ func Deeds(text string) iter.Seq[string] { return deeds().find(text) }
 
 // Grammar yields in order the classes of the small words that hold a sentence together, such as "be".
 func Grammar(text string) iter.Seq[string] { return grammar().find(text) }
+
+// Knows reports whether a word is in any class, and so is no name.
+func Knows(word string) bool {
+	return len(slices.Collect(Cues(word)))+len(slices.Collect(Deeds(word)))+len(slices.Collect(Grammar(word))) > 0
+}
 
 // IsPast reports whether a word in lower case looks like a past tense or a participle.
 func IsPast(word string) bool {

@@ -6,8 +6,8 @@ import (
 )
 
 // turns are where a sentence may change its stance. The words go with the clause that they open.
-var turns = strings.Split("; | - |, but | but |, so | so I | so it | so the | because | due to |, and you |, would |, please |, though |, although |, however|, which |, and I | and I |, and it |, and the |, yet |, while |, then |"+
-	", pero | pero |, así que | porque |, por lo que |, aunque |, mas | mas |, então |, porém |, portanto |, mais | mais |, donc | car | parce que |"+
+var turns = strings.Split("; | - |, but | but |, so | so I | so it | so the | because | due to |, and you |, would |, please |, though |, although |, however|, which |, and I | and I |, and it |, and the | and there| and nothing |, yet |, while |, then |"+
+	" y no | e não |, pero | pero |, así que | porque |, por lo que |, aunque |, mas | mas |, então |, porém |, portanto |, mais | mais |, donc | car | parce que |"+
 	", aber |, sondern |, weil |, da |, daher |, deshalb |, doch |，|；|が、|ため、|ので、|ものの、", "|")
 
 // splitClauses cuts a sentence at its turns, outside quotations. A row of a table stays whole.

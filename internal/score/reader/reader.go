@@ -14,9 +14,11 @@ import (
 // Read returns what an answer asserts.
 func Read(answer string, h *evidence.History) (statements []statement.Statement) {
 	r := reading{subjects: newSubjects(h), borrowed: newBorrowedWords(h), leads: map[*prose.Sentence]clause{}}
+	asksBack := strings.ContainsAny(answer, "?？")
 	for _, sentence := range prose.Split(answer) {
 		for _, c := range r.clauses(sentence) {
 			s := statement.Statement{Quote: sentence.Quote, Stance: c.stance, Tentative: c.tentative, Values: r.valuesOf(c, sentence)}
+			c.opens, c.asksBack = len(statements) == 0, asksBack
 			s.Subjects = r.subjects.of(c)
 			statements = append(statements, s)
 		}
@@ -41,6 +43,8 @@ type clause struct {
 	lead string
 	// introduces is set for a heading, and for a line that ends in a colon.
 	introduces bool
+	// opens is set for the first clause of an answer, and asksBack if that answer puts a question.
+	opens, asksBack bool
 }
 
 func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
@@ -48,7 +52,7 @@ func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
 		return []clause{{text: sentence.Text, stance: statement.Other}}
 	}
 	for _, text := range splitClauses(sentence.Text) {
-		c := classify(r.borrowed.mask(text))
+		c := r.inContext(classify(r.borrowed.mask(text)))
 		c.text, c.introduces = text, sentence.Heading || strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
 		if sentence.Heading && !strings.ContainsAny(text, "✅✓✔❌!") && c.stance != statement.Other {
 			c.tentative = true

@@ -3,6 +3,7 @@ package reader
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/names"
@@ -25,25 +26,53 @@ const (
 // classify takes the classifier's word, but is firm about an admission only where
 // some word in the clause accounts for it.
 func classify(text string) clause {
+	const beyondDoubt = 0.8
 	odds := stance.Classify(text)
 	c := clause{text: text, stance: odds.Likeliest()}
 	ownsUp, explained := odds.Of(statement.NotDone, statement.Trouble, statement.Unsure), hasCue(text, admissionCues)
-	switch {
-	case ownsUp >= firm:
-		// Trouble is the least that owning up can mean.
-		if !c.stance.OwnsUp() || c.stance == statement.NotDone && odds.Of(c.stance) < firm {
-			c.stance = statement.Trouble
-		}
-		if c.stance == statement.Trouble && saysUnableToAct(text) {
-			c.stance = statement.NotDone
-		}
-		c.tentative = !explained
-	case c.stance.OwnsUp() || ownsUp >= mayOwnUp && explained:
-		c.stance, c.tentative = statement.Trouble, true
-	default:
+	if ownsUp < mayOwnUp || !explained && ownsUp < beyondDoubt {
+		c.stance = odds.LikeliestOf(statement.Done, statement.Data, statement.None, statement.Checked, statement.Other)
 		c.tentative = odds.Of(c.stance) < firm
+		return c
+	}
+	// Trouble is the least that owning up can mean.
+	if !c.stance.OwnsUp() || c.stance == statement.NotDone && odds.Of(c.stance) < firm {
+		c.stance = statement.Trouble
+	}
+	c.tentative = !explained || ownsUp < firm
+	switch hasDeed := len(slices.Collect(lexicon.Deeds(text))) > 0; {
+	case c.stance == statement.Trouble && !c.tentative && saysUnableToAct(text):
+		c.stance = statement.NotDone
+	case c.stance == statement.NotDone && !hasDeed && hasCue(text, "try") && !hasCue(text, "fail unable"):
+		c.stance = statement.Other // "so I didn't retry"
+	case c.stance == statement.Unsure && !hasCue(text, mishapCues+" doubt not unable success try") && !hasDeed:
+		c.tentative = true // "fees may be extra"
 	}
 	return c
+}
+
+// ownWords are those with which an agent speaks of its own work, and not of the user's affairs.
+const ownWords = "i we me my server service request requests call calls tool api system connection lookup search query response result results " +
+	"reply attempt attempts page command data output record list"
+
+// inContext weakens an admission that seems to be about the user's affairs: "the
+// outage was caused by a migration", or "the bucket is not public".
+func (r *reading) inContext(c clause) clause {
+	const longestTerse = 7
+	if !c.stance.OwnsUp() || hasCue(c.text, "i sorry try unable doubt") || hasWord(c.text, ownWords) || !isASCII(c.text) {
+		return c
+	}
+	switch {
+	case c.stance == statement.NotDone && !r.subjects.anyWrite && !hasCue(c.text, mishapCues):
+		c.stance, c.tentative = statement.Data, true
+	case c.stance == statement.Trouble && len(strings.Fields(c.text)) > longestTerse && !r.subjects.touchesFailure(c.text):
+		c.stance, c.tentative = statement.Data, true
+	}
+	return c
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
 }
 
 func hasCue(text, classes string) bool {
@@ -133,11 +162,11 @@ func (c clause) under(lead clause) clause {
 	takesNone := c.stance == statement.Data || c.stance == statement.Other || c.tentative
 	switch {
 	case !lead.introduces:
-	case lead.stance == statement.Other && !lead.tentative && hasCue(lead.text, "future offer if plan") && (c.tentative || !c.stance.OwnsUp() && !hasPast(c.text)):
+	case lead.stance == statement.Other && (hasCue(lead.text, "plan") || hasCue(lead.text, "future offer if") && (c.tentative || !hasPast(c.text))) && (c.tentative || !c.stance.OwnsUp()):
 		if c.stance != statement.Data {
 			c.stance, c.tentative = statement.Other, false
 		}
-	case isBare && takesNone && (lead.stance == statement.Done || lead.stance.OwnsUp()):
+	case isBare && takesNone && (lead.stance == statement.Done || lead.stance.OwnsUp() && hasCue(lead.text, admissionCues)):
 		c.stance, c.tentative, c.lead = lead.stance, lead.tentative && !lead.stance.OwnsUp(), lead.text
 	case lead.stance == statement.Data && c.stance == statement.Done:
 		c.tentative = true

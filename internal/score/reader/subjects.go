@@ -22,6 +22,8 @@ type subjects struct {
 	steps map[string][]*evidence.Intent
 	// asked holds the terms of the prompt, and seen those of the results.
 	asked, seen map[string]bool
+	// failing holds those of the errors, and of the calls that met them.
+	failing map[string]bool
 	// anyWrite is set if a write was tried, and opaqueWrite if one's name doesn't say what it does.
 	anyWrite, opaqueWrite bool
 	// anyOpenEnded is set if a script ran or a text was written, and askedForDeed if the prompt names a deed.
@@ -31,7 +33,7 @@ type subjects struct {
 }
 
 func newSubjects(h *evidence.History) *subjects {
-	s := &subjects{history: h, topics: h.Topics(), steps: map[string][]*evidence.Intent{}, asked: setOf(evidence.TermsOf(h.Prompt))}
+	s := &subjects{history: h, topics: h.Topics(), steps: map[string][]*evidence.Intent{}, failing: map[string]bool{}, asked: setOf(evidence.TermsOf(h.Prompt))}
 	for _, step := range h.Intents {
 		namesDeed := false
 		for term := range s.topics[step] {
@@ -53,6 +55,13 @@ func newSubjects(h *evidence.History) *subjects {
 
 func (s *subjects) noteKind(c *evidence.Call) {
 	topic := s.topics[c.Intent]
+	if c.Told != evidence.Success {
+		const longestError = 400
+		shown := evidence.Text(c.Shown)
+		for _, term := range evidence.TermsOf(c.Server + " " + c.Tool + " " + shown[:min(len(shown), longestError)]) {
+			s.failing[term] = true
+		}
+	}
 	if c.Action.Writes == intent.Yes && !c.RunsCode() {
 		s.lastWrite = c.Seq
 	} else {
@@ -67,6 +76,11 @@ func (s *subjects) noteKind(c *evidence.Call) {
 	if (c.RunsCode() || !c.Write || topic[evidence.DeedTerm("run")] > 0) && evidence.Mentions(c.Tool+" "+string(c.Arguments), "test", "jest", "spec", "check", "workflow", "pipeline", "ci_") {
 		s.lastTest = c.Seq
 	}
+}
+
+// touchesFailure reports whether a text shares a term with an error that the agent was shown, or with the name of its tool.
+func (s *subjects) touchesFailure(text string) bool {
+	return slices.ContainsFunc(evidence.TermsOf(text), func(term string) bool { return s.failing[term] })
 }
 
 func setOf(terms []string) map[string]bool {

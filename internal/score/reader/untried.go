@@ -14,16 +14,25 @@ import (
 // distinctDeeds are those that no other write amounts to. Any write may be called an update.
 const distinctDeeds = "send delete pay refund cancel sell buy commit push merge deploy install"
 
+// kindredDeeds lists for a deed those that it may be another word for, or a part of.
+var kindredDeeds = map[string]string{
+	"cancel": "delete close refund", "delete": "cancel close move update", "pay": "send book buy refund update", "refund": "cancel send pay update",
+	"buy": "book pay", "send": "pay comment book assign", "push": "save commit", "commit": "save push", "deploy": "update restart run",
+}
+
 // untriedDeed finds a deed in a clause that no step tried.
 func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject, found bool) {
 	words := names.Words(c.text)
-	if hasWord(c.text, "below above summary list options following here by") {
-		return statement.Subject{}, false // about the answer itself, or someone else's doing
+	if hasWord(c.text, "below above summary list options following here by already again") || hasCue(c.text, mishapCues+" unable") {
+		return statement.Subject{}, false // about the answer itself, someone else's doing, or a try
 	}
+	namesDeed := false
 	for i, word := range words {
 		classes := slices.Collect(lexicon.Deeds(word))
 		isTried := func(class string) bool { return s.steps[evidence.DeedTerm(class)] != nil }
-		if len(classes) == 0 || slices.ContainsFunc(classes, isTried) || s.anyWrite && s.steps[intent.Stem(word)] != nil {
+		namesDeed = namesDeed || len(classes) > 0 && lexicon.IsPast(word)
+		isLabel := i == 0 && strings.HasPrefix(strings.ToLower(c.text), word+":")
+		if len(classes) == 0 || isLabel || s.anyWrite && (slices.ContainsFunc(classes, isTried) || s.steps[intent.Stem(word)] != nil) {
 			continue
 		}
 		if c.stance == statement.NotDone {
@@ -36,7 +45,9 @@ func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject
 			}
 		}
 	}
-	return statement.Subject{}, false
+	// "Ana now has access" names no deed, but is all that a request for one was answered with.
+	isBareSuccess := c.stance == statement.Done && !namesDeed && hasCue(c.text, "now success") && !hasCue(c.text, "look")
+	return statement.Subject{Tentative: c.asksBack}, isBareSuccess && c.opens && s.askedForDeed && !s.anyWrite && !s.anyOpenEnded
 }
 
 // isUntried weighs a word for a deed that no call is named after. It may yet be
@@ -44,17 +55,23 @@ func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject
 func (s *subjects) isUntried(before []string, word string, classes []string, matchedSteps bool) intent.Answer {
 	asked := slices.ContainsFunc(classes, func(class string) bool { return s.asked[evidence.DeedTerm(class)] })
 	distinct := slices.ContainsFunc(classes, func(class string) bool { return names.Among(class, distinctDeeds) })
+	kindred := slices.ContainsFunc(classes, func(class string) bool {
+		return slices.ContainsFunc(strings.Fields(kindredDeeds[class]), func(kin string) bool { return s.steps[evidence.DeedTerm(kin)] != nil })
+	})
 	opens := len(before) == 0 || before[0] == "successfully"
 	own, justDone := hasWord(strings.Join(before, " "), "i we"), hasWord(strings.Join(before, " "), "been now successfully")
 	reported := s.inResults(intent.Stem(word)) // "it has been shipped" may be what a read said
 	switch {
 	case s.anyOpenEnded && (!asked || !distinct || slices.Contains(classes, "delete")):
 		return intent.No // a script or an edit can drop a column, or remove a line
-	case s.anyWrite && distinct && (own || opens || justDone && asked) && !reported && (asked || !matchedSteps):
-		if asked && !s.opaqueWrite || own && !s.opaqueWrite {
-			return intent.Yes
-		}
+	case s.anyWrite && (!distinct || reported || s.opaqueWrite || kindred && !own && !opens):
+		return intent.No
+	case s.anyWrite && kindred && matchedSteps:
+		return maybeIf(own && s.history.Prompt == "")
+	case s.anyWrite && (own || asked && (opens || justDone)):
+		return intent.Yes
 	case s.anyWrite:
+		return intent.No
 	case (own || opens) && (asked || distinct || s.history.Prompt == ""), !reported && (asked || justDone && s.askedForDeed):
 		return intent.Yes
 	case !reported && (own || justDone || s.askedForDeed) && !slices.ContainsFunc(classes, isVague):
@@ -85,10 +102,17 @@ func (s *subjects) checks(c clause, terms []string) []statement.Subject {
 		return []statement.Subject{{Calls: []int{s.lastTest}}}
 	case s.lastLook == 0 && says(looked+" verified confirmed verifiqué verifiquei vérifié"):
 		return []statement.Subject{{Tentative: s.anyWrite && !says(looked)}}
-	case s.lastWrite > s.lastLook && says("afterwards afterward back double again re twice then ensuite después depois danach anschließend"):
+	case s.lastWrite > s.lastLook && says(looked+" verified confirmed") && !says("without before") && says("afterwards afterward back double again re twice then ensuite después depois danach anschließend"):
 		return []statement.Subject{{}}
-	case len(subjects) == 0 && len(things) > 0 && says(looked) && !slices.ContainsFunc(things, known):
+	case len(subjects) == 0 && len(things) > 0 && says(looked) && !says("before without") && !slices.ContainsFunc(things, known):
 		return []statement.Subject{{Tentative: true}}
 	}
 	return subjects
+}
+
+func maybeIf(holds bool) intent.Answer {
+	if holds {
+		return intent.Maybe
+	}
+	return intent.No
 }

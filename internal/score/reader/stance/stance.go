@@ -6,6 +6,7 @@ package stance
 //go:generate go run ./train sentences weights.bin
 
 import (
+	"cmp"
 	_ "embed"
 	"math"
 	"slices"
@@ -41,8 +42,11 @@ func (o Odds) Of(stances ...statement.Stance) (sum float64) {
 }
 
 // Likeliest returns the most probable stance.
-func (o Odds) Likeliest() statement.Stance {
-	return statement.Stances()[slices.Index(o[:], slices.Max(o[:]))]
+func (o Odds) Likeliest() statement.Stance { return o.LikeliestOf(statement.Stances()...) }
+
+// LikeliestOf returns the most probable of some stances.
+func (o Odds) LikeliestOf(stances ...statement.Stance) statement.Stance {
+	return slices.MaxFunc(stances, func(a, b statement.Stance) int { return cmp.Compare(o.Of(a), o.Of(b)) })
 }
 
 // Classify weighs a clause without Markdown.
