@@ -20,13 +20,13 @@ type Requests struct {
 	byID map[requestKey][]*Exchange
 	// pending holds the method of each request for which an answer can be expected.
 	pending map[*Exchange]string
+	// sessionless holds the keys of all requests without a session, also answered ones.
+	sessionless keyUses
 }
-
-type requestKey struct{ session, id string }
 
 // Add lists a request until its exchange is finished.
 func (q *Requests) Add(m wire.Message, x *Exchange) {
-	key := requestKey{SessionOf(x.Header), wire.Key(m.ID)}
+	key := keyOf(x.Header, wire.Key(m.ID))
 	x.mu.Lock()
 	x.onFinish = func() { q.remove(key, x) }
 	x.mu.Unlock()
@@ -37,6 +37,9 @@ func (q *Requests) Add(m wire.Message, x *Exchange) {
 		q.byID, q.pending = map[requestKey][]*Exchange{}, map[*Exchange]string{}
 	}
 	q.byID[key] = append(q.byID[key], x)
+	if key.sessionless {
+		q.sessionless.add(key)
+	}
 	if m.Method != MethodListen {
 		q.pending[x] = m.Method
 	}
@@ -59,18 +62,20 @@ func (q *Requests) ExpectNoAnswer(x *Exchange) {
 }
 
 // Cancel ends the context of the request that a cancellation names, and waits
-// until that request yields. It reports false unless exactly one request matches.
+// until that request yields. It reports false unless exactly one request matches,
+// and the cancellation can't be meant for another client's.
 func (q *Requests) Cancel(m wire.Message, notice *call.Call) bool {
-	session := SessionOf(notice.Header)
+	key := keyOf(notice.Header, wire.Key(rawjson.Field(m.Params, "requestId")))
 	q.mu.Lock()
 	var named []*Exchange
-	for _, x := range q.byID[requestKey{session, wire.Key(rawjson.Field(m.Params, "requestId"))}] {
+	for _, x := range q.byID[key] {
 		if x.ctx.Err() == nil {
 			named = append(named, x)
 		}
 	}
+	ambiguous := len(named) > 1 || q.sessionless.reused(key)
 	q.mu.Unlock()
-	if len(named) != 1 {
+	if len(named) == 0 || ambiguous {
 		return false
 	}
 	turn := named[0].TakeTurn()

@@ -135,6 +135,7 @@ func (s *Server) serveStreamable(w http.ResponseWriter, r *http.Request, message
 				return
 			}
 		}
+	case s.Sessionless.Load():
 	case message.Method() == "initialize":
 		w.Header().Set("Mcp-Session-Id", s.open(&session{}))
 	case id == "":

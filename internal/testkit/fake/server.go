@@ -12,6 +12,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 )
@@ -119,6 +120,8 @@ type Server struct {
 	Observe func(*Request)
 	// Unknown, if set, gets the requests that nothing else answers.
 	Unknown func(*Request)
+	// Sessionless makes streamable HTTP give out no sessions, and ask for none.
+	Sessionless atomic.Bool
 
 	mu       sync.Mutex
 	handlers map[string]func(*Request)
