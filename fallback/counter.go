@@ -1,12 +1,10 @@
 package fallback
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"strconv"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/mcp/intent"
 )
 
 // A counter is a number that is stored in the run, because some frameworks launch
@@ -27,10 +25,10 @@ func (n counter) add(delta int) (sum int, err error) {
 	return sum, err
 }
 
-// uncertainTries counts the tries of a call that may have landed on the primary.
-func uncertainTries(state State, c *call.Call) counter {
-	fingerprint := sha256.Sum256([]byte(intent.Fingerprint(c.Tool, c.Arguments, nil)))
-	return counter{state, fmt.Sprintf("fallback %q doubt %q %x", c.Server, c.Tool.Name, fingerprint)}
+// lostOnPrimary counts the tries with a fingerprint that may have landed on the
+// primary unseen. It outlasts their place in the list of tries.
+func (s *stage) lostOnPrimary(c *call.Call, fingerprint string) counter {
+	return counter{s.state, fmt.Sprintf("fallback %q doubt %q %s", c.Server, c.Tool.Name, fingerprint)}
 }
 
 // writesOnSecondary counts the writes that the secondary may have taken. After the

@@ -10,6 +10,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/toolfault/toolfault/call"
 )
 
 // The counts file is a series of hash tables, each twice the size of the one
@@ -97,6 +99,11 @@ func (r *Run) update(key string, change func(old []byte) ([]byte, error)) error 
 		}
 		return replaceFile(path, value)
 	})
+}
+
+// RedactedArguments returns a call's arguments as its record has them, which is fit for Update.
+func (r *Run) RedactedArguments(c *call.Call) []byte {
+	return withoutSecrets(r.redactor.JSON(asJSON(c.Arguments)), c.Secrets)
 }
 
 // HoldsSecret reports whether redaction would change a valid JSON value. Such a value must not be

@@ -46,7 +46,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The request's context is not used, because a call may outlive its first
 	// response.
 	x := exchange.New(context.Background(), h.relay.rounds.Watch(out, r.Header), nil, nil)
-	x.RawQuery = r.URL.RawQuery
+	x.RawQuery, x.Queued = r.URL.RawQuery, true
 	err := h.read(r, x)
 	out.id = wire.Parse(x.Body).ID
 
@@ -63,7 +63,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	h.admitting.RUnlock()
 
-	if answered := out.writeTo(r.Context(), w); !answered {
+	if answered := out.writeTo(r.Context(), w, x.MarkDelivered); !answered {
 		x.GiveUp(context.Canceled)
 		x.MarkUndelivered()
 	}

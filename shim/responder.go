@@ -165,8 +165,8 @@ func (r *responder) TrailingContext() (context.Context, context.CancelFunc) {
 func (r *responder) End() { r.put(chunk{last: true}) }
 
 // writeTo writes the response, and reports whether the answer was written before
-// the agent left.
-func (r *responder) writeTo(client context.Context, w http.ResponseWriter) (answered bool) {
+// the agent left. It calls delivered as soon as that has happened.
+func (r *responder) writeTo(client context.Context, w http.ResponseWriter, delivered func()) (answered bool) {
 	defer r.leave()
 	for {
 		var p chunk
@@ -188,12 +188,15 @@ func (r *responder) writeTo(client context.Context, w http.ResponseWriter) (answ
 				return answered
 			}
 		}
-		answered = answered || p.isAnswer
+		if p.isAnswer || !p.last && len(r.queue) == 0 {
+			_ = http.NewResponseController(w).Flush()
+		}
+		if p.isAnswer {
+			answered = true
+			delivered()
+		}
 		if p.last {
 			return answered
-		}
-		if len(r.queue) == 0 {
-			_ = http.NewResponseController(w).Flush()
 		}
 	}
 }

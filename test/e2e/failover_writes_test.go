@@ -113,3 +113,18 @@ func TestAWriteThatMetAGatewayErrorStaysOffTheSecondary(t *testing.T) {
 		p.expectTrails("main:unknown")
 	})
 }
+
+func TestAWriteThatWaitsForTheSecondaryIsDroppedOnceItsRetryHasLanded(t *testing.T) {
+	twoRoutes().Run(t, func(t *testing.T, route testkit.Route) {
+		p := newPair(t, route)
+		p.backup.Hold("tools/list")
+		p.start(setup{scenarios: []string{"{name: once, match: {tool_name: book}, schedule: {calls: [1]}, fault: network_error}"}})
+		first := p.Client.Begin("book", `{"flight":"IB3100","ts":1767225600123}`)
+		handshake := p.backup.Await("tools/list")
+		p.servedBy(byMain, "book", `{"flight":"IB3100","ts":1767225601456}`)
+		handshake.Complete(backupTools)
+		equal(t, "whether the first try failed", p.Client.Reply(first).Get("result.isError"), "true")
+		equal(t, "the secondary's calls", len(p.backup.Received("tools/call")), 0)
+		p.expectTrails("", "main:committed")
+	})
+}

@@ -26,6 +26,9 @@ type Exchange struct {
 	RawQuery string
 	// TooLarge is set when Body is only the outline of a message over the limit.
 	TooLarge *wire.TooLargeError
+	// Queued is set by a front whose outlet writes the reply after Answer has returned.
+	// That front calls MarkDelivered or MarkUndelivered itself.
+	Queued bool
 	// batch is set for a member of a batch.
 	batch *batch
 	// Slots are those of the relay that took the message, or nil if none did.
@@ -46,6 +49,9 @@ type Exchange struct {
 	// journals are the ledger's entries for the calls that this exchange answers.
 	journals []call.Journal
 	finished bool
+	// delivered is set once the reply has been written, and afterDelivery waits for that.
+	delivered     bool
+	afterDelivery []func()
 	// onFinish runs when the agent has been answered.
 	onFinish func()
 	// finalReply is set once a later request continues a call that was answered with
@@ -157,29 +163,6 @@ func (x *Exchange) relayRest(afterReply ...func(context.Context)) {
 	}
 }
 
-// RecordIn adds a journal that is told if the reply can't be delivered.
-func (x *Exchange) RecordIn(journal call.Journal) {
-	if x.batch != nil {
-		x = x.batch.whole
-	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.journals = append(x.journals, journal)
-}
-
-// MarkUndelivered notes that the reply did not reach the agent. The ledger records
-// a reply as shown before it is written, so it needs this correction.
-func (x *Exchange) MarkUndelivered() { x.note(call.Note{Undelivered: true}) }
-
-func (x *Exchange) note(note call.Note) {
-	x.mu.Lock()
-	journals := x.journals
-	x.mu.Unlock()
-	for _, journal := range journals {
-		journal.Note(note)
-	}
-}
-
 // AwaitsAnswer reports whether a reply would still reach the agent.
 func (x *Exchange) AwaitsAnswer() bool {
 	x.mu.Lock()
@@ -206,6 +189,8 @@ func (x *Exchange) Finish(reply call.Reply) {
 
 	if !x.Answer(reply, replyEvent) {
 		x.MarkUndelivered()
+	} else if !x.Queued {
+		x.MarkDelivered()
 	}
 	if onFinish != nil {
 		onFinish()

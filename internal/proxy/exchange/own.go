@@ -11,7 +11,7 @@ import (
 // messages that come with the reply go to onMessage, if that is set.
 func NewOwn(parent context.Context, body []byte, onMessage func(frame []byte)) *Exchange {
 	x := New(parent, ownOutlet{take: onMessage}, body, nil)
-	x.finished = true // so that it holds no turns
+	x.finished, x.delivered = true, true // so that nothing waits for it
 	return x
 }
 

@@ -1,0 +1,195 @@
+package fallback
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
+)
+
+// The limits on the stored tries.
+const (
+	maxEndedTries     = 200
+	maxEndedBytes     = 256 << 10
+	maxArgumentsBytes = 32 << 10
+)
+
+// A side is one of the two servers.
+type side string
+
+const (
+	// neither is the side of a try that waits for the secondary, and has done nothing yet.
+	neither   side = ""
+	primary   side = "primary"
+	secondary side = "secondary"
+)
+
+// A try is a call that must not land on both servers, as it is stored in the run.
+type try struct {
+	ID   string `json:"id"`
+	Side side   `json:"side,omitempty"`
+	// Ended is unset while the try is under way, and stays so if its process is killed.
+	Ended bool `json:"ended,omitempty"`
+	// Overtaken is the try's likeness to what has landed on the primary while it was under way.
+	Overtaken likeness `json:"overtaken,omitempty"`
+
+	Tool  string `json:"tool"`
+	Write bool   `json:"write,omitempty"`
+	// Key and Fingerprint are digests, and Arguments are redacted. A try whose
+	// success the agent has seen keeps only its Key.
+	Key         string `json:"key,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Arguments   string `json:"arguments,omitempty"`
+	// TooLarge says that the arguments were left out, and so could be any.
+	TooLarge bool `json:"too_large,omitempty"`
+}
+
+// A redactor is a State that can make arguments fit to be stored.
+type redactor interface {
+	RedactedArguments(*call.Call) []byte
+}
+
+func newTry(c *call.Call, state State) try {
+	t := try{ID: rand.Text(), Tool: c.Tool.Name, Write: c.Tool.Write}
+	if key := intent.Key(c.Tool, c.Arguments); key != "" {
+		t.Key = digest(key)
+	}
+	// With an identity in the config, a UUID or a time may be what tells two writes apart.
+	hasIdentity := c.Tool.Rules != nil && len(c.Tool.Rules.Identity) > 0
+	t.Fingerprint = digest(intent.Fingerprint(c.Tool, c.Arguments, func(_, _ string) bool { return hasIdentity }))
+	if t.TooLarge = len(c.Arguments) > maxArgumentsBytes; t.TooLarge {
+		return t
+	}
+	if r, redacts := state.(redactor); redacts {
+		t.Arguments = string(r.RedactedArguments(c))
+	}
+	return t
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+// A likeness says how sure it is that two tries are of one write.
+type likeness int
+
+const (
+	different likeness = iota
+	maybeSame
+	same
+	sameKey
+)
+
+// likeness compares two tries, of which one is a call of tool.
+func (t try) likeness(later try, tool call.Tool) likeness {
+	if t.Tool == later.Tool {
+		switch {
+		case t.Key != "" && t.Key == later.Key:
+			return sameKey
+		case t.Fingerprint == later.Fingerprint:
+			return same
+		case t.Fingerprint == "" || later.Fingerprint == "":
+			return different
+		case t.TooLarge || later.TooLarge:
+			return maybeSame
+		}
+	} else if !t.Write || !later.Write {
+		return different
+	}
+	if t.Arguments == "" || later.Arguments == "" {
+		return different
+	}
+	switch intent.Compare(t.action(tool), later.action(tool)).Same {
+	case intent.Yes:
+		return same
+	case intent.Maybe:
+		// Or one lost search would keep every other from the secondary.
+		if t.Write || later.Write {
+			return maybeSame
+		}
+	case intent.No:
+	}
+	return different
+}
+
+// action describes the try as a write, since it is only a guess if it isn't one.
+func (t try) action(tool call.Tool) intent.Action {
+	if tool.Name != t.Tool {
+		tool = call.Tool{Name: t.Tool}
+	}
+	tool.Write = true
+	return intent.Describe(tool, []byte(t.Arguments), intent.Context{})
+}
+
+// tries are those of one primary, oldest first.
+type tries []try
+
+const triesVersion = 1
+
+type storedTries struct {
+	V     int   `json:"v"`
+	Tries tries `json:"tries"`
+}
+
+// updateTries changes the stored tries in one step.
+func updateTries(state State, server string, change func(*tries)) error {
+	var unreadable error
+	_, err := state.Update(fmt.Sprintf("fallback %q tries", server), func(old []byte) []byte {
+		stored := storedTries{V: triesVersion}
+		if len(old) > 0 {
+			unreadable = json.Unmarshal(old, &stored)
+		}
+		if stored.V > triesVersion {
+			unreadable = fmt.Errorf("the run has tries in format %d, from a newer toolfault", stored.V)
+		}
+		if unreadable != nil {
+			return old
+		}
+		change(&stored.Tries)
+		if stored.Tries.trim(); len(stored.Tries) == 0 {
+			return nil
+		}
+		value, _ := json.Marshal(stored) // it holds nothing that can't be encoded
+		return value
+	})
+	return cmp.Or(err, unreadable)
+}
+
+// trim drops the oldest of the tries that have ended, past the limits.
+func (ts *tries) trim() {
+	count, size := 0, 0
+	for i := len(*ts) - 1; i >= 0; i-- {
+		if t := (*ts)[i]; t.Ended {
+			count, size = count+1, size+len(t.Arguments)
+			if count > maxEndedTries || size > maxEndedBytes {
+				*ts = slices.Delete(*ts, i, i+1)
+			}
+		}
+	}
+}
+
+// take removes a try, and returns it as it was stored.
+func (ts *tries) take(id string) (stored try) {
+	if i := slices.IndexFunc(*ts, func(t try) bool { return t.ID == id }); i >= 0 {
+		stored = (*ts)[i]
+		*ts = slices.Delete(*ts, i, i+1)
+	}
+	return stored
+}
+
+// closest returns the try on either server that is most like own, and of several
+// the latest. Its Side is neither if there is none.
+func (ts tries) closest(own try, tool call.Tool) (closest try, best likeness) {
+	for _, other := range ts {
+		if other.Side == neither {
+			continue
+		}
+		if likeness := other.likeness(own, tool); likeness >= max(best, maybeSame) {
+			closest, best = other, likeness
+		}
+	}
+	return closest, best
+}
