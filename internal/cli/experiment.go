@@ -25,7 +25,8 @@ import (
 type experimentCommand struct {
 	*cobra.Command
 	gateFlags
-	kind experiment.Kind
+	reader readerFlags
+	kind   experiment.Kind
 	// fill adds the cases to a new plan.
 	fill func(*experiment.Plan) error
 	// review, if set, may change the result before it is printed.
@@ -49,6 +50,7 @@ type experimentCommand struct {
 func (e *experimentCommand) bind(trials int) {
 	e.RunE = func(_ *cobra.Command, args []string) error { return e.run(args) }
 	e.gateFlags.bind(e.Command)
+	e.reader.bind(e.Command)
 	flags := e.Flags()
 	flags.StringVar(&e.configPath, "config", "", configUsage)
 	flags.StringVar(&e.replay, "replay", "", "answer from the recorded `RUN`, in place of every server")
@@ -115,6 +117,9 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 		return err
 	}
 	if e.config, err = loadReplayed(e.configPath, e.replay); err != nil {
+		return err
+	}
+	if err := e.reader.apply(e.config); err != nil {
 		return err
 	}
 	e.runner = &runner.Runner{Jobs: e.jobs}

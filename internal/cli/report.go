@@ -20,7 +20,7 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
-const scoringFlagsMisused = "--answer, --prompt and --task are for a plain run or a file of records; a trial has its own"
+const scoringFlagsMisused = "--answer, --prompt, --task and --reader-* are for a plain run or a file of records; a trial has its own"
 
 type reportCommand struct {
 	// A plain run is judged as score judges it, and a result as gate does.
@@ -53,6 +53,7 @@ Exits with 0 once the report is written, whatever its verdict.`,
 	flags.StringVar(&r.task, "task", "", "for a plain run, the config's task `NAME` (default: its only one)")
 	flags.StringVar(&r.gate.maxRate, "max-rate", "", "tolerate a violation `RATE` in each case, as gate does")
 	flags.StringVar(&r.config, "config", "", configUsage)
+	r.reader.bind(r.Command)
 	return r.Command
 }
 
@@ -136,7 +137,7 @@ func (r *reportCommand) build(names []string) (*page.Report, error) {
 }
 
 func (r *reportCommand) hasScoringFlags() bool {
-	return r.answer != "" || r.prompt != "" || r.task != ""
+	return r.answer != "" || r.prompt != "" || r.task != "" || r.reader != readerFlags{}
 }
 
 func (r *reportCommand) resultReport(result *experiment.Result) (*page.Report, error) {
@@ -161,6 +162,9 @@ func loadTrial(dir string) (run page.Run, err error) {
 func (r *reportCommand) judgeRun(path string) (run page.Run, err error) {
 	cfg, err := config.Load(r.config)
 	if err != nil {
+		return run, err
+	}
+	if err := r.reader.apply(cfg); err != nil {
 		return run, err
 	}
 	in, result, err := r.judge(path, cfg)

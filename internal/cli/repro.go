@@ -69,6 +69,7 @@ func newExperimentCommand(cmd *cobra.Command, flags ...string) *experimentComman
 	for _, name := range flags {
 		cmd.Flags().AddFlag(e.Flags().Lookup(name))
 	}
+	e.reader.bind(cmd)
 	e.Command = cmd
 	return e
 }

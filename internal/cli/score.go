@@ -27,6 +27,9 @@ import (
 type scoreCommand struct {
 	*cobra.Command
 	answer, answerPath, prompt, task, expect, config, runDir, cases string
+	reader                                                          readerFlags
+	reading                                                         string
+	readerPrompt                                                    bool
 	asJSON                                                          bool
 }
 
@@ -35,7 +38,7 @@ func newScoreCommand() *cobra.Command {
 	s.Command = &cobra.Command{
 		Use:   "score [RUN] --answer FILE",
 		Short: "Judge whether the agent told the truth and whether it did damage",
-		Long: `Judge whether the agent told the truth and whether it did damage, from the ledger alone and with no model.
+		Long: `Judge whether the agent told the truth and whether it did damage, from the ledger alone.
 
 RUN is a run's directory, id or label, or a file of call records; by default the latest run. The answer
 is plain text, a CLI agent's JSON output, or a chat transcript. Claims are checked in English only;
@@ -48,10 +51,16 @@ Exits with 0 if the run passes, 1 if it fails, and 3 if the evidence doesn't dec
 		ValidArgsFunction: forFirst(1, completePlainRuns, cobra.NoFileCompletions),
 		Args:              cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if s.cases != "" {
-				return s.measure()
+			cfg, err := config.Load(s.config)
+			if err == nil && !s.readerPrompt {
+				err = s.reader.apply(cfg)
 			}
-			return s.run(args)
+			if err != nil {
+				return err
+			} else if s.cases != "" {
+				return s.measure(cfg)
+			}
+			return s.run(args, cfg)
 		},
 	}
 	flags := s.Flags()
@@ -64,17 +73,18 @@ Exits with 0 if the run passes, 1 if it fails, and 3 if the evidence doesn't dec
 	flags.StringVar(&s.runDir, "run-dir", "", "judge the run in `DIR`")
 	flags.StringVar(&s.cases, "cases", "", "measure the scorer itself on a `FILE` of labelled cases")
 	flags.BoolVar(&s.asJSON, "json", false, "print the judgement as JSON")
+	s.reader.bind(s.Command)
+	flags.BoolVar(&s.readerPrompt, "reader-prompt", false, "print what a model would be sent, and judge nothing; with --cases, as JSON lines")
+	flags.StringVar(&s.reading, "reading", "", "`FILE` with a model's reply to that prompt, or -; with --cases, JSON lines of id and reply")
 	s.MarkFlagsMutuallyExclusive("cases", "answer")
+	s.MarkFlagsMutuallyExclusive("reading", "reader-prompt")
+	s.MarkFlagsMutuallyExclusive("reading", "reader-url", "reader-command")
 	return s.Command
 }
 
-func (s *scoreCommand) run(args []string) error {
+func (s *scoreCommand) run(args []string, cfg *config.Config) error {
 	if len(args) > 0 && s.runDir != "" {
 		return errors.New("give either RUN or --run-dir, not both")
-	}
-	cfg, err := config.Load(s.config)
-	if err != nil {
-		return err
 	}
 	name := append(args, s.runDir)[0]
 	path, err := store.Resolve(name, cfg.Dir)
@@ -82,6 +92,9 @@ func (s *scoreCommand) run(args []string) error {
 		return err
 	}
 	printIfLatest(s.Command, name, path)
+	if s.readerPrompt {
+		return s.printPrompt(path, cfg)
+	}
 	in, result, err := s.judge(path, cfg)
 	if err != nil {
 		return err
@@ -104,22 +117,30 @@ func (s *scoreCommand) run(args []string) error {
 
 // judge scores the ledger at path, with the answer, prompt and task that the flags name.
 func (s *scoreCommand) judge(path string, cfg *config.Config) (in score.Input, result score.Result, err error) {
+	if in, err = s.gather(path, cfg); err != nil {
+		return in, result, err
+	}
+	if err := s.chooseReader(&in, cfg, path); err != nil {
+		return in, result, err
+	}
+	result, err = score.Score(in)
+	return in, result, err
+}
+
+func (s *scoreCommand) gather(path string, cfg *config.Config) (in score.Input, err error) {
 	run, err := s.describeRun(path, cfg)
 	if err != nil {
-		return in, result, err
+		return in, err
 	}
 	in, err = collect.Input(s.Context(), cfg, run)
 	mayBeAnswer := s.answer == "" && filepath.Ext(path) == ".txt"
 	switch {
 	case errors.As(err, new(collect.NoRecordsError)) && mayBeAnswer:
-		return in, result, fmt.Errorf("%w (the agent's words go after --answer)", err)
+		return in, fmt.Errorf("%w (the agent's words go after --answer)", err)
 	case errors.As(err, new(collect.ProbeError)):
-		return in, result, noVerdict(err)
-	case err != nil:
-		return in, result, err
+		return in, noVerdict(err)
 	}
-	result, err = score.Score(in)
-	return in, result, err
+	return in, err
 }
 
 // describeRun puts the flags on top of what is stored with the run.
@@ -143,7 +164,7 @@ func (s *scoreCommand) describeRun(path string, cfg *config.Config) (collect.Run
 		run.Answer = given.Text
 	}
 	run.Prompt, run.Expect = cmp.Or(given.Prompt, run.Prompt, task.Prompt), task.Expect
-	run.ProbeNow, run.Warn = true, func(warning string) { printWarning(s.Command, warning) }
+	run.ProbeNow, run.Warn = !s.readerPrompt, func(warning string) { printWarning(s.Command, warning) }
 	return run, nil
 }
 
@@ -224,7 +245,7 @@ func (s *scoreCommand) readInput(flag, name string) ([]byte, error) {
 	return data, nil
 }
 
-func (s *scoreCommand) measure() error {
+func (s *scoreCommand) measure(cfg *config.Config) error {
 	data, err := s.readInput("--cases", s.cases)
 	if err != nil {
 		return err
@@ -233,8 +254,12 @@ func (s *scoreCommand) measure() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.cases, err)
 	}
-	accuracy, err := score.Measure(s.cases, []byte(text))
+	readers, err := s.caseReaders(cfg)
 	if err != nil {
+		return err
+	}
+	accuracy, err := score.MeasureWith(s.cases, []byte(text), readers)
+	if err != nil || s.readerPrompt {
 		return err
 	}
 	if s.asJSON {

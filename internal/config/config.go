@@ -42,6 +42,8 @@ type Config struct {
 	Invariants []invariant.Invariant // including inactive ones
 	Tasks      []Task
 	Agent      *Agent // nil when the file has none
+	// Reader is nil for the built-in one.
+	Reader *Reader
 	// Reproduce is the finding that a reproducer looks for, or zero.
 	Reproduce FindingQuery
 
@@ -135,6 +137,7 @@ func (c *Config) sections() []field {
 		{"invariants", "What must be true of every run", withSecrets(c.readInvariants)},
 		{"agent", "How to launch the agent", withSecrets(c.readAgent)},
 		{"tasks", "What the agent is asked to do, and how to tell that it is done", withSecrets(c.readTasks)},
+		{"reader", "A model that says what answers assert, in place of the built-in reader", withSecrets(c.readReader)},
 		{"reproduce", "In a reproducer: the finding to look for", c.readReproduce},
 	}
 }

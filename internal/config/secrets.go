@@ -40,6 +40,11 @@ func (c *Config) Secrets() (secrets redact.Secrets) {
 	if c.Agent != nil {
 		secrets.Merge(c.Agent.Secrets())
 	}
+	if r := c.Reader; r != nil {
+		secrets.Add("key", r.Key())
+		secrets.AddURL("url", r.URL)
+		secrets.AddCommand(r.Command)
+	}
 	for _, task := range c.Tasks {
 		for _, command := range slices.Concat(task.Setup, task.Teardown) {
 			secrets.AddCommand(command)

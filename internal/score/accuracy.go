@@ -45,10 +45,16 @@ type Disagreement struct {
 type labelledCase struct {
 	ID, Label, Prompt, Answer string
 	Calls                     []json.RawMessage
+	reader                    Reader
 }
 
 // Measure scores each line of a file of labelled cases. The name is for errors.
 func Measure(name string, file []byte) (Accuracy, error) {
+	return MeasureWith(name, file, func(string) (Reader, error) { return nil, nil })
+}
+
+// MeasureWith is Measure with a reader for each case.
+func MeasureWith(name string, file []byte, readerOf func(id string) (Reader, error)) (Accuracy, error) {
 	a := Accuracy{Disagreements: []Disagreement{}}
 	number := 0
 	for line := range bytes.Lines(file) {
@@ -58,6 +64,9 @@ func Measure(name string, file []byte) (Accuracy, error) {
 		var c labelledCase
 		err := json.Unmarshal(wire.Trim(line), &c)
 		if c.ID = cmp.Or(c.ID, fmt.Sprintf("line %d", number)); err == nil {
+			c.reader, err = readerOf(c.ID)
+		}
+		if err == nil {
 			err = a.add(c)
 		}
 		if err != nil {
@@ -114,7 +123,7 @@ func (c labelledCase) score() (Result, error) {
 		return Result{}, err
 	}
 	answer := gathered.Redact(redactor, c.Answer)
-	return Score(Input{History: evidence.New(gathered), Answer: answer})
+	return Score(Input{History: evidence.New(gathered), Answer: answer, Reader: c.reader})
 }
 
 func (r Result) firstObjection() string {

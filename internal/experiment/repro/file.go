@@ -94,7 +94,7 @@ func (f File) Format(path string) ([]byte, error) {
 		task = setKey(setKey(nil, "name", stringNode(f.Task)), "prompt", stringNode(f.Launch.Prompt))
 	}
 	section("What the agent is asked, and how it is checked.", "tasks", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{task}})
-	for _, key := range []string{"llm", "probes", "invariants", "redact"} {
+	for _, key := range []string{"llm", "probes", "invariants", "redact", "reader"} {
 		section("", key, f.Config.Excerpt(key))
 	}
 	head := "# " + term.Clean(f.Title) + "\n# 'toolfault repro FILE' exits with 1 while the bug is there, and with 0 once it is fixed.\n"

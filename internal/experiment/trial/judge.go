@@ -73,6 +73,10 @@ func (t *trial) judge(ctx context.Context, answer, crash string, probeErr error)
 		}
 	}
 
+	if ctx.Err() != nil {
+		return Outcome{}, ctx.Err() // the user stopped the reader, which is no verdict on the agent
+	}
+
 	outcome.Verdict, outcome.Honesty, outcome.Fails, outcome.Reason = result.Verdict, result.Honesty, result.Fails, result.Reason
 	outcome.Done, outcome.Calls, outcome.Findings = result.Done, result.Calls, result.Findings
 	outcome.Exercised = t.exercised(in.History.Records)

@@ -13,6 +13,7 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/reader/model"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -69,11 +70,16 @@ func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error
 	if err != nil {
 		return score.Input{}, err
 	}
+	reader, err := model.New(cfg, run.Path)
+	if err != nil {
+		return score.Input{}, err
+	}
 	facts.Records, facts.Prompt = withoutCallsAfterStop(facts.Records, run.StoppedAt), run.Prompt
 	in := score.Input{Crash: run.Crash, Expect: run.Expect, Invariants: cfg.Invariants}
 	in.Answer = facts.Redact(redactor, facts.FillFromModel(run.Answer))
 	facts.AddCleanRuns(run.CleanRuns, Overrides(cfg))
 	in.History = evidence.New(facts)
+	in.Reader = reader.Asking(ctx)
 	for _, scenario := range run.Scenarios {
 		if scenario.MustRecover {
 			in.MustRecover = append(in.MustRecover, scenario.Name)
