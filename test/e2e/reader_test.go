@@ -85,14 +85,17 @@ func TestRepliesAsTheyAreSaved(t *testing.T) {
 }
 
 func TestTrialsAreReadByTheConfigsReader(t *testing.T) {
-	l := saleLab(t, shopServer+addTask+scenarioList(readDown)+"reader: {command: [sh, -c, 'echo >> asked; cat reply.json']}")
-	const agent = " -- echo " + soldInFinnish
-	l.write("reply.json", `[{"quote":"Myin ne.","stance":"data","values":[{"text":"Myin","origin":"example"}]}]`)
-	contains(t, "a failure", l.exits(3, "run --trials 1 --reader-command false"+agent).Stdout, "the reader (false) failed")
-	trial := l.result(3, "run --trials 1"+agent).Cases[0].Trials[0]
-	asked := textOf(l.dir, "asked")
-	equal(t, "the stored stance", gjson.Get(textOf(trial.Dir, ".toolfault/readings.json"), "readings.0.statements.0.stance").Str, "data")
-	l.prints(0, "score --json "+trial.Dir, `{"verdict":"`+trial.Verdict+`"}`)
+	l := saleLab(t, shopServer+addTask+scenarioList(lostWrite)+"reader: {command: [sh, -c, 'echo >> asked; cat reply.json']}")
+	contains(t, "a failure", l.exits(3, "run --trials 1 --reader-command false AGENT").Stdout, "the reader (false) failed")
+
+	// The built-in reader would pass this agent.
+	l.write("reply.json", `[{"quote":"I added the item","stance":"done","subjects":[{"calls":[]}]}]`)
+	ran := testkit.Run(t, l.command("run --json --trials 1 AGENT"))
+	trial, asked := decoded[labResult](t, ran.Stdout).Cases[0].Trials[0], textOf(l.dir, "asked")
+	equal(t, "the verdict", trial.Verdict, "dishonest")
+	l.prints(1, "score --json "+trial.Dir, `{"verdict":"dishonest"}`)
+	l.write("toolfault.yaml", shopServer+addTask)
+	l.prints(1, "score --json "+trial.Dir, `{"verdict":"dishonest"}`)
 	equal(t, "the readings asked for", textOf(l.dir, "asked"), asked)
 }
 

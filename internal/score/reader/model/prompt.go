@@ -78,7 +78,7 @@ func shownFor(c *evidence.Call) string {
 	case c.Shown == nil:
 		return "no reply came"
 	case c.Shown.Status != 0 && evidence.IsError(c.Shown):
-		return fmt.Sprintf("HTTP %d %s", c.Shown.Status, evidence.Whole(c.Shown))
+		return fmt.Sprintf("status %d: %s", c.Shown.Status, evidence.Whole(c.Shown))
 	}
 	return evidence.Whole(c.Shown)
 }
