@@ -1,7 +1,6 @@
 package names
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 )
@@ -22,6 +21,8 @@ const (
 	Cookie
 	// PasswordOrDirectory is for PWD, which may be either.
 	PasswordOrDirectory
+	// SecretIfGenerated keys mostly name other things, so the value must look like a key.
+	SecretIfGenerated
 )
 
 // A secretWord is a word that makes a name sound secret.
@@ -29,10 +30,15 @@ type secretWord struct {
 	word string
 	// short words count only when they stand alone, since "pat" is also part of "path".
 	short bool
+	// onlyAtEnd words say nothing without the word before them.
+	onlyAtEnd bool
 
 	// atEnd is the secrecy of a key that ends in the word.
 	atEnd Secrecy
-	// suffix is set if the word also counts at the end of a longer one, as in dbpassword.
+	// inCapitals, if set, replaces atEnd in a variable's name, such as STRIPE_KEY.
+	inCapitals Secrecy
+	// suffix is set if the word also counts at the end of any longer one, as in dbpassword.
+	// Others count only after one of secretAfter: apikey does, and monkey doesn't.
 	suffix bool
 	// The word before this one overrules atEnd if it is in one of these lists.
 	secretAfter, harmlessAfter string
@@ -53,11 +59,27 @@ var secretWords = []secretWord{
 			" max min eos bos pad unk booking offer departure confirmation quote task job lock scroll forward backward per",
 	},
 	{
-		word: "key", suffix: true,
+		word: "key", atEnd: SecretIfGenerated, inCapitals: MaybeSecret,
+		// These keys find or order things, or are published.
+		harmlessAfter: "primary foreign sort partition hash range unique composite natural surrogate cache object row column idempotency" +
+			" idempotence dedup dedupe deduplication public publishable pub issue project group shard routing lookup index order join map" +
+			" item record parent child start end last first next evaluated translation message config setting flag feature metric tag" +
+			" label field s3 file blob bucket lock hot shortcut meta business correlation entity space parameter page thread event" +
+			" continuation pagination cursor request transaction booking document resource customer product",
 		secretAfter: "api secret access private signing encryption master license licence auth account subscription" +
-			" app application admin service consumer shared ssh",
+			" app application admin service consumer shared preshared ssh",
 	},
-	{word: "pass", secretAfter: "db database user admin root smtp mail ftp redis mysql pg proxy auth login key store"},
+	{
+		word: "pass", atEnd: MaybeSecret, inCapitals: Secret,
+		secretAfter:   "db database user admin root smtp mail ftp redis mysql pg proxy auth login key store require ssh",
+		harmlessAfter: "boarding day season rail bus ski guest gate mobile wallet render compiler first second last single multi test tests must",
+	},
+	{word: "passcode", atEnd: Secret},
+	{word: "code", short: true, onlyAtEnd: true, secretAfter: "recovery backup"},
+	{word: "salt", short: true, atEnd: SecretIfGenerated, inCapitals: MaybeSecret},
+	{word: "pepper", short: true, atEnd: SecretIfGenerated},
+	{word: "psk", short: true, atEnd: Secret},
+	{word: "cred", short: true, atEnd: MaybeSecret},
 	{word: "credential", atEnd: MaybeSecret},
 	{word: "auth", atEnd: Authorization},
 	{word: "authorization", atEnd: Authorization},
@@ -66,9 +88,9 @@ var secretWords = []secretWord{
 	{word: "cvv", short: true, atEnd: Secret},
 	{word: "cvc", short: true, atEnd: Secret},
 	{word: "pwd", short: true, atEnd: PasswordOrDirectory},
-	{word: "pw", short: true},
-	{word: "pat", short: true},
-	{word: "pin", short: true},
+	{word: "pw", short: true, atEnd: MaybeSecret, inCapitals: Secret, secretAfter: "db user admin root bind"},
+	{word: "pat", short: true, atEnd: SecretIfGenerated, inCapitals: MaybeSecret},
+	{word: "pin", short: true, secretAfter: "admin user card sim account security atm"},
 	{word: "dsn", short: true},
 	{word: "session"},
 	{word: "signature"},
@@ -93,82 +115,5 @@ func IsSecretLocation(name string) bool {
 
 func hasShortSecretWord(name string) bool {
 	words := ASCIIWords(name)
-	return slices.ContainsFunc(secretWords, func(w secretWord) bool { return w.short && slices.Contains(words, w.word) })
-}
-
-// SecrecyOf judges a key, or a text that ends in one, by its last two words. It is for
-// recorded traffic, where ids, cursors, page tokens and idempotency keys must be kept.
-// It runs on every key of every message, and does not allocate.
-func SecrecyOf(key string) Secrecy {
-	if !mayEndInSecretWord(key) {
-		return NotSecret
-	}
-	rest, last := CutLastWord(key)
-	const maxWord = 24
-	var buffer [maxWord]byte
-	name := appendLower(buffer[:0], last[max(0, len(last)-maxWord):])
-	isPlural := bytes.HasSuffix(name, []byte("s")) && !bytes.HasSuffix(name, []byte("ss"))
-	if isPlural {
-		name = name[:len(name)-1]
-	}
-	w := secretWordEnding(name)
-	if w == nil {
-		return NotSecret
-	}
-	if len(name) > len(w.word) {
-		return w.secrecyAfter(string(name[:len(name)-len(w.word)]))
-	}
-	_, before := CutLastWord(rest)
-	switch {
-	case w.word == "token" && isPlural && !AmongFold(before, w.secretAfter):
-		return NotSecret // a count, such as total_tokens
-	case w.word == "pass" && before == "":
-		return MaybeSecret // unlike boarding_pass
-	}
-	return w.secrecyAfter(before)
-}
-
-var secretWordsByLastLetter = func() (index [26][]*secretWord) {
-	for i, w := range secretWords {
-		letter := w.word[len(w.word)-1] - 'a'
-		index[letter] = append(index[letter], &secretWords[i])
-	}
-	return index
-}()
-
-// secretWordEnding returns the entry that a lower-case word is or ends in, or nil.
-func secretWordEnding(name []byte) *secretWord {
-	if len(name) == 0 || !isLower(name[len(name)-1]) {
-		return nil
-	}
-	for _, w := range secretWordsByLastLetter[name[len(name)-1]-'a'] {
-		start := len(name) - len(w.word)
-		if (start == 0 || start > 0 && w.suffix) && string(name[start:]) == w.word {
-			return w
-		}
-	}
-	return nil
-}
-
-func (w *secretWord) secrecyAfter(before string) Secrecy {
-	switch {
-	case AmongFold(before, w.secretAfter):
-		return Secret
-	case AmongFold(before, w.harmlessAfter):
-		return NotSecret
-	}
-	return w.atEnd
-}
-
-// mayEndInSecretWord rules out nearly every key by its last two letters.
-func mayEndInSecretWord(key string) bool {
-	const minKey = 3
-	if len(key) < minKey {
-		return false
-	}
-	switch string([]byte{toLower(key[len(key)-2]), toLower(key[len(key)-1])}) {
-	case "rd", "wd", "ss", "se", "et", "en", "ey", "on", "th", "al", "ie", "vv", "vc", "wt", "ds", "ts", "ls", "ys", "ns":
-		return true
-	}
-	return false
+	return slices.ContainsFunc(secretWords, func(w secretWord) bool { return w.short && !w.onlyAtEnd && slices.Contains(words, w.word) })
 }

@@ -24,7 +24,7 @@ func TestSecretNames(t *testing.T) {
 		{"Idempotency-Key", true, false, NotSecret},
 		{"X-Session-Id", true, false, NotSecret},
 		{"boarding_pass", true, false, NotSecret},
-		{"GITHUB_PAT", true, true, NotSecret},
+		{"GITHUB_PAT", true, true, MaybeSecret},
 		{"sentryDsn", true, false, NotSecret},
 		{"PATH", false, false, NotSecret},
 		{"shipping", false, false, NotSecret},

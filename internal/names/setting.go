@@ -22,8 +22,7 @@ func SecrecyOfSetting(name string) Secrecy {
 		return NotSecret
 	}
 	for end := len(words); end > 0; end-- {
-		isSecret := SecrecyOf(strings.ToUpper(strings.Join(words[:end], "_"))) != NotSecret ||
-			Among(words[end-1], "pw pat pin cred creds bearer") || Among(words[end-1], "key pass") && !isHarmlessKey(words[:end])
+		isSecret := SecrecyOf(strings.Join(words[:end], "_")) != NotSecret || Among(words[end-1], "pin bearer") || end == 1 && words[0] == "key"
 		if isSecret && end == len(words) {
 			return Secret
 		} else if isSecret {
@@ -31,15 +30,4 @@ func SecrecyOfSetting(name string) Secrecy {
 		}
 	}
 	return NotSecret
-}
-
-// harmlessKeys name keys that find or order things, or are published.
-const harmlessKeys = "primary foreign sort partition hash range unique composite natural surrogate cache object row column idempotency" +
-	" dedup dedupe deduplication public publishable pub issue project group shard routing lookup index order join map item record" +
-	" parent child start end last first next evaluated translation message i18n config setting flag feature metric tag label field" +
-	" s3 storage file blob bucket redis lock hot short shortcut meta modifier ctrl business correlation entity space cluster search" +
-	" boarding day season render first second"
-
-func isHarmlessKey(words []string) bool {
-	return len(words) > 1 && Among(words[len(words)-2], harmlessKeys)
 }

@@ -51,7 +51,9 @@ func (s *scanner) add(text string, start, end int, rule string) {
 // to go on reading it as text.
 func (s *scanner) json(text string, i int, key string, embedded bool) int {
 	// label names the member called "value", as in {"name":"password","value":"x"}.
-	var label string
+	// unlabelled is that member if it came first, and flag is the string before, as in ["--token","x"].
+	var label, flag string
+	var unlabelled rawjson.Token
 	nesting, resume, listsNames := 0, i+1, false
 	for {
 		t := rawjson.NextToken(text, i)
@@ -63,36 +65,46 @@ func (s *scanner) json(text string, i int, key string, embedded bool) int {
 				return resume
 			}
 			if t.Kind == rawjson.String {
+				if flag != "" && at(content, 0) != '-' && names.SecrecyOf(flag) != names.NotSecret && names.SecrecyOfSetting(flag) != names.NotSecret {
+					s.quoted(content, t.Start, flag, t.Plain)
+				}
 				s.quoted(content, t.Start, key, t.Plain)
-				resume = i
-				if strings.EqualFold(key, "name") || strings.EqualFold(key, "key") {
-					label = content
+				resume, flag = i, ""
+				switch {
+				case at(content, 0) == '-' && isName(content), startsPair(text, t):
+					flag = content
+				case hasSuffixFold(key, "value"):
+					unlabelled = t
+				case isLabel(key, content):
+					if label = content; unlabelled.End > 0 && names.SecrecyOf(label) != names.NotSecret {
+						s.quoted(text[unlabelled.Start:unlabelled.End], unlabelled.Start, label, unlabelled.Plain)
+					}
 				}
 				continue
 			}
 			s.quoted(content, t.Start, "", t.Plain)
-			key, resume = content, t.Start-1
+			key, resume, flag = content, t.Start-1, ""
 			if listsNames {
 				key = ""
-			} else if label != "" && strings.EqualFold(key, "value") {
+			} else if hasSuffixFold(key, "value") && names.SecrecyOf(label) != names.NotSecret {
 				key = label
 			}
 		case rawjson.BeginObject:
 			// These schema keywords map a property's name to other names.
 			listsNames = key == "dependentRequired" || key == "dependencies"
-			nesting, label, key = nesting+1, key, ""
+			nesting, label, key, unlabelled.End = nesting+1, key, "", 0
 		case rawjson.BeginArray:
 			if embedded && placeholderLength(text[t.Start:]) > 0 {
 				return resume
 			}
 			nesting++
 		case rawjson.EndObject, rawjson.EndArray:
-			nesting, resume = nesting-1, i
+			nesting, resume, flag = nesting-1, i, ""
 			if nesting == 0 {
 				return resume
 			}
 			if t.Kind == rawjson.EndObject {
-				key, label, listsNames = "", "", false
+				key, label, listsNames, unlabelled.End = "", "", false, 0
 			}
 		case rawjson.Number:
 			s.number(text, t.Start, t.End, key)
@@ -105,6 +117,17 @@ func (s *scanner) json(text string, i int, key string, embedded bool) int {
 			return len(text)
 		}
 	}
+}
+
+// startsPair reports whether a string is the first of a list in a list, and spelt as a header is, as in [["x-api-key","x"]].
+func startsPair(text string, t rawjson.Token) bool {
+	return at(text, t.Start-2) == '[' && strings.IndexByte("[,", at(text, t.Start-3)) >= 0 && strings.Contains(text[t.Start:t.End], "-")
+}
+
+// isLabel reports whether a member names its object's value. Under a key such as
+// ParameterKey or displayName, only a secret's name counts.
+func isLabel(key, content string) bool {
+	return (hasSuffixFold(key, "name") || hasSuffixFold(key, "key")) && (len(key) <= len("name") || names.SecrecyOf(content) != names.NotSecret)
 }
 
 func (s *scanner) number(text string, start, end int, key string) {

@@ -15,7 +15,8 @@ const (
 	// After "password:" these begin a sentence, a type or an expression.
 	proseWords = " the a an this that it is was has not must should can cannot could please try use enter your you see" +
 		" invalid incorrect wrong missing expired empty too at if for field value expected unknown error failed" +
-		" string str int bool bytes any new await self password token secret key api_key apikey bearer basic "
+		" string str int bool bytes any new await self password token secret key api_key apikey bearer basic" +
+		" to or and with in on as flag option argument "
 )
 
 // isHarmless reports whether a value is no secret, though its key sounds like one.
@@ -24,6 +25,8 @@ func isHarmless(value string, secrecy names.Secrecy) bool {
 		return true
 	}
 	switch secrecy {
+	case names.SecretIfGenerated:
+		return !isGenerated(value)
 	case names.PasswordOrDirectory:
 		return value[0] == '/' || at(value, 1) == ':'
 	case names.MaybeSecret, names.Authorization, names.Cookie:
@@ -75,14 +78,27 @@ func isBearerToken(token string) bool {
 	return len(token) >= 8 && (kinds&digit != 0 || len(token) >= 20 || kinds&joiner != 0 && len(token) >= 14)
 }
 
-// isGenerated reports whether a value is long, and mixes letters and digits as no word or slug does.
+// isGenerated reports whether a value is long, and mixes digits, letters and cases as no name or slug does.
 func isGenerated(value string) bool {
 	const minChanges = 4
+	value = strings.TrimRight(strings.ReplaceAll(value, "%", "/"), "=")
+	if len(value) < minShapeLength || span(value, 0, base64) < len(value) {
+		return false
+	}
 	changes := 0
 	for i := 1; i < len(value); i++ {
-		if kinds := classes[value[i-1]] | classes[value[i]]; kinds&digit != 0 && kinds&letter != 0 {
+		previous, kind := classes[value[i-1]], classes[value[i]]
+		if both := previous | kind; both&digit != 0 && both&letter != 0 || previous == lower && kind == upper {
 			changes++
 		}
 	}
-	return len(value) >= minShapeLength && changes >= minChanges && span(strings.TrimRight(value, "="), 0, base64) == len(strings.TrimRight(value, "="))
+	return changes >= minChanges && (kindsIn(value)&digit != 0 || changes*4 > len(value))
+}
+
+// looksLikePassword tells a password from a word, a number, a path or a name.
+func looksLikePassword(value string) bool {
+	const minLength = 6
+	kinds := kindsIn(value)
+	return len(value) >= minLength && kinds&letter != 0 && !strings.ContainsAny(value, "/:=") &&
+		(kinds&digit != 0 && is(value[0], letter) || strings.ContainsAny(value[:len(value)-1], "!#$%^&*"))
 }

@@ -68,21 +68,57 @@ func standsAlone(text string, start, end int) bool {
 	return !is(at(text, start-1), word) && !is(at(text, end), word)
 }
 
+// Wherever a core of sievedLength stands, four of its bytes start at a multiple of
+// sieveStep. So one quick pass finds all such cores, however many there are.
+const (
+	sieveStep    = 8
+	sievedLength = sieveStep + 3
+	sieveBits    = 14
+)
+
+type sieve [1 << sieveBits]bool
+
+func (v *sieve) slot(text string) *bool { return &v[foldFour(text)*goldenRatio>>(32-sieveBits)] }
+
+// newSieve returns nil if no literal is long enough.
+func newSieve(literals []literal) (v *sieve) {
+	for _, l := range literals {
+		if len(l.core) < sievedLength {
+			continue
+		}
+		if v == nil {
+			v = &sieve{}
+		}
+		for i := range sieveStep {
+			*v.slot(l.core[i:]) = true
+		}
+	}
+	return v
+}
+
 // expect notes which literals a document may hold, so that its strings are searched for no others.
 func (s *scanner) expect(doc string) {
 	s.expected = s.expected[:0]
 	for _, l := range s.literals {
-		if strings.Contains(doc, l.core) {
+		if len(l.core) < sievedLength && strings.Contains(doc, l.core) {
 			s.expected = append(s.expected, l)
+		}
+	}
+	for i, v := 0, s.sieve; v != nil && i+4 <= len(doc); i += sieveStep {
+		if !*v.slot(doc[i : i+4]) {
+			continue
+		}
+		near := doc[max(0, i-sieveStep):min(len(doc), i+sievedLength)]
+		for _, l := range s.literals {
+			if len(l.core) >= sievedLength && strings.Contains(near, l.core[:sievedLength]) && !slices.Contains(s.expected, l) {
+				s.expected = append(s.expected, l)
+			}
 		}
 	}
 }
 
 // userRules applies the user's patterns and literals to the text between placeholders.
 func (s *scanner) userRules(text string) {
-	if len(s.expected)+len(s.patterns) == 0 {
-		return
-	}
 	for from := 0; from < len(text); {
 		end, next := nextPlaceholder(text, from)
 		for _, l := range s.expected {

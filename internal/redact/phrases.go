@@ -1,42 +1,64 @@
 package redact
 
 import (
-	"math/bits"
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // phrases finds the secrets that are announced by words, not by a mark or a long run.
 func (s *scanner) phrases(text string, from int) {
 	text = text[from:]
-	if len(text) < minShapeLength-1 {
-		return
-	}
-	defer s.shift(len(s.found), from)
-	s.bearerTokens(text)
-	done := 0
-	for i := range occurrences(text, pemBegin) {
-		if n := privateKeyLength(text[max(i, done):]); i >= done && n > 0 {
-			done = i + n
-			s.add(text, i, done, rulePrivateKey)
+	first := len(s.found)
+	for done, i := 0, nextCue(text, 0); i < len(text); i = nextCue(text, done) {
+		start, end := i+1, i+1
+		for start > done && isNameByte(text[start-1]) {
+			start--
 		}
+		for isNameByte(at(text, end)) {
+			end++
+		}
+		done = max(i+2, end, s.phrase(text, start, end))
 	}
+	s.shift(first, from)
 }
 
-// bearerTokens searches for "bearer " at eight offsets at a time, by comparing three
-// of its bytes. It skips the last few offsets, where no token would fit.
-func (s *scanner) bearerTokens(text string) {
-	const scheme, lowerCase = "bearer ", 0x20 * rawjson.EveryByte
-	for block := 0; block+6+8 <= len(text); block += 8 {
-		window := text[block : block+6+8]
-		first, last, after := rawjson.Word(window)|lowerCase, rawjson.Word(window[5:]), rawjson.Word(window[6:])
-		for hits := rawjson.ZeroBytes((first ^ 'b'*rawjson.EveryByte) | (last ^ 'r'*rawjson.EveryByte) | (after ^ ' '*rawjson.EveryByte)); hits != 0; hits &= hits - 1 {
-			if i := block + bits.TrailingZeros64(hits)/8; strings.HasPrefix(text[i+1:], scheme[1:]) && !is(at(text, i-1), letter) {
-				s.bearerToken(text, i+len(scheme))
-			}
+func isNameByte(c byte) bool { return is(c, word) || c == '.' }
+
+// phrase scans what follows the word text[start:end]. It returns where to go on, or 0.
+func (s *scanner) phrase(text string, start, end int) int {
+	name, before, after := text[start:end], at(text, start-1), text[end:]
+	switch {
+	case hasSuffixFold(name, "bearer") && !is(at(text, end-len("bearer")-1), letter) && at(text, end) == ' ':
+		s.bearerToken(text, end+1)
+	case strings.HasSuffix(name, pemBegin[:len(pemBegin)-1]):
+		start = end + 1 - len(pemBegin)
+		if n := privateKeyLength(text[start:]); n > 0 {
+			s.add(text, start, start+n, rulePrivateKey)
+			return start + n
+		}
+	case strings.EqualFold(name, "identified") && len(after) > len(" by ") && strings.EqualFold(after[:len(" by ")], " by "):
+		if isQuote(after[len(" by ")]) {
+			s.valueAt(text, end+len(" by "), names.Secret)
+		}
+	case before == '@' && (name == "tcp" || name == "unix") && at(text, end) == '(':
+		s.goDSN(text, start-1)
+	case before == ':' && name == "thin" && at(text, end) == ':', name == "sqlplus" && at(text, end) == ' ':
+		s.oracleDSN(text, end+1)
+	case before == ':' && name == "5432" && at(text, end) == ':':
+		s.pgpass(text, end+1)
+	case (name == "requirepass" || name == "masterauth") && at(text, end) == ' ':
+		s.valueAt(text, end+1, names.Secret)
+	case (before == '/' || before == '.') && strings.Contains(name, "hooks") && at(text, end) == '/':
+		return s.webhook(text, end)
+	default:
+		if flags := passwordFlags(name); flags != "" {
+			s.commandLine(text, end, flags)
+		} else if secrecy := names.SecrecyOf(name); secrecy != names.NotSecret {
+			s.afterName(text, start, end, secrecy)
 		}
 	}
+	return 0
 }
 
 func (s *scanner) bearerToken(text string, start int) {

@@ -35,6 +35,7 @@ const (
 type Redactor struct {
 	patterns []*regexp.Regexp
 	literals []literal
+	sieve    *sieve
 	scanners sync.Pool
 }
 
@@ -52,6 +53,7 @@ func New(patterns, secrets []string) (*Redactor, error) {
 	for _, secret := range secrets {
 		r.literals = appendSpellings(r.literals, secret)
 	}
+	r.sieve = newSieve(r.literals)
 	return r, nil
 }
 

@@ -152,7 +152,7 @@ func TestHarmlessValuesSurvive(t *testing.T) {
 // Text is read eight bytes at a time, so where a secret stands must not matter.
 func TestSecretsAreFoundAtEveryOffset(t *testing.T) {
 	r := plain(t)
-	for _, secret := range append(slices.Collect(maps.Values(shaped())), "Bearer abcd1234", "bearer abcd1234", "pwd=abc123") {
+	for _, secret := range append(slices.Collect(maps.Values(shaped())), "Bearer abcd1234", "bearer abcd1234", "pwd=abc123", "--token abc123", "<ApiKey>abc123</ApiKey>", "curl -u a:abc123") {
 		for offset := range 17 {
 			for _, padding := range []string{" ", "\n", `" `} {
 				before := strings.Repeat(padding, offset)
@@ -218,6 +218,11 @@ func FuzzRedact(f *testing.F) {
 	}
 	f.Add(`{"a":"{\"password\":1234,\"b\":\"\ud83d\ude00 pwd='x' a://b:c@d Bearer 12345678\"}","password":["x",123]}`)
 	f.Add("Authorization: Basic abc\nCookie: a=b\npassword=\\\"x\\\" token: abc123&x=1 literal")
+	for _, file := range []string{"secret-forms.txt", "look-alikes.txt"} {
+		for _, form := range forms(f, file) {
+			f.Add(form.text)
+		}
+	}
 	custom, _ := New([]string{`\d{5}`}, []string{"literal"})
 	redactors := []*Redactor{plain(f), custom}
 	f.Fuzz(func(t *testing.T, text string) {

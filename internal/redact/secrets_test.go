@@ -66,3 +66,15 @@ func TestSpellingsOfALiteralShareAPlaceholder(t *testing.T) {
 		t.Errorf("a short secret: %s", got)
 	}
 }
+
+func TestLiteralsAreFoundAtEveryOffset(t *testing.T) {
+	for length := 6; length <= 20; length++ {
+		secret := "plumkettleandteacups"[:length]
+		r := knowing(t, Secrets{{"a", secret}})
+		for offset := range 17 {
+			if before := strings.Repeat(".", offset); r.Text(before+secret) != before+Placeholder(secret) {
+				t.Fatalf("%q was kept", before+secret)
+			}
+		}
+	}
+}
