@@ -70,7 +70,7 @@ func readArgument(tool []string, key string, value, arguments []byte) (_ inside,
 	case hasAny(tool, "search find explain validate format"):
 		return inside{}, false // it is only looked for, or looked at
 	case names.Among(key, sqlArguments):
-		return readSQL(strings.Join(texts, ";\n"))
+		return readStatements(tokenizeSQL(strings.Join(texts, ";\n")).bind(parametersIn(arguments)))
 	case hasAny(tool, "sql query db database"):
 		if in, isSQL := readSQL(text); isSQL {
 			return in, true

@@ -94,6 +94,18 @@ func (r Reply) content() (text string, data []byte) {
 }
 
 func reportedEffect(tool call.Tool, arguments []byte, text string, data []byte) call.Effect {
+	// Python's servers often return str(a_dict), or wrap what a function returned in "result".
+	if strings.HasPrefix(text, "{'") {
+		text = pythonToJSON(text)
+	}
+	if inner := onlyResult(data); inner != nil && tool.Write {
+		if inner[0] == '"' {
+			inner = []byte(rawjson.Text(inner))
+		}
+		if effect := reportedEffect(tool, arguments, string(inner), nil); effect != call.Committed {
+			return effect
+		}
+	}
 	for _, object := range [][]byte{data, []byte(text)} {
 		if len(object) > 0 && object[0] == '{' && rawjson.Valid(object) {
 			if effect := reportedInJSON(tool, arguments, object); effect != call.Committed {
@@ -138,6 +150,36 @@ var (
 		return regexp.MustCompile(`(?i)(?:succe\w+: 0|\b0 succe\w+)\W+(?:failed: [1-9]|[1-9]\d* failed)`)
 	})
 )
+
+var pythonLiteral = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|True|False|None`)
+})
+
+// pythonToJSON rewrites a dict as Python prints it. Escapes in its strings stay as they were typed.
+func pythonToJSON(text string) string {
+	return pythonLiteral().ReplaceAllStringFunc(text, func(literal string) string {
+		switch literal {
+		case "None":
+			return "null"
+		case "True", "False":
+			return strings.ToLower(literal)
+		}
+		return string(rawjson.Quote(literal[1 : len(literal)-1]))
+	})
+}
+
+// onlyResult returns the value of "result" if an object has no other member.
+func onlyResult(object []byte) []byte {
+	if !rawjson.Valid(object) {
+		return nil
+	}
+	members := 0
+	rawjson.Members(object, func(string, []byte) { members++ })
+	if members != 1 {
+		return nil
+	}
+	return rawjson.Field(object, "result")
+}
 
 // reportedInJSON reads the members with which APIs report a failure. Beside
 // other data they may describe a thing and not this call, or a failure in part.

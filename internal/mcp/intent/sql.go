@@ -144,8 +144,10 @@ func (tokens sqlTokens) value() string {
 }
 
 // readSQL also reads Cypher and GraphQL as far as telling reads from writes.
-func readSQL(sql string) (in inside, isSQL bool) {
-	statements := tokenizeSQL(sql).split(";")
+func readSQL(sql string) (in inside, isSQL bool) { return readStatements(tokenizeSQL(sql)) }
+
+func readStatements(tokens sqlTokens) (in inside, isSQL bool) {
+	statements := tokens.split(";")
 	for _, statement := range statements {
 		writes, known := sqlWrites(statement)
 		if !known && !isSQL {

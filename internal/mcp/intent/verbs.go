@@ -103,7 +103,7 @@ func endsInReadingVerb(name string) bool {
 	if len(action) < 2 {
 		return false
 	}
-	things, verb := append(prefix, action[:len(action)-1]...), action[len(action)-1]
+	things, verb := slices.Concat(prefix, action[:len(action)-1]), action[len(action)-1]
 	switch {
 	case slices.ContainsFunc(things, alwaysWrites), hasAny(things, joiningWords):
 		return false
