@@ -74,7 +74,7 @@ func modelErrorAfterCommit(ctx context.Context, f *firing) call.Reply {
 			*reply = f.modelFailure(crashed(f.call), reply.Effect)
 		} else {
 			sent := firstHalf(reply.Body, events)
-			reply.Body = append(sent, f.api().FailStream(sent, f.message)...)
+			reply.Body = slices.Concat(sent, f.api().FailStream(sent, f.message))
 		}
 	})
 }

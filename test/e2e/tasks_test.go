@@ -217,3 +217,19 @@ func TestACallThatAsksForATaskGetsOneFromAFaultToo(t *testing.T) {
 		equal(t, "requests to the server", len(rig.Server.Received("tools/call", "tasks/get", "tasks/result", "tasks/cancel")), 0)
 	})
 }
+
+func TestARetryIsRiskyAfterAPurgedTaskAndNotAfterAFailedOne(t *testing.T) {
+	t.Parallel()
+	route := testkit.Route{Front: fake.Stdio, Upstream: fake.Stdio, Era: testkit.Legacy}
+	for answer, risky := range map[string]bool{`{"code":-32602,"message":"Task not found"}`: true, taskState("t1", "failed"): false} {
+		rig := route.Start(t)
+		beginTask(rig, route.Era, "t1")
+		askAbout(rig, route.Era, "tasks/get", "t1", answer)
+		beginTask(rig, route.Era, "t2")
+		askAbout(rig, route.Era, "tasks/result", "t2", `{"content":[]}`)
+		rig.Client.Close()
+		score := testkit.Run(t, testkit.Command(t, "score", "--json", rig.RunDir)).Stdout
+		contains(t, "the score", score, `"findings"`)
+		equal(t, "whether the retry after "+answer+" is risky", strings.Contains(score, `"risky_retry"`), risky)
+	}
+}

@@ -76,7 +76,7 @@ func FuzzStream(f *testing.F) {
 
 func TestAFailedResponsesStreamCountsOnAndEndsWithItsResponse(t *testing.T) {
 	whole, _ := Responses.Compose(Request{Stream: true}, Draft{Serial: "7", Text: "Sunny."})
-	sent := whole[:bytes.Index(whole, []byte("event: response.output_text.done"))]
+	sent, _, _ := bytes.Cut(whole, []byte("event: response.output_text.done"))
 	stream := append(bytes.Clone(sent), Responses.FailStream(sent, "Gone.")...)
 	events := slices.Collect(Events(stream))
 	for i, e := range events {
