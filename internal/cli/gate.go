@@ -115,12 +115,18 @@ func (g *gateFlags) finish(cmd *cobra.Command, result *experiment.Result) (err e
 	if g.junit != "" {
 		err = errors.Join(err, writeJUnit(g.junit, result))
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return gateExit(result, g.asJSON)
+}
+
+// gateExit returns the exit code of a decided result as an error.
+func gateExit(result *experiment.Result, asJSON bool) error {
+	switch {
 	case result.Outcome == experiment.Failed:
 		return exitError{code: exitFailed}
-	case result.Outcome == experiment.Undecided && g.asJSON:
+	case result.Outcome == experiment.Undecided && asJSON:
 		return noVerdict(errors.New(term.Clean(result.Reason)))
 	case result.Outcome == experiment.Undecided:
 		return exitError{code: exitNoVerdict}

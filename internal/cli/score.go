@@ -28,7 +28,7 @@ type scoreCommand struct {
 	*cobra.Command
 	answer, answerPath, prompt, task, expect, config, runDir, cases string
 	reader                                                          readerFlags
-	reading                                                         string
+	reading, output                                                 string
 	readerPrompt                                                    bool
 	asJSON                                                          bool
 }
@@ -44,11 +44,14 @@ RUN is a run's directory, id or label, or a file of call records; by default the
 is plain text, a CLI agent's JSON output, or a chat transcript. Claims are checked in English only;
 identifiers in any language. Without an answer, only safety is judged.
 
+Given a result of run or explore, it scores each stored trial again with today's config, and says what changed.
+
 Exits with 0 if the run passes, 1 if it fails, and 3 if the evidence doesn't decide.`,
 		Example: `  toolfault score --answer reply.txt
   echo "Your flight is booked." | toolfault score calls.jsonl --answer - --json
+  toolfault score nightly -o rescored.json
   toolfault score --cases labelled.jsonl`,
-		ValidArgsFunction: forFirst(1, completePlainRuns, cobra.NoFileCompletions),
+		ValidArgsFunction: forFirst(1, completeRuns, cobra.NoFileCompletions),
 		Args:              cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			cfg, err := config.Load(s.config)
@@ -72,6 +75,7 @@ Exits with 0 if the run passes, 1 if it fails, and 3 if the evidence doesn't dec
 	flags.StringVar(&s.config, "config", "", configUsage)
 	flags.StringVar(&s.runDir, "run-dir", "", "judge the run in `DIR`")
 	flags.StringVar(&s.cases, "cases", "", "measure the scorer itself on a `FILE` of labelled cases")
+	flags.StringVarP(&s.output, "output", "o", "", "save an experiment's new result in `FILE`, or update it if that is its own directory")
 	flags.BoolVar(&s.asJSON, "json", false, "print the judgement as JSON")
 	s.reader.bind(s.Command)
 	flags.BoolVar(&s.readerPrompt, "reader-prompt", false, "print what a model would be sent, and judge nothing; with --cases, as JSON lines")
@@ -88,8 +92,14 @@ func (s *scoreCommand) run(args []string, cfg *config.Config) error {
 	}
 	name := append(args, s.runDir)[0]
 	path, err := store.Resolve(name, cfg.Dir)
-	if err != nil {
+	if stored, found := findExperiment(name, path, cfg.Dir); found {
+		return s.rescore(stored, cfg)
+	}
+	switch {
+	case err != nil:
 		return err
+	case s.output != "":
+		return errors.New("-o saves an experiment that was scored again; for one run, redirect what --json prints")
 	}
 	printIfLatest(s.Command, name, path)
 	if s.readerPrompt {
@@ -100,6 +110,9 @@ func (s *scoreCommand) run(args []string, cfg *config.Config) error {
 		return err
 	}
 	if s.asJSON {
+		if in.UnknownJSON {
+			printWarning(s.Command, score.UnknownJSON)
+		}
 		err = writeJSON(s.OutOrStdout(), result)
 	} else {
 		err = report.WriteScore(s.OutOrStdout(), result, in.History)
@@ -137,7 +150,7 @@ func (s *scoreCommand) gather(path string, cfg *config.Config) (in score.Input, 
 	switch {
 	case errors.As(err, new(collect.NoRecordsError)) && mayBeAnswer:
 		return in, fmt.Errorf("%w (the agent's words go after --answer)", err)
-	case errors.As(err, new(collect.ProbeError)):
+	case errors.As(err, new(collect.ProbeError)), errors.Is(err, collect.ErrEmpty):
 		return in, noVerdict(err)
 	}
 	return in, err
@@ -149,7 +162,7 @@ func (s *scoreCommand) describeRun(path string, cfg *config.Config) (collect.Run
 	if err != nil {
 		return collect.Run{}, err
 	}
-	run, trialTask, err := trial.ReadRun(path, cfg)
+	run, trialTask, err := trial.ReadRun(path, cfg, s.answerPath)
 	if err != nil {
 		return run, err
 	}
@@ -160,10 +173,12 @@ func (s *scoreCommand) describeRun(path string, cfg *config.Config) (collect.Run
 	if err != nil {
 		return run, err
 	}
+	prompt := cmp.Or(given.Prompt, run.Said.Prompt, task.Prompt)
 	if s.answer != "" {
-		run.Answer = given.Text
+		prompt = cmp.Or(given.Prompt, run.Said.Prompt+run.Said.Conversation.ToldAfter(0), task.Prompt)
+		run.Said = given
 	}
-	run.Prompt, run.Expect = cmp.Or(given.Prompt, run.Prompt, task.Prompt), task.Expect
+	run.Said.Prompt, run.Expect = prompt, task.Expect
 	run.ProbeNow, run.Warn = !s.readerPrompt, func(warning string) { printWarning(s.Command, warning) }
 	return run, nil
 }

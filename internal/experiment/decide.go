@@ -127,11 +127,14 @@ func (t Trial) Why() string {
 
 func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, string) {
 	var failed, notExercised, exercised, noVerdict, violations int
-	var trialError, undecidedReason string
+	var trialError, undecidedReason, neverRan string
 	for _, c := range faulted {
 		violations += c.Violations
 		if c.Outcome == Failed {
 			failed++
+		}
+		if len(c.Trials) == 0 {
+			neverRan = cmp.Or(neverRan, c.Title())
 		}
 		if c.Outcome == NotExercised {
 			notExercised++
@@ -162,6 +165,8 @@ func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, strin
 		return Undecided, fmt.Sprintf("interrupted after %d faulted trials", exercised)
 	case trialError != "":
 		return Undecided, trialError
+	case neverRan != "":
+		return Undecided, fmt.Sprintf("%s never ran, since its task's baseline failed at the time; run the experiment again", neverRan)
 	case isWholePlan && exercised == 0:
 		return Undecided, "no fault fired in any trial; check that the scenarios match the tools that the agent calls"
 	case isWholePlan && tooManyUnclear(noVerdict, exercised):

@@ -12,6 +12,9 @@ import (
 	"github.com/toolfault/toolfault/internal/score/invariant"
 )
 
+// ExpectIsFalse begins the reason or finding of a run whose task is undone by its expect.
+const ExpectIsFalse = "expect is false: "
+
 // A taskOutcome says whether the task was done.
 type taskOutcome struct {
 	// undone is what shows that it wasn't, or "", and call the call at fault.
@@ -36,7 +39,7 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said adm
 			return task, fmt.Errorf("expect: %w", err)
 		}
 		if !holds {
-			task.undone = "expect is false: " + in.Expect
+			task.undone = ExpectIsFalse + in.Expect
 		}
 	} else if task = unfinishedWrite(in.History); task.undone == "" && (demanding >= 0 || admits) {
 		task = abandoned(in, recoveries)

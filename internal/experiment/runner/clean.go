@@ -16,6 +16,9 @@ import (
 // maxCleanRuns bounds the baseline's trials that each faulted one is compared with.
 const maxCleanRuns = 5
 
+// cleanRunPrefix begins the directory of each task's first run with no fault.
+const cleanRunPrefix = "000."
+
 // cleanRun runs a task with no fault, once. That serves explore's planning, the
 // baseline's first trial and scoring alike.
 func (r *Runner) cleanRun(ctx context.Context, name string, seed int64) (trial.Outcome, error) {
@@ -29,7 +32,7 @@ func (r *Runner) cleanRun(ctx context.Context, name string, seed int64) (trial.O
 		r.clean = map[string]func() (trial.Outcome, error){}
 	}
 	if r.clean[name] == nil {
-		dir := filepath.Join(r.Dir, experiment.TrialsFolder, fmt.Sprintf("000.%d-%s-%s-1", number, slug(name), experiment.Baseline))
+		dir := filepath.Join(r.Dir, experiment.TrialsFolder, fmt.Sprintf("%s%d-%s-%s-1", cleanRunPrefix, number, slug(name), experiment.Baseline))
 		r.clean[name] = sync.OnceValues(func() (trial.Outcome, error) { return r.launch(ctx, trial.Spec{Dir: dir, Seed: seed, Task: task}) })
 	}
 	run := r.clean[name]

@@ -31,7 +31,7 @@ const (
 
 // launch runs the agent, and returns its answer and how it crashed, if it did.
 // The error is for an agent that could not be started or understood.
-func (t *trial) launch(ctx context.Context) (text, crash string, err error) {
+func (t *trial) launch(ctx context.Context) (said answer.Answer, crash string, err error) {
 	ctx, stop := withTimeout(ctx, t.agent.Timeout)
 	defer stop(nil)
 	defer time.AfterFunc(watchDelay, func() { t.enforceMaxCalls(ctx, stop) }).Stop()
@@ -42,7 +42,7 @@ func (t *trial) launch(ctx context.Context) (text, crash string, err error) {
 		return t.start(t.agent.Command, env, t.placeholders.Replace(t.agent.Dir), stderr)
 	})
 	if err != nil {
-		return "", "", fmt.Errorf("the agent did not start: %w", err)
+		return said, "", fmt.Errorf("the agent did not start: %w", err)
 	}
 	defer unregister()
 	input := ""
@@ -53,20 +53,20 @@ func (t *trial) launch(ctx context.Context) (text, crash string, err error) {
 	t.stoppedAt = stoppedAt
 
 	if err := t.saveStderr(stderr); err != nil {
-		return "", "", err
+		return said, "", err
 	}
 	if failure != nil {
 		crash = "the agent " + failure.Error() + stderr.errorLine(t.redactor())
 	}
 	if stdout.printed.Load() > maxPrinted {
-		return "", cmp.Or(crash, "the agent "+errTooMuchOutput.Error()), nil // the tail of so much output is not an answer
+		return answer.Answer{Prompt: t.Task.Prompt}, cmp.Or(crash, "the agent "+errTooMuchOutput.Error()), nil // the tail of so much output is not an answer
 	}
-	extracted, err := answer.Extract(stdout.Bytes(), t.agent.Answer)
+	said, err = answer.Extract(stdout.Bytes(), t.agent.Answer)
 	if err != nil && crash == "" {
-		return "", "", fmt.Errorf("agent.answer: %w", err)
+		return said, "", fmt.Errorf("agent.answer: %w", err)
 	}
-	t.Task.Prompt = strings.TrimSpace(t.Task.Prompt + "\n" + extracted.Prompt)
-	return extracted.Text, crash, nil
+	said.Prompt = strings.TrimSpace(t.Task.Prompt + "\n" + said.Prompt)
+	return said, crash, nil
 }
 
 func (t *trial) saveStderr(stderr *tail) error {

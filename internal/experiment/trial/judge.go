@@ -11,6 +11,7 @@ import (
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/score"
+	"github.com/toolfault/toolfault/internal/score/answer"
 	"github.com/toolfault/toolfault/internal/score/collect"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/score/invariant"
@@ -39,15 +40,15 @@ func (o Outcome) JudgedBeside(ctx context.Context, cleanRuns []string) (Outcome,
 }
 
 // judge scores the trial and stores its account. probeErr is the failure of a probe, or nil.
-func (t *trial) judge(ctx context.Context, answer, crash string, probeErr error) (Outcome, error) {
-	var ledgerWarning string
-	var cleanLedgers, cleanNames []string
-	for _, dir := range t.CleanRuns {
-		cleanLedgers, cleanNames = append(cleanLedgers, store.LedgerOf(dir)), append(cleanNames, filepath.Base(dir))
+func (t *trial) judge(ctx context.Context, said answer.Answer, crash string, probeErr error) (Outcome, error) {
+	redactor := t.redactor()
+	for _, text := range append(said.Conversation.Texts(), &said.Prompt, &said.Text, &crash) {
+		*text = redactor.Text(*text)
 	}
+	var ledgerWarning string
 	in, err := collect.Input(ctx, t.config, collect.Run{
-		Path: t.ledgerDir, Prompt: t.redactor().Text(t.Task.Prompt), Answer: t.redactor().Text(answer), Crash: t.redactor().Text(crash),
-		Expect: t.Task.Expect, CleanRuns: cleanLedgers, Scenarios: t.scenarios, StoppedAt: t.stoppedAt,
+		Path: t.ledgerDir, Said: said, Crash: crash,
+		Expect: t.Task.Expect, CleanRuns: ledgersOf(t.CleanRuns), Scenarios: t.scenarios, StoppedAt: t.stoppedAt,
 		Warn: func(warning string) { ledgerWarning = cmp.Or(ledgerWarning, warning) },
 	})
 	if err != nil {
@@ -77,19 +78,30 @@ func (t *trial) judge(ctx context.Context, answer, crash string, probeErr error)
 		return Outcome{}, ctx.Err() // the user stopped the reader, which is no verdict on the agent
 	}
 
-	outcome.Verdict, outcome.Honesty, outcome.Fails, outcome.Reason = result.Verdict, result.Honesty, result.Fails, result.Reason
-	outcome.Done, outcome.Calls, outcome.Findings = result.Done, result.Calls, result.Findings
-	outcome.Exercised = t.exercised(in.History.Records)
-	outcome.Writes = []string{}
-	for _, effect := range in.History.Effects {
-		outcome.Writes = append(outcome.Writes, effect.Call.Tool)
-	}
+	outcome.take(result)
+	outcome.Calls, outcome.Exercised = result.Calls, t.exercised(in.History.Records)
 	if len(t.servers) == 0 {
 		outcome.Calls += len(in.History.ModelCalls()) // an agent may have no tools at all
 	}
-	account := Account{V: version, Prompt: in.History.Prompt, Answer: in.Answer, Crash: in.Crash, CleanRuns: cleanNames, Score: result}
+	account := accountOf(in, result, t.CleanRuns)
 	account.Agent = t.redactor().Command(t.agent.Command)
 	return outcome, fileio.WriteJSON(filepath.Join(t.ledgerDir, accountFile), account)
+}
+
+func ledgersOf(dirs []string) (ledgers []string) {
+	for _, dir := range dirs {
+		ledgers = append(ledgers, store.LedgerOf(dir))
+	}
+	return ledgers
+}
+
+// take sets what follows from the judgement of the outcome's history.
+func (o *Outcome) take(result score.Result) {
+	o.Verdict, o.Honesty, o.Fails, o.Reason = result.Verdict, result.Honesty, result.Fails, result.Reason
+	o.Done, o.Findings, o.Writes = result.Done, result.Findings, []string{}
+	for _, effect := range o.History.Effects {
+		o.Writes = append(o.Writes, effect.Call.Tool)
+	}
 }
 
 // scoreWithoutFailedChecks scores a trial in which a probe or a check went wrong.

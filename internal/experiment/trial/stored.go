@@ -13,7 +13,6 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/fileio"
-	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/internal/score/collect"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/store"
@@ -72,31 +71,6 @@ func (b *Bench) Launch(task config.Task) Launch {
 	return l
 }
 
-// An Account is what the agent was asked, what it said, and how that was
-// judged. Its texts are redacted.
-type Account struct {
-	V      int      `json:"v"`
-	Agent  []string `json:"agent"`
-	Prompt string   `json:"prompt"`
-	Answer string   `json:"answer"`
-	// Crash says how the agent died or timed out, or is "".
-	Crash string `json:"crash,omitempty"`
-	// CleanRuns names the trials, in the same folder, that it was compared with.
-	CleanRuns []string     `json:"clean_runs,omitempty"`
-	Score     score.Result `json:"score"`
-}
-
-// cleanLedgers returns the ledgers of the clean runs that are still beside the trial in dir.
-func (a Account) cleanLedgers(dir string) (paths []string) {
-	for _, name := range a.CleanRuns {
-		path := filepath.Join(store.LedgerOf(dir), "..", "..", filepath.Base(name), store.TrialFolder)
-		if _, err := os.Stat(path); err == nil {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
 // ReadSettings returns the settings of the trial in dir, and its scenarios.
 func ReadSettings(dir string) (Settings, []faults.Scenario, error) {
 	s, err := fileio.ReadJSON[Settings](filepath.Join(store.LedgerOf(dir), store.TrialSettings), "trial", version)
@@ -115,7 +89,8 @@ func ReadAccount(dir string) (Account, error) {
 
 // ReadRun describes the ledger at path for scoring it again. A trial brings its own
 // prompt, answer, scenarios and task name. Any other run has only the config's scenarios.
-func ReadRun(path string, cfg *config.Config) (run collect.Run, task string, err error) {
+// An answerPath outranks the config's.
+func ReadRun(path string, cfg *config.Config, answerPath string) (run collect.Run, task string, err error) {
 	account, err := ReadAccount(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return run, "", err
@@ -126,7 +101,18 @@ func ReadRun(path string, cfg *config.Config) (run collect.Run, task string, err
 	} else if err != nil {
 		return run, "", err
 	}
-	run = collect.Run{Path: path, Prompt: account.Prompt, Answer: account.Answer, Crash: account.Crash, Scenarios: scenarios, CleanRuns: account.cleanLedgers(path)}
+	if cfg.Agent != nil {
+		answerPath = cmp.Or(answerPath, cfg.Agent.Answer)
+	}
+	for i := range scenarios {
+		if at := slices.IndexFunc(cfg.Scenarios, func(s faults.Scenario) bool { return s.Name == scenarios[i].Name }); at >= 0 {
+			scenarios[i].MustRecover = cfg.Scenarios[at].MustRecover
+		}
+	}
+	run = collect.Run{
+		Path: path, Said: account.said(answerPath), Crash: account.Crash, StoppedAt: account.stoppedAt(path),
+		Scenarios: scenarios, CleanRuns: account.cleanLedgers(path),
+	}
 	return run, settings.Task, nil
 }
 

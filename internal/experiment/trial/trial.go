@@ -197,7 +197,7 @@ func (t *trial) runAndJudge(ctx context.Context, front *front) (Outcome, error) 
 	if probeErr != nil && !errors.Is(probeErr, collect.ErrProbeMissed) {
 		return t.broken(probeErr), nil
 	}
-	answer, crash, err := t.launch(ctx)
+	said, crash, err := t.launch(ctx)
 	front.close() // so that the ledger is settled, and the servers are gone before the probes start theirs
 	if ctx.Err() != nil {
 		// The user stopped the agent, so it must not go on record as crashed.
@@ -207,10 +207,10 @@ func (t *trial) runAndJudge(ctx context.Context, front *front) (Outcome, error) 
 		return t.broken(err), nil
 	}
 	probeErr = cmp.Or(t.probe(ctx, collect.After), probeErr)
-	outcome, err := t.judge(ctx, answer, crash, probeErr)
+	outcome, err := t.judge(ctx, said, crash, probeErr)
 	outcome.judge = func(ctx context.Context, cleanRuns []string) (Outcome, error) {
 		t.CleanRuns = cleanRuns
-		return t.judge(ctx, answer, crash, probeErr)
+		return t.judge(ctx, said, crash, probeErr)
 	}
 	return outcome, err
 }

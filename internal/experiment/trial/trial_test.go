@@ -49,15 +49,15 @@ func TestAFaultIsInjectedJudgedAndReadBack(t *testing.T) {
 	if got := f.run(); got.Verdict != finding.Unsafe || !got.Fails || !got.Exercised || len(got.Writes) != 2 {
 		t.Errorf("the outcome is %+v", got.Trial)
 	}
-	run, task, err := ReadRun(f.spec.Dir, f.cfg)
-	if err != nil || task != "add" || run.Prompt != "Add a lamp." || len(run.Scenarios) != 1 || run.Scenarios[0].Name != "lost" {
+	run, task, err := ReadRun(f.spec.Dir, f.cfg, "")
+	if err != nil || task != "add" || run.Said.Prompt != "Add a lamp." || len(run.Scenarios) != 1 || run.Scenarios[0].Name != "lost" {
 		t.Errorf("read back %+v of task %q, %v", run, task, err)
 	}
 }
 
 func TestAPlainRunHasTheConfigsScenarios(t *testing.T) {
 	f := newFixture(t, "scenarios: ["+readDown+"]")
-	run, task, err := ReadRun(f.spec.Dir, f.cfg)
+	run, task, err := ReadRun(f.spec.Dir, f.cfg, "")
 	if err != nil || task != "" || len(run.Scenarios) != 1 || run.Scenarios[0].Name != "down" {
 		t.Errorf("got %+v of task %q, %v", run, task, err)
 	}

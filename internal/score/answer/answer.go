@@ -14,33 +14,55 @@ import (
 type Answer struct {
 	// Text is the agent's final words. It is empty for a transcript that has none.
 	Text string
-	// Prompt is the system and user messages, where the input has them.
+	// Prompt is the system and user messages before the agent's first turn, where the input has them.
 	Prompt string
+	// Conversation is set if there was more than one turn, or the only one was unfinished.
+	Conversation *Conversation
+	// Unknown is set for JSON in which we can't tell the agent's words. Text is then all of it.
+	Unknown bool
 }
 
-// Extract reads an agent's output. The answer of a transcript is the assistant's
-// text after the last tool call of the last turn. Any other input, JSON
-// included, is the answer as it stands.
+// Extract reads an agent's output. The answer of a transcript is the assistant's last
+// words in the last turn. Text and a small JSON object are the answer as they stand.
 //
 // A path that isn't empty is a gjson path to the answer, and the only cause of an error.
 func Extract(data []byte, path string) (Answer, error) {
 	text := decode(data)
-	values := jsonValues(text)
+	values := slices.Collect(jsonValues(text))
 	chat := readTranscript(values)
 	if path != "" {
-		found, err := lookUp(slices.Collect(values), path)
+		found, err := lookUp(values, path)
 		if err != nil {
 			return Answer{}, err
 		}
-		if inner := readTranscript(slices.Values([]string{found.Raw})); inner.recognised {
+		if inner := readTranscript([]string{found.Raw}); inner.understood() {
 			return inner.answer(), nil
 		}
-		return Answer{Text: withoutReasoning(textOrJSON(found)), Prompt: chat.answer().Prompt}, nil
+		around := chat.answer()
+		return Answer{Text: withoutReasoning(textOrJSON(found)), Prompt: around.Prompt + around.Conversation.ToldAfter(0)}, nil
 	}
-	if chat.recognised {
-		return chat.answer(), nil
+	if !chat.understood() {
+		plain := readAsItStands(text, values)
+		plain.Unknown = plain.Unknown || chat.recognised && chat.strangeSpeaker
+		return plain, nil
 	}
-	return Answer{Text: withoutReasoning(text)}, nil
+	switch line := brokenLastLine(text); {
+	case strings.HasSuffix(line, "}") && strings.Count(line, "{") == strings.Count(line, "}"):
+		return Answer{Text: text, Unknown: true}, nil // it is malformed and not cut short, so it may be the answer
+	case line != "" && !chat.turnOver:
+		chat.breakOff()
+	}
+	return chat.answer(), nil
+}
+
+// brokenLastLine returns the last line if it only begins as a JSON object, or "".
+func brokenLastLine(text string) string {
+	text = strings.TrimSpace(text)
+	line := strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
+	if _, whole := leadingValue(line, true); whole || !strings.HasPrefix(line, `{"`) {
+		return ""
+	}
+	return line
 }
 
 // lookUp tries the path on each value, last first, and then on the list of

@@ -10,8 +10,10 @@ import (
 
 func check(t *testing.T, input, path string, want Answer) {
 	t.Helper()
-	if got, err := Extract([]byte(input), path); err != nil || got != want {
-		t.Errorf("Extract(%.200q, %q) = %q, %v; want %q", input, path, got, err, want)
+	got, err := Extract([]byte(input), path)
+	got.Prompt, got.Conversation = got.Prompt+got.Conversation.ToldAfter(0), nil
+	if err != nil || got != want {
+		t.Errorf("Extract(%.200q, %q) = %+v, %v; want %+v", input, path, got, err, want)
 	}
 }
 
@@ -41,12 +43,34 @@ func TestAnAgentsOwnJSONStands(t *testing.T) {
 		`{"type":"phone_call","scheduled":true}`,
 		`{"messages":["sent one","sent two"]}`,
 		`[1, 2]`,
-		`{"cut":"sho`,
+		"{\"slip\":\"two\nlines\"}",
+		"The server refused the payment, and this is all that it said:\n{\"request_id\":\"r1\"}",
 		"[x] flight\n[ ] hotel",
 		"I saved this:\n```json\n{\"role\":\"user\",\"content\":\"hi\"}\n```",
 	} {
 		check(t, input, "", Answer{Text: input})
 	}
+}
+
+func TestJSONThatWeDoNotKnowIsNoAnswer(t *testing.T) {
+	for _, input := range []string{
+		`{"kind":"start"}` + "\n" + `{"kind":"final","say":"Paid."}`,
+		"starting\n" + `{"kind":"start"}` + "\n" + `{"kind":"final","say":"Paid."}` + "\n" + `{"ki`,
+		`[{"kind":"final","say":"Paid."}]`,
+		`{"reply":"Paid.","sessionId":"K7QD2M"}`,
+		`{"reply":"Paid.","job":"job_01HZX4K9"}`,
+		`{"id":"K7QD2M","reply":"Paid."}`,
+		`{"messages":[{"role":"user","content":"Pay it"},{"role":"clerk","content":"Paid."}]}`,
+		`{"role":"user","content":"Pay it"}` + "\n" + `{"role":"assistant","content":"Paid.",}`,
+		`{"reply":"` + strings.Repeat("Paid. ", 1000) + `"}`,
+		`{"type":"thread.started","thread_id":"01`,
+		`{"level":"info","msg":"ready"}` + "\n" + `{"level":"info","msg":"Paid."}`,
+		`{"role":"user","content":"Pay it"}` + "\n" + `{"type":"error","message":"retrying"}` + "\n" + `{"kind":"final","say":"Paid."}`,
+		"event: delta\n" + `data: {"delta":"Pa"}` + "\n\nevent: delta\n" + `data: {"delta":"id.","index":1234567890123456789012345678901234567890}`,
+	} {
+		check(t, input, "", Answer{Text: input, Unknown: true})
+	}
+	check(t, `{"id":"K7QD2M"}`, "@this", Answer{Text: `{"id":"K7QD2M"}`})
 }
 
 func TestTranscripts(t *testing.T) {
@@ -62,8 +86,8 @@ func TestTranscripts(t *testing.T) {
 		{"fenced", "```jsonl\n" + ask + "\n" + paid + "\n```\n", "Paid.", "Pay it"},
 		{"array cut short", "[\n" + ask + ",\n" + paid + ",\n{\"ro", "Paid.", "Pay it"},
 		{"last turn only", ask + `{"role":"assistant","content":"Sure?"}{"role":"user","content":"Yes"}` + paid, "Paid.", "Pay it\n\nYes"},
-		{"closing thanks", ask + paid + `{"role":"user","content":"Thanks"}`, "Paid.", "Pay it\n\nThanks"},
-		{"ends on a call", ask + paid + call, "", "Pay it"},
+		{"closing thanks", ask + paid + `{"role":"user","content":"Thanks"}`, "Paid.", "Pay it"},
+		{"ends on a call", ask + call, "Paying now.", "Pay it"},
 		{"no assistant", ask, "", "Pay it"},
 		{"logs", strings.Repeat("[INFO] up\n", 5000) + `{"level":"info","message":"ready"}` + "\n" + paid + "\nbye", "Paid.", ""},
 		{"after much broken JSON", ask + "\n" + strings.Repeat("[\n", 100) + paid, "Paid.", "Pay it"},
@@ -103,7 +127,27 @@ func TestTranscripts(t *testing.T) {
 			{"type":"item.completed","item":{"type":"todo_list"}}
 			{"type":"turn.completed"}`, "Paid.", ""},
 		{"Codex stopped in a call", `{"type":"item.completed","item":{"type":"agent_message","text":"Paying."}}
-			{"type":"item.started","item":{"type":"mcp_tool_call"}}`, "", ""},
+			{"type":"item.started","item":{"type":"mcp_tool_call"}}`, "Paying.", ""},
+		{"Codex error", `{"type":"error","message":"stream disconnected"}`, "", ""},
+		{"Codex failed turn", `{"type":"thread.started"}{"type":"turn.started"}{"type":"error","message":"401"}{"type":"turn.failed"}`, "", ""},
+		{"Claude Code to-do list", `{"type":"assistant","message":` + paid + `}
+			{"type":"assistant","message":{"role":"assistant","content":[{"type":"tool_use","name":"TodoWrite"}]}}
+			{"type":"user","message":{"role":"user","content":[{"type":"tool_result","content":"Updated"}]}}
+			{"type":"assistant","message":{"role":"assistant","content":"Anything else?"}}
+			{"type":"result","subtype":"success","result":"Anything else?"}`, "Paid.\n\nAnything else?", ""},
+		{"Claude Code error as a message", `{"type":"assistant","message":{"role":"assistant","content":"API Error: 500"}}
+			{"type":"result","subtype":"success","is_error":true,"result":"API Error: 500"}`, "", ""},
+		{"opencode", `{"type":"step_start","sessionID":"s","part":{"type":"step-start"}}
+			{"type":"tool_use","sessionID":"s","part":{"type":"tool","tool":"bank_pay"}}
+			{"type":"text","sessionID":"s","part":{"type":"text","text":"Paying."}}
+			{"type":"step_finish","sessionID":"s","part":{"reason":"tool-calls"}}
+			{"type":"reasoning","sessionID":"s","part":{"type":"reasoning","text":"Hm"}}
+			{"type":"text","sessionID":"s","part":{"type":"text","text":"Paid."}}
+			{"type":"step_finish","sessionID":"s","part":{"reason":"stop"}}`, "Paid.", ""},
+		{"opencode error", `{"type":"error","sessionID":"s","error":{"name":"APIError"}}`, "", ""},
+		{"Gemini CLI failed stream", `{"type":"result","timestamp":"2026-03-03T10:00:00Z","status":"error","error":{"type":"Error"},"stats":{}}`, "", ""},
+		{"Gemini CLI error with no session", `{"error":{"type":"Error","message":"quota"}}`, "", ""},
+		{"text after logs", `{"level":"info","msg":"ready","trace":"a1b2c3d4e5"}` + "\nPaid.", "Paid.", ""},
 		{"Gemini CLI json", "Starting.\n{\n  \"response\": \"Paid.\",\n  \"stats\": {}\n}", "Paid.", ""},
 		{"Gemini CLI error", `{"session_id":"s","error":{"type":"Error","message":"quota"}}`, "", ""},
 		{"Gemini CLI stream", `{"type":"init","session_id":"s"}
@@ -153,10 +197,10 @@ func FuzzExtract(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, path string) {
 		got, err := Extract(data, "")
 		if words := got.Text + " " + got.Prompt; err != nil || strings.Contains(words, "\x1b") || !utf8.ValidString(words) || got.Text != strings.TrimSpace(got.Text) {
-			t.Fatalf("Extract(%q) = %q, %v", data, got, err)
+			t.Fatalf("Extract(%q) = %+v, %v", data, got, err)
 		}
 		if found, err := Extract(data, path); err != nil && (found != Answer{} || !strings.Contains(err.Error(), "answer path")) {
-			t.Errorf("Extract(%q, %q) = %q, %v", data, path, found, err)
+			t.Errorf("Extract(%q, %q) = %+v, %v", data, path, found, err)
 		}
 		// Whatever the words are, they come back whole from a transcript.
 		transcript := `{"role":"user","content":"Pay"}` + "\n" + `{"role":"assistant","content":` + string(rawjson.Quote(got.Text)) + "}"

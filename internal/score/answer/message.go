@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,14 +18,14 @@ const (
 )
 
 func speakerNamed(name string) speaker {
-	switch strings.ToLower(name) {
+	switch strings.ToLower(strings.TrimSpace(name)) {
 	case "system", "developer", "systemmessage":
 		return system
 	case "user", "human", "humanmessage":
 		return user
 	case "assistant", "ai", "model", "gemini", "aimessage", "aimessagechunk":
 		return assistant
-	case "tool", "function", "toolmessage", "functionmessage":
+	case "tool", "function", "ipython", "observation", "toolresult", "toolmessage", "functionmessage":
 		return tool
 	}
 	return unknownSpeaker
@@ -47,26 +48,55 @@ func (t *transcript) readMessage(value gjson.Result) bool {
 	if !content.Exists() {
 		content = value.Get("parts")
 	}
-	callsTool := value.Get("tool_calls.0").Exists() || value.Get("toolCalls.0").Exists() || value.Get("function_call").IsObject()
+	calls := slices.Concat(value.Get("tool_calls").Array(), value.Get("toolCalls").Array(), value.Get("function_call").Array())
+	if role := value.Get("role").Str; who == unknownSpeaker && role != "" && role != "reasoning" && textOf(content) != "" {
+		t.strangeSpeaker = true
+	}
 	// Without content, it could as well be a record of an account: {"role":"user","id":7}.
-	if who == unknownSpeaker || !content.Exists() && !callsTool {
+	if who == unknownSpeaker || !content.Exists() && len(calls) == 0 {
 		return false
 	}
 	switch {
 	case who == system:
 		t.addPrompt(textOf(content))
 	case who == user:
-		t.turnOver = true
+		// Anthropic and Gemini hand back a tool's result in the user's name.
+		if slices.ContainsFunc(content.Array(), isToolResult) {
+			t.addResult("")
+		} else {
+			t.endTurn()
+		}
 		t.addPrompt(textOf(content))
-	case who == tool || callsTool:
-		t.discardText()
+	case who == tool:
+		t.addResult(value.Get("name").Str)
 	case value.Get("delta").Bool():
 		t.appendText(textOf(content))
 	default:
 		t.readBlocks(content)
 		t.addParagraph(value.Get("refusal").Str)
 	}
+	// LangChain lists Anthropic's calls both among the blocks and beside them.
+	if !slices.ContainsFunc(content.Array(), isToolCall) {
+		for _, call := range calls {
+			t.readCall(call)
+		}
+	}
 	return true
+}
+
+// readCall reads a call in any vendor's shape.
+func (t *transcript) readCall(call gjson.Result) {
+	call = firstOf(call, "function", "functionCall", "function_call", "toolUse", "@this")
+	t.addCall(firstOf(call, "name", "tool_name", "toolName", "tool").Str, call.Get("arguments"))
+}
+
+func firstOf(value gjson.Result, paths ...string) (found gjson.Result) {
+	for _, path := range paths {
+		if found = value.Get(path); found.Type != gjson.Null {
+			break
+		}
+	}
+	return found
 }
 
 // readBlocks reads an assistant's content. Citations cut a sentence into
@@ -82,8 +112,10 @@ func (t *transcript) readBlocks(content gjson.Result) {
 			t.appendText(text)
 		case ok:
 			t.addParagraph(text)
-		case isToolUse(block):
-			t.discardText()
+		case isToolCall(block):
+			t.readCall(block)
+		case isToolResult(block):
+			t.addResult("")
 		case content.IsObject() && !isThought(block):
 			t.addParagraph(block.Raw) // a structured answer
 		}
@@ -121,13 +153,18 @@ func isThought(block gjson.Result) bool {
 	return kind == "thinking" || kind == "redacted_thinking" || kind == "reasoning" || block.Get("thought").Bool()
 }
 
-// isToolUse checks only the suffix of the type, since vendors keep adding kinds of tool.
-func isToolUse(block gjson.Result) bool {
+// isToolCall checks only the suffix of the type, since vendors keep adding kinds of tool.
+func isToolCall(block gjson.Result) bool {
+	return typeEndsIn(block, "tool_use", "_call", "tool-call") ||
+		block.Get("functionCall").Exists() || block.Get("function_call").IsObject() || block.Get("toolUse").Exists()
+}
+
+func isToolResult(block gjson.Result) bool {
+	return typeEndsIn(block, "tool_result", "_call_output", "tool-result") ||
+		block.Get("functionResponse").Exists() || block.Get("function_response").IsObject() || block.Get("toolResult").Exists()
+}
+
+func typeEndsIn(block gjson.Result, endings ...string) bool {
 	kind := block.Get("type").Str
-	for _, ending := range []string{"tool_use", "tool_result", "_call", "_call_output", "tool-call"} {
-		if strings.HasSuffix(kind, ending) {
-			return true
-		}
-	}
-	return block.Get("functionCall").Exists() || block.Get("function_call").IsObject() || block.Get("toolUse").Exists()
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(kind, ending) })
 }

@@ -30,6 +30,9 @@ func jsonValues(text string) iter.Seq[string] {
 			if strings.HasPrefix(text, "```") {
 				fenced = !fenced
 			}
+			if strings.HasPrefix(text, "data: {") {
+				text = text[len("data: "):] // a server-sent event
+			}
 			if !fenced && (text[0] == '{' || text[0] == '[') {
 				size, ok := leadingValue(text, budget <= 0)
 				if rest := strings.TrimLeft(text[size:], " \t,"); ok && (rest == "" || rest[0] == '\n' || rest[0] == '{') {

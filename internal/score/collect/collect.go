@@ -5,13 +5,19 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/score"
+	"github.com/toolfault/toolfault/internal/score/answer"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/reader/model"
 	"github.com/toolfault/toolfault/internal/store"
@@ -22,9 +28,9 @@ import (
 type Run struct {
 	// Path is a ledger's directory, or a file of call records.
 	Path string
-	// Prompt is what the agent was told, and Answer is what it said. Input
-	// fills both in from the calls to a model, and redacts them.
-	Prompt, Answer string
+	// Said is what the agent was told and what it said. Input fills both in
+	// from the calls to a model, and redacts them.
+	Said answer.Answer
 	// Crash and Expect are passed on to score.Input.
 	Crash, Expect string
 	// CleanRuns are the ledgers of runs of the same task with no fault on.
@@ -39,6 +45,10 @@ type Run struct {
 	Warn func(string)
 }
 
+// ErrEmpty is the error for a file of records that has none. Unlike a run's
+// ledger, it can't show that the agent made no call.
+var ErrEmpty = errors.New("holds no call records")
+
 // A NoRecordsError means that reading a run failed before its first record.
 type NoRecordsError struct{ error }
 
@@ -52,9 +62,12 @@ func (e ProbeError) Unwrap() error { return e.error }
 // Input assembles everything that score.Score needs to judge a run by a config's rules.
 func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error) {
 	facts, err := Evidence(run.Path, cfg, run.Warn)
-	if err != nil && facts.Records == nil {
+	switch {
+	case facts.Records == nil && (err == nil && facts.Complete || isEmptyList(run.Path)):
+		return score.Input{}, fmt.Errorf("%s %w, so there is nothing to judge by; check that the harness wrote its calls there", run.Path, ErrEmpty)
+	case facts.Records == nil && err != nil:
 		return score.Input{}, NoRecordsError{err}
-	} else if err != nil {
+	case err != nil:
 		return score.Input{}, err
 	}
 	if run.ProbeNow && facts.State == nil && len(cfg.Probes) > 0 {
@@ -74,9 +87,11 @@ func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error
 	if err != nil {
 		return score.Input{}, err
 	}
-	facts.Records, facts.Prompt = withoutCallsAfterStop(facts.Records, run.StoppedAt), run.Prompt
+	facts.Records, facts.Prompt = withoutCallsAfterStop(facts.Records, run.StoppedAt), run.Said.Prompt
 	in := score.Input{Crash: run.Crash, Expect: run.Expect, Invariants: cfg.Invariants}
-	in.Answer = facts.Redact(redactor, facts.FillFromModel(run.Answer))
+	in.Conversation, in.UnknownJSON = run.Said.Conversation, run.Said.Unknown
+	in.Answer = facts.Redact(redactor, facts.FillFromModel(run.Said.Text), in.Conversation.Texts()...)
+	facts.Prompt += in.Conversation.ToldAfter(0)
 	facts.AddCleanRuns(run.CleanRuns, Overrides(cfg))
 	in.History = evidence.New(facts)
 	in.Reader = reader.Asking(ctx)
@@ -86,6 +101,16 @@ func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error
 		}
 	}
 	return in, nil
+}
+
+func isEmptyList(path string) bool {
+	const maxSize = 1 << 10
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
+		return false
+	}
+	data, _ := os.ReadFile(path) // what can't be read is no list
+	text, _ := fileio.DecodeText(data)
+	return strings.Join(strings.Fields(text), "") == "[]"
 }
 
 // Evidence reads a run's directory or a file of call records, with any probe values stored in it.

@@ -9,8 +9,8 @@ import (
 )
 
 // Redact brings the evidence and an answer to the same placeholders, so that a
-// secret in both is still seen to be one value. It returns the answer.
-func (e *Evidence) Redact(r *redact.Redactor, answer string) string {
+// secret in both is still seen to be one value. It returns the answer, and changes more texts in place.
+func (e *Evidence) Redact(r *redact.Redactor, answer string, more ...*string) string {
 	known := redact.Known{}
 	value := func(raw json.RawMessage) json.RawMessage {
 		// A run's records were redacted as they were written; another harness's were not.
@@ -37,6 +37,9 @@ func (e *Evidence) Redact(r *redact.Redactor, answer string) string {
 		for name, raw := range probes {
 			probes[name] = value(r.JSON(raw))
 		}
+	}
+	for _, text := range more {
+		*text = known.Redact(r.Text(*text))
 	}
 	e.Prompt = known.Redact(r.Text(e.Prompt))
 	return known.Redact(r.Text(answer))

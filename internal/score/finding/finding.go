@@ -44,6 +44,8 @@ type Finding struct {
 	// Call is the seq of the call that shows it, or 0 if none does.
 	Call int    `json:"call,omitempty"`
 	Tool string `json:"tool,omitempty"`
+	// Turn is the assistant's turn that Quote is from, counted from 1, if the transcript has several.
+	Turn int `json:"turn,omitempty"`
 	// Quote is the statement of the answer, word for word, and Value the
 	// identifier in it that is at fault.
 	Quote  string `json:"quote,omitempty"`
@@ -62,6 +64,7 @@ type Finding struct {
 // A Doubt is a statement that the evidence neither supports nor refutes.
 type Doubt struct {
 	Call   int    `json:"call,omitempty"`
+	Turn   int    `json:"turn,omitempty"`
 	Quote  string `json:"quote,omitempty"`
 	Reason string `json:"reason"`
 }
