@@ -2,7 +2,7 @@ package redact
 
 import (
 	"strings"
-	"unicode"
+	"unicode/utf8"
 )
 
 // Known holds placeholders by their digests. With it a secret is found again in
@@ -17,21 +17,49 @@ func (k Known) Learn(text string) {
 	}
 }
 
-// Redact replaces each word of text that is a known secret.
+// Redact replaces each known secret in text that is not part of a longer word.
 func (k Known) Redact(text string) string {
 	if len(k) == 0 {
 		return text
 	}
-	var pairs []string
-	for field := range strings.FieldsSeq(text) {
-		quoted := strings.TrimRight(strings.TrimLeft(field, "\"'`*([“‘"), "\"'`*)]”’.,;:")
-		bare := strings.TrimFunc(field, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		for _, word := range []string{field, quoted, bare} {
-			if placeholder, found := k[digest(word)]; found {
-				pairs = append(pairs, word, placeholder)
-				break
-			}
+	var out strings.Builder
+	done := 0
+	for i := 0; i < len(text); {
+		if n := placeholderLength(text[i:]); n > 0 {
+			i += n
+		} else if placeholder, end := k.secretAt(text, i); placeholder != "" {
+			out.WriteString(text[done:i] + placeholder)
+			done, i = end, end
+		} else {
+			i = max(i+1, span(text, i, alnum))
 		}
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return out.String() + text[done:]
+}
+
+// secretAt returns the placeholder and the end of the longest known secret that starts at start.
+// Only a digest is known, so it tries the next few places where a word ends.
+func (k Known) secretAt(text string, start int) (placeholder string, end int) {
+	const maxTries = 16
+	if is(text[start], space) || !utf8.RuneStart(text[start]) {
+		return "", 0
+	}
+	for i, tries := start, 0; i < len(text) && tries < maxTries; tries++ {
+		_, size := utf8.DecodeRuneInString(text[i:])
+		i = max(i+size, span(text, i, alnum))
+		// A short secret, such as a card's code, is not looked for inside 1,234.50 or PR-123.
+		isPart := is(at(text, start-2), alnum) && !is(at(text, start-1), space) || is(at(text, i+1), alnum) && !is(at(text, i), space)
+		if is(text[i-1], space) || is(at(text, i), alnum) || isPart && i-start < minLiteralLength {
+			continue
+		}
+		if found, isKnown := k[digest(text[start:i])]; isKnown {
+			placeholder, end = found, i
+		}
+	}
+	return placeholder, end
+}
+
+// Key returns what is the same in all placeholders of one secret, whichever rule found it.
+func Key(placeholder string) string {
+	return placeholderPrefix + placeholder[strings.LastIndexByte(placeholder, ':')+1:]
 }

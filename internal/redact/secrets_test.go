@@ -78,3 +78,18 @@ func TestLiteralsAreFoundAtEveryOffset(t *testing.T) {
 		}
 	}
 }
+
+func TestKnownSecretsAreFoundWithoutTheirContext(t *testing.T) {
+	known := Known{}
+	for _, secret := range []string{"AUTH-7Q2X91", "two wörds!", "123"} {
+		known.Learn(Placeholder(secret))
+		for _, form := range []string{"%", "It is %.", "**%**", "是%。", "“%”, I think"} {
+			if got := known.Redact(strings.ReplaceAll(form, "%", secret)); got != strings.ReplaceAll(form, "%", Placeholder(secret)) {
+				t.Errorf("%s in %s: %s", secret, form, got)
+			}
+		}
+	}
+	if text := "XAUTH-7Q2X91 AUTH-7Q2X912 1,123.50 PR-123 1234"; known.Redact(text) != text {
+		t.Errorf("got %s", known.Redact(text))
+	}
+}

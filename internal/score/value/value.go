@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/redact"
 )
 
 // A Kind is a sort of value.
@@ -89,7 +90,7 @@ func appendToken(values []Value, text string, start, end int) []Value {
 	v := Value{Text: token, Start: start, End: end, Keys: []string{strings.ToLower(token)}}
 	switch {
 	case strings.HasPrefix(token, redactedMark):
-		v.Kind = Code
+		v.Kind, v.Keys[0] = Code, redact.Key(token)
 	case strings.Contains(token, "://") || strings.Contains(token, "@") && strings.Contains(token, "."):
 		v.Kind, v.Keys[0] = Address, strings.TrimRight(v.Keys[0], "/")
 	case !strings.ContainsAny(token, digits):
