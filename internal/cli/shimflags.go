@@ -75,7 +75,7 @@ func (s *shimFlags) open(cmd *cobra.Command, cfg *config.Config, setup servers.S
 
 // join opens a run whose place and scenarios are settled.
 func (s *shimFlags) join(cmd *cobra.Command, cfg *config.Config, setup servers.Setup) (*openShim, error) {
-	setup.Ledger.Patterns, setup.Ledger.Secrets = cfg.Redact, append(cfg.Secrets().Values(), setup.Ledger.Secrets...)
+	setup.Ledger.Patterns, setup.Ledger.Secrets = cfg.Redact, cfg.Literals(append(cfg.Secrets().Values(), setup.Ledger.Secrets...))
 	options, err := setup.Open()
 	if _, isDisk := errors.AsType[*fs.PathError](err); isDisk {
 		return nil, noVerdict(fmt.Errorf("%w; pass --run-dir to use another directory", err))

@@ -60,7 +60,15 @@ func (c *Config) Secrets() (secrets redact.Secrets) {
 
 // Redactor returns a redactor for the config's patterns and secrets, and any others.
 func (c *Config) Redactor(others ...string) (*redact.Redactor, error) {
-	return redact.New(c.Redact, append(c.Secrets().Values(), others...))
+	return redact.New(c.Redact, c.Literals(append(c.Secrets().Values(), others...)))
+}
+
+// Literals returns the secrets that can be redacted everywhere. One that is also
+// a server's name can't, since calls are matched to their server's settings by it.
+func (c *Config) Literals(secrets []string) []string {
+	return slices.DeleteFunc(slices.Clone(secrets), func(secret string) bool {
+		return slices.ContainsFunc(c.Servers, func(s Server) bool { return s.Name == secret })
+	})
 }
 
 // Secrets returns those of a server whose variables have been expanded.

@@ -61,7 +61,12 @@ func appendSpellings(literals []literal, secret string) []literal {
 }
 
 func (l literal) standsAt(text string, start int) bool {
-	return len(l.text) >= minLiteralLength || standsAlone(text, start, start+len(l.text))
+	end := start + len(l.text)
+	if len(l.text) < minLiteralLength {
+		return standsAlone(text, start, end)
+	}
+	// A plain word may also be part of a tool's name, as in billing_refund.
+	return !isPlainWords(l.text) || !is(at(text, start-1), joiner) && !is(at(text, end), word)
 }
 
 func standsAlone(text string, start, end int) bool {

@@ -56,11 +56,14 @@ func TestWeakSecretsAreHiddenOnlyWhereTheyWereGiven(t *testing.T) {
 
 func TestSpellingsOfALiteralShareAPlaceholder(t *testing.T) {
 	const secret = `p "l"/üm`
-	r := knowing(t, Secrets{{"a", secret}, {"b", "ab1c"}})
+	r := knowing(t, Secrets{{"a", secret}, {"b", "ab1c"}, {"c", "billing"}})
 	for _, text := range []string{secret, `p \"l\"/üm`, "p+%22l%22%2F%C3%BCm", "p%20%22l%22%2F%C3%BCm"} {
 		if got := r.Text(text); got != Placeholder(secret) {
 			t.Errorf("%s became %s", text, got)
 		}
+	}
+	if got := r.Text("billing_refund get_billing billing"); got != "billing_refund get_billing "+Placeholder("billing") {
+		t.Errorf("a plain word: %s", got)
 	}
 	if got := r.Text("ab1c, slab1cd"); got != Placeholder("ab1c")+", slab1cd" {
 		t.Errorf("a short secret: %s", got)

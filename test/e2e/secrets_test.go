@@ -159,3 +159,15 @@ func TestSecretsInWrapsFlagsReachNoFile(t *testing.T) {
 	shim.Wait()
 	l.holdsNoSecret("script")
 }
+
+func TestSecretsReachNoReproducerOfAnIncident(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, `servers: {shop: {command: [FAKESERVER], env: {DB_PASSWORD: shop, API_KEY: "${UNSET:-plum-default}"}}}`)
+	l.write("calls.jsonl", `{"tool":"add_item","effect":"unknown","shown":{"error":{"code":-32603,"message":"Timed out"}}}`)
+	l.exits(0, "repro --from calls.jsonl -o bug.yaml -- agent --pw 42 --token=plum-argument")
+	contains(t, "the file", textOf(l.dir, "bug.yaml"), "  shop:\n", `DB_PASSWORD: "${TOOLFAULT_SECRET_DB_PASSWORD}"`,
+		"${UNSET:-${TOOLFAULT_SECRET_API_KEY}}", `--pw, "${TOOLFAULT_SECRET_PW}", "--token=${TOOLFAULT_SECRET_TOKEN}"`)
+
+	trial := l.result(0, "run --trials 1 --fault network_error:get_item --prompt Add AGENT").Cases[0].Trials[0]
+	contains(t, "the calls", l.exits(0, "log --json", trial.Dir).Stdout, `"server":"shop"`)
+}

@@ -90,7 +90,7 @@ func (t *trial) learn(more redact.Secrets) (all redact.Secrets) {
 
 // redactor also knows the secrets of registered servers, which the agent may print.
 func (t *trial) redactor() *redact.Redactor {
-	r, _ := redact.New(t.config.Redact, t.learn(nil).Values()) // NewBench has checked the patterns
+	r, _ := redact.New(t.config.Redact, t.config.Literals(t.learn(nil).Values())) // NewBench has checked the patterns
 	return r
 }
 

@@ -69,7 +69,7 @@ func (b *Bench) Secrets() redact.Secrets { return b.secrets }
 
 // Redactor returns a redactor that knows the bench's secrets.
 func (b *Bench) Redactor() *redact.Redactor {
-	r, _ := redact.New(b.config.Redact, b.secrets.Values()) // NewBench has checked the patterns
+	r, _ := redact.New(b.config.Redact, b.config.Literals(b.secrets.Values())) // NewBench has checked the patterns
 	return r
 }
 
@@ -153,7 +153,7 @@ func (t *trial) prepare(socket string) (o shim.Options, err error) {
 	if t.servers, err = (&servers.Resolver{Task: t.Task.Name}).All(t.config); err != nil {
 		return o, err
 	}
-	options := ledger.Options{Seed: &t.Seed, Label: filepath.Base(t.Dir), Patterns: t.config.Redact, Secrets: t.secrets.Values()}
+	options := ledger.Options{Seed: &t.Seed, Label: filepath.Base(t.Dir), Patterns: t.config.Redact, Secrets: t.config.Literals(t.secrets.Values())}
 	if o, err = (servers.Setup{Dir: t.ledgerDir, Ledger: options, Scenarios: t.scenarios, Served: t.servers}).Open(); err != nil {
 		return o, err
 	}
