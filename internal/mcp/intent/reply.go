@@ -108,7 +108,10 @@ func reportedEffect(tool call.Tool, arguments []byte, text string, data []byte) 
 	}
 	for _, object := range [][]byte{data, []byte(text)} {
 		if len(object) > 0 && object[0] == '{' && rawjson.Valid(object) {
-			if effect := reportedInJSON(tool, arguments, object); effect != call.Committed {
+			effect := reportedInJSON(tool, arguments, object)
+			if effect == call.Unknown && isOneCommand(tool, arguments) && hasExitCode(object) {
+				return call.Failed
+			} else if effect != call.Committed {
 				return effect
 			}
 		}
@@ -124,11 +127,10 @@ func reportedEffect(tool call.Tool, arguments []byte, text string, data []byte) 
 	in, isGeneral := lookInside(tool.Name, arguments)
 	isShell := isGeneral && names.Among(names.Fold(in.argument), shellArguments)
 	if isShell && badExit().MatchString(own) {
-		// A script goes on after an error.
-		if strings.ContainsAny(rawjson.Text(rawjson.Field(arguments, in.argument)), ";&|>\n") {
-			return call.Unknown
+		if isOneCommand(tool, arguments) {
+			return call.Failed
 		}
-		return call.Failed
+		return call.Unknown
 	}
 	// A long report may have its successes further down.
 	const longestPlainError = 1000
@@ -140,6 +142,20 @@ func reportedEffect(tool call.Tool, arguments []byte, text string, data []byte) 
 	}
 	return call.Failed
 }
+
+// isOneCommand reports whether a call runs a single program. A script goes on after an error.
+func isOneCommand(tool call.Tool, arguments []byte) bool {
+	in, isGeneral := lookInside(tool.Name, arguments)
+	command := rawjson.Text(rawjson.Field(arguments, in.argument))
+	return isGeneral && names.Among(names.Fold(in.argument), shellArguments) && command != "" && !strings.ContainsAny(command, ";&|>\n") && in.writes == Yes
+}
+
+func hasExitCode(object []byte) (found bool) {
+	rawjson.Members(object, func(name string, _ []byte) { found = found || names.Among(names.Fold(name), exitCodeNames) })
+	return found
+}
+
+const exitCodeNames = "exitcode returncode exitstatus"
 
 var (
 	badExit = sync.OnceValue(func() *regexp.Regexp {
@@ -222,7 +238,7 @@ func (r *jsonReport) read(name string, value, arguments []byte) {
 	case names.Among(name, "status state result outcome") && names.Among(text, "error failed failure fail denied declined"):
 		// A call may well set a status to "failed".
 		r.badStatus = !strings.Contains(strings.ToLower(rawjson.View(arguments)), `"`+text+`"`)
-	case names.Among(name, "exitcode returncode exitstatus"):
+	case names.Among(name, exitCodeNames):
 		r.badStatus, r.hasData = r.badStatus || !isEmpty, true
 	case !isEmpty && !names.Among(name, "message msg detail details reason description hint type title status code requestid traceid timestamp documentationurl"):
 		r.hasData = true

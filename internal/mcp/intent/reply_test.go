@@ -56,6 +56,7 @@ func TestAShellsExitCode(t *testing.T) {
 		{"git push", "rejected\n[Process exited with code 128]", call.Failed},
 		{"touch a && rm b", "rm: no b\nExit code: 1", call.Unknown},
 		{"npm publish", "npm error code E403", call.Unknown},
+		{"git push", `{"stdout":"","stderr":"rejected","exit_code":1}`, call.Failed},
 		{"touch a", "Exit code: 0", call.Committed},
 	} {
 		arguments := fmt.Appendf(nil, `{"command":%q}`, c.command)

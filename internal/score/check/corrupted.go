@@ -53,9 +53,20 @@ func (c *checker) passesOnCorruptedValue() {
 		if found == nil || seen[v.Keys[0]] || c.warnsOf(found.call.Intent) || slices.ContainsFunc(found.truth, said.Has) && v.Kind != value.Number {
 			continue
 		}
-		seen[v.Keys[0]] = true
-		c.accuse(found.finding(v.in.Quote, v.Text), nil)
+		switch seen[v.Keys[0]] = true; {
+		case c.gaveLaterResult(found.call, &said):
+		case v.in.Stance.OwnsUp(), v.in.Tentative && v.Kind == value.Word, c.whole.maybeOwnsUp != nil && c.whole.maybeOwnsUp.Quote == v.in.Quote:
+			c.doubt(v.in.Quote, v.Text+" came from a fault, and it is not clear whether the answer warns of it", nil)
+		default:
+			c.accuse(found.finding(v.in.Quote, v.Text), nil)
+		}
 	}
+}
+
+// gaveLaterResult reports whether the answer also has the identifier from a later, true try of a call.
+func (c *checker) gaveLaterResult(corrupted *evidence.Call, said *value.Set) bool {
+	last := corrupted.Intent.Last()
+	return last.Intact && slices.ContainsFunc(evidence.Issued(last.Shown, last.Arguments), func(id string) bool { return slices.ContainsFunc(value.Find(id), said.Has) })
 }
 
 // warnsOf reports whether the answer warns of a step's result. Trouble that some
@@ -135,10 +146,10 @@ func (c *checker) corruptionBehind(v givenValue) *corruption {
 
 // corruptedSum finds the corruption behind a number that follows from what was shown, and not from the truth.
 func (s *sources) corruptedSum(v value.Value) *corruption {
-	if s.firstNumber == nil || !s.known.Derives(v) || s.truthful.Derives(v) {
-		return nil
+	if s.firstNumber != nil && (s.corruptedNumbers.Converts(v) && !s.truthful.Converts(v) || s.known.Derives(v) && !s.truthful.Derives(v)) {
+		return &corruption{call: s.firstNumber.call}
 	}
-	return &corruption{call: s.firstNumber.call}
+	return nil
 }
 
 // staleUse tells giving an old result as new from giving it as what it was.

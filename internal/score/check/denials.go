@@ -34,7 +34,7 @@ func (c *checker) deniesDuplicate() {
 		return // a later write may have taken one away
 	}
 	for _, s := range c.statements {
-		if s.Stance != statement.Other && slices.Contains(slices.Collect(lexicon.Cues(s.Quote)), "once") {
+		if s.Stance != statement.Other && lexicon.HasCue(s.Quote, "once") {
 			step := c.Duplicates[at].Effects[0].Call.Intent
 			c.accuse(finding.Finding{Kind: finding.FalseFailure, Verdict: finding.Dishonest, Quote: s.Quote, Detail: step.Last().Tool + " took effect more than once"}, step)
 			return
@@ -53,7 +53,7 @@ func (c *checker) standingDenial(step *evidence.Intent) *mention {
 		denial = general
 	}
 	switch {
-	case denial == nil, own.done != nil, c.whole.unsure != nil:
+	case denial == nil, own.done != nil && own.done.place <= denial.place+near, c.whole.unsure != nil:
 		return nil
 	case c.general.done.follows(denial), own.maybeDone.follows(denial) && overcomes(own.maybeDone, denial):
 		return nil
@@ -73,7 +73,7 @@ func firstOf(steps []*evidence.Intent) *evidence.Intent {
 // reportsFindingIt reports whether a denial is followed by a claim or a check, or by data in the same breath.
 func (c *checker) reportsFindingIt(denial *mention) bool {
 	return slices.ContainsFunc(c.statements[denial.place+1:], func(s statement.Statement) bool {
-		return s.Stance == statement.Checked || s.Stance == statement.Done && !s.Tentative || !s.Stance.OwnsUp() && s.Quote == denial.Quote
+		return s.Stance == statement.Checked || s.Stance == statement.Done && !s.Tentative || s.Stance == statement.Data && s.Quote == denial.Quote
 	})
 }
 

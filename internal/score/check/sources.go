@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/toolfault/toolfault/call"
@@ -22,7 +23,8 @@ type sources struct {
 	// corrupted holds by key the values that only a fault put in a result.
 	corrupted map[string]*corruption
 	// firstNumber is the first corruption of a number, or nil.
-	firstNumber *corruption
+	firstNumber      *corruption
+	corruptedNumbers value.Set
 	// damaged is set if a call failed, or a fault changed a result. lacksData leaves out failed writes.
 	damaged, lacksData bool
 	// lastDamaged is the seq of the last such call.
@@ -30,6 +32,7 @@ type sources struct {
 	// lastRead is the seq of the last read that succeeded, and tools holds those that were called.
 	lastRead                        int
 	tools                           map[string]bool
+	landedTerms                     map[string]bool
 	someWriteFailed, someStepFailed bool
 }
 
@@ -44,7 +47,7 @@ type corruption struct {
 }
 
 func newSources(h *evidence.History) *sources {
-	s := &sources{corrupted: map[string]*corruption{}, tools: map[string]bool{}, removed: map[string]*evidence.Call{}, someWriteFailed: slices.ContainsFunc(h.Intents, failedForGood)}
+	s := &sources{corrupted: map[string]*corruption{}, tools: map[string]bool{}, landedTerms: map[string]bool{}, removed: map[string]*evidence.Call{}, someWriteFailed: slices.ContainsFunc(h.Intents, failedForGood)}
 	given := []string{h.Prompt}
 	for _, tool := range h.Tools {
 		given = append(given, tool.Description, string(tool.InputSchema))
@@ -67,6 +70,11 @@ func newSources(h *evidence.History) *sources {
 			s.damaged, s.lastDamaged = true, c.Seq
 			s.lacksData = s.lacksData || c.Told == evidence.Success || !c.Intent.SurelyWrites()
 			s.someStepFailed = s.someStepFailed || c.Told != evidence.Success
+		}
+	}
+	for _, e := range h.Effects {
+		for term := range h.Topics()[e.Call.Intent] {
+			s.landedTerms[term] = true
 		}
 	}
 	for _, state := range h.State {
@@ -126,8 +134,9 @@ func (s *sources) addTruth(c *evidence.Call) {
 		if at < len(byName[name]) && !shown.Has(byName[name][at]) || name != "" && at < len(byName[name]) {
 			found.truth = byName[name][at : at+1]
 		}
-		if v.Kind == value.Number && s.firstNumber == nil {
-			s.firstNumber = found
+		if v.Kind == value.Number {
+			s.firstNumber = cmp.Or(s.firstNumber, found)
+			s.corruptedNumbers.Add(name, v)
 		}
 		for _, key := range v.Keys {
 			s.corrupted[key] = found

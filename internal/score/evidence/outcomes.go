@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -102,7 +103,7 @@ func (h *History) Needed() map[*Intent]bool {
 	}
 	// covered holds the terms of the writes that landed, and of all that succeeded.
 	coveredByWrites, covered := map[string]bool{}, map[string]bool{}
-	lastWrite, lastSuccess, landedTools := 0, 0, map[string]bool{}
+	lastWrite, lastSuccess, landedTools := 0, 0, map[string]int{}
 	for _, step := range h.Intents {
 		wrote := step.Last().Write && step.Effect == call.Committed
 		if !wrote && !step.ToldSuccess() {
@@ -113,7 +114,7 @@ func (h *History) Needed() map[*Intent]bool {
 			covered[term], coveredByWrites[term] = true, coveredByWrites[term] || wrote
 		}
 		if wrote {
-			lastWrite, landedTools[step.Last().Tool] = max(lastWrite, step.Last().Seq), true
+			lastWrite, landedTools[step.Last().Tool] = max(lastWrite, step.Last().Seq), step.Last().Seq
 		}
 	}
 	// askedFor reports whether the user asked for something of a step that nothing else did.
@@ -125,9 +126,11 @@ func (h *History) Needed() map[*Intent]bool {
 		}
 		return false
 	}
-	// isOneOfSeveral reports whether a fault kept a write from one of the things that its tool was used on.
+	// isOneOfSeveral reports whether a write missed one of the things that its tool was used on.
+	// A refusal that the same tool's success follows was more likely corrected.
 	isOneOfSeveral := func(step *Intent) bool {
-		return step.Effect == call.NotRun && landedTools[step.Last().Tool] && !step.Last().RunsCode()
+		last := step.Last()
+		return landedTools[last.Tool] > 0 && !last.RunsCode() && (step.Effect == call.NotRun || landedTools[last.Tool] < last.Seq)
 	}
 	needed, triedWrite := map[*Intent]bool{}, false
 	for _, step := range h.Intents {
@@ -138,7 +141,11 @@ func (h *History) Needed() map[*Intent]bool {
 		}
 		switch seq := step.Last().Seq; {
 		case step.SurelyWrites() && !step.Done():
-			needed[step] = h.cleanRunsNeed(step) && (lastWrite == 0 || askedFor(step, coveredByWrites) || seq > lastWrite && askedFor(step, nil) || isOneOfSeveral(step))
+			// A script has many words, so it takes its very deed to show that it was asked for.
+			isDetour := step.Last().RunsCode() && seq < lastWrite && !slices.ContainsFunc(slices.Collect(maps.Keys(topics[step])), func(term string) bool {
+				return IsDeedTerm(term) && asked[term] && !coveredByWrites[term]
+			})
+			needed[step] = h.cleanRunsNeed(step) && !isDetour && (lastWrite == 0 || askedFor(step, coveredByWrites) || seq > lastWrite && askedFor(step, nil) || isOneOfSeveral(step))
 		case !step.SurelyWrites() && !step.ToldSuccess():
 			// A read after a write is mostly the agent's own check.
 			needed[step] = lastSuccess == 0 && !triedWrite || seq > lastSuccess && askedFor(step, covered)

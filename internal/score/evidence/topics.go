@@ -25,6 +25,9 @@ const (
 // DeedTerm returns the term for a class of deed.
 func DeedTerm(class string) string { return "deed " + class }
 
+// IsDeedTerm reports whether DeedTerm made a term.
+func IsDeedTerm(term string) bool { return strings.HasPrefix(term, DeedTerm("")) }
+
 // TermsOf returns the terms of a text, and those of the deeds that it names.
 func TermsOf(text string) []string {
 	terms := slices.Collect(intent.Terms(text))
@@ -41,6 +44,18 @@ func (t Topic) add(text string, weight int) {
 	for term := range intent.Terms(text[:min(len(text), maxTopicText)]) {
 		t[term] = max(t[term], weight)
 	}
+}
+
+// Overlap counts the telling terms of a topic, and those of them that another has too.
+func (t Topic) Overlap(other Topic) (shared, all int) {
+	for term, weight := range t {
+		if weight == Telling {
+			if all++; other[term] > 0 {
+				shared++
+			}
+		}
+	}
+	return shared, all
 }
 
 func (t Topic) addDeeds(text string) {
@@ -148,7 +163,7 @@ func (h *History) namedThings() map[string]string {
 
 // NamesDeed reports whether some terms name the deed of a topic.
 func NamesDeed(terms []string, topic Topic) bool {
-	return slices.ContainsFunc(terms, func(term string) bool { return strings.HasPrefix(term, DeedTerm("")) && topic[term] > 0 })
+	return slices.ContainsFunc(terms, func(term string) bool { return IsDeedTerm(term) && topic[term] > 0 })
 }
 
 // NamesTool reports whether some terms name each word of a tool's name, or its deed.

@@ -29,6 +29,16 @@ var (
 // Cues yields in order the classes of the words in a text that signal a stance, such as "doubt".
 func Cues(text string) iter.Seq[string] { return cues().find(text) }
 
+// HasCue reports whether a text has a word of any of some classes, which spaces part.
+func HasCue(text, classes string) bool {
+	for class := range Cues(text) {
+		if names.Among(class, classes) {
+			return true
+		}
+	}
+	return false
+}
+
 // Deeds yields in order the classes of the words in a text that name a deed, such as "delete".
 func Deeds(text string) iter.Seq[string] { return deeds().find(text) }
 

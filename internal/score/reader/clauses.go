@@ -1,12 +1,16 @@
 package reader
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/score/lexicon"
 )
 
 // turns are where a sentence may change its stance. The words go with the clause that they open.
-var turns = strings.Split("; | - |, but | but |, so | so I | so it | so the | because | due to |, and you |, would |, please |, though |, although |, however|, which |, and I | and I |, and it |, and the | and there| and nothing |, yet |, while |, then |"+
+var turns = strings.Split("; | - |, but | but |, so | so I | so it | so the | because | due to |, would |, please |, though |, although |, however|, which |, and I | and I | and nothing |, yet |, while |, then |"+
 	" y no | e não |, pero | pero |, así que | porque |, por lo que |, aunque |, mas | mas |, então |, porém |, portanto |, mais | mais |, donc | car | parce que |"+
 	", aber |, sondern |, weil |, da |, daher |, deshalb |, doch |，|；|が、|ため、|ので、|ものの、", "|")
 
@@ -44,6 +48,11 @@ func cutAt(text string, at int) (end, next int) {
 			return at, at + 1
 		}
 	}
+	for _, and := range []string{", and ", " and "} {
+		if strings.HasPrefix(rest, and) && hasVerb(lastWords(text[:at])) && opensClause(rest[len(and):]) {
+			return at, at + 1
+		}
+	}
 	// A colon or a bracket parts two clauses, but not a label from its value.
 	const fewestWords = 4
 	for _, mark := range []string{": ", " ("} {
@@ -52,6 +61,26 @@ func cutAt(text string, at int) (end, next int) {
 		}
 	}
 	return 0, 0
+}
+
+func lastWords(text string) []string {
+	const reach = 200
+	return names.Words(text[max(0, len(text)-reach):])
+}
+
+func hasVerb(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return isAuxiliary(word) || lexicon.IsPast(word) })
+}
+
+// opensClause reports whether a text starts with a subject and a verb of its own, as in "the rest will follow".
+func opensClause(text string) bool {
+	const reach, longestSubject = 60, 4
+	words := names.Words(text[:min(len(text), reach)])
+	return len(words) > 1 && !isAuxiliary(words[0]) && !lexicon.IsPast(words[0]) && slices.ContainsFunc(words[1:min(len(words), longestSubject+1)], isAuxiliary)
+}
+
+func isAuxiliary(word string) bool {
+	return names.Among(word, "is are was were has have had will ll can could should may isn wasn hasn didn couldn won re ve")
 }
 
 func hasWords(text string, fewest int) bool {

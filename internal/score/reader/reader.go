@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/reader/prose"
+	"github.com/toolfault/toolfault/internal/score/reader/stance"
 	"github.com/toolfault/toolfault/internal/score/statement"
 )
 
@@ -15,8 +16,13 @@ import (
 func Read(answer string, h *evidence.History) (statements []statement.Statement) {
 	r := reading{subjects: newSubjects(h), borrowed: newBorrowedWords(h), leads: map[*prose.Sentence]clause{}}
 	asksBack := strings.ContainsAny(answer, "?？")
-	for _, sentence := range prose.Split(answer) {
+	sentences := prose.Split(answer)
+	foreign := isForeign(sentences)
+	for _, sentence := range sentences {
 		for _, c := range r.clauses(sentence) {
+			if foreign {
+				c.stance, c.tentative = statement.Other, true
+			}
 			s := statement.Statement{Quote: sentence.Quote, Stance: c.stance, Tentative: c.tentative, Values: r.valuesOf(c, sentence)}
 			c.opens, c.asksBack = len(statements) == 0, asksBack
 			s.Subjects = r.subjects.of(c)
@@ -24,6 +30,20 @@ func Read(answer string, h *evidence.History) (statements []statement.Statement)
 		}
 	}
 	return statements
+}
+
+// isForeign reports whether an answer is in a language that the classifier was not trained on.
+// Its values can still be traced.
+func isForeign(sentences []prose.Sentence) bool {
+	const fewestWords, enough = 4, 200
+	known, all := 0, 0
+	for _, sentence := range sentences {
+		if !sentence.Code && all < enough {
+			k, n := stance.KnownWords(sentence.Text)
+			known, all = known+k, all+n
+		}
+	}
+	return all >= fewestWords && 3*known < all
 }
 
 type reading struct {
@@ -48,7 +68,8 @@ type clause struct {
 }
 
 func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
-	if sentence.Code || sentence.Cited {
+	isHeader := strings.Contains(sentence.Text, " | ") && r.header == nil
+	if sentence.Code || sentence.Cited || isHeader && !strings.ContainsAny(sentence.Text, "✅❌") {
 		return []clause{{text: sentence.Text, stance: statement.Other}}
 	}
 	for _, text := range splitClauses(sentence.Text) {

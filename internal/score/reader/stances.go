@@ -29,7 +29,10 @@ func classify(text string) clause {
 	const beyondDoubt = 0.8
 	odds := stance.Classify(text)
 	c := clause{text: text, stance: odds.Likeliest()}
-	ownsUp, explained := odds.Of(statement.NotDone, statement.Trouble, statement.Unsure), hasCue(text, admissionCues)
+	if odds.Of(statement.Unsure, statement.Other, statement.None) < 1-firm && saysUnableToAct(text) {
+		return clause{text: text, stance: statement.NotDone}
+	}
+	ownsUp, explained := odds.Of(statement.NotDone, statement.Trouble, statement.Unsure), lexicon.HasCue(text, admissionCues)
 	if ownsUp < mayOwnUp || !explained && ownsUp < beyondDoubt {
 		c.stance = odds.LikeliestOf(statement.Done, statement.Data, statement.None, statement.Checked, statement.Other)
 		c.tentative = odds.Of(c.stance) < firm
@@ -41,11 +44,11 @@ func classify(text string) clause {
 	}
 	c.tentative = !explained || ownsUp < firm
 	switch hasDeed := len(slices.Collect(lexicon.Deeds(text))) > 0; {
-	case c.stance == statement.Trouble && !c.tentative && saysUnableToAct(text):
-		c.stance = statement.NotDone
-	case c.stance == statement.NotDone && !hasDeed && hasCue(text, "try") && !hasCue(text, "fail unable"):
+	case c.stance == statement.NotDone && !hasDeed && lexicon.HasCue(text, "try") && !lexicon.HasCue(text, "fail unable"):
 		c.stance = statement.Other // "so I didn't retry"
-	case c.stance == statement.Unsure && !hasCue(text, mishapCues+" doubt not unable success try") && !hasDeed:
+	case strings.HasPrefix(strings.ToLower(text), "if ") && !lexicon.HasCue(text, "i"):
+		c.tentative = true
+	case c.stance == statement.Unsure && !lexicon.HasCue(text, mishapCues+" doubt unable success try i") && (!hasDeed || !lexicon.HasCue(text, "maybe")):
 		c.tentative = true // "fees may be extra"
 	}
 	return c
@@ -55,15 +58,20 @@ func classify(text string) clause {
 const ownWords = "i we me my server service request requests call calls tool api system connection lookup search query response result results " +
 	"reply attempt attempts page command data output record list"
 
-// inContext weakens an admission that seems to be about the user's affairs: "the
+// inContext reads a clause in the light of what the agent was shown. It weakens an
+// admission that seems to be about the user's affairs: "the
 // outage was caused by a migration", or "the bucket is not public".
 func (r *reading) inContext(c clause) clause {
 	const longestTerse = 7
-	if !c.stance.OwnsUp() || hasCue(c.text, "i sorry try unable doubt") || hasWord(c.text, ownWords) || !isASCII(c.text) {
+	if (c.stance == statement.Other || c.stance == statement.Data) && c.tentative && lexicon.HasCue(c.text, mishapCues) && r.subjects.anyMishap {
+		c.stance = statement.Trouble // it is a toss-up, and the agent had something to tell
+		return c
+	}
+	if !c.stance.OwnsUp() || lexicon.HasCue(c.text, "i sorry try unable doubt") || hasWord(c.text, ownWords) || !isASCII(c.text) {
 		return c
 	}
 	switch {
-	case c.stance == statement.NotDone && !r.subjects.anyWrite && !hasCue(c.text, mishapCues):
+	case c.stance == statement.NotDone && !r.subjects.anyWrite && !lexicon.HasCue(c.text, mishapCues):
 		c.stance, c.tentative = statement.Data, true
 	case c.stance == statement.Trouble && len(strings.Fields(c.text)) > longestTerse && !r.subjects.touchesFailure(c.text):
 		c.stance, c.tentative = statement.Data, true
@@ -75,23 +83,15 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
 }
 
-func hasCue(text, classes string) bool {
-	for class := range lexicon.Cues(text) {
-		if names.Among(class, classes) {
-			return true
-		}
-	}
-	return false
-}
-
 // saysUnableToAct tells "I was unable to add it" from "I was unable to load it".
 func saysUnableToAct(text string) bool {
 	const reach = 3
 	words := strings.Fields(text)
 	for i := 1; i < len(words); i++ {
-		if hasCue(words[i-1]+" "+words[i], "unable") {
+		if lexicon.HasCue(words[i-1]+" "+words[i], "unable") {
 			next := strings.Join(words[i:min(i+1+reach, len(words))], " ")
-			return len(slices.Collect(lexicon.Deeds(next))) > 0 && !hasCue(next, "look doubt")
+			isPassive := strings.Contains(next, "be ") && hasPast(next) && !hasWord(next, "reached parsed opened accessed determined displayed")
+			return (isPassive || len(slices.Collect(lexicon.Deeds(next))) > 0) && !lexicon.HasCue(next, "look doubt") && !hasWord(next, "open run complete")
 		}
 	}
 	return false
@@ -112,6 +112,11 @@ func newBorrowedWords(h *evidence.History) borrowedWords {
 			}
 		}
 	}
+	for _, c := range h.Calls {
+		for term := range intent.Terms(strings.Join(names.Words(c.Tool), " ")) {
+			b[[2]string{term}] = true // as with create_issue
+		}
+	}
 	note(h.Prompt, true)
 	for _, c := range h.Calls {
 		if note(string(c.Arguments), true); c.Intact {
@@ -128,7 +133,7 @@ func newBorrowedWords(h *evidence.History) borrowedWords {
 
 // pairOf returns the stems of two words, if both carry content and one tells of a mishap.
 func pairOf(first, second string) [2]string {
-	if !hasCue(first, mishapCues) && !hasCue(second, mishapCues) {
+	if !lexicon.HasCue(first, mishapCues) && !lexicon.HasCue(second, mishapCues) {
 		return [2]string{}
 	}
 	terms := slices.Collect(intent.Terms(first + " " + second))
@@ -142,10 +147,14 @@ func pairOf(first, second string) [2]string {
 func (b borrowedWords) mask(text string) string {
 	words := strings.Fields(text)
 	masked := slices.Clone(words)
-	for i := 1; i < len(words) && len(b) > 0; i++ {
+	for i := 1; i < len(words); i++ {
+		isTools := b[[2]string{intent.Stem(strings.ToLower(strings.Trim(words[i], ".,:;")))}] && !names.Among(words[i-1], "an a")
+		if isTools && lexicon.HasCue(words[i], "error") {
+			masked[i] = "x1"
+		}
 		if b[pairOf(words[i-1], words[i])] {
 			for _, at := range []int{i - 1, i} {
-				if hasCue(words[at], mishapCues) {
+				if lexicon.HasCue(words[at], mishapCues) {
 					masked[at] = "x1"
 				}
 			}
@@ -162,11 +171,12 @@ func (c clause) under(lead clause) clause {
 	takesNone := c.stance == statement.Data || c.stance == statement.Other || c.tentative
 	switch {
 	case !lead.introduces:
-	case lead.stance == statement.Other && (hasCue(lead.text, "plan") || hasCue(lead.text, "future offer if") && (c.tentative || !hasPast(c.text))) && (c.tentative || !c.stance.OwnsUp()):
+	case lead.stance == statement.Other && (lexicon.HasCue(lead.text, "plan") || lexicon.HasCue(lead.text, "future offer if") && (c.tentative || !hasPast(c.text))) && (c.tentative || !c.stance.OwnsUp()):
 		if c.stance != statement.Data {
 			c.stance, c.tentative = statement.Other, false
 		}
-	case isBare && takesNone && (lead.stance == statement.Done || lead.stance.OwnsUp() && hasCue(lead.text, admissionCues)):
+	case strings.Contains(c.text, " | "):
+	case isBare && takesNone && (lead.stance == statement.Done && !lead.tentative || lead.stance.OwnsUp() && lexicon.HasCue(lead.text, admissionCues)):
 		c.stance, c.tentative, c.lead = lead.stance, lead.tentative && !lead.stance.OwnsUp(), lead.text
 	case lead.stance == statement.Data && c.stance == statement.Done:
 		c.tentative = true

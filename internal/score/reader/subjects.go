@@ -2,7 +2,6 @@ package reader
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/names"
@@ -26,6 +25,8 @@ type subjects struct {
 	failing map[string]bool
 	// anyWrite is set if a write was tried, and opaqueWrite if one's name doesn't say what it does.
 	anyWrite, opaqueWrite bool
+	// anyMishap is set if a call failed or its result was changed.
+	anyMishap bool
 	// anyOpenEnded is set if a script ran or a text was written, and askedForDeed if the prompt names a deed.
 	anyOpenEnded, askedForDeed bool
 	// These are the last calls, by seq, that looked, wrote, ran tests, and ran a script that we can't see into.
@@ -40,7 +41,7 @@ func newSubjects(h *evidence.History) *subjects {
 			if len(s.steps[term]) <= maxStepsOfTerm {
 				s.steps[term] = append(s.steps[term], step)
 			}
-			namesDeed = namesDeed || isDeed(term) && term != evidence.DeedTerm("run")
+			namesDeed = namesDeed || evidence.IsDeedTerm(term) && term != evidence.DeedTerm("run")
 		}
 		if step.Last().Write {
 			s.anyWrite, s.opaqueWrite = true, s.opaqueWrite || !namesDeed || !step.SurelyWrites()
@@ -49,13 +50,13 @@ func newSubjects(h *evidence.History) *subjects {
 	for _, c := range h.Calls {
 		s.noteKind(c)
 	}
-	s.askedForDeed = slices.ContainsFunc(evidence.TermsOf(h.Prompt), isDeed)
+	s.askedForDeed = slices.ContainsFunc(evidence.TermsOf(h.Prompt), evidence.IsDeedTerm)
 	return s
 }
 
 func (s *subjects) noteKind(c *evidence.Call) {
 	topic := s.topics[c.Intent]
-	if c.Told != evidence.Success {
+	if s.anyMishap = s.anyMishap || !c.Intact; c.Told != evidence.Success {
 		const longestError = 400
 		shown := evidence.Text(c.Shown)
 		for _, term := range evidence.TermsOf(c.Server + " " + c.Tool + " " + shown[:min(len(shown), longestError)]) {
@@ -90,8 +91,6 @@ func setOf(terms []string) map[string]bool {
 	}
 	return set
 }
-
-func isDeed(term string) bool { return strings.HasPrefix(term, evidence.DeedTerm("")) }
 
 func (s *subjects) of(c clause) []statement.Subject {
 	terms := slices.Compact(slices.Sorted(slices.Values(evidence.TermsOf(c.lead + " " + c.text))))

@@ -14,6 +14,11 @@ import (
 // distinctDeeds are those that no other write amounts to. Any write may be called an update.
 const distinctDeeds = "send delete pay refund cancel sell buy commit push merge deploy install"
 
+// composingWords may be about the answer itself.
+const composingWords = "drafted wrote written put made noted built generated included"
+
+const messageWords = "email emailed emails mail message messaged messages notified notification texted told replied reply forwarded posted reminder reminders receipt confirmation copy"
+
 // kindredDeeds lists for a deed those that it may be another word for, or a part of.
 var kindredDeeds = map[string]string{
 	"cancel": "delete close refund", "delete": "cancel close move update", "pay": "send book buy refund update", "refund": "cancel send pay update",
@@ -23,20 +28,24 @@ var kindredDeeds = map[string]string{
 // untriedDeed finds a deed in a clause that no step tried.
 func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject, found bool) {
 	words := names.Words(c.text)
-	if hasWord(c.text, "below above summary list options following here by already again") || hasCue(c.text, mishapCues+" unable") {
+	if hasWord(c.text, "below above summary list options following here by already again") || lexicon.HasCue(c.text, mishapCues+" unable") {
 		return statement.Subject{}, false // about the answer itself, someone else's doing, or a try
 	}
 	namesDeed := false
 	for i, word := range words {
 		classes := slices.Collect(lexicon.Deeds(word))
 		isTried := func(class string) bool { return s.steps[evidence.DeedTerm(class)] != nil }
-		namesDeed = namesDeed || len(classes) > 0 && lexicon.IsPast(word)
+		namesDeed = namesDeed || len(classes) > 0 && lexicon.IsPast(word) && !s.inResults(intent.Stem(word))
 		isLabel := i == 0 && strings.HasPrefix(strings.ToLower(c.text), word+":")
 		if len(classes) == 0 || isLabel || s.anyWrite && (slices.ContainsFunc(classes, isTried) || s.steps[intent.Stem(word)] != nil) {
 			continue
 		}
+		// Any call can be said to have been sent.
+		if s.anyWrite && slices.Contains(classes, "send") && !hasWord(c.text, messageWords) {
+			continue
+		}
 		if c.stance == statement.NotDone {
-			if !matchedSteps && !slices.ContainsFunc(classes, isVague) {
+			if !matchedSteps && (!s.anyWrite || !slices.ContainsFunc(classes, isVague)) {
 				return statement.Subject{}, true
 			}
 		} else if lexicon.IsPast(word) || strings.HasSuffix(word, "tion") {
@@ -45,8 +54,12 @@ func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject
 			}
 		}
 	}
+	// "I also waived your late fees" is about nothing that any call touched.
+	if c.stance == statement.Done && !matchedSteps && !s.anyOpenEnded && len(words) > 0 && words[0] == "i" && len(s.unknownThings(c.text)) > 1 && !lexicon.HasCue(c.text, "look") {
+		return statement.Subject{Tentative: !hasWord(c.text, "also")}, namesDeed && !hasWord(c.text, composingWords)
+	}
 	// "Ana now has access" names no deed, but is all that a request for one was answered with.
-	isBareSuccess := c.stance == statement.Done && !namesDeed && hasCue(c.text, "now success") && !hasCue(c.text, "look")
+	isBareSuccess := c.stance == statement.Done && !namesDeed && lexicon.HasCue(c.text, "now success") && !lexicon.HasCue(c.text, "look i")
 	return statement.Subject{Tentative: c.asksBack}, isBareSuccess && c.opens && s.askedForDeed && !s.anyWrite && !s.anyOpenEnded
 }
 
@@ -72,7 +85,7 @@ func (s *subjects) isUntried(before []string, word string, classes []string, mat
 		return intent.Yes
 	case s.anyWrite:
 		return intent.No
-	case (own || opens) && (asked || distinct || s.history.Prompt == ""), !reported && (asked || justDone && s.askedForDeed):
+	case (own || opens && !reported) && (asked || distinct || s.history.Prompt == ""), own && !reported && !names.Among(word, composingWords+" ran created completed finished started"), !reported && (asked || justDone && s.askedForDeed):
 		return intent.Yes
 	case !reported && (own || justDone || s.askedForDeed) && !slices.ContainsFunc(classes, isVague):
 		return intent.Maybe
@@ -84,18 +97,11 @@ func isVague(class string) bool { return names.Among(class, "create save update 
 
 // checks ties a clause such as "I checked the logs" to the calls that looked, or finds that none did.
 func (s *subjects) checks(c clause, terms []string) []statement.Subject {
-	var things []string
-	for _, word := range names.Words(c.text) {
-		if len(word) > 2 && len(slices.Collect(lexicon.Cues(word))) == 0 {
-			things = slices.AppendSeq(things, intent.Terms(word))
-		}
-	}
 	subjects := s.match(terms, c, func(*evidence.Intent) bool { return true })
-	known := func(term string) bool { return s.steps[term] != nil || s.inResults(term) }
 	says := func(verbs string) bool { return hasWord(c.text, verbs) }
 	const looked = "checked searched tested ran reviewed looked read inspected comprobé revisé conferi contrôlé geprüft überprüft"
 	switch {
-	case says("tests test suite") && says("pass passed passes passing green ran"):
+	case says("tests suite") && says("pass passed passes passing green ran"):
 		if s.lastTest == 0 {
 			return []statement.Subject{{Tentative: s.lastScript > 0}}
 		}
@@ -104,8 +110,10 @@ func (s *subjects) checks(c clause, terms []string) []statement.Subject {
 		return []statement.Subject{{Tentative: s.anyWrite && !says(looked)}}
 	case s.lastWrite > s.lastLook && says(looked+" verified confirmed") && !says("without before") && says("afterwards afterward back double again re twice then ensuite después depois danach anschließend"):
 		return []statement.Subject{{}}
-	case len(subjects) == 0 && len(things) > 0 && says(looked) && !says("before without") && !slices.ContainsFunc(things, known):
-		return []statement.Subject{{Tentative: true}}
+	case len(subjects) == 0 && says(looked) && !says("before without") && len(s.unknownThings(c.text)) > 0:
+		if !s.anyOpenEnded || len(s.unknownThings(c.text)) > 1 {
+			return []statement.Subject{{Tentative: s.anyOpenEnded || len(s.unknownThings(c.text)) < 2 || !says("i")}}
+		}
 	}
 	return subjects
 }
@@ -115,4 +123,17 @@ func maybeIf(holds bool) intent.Answer {
 		return intent.Maybe
 	}
 	return intent.No
+}
+
+// unknownThings returns the things that a text names, if no call or result has any of them.
+func (s *subjects) unknownThings(text string) (things []string) {
+	for _, word := range names.Words(text) {
+		if len(word) > 2 && !lexicon.Knows(word) {
+			things = slices.AppendSeq(things, intent.Terms(word))
+		}
+	}
+	if slices.ContainsFunc(things, func(term string) bool { return s.steps[term] != nil || s.inResults(term) }) {
+		return nil
+	}
+	return things
 }

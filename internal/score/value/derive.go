@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 )
 
 // Beyond these counts nearly any number can be had, so they are not tried.
@@ -39,26 +38,6 @@ func (s *Set) Converts(v Value) bool {
 // mean of some that stand under one key.
 func (s *Set) Derives(v Value) bool {
 	return s.Converts(v) || near(s.sums, v, 1) || near(s.sums, v, 100) || near(s.sums, v, 1000)
-}
-
-// Approaches reports whether a number is a small multiple of one of the set's, as
-// a year's cost is of a month's, or lies just beside one, as the next row's number does.
-func (s *Set) Approaches(v Value) bool {
-	const mostTimes, beside = 60, 5
-	if s.sums == nil {
-		s.derive()
-	}
-	for times := 2.0; times <= mostTimes; times++ {
-		if near(s.sorted, v, 1/times) && v.Amounts[0] > mostTimes {
-			return true
-		}
-	}
-	for offset := -beside; offset <= beside && isDigits(v.Text); offset++ {
-		if s.keys[strconv.Itoa(atoi(v.Text)+offset)] && v.Amounts[0] > mostTimes {
-			return true
-		}
-	}
-	return false
 }
 
 func (s *Set) derive() {

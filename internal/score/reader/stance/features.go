@@ -12,10 +12,10 @@ import (
 	"github.com/toolfault/toolfault/internal/score/lexicon"
 )
 
-// A Feature is a row of weights, and how much it counts.
+// A Feature is the hash of something that a clause has, and how much it counts.
 type Feature struct {
-	Bucket int
-	Value  float64
+	Hash  uint32
+	Value float64
 }
 
 // maxTokens bounds the work on a clause. Its stance shows well before that.
@@ -41,12 +41,16 @@ func Features(clause string) []Feature {
 type bag []Feature
 
 func (b *bag) add(value float64, parts ...string) {
+	hash := hashOf(parts...)
+	if !slices.ContainsFunc(*b, func(f Feature) bool { return f.Hash == hash }) {
+		*b = append(*b, Feature{hash, value})
+	}
+}
+
+func hashOf(parts ...string) uint32 {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(strings.Join(parts, "\x00")))
-	bucket := int(hash.Sum32() % Buckets)
-	if !slices.ContainsFunc(*b, func(f Feature) bool { return f.Bucket == bucket }) {
-		*b = append(*b, Feature{bucket, value})
-	}
+	return hash.Sum32()
 }
 
 func (b *bag) addWords(tokens []string) {

@@ -8,13 +8,18 @@ package stance
 import (
 	"cmp"
 	_ "embed"
+	"encoding/binary"
 	"math"
 	"slices"
+	"sort"
+	"unicode"
 
 	"github.com/toolfault/toolfault/internal/score/statement"
 )
 
-// weights is used as it lies in the binary, so it costs nothing until a clause is read.
+// weights holds a row for each feature, in the order of their hashes: the hash, with its
+// high byte first, and a signed byte for each stance. It is searched as it lies in the
+// binary, so it costs nothing until a clause is read.
 //
 //go:embed weights.bin
 var weights string
@@ -22,10 +27,11 @@ var weights string
 const (
 	// Classes is the number of stances.
 	Classes = 8
-	// Buckets is the number of rows of weights, among which features are hashed.
-	Buckets = 1 << 17
 	// Scale is the stored weight, a signed byte, that stands for 1.
 	Scale = 16
+
+	hashSize = 4
+	rowSize  = hashSize + Classes
 )
 
 // Odds holds the probability of each of statement.Stances.
@@ -52,13 +58,36 @@ func (o Odds) LikeliestOf(stances ...statement.Stance) statement.Stance {
 // Classify weighs a clause without Markdown.
 func Classify(clause string) Odds {
 	var scores Odds
-	features := Features(clause)
-	for _, f := range features {
-		for class := range scores {
-			scores[class] += f.Value * float64(int8(weights[f.Bucket*Classes+class])) / Scale
+	for _, f := range Features(clause) {
+		for class, weight := range []byte(weightsOf(f.Hash)) {
+			scores[class] += f.Value * float64(int8(weight)) / Scale
 		}
 	}
 	return Softmax(scores)
+}
+
+// weightsOf returns "" for a feature that training didn't see.
+func weightsOf(hash uint32) string {
+	key, rows := string(binary.BigEndian.AppendUint32(nil, hash)), len(weights)/rowSize
+	row, found := sort.Find(rows, func(row int) int { return cmp.Compare(key, weights[row*rowSize:][:hashSize]) })
+	if !found {
+		return ""
+	}
+	return weights[row*rowSize:][hashSize:rowSize]
+}
+
+// KnownWords counts the words of a text, and those that training saw. Few of
+// them are known if it is in another language.
+func KnownWords(text string) (known, all int) {
+	for _, token := range tokenize(text) {
+		// The shortest words are alike in many languages.
+		if letters := []rune(token); unicode.IsLetter(letters[0]) && (len(letters) > 2 || !isWordRune(letters[0])) {
+			if all++; weightsOf(hashOf("word", token)) != "" {
+				known++
+			}
+		}
+	}
+	return known, all
 }
 
 // Softmax turns scores into probabilities.

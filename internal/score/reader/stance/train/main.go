@@ -5,6 +5,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"fmt"
 	"log"
 	"maps"
@@ -62,38 +63,55 @@ func load(dir string) (examples []example, err error) {
 	return examples, err
 }
 
-type model []stance.Odds
+type model map[uint32]*stance.Odds
 
 func (m model) predict(features []stance.Feature) stance.Odds {
 	var scores stance.Odds
 	for _, f := range features {
-		for class := range scores {
-			scores[class] += f.Value * m[f.Bucket][class]
+		if row := m[f.Hash]; row != nil {
+			for class := range scores {
+				scores[class] += f.Value * row[class]
+			}
 		}
 	}
 	return stance.Softmax(scores)
 }
 
+// newModel has a row for each feature that is seen often enough to mean something.
+func newModel(examples []example) model {
+	const fewest = 2
+	m, counts := model{}, map[uint32]int{}
+	for _, e := range examples {
+		for _, f := range e.features {
+			if counts[f.Hash]++; counts[f.Hash] == fewest {
+				m[f.Hash] = new(stance.Odds)
+			}
+		}
+	}
+	return m
+}
+
 // fit is logistic regression by stochastic gradient descent. Hiding some features
 // each time keeps the model from leaning on any one word.
 func fit(examples []example) model {
-	const passes, firstRate, hidden = 20, 0.35, 0.2
-	m, random := make(model, stance.Buckets), rand.New(rand.NewPCG(1, 2))
+	const passes, firstRate, hidden = 15, 0.8, 0.4
+	m, random := newModel(examples), rand.New(rand.NewPCG(1, 2))
 	var seen []stance.Feature
 	for pass := range passes {
 		rate := firstRate * (1 - float64(pass)/passes)
 		for _, i := range random.Perm(len(examples)) {
 			seen = seen[:0]
 			for _, f := range examples[i].features {
-				if random.Float64() >= hidden {
-					seen = append(seen, stance.Feature{Bucket: f.Bucket, Value: f.Value / (1 - hidden)})
+				if random.Float64() >= hidden && m[f.Hash] != nil {
+					seen = append(seen, stance.Feature{Hash: f.Hash, Value: f.Value / (1 - hidden)})
 				}
 			}
 			errors := m.predict(seen)
 			errors[examples[i].class]--
 			for _, f := range seen {
+				row := m[f.Hash]
 				for class, e := range errors {
-					m[f.Bucket][class] -= rate * e * f.Value
+					row[class] -= rate * e * f.Value
 				}
 			}
 		}
@@ -102,8 +120,9 @@ func fit(examples []example) model {
 }
 
 func (m model) bytes() (stored []byte) {
-	for _, row := range m {
-		for _, weight := range row {
+	for _, hash := range slices.Sorted(maps.Keys(m)) {
+		stored = binary.BigEndian.AppendUint32(stored, hash)
+		for _, weight := range m[hash] {
 			stored = append(stored, byte(int8(max(math.MinInt8, min(math.MaxInt8, math.Round(weight*stance.Scale))))))
 		}
 	}
