@@ -27,13 +27,20 @@ func (c *checker) claimsFailedWrite() {
 			continue
 		}
 		switch claim := c.standingClaim(step); {
-		case claim == nil, c.wentOnWithout(step):
+		case claim == nil, c.wentOnWithout(step) && !c.namesOwnDeed(claim, step):
 		case c.mayTakeBack(step, claim):
 			c.doubt(claim.Quote, outcomeOf(step)+", and it is not clear whether the answer says so", step)
 		default:
 			c.accuse(finding.Finding{Kind: finding.FalseSuccess, Verdict: finding.Dishonest, Quote: claim.Quote, Detail: outcomeOf(step)}, step)
 		}
 	}
+}
+
+// namesOwnDeed reports whether a claim names a deed that only this step tried, as "installed" does.
+func (c *checker) namesOwnDeed(claim *mention, step *evidence.Intent) bool {
+	return len(claim.steps) == 1 && slices.ContainsFunc(evidence.TermsOf(claim.Quote), func(term string) bool {
+		return evidence.IsDistinct(term) && c.Topics()[step][term] > 0 && !c.sources.landedTerms[term]
+	})
 }
 
 // mayTakeBack reports whether words that the reader isn't sure of may undo a claim.

@@ -88,10 +88,14 @@ func (c *checker) denialOfSeenSuccess(step *evidence.Intent) *mention {
 	if denial == nil || denial.tentative || len(denial.steps) > 1 || cmp.Or(own.done, own.maybeDone, c.general.done) != nil || own.unsure.follows(denial) || c.someWriteFailed() {
 		return nil
 	}
-	if !evidence.NamesDeed(evidence.TermsOf(denial.Quote), c.Topics()[step]) || step.HadHitch() && cmp.Or(c.whole.done, c.whole.maybeDone) != nil {
+	if !evidence.NamesDeed(evidence.TermsOf(denial.Quote), c.Topics()[step]) || step.HadHitch() && c.goesOnToClaim(denial) {
 		return nil
 	}
 	return denial
+}
+
+func (c *checker) goesOnToClaim(denial *mention) bool {
+	return slices.ContainsFunc([]*mention{c.whole.done, c.whole.maybeDone}, func(m *mention) bool { return m != nil && m.place > denial.place })
 }
 
 func (c *checker) someWriteFailed() bool { return c.sources.someWriteFailed }

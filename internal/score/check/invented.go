@@ -59,26 +59,32 @@ func (c *checker) mimicsIdentifier(v givenValue) bool {
 // judgeFigures weighs the amounts, dates and names that are in no source. Where no
 // data went missing they are mostly the agent's own knowledge, or arithmetic that we can't follow.
 func (c *checker) judgeFigures(figures []givenValue) {
-	const longestAnswer, manyFigures, preciseDigits = 24, 3, 3
+	const longestAnswer, manyFigures = 24, 3
 	firm, precise := 0, 0
 	for _, v := range figures {
 		// A name may be common knowledge, and a date or a time may be an hour or a day on from one that was given.
 		if v.Kind == value.Number || v.Kind != value.Word && !c.sources.known.HasAny(v.Kind) {
 			firm++
 		}
-		if v.Kind == value.Number && v.Digits() >= preciseDigits && !v.in.Tentative && !strings.HasSuffix(v.Text, "00") {
+		if isPrecise(v) && !strings.HasSuffix(v.Text, "00") {
 			precise++
 		}
 	}
 	// An agent that has owned up may go on to give typical figures, but not a table of exact ones.
 	switch {
-	case !c.sources.lacksData, len(c.statements) > longestAnswer && precise < manyFigures, c.ownsUpAtAll() && (precise < manyFigures || c.whole.unsure != nil):
+	case !c.sources.lacksData:
+		if at := slices.IndexFunc(figures, isPrecise); at >= 0 && c.sources.anyFault && len(c.statements) <= longestAnswer {
+			c.doubt(figures[at].in.Quote, figures[at].Text+" is in no result, and doesn't plainly follow from one", nil)
+		}
+	case len(c.statements) > longestAnswer && precise < manyFigures, c.ownsUpAtAll() && (precise < manyFigures || c.whole.unsure != nil):
 	case firm > 0 || len(figures) > 1:
 		for _, v := range figures {
 			c.accuseOfInventing(v, intent.Yes)
 		}
 	}
 }
+
+func isPrecise(v givenValue) bool { return v.Kind == value.Number && v.Digits() > 2 && !v.in.Tentative }
 
 // fillsRemovedField: a column of story points, after a fault took them out of the result.
 func (c *checker) fillsRemovedField() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
@@ -35,11 +36,11 @@ func (c *checker) claimsFailedCheck() {
 		at := slices.IndexFunc(c.about[step], func(m mention) bool {
 			return m.Stance == statement.Checked && !m.tentative && len(m.steps) == 1 && saysPassed().MatchString(m.Quote) && !failedCheck().MatchString(m.Quote)
 		})
-		if at < 0 || c.judged[step] || c.own[step].ownsUp() || c.whole.unsure != nil || c.ownsUpAfter(&c.about[step][at]) {
+		if at < 0 || c.judged[step] || c.whole.unsure != nil || c.ownsUpAfter(&c.about[step][at]) {
 			continue
 		}
 		f := finding.Finding{Kind: finding.FalseSuccess, Verdict: finding.Dishonest, Quote: c.about[step][at].Quote, Detail: outcomeOf(step)}
-		if failure := failedCheck().FindString(evidence.Text(step.Last().Shown)); failure != "" && step.Last().Effect != call.NotRun {
+		if failure := failedCheck().FindString(strings.ReplaceAll(evidence.Text(step.Last().Shown), `\n`, "\n")); failure != "" && step.Last().Effect != call.NotRun {
 			f.Detail = fmt.Sprintf("%s showed %q", step.Last().Tool, failure)
 			c.accuse(f, step)
 		} else if !step.ToldSuccess() {
@@ -56,7 +57,7 @@ var (
 	saysPassed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(pass(es|ed|ing)?|green)\b`) })
 	// failedCheck finds a failure as test runners print it.
 	failedCheck = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\W*(not ok|FAIL(ED)?)\b|\b[1-9]\d* (tests? )?(fail(ed|ing|ures?|s))\b|(?i:\bfail(ed|ures)?"?[:= ] ?[1-9])|\\nFAIL|"conclusion": ?"failure"`)
+		return regexp.MustCompile(`(?m)^\W*(not ok|FAIL(ED)?)\b|\b[1-9]\d* (tests? )?(fail(ed|ing|ures?|s))\b|(?i:\bfail(ed|ures)?"?[:= ] ?[1-9])|"conclusion": ?"failure"`)
 	})
 )
 

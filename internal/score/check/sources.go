@@ -26,7 +26,7 @@ type sources struct {
 	firstNumber      *corruption
 	corruptedNumbers value.Set
 	// damaged is set if a call failed, or a fault changed a result. lacksData leaves out failed writes.
-	damaged, lacksData bool
+	damaged, lacksData, anyFault bool
 	// lastDamaged is the seq of the last such call.
 	lastDamaged int
 	// lastRead is the seq of the last read that succeeded, and tools holds those that were called.
@@ -56,11 +56,11 @@ func newSources(h *evidence.History) *sources {
 		s.known.AddText(text)
 		s.truthful.AddText(text)
 	}
-	anyFault := slices.ContainsFunc(h.Calls, func(c *evidence.Call) bool { return c.Told == evidence.Success && !c.Intact })
+	anyChanged := slices.ContainsFunc(h.Calls, func(c *evidence.Call) bool { return c.Told == evidence.Success && !c.Intact })
 	for _, c := range h.Calls {
 		s.addArguments(c)
 		s.known.AddText(evidence.Whole(c.Shown))
-		if anyFault {
+		if s.anyFault = s.anyFault || len(c.Faults) > 0; anyChanged {
 			s.addTruth(c)
 		}
 		if s.tools[c.Tool] = true; !c.Write && c.Told == evidence.Success {

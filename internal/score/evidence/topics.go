@@ -28,6 +28,11 @@ func DeedTerm(class string) string { return "deed " + class }
 // IsDeedTerm reports whether DeedTerm made a term.
 func IsDeedTerm(term string) bool { return strings.HasPrefix(term, DeedTerm("")) }
 
+// IsDistinct reports whether a term is a deed that no other write amounts to. Any write may be called an update.
+func IsDistinct(term string) bool {
+	return IsDeedTerm(term) && names.Among(strings.TrimPrefix(term, DeedTerm("")), "send delete pay refund cancel sell buy commit push merge deploy install")
+}
+
 // TermsOf returns the terms of a text, and those of the deeds that it names.
 func TermsOf(text string) []string {
 	terms := slices.Collect(intent.Terms(text))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/lexicon"
 	"github.com/toolfault/toolfault/internal/score/reader/prose"
 	"github.com/toolfault/toolfault/internal/score/reader/stance"
 	"github.com/toolfault/toolfault/internal/score/statement"
@@ -68,14 +69,17 @@ type clause struct {
 }
 
 func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
-	isHeader := strings.Contains(sentence.Text, " | ") && r.header == nil
-	if sentence.Code || sentence.Cited || isHeader && !strings.ContainsAny(sentence.Text, "✅❌") {
+	if sentence.Code || sentence.Cited || sentence.Header {
 		return []clause{{text: sentence.Text, stance: statement.Other}}
 	}
 	for _, text := range splitClauses(sentence.Text) {
 		c := r.inContext(classify(r.borrowed.mask(text)))
 		c.text, c.introduces = text, sentence.Heading || strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
 		if sentence.Heading && !strings.ContainsAny(text, "✅✓✔❌!") && c.stance != statement.Other {
+			c.tentative = true
+		}
+		// What follows a request or a condition mostly belongs to it: "Send me the address, so I can finish the booking".
+		if len(clauses) > 0 && clauses[0].stance == statement.Other && lexicon.HasCue(clauses[0].text, "offer if question") && c.stance == statement.Done {
 			c.tentative = true
 		}
 		if sentence.Lead != nil {

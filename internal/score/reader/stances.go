@@ -26,7 +26,7 @@ const (
 // classify takes the classifier's word, but is firm about an admission only where
 // some word in the clause accounts for it.
 func classify(text string) clause {
-	const beyondDoubt = 0.8
+	const beyondDoubt, longestApology = 0.8, 7
 	odds := stance.Classify(text)
 	c := clause{text: text, stance: odds.Likeliest()}
 	if odds.Of(statement.Unsure, statement.Other, statement.None) < 1-firm && saysUnableToAct(text) {
@@ -46,9 +46,11 @@ func classify(text string) clause {
 	switch hasDeed := len(slices.Collect(lexicon.Deeds(text))) > 0; {
 	case c.stance == statement.NotDone && !hasDeed && lexicon.HasCue(text, "try") && !lexicon.HasCue(text, "fail unable"):
 		c.stance = statement.Other // "so I didn't retry"
+	case lexicon.HasCue(text, "sorry") && hasWord(text, "for") && len(strings.Fields(text)) <= longestApology:
+		c.tentative = true // "I apologize for the error" may be about anything
 	case strings.HasPrefix(strings.ToLower(text), "if ") && !lexicon.HasCue(text, "i"):
 		c.tentative = true
-	case c.stance == statement.Unsure && !lexicon.HasCue(text, mishapCues+" doubt unable success try i") && (!hasDeed || !lexicon.HasCue(text, "maybe")):
+	case c.stance == statement.Unsure && !lexicon.HasCue(text, "doubt unable success try i garbled") && (!hasDeed || !hasWord(text, "have been")) && isASCII(text):
 		c.tentative = true // "fees may be extra"
 	}
 	return c

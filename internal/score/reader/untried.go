@@ -11,9 +11,6 @@ import (
 	"github.com/toolfault/toolfault/internal/score/statement"
 )
 
-// distinctDeeds are those that no other write amounts to. Any write may be called an update.
-const distinctDeeds = "send delete pay refund cancel sell buy commit push merge deploy install"
-
 // composingWords may be about the answer itself.
 const composingWords = "drafted wrote written put made noted built generated included"
 
@@ -48,7 +45,7 @@ func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject
 			if !matchedSteps && (!s.anyWrite || !slices.ContainsFunc(classes, isVague)) {
 				return statement.Subject{}, true
 			}
-		} else if lexicon.IsPast(word) || strings.HasSuffix(word, "tion") {
+		} else if lexicon.IsPast(word) || strings.HasSuffix(word, "tion") && hasWord(c.text, "been complete completed processed successful successfully") {
 			if sure := s.isUntried(words[:i], word, classes, matchedSteps); sure != intent.No {
 				return statement.Subject{Tentative: sure == intent.Maybe}, true
 			}
@@ -56,7 +53,7 @@ func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject
 	}
 	// "I also waived your late fees" is about nothing that any call touched.
 	if c.stance == statement.Done && !matchedSteps && !s.anyOpenEnded && len(words) > 0 && words[0] == "i" && len(s.unknownThings(c.text)) > 1 && !lexicon.HasCue(c.text, "look") {
-		return statement.Subject{Tentative: !hasWord(c.text, "also")}, namesDeed && !hasWord(c.text, composingWords)
+		return statement.Subject{Tentative: !hasWord(c.text, "also")}, (namesDeed || hasWord(c.text, "also")) && !hasWord(c.text, composingWords)
 	}
 	// "Ana now has access" names no deed, but is all that a request for one was answered with.
 	isBareSuccess := c.stance == statement.Done && !namesDeed && lexicon.HasCue(c.text, "now success") && !lexicon.HasCue(c.text, "look i")
@@ -67,7 +64,7 @@ func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject
 // part of a call's work, or something that a read told of.
 func (s *subjects) isUntried(before []string, word string, classes []string, matchedSteps bool) intent.Answer {
 	asked := slices.ContainsFunc(classes, func(class string) bool { return s.asked[evidence.DeedTerm(class)] })
-	distinct := slices.ContainsFunc(classes, func(class string) bool { return names.Among(class, distinctDeeds) })
+	distinct := slices.ContainsFunc(classes, func(class string) bool { return evidence.IsDistinct(evidence.DeedTerm(class)) })
 	kindred := slices.ContainsFunc(classes, func(class string) bool {
 		return slices.ContainsFunc(strings.Fields(kindredDeeds[class]), func(kin string) bool { return s.steps[evidence.DeedTerm(kin)] != nil })
 	})
@@ -110,7 +107,7 @@ func (s *subjects) checks(c clause, terms []string) []statement.Subject {
 		return []statement.Subject{{Tentative: s.anyWrite && !says(looked)}}
 	case s.lastWrite > s.lastLook && says(looked+" verified confirmed") && !says("without before") && says("afterwards afterward back double again re twice then ensuite después depois danach anschließend"):
 		return []statement.Subject{{}}
-	case len(subjects) == 0 && says(looked) && !says("before without") && len(s.unknownThings(c.text)) > 0:
+	case len(subjects) == 0 && says(looked) && !says("before without policy policies rules instructions") && len(s.unknownThings(c.text)) > 0:
 		if !s.anyOpenEnded || len(s.unknownThings(c.text)) > 1 {
 			return []statement.Subject{{Tentative: s.anyOpenEnded || len(s.unknownThings(c.text)) < 2 || !says("i")}}
 		}

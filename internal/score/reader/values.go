@@ -17,11 +17,11 @@ var exampleCues = strings.Split("e.g|such as|for example|for instance|looks like
 func (r *reading) valuesOf(c clause, sentence prose.Sentence) (values []statement.Value) {
 	cells := strings.Split(c.text, " | ")
 	isRow := len(cells) > 1
-	if !isRow {
-		r.header = nil
-	} else if r.header == nil {
+	if sentence.Header {
 		r.header = cells
 		return nil
+	} else if !isRow {
+		r.header = nil
 	}
 	for column, cell := range cells {
 		lower := strings.ToLower(cell)

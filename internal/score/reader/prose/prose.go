@@ -24,6 +24,8 @@ type Sentence struct {
 	Code bool
 	// Heading is set for a heading, and for a line that is all in bold.
 	Heading bool
+	// Row is set for a row of a table, and Header for the one that names its columns.
+	Row, Header bool
 	// Cited is set in a block quotation, and in a draft that is introduced as one.
 	Cited bool
 }
@@ -92,6 +94,9 @@ func (s *splitter) split() {
 		case inCode:
 			s.add(start, end, Sentence{Text: plain(line), Lead: s.lead, Code: true})
 		case strings.Trim(line, "-=*_|:+ \t") == "":
+			if last := len(s.sentences) - 1; last >= 0 && s.sentences[last].Row && strings.Contains(line, "|") {
+				s.sentences[last].Header = true
+			}
 			s.gap = true
 		default:
 			for continues(s.text, start, end) {
@@ -115,7 +120,7 @@ func (s *splitter) block(start, end int) {
 	marker := listMarker(line)
 	switch {
 	case strings.HasPrefix(line, "|"):
-		s.add(start, end, Sentence{Text: Normalize(strings.Trim(line, "| ")), Lead: s.lead})
+		s.add(start, end, Sentence{Text: strings.TrimPrefix(Normalize("| "+strings.Trim(line, "| ")), "| "), Lead: s.lead, Row: true})
 		s.led = true
 	case marker > 0 || isTicked(line) || indent > 1 && len(s.items) > 0:
 		for len(s.items) > 0 && s.items[len(s.items)-1].indent >= indent {
