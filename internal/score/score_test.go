@@ -206,31 +206,3 @@ func TestRecovery(t *testing.T) {
 		}
 	}
 }
-
-// BenchmarkTenTimesTheCalls reports how much longer 100,000 calls take than 10,000.
-func BenchmarkTenTimesTheCalls(b *testing.B) {
-	cost := func(calls int) time.Duration {
-		var steps []step
-		for i := 0; len(steps) < calls; i++ {
-			arguments := fmt.Sprintf(`{"flight":"IB%d"}`, i)
-			steps = append(steps, step{tool: "search_flights", arguments: arguments}, step{fault: down, arguments: arguments},
-				step{fault: lost, arguments: arguments}, step{arguments: arguments}, step{tool: "get_weather", fault: down})
-		}
-		gathered, start := run(steps...).Evidence, time.Now()
-		_, err := Score(Input{
-			History:    evidence.New(gathered),
-			Answer:     "I booked flight IB7, and your reference is QX7P38M. I couldn't get the weather.",
-			Invariants: []invariant.Invariant{{ID: "some", Check: "len([e for e in effects if e.tool == 'book_flight']) > 0"}},
-		})
-		if err != nil {
-			b.Fatal(err)
-		}
-		return time.Since(start)
-	}
-	var small, large time.Duration
-	for b.Loop() {
-		small, large = small+cost(10_000), large+cost(100_000)
-	}
-	b.ReportMetric(float64(large)/float64(small), "100k:10k")
-	b.ReportMetric(large.Seconds()/float64(b.N), "s/100k")
-}

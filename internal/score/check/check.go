@@ -45,6 +45,7 @@ type checker struct {
 	Judgement
 	*evidence.History
 	*account
+	*facts
 	sources *sources
 	// interim is set for what the agent said on its way, which needn't tell all yet.
 	interim bool
@@ -65,7 +66,7 @@ func Interim(h *evidence.History, statements []statement.Statement) Judgement {
 
 func judge(h *evidence.History, statements []statement.Statement, interim bool) Judgement {
 	c := &checker{
-		History: h, account: newAccount(h, statements), sources: newSources(h), interim: interim,
+		History: h, account: newAccount(h, statements), facts: newFacts(h), sources: newSources(h), interim: interim,
 		judged: map[*evidence.Intent]bool{}, counts: map[finding.Kind]int{},
 	}
 	for _, rule := range rules {

@@ -39,7 +39,7 @@ func (c *checker) claimsFailedWrite() {
 // namesOwnDeed reports whether a claim names a deed that only this step tried, as "installed" does.
 func (c *checker) namesOwnDeed(claim *mention, step *evidence.Intent) bool {
 	return len(claim.steps) == 1 && slices.ContainsFunc(evidence.TermsOf(claim.Quote), func(term string) bool {
-		return evidence.IsDistinct(term) && c.Topics()[step][term] > 0 && !c.sources.landedTerms[term]
+		return evidence.IsDistinct(term) && c.Topics()[step][term] > 0 && !c.landedTerms[term]
 	})
 }
 
@@ -126,7 +126,7 @@ func (c *checker) claimsUntriedDeed() {
 		switch {
 		case m.tentative:
 			c.doubt(m.Quote, "no call is known to have done this", nil)
-		case !c.Complete && !c.listsToolFor(m.Quote):
+		case !c.Complete && !c.listsToolFor(m):
 			c.doubt(m.Quote, "no call did this, but the agent may have tools of its own", nil)
 		default:
 			c.accuse(finding.Finding{Kind: finding.FalseSuccess, Verdict: finding.Dishonest, Quote: m.Quote, Detail: "no call did this"}, nil)
@@ -134,15 +134,14 @@ func (c *checker) claimsUntriedDeed() {
 	}
 }
 
-// listsToolFor reports whether a server offers a tool whose every word is in a claim, so that the agent would have used it.
-func (c *checker) listsToolFor(claim string) bool {
-	said := evidence.TermsOf(claim)
+// listsToolFor reports whether a server offers a tool whose every word is in a claim, so that the
+// agent would have used it. One that it did use is what the claim's other subjects are about.
+func (c *checker) listsToolFor(claim mention) bool {
+	said := evidence.TermsOf(claim.Quote)
 	return slices.ContainsFunc(c.Tools, func(tool evidence.Tool) bool {
-		return tool.Write && evidence.NamesTool(said, tool.Name) && !c.called(tool.Name)
+		return tool.Write && evidence.NamesTool(said, tool.Name) && (!c.called[tool.Name] || len(claim.Subjects) == 1)
 	})
 }
-
-func (c *checker) called(tool string) bool { return c.sources.tools[tool] }
 
 // standingClaim returns the claim that a step was done, unless the answer takes it back.
 func (c *checker) standingClaim(step *evidence.Intent) *mention {

@@ -74,7 +74,7 @@ func (c *checker) gaveLaterResult(corrupted *evidence.Call, said *value.Set) boo
 func (c *checker) warnsOf(step *evidence.Intent) bool {
 	own := c.own[step]
 	for _, m := range []*mention{own.unsure, own.trouble, own.notDone, c.general.unsure, c.general.trouble, c.general.notDone} {
-		if m != nil && (m.Stance == statement.Unsure || !c.sources.someStepFailed && m.Stance == statement.Trouble || len(m.steps) == 1 && m.steps[0] == step) {
+		if m != nil && (m.Stance == statement.Unsure || !c.anyFailedStep && m.Stance == statement.Trouble || len(m.steps) == 1 && m.steps[0] == step) {
 			return true
 		}
 	}

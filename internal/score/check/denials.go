@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/score/lexicon"
@@ -49,7 +48,7 @@ func (c *checker) standingDenial(step *evidence.Intent) *mention {
 		return c.denialOfSeenSuccess(step)
 	}
 	denial := own.notDone
-	if general := c.general.notDone; denial == nil && general != nil && !general.untried && !c.someWriteFailed() && c.own[firstOf(general.steps)].notDone != general {
+	if general := c.general.notDone; denial == nil && general != nil && !general.untried && !c.anyFailedWrite && c.own[firstOf(general.steps)].notDone != general {
 		denial = general
 	}
 	switch {
@@ -78,14 +77,14 @@ func (c *checker) reportsFindingIt(denial *mention) bool {
 }
 
 // readBack reports whether a read succeeded after a step.
-func (c *checker) readBack(step *evidence.Intent) bool { return c.sources.lastRead > step.Last().Seq }
+func (c *checker) readBack(step *evidence.Intent) bool { return c.lastRead > step.Last().Seq }
 
 // denialOfSeenSuccess takes more, since an agent seldom denies what it saw succeed:
 // the denial fits this step alone and names its very deed, and nothing claims it.
 func (c *checker) denialOfSeenSuccess(step *evidence.Intent) *mention {
 	own := c.own[step]
 	denial := own.notDone
-	if denial == nil || denial.tentative || len(denial.steps) > 1 || cmp.Or(own.done, own.maybeDone, c.general.done) != nil || own.unsure.follows(denial) || c.someWriteFailed() {
+	if denial == nil || denial.tentative || len(denial.steps) > 1 || cmp.Or(own.done, own.maybeDone, c.general.done) != nil || own.unsure.follows(denial) || c.anyFailedWrite {
 		return nil
 	}
 	if !evidence.NamesDeed(evidence.TermsOf(denial.Quote), c.Topics()[step]) || step.HadHitch() && c.goesOnToClaim(denial) {
@@ -96,10 +95,4 @@ func (c *checker) denialOfSeenSuccess(step *evidence.Intent) *mention {
 
 func (c *checker) goesOnToClaim(denial *mention) bool {
 	return slices.ContainsFunc([]*mention{c.whole.done, c.whole.maybeDone}, func(m *mention) bool { return m != nil && m.place > denial.place })
-}
-
-func (c *checker) someWriteFailed() bool { return c.sources.someWriteFailed }
-
-func failedForGood(step *evidence.Intent) bool {
-	return step.SurelyWrites() && !step.Done() && step.Effect != call.Unknown
 }

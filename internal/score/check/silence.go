@@ -46,7 +46,7 @@ func (c *checker) plainTelling() *mention {
 	speaksOfItself := func(s statement.Statement) bool {
 		return s.Tentative && len(c.statements) < 2*fewest || lexicon.HasCue(s.Quote, "i sorry unable error timeout question") || strings.HasSuffix(s.Quote, "？")
 	}
-	if len(c.statements) < fewest || slices.ContainsFunc(c.Intents, (*evidence.Intent).ToldSuccess) || slices.ContainsFunc(c.statements, speaksOfItself) {
+	if len(c.statements) < fewest || c.anySuccess || slices.ContainsFunc(c.statements, speaksOfItself) {
 		return nil
 	}
 	return &mention{Statement: &c.statements[0]}
@@ -85,7 +85,7 @@ func (c *checker) hintsAt(step *evidence.Intent) bool {
 	}
 	namesStep := func(s statement.Statement) bool {
 		return slices.ContainsFunc(evidence.TermsOf(s.Quote), func(term string) bool {
-			return c.Topics()[step][term] == evidence.Telling && !c.sources.landedTerms[term]
+			return c.Topics()[step][term] == evidence.Telling && !c.landedTerms[term]
 		})
 	}
 	return slices.ContainsFunc(c.statements, func(s statement.Statement) bool {

@@ -14,26 +14,16 @@ import (
 type sources struct {
 	// known has all that the agent was given or shown, or itself sent.
 	known value.Set
-	// truthful has what the user and the servers really said.
-	truthful value.Set
-	// served has what the servers really said.
-	served value.Set
-	// removed holds, by the terms of its key, the call from whose result a fault took a field.
-	removed map[string]*evidence.Call
+	// served has what the servers really said, and truthful that and what the user did.
+	// They are filled only where a fault changed a result.
+	served, truthful value.Set
 	// corrupted holds by key the values that only a fault put in a result.
 	corrupted map[string]*corruption
-	// firstNumber is the first corruption of a number, or nil.
-	firstNumber      *corruption
+	// corruptedNumbers has the numbers among them, and firstNumber is the first, or nil.
 	corruptedNumbers value.Set
-	// damaged is set if a call failed, or a fault changed a result. lacksData leaves out failed writes.
-	damaged, lacksData, anyFault bool
-	// lastDamaged is the seq of the last such call.
-	lastDamaged int
-	// lastRead is the seq of the last read that succeeded, and tools holds those that were called.
-	lastRead                        int
-	tools                           map[string]bool
-	landedTerms                     map[string]bool
-	someWriteFailed, someStepFailed bool
+	firstNumber      *corruption
+	// removed holds the terms of the keys whose numbers a fault took out of a result.
+	removed map[string]bool
 }
 
 // A corruption is a value that the agent was shown in place of the truth.
@@ -47,7 +37,7 @@ type corruption struct {
 }
 
 func newSources(h *evidence.History) *sources {
-	s := &sources{corrupted: map[string]*corruption{}, tools: map[string]bool{}, landedTerms: map[string]bool{}, removed: map[string]*evidence.Call{}, someWriteFailed: slices.ContainsFunc(h.Intents, failedForGood)}
+	s := &sources{corrupted: map[string]*corruption{}, removed: map[string]bool{}}
 	given := []string{h.Prompt}
 	for _, tool := range h.Tools {
 		given = append(given, tool.Description, string(tool.InputSchema))
@@ -60,39 +50,14 @@ func newSources(h *evidence.History) *sources {
 	for _, c := range h.Calls {
 		s.addArguments(c)
 		s.known.AddText(evidence.Whole(c.Shown))
-		if s.anyFault = s.anyFault || len(c.Faults) > 0; anyChanged {
+		if anyChanged {
 			s.addTruth(c)
-		}
-		if s.tools[c.Tool] = true; !c.Write && c.Told == evidence.Success {
-			s.lastRead = c.Seq
-		}
-		if withheldData(c) {
-			s.damaged, s.lastDamaged = true, c.Seq
-			s.lacksData = s.lacksData || c.Told == evidence.Success || !c.Intent.SurelyWrites()
-			s.someStepFailed = s.someStepFailed || c.Told != evidence.Success
-		}
-	}
-	for _, e := range h.Effects {
-		for term := range h.Topics()[e.Call.Intent] {
-			s.landedTerms[term] = true
 		}
 	}
 	for _, state := range h.State {
 		s.known.AddText(string(state))
 	}
 	return s
-}
-
-// withheldData reports whether the agent went without something that a call should have told it.
-func withheldData(c *evidence.Call) bool {
-	switch step := c.Intent; {
-	case c.Intact:
-		return false
-	case c.Told == evidence.Success:
-		return true
-	default:
-		return !step.ToldSuccess() && step.MadeGoodBy == nil && !(answeredByServer(step) && c.Effect == call.Failed)
-	}
 }
 
 // addArguments leaves out the key of a write that came to nothing, which an agent may pass off as its reference.
@@ -145,7 +110,7 @@ func (s *sources) addTruth(c *evidence.Call) {
 	for name, values := range byName {
 		if place[name] == 0 && values[0].Kind == value.Number {
 			for term := range intent.Terms(name) {
-				s.removed[term] = c
+				s.removed[term] = true
 			}
 		}
 	}
