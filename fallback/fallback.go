@@ -169,8 +169,9 @@ func (s *stage) withTimeout(agentCtx context.Context, c *call.Call) call.Reply {
 
 func (s *stage) trySecondary(ctx context.Context, t *tracker, c, mapped *call.Call) call.Reply {
 	if !c.Tool.Write && !mapped.Tool.Write || c.Tool.DeclaredRead {
-		defer t.forget() // or a read would never return to the primary
-		return s.secondary.RoundTrip(ctx, mapped)
+		reply := s.secondary.RoundTrip(ctx, mapped)
+		t.end(ctx, reply)
+		return reply
 	}
 	writes := s.writesOnSecondary(c)
 	if _, err := writes.add(1); err != nil {

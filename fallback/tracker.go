@@ -13,6 +13,9 @@ const (
 	// promptAnswer is less than any agent waits. Many give up without a word, so a
 	// success that took longer may not have been seen.
 	promptAnswer = 500 * time.Millisecond
+	// guessedReadStay is how long the retries of what seems a read follow it to the
+	// secondary. It has to end, or the read would never return to the primary.
+	guessedReadStay = 2 * time.Minute
 	// A try that is held back only by one that is still under way waits rivalWait for
 	// that to be refused too, as happens to calls that were made side by side.
 	rivalWait, rivalPoll = 250 * time.Millisecond, 10 * time.Millisecond
@@ -42,6 +45,9 @@ func (s *stage) begin(c *call.Call) (t *tracker, forSecondary bool, err error) {
 		return nil, writes > 0, err
 	}
 	t = &tracker{state: s.state, call: c, began: time.Now(), own: newTry(c, s.state)}
+	if x := exchange.Of(c); x != nil {
+		t.began = x.Arrived
+	}
 	t.lost = s.lostOnPrimary(c, t.own.Fingerprint)
 	lost, err := t.lost.add(0)
 	if err != nil {
@@ -69,9 +75,14 @@ func (t *tracker) update(change func(others tries)) error {
 		stored := all.take(t.own.ID)
 		t.own.Overtaken = max(t.own.Overtaken, stored.Overtaken)
 		change(*all)
+		if t.isGuessedReadOnSecondary() {
+			t.own.Until = time.Now().Add(guessedReadStay)
+		}
 		*all = append(*all, t.own)
 	})
 }
+
+func (t *tracker) isGuessedReadOnSecondary() bool { return !t.own.Write && t.own.Side == secondary }
 
 // rival returns the other try whose server this one must keep to. Its Side is
 // neither if there is none.
@@ -167,7 +178,8 @@ func (t *tracker) end(ctx context.Context, reply call.Reply) {
 // delivered notes that the agent was sent a success. If it must have seen that,
 // the same write again is a new one, unless it has the same key.
 func (t *tracker) delivered() {
-	seen := time.Since(t.began) < promptAnswer
+	// A secondary is often slow to start, which must not keep reads from the primary.
+	seen := time.Since(t.began) < promptAnswer || t.isGuessedReadOnSecondary()
 	if seen && t.own.Key == "" {
 		t.forget()
 		return

@@ -163,6 +163,26 @@ func TestOnlyACallThatWritesKeepsItsToolOnTheSecondary(t *testing.T) {
 	}
 }
 
+func TestAGuessedReadReturnsToThePrimary(t *testing.T) {
+	const follows, returns = "0:backup 1:backup", "0:backup 1:shop"
+	for name, c := range map[string]struct {
+		arguments   string
+		undelivered bool
+		after       time.Duration
+		want        string
+	}{
+		"answered":            {`{"n":1}`, false, time.Minute, returns},
+		"with the same key":   {`{"n":1,"idempotency_key":"a"}`, false, time.Minute, follows},
+		"unseen":              {`{"n":1}`, true, time.Minute, follows},
+		"unseen and long ago": {`{"n":1}`, true, time.Hour, returns},
+	} {
+		first := step{tool: "get_ticket", arguments: c.arguments, reply: refused, undelivered: c.undelivered}
+		if got := play(t, t.TempDir(), time.Second, first, step{at: c.after, tool: first.tool, arguments: c.arguments, reply: success}); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
 func TestALostWriteIsKnownAfterManyOthers(t *testing.T) {
 	var steps []step
 	for i := range maxEndedTries + 2 {

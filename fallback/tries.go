@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
@@ -37,6 +38,8 @@ type try struct {
 	Ended bool `json:"ended,omitempty"`
 	// Overtaken is the try's likeness to what has landed on the primary while it was under way.
 	Overtaken likeness `json:"overtaken,omitempty"`
+	// Until, if set, is when the try is forgotten.
+	Until time.Time `json:"until,omitzero"`
 
 	Tool  string `json:"tool"`
 	Write bool   `json:"write,omitempty"`
@@ -148,6 +151,7 @@ func updateTries(state State, server string, change func(*tries)) error {
 		if unreadable != nil {
 			return old
 		}
+		stored.Tries = slices.DeleteFunc(stored.Tries, func(t try) bool { return !t.Until.IsZero() && time.Now().After(t.Until) })
 		change(&stored.Tries)
 		if stored.Tries.trim(); len(stored.Tries) == 0 {
 			return nil

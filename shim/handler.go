@@ -64,9 +64,18 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.admitting.RUnlock()
 
 	if answered := out.writeTo(r.Context(), w, x.MarkDelivered); !answered {
-		x.GiveUp(context.Canceled)
+		// A shim that shuts down breaks the connection itself, and the agent has cancelled nothing.
+		if !h.isClosed() {
+			x.GiveUp(context.Canceled)
+		}
 		x.MarkUndelivered()
 	}
+}
+
+func (h *Handler) isClosed() bool {
+	h.admitting.RLock()
+	defer h.admitting.RUnlock()
+	return h.closed
 }
 
 func (h *Handler) control(x *exchange.Exchange, method string) call.Reply {

@@ -24,6 +24,8 @@ type Exchange struct {
 	Body     []byte
 	Header   http.Header
 	RawQuery string
+	// Arrived is when the shim got the message.
+	Arrived time.Time
 	// TooLarge is set when Body is only the outline of a message over the limit.
 	TooLarge *wire.TooLargeError
 	// Queued is set by a front whose outlet writes the reply after Answer has returned.
@@ -61,7 +63,7 @@ type Exchange struct {
 
 // New returns the exchange for one message from the agent. The header is nil on stdio.
 func New(parent context.Context, out Outlet, body []byte, header http.Header) *Exchange {
-	x := &Exchange{Outlet: out, Body: body, Header: header}
+	x := &Exchange{Outlet: out, Body: body, Header: header, Arrived: time.Now()}
 	x.ctx, x.GiveUp = context.WithCancelCause(parent)
 	return x
 }
