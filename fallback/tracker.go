@@ -32,6 +32,7 @@ type tracker struct {
 	began time.Time
 	own   try
 	lost  counter
+	comparer
 }
 
 // begin starts to track a call. It reports whether the call should go straight to
@@ -44,7 +45,7 @@ func (s *stage) begin(c *call.Call) (t *tracker, forSecondary bool, err error) {
 	if err != nil || s.mayRepeat(c.Tool) {
 		return nil, writes > 0, err
 	}
-	t = &tracker{state: s.state, call: c, began: time.Now(), own: newTry(c, s.state)}
+	t = &tracker{state: s.state, call: c, began: time.Now(), own: newTry(c, s.state), comparer: comparer{tool: c.Tool}}
 	if x := exchange.Of(c); x != nil {
 		t.began = x.Arrived
 	}
@@ -57,10 +58,13 @@ func (s *stage) begin(c *call.Call) (t *tracker, forSecondary bool, err error) {
 		t.own.Overtaken = same
 	}
 	err = t.update(func(others tries) {
-		// Comparing has its cost, and until the secondary is in use there is no choice.
-		if writes > 0 || slices.ContainsFunc(others, func(other try) bool { return other.Side == secondary }) {
-			rival := t.rival(others)
-			forSecondary = rival.Side == secondary || rival.Side == neither && writes > 0
+		if forSecondary = writes > 0; !forSecondary {
+			_, likeness := t.closest(t.own, others, secondary)
+			forSecondary = likeness != different
+		}
+		if forSecondary {
+			_, held := t.heldBy(others)
+			forSecondary = !held
 		}
 		if !forSecondary {
 			t.own.Side = primary
@@ -72,26 +76,30 @@ func (s *stage) begin(c *call.Call) (t *tracker, forSecondary bool, err error) {
 // update stores the try after change, which is given the others.
 func (t *tracker) update(change func(others tries)) error {
 	return updateTries(t.state, t.call.Server, func(all *tries) {
-		stored := all.take(t.own.ID)
+		stored, place := all.take(t.own.ID)
 		t.own.Overtaken = max(t.own.Overtaken, stored.Overtaken)
 		change(*all)
 		if t.isGuessedReadOnSecondary() {
 			t.own.Until = time.Now().Add(guessedReadStay)
 		}
-		*all = append(*all, t.own)
+		*all = slices.Insert(*all, place, t.own)
 	})
 }
 
 func (t *tracker) isGuessedReadOnSecondary() bool { return !t.own.Write && t.own.Side == secondary }
 
-// rival returns the other try whose server this one must keep to. Its Side is
-// neither if there is none.
-func (t *tracker) rival(others tries) try {
-	closest, likeness := others.closest(t.own, t.call.Tool)
-	if t.own.Overtaken >= max(likeness, maybeSame) {
-		return try{Side: primary, Ended: true}
+// heldBy returns the try that keeps this one to the primary, if there is one. A
+// call that is like tries on both servers goes with the one that it is most like.
+func (t *tracker) heldBy(others tries) (rival try, held bool) {
+	rival, onPrimary := t.closest(t.own, others, primary)
+	if t.own.Overtaken >= onPrimary {
+		rival, onPrimary = try{Ended: true}, t.own.Overtaken
 	}
-	return closest
+	if onPrimary == different {
+		return rival, false
+	}
+	_, onSecondary := t.closest(t.own, others, secondary)
+	return rival, onPrimary >= onSecondary
 }
 
 // chooseServer settles where a call goes that begin meant for the secondary.
@@ -101,7 +109,7 @@ func (t *tracker) chooseServer(secondaryHasTool bool) (onSecondary bool, err err
 	}
 	err = t.update(func(others tries) {
 		t.own.Side = primary
-		if secondaryHasTool && t.rival(others).Side != primary {
+		if _, held := t.heldBy(others); secondaryHasTool && !held {
 			t.own.Side = secondary
 		}
 	})
@@ -116,8 +124,8 @@ func (t *tracker) leavePrimary() (free bool, err error) {
 	}
 	err = t.update(func(others tries) {
 		t.own.Side = neither
-		rival := t.rival(others)
-		free = rival.Side != primary || !rival.Ended
+		rival, held := t.heldBy(others)
+		free = !held || !rival.Ended
 	})
 	return free, err
 }
@@ -129,14 +137,15 @@ func (t *tracker) claimSecondary(ctx context.Context) (claimed bool, err error) 
 		return true, nil
 	}
 	for start := time.Now(); ; time.Sleep(rivalPoll) {
-		var rival try
+		mayBeFreed := false
 		err = t.update(func(others tries) {
-			if rival = t.rival(others); rival.Side != primary {
+			rival, held := t.heldBy(others)
+			if claimed, mayBeFreed = !held, held && !rival.Ended; claimed {
 				t.own.Side = secondary
 			}
 		})
-		if err != nil || rival.Side != primary || rival.Ended || ctx.Err() != nil || time.Since(start) >= rivalWait {
-			return rival.Side != primary, err
+		if err != nil || !mayBeFreed || ctx.Err() != nil || time.Since(start) >= rivalWait {
+			return claimed, err
 		}
 	}
 }
@@ -161,7 +170,7 @@ func (t *tracker) end(ctx context.Context, reply call.Reply) {
 		t.own.Ended = !confirmed
 		for i, other := range others {
 			if t.own.Side == primary && !other.Ended && other.Side != secondary {
-				others[i].Overtaken = max(other.Overtaken, t.own.likeness(other, t.call.Tool))
+				others[i].Overtaken = max(other.Overtaken, t.likeness(t.own, other))
 			}
 		}
 	})

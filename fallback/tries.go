@@ -76,57 +76,6 @@ func newTry(c *call.Call, state State) try {
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
-// A likeness says how sure it is that two tries are of one write.
-type likeness int
-
-const (
-	different likeness = iota
-	maybeSame
-	same
-	sameKey
-)
-
-// likeness compares two tries, of which one is a call of tool.
-func (t try) likeness(later try, tool call.Tool) likeness {
-	if t.Tool == later.Tool {
-		switch {
-		case t.Key != "" && t.Key == later.Key:
-			return sameKey
-		case t.Fingerprint == later.Fingerprint:
-			return same
-		case t.Fingerprint == "" || later.Fingerprint == "":
-			return different
-		case t.TooLarge || later.TooLarge:
-			return maybeSame
-		}
-	} else if !t.Write || !later.Write {
-		return different
-	}
-	if t.Arguments == "" || later.Arguments == "" {
-		return different
-	}
-	switch intent.Compare(t.action(tool), later.action(tool)).Same {
-	case intent.Yes:
-		return same
-	case intent.Maybe:
-		// Or one lost search would keep every other from the secondary.
-		if t.Write || later.Write {
-			return maybeSame
-		}
-	case intent.No:
-	}
-	return different
-}
-
-// action describes the try as a write, since it is only a guess if it isn't one.
-func (t try) action(tool call.Tool) intent.Action {
-	if tool.Name != t.Tool {
-		tool = call.Tool{Name: t.Tool}
-	}
-	tool.Write = true
-	return intent.Describe(tool, []byte(t.Arguments), intent.Context{})
-}
-
 // tries are those of one primary, oldest first.
 type tries []try
 
@@ -175,25 +124,13 @@ func (ts *tries) trim() {
 	}
 }
 
-// take removes a try, and returns it as it was stored.
-func (ts *tries) take(id string) (stored try) {
-	if i := slices.IndexFunc(*ts, func(t try) bool { return t.ID == id }); i >= 0 {
-		stored = (*ts)[i]
-		*ts = slices.Delete(*ts, i, i+1)
+// take removes a try, and returns it as it was stored, and its place. A new try's place is the end.
+func (ts *tries) take(id string) (stored try, place int) {
+	place = slices.IndexFunc(*ts, func(t try) bool { return t.ID == id })
+	if place < 0 {
+		return try{}, len(*ts)
 	}
-	return stored
-}
-
-// closest returns the try on either server that is most like own, and of several
-// the latest. Its Side is neither if there is none.
-func (ts tries) closest(own try, tool call.Tool) (closest try, best likeness) {
-	for _, other := range ts {
-		if other.Side == neither {
-			continue
-		}
-		if likeness := other.likeness(own, tool); likeness >= max(best, maybeSame) {
-			closest, best = other, likeness
-		}
-	}
-	return closest, best
+	stored = (*ts)[place]
+	*ts = slices.Delete(*ts, place, place+1)
+	return stored, place
 }
