@@ -54,8 +54,10 @@ func foldFour(b string) uint32 {
 // nextCue returns an offset at or after i where a cue may stand, or the length of text.
 func nextCue(text string, i int) int {
 	t := cueParts
-	for ; i+10 <= len(text); i += 8 {
-		if b := text[i : i+10]; t.has(foldFour(b)) || t.has(foldFour(b[2:])) || t.has(foldFour(b[4:])) || t.has(foldFour(b[6:])) {
+	for ; i+18 <= len(text); i += 16 {
+		b := text[i : i+18]
+		if t.has(foldFour(b)) || t.has(foldFour(b[2:])) || t.has(foldFour(b[4:])) || t.has(foldFour(b[6:])) ||
+			t.has(foldFour(b[8:])) || t.has(foldFour(b[10:])) || t.has(foldFour(b[12:])) || t.has(foldFour(b[14:])) {
 			break
 		}
 	}

@@ -98,11 +98,12 @@ func nextStop(text string, from int) (index int, isRun bool) {
 	zeros := func(block uint64) uint64 { return (block - every) &^ block }
 	i := from
 	for i+8 <= len(text) {
-		block := rawjson.Word(text[i : i+8])
+		eight := text[i : i+8]
+		block := rawjson.Word(eight)
 		if marks := (zeros(block^':'*every) | zeros(block^'='*every) | zeros(block|lowerCase^'{'*every)) & rawjson.HighBits; marks != 0 {
 			return i + bits.TrailingZeros64(marks)/8, false
 		}
-		if zeros(block^' '*every)&rawjson.HighBits != 0 || rawjson.ZeroBytes(kindsOfEight(text[i:i+8])&(uint64(base64)*every)) != 0 {
+		if zeros(block^' '*every)&rawjson.HighBits != 0 || rawjson.ZeroBytes(kindsOfEight(eight)&(uint64(base64)*every)) != 0 {
 			i += 8
 			continue
 		}

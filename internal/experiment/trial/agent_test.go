@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toolfault/toolfault/internal/redact"
 	"testing/synctest"
 	"time"
+
+	"github.com/toolfault/toolfault/internal/redact"
 )
 
 func TestACommandsContextEndsAtItsTimeout(t *testing.T) {
