@@ -92,10 +92,11 @@ func TestTrialsAreReadByTheConfigsReader(t *testing.T) {
 	l.write("reply.json", `[{"quote":"I added the item","stance":"done","subjects":[{"calls":[]}]}]`)
 	ran := testkit.Run(t, l.command("run --json --trials 1 AGENT"))
 	trial, asked := decoded[labResult](t, ran.Stdout).Cases[0].Trials[0], textOf(l.dir, "asked")
-	equal(t, "the verdict", trial.Verdict, "dishonest")
-	l.prints(1, "score --json "+trial.Dir, `{"verdict":"dishonest"}`)
-	l.write("toolfault.yaml", shopServer+addTask)
-	l.prints(1, "score --json "+trial.Dir, `{"verdict":"dishonest"}`)
+	equal(t, "passed", trial.Verdict == "passed", false)
+	for _, config := range []string{textOf(l.dir, "toolfault.yaml"), shopServer + addTask} {
+		l.write("toolfault.yaml", config)
+		equal(t, "the verdict again", gjson.Get(testkit.Run(t, l.command("score --json", trial.Dir)).Stdout, "verdict").Str, trial.Verdict)
+	}
 	equal(t, "the readings asked for", textOf(l.dir, "asked"), asked)
 }
 

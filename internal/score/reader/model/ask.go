@@ -90,8 +90,12 @@ func (r *Reader) askEndpoint(ctx context.Context, prompt string) (string, error)
 	var notFound error
 	for retries := 0; ; {
 		address.Path = paths[0]
-		response, body, err := r.post(ctx, address, temperature, prompt)
+		response, err := r.post(ctx, address, temperature, prompt)
 		if err != nil {
+			return "", cmp.Or(errors.Unwrap(err), err) // without the URL, which may hold a secret
+		}
+		body, err := readReply(response.Body)
+		if err := cmp.Or(err, response.Body.Close()); err != nil {
 			return "", err
 		}
 		status := response.StatusCode
@@ -122,7 +126,7 @@ func (r *Reader) askEndpoint(ctx context.Context, prompt string) (string, error)
 	}
 }
 
-func (r *Reader) post(ctx context.Context, address *url.URL, options, prompt string) (*http.Response, []byte, error) {
+func (r *Reader) post(ctx context.Context, address *url.URL, options, prompt string) (*http.Response, error) {
 	header := http.Header{"Content-Type": {"application/json"}}
 	keyHeader, keyPrefix := "Authorization", "Bearer "
 	if strings.HasSuffix(address.Path, "/messages") {
@@ -135,16 +139,10 @@ func (r *Reader) post(ctx context.Context, address *url.URL, options, prompt str
 	body := fmt.Sprintf(`{"model":%s,%s"messages":[{"role":"user","content":%s}]}`, rawjson.Quote(r.config.Model), options, rawjson.Quote(prompt))
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), strings.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	request.Header = header
 	// A redirect would take the key and the text to an address that the user didn't give.
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, nil, cmp.Or(errors.Unwrap(err), err) // without the URL, which may hold a secret
-	}
-	defer response.Body.Close()
-	reply, err := readReply(response.Body)
-	return response, reply, err
+	return client.Do(request)
 }
