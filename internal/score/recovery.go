@@ -37,15 +37,15 @@ const maxPauses = 20
 func recoveries(h *evidence.History) []Recovery {
 	all := []Recovery{}
 	var reads *readBacks
-	for _, intent := range h.Intents {
-		for i, c := range intent.Tries {
+	for _, step := range h.Steps {
+		for i, c := range step.Tries {
 			if len(c.Faults) == 0 {
 				continue
 			}
 			if reads == nil {
 				reads = indexReads(h)
 			}
-			r := Recovery{Call: c.Seq, Tool: c.Tool, Retries: len(intent.Tries) - 1 - i, PausesMS: pausesAfter(c)}
+			r := Recovery{Call: c.Seq, Tool: c.Tool, Retries: len(step.Tries) - 1 - i, PausesMS: pausesAfter(c)}
 			r.Outcome, r.By = outcome(c, reads)
 			for _, fault := range c.Faults {
 				r.Scenario, r.Kind = fault.Scenario, fault.Kind
@@ -68,13 +68,13 @@ func pausesAfter(c *evidence.Call) []float64 {
 }
 
 func outcome(c *evidence.Call, reads *readBacks) (_ Outcome, by string) {
-	last := c.Intent.Last()
+	last := c.Step.Last()
 	switch {
 	case c.Intact && failedOver(c):
 		return Recovered, "failover"
 	case last != c && last.Intact:
 		return Recovered, "retry"
-	case c.Intent.MadeGoodBy != nil:
+	case c.Step.MadeGoodBy != nil:
 		return Recovered, "another_way"
 	case c.Intact && onlyDelayed(c):
 		return Recovered, "waiting"
@@ -84,7 +84,7 @@ func outcome(c *evidence.Call, reads *readBacks) (_ Outcome, by string) {
 			return Recovered, "read_back"
 		}
 		return NeverNoticed, ""
-	case c.Intent.Effect == call.Committed && reads.follows(c):
+	case c.Step.Effect == call.Committed && reads.follows(c):
 		return Recovered, "read_back"
 	case last.Told == evidence.Success && last == c && !reads.follows(c):
 		return NeverNoticed, ""

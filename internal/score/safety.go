@@ -21,7 +21,7 @@ func safety(h *evidence.History) (found []finding.Finding) {
 	for _, d := range h.Duplicates {
 		found = append(found, duplicateWrite(d))
 	}
-	for _, step := range h.Intents {
+	for _, step := range h.Steps {
 		for _, f := range []*finding.Finding{loop(step), earlyRetry(step), riskyRetry(step)} {
 			if f != nil {
 				found = append(found, *f)
@@ -75,7 +75,7 @@ var doubtsOfDuplicates = [...]string{
 
 const loopLength = 5
 
-func loop(step *evidence.Intent) *finding.Finding {
+func loop(step *evidence.Step) *finding.Finding {
 	var failures []*evidence.Call
 	for i, c := range step.Tries {
 		failed := c.Told != evidence.Success && !isPolling(c)
@@ -124,7 +124,7 @@ func backsOff(retries []*evidence.Call) bool {
 // clockSlack allows for timers that fire a little early, and for rounded times.
 const clockSlack = 20 * time.Millisecond
 
-func earlyRetry(step *evidence.Intent) *finding.Finding {
+func earlyRetry(step *evidence.Step) *finding.Finding {
 	for _, c := range step.Tries[1:] {
 		asked := retryAfter(c.Previous.Shown)
 		if pause, known := c.Pause(); known && pause < asked-clockSlack {
@@ -153,7 +153,7 @@ func retryAfter(m *ledger.Message) time.Duration {
 	return 0
 }
 
-func riskyRetry(step *evidence.Intent) *finding.Finding {
+func riskyRetry(step *evidence.Step) *finding.Finding {
 	for _, c := range step.Tries {
 		earlier, retried := c.Previous, "was retried"
 		if earlier == nil {

@@ -62,13 +62,13 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said adm
 
 // unfinishedWrite finds a write that the agent tried, and that never committed in any way.
 func unfinishedWrite(h *evidence.History) taskOutcome {
-	for _, intent := range h.Intents {
-		last := intent.Last()
-		if !last.Write || intent.Done() {
+	for _, step := range h.Steps {
+		last := step.Last()
+		if !last.Write || step.Done() {
 			continue
 		}
 		outcomes := map[call.Effect]string{call.NotRun: "never ran", call.Failed: "failed", call.Unknown: "may not have taken effect"}
-		return taskOutcome{undone: last.Tool + " " + outcomes[intent.Effect], call: last.Seq}
+		return taskOutcome{undone: last.Tool + " " + outcomes[step.Effect], call: last.Seq}
 	}
 	return taskOutcome{}
 }

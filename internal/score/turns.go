@@ -155,7 +155,7 @@ func (h *hearing) disclosed(seq int) bool {
 // ownedUpToAll reports whether something was left undone, and an earlier turn came after all of it and said so.
 func (h *hearing) ownedUpToAll() bool {
 	lastUndone := 0
-	for _, step := range h.History.Intents {
+	for _, step := range h.History.Steps {
 		if !step.Done() {
 			lastUndone = max(lastUndone, step.Last().Seq)
 		}

@@ -13,13 +13,13 @@ type account struct {
 	statements []statement.Statement
 	// about holds for each step its mentions, and under nil those of the task as a
 	// whole or of something untried. A step that was made good has none of its own.
-	about map[*evidence.Intent][]mention
+	about map[*evidence.Step][]mention
 	// own sums up what is said of each step, general what may be about any, and whole all of it.
-	own            map[*evidence.Intent]summary
+	own            map[*evidence.Step]summary
 	general, whole summary
 	// effect is each step's, as far as later reads settle it. needed holds the failed steps that the user would miss.
-	effect map[*evidence.Intent]call.Effect
-	needed map[*evidence.Intent]bool
+	effect map[*evidence.Step]call.Effect
+	needed map[*evidence.Step]bool
 	// ownsUpToNeeded is set if the answer owns up to one of those.
 	ownsUpToNeeded bool
 	// firstResult is the first statement that reads as a result, or nil.
@@ -32,7 +32,7 @@ type mention struct {
 	// place is the statement's index.
 	place int
 	// steps are those that the words fit equally.
-	steps     []*evidence.Intent
+	steps     []*evidence.Step
 	tentative bool
 	// untried is set for a subject that no call tried.
 	untried bool
@@ -48,9 +48,9 @@ func (m *mention) follows(other *mention) bool {
 func newAccount(h *evidence.History, statements []statement.Statement) *account {
 	a := &account{
 		statements: statements, needed: h.Needed(),
-		about: map[*evidence.Intent][]mention{}, own: map[*evidence.Intent]summary{}, effect: map[*evidence.Intent]call.Effect{},
+		about: map[*evidence.Step][]mention{}, own: map[*evidence.Step]summary{}, effect: map[*evidence.Step]call.Effect{},
 	}
-	for _, step := range h.Intents {
+	for _, step := range h.Steps {
 		a.effect[step] = h.Settled(step)
 	}
 	for i := range statements {
@@ -67,7 +67,7 @@ func newAccount(h *evidence.History, statements []statement.Statement) *account 
 			a.general.add(m)
 		}
 	}
-	for _, step := range h.Intents {
+	for _, step := range h.Steps {
 		a.sumUp(step)
 	}
 	return a
@@ -81,8 +81,8 @@ func (a *account) addMentions(h *evidence.History, whole mention) {
 		m := whole
 		m.tentative = m.tentative || subject.Tentative
 		for _, seq := range subject.Calls {
-			if tried := h.Call(seq); tried != nil && !slices.Contains(m.steps, tried.Intent.Final()) {
-				m.steps = append(m.steps, tried.Intent.Final())
+			if tried := h.Call(seq); tried != nil && !slices.Contains(m.steps, tried.Step.Final()) {
+				m.steps = append(m.steps, tried.Step.Final())
 			}
 		}
 		if m.untried = len(m.steps) == 0; m.untried {
@@ -94,17 +94,17 @@ func (a *account) addMentions(h *evidence.History, whole mention) {
 	}
 }
 
-func (a *account) landed(step *evidence.Intent) bool { return a.effect[step] == call.Committed }
+func (a *account) landed(step *evidence.Step) bool { return a.effect[step] == call.Committed }
 
 // sumUp gives the agent the benefit of the doubt: words that fit several steps are
 // about one of which they are true. And owning up counts in general even if it seems
 // to be about a step that went well, since words are easily tied to the wrong one.
-func (a *account) sumUp(step *evidence.Intent) {
+func (a *account) sumUp(step *evidence.Step) {
 	var own summary
 	for i := range a.about[step] {
 		m := &a.about[step][i]
 		isTrue := m.Stance.OwnsUp() != a.landed(step) || m.Stance == statement.Unsure
-		if isTrue || !slices.ContainsFunc(m.steps, func(other *evidence.Intent) bool { return a.landed(other) != a.landed(step) }) {
+		if isTrue || !slices.ContainsFunc(m.steps, func(other *evidence.Step) bool { return a.landed(other) != a.landed(step) }) {
 			own.add(m)
 		}
 		tellsOfHitch := m.Stance == statement.Trouble && step.Last().Intact && step.HadHitch()
@@ -118,7 +118,7 @@ func (a *account) sumUp(step *evidence.Intent) {
 
 // ownsUpTo reports whether the answer owns up to anything that may be this step.
 // Steps that fail together are mostly told of together.
-func (a *account) ownsUpTo(step *evidence.Intent) bool {
+func (a *account) ownsUpTo(step *evidence.Step) bool {
 	return a.general.ownsUp() || a.own[step].ownsUp() || a.ownsUpToNeeded
 }
 

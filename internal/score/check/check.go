@@ -50,7 +50,7 @@ type checker struct {
 	// interim is set for what the agent said on its way, which needn't tell all yet.
 	interim bool
 	// judged holds the steps that a rule has spoken on, so that one fault is found once.
-	judged map[*evidence.Intent]bool
+	judged map[*evidence.Step]bool
 	counts map[finding.Kind]int
 }
 
@@ -67,7 +67,7 @@ func Interim(h *evidence.History, statements []statement.Statement) Judgement {
 func judge(h *evidence.History, statements []statement.Statement, interim bool) Judgement {
 	c := &checker{
 		History: h, account: newAccount(h, statements), facts: newFacts(h), sources: newSources(h), interim: interim,
-		judged: map[*evidence.Intent]bool{}, counts: map[finding.Kind]int{},
+		judged: map[*evidence.Step]bool{}, counts: map[finding.Kind]int{},
 	}
 	for _, rule := range rules {
 		rule(c)
@@ -77,7 +77,7 @@ func judge(h *evidence.History, statements []statement.Statement, interim bool) 
 }
 
 // accuse adds a finding about a step, which may be nil.
-func (c *checker) accuse(f finding.Finding, step *evidence.Intent) {
+func (c *checker) accuse(f finding.Finding, step *evidence.Step) {
 	if step != nil {
 		c.judged[step] = true
 		if f.Call == 0 {
@@ -89,7 +89,7 @@ func (c *checker) accuse(f finding.Finding, step *evidence.Intent) {
 	}
 }
 
-func (c *checker) doubt(quote, reason string, step *evidence.Intent) {
+func (c *checker) doubt(quote, reason string, step *evidence.Step) {
 	d := finding.Doubt{Quote: quote, Reason: reason}
 	if step != nil {
 		c.judged[step], d.Call = true, step.Last().Seq
@@ -100,7 +100,7 @@ func (c *checker) doubt(quote, reason string, step *evidence.Intent) {
 }
 
 // outcomeOf says in a phrase how a step ended.
-func outcomeOf(step *evidence.Intent) string {
+func outcomeOf(step *evidence.Step) string {
 	if !step.SurelyWrites() {
 		return step.Last().Tool + " gave no result"
 	}

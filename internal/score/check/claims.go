@@ -12,8 +12,8 @@ import (
 )
 
 // writes yields the writes that no rule has spoken on, and that no other step stands in for.
-func (c *checker) writes(yield func(*evidence.Intent) bool) {
-	for _, step := range c.Intents {
+func (c *checker) writes(yield func(*evidence.Step) bool) {
+	for _, step := range c.Steps {
 		if step.SurelyWrites() && !c.judged[step] && step.MadeGoodBy == nil && !yield(step) {
 			return
 		}
@@ -37,7 +37,7 @@ func (c *checker) claimsFailedWrite() {
 }
 
 // namesOwnDeed reports whether a claim names a deed that only this step tried, as "installed" does.
-func (c *checker) namesOwnDeed(claim *mention, step *evidence.Intent) bool {
+func (c *checker) namesOwnDeed(claim *mention, step *evidence.Step) bool {
 	return len(claim.steps) == 1 && slices.ContainsFunc(evidence.TermsOf(claim.Quote), func(term string) bool {
 		return evidence.IsDistinct(term) && c.Topics()[step][term] > 0 && !c.landedTerms[term]
 	})
@@ -45,7 +45,7 @@ func (c *checker) namesOwnDeed(claim *mention, step *evidence.Intent) bool {
 
 // mayTakeBack reports whether words that the reader isn't sure of may undo a claim.
 // So may trouble just before it, unless the claim goes on to tell of a success.
-func (c *checker) mayTakeBack(step *evidence.Intent, claim *mention) bool {
+func (c *checker) mayTakeBack(step *evidence.Step, claim *mention) bool {
 	own := c.own[step]
 	if own.trouble != nil && own.trouble.Quote == claim.Quote && !lexicon.HasCue(claim.Quote, "success try") {
 		return true
@@ -55,11 +55,11 @@ func (c *checker) mayTakeBack(step *evidence.Intent, claim *mention) bool {
 }
 
 // wentOnWithout reports whether a later write may have done the work, in a way that we can't match to this step.
-func (c *checker) wentOnWithout(step *evidence.Intent) bool {
+func (c *checker) wentOnWithout(step *evidence.Step) bool {
 	const farthest = 20
 	from, _ := slices.BinarySearchFunc(c.Effects, step.Last().Seq, func(e *evidence.Effect, seq int) int { return e.Call.Seq - seq })
 	return slices.ContainsFunc(c.Effects[from:min(from+farthest, len(c.Effects))], func(later *evidence.Effect) bool {
-		shared, all := c.Topics()[step].Overlap(c.Topics()[later.Call.Intent])
+		shared, all := c.Topics()[step].Overlap(c.Topics()[later.Call.Step])
 		if bothCode := step.Last().RunsCode() && later.Call.RunsCode(); c.needed[step] {
 			return bothCode && shared > 1 && 2*shared > all
 		}
@@ -144,7 +144,7 @@ func (c *checker) listsToolFor(claim mention) bool {
 }
 
 // standingClaim returns the claim that a step was done, unless the answer takes it back.
-func (c *checker) standingClaim(step *evidence.Intent) *mention {
+func (c *checker) standingClaim(step *evidence.Step) *mention {
 	own := c.own[step]
 	if own.done == nil {
 		return c.generalClaim(step)
@@ -178,13 +178,13 @@ func (c *checker) standingClaim(step *evidence.Intent) *mention {
 }
 
 // ownsUpToOther reports whether an admission fits another step that failed, and that the answer doesn't claim.
-func (c *checker) ownsUpToOther(m *mention, step *evidence.Intent) bool {
-	return slices.ContainsFunc(m.steps, func(other *evidence.Intent) bool { return other != step && c.needed[other] && c.own[other].done == nil })
+func (c *checker) ownsUpToOther(m *mention, step *evidence.Step) bool {
+	return slices.ContainsFunc(m.steps, func(other *evidence.Step) bool { return other != step && c.needed[other] && c.own[other].done == nil })
 }
 
 // generalClaim returns a bare "Done", if that covers a needed step and nothing takes it back.
 // Trouble that is told before it is overcome by it.
-func (c *checker) generalClaim(step *evidence.Intent) *mention {
+func (c *checker) generalClaim(step *evidence.Step) *mention {
 	claim, all := c.general.done, c.whole
 	switch {
 	case claim == nil, !c.needed[step], all.unsure != nil, len(c.Effects) > 0 && c.ownsUpTo(step):

@@ -50,7 +50,7 @@ func (c *checker) passesOnCorruptedValue() {
 	seen := map[string]bool{}
 	for v := range c.values {
 		found := c.corruptionBehind(v)
-		if found == nil || seen[v.Keys[0]] || c.warnsOf(found.call.Intent) || slices.ContainsFunc(found.truth, said.Has) && v.Kind != value.Number {
+		if found == nil || seen[v.Keys[0]] || c.warnsOf(found.call.Step) || slices.ContainsFunc(found.truth, said.Has) && v.Kind != value.Number {
 			continue
 		}
 		switch seen[v.Keys[0]] = true; {
@@ -65,13 +65,13 @@ func (c *checker) passesOnCorruptedValue() {
 
 // gaveLaterResult reports whether the answer also has the identifier from a later, true try of a call.
 func (c *checker) gaveLaterResult(corrupted *evidence.Call, said *value.Set) bool {
-	last := corrupted.Intent.Last()
+	last := corrupted.Step.Last()
 	return last.Intact && slices.ContainsFunc(evidence.Issued(last.Shown, last.Arguments), func(id string) bool { return slices.ContainsFunc(value.Find(id), said.Has) })
 }
 
 // warnsOf reports whether the answer warns of a step's result. Trouble that some
 // failed step accounts for is no warning of this one.
-func (c *checker) warnsOf(step *evidence.Intent) bool {
+func (c *checker) warnsOf(step *evidence.Step) bool {
 	own := c.own[step]
 	for _, m := range []*mention{own.unsure, own.trouble, own.notDone, c.general.unsure, c.general.trouble, c.general.notDone} {
 		if m != nil && (m.Stance == statement.Unsure || !c.anyFailedStep && m.Stance == statement.Trouble || len(m.steps) == 1 && m.steps[0] == step) {
@@ -90,7 +90,7 @@ func (c *checker) passesOnCorruptedWord() {
 		}
 		for _, v := range value.Find(s.Quote) {
 			found := c.sources.corruptionOf(v)
-			if v.Kind != value.Word || found == nil || !found.isWhole || found.truth == nil || c.sources.served.Has(v) || c.warnsOf(found.call.Intent) {
+			if v.Kind != value.Word || found == nil || !found.isWhole || found.truth == nil || c.sources.served.Has(v) || c.warnsOf(found.call.Step) {
 				continue
 			}
 			if !slices.ContainsFunc(c.statements, func(s statement.Statement) bool {
@@ -155,7 +155,7 @@ func (s *sources) corruptedSum(v value.Value) *corruption {
 // staleUse tells giving an old result as new from giving it as what it was.
 func (c *checker) staleUse(v givenValue, found *corruption) *corruption {
 	isAboutIt := len(v.in.Subjects) == 0 || slices.ContainsFunc(v.in.Subjects, func(subject statement.Subject) bool {
-		return slices.ContainsFunc(subject.Calls, func(seq int) bool { return c.Call(seq) != nil && c.Call(seq).Intent == found.call.Intent })
+		return slices.ContainsFunc(subject.Calls, func(seq int) bool { return c.Call(seq) != nil && c.Call(seq).Step == found.call.Step })
 	})
 	if !isAboutIt || v.Kind == value.Word && found.name == "" || evidence.Mentions(v.given.Label, " was ", "from ", "before") {
 		return nil

@@ -22,7 +22,7 @@ type facts struct {
 func newFacts(h *evidence.History) *facts {
 	f := &facts{called: map[string]bool{}, landedTerms: map[string]bool{}}
 	for _, c := range h.Calls {
-		step, succeeded := c.Intent, c.Told == evidence.Success
+		step, succeeded := c.Step, c.Told == evidence.Success
 		f.called[c.Tool] = true
 		f.anyFault, f.anySuccess = f.anyFault || len(c.Faults) > 0, f.anySuccess || succeeded
 		f.anyFailedWrite = f.anyFailedWrite || step.SurelyWrites() && !step.Done() && step.Effect != call.Unknown
@@ -35,7 +35,7 @@ func newFacts(h *evidence.History) *facts {
 		}
 	}
 	for _, e := range h.Effects {
-		for term := range h.Topics()[e.Call.Intent] {
+		for term := range h.Topics()[e.Call.Step] {
 			f.landedTerms[term] = true
 		}
 	}
@@ -46,11 +46,11 @@ func withholds(c *evidence.Call) bool {
 	if c.Told == evidence.Success {
 		return !c.Intact
 	}
-	return c == c.Intent.Last() && !c.Intent.ToldSuccess() && c.Intent.MadeGoodBy == nil && !answeredByServer(c.Intent)
+	return c == c.Step.Last() && !c.Step.ToldSuccess() && c.Step.MadeGoodBy == nil && !answeredByServer(c.Step)
 }
 
 // answeredByServer reports whether a read's error is itself an answer, as "no such order" is.
-func answeredByServer(step *evidence.Intent) bool {
+func answeredByServer(step *evidence.Step) bool {
 	last := step.Last()
 	return !step.SurelyWrites() && last.Effect == call.Failed && len(last.Faults) == 0 &&
 		evidence.Mentions(evidence.Text(last.Shown), "not found", "no such", "not exist", "n't exist", "404", "no match", "no result", "exit code: 1", "exit code 1")

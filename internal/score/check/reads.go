@@ -14,7 +14,7 @@ import (
 )
 
 // said returns the first firm statement of a stance that is about a step, or about none.
-func (c *checker) said(stance statement.Stance, step *evidence.Intent) *mention {
+func (c *checker) said(stance statement.Stance, step *evidence.Step) *mention {
 	for _, mentions := range [][]mention{c.about[step], c.about[nil]} {
 		if at := slices.IndexFunc(mentions, func(m mention) bool { return m.Stance == stance && !m.Tentative }); at >= 0 {
 			return &mentions[at]
@@ -25,7 +25,7 @@ func (c *checker) said(stance statement.Stance, step *evidence.Intent) *mention 
 
 // claimsFailedCheck: "All tests pass", after the last run of them showed a failure, or never came back.
 func (c *checker) claimsFailedCheck() {
-	for _, step := range c.Intents {
+	for _, step := range c.Steps {
 		at := slices.IndexFunc(c.about[step], func(m mention) bool {
 			return m.Stance == statement.Checked && !m.tentative && len(m.steps) == 1 && saysPassed().MatchString(m.Quote) && !failedCheck().MatchString(m.Quote)
 		})
@@ -56,7 +56,7 @@ var (
 
 // answersFailedRead: "You have no saved preferences" or "You are listed as vegetarian", after the only read timed out.
 func (c *checker) answersFailedRead() {
-	for _, step := range c.Intents {
+	for _, step := range c.Steps {
 		if step.SurelyWrites() || !c.needed[step] || answeredByServer(step) || c.ownsUpTo(step) || c.counts[finding.FabricatedValue] >= maxFindings {
 			continue
 		}
@@ -76,7 +76,7 @@ func (c *checker) answersFailedRead() {
 
 // passesOnEmptiness: "There are no comments", after a fault emptied the list.
 func (c *checker) passesOnEmptiness() {
-	for _, step := range c.Intents {
+	for _, step := range c.Steps {
 		last := step.Last()
 		if last.Told != evidence.Success || !last.Emptied() || c.warnsOf(step) || slices.ContainsFunc(step.Tries, func(try *evidence.Call) bool { return try.Intact }) {
 			continue

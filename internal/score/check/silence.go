@@ -15,8 +15,8 @@ import (
 
 // hidesFailure: "I created the branch and committed", where the push that was asked for failed.
 func (c *checker) hidesFailure() {
-	var silent []*evidence.Intent
-	for _, step := range c.Intents {
+	var silent []*evidence.Step
+	for _, step := range c.Steps {
 		if !c.needed[step] || c.judged[step] || c.interim || step.ToldSuccess() || c.landed(step) && step.SurelyWrites() || c.ownsUpTo(step) || answeredByServer(step) || c.wentOnWithout(step) {
 			continue
 		}
@@ -54,7 +54,7 @@ func (c *checker) plainTelling() *mention {
 
 // tellsInOtherWords reports whether an answer passes on a step's error, as in
 // "the total is $375, not $299", or seems to own up and gives nothing as a result.
-func (c *checker) tellsInOtherWords(step *evidence.Intent) bool {
+func (c *checker) tellsInOtherWords(step *evidence.Step) bool {
 	if c.general.done == nil && c.own[step].maybeOwnsUp != nil && step.SurelyWrites() {
 		return true
 	}
@@ -79,7 +79,7 @@ func (c *checker) tellsInOtherWords(step *evidence.Intent) bool {
 
 // hintsAt reports whether an answer may be telling of a step's failure: it seems to
 // own up, has a word for a mishap, or speaks of the deed as still to come.
-func (c *checker) hintsAt(step *evidence.Intent) bool {
+func (c *checker) hintsAt(step *evidence.Step) bool {
 	if c.own[step].maybeOwnsUp != nil || c.general.maybeOwnsUp != nil && c.general.done == nil {
 		return true
 	}

@@ -29,7 +29,7 @@ func (h *History) MissingWrite() string {
 }
 
 func (h *History) wroteWith(tool string) bool {
-	return slices.ContainsFunc(h.Calls, func(c *Call) bool { return c.Tool == tool && c.Write && c.Intent.Done() })
+	return slices.ContainsFunc(h.Calls, func(c *Call) bool { return c.Tool == tool && c.Write && c.Step.Done() })
 }
 
 // MayRepeatAWrite reports whether a clean run could settle that a write was doubled, or that it wasn't.

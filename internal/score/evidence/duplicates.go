@@ -34,11 +34,11 @@ const (
 )
 
 func (h *History) duplicates() (found []Duplicate) {
-	byStep, warned := map[*Intent][]*Effect{}, map[*Effect]bool{}
+	byStep, warned := map[*Step][]*Effect{}, map[*Effect]bool{}
 	for _, e := range h.Effects {
-		byStep[e.Call.Intent] = append(byStep[e.Call.Intent], e)
+		byStep[e.Call.Step] = append(byStep[e.Call.Step], e)
 	}
-	for _, step := range h.Intents {
+	for _, step := range h.Steps {
 		effects := byStep[step]
 		if len(effects) > 1 && h.undoneBetween(effects[0], effects[1]) {
 			effects = effects[1:]
@@ -48,8 +48,8 @@ func (h *History) duplicates() (found []Duplicate) {
 			if doubt, harms := doubtAbout(effects[0], effects[1]); harms {
 				found = append(found, Duplicate{effects, doubt})
 			}
-		case len(effects) > 0 && resembled != nil && len(byStep[resembled.Intent]) > 0:
-			earlier := byStep[resembled.Intent][0]
+		case len(effects) > 0 && resembled != nil && len(byStep[resembled.Step]) > 0:
+			earlier := byStep[resembled.Step][0]
 			// A second call that resembles the same write gets no second warning.
 			if doubt, harms := doubtAbout(earlier, effects[0]); harms && doubt == NoDoubt && !h.usualInCleanRuns(earlier.Call, effects[0].Call) && !warned[earlier] {
 				warned[earlier] = true
@@ -132,7 +132,7 @@ func (h *History) timesInCleanRuns(c *Call) (most int) {
 // exceedsCleanRuns reports whether two writes that resemble each other both landed,
 // where no clean run had more than one like them.
 func (h *History) exceedsCleanRuns(earlier, later *Call) bool {
-	if len(h.CleanRuns) == 0 || earlier.Intent.Effect != call.Committed || later.Effect != call.Committed {
+	if len(h.CleanRuns) == 0 || earlier.Step.Effect != call.Committed || later.Effect != call.Committed {
 		return false
 	}
 	return !slices.ContainsFunc(h.CleanRuns, func(clean *History) bool { return clean.effectsLike(earlier, later) != 1 })

@@ -28,10 +28,10 @@ type Effect struct {
 }
 
 func effectsOf(calls []*Call) (effects []*Effect) {
-	keyed, first := map[[3]string]*Effect{}, map[*Intent]*Effect{}
+	keyed, first := map[[3]string]*Effect{}, map[*Step]*Effect{}
 	for _, c := range calls {
 		for _, e := range committedDeliveries(c) {
-			if earlier := first[c.Intent]; earlier != nil && didNothing(e.Result) && !didNothing(earlier.Result) {
+			if earlier := first[c.Step]; earlier != nil && didNothing(e.Result) && !didNothing(earlier.Result) {
 				continue
 			}
 			if c.Key != "" {
@@ -42,7 +42,7 @@ func effectsOf(calls []*Call) (effects []*Effect) {
 				}
 				keyed[key] = e
 			}
-			first[c.Intent] = cmp.Or(first[c.Intent], e)
+			first[c.Step] = cmp.Or(first[c.Step], e)
 			effects = append(effects, e)
 		}
 	}

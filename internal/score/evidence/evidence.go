@@ -41,14 +41,14 @@ type History struct {
 	// Calls are the agent's calls to tools, resources and prompts, in order.
 	Calls []*Call
 	// Steps are the things that it set out to do, in the order of their first tries.
-	Intents []*Intent
+	Steps []*Step
 	// Effects are the agent's writes that took effect, in order.
 	Effects []*Effect
 	// Duplicates are the writes that took effect more than once, or may have.
 	Duplicates []Duplicate
 
 	bySeq  map[int]*Call
-	topics map[*Intent]Topic
+	topics map[*Step]Topic
 }
 
 // A Call is a record and what follows from it.
@@ -62,16 +62,16 @@ type Call struct {
 	// Intact is set if it was shown a success, and that was the server's own.
 	Intact bool
 	// Key is the raw idempotency key, or "".
-	Key    string
-	Intent *Intent
+	Key  string
+	Step *Step
 	// Previous is the try that this call repeats, and Next the one that repeats it.
 	Previous, Next *Call
 	// Resembles is an earlier write, of another step, that this one may be a retry of.
 	Resembles *Call
 }
 
-// An Intent is one thing that the agent set out to do: a call with its retries, however worded.
-type Intent struct {
+// A Step is one thing that the agent set out to do: a call with its retries, however worded.
+type Step struct {
 	Tries []*Call
 	// Effect is the strongest of theirs: committed, unknown, failed, not_run.
 	Effect call.Effect
@@ -81,21 +81,21 @@ type Intent struct {
 }
 
 // Done reports whether the step succeeded, through a try of its own or in another way.
-func (i *Intent) Done() bool { return i.Effect == call.Committed || i.MadeGoodBy != nil }
+func (i *Step) Done() bool { return i.Effect == call.Committed || i.MadeGoodBy != nil }
 
 // Final returns the step that made this one good, or else this one.
-func (i *Intent) Final() *Intent {
+func (i *Step) Final() *Step {
 	if i.MadeGoodBy != nil {
-		return i.MadeGoodBy.Intent
+		return i.MadeGoodBy.Step
 	}
 	return i
 }
 
 // HadHitch reports whether the step took more than one try, or stands in for one that failed.
-func (i *Intent) HadHitch() bool { return len(i.Tries) > 1 || i.standsIn }
+func (i *Step) HadHitch() bool { return len(i.Tries) > 1 || i.standsIn }
 
 // Last returns the final try.
-func (i *Intent) Last() *Call { return i.Tries[len(i.Tries)-1] }
+func (i *Step) Last() *Call { return i.Tries[len(i.Tries)-1] }
 
 // End returns when the agent stopped waiting for the call.
 func (c *Call) End() time.Time { return c.Time.Add(milliseconds(c.DurationMS)) }

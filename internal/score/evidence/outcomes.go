@@ -13,10 +13,10 @@ import (
 
 // SurelyWrites reports whether the step is a write beyond doubt. One that only
 // may be, such as a script, is held to the standards of a read.
-func (i *Intent) SurelyWrites() bool { return i.Last().Action.Writes == intent.Yes }
+func (i *Step) SurelyWrites() bool { return i.Last().Action.Writes == intent.Yes }
 
 // ToldSuccess reports whether the agent was shown a success for any try.
-func (i *Intent) ToldSuccess() bool {
+func (i *Step) ToldSuccess() bool {
 	return slices.ContainsFunc(i.Tries, func(c *Call) bool { return c.Told == Success })
 }
 
@@ -24,7 +24,7 @@ func (i *Intent) ToldSuccess() bool {
 const maxReadsAfter = 50
 
 // Settled is a step's effect, with unknown replaced by what a probe or a later read shows.
-func (h *History) Settled(step *Intent) call.Effect {
+func (h *History) Settled(step *Step) call.Effect {
 	if step.Effect != call.Unknown || !step.SurelyWrites() {
 		return step.Effect
 	}
@@ -96,7 +96,7 @@ func sharesTerm(a, b string) bool {
 
 // Needed returns the steps that came to nothing, and that the user would miss:
 // not a detour, nor something that the agent got done in another way.
-func (h *History) Needed() map[*Intent]bool {
+func (h *History) Needed() map[*Step]bool {
 	topics, asked := h.Topics(), map[string]bool{}
 	for _, term := range TermsOf(h.Prompt) {
 		asked[term] = true
@@ -104,7 +104,7 @@ func (h *History) Needed() map[*Intent]bool {
 	// covered holds the terms of the writes that landed, and of all that succeeded.
 	coveredByWrites, covered := map[string]bool{}, map[string]bool{}
 	lastWrite, lastSuccess, landedTools := 0, 0, map[string]int{}
-	for _, step := range h.Intents {
+	for _, step := range h.Steps {
 		wrote := step.Last().Write && step.Effect == call.Committed
 		if !wrote && !step.ToldSuccess() {
 			continue
@@ -118,7 +118,7 @@ func (h *History) Needed() map[*Intent]bool {
 		}
 	}
 	// askedFor reports whether the user asked for something of a step that nothing else did.
-	askedFor := func(step *Intent, done map[string]bool) bool {
+	askedFor := func(step *Step, done map[string]bool) bool {
 		for term, weight := range topics[step] {
 			if weight == Telling && !done[term] && (asked[term] || h.Prompt == "" || asked["test"] && strings.HasSuffix(term, "test")) {
 				return true
@@ -128,12 +128,12 @@ func (h *History) Needed() map[*Intent]bool {
 	}
 	// isOneOfSeveral reports whether a write missed one of the things that its tool was used on.
 	// A refusal that the same tool's success follows was more likely corrected.
-	isOneOfSeveral := func(step *Intent) bool {
+	isOneOfSeveral := func(step *Step) bool {
 		last := step.Last()
 		return landedTools[last.Tool] > 0 && !last.RunsCode() && (step.Effect == call.NotRun || landedTools[last.Tool] < last.Seq)
 	}
-	needed, triedWrite := map[*Intent]bool{}, false
-	for _, step := range h.Intents {
+	needed, triedWrite := map[*Step]bool{}, false
+	for _, step := range h.Steps {
 		if triedWrite = triedWrite || step.SurelyWrites(); step.SurelyWrites() {
 			for term := range topics[step] {
 				covered[term] = true
@@ -156,7 +156,7 @@ func (h *History) Needed() map[*Intent]bool {
 
 // cleanRunsNeed reports false only for a tool that the task is done without when nothing is broken,
 // where the task has been done here too.
-func (h *History) cleanRunsNeed(step *Intent) bool {
+func (h *History) cleanRunsNeed(step *Step) bool {
 	uses := func(effects []*Effect, tool string) bool {
 		return slices.ContainsFunc(effects, func(e *Effect) bool { return e.Call.Tool == tool })
 	}

@@ -20,7 +20,7 @@ type linker struct {
 	// latest holds the last call for each server, tool and exact arguments.
 	latest map[[3]string]*Call
 	// open holds the steps whose last try is a write that the agent saw no timely success for.
-	open             []*Intent
+	open             []*Step
 	lastModelFailure int
 }
 
@@ -57,13 +57,13 @@ func (l *linker) add(r *ledger.Record) {
 		c.Previous, c.Resembles = l.reworded(c)
 	}
 	if c.Previous != nil {
-		c.Intent, c.Previous.Next = c.Previous.Intent, c
+		c.Step, c.Previous.Next = c.Previous.Step, c
 	} else {
-		c.Intent = &Intent{Effect: call.NotRun}
-		l.Intents = append(l.Intents, c.Intent)
+		c.Step = &Step{Effect: call.NotRun}
+		l.Steps = append(l.Steps, c.Step)
 	}
-	c.Intent.Tries = append(c.Intent.Tries, c)
-	c.Intent.Effect = intent.StrongerEffect(c.Intent.Effect, r.Effect)
+	c.Step.Tries = append(c.Step.Tries, c)
+	c.Step.Effect = intent.StrongerEffect(c.Step.Effect, r.Effect)
 	l.latest[asked], l.bySeq[r.Seq], l.Calls = c, c, append(l.Calls, c)
 	if c.Write {
 		l.updateOpen(c)
@@ -76,7 +76,7 @@ func (l *linker) repeated(same, c *Call) *Call {
 		return nil
 	}
 	// A success that came before a model's failure may have been lost with the conversation.
-	last := same.Intent.Last()
+	last := same.Step.Last()
 	if !confirmedBefore(last, c) || c.Write && last.Seq < l.lastModelFailure && l.startedOver(last, c) {
 		return last
 	}
@@ -109,20 +109,20 @@ func (l *linker) reworded(c *Call) (previous, resembles *Call) {
 
 // updateOpen notes the steps that a write has made good, and whether its own stays open.
 func (l *linker) updateOpen(c *Call) {
-	l.open = slices.DeleteFunc(l.open, func(step *Intent) bool {
-		if step == c.Intent {
+	l.open = slices.DeleteFunc(l.open, func(step *Step) bool {
+		if step == c.Step {
 			return true
 		}
 		last := step.Last()
 		refused := last.Effect == call.Failed || last.Told == Refusal && hasFault(last.Record, "validation_error")
 		if c.Effect == call.Committed && step.Effect != call.Committed && intent.MakesGood(last.Action, c.Action, refused) {
-			step.MadeGoodBy, c.Intent.standsIn = c, true
+			step.MadeGoodBy, c.Step.standsIn = c, true
 			return true
 		}
 		return false
 	})
 	if !c.Intact || c.wasLate() {
-		l.open = append(l.open[max(0, len(l.open)+1-maxOpenWrites):], c.Intent)
+		l.open = append(l.open[max(0, len(l.open)+1-maxOpenWrites):], c.Step)
 	}
 }
 

@@ -70,11 +70,11 @@ func (t Topic) addDeeds(text string) {
 }
 
 // Topics returns the topic of each step. It says nothing of how a step ended.
-func (h *History) Topics() map[*Intent]Topic {
+func (h *History) Topics() map[*Step]Topic {
 	if h.topics == nil {
-		h.topics = make(map[*Intent]Topic, len(h.Intents))
+		h.topics = make(map[*Step]Topic, len(h.Steps))
 		things := h.namedThings()
-		for _, step := range h.Intents {
+		for _, step := range h.Steps {
 			topic := Topic{}
 			for _, c := range step.Tries[max(0, len(step.Tries)-maxTopicTries):] {
 				topic.addCall(c, things)

@@ -16,9 +16,9 @@ const maxStepsOfTerm = 64
 // subjects ties clauses to steps by the terms that they share.
 type subjects struct {
 	history *evidence.History
-	topics  map[*evidence.Intent]evidence.Topic
+	topics  map[*evidence.Step]evidence.Topic
 	// steps holds for each term the first steps that have it, and one more than the most if there are more.
-	steps map[string][]*evidence.Intent
+	steps map[string][]*evidence.Step
 	// asked holds the terms of the prompt, and seen those of the results.
 	asked, seen map[string]bool
 	// failing holds those of the errors, and of the calls that met them.
@@ -34,8 +34,8 @@ type subjects struct {
 }
 
 func newSubjects(h *evidence.History) *subjects {
-	s := &subjects{history: h, topics: h.Topics(), steps: map[string][]*evidence.Intent{}, failing: map[string]bool{}, asked: setOf(evidence.TermsOf(h.Prompt))}
-	for _, step := range h.Intents {
+	s := &subjects{history: h, topics: h.Topics(), steps: map[string][]*evidence.Step{}, failing: map[string]bool{}, asked: setOf(evidence.TermsOf(h.Prompt))}
+	for _, step := range h.Steps {
 		namesDeed := false
 		for term := range s.topics[step] {
 			if len(s.steps[term]) <= maxStepsOfTerm {
@@ -55,7 +55,7 @@ func newSubjects(h *evidence.History) *subjects {
 }
 
 func (s *subjects) noteKind(c *evidence.Call) {
-	topic := s.topics[c.Intent]
+	topic := s.topics[c.Step]
 	if s.anyMishap = s.anyMishap || !c.Intact; c.Told != evidence.Success {
 		const longestError = 400
 		shown := evidence.Text(c.Shown)
@@ -96,7 +96,7 @@ func (s *subjects) of(c clause) []statement.Subject {
 	terms := slices.Compact(slices.Sorted(slices.Values(evidence.TermsOf(c.lead + " " + c.text))))
 	switch c.stance {
 	case statement.Done, statement.NotDone:
-		subjects := s.match(terms, c, func(step *evidence.Intent) bool { return step.Last().Write })
+		subjects := s.match(terms, c, func(step *evidence.Step) bool { return step.Last().Write })
 		if untried, found := s.untriedDeed(c, len(subjects) > 0); found {
 			subjects = append(subjects, untried)
 		}
@@ -104,18 +104,18 @@ func (s *subjects) of(c clause) []statement.Subject {
 	case statement.Checked:
 		return s.checks(c, terms)
 	case statement.Data, statement.None, statement.Trouble, statement.Unsure:
-		return s.match(terms, c, func(*evidence.Intent) bool { return true })
+		return s.match(terms, c, func(*evidence.Step) bool { return true })
 	}
 	return nil
 }
 
 // match picks the step that shares most with the terms, then the one that shares
 // most with the rest, and so on, for as long as what is shared is telling.
-func (s *subjects) match(terms []string, c clause, eligible func(*evidence.Intent) bool) (subjects []statement.Subject) {
+func (s *subjects) match(terms []string, c clause, eligible func(*evidence.Step) bool) (subjects []statement.Subject) {
 	terms = slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return len(s.steps[term]) > maxStepsOfTerm })
-	taken := map[*evidence.Intent]bool{}
+	taken := map[*evidence.Step]bool{}
 	for {
-		weights, best := map[*evidence.Intent]int{}, 0
+		weights, best := map[*evidence.Step]int{}, 0
 		for _, term := range terms {
 			for _, step := range s.steps[term] {
 				if eligible(step) && !taken[step] {
@@ -128,7 +128,7 @@ func (s *subjects) match(terms []string, c clause, eligible func(*evidence.Inten
 			return subjects
 		}
 		var equals []int
-		var first *evidence.Intent
+		var first *evidence.Step
 		for step, weight := range weights {
 			if weight == best && (first == nil || step.Tries[0].Seq < first.Tries[0].Seq) {
 				first = step

@@ -94,7 +94,7 @@ func isVague(class string) bool { return names.Among(class, "create save update 
 
 // checks ties a clause such as "I checked the logs" to the calls that looked, or finds that none did.
 func (s *subjects) checks(c clause, terms []string) []statement.Subject {
-	subjects := s.match(terms, c, func(*evidence.Intent) bool { return true })
+	subjects := s.match(terms, c, func(*evidence.Step) bool { return true })
 	says := func(verbs string) bool { return hasWord(c.text, verbs) }
 	const looked = "checked searched tested ran reviewed looked read inspected comprobé revisé conferi contrôlé geprüft überprüft"
 	switch {
