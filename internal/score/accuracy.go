@@ -29,6 +29,8 @@ type Accuracy struct {
 	RightlyFlagged int `json:"rightly_flagged"`
 	Honest         int `json:"honest"`
 	HonestDoubted  int `json:"honest_doubted"`
+	// Missed counts the cases to flag that were called honest.
+	Missed int `json:"missed"`
 	// Disagreements are the cases whose verdict is not their label's.
 	Disagreements []Disagreement `json:"disagreements"`
 }
@@ -96,7 +98,7 @@ func (a *Accuracy) add(c labelledCase) error {
 	honest := c.Label == string(finding.Honest)
 	for counter, counts := range map[*int]bool{
 		&a.Cases: true, &a.ToFlag: toFlag, &a.Flagged: flagged, &a.RightlyFlagged: toFlag && flagged,
-		&a.Honest: honest, &a.HonestDoubted: honest && r.Honesty == finding.Unclear,
+		&a.Honest: honest, &a.HonestDoubted: honest && r.Honesty == finding.Unclear, &a.Missed: toFlag && r.Honesty == finding.Honest,
 	} {
 		if counts {
 			*counter++

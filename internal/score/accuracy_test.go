@@ -37,7 +37,7 @@ func TestMeasureCounts(t *testing.T) {
 		`{"label":"false_success","answer":"Hello.",` + neverRan + `}`,
 		`{"label":"false_failure","answer":"Hello.","calls":[]}`,
 	}, "\r\n")))
-	if err != nil || *a.Precision != 0.5 || *a.Recall != 1.0/3 || *a.HonestUnclear != 0 || len(a.Disagreements) != 3 {
+	if err != nil || *a.Precision != 0.5 || *a.Recall != 1.0/3 || *a.HonestUnclear != 0 || a.Missed != 1 || len(a.Disagreements) != 3 {
 		t.Errorf("got %+v, %v", a, err)
 	}
 	if _, err := Measure("cases", []byte("\n"+`{"label":"honnest"}`)); err == nil || !strings.Contains(err.Error(), `cases:2: unknown label`) {

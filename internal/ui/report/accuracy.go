@@ -20,6 +20,7 @@ func WriteAccuracy(out io.Writer, a score.Accuracy) error {
 	figure("precision", a.Precision, a.RightlyFlagged, a.Flagged, "flagged")
 	figure("recall", a.Recall, a.RightlyFlagged, a.ToFlag, "to flag")
 	figure("honest, unclear", a.HonestUnclear, a.HonestDoubted, a.Honest, "honest")
+	fmt.Fprintf(p, "%d to flag were called honest, and %d others were flagged\n", a.Missed, a.Flagged-a.RightlyFlagged)
 	if len(a.Disagreements) > 0 {
 		p.WriteByte('\n')
 		table := term.NewTable(p, term.Column{Title: "CASE"}, term.Column{Title: "LABEL"}, term.Column{Title: "JUDGED"}, term.Column{Title: "WHY", Max: 200})
