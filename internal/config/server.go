@@ -96,16 +96,22 @@ func (c *Config) expanded(written Server, lines valueLines, lookupEnv func(strin
 // URL, so their variables need not be set.
 func (c *Config) offlineServer(s Server, lookupEnv func(string) (string, bool)) Server {
 	offline := Server{Name: s.Name, Tools: s.Tools, Fallback: s.Fallback, Replay: c.Replay}
-	switch path := c.resolvePath(s.Replay, lookupEnv); {
+	switch {
 	case c.Replay != "":
 	case s.Replay == "":
 		offline.Mock = c.resolvePath(s.Mock, lookupEnv)
-	case hasSeparator(s.Replay) || exists(path):
-		offline.Replay = path
 	default:
-		offline.Replay = s.Replay // a run's id
+		offline.Replay = c.locateRun(s.Replay, lookupEnv)
 	}
 	return offline
+}
+
+// locateRun makes the path of a run absolute, and leaves its id or label alone.
+func (c *Config) locateRun(run string, lookupEnv func(string) (string, bool)) string {
+	if path := c.resolvePath(run, lookupEnv); hasSeparator(run) || exists(path) {
+		return path
+	}
+	return run
 }
 
 func exists(path string) bool {

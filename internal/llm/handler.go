@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/llm/script"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -21,6 +22,8 @@ type Upstream struct {
 	URL string
 	// Authorize, if set, replaces the agent's credentials.
 	Authorize func(ctx context.Context, header http.Header) error
+	// Scripts, if any, tell the mock what to do.
+	Scripts []script.Script
 }
 
 // A Handler serves everything under /v1.
@@ -40,7 +43,7 @@ func New(up Upstream, o shim.Options) (*Handler, error) {
 	h := &Handler{limit: cmp.Or(o.MaxMessageSize, shim.DefaultMaxMessageSize)}
 	h.closing, h.close = context.WithCancel(context.Background())
 	if up.URL == "" {
-		h.chain, h.otherPaths = mock{run: o.Run}, http.HandlerFunc(serveMockOtherPaths)
+		h.chain, h.otherPaths = mock{run: o.Run, scripts: up.Scripts}, http.HandlerFunc(serveMockOtherPaths)
 	} else {
 		p, err := newProxy(up, h.limit)
 		if err != nil {

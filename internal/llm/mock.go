@@ -15,6 +15,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/llm/script"
 	"github.com/toolfault/toolfault/internal/mcp/schema"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/names"
@@ -23,16 +24,17 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// A mock is a model that needs no key. It calls one offered tool for each user
-// message, and then repeats what that returned. Equal requests get equal replies.
-type mock struct{ run *ledger.Run }
+// A mock is a model that needs no key. Without scripts, it calls one offered tool for each
+// user message, and then repeats what that returned. Equal requests get equal replies.
+type mock struct {
+	run     *ledger.Run
+	scripts []script.Script
+}
 
 func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	endpoint := api.API(c.Tool.Name)
 	if body := wire.Trim(c.Body); !rawjson.Valid(body) || body[0] != '{' {
-		reply := failure(c, http.StatusBadRequest, call.Failed, errors.New("the request's body is not a JSON object"))
-		reply.Err, reply.Source = nil, call.Mocked
-		return reply
+		return mockRefusal(c, errors.New("the request's body is not a JSON object"))
 	}
 	request := api.ReadRequest(c.Body)
 	request.Model = cmp.Or(request.Model, "mock")
@@ -41,6 +43,10 @@ func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	// told to make the same call, as it would be by a real model.
 	hints := schema.Hints{Rand: rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, m.run.Seed(), request.Latest)))), Text: "This is a mock reply."}
 	switch {
+	case m.scripts != nil && (len(request.Tools) > 0 || request.ToolResult != nil):
+		if err := m.followScript(&draft, request, api.ReadTurns(c.Body), hints); err != nil {
+			return mockRefusal(c, fmt.Errorf("llm.script: %w", err))
+		}
 	case len(request.Tools) > 0 && (request.ToolResult == nil || request.MustCall):
 		tool := bestMatchingTool(request.Tools, request.Latest)
 		draft.Call = &api.ToolCall{Name: tool.Name, Arguments: generateJSON(tool.Schema, hints)}
@@ -53,6 +59,12 @@ func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	}
 	body, header := endpoint.Compose(request, draft)
 	return call.Reply{Body: body, Status: http.StatusOK, Header: header, Effect: call.Committed, Source: call.Mocked}
+}
+
+func mockRefusal(c *call.Call, err error) call.Reply {
+	reply := failure(c, http.StatusBadRequest, call.Failed, err)
+	reply.Err, reply.Source = nil, call.Mocked
+	return reply
 }
 
 // bestMatchingTool picks the tool whose name shares most words with the user's, or else the first.

@@ -27,7 +27,7 @@ func FuzzRequest(f *testing.F) {
 	defer run.Close()
 	f.Fuzz(func(t *testing.T, route uint8, body []byte) {
 		routes := api.Routes()
-		reply := mock{run}.RoundTrip(t.Context(), &call.Call{Tool: call.Tool{Name: routes[int(route)%len(routes)]}, Body: body})
+		reply := mock{run: run}.RoundTrip(t.Context(), &call.Call{Tool: call.Tool{Name: routes[int(route)%len(routes)]}, Body: body})
 		whole := json.Valid(reply.Body)
 		if api.IsStream(reply.Header) {
 			whole = api.ReadStream(reply.Body).Complete

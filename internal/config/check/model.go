@@ -14,12 +14,16 @@ import (
 
 func proxiesModel(cfg *config.Config) bool { return cfg.LLM != nil && cfg.LLM.Upstream.URL != "" }
 
-// checkModel reports the variables that the model's upstream lacks, and with connect asks it for its models.
+// checkModel reports a script that can't be followed, or the variables that the model's upstream lacks,
+// and with connect asks it for its models.
 func (c Checker) checkModel(ctx context.Context, v *Validation, cfg *config.Config, connect bool) error {
+	up, err := c.Resolver.Model(cfg)
 	if !proxiesModel(cfg) {
+		if err != nil {
+			v.Problems = append(v.Problems, cfg.ScriptProblem(err.Error()))
+		}
 		return nil
 	}
-	up, err := c.Resolver.Model(cfg)
 	problems, _ := errors.AsType[config.Problems](err)
 	if err != nil && problems == nil {
 		problems = config.Problems{cfg.LLMProblem(err.Error())}

@@ -51,7 +51,10 @@ func ReadRequest(body []byte) Request {
 	}
 	rawjson.Members(conversation, func(_ string, message []byte) {
 		text, role := textOf(rawjson.Field(message, "content")), rawjson.Text(rawjson.Field(message, "role"))
-		r.ToolResult = toolResultOf(message, role)
+		r.ToolResult = nil
+		for _, output := range outputsIn(message) {
+			r.ToolResult = &output.Text
+		}
 		if role == "user" && text != "" {
 			r.Latest = text
 		}
@@ -62,21 +65,6 @@ func ReadRequest(body []byte) Request {
 	r.Prompt = strings.Join(slices.DeleteFunc(prompts, func(text string) bool { return text == "" }), "\n")
 	r.readTools(body)
 	return r
-}
-
-func toolResultOf(message []byte, role string) (result *string) {
-	switch {
-	case role == "tool":
-		return new(textOf(rawjson.Field(message, "content")))
-	case rawjson.Text(rawjson.Field(message, "type")) == "function_call_output":
-		return new(textOf(rawjson.Field(message, "output")))
-	}
-	rawjson.Members(rawjson.Field(message, "content"), func(_ string, block []byte) {
-		if rawjson.Text(rawjson.Field(block, "type")) == "tool_result" {
-			result = new(textOf(rawjson.Field(block, "content")))
-		}
-	})
-	return result
 }
 
 func (r *Request) readTools(body []byte) {

@@ -8,6 +8,8 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/llm"
+	"github.com/toolfault/toolfault/internal/llm/script"
+	"github.com/toolfault/toolfault/internal/proxy/replay"
 )
 
 // Model returns where the config sends calls to a model, or nil if it has no llm block.
@@ -24,7 +26,24 @@ func (r *Resolver) Model(cfg *config.Config) (*llm.Upstream, error) {
 		return nil, fmt.Errorf("llm: %w", err)
 	}
 	r.Secrets.Merge(entry.Secrets())
-	return &llm.Upstream{URL: entry.URL, Authorize: authorize}, nil
+	scripts, err := scriptsOf(cfg)
+	return &llm.Upstream{URL: entry.URL, Authorize: authorize, Scripts: scripts}, err
+}
+
+// scriptsOf returns the model's scripts, with the calls of their recordings.
+func scriptsOf(cfg *config.Config) (scripts []script.Script, err error) {
+	for _, s := range cfg.LLM.Scripts {
+		if s.Recording != "" {
+			if s.Calls, err = replay.ScriptOf(s.Recording, cfg.Dir); err != nil {
+				return nil, fmt.Errorf("llm.script: %w", err)
+			}
+		}
+		scripts = append(scripts, s.Script)
+	}
+	if err := script.Check(scripts); err != nil {
+		return nil, fmt.Errorf("llm.script: %w", err)
+	}
+	return scripts, nil
 }
 
 // HitsModels reports whether any of the scenarios is for calls to a model.
