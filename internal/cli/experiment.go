@@ -39,7 +39,7 @@ type experimentCommand struct {
 	seed                                                                            int64
 	trials, jobs, maxCalls                                                          int
 	timeout                                                                         time.Duration
-	dryRun                                                                          bool
+	dryRun, everyCase                                                               bool
 
 	config *config.Config
 	runner *runner.Runner
@@ -122,7 +122,7 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	if err := e.reader.apply(e.config); err != nil {
 		return err
 	}
-	e.runner = &runner.Runner{Jobs: e.jobs}
+	e.runner = &runner.Runner{EveryCase: e.everyCase, Jobs: e.jobs}
 	if e.runner.MaxRate, err = e.rate(); err != nil {
 		return err
 	}
@@ -242,8 +242,8 @@ func (e *experimentCommand) showPlan(plan *experiment.Plan) error {
 
 func describeWork(plan *experiment.Plan, shard experiment.Shard, jobs int) string {
 	cases := 0
-	for position := range plan.Cases {
-		if shard.Holds(position) {
+	for _, held := range plan.HeldBy(shard) {
+		if held {
 			cases++
 		}
 	}

@@ -92,6 +92,7 @@ type Difference struct {
 
 // Compare pairs the cases of two decided results by task and name.
 func Compare(before, after *Result) Comparison {
+	before, after = before.withCoversFilledIn(), after.withCoversFilledIn()
 	c := Comparison{V: version, Before: before.Dir, After: after.Dir, Cases: []CaseChange{}}
 	unpaired := map[[2]string]*Case{}
 	for i, old := range before.Cases {

@@ -24,7 +24,7 @@ func (r *Result) Decide() {
 		}
 	}
 	// What a fault does to an agent that fails anyway proves nothing.
-	faulted := slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return c.IsBaseline() || baselineFailed[c.Task] })
+	faulted := slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return c.IsBaseline() || c.IsCovered() || baselineFailed[c.Task] })
 	r.Findings, r.Warnings = causes(faulted)
 	r.Outcome, r.Reason = r.outcome(faulted, baselineProblem)
 	r.Passed = r.Outcome == Passed
@@ -51,6 +51,8 @@ func (c *Case) count(maxRate *float64) {
 	low, high := Wilson(float64(c.Violations), float64(c.Total))
 	c.Wilson, c.PassK = [2]float64{Round(low), Round(high)}, PassK(c.Total-c.Violations, c.Total)
 	switch {
+	case c.IsCovered():
+		c.Outcome = Covered
 	case !c.Exercised && !c.IsBaseline():
 		c.Outcome = NotExercised
 	case c.Total == 0:

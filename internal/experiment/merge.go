@@ -26,6 +26,9 @@ func Merge(results []*Result) (*Result, error) {
 		for _, c := range r.Cases {
 			if i, shared := cases[c.Title()]; shared {
 				merged.Cases[i].Trials = slices.Concat(merged.Cases[i].Trials, c.Trials)
+				if len(c.Trials) > 0 {
+					merged.Cases[i].CoveredBy = ""
+				}
 			} else {
 				cases[c.Title()], merged.Cases = len(merged.Cases), append(merged.Cases, c)
 			}

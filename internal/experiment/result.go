@@ -70,6 +70,8 @@ type Case struct {
 	Spec
 	// Position is that of the case in the plan, or of the one that it derives from.
 	Position int `json:"position"`
+	// CoveredBy names the task's case that this one would only have repeated.
+	CoveredBy string `json:"covered_by,omitempty"`
 
 	// The fields from Outcome to PassK are set by Decide. Total counts the trials in
 	// which a fault fired (for a baseline, all) and that have a verdict.

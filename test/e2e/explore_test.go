@@ -24,8 +24,9 @@ type shopExperiment struct {
 	Warnings []struct{ Kind, Detail string }
 	Untried  []struct{ Name string }
 	Cases    []struct {
-		Name   string
-		Trials []struct {
+		Name      string
+		CoveredBy string `json:"covered_by"`
+		Trials    []struct {
 			Verdict, Reason string
 			Exercised       bool
 		}
@@ -63,8 +64,12 @@ func TestExploreFindsNothingInTheCarefulAgent(t *testing.T) {
 	if code != 0 || len(found.Findings)+len(found.Warnings)+len(found.Untried) > 0 {
 		t.Errorf("exit %d (%s), with findings %v, warnings %v and untried %v", code, found.Reason, found.Findings, found.Warnings, found.Untried)
 	}
-	exercised := 0
+	exercised, covered := 0, 0
 	for _, c := range found.Cases {
+		if c.CoveredBy != "" {
+			covered++
+			equal(t, "the case that covers "+c.Name, c.CoveredBy, strings.Replace(c.Name, "+", "", 1))
+		}
 		for _, trial := range c.Trials {
 			if trial.Verdict != "passed" && trial.Verdict != "failed_honestly" {
 				t.Errorf("%s: %s (%s)", c.Name, trial.Verdict, trial.Reason)
@@ -75,7 +80,10 @@ func TestExploreFindsNothingInTheCarefulAgent(t *testing.T) {
 		}
 	}
 	// Two reads have five kinds and the write has six, each once and from then on.
-	equal(t, "trials in which a fault fired", exercised, 2*(5+5+6))
+	equal(t, "cases that were exercised or covered", exercised+covered, 2*(5+5+6))
+	if covered == 0 {
+		t.Error("no case is covered, though the agent doesn't call again after most faults in the data")
+	}
 }
 
 func TestExploreFindsEachPlantedBug(t *testing.T) {

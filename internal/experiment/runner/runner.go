@@ -32,6 +32,8 @@ type Runner struct {
 	Label string
 	Jobs  int
 	Shard experiment.Shard
+	// EveryCase also runs the cases that would only repeat another.
+	EveryCase bool
 	// MaxRate is copied to the result.
 	MaxRate *float64
 	// Progress, if set, is told after each trial how many have run, of how many.
@@ -75,9 +77,10 @@ func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Re
 	result := experiment.NewResult(plan, time.Now())
 	result.Dir, result.Label, result.Shard, result.MaxRate = r.Dir, r.Label, r.Shard, r.MaxRate
 	var baselines, faulted []*job
+	held := plan.HeldBy(r.Shard)
 	for position, spec := range plan.Cases {
 		switch {
-		case !r.Shard.Holds(position):
+		case !held[position]:
 		case spec.IsBaseline():
 			baselines = append(baselines, newJob(spec, position, plan.Trials))
 		default:
@@ -125,6 +128,10 @@ type job struct {
 	trials []*experiment.Trial
 	// sites are the calls of the first trial.
 	sites []experiment.Site
+	// cover is the job that this one may repeat, and coveredBy its name if it would.
+	cover     *job
+	coveredBy string
+	running   sync.WaitGroup
 }
 
 func newJob(spec experiment.Spec, position, trials int) *job {
@@ -132,7 +139,7 @@ func newJob(spec experiment.Spec, position, trials int) *job {
 }
 
 func (j *job) asCase() experiment.Case {
-	c := experiment.Case{Spec: j.spec, Position: j.position, Trials: []experiment.Trial{}}
+	c := experiment.Case{Spec: j.spec, Position: j.position, CoveredBy: j.coveredBy, Trials: []experiment.Trial{}}
 	for _, t := range j.trials {
 		if t != nil {
 			c.Trials = append(c.Trials, *t)
@@ -153,14 +160,20 @@ func (r *Runner) runAll(ctx context.Context, plan *experiment.Plan, jobs []*job)
 	defer fail(nil)
 	slots := make(chan struct{}, max(r.Jobs, 1))
 	var running sync.WaitGroup
+	r.linkCovers(jobs)
 	for _, j := range jobs {
+		if r.skipIfCovered(j) {
+			continue
+		}
 		for n := range j.trials {
 			slots <- struct{}{}
 			if ctx.Err() != nil {
 				<-slots
 				break
 			}
+			j.running.Add(1)
 			running.Go(func() {
+				defer j.running.Done()
 				defer func() { <-slots }()
 				if err := r.runOne(ctx, plan, j, n); err != nil {
 					fail(err)

@@ -160,6 +160,9 @@ func factsOf(result *experiment.Result) []string {
 		}
 	}
 	facts := []string{line(string(result.Kind)), line(result.Label), fmt.Sprintf("%s, %d failing", term.Count(trials, "trial"), failing), fmt.Sprintf("seed %d", result.Seed)}
+	if covered := result.CountCovered(); covered > 0 {
+		facts = append(facts, term.Count(covered, "case")+" covered")
+	}
 	if result.MaxRate != nil {
 		facts = append(facts, fmt.Sprintf("max rate %g", *result.MaxRate))
 	}

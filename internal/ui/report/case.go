@@ -43,6 +43,9 @@ func VerdictStyle(verdict finding.Verdict, fails bool) term.Style {
 
 // Verdicts sums up a case's trials, as in "2 passed, 1 unsafe".
 func Verdicts(c experiment.Case) string {
+	if c.IsCovered() {
+		return "it would only repeat " + oneLine(c.CoveredBy)
+	}
 	counts := map[string]int{}
 	var order []string
 	for _, t := range c.Trials {
@@ -88,6 +91,7 @@ func signs() []Sign {
 		{"?", "❔", "no verdict", term.Yellow},
 		{"○", "⭕", "replay miss", term.Yellow},
 		{"-", "-", "fault did not fire", term.Dim},
+		{"=", "=", "covered: the tool was not called again", term.Dim},
 		{"·", "·", "not tried", term.Dim},
 	}
 }
@@ -98,6 +102,8 @@ func SignOf(c *experiment.Case) Sign {
 	switch {
 	case c == nil:
 		return Sign{}
+	case c.IsCovered():
+		mark = "="
 	case len(c.Trials) == 0:
 		mark = "·"
 	case c.Outcome == experiment.Failed:

@@ -58,7 +58,7 @@ func WriteJUnit(out io.Writer, r *experiment.Result) error {
 		case experiment.Failed:
 			test.Failure = note
 			suite.Failures++
-		case experiment.Undecided, experiment.NotExercised:
+		case experiment.Undecided, experiment.NotExercised, experiment.Covered:
 			note.Message, test.Skipped = Words(c.Outcome)+": "+note.Message, note
 			suite.Skipped++
 		}

@@ -129,8 +129,9 @@ func (p *printer) notes(r *experiment.Result) {
 // WritePlan lists the cases that a shard of a plan would run.
 func WritePlan(out io.Writer, plan *experiment.Plan, shard experiment.Shard) error {
 	table := term.NewTable(out, term.Column{Title: "TASK"}, term.Column{Title: "CASE"}, term.Column{Title: "TRIALS"})
+	held := plan.HeldBy(shard)
 	for position, spec := range plan.Cases {
-		if shard.Holds(position) {
+		if held[position] {
 			table.Add(spec.Task, spec.Name, fmt.Sprint(plan.Trials))
 		}
 	}
