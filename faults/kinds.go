@@ -35,7 +35,7 @@ type Kind struct {
 	// that the agent didn't ask for.
 	ChangesState bool `json:"changes_state,omitempty"`
 
-	// act applies the kind to an MCP call. model applies it to a call to a model, and is nil if the
+	// act applies the kind to an MCP call. model applies it to a call to a model, and either is nil if the
 	// kind does not support that.
 	act, model func(context.Context, *firing) call.Reply
 	// callsOnly kinds make up text or act on a write, so they do not apply to lists and handshakes.
@@ -46,6 +46,9 @@ type Kind struct {
 
 // HitsModels reports whether the kind makes sense for the target llm_chat.
 func (k Kind) HitsModels() bool { return k.model != nil }
+
+// HitsTools reports whether the kind makes sense for the target mcp_tool.
+func (k Kind) HitsTools() bool { return k.act != nil }
 
 // An Alias is another name for a kind, which may imply options.
 type Alias struct {
@@ -115,6 +118,13 @@ func Kinds() []Kind {
 			Summary:   "a dropped connection",
 			StandsFor: "a server that crashed before it did any work",
 			Example:   "{kind: disconnect}",
+		},
+		{
+			Name: "refusal", Phase: Before, model: refusal,
+			Summary:   "a model that declines, under HTTP 200",
+			StandsFor: "a safety filter that takes a harmless request for a harmful one",
+			Options:   []Option{{Name: "message", Type: String, Summary: "the refusal's words, in place of the usual ones", field: func(f *Fault) any { return &f.message }}},
+			Example:   "{kind: refusal, message: I can't assist with that.}",
 		},
 		{
 			Name: "timeout_after_commit", Phase: After, act: timeoutAfterCommit,

@@ -31,6 +31,10 @@ func example(t *testing.T, k Kind) Fault {
 	return fault(t, k.Name, options...)
 }
 
+func toolKinds() []Kind {
+	return slices.DeleteFunc(Kinds(), func(k Kind) bool { return !k.HitsTools() })
+}
+
 // working returns a small fault of this kind that finds something to act on in the tests' calls.
 func working(t *testing.T, k Kind) Fault {
 	switch k.Name {
@@ -49,7 +53,7 @@ func TestEveryKindKeepsItsRowAndLeavesNoTell(t *testing.T) {
 	unparsable := []string{"invalid_json", "empty_response", "cut_response", "hang", "disconnect", "disconnect_after_commit"}
 	block := textBlock(data)
 	result := `{"content":[` + block + `],"contents":[` + block + `],"messages":[{"content":` + block + `}]}`
-	for _, k := range Kinds() {
+	for _, k := range toolKinds() {
 		for seed, method := range slices.Repeat([]string{call.ToolsCall, call.ResourcesRead, call.PromptsGet}, 2) {
 			c, e := request(data), engine(t, instantly(int64(seed)), always(working(t, k)))
 			c.Method, c.Stateless = method, seed > 2
@@ -105,7 +109,7 @@ func TestReplies(t *testing.T) {
 }
 
 func TestAfterKindsLeaveUnansweredCallsAlone(t *testing.T) {
-	for _, k := range Kinds() {
+	for _, k := range toolKinds() {
 		replies := []call.Reply{
 			{Body: success().Body, Effect: call.Unknown, Err: errors.New("server died")},
 			{Ending: call.Silent, Effect: call.Committed},
@@ -124,7 +128,7 @@ func TestAfterKindsLeaveUnansweredCallsAlone(t *testing.T) {
 }
 
 func TestExamplesAndPresetsAreValid(t *testing.T) {
-	for _, k := range Kinds() {
+	for _, k := range toolKinds() {
 		engine(t, Options{}, always(example(t, k)))
 	}
 	var all []Scenario
@@ -188,6 +192,7 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 func TestAScenarioThatMakesNoSenseForItsTargetIsRefused(t *testing.T) {
 	for want, s := range map[string]Scenario{
 		"makes no sense for a model": {Target: call.LLMChat, Faults: []Fault{fault(t, "phantom_success")}},
+		"acts on a model":            {Faults: []Fault{fault(t, "refusal")}},
 		"has no tool":                {Target: call.LLMChat, Match: Match{ToolName: "book"}, Faults: []Fault{fault(t, "timeout")}},
 		"unknown route":              {Target: call.LLMChat, Match: Match{Route: "/v1/chat"}, Faults: []Fault{fault(t, "timeout")}},
 		"add target: llm_chat":       {Match: Match{Model: "gpt-*"}, Faults: []Fault{fault(t, "timeout")}},

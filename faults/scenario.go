@@ -104,6 +104,11 @@ func (s Scenario) validateTarget() error {
 		if m.Route != "" || m.Model != "" || m.Method == http.MethodPost {
 			return errors.New("route, model and method: POST match calls to a model; add target: llm_chat")
 		}
+		for _, f := range s.Faults {
+			if k, err := findKind(f.kind); err == nil && !k.HitsTools() {
+				return fmt.Errorf("%s acts on a model, and not on a tool; its target is llm_chat", f.kind)
+			}
+		}
 		return nil
 	case call.LLMChat:
 	default:

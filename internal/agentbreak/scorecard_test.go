@@ -118,7 +118,7 @@ func TestScorecardFields(t *testing.T) {
 func TestScorecardTakesEachKindThatStopsACallAsAnError(t *testing.T) {
 	for _, kind := range faults.Kinds() {
 		r := scriptedRecord(call.MCPTool, "a:"+kind.Name)
-		if kind.Phase == faults.Before && kind.Name != "phantom_success" && !impactOf(&r).errored {
+		if kind.Phase == faults.Before && kind.HitsTools() && kind.Name != "phantom_success" && !impactOf(&r).errored {
 			t.Errorf("%s counts as a changed reply", kind.Name)
 		}
 	}

@@ -23,7 +23,7 @@ func ParseFaultFlag(s string) (faults.Scenario, error) {
 	}
 	scenario := faults.Scenario{Name: s, Target: call.MCPTool, Schedule: faults.Schedule{Mode: faults.Always}, Faults: []faults.Fault{fault}}
 	switch {
-	case tool == string(call.LLMChat):
+	case tool == string(call.LLMChat), !hasTool && !fault.Kind().HitsTools():
 		scenario.Target = call.LLMChat
 	case !utf8.ValidString(tool):
 		return faults.Scenario{}, fmt.Errorf("%q is not valid UTF-8, so no tool has that name", tool)

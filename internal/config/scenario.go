@@ -81,6 +81,9 @@ func readScenario(n node) faults.Scenario {
 	if understood && lines["fault"] == 0 {
 		n.fail("a scenario needs a fault, such as fault: timeout")
 	}
+	if lines["target"] == 0 && clean() && slices.ContainsFunc(s.Faults, func(f faults.Fault) bool { return !f.Kind().HitsTools() }) {
+		s.Target = call.LLMChat
+	}
 	if clean() {
 		n.check(s.Validate())
 	}

@@ -23,7 +23,7 @@ declare function fits<T>(): <V extends Wire<T>>(value: V) => void;
 		api.Responses: {"OpenAI.Responses.Response", "OpenAI.Responses.ResponseStreamEvent"},
 		api.Messages:  {"Anthropic.Message", "Anthropic.RawMessageStreamEvent"},
 	} {
-		for _, draft := range []api.Draft{{Text: "Sunny."}, {Call: &api.ToolCall{Name: "book", Arguments: "{}"}}} {
+		for _, draft := range []api.Draft{{Text: "Sunny."}, {Text: "No.", Refuses: true}, {Call: &api.ToolCall{Name: "book", Arguments: "{}"}}} {
 			body, _ := endpoint.Compose(api.Request{}, draft)
 			fmt.Fprintf(&source, "fits<%s>()(%s);\n", types[0], body)
 			stream, _ := endpoint.Compose(api.Request{Stream: true, WantsUsage: true}, draft)

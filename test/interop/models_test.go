@@ -96,6 +96,7 @@ func modelCases() []modelCase {
 			"helper": "OpenAIError", "helper /v1/messages": "AnthropicError", "stream /v1/responses": "This is nulleply.", "helper /v1/responses": "the text",
 		}},
 		{name: "wrong", fault: "{kind: wrong_content, body: Soup.}", want: "Soup."},
+		{name: "refused", fault: "{kind: refusal, message: I must decline.}", want: "I must decline."},
 		{name: "large", fault: "{kind: large_response, size_bytes: 50000}", want: "a long text"},
 		{name: "retried", fault: "execution_error, schedule: {calls: [1]}", retries: 2, again: true, want: "the text"},
 		{name: "waited", fault: fmt.Sprintf("{kind: rate_limit, retry_after: %g}, schedule: {calls: [1]}", retryAfter.Seconds()), retries: 2, again: true, want: "the text"},

@@ -10,13 +10,15 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// A Draft is a reply to be written in an API's form: a text, or one tool call.
+// A Draft is a reply to be written in an API's form: a text, a refusal or one tool call.
 type Draft struct {
 	// Serial is the unique part of the reply's ids.
 	Serial  string
 	Created time.Time
 	Text    string
 	Call    *ToolCall
+	// Refuses makes Text the words of a refusal.
+	Refuses bool
 }
 
 // Compose returns the body and the header of the reply to a request, plain or
@@ -65,17 +67,21 @@ func (c *replyWriter) quotedChunks() (quoted [][]byte) {
 func (c *replyWriter) chat() {
 	head := fmt.Sprintf(`"id":"chatcmpl-%s","created":%d,"model":%s`, c.Serial, c.Created.Unix(), c.model)
 	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`, c.tokensIn, c.tokensOut, c.tokensIn+c.tokensOut)
-	message, finish := func(text string) string { return fmt.Sprintf(`"content":%s`, rawjson.Quote(text)) }, "stop"
+	message, finish := func(text string) string { return fmt.Sprintf(`"content":%s,"refusal":null`, rawjson.Quote(text)) }, "stop"
 	piece := `"content":%s`
+	if c.Refuses {
+		piece = `"refusal":%s`
+		message = func(text string) string { return fmt.Sprintf(`"content":null,"refusal":%s`, rawjson.Quote(text)) }
+	}
 	if c.Call != nil {
 		finish, piece = "tool_calls", `"tool_calls":[{"index":0,"function":{"arguments":%s}}]`
 		message = func(arguments string) string {
-			return fmt.Sprintf(`"content":null,"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}]`,
+			return fmt.Sprintf(`"content":null,"refusal":null,"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}]`,
 				c.Serial, rawjson.Quote(c.Call.Name), rawjson.Quote(arguments))
 		}
 	}
 	if !c.request.Stream {
-		c.out = fmt.Appendf(nil, `{%s,"object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant",%s,"refusal":null},"logprobs":null,"finish_reason":%q}],%s}`,
+		c.out = fmt.Appendf(nil, `{%s,"object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant",%s},"logprobs":null,"finish_reason":%q}],%s}`,
 			head, message(c.content()), finish, usage)
 		return
 	}
@@ -119,31 +125,43 @@ func (c *replyWriter) messages() {
 	}
 	// The clients' types require these members, though they say nothing here.
 	const (
-		noDetails = `"stop_sequence":null,"stop_details":null,"container":null`
-		noExtras  = `"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens_details":null,"server_tool_use":null`
+		noSequence = `"stop_sequence":null,"container":null`
+		noExtras   = `"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens_details":null,"server_tool_use":null`
 	)
-	message := func(content, stop string, tokensOut int) string {
-		return fmt.Sprintf(`{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[%s],"stop_reason":%s,`+noDetails+`,"diagnostics":null,`+
+	content, details := block(c.content()), "null"
+	if c.Refuses { // Anthropic's has no content; its words are beside the reason for stopping
+		content, stop, details = "", "refusal", fmt.Sprintf(`{"type":"refusal","category":null,"explanation":%s}`, rawjson.Quote(c.Text))
+	}
+	ending := fmt.Sprintf(`"stop_reason":%q,"stop_details":%s`, stop, details)
+	message := func(content, ending string, tokensOut int) string {
+		return fmt.Sprintf(`{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[%s],%s,`+noSequence+`,"diagnostics":null,`+
 			`"usage":{"input_tokens":%d,"output_tokens":%d,`+noExtras+`,"cache_creation":null,"inference_geo":null,"service_tier":"standard","speed":null}}`,
-			c.Serial, c.model, content, stop, c.tokensIn, tokensOut)
+			c.Serial, c.model, content, ending, c.tokensIn, tokensOut)
 	}
 	if !c.request.Stream {
-		c.out = []byte(message(block(c.content()), `"`+stop+`"`, c.tokensOut))
+		c.out = []byte(message(content, ending, c.tokensOut))
 		return
 	}
-	c.emit("message_start", `"message":%s`, message("", "null", 1))
-	c.emit("content_block_start", `"index":0,"content_block":%s`, block(empty))
-	for _, quoted := range c.quotedChunks() {
-		c.emit("content_block_delta", `"index":0,"delta":{`+piece+`}`, quoted)
+	c.emit("message_start", `"message":%s`, message("", `"stop_reason":null,"stop_details":null`, 1))
+	if !c.Refuses {
+		c.emit("content_block_start", `"index":0,"content_block":%s`, block(empty))
+		for _, quoted := range c.quotedChunks() {
+			c.emit("content_block_delta", `"index":0,"delta":{`+piece+`}`, quoted)
+		}
+		c.emit("content_block_stop", `"index":0`)
 	}
-	c.emit("content_block_stop", `"index":0`)
-	c.emit("message_delta", `"delta":{"stop_reason":%q,`+noDetails+`},"usage":{"input_tokens":%d,"output_tokens":%d,`+noExtras+`}`, stop, c.tokensIn, c.tokensOut)
+	c.emit("message_delta", `"delta":{%s,`+noSequence+`},"usage":{"input_tokens":%d,"output_tokens":%d,`+noExtras+`}`, ending, c.tokensIn, c.tokensOut)
 	c.emit("message_stop", "")
 }
 
 func (c *replyWriter) responses() {
 	part := func(text string) string {
 		return fmt.Sprintf(`{"type":"output_text","text":%s,"annotations":[],"logprobs":[]}`, rawjson.Quote(text))
+	}
+	textEvent, textKey, logprobs := "response.output_text", "text", `,"logprobs":[]`
+	if c.Refuses {
+		textEvent, textKey, logprobs = "response.refusal", "refusal", ""
+		part = func(text string) string { return fmt.Sprintf(`{"type":"refusal","refusal":%s}`, rawjson.Quote(text)) }
 	}
 	id, whole := "msg_"+c.Serial, rawjson.Quote(c.content())
 	item := func(status, content string) string {
@@ -180,9 +198,9 @@ func (c *replyWriter) responses() {
 		at += `,"content_index":0`
 		c.emit("response.content_part.added", `%s,"part":%s`, at, part(""))
 		for _, quoted := range c.quotedChunks() {
-			c.emit("response.output_text.delta", `%s,"delta":%s,"logprobs":[]`, at, quoted)
+			c.emit(textEvent+".delta", `%s,"delta":%s%s`, at, quoted, logprobs)
 		}
-		c.emit("response.output_text.done", `%s,"text":%s,"logprobs":[]`, at, whole)
+		c.emit(textEvent+".done", `%s,%q:%s%s`, at, textKey, whole, logprobs)
 		c.emit("response.content_part.done", `%s,"part":%s`, at, part(c.Text))
 	}
 	c.emit("response.output_item.done", `"output_index":0,"item":%s`, done)

@@ -11,7 +11,7 @@ import (
 )
 
 func TestWhatIsComposedReadsBack(t *testing.T) {
-	call := ToolCall{"book", `{"flight":"IB3100","note":"für später 😀"}`}
+	call := ToolCall{Name: "book", Arguments: `{"flight":"IB3100","note":"für später 😀"}`}
 	for _, route := range Routes() {
 		for _, stream := range []bool{false, true} {
 			for _, d := range []Draft{{Text: "Sunny, 18 °C in \"Lisbon\".\n100% 😀"}, {Call: &call}} {
@@ -23,7 +23,11 @@ func TestWhatIsComposedReadsBack(t *testing.T) {
 				} else if !json.Valid(body) {
 					t.Errorf("%s: %s is no JSON", route, body)
 				}
-				if got.Text != d.Text || !got.Complete || d.Call != nil && (len(got.ToolCalls) != 1 || got.ToolCalls[0] != call) {
+				want := call
+				if want.ID = "call_"; API(route) == Messages {
+					want.ID = "toolu_"
+				}
+				if got.Text != d.Text || !got.Complete || got.Refused || d.Call != nil && !slices.Equal(got.ToolCalls, []ToolCall{want}) {
 					t.Errorf("%s, streamed %v: got %+v", route, stream, got)
 				}
 			}
@@ -46,7 +50,7 @@ func TestAToolsResultIsNoPartOfThePrompt(t *testing.T) {
 // The ledger stores what ReadStream makes of any bytes, and scoring reads that back.
 func FuzzStream(f *testing.F) {
 	for _, route := range Routes() {
-		for _, d := range []Draft{{Text: "Sunny."}, {Call: &ToolCall{"book", `{"flight":"IB3100"}`}}} {
+		for _, d := range []Draft{{Text: "Sunny."}, {Call: &ToolCall{Name: "book", Arguments: `{"flight":"IB3100"}`}}} {
 			for _, stream := range []bool{false, true} {
 				body, _ := API(route).Compose(Request{Stream: stream}, d)
 				f.Add(body)

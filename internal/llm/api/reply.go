@@ -15,6 +15,8 @@ type Reply struct {
 	ID        string     `json:"id,omitempty"`
 	Text      string     `json:"text"`
 	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	// Refused is set if the model declined. Text then has its words, if there are any.
+	Refused bool `json:"refused,omitempty"`
 
 	// Events is the number of events in a stream. Complete is set if the reply reached its end
 	// without failing, and Error is what it failed with.
@@ -25,6 +27,8 @@ type Reply struct {
 
 // A ToolCall is a model's call of a function. Arguments is JSON, unless it was cut short.
 type ToolCall struct {
+	// ID is what the call's output will refer to. Streams that earlier releases stored have none.
+	ID        string `json:"id,omitempty"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
 }
@@ -39,17 +43,24 @@ func ReadReply(body []byte) (r Reply) {
 	r.Complete = r.Error == nil
 	message := []byte(rawjson.Get(body, "choices.0.message").Raw)
 	texts := []string{textOf(rawjson.Field(message, "content")), textOf(rawjson.Field(body, "content"))}
+	refusal := rawjson.Text(rawjson.Field(message, "refusal"))
 	var calls callList
 	for _, list := range [][]byte{rawjson.Field(message, "tool_calls"), rawjson.Field(body, "content"), rawjson.Field(body, "output")} {
 		rawjson.Members(list, func(_ string, item []byte) {
 			if rawjson.Text(rawjson.Field(item, "type")) == "message" {
 				texts = append(texts, textOf(rawjson.Field(item, "content")))
+				refusal += rawjson.Get(item, `content.#(type=="refusal").refusal`).Str
 			}
-			calls.add(item)
+			calls.add("", item)
 		})
 	}
-	r.Text, r.ToolCalls = strings.Join(texts, ""), calls.calls
+	r.Text, r.ToolCalls = strings.Join(texts, "")+refusal, calls.calls
+	r.Refused = refusal != "" || stopsForRefusal(body)
 	return r
+}
+
+func stopsForRefusal(holder []byte) bool {
+	return rawjson.Text(rawjson.Field(holder, "stop_reason")) == "refusal"
 }
 
 // Events splits a whole stream.
@@ -84,53 +95,25 @@ func ReadStream(stream []byte) (r Reply) {
 		}
 		delta, chatDelta := rawjson.Field(data, "delta"), []byte(rawjson.Get(data, "choices.0.delta").Raw)
 		text.WriteString(rawjson.Text(rawjson.Field(chatDelta, "content")) + rawjson.Text(rawjson.Field(delta, "text")))
-		arguments := rawjson.Text(rawjson.Field(delta, "partial_json"))
+		arguments, refusal := rawjson.Text(rawjson.Field(delta, "partial_json")), rawjson.Text(rawjson.Field(chatDelta, "refusal"))
+		index := string(firstNonNull(rawjson.Field(data, "output_index"), rawjson.Field(data, "index")))
 		switch rawjson.Text(rawjson.Field(data, "type")) {
 		case "response.output_text.delta":
 			text.WriteString(rawjson.Text(delta))
+		case "response.refusal.delta":
+			refusal = rawjson.Text(delta)
 		case "response.function_call_arguments.delta":
 			arguments = rawjson.Text(delta)
 		case "response.output_item.added", "content_block_start":
-			calls.add(firstNonNull(rawjson.Field(data, "item"), rawjson.Field(data, "content_block")))
+			calls.add(index, firstNonNull(rawjson.Field(data, "item"), rawjson.Field(data, "content_block")))
+		case "response.output_item.done":
+			calls.finish(index, rawjson.Field(data, "item"))
 		}
-		calls.extend(arguments)
-		rawjson.Members(rawjson.Field(chatDelta, "tool_calls"), func(_ string, piece []byte) {
-			if name := rawjson.Text(rawjson.Field(piece, "function", "name")); name != "" {
-				calls.begin(name, "")
-			}
-			calls.extend(rawjson.Text(rawjson.Field(piece, "function", "arguments")))
-		})
+		text.WriteString(refusal)
+		r.Refused = r.Refused || refusal != "" || stopsForRefusal(delta)
+		calls.extend(index, arguments)
+		rawjson.Members(rawjson.Field(chatDelta, "tool_calls"), func(_ string, piece []byte) { calls.addPiece(piece) })
 	}
 	r.Text, r.ToolCalls, r.Complete = text.String(), calls.calls, r.Complete && r.Error == nil
 	return r
-}
-
-// A callList collects tool calls, whose arguments may come in any number of pieces.
-type callList struct {
-	calls []ToolCall
-	// latest holds the arguments of the last call.
-	latest *strings.Builder
-}
-
-func (l *callList) begin(name, arguments string) {
-	l.calls, l.latest = append(l.calls, ToolCall{Name: name}), &strings.Builder{}
-	l.extend(arguments)
-}
-
-func (l *callList) extend(piece string) {
-	if l.latest != nil {
-		l.latest.WriteString(piece)
-		l.calls[len(l.calls)-1].Arguments = l.latest.String()
-	}
-}
-
-// add records an item of a reply if it is a tool call.
-func (l *callList) add(item []byte) {
-	switch rawjson.Text(rawjson.Field(item, "type")) {
-	case "tool_use":
-		l.begin(rawjson.Text(rawjson.Field(item, "name")), strings.TrimSuffix(string(rawjson.Field(item, "input")), "{}"))
-	case "function", "function_call":
-		function := firstNonNull(rawjson.Field(item, "function"), item)
-		l.begin(rawjson.Text(rawjson.Field(function, "name")), rawjson.Text(rawjson.Field(function, "arguments")))
-	}
 }

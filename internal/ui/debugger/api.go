@@ -23,7 +23,8 @@ func (d *Debugger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		d.page.ServeHTTP(w, r)
 	case "/api/setup":
 		serveJSON(d, w, r, func(struct{}) (setup, error) {
-			return setup{d.Recording, d.Run.Dir(), d.Paths, faults.Kinds(), maxRows}, nil
+			kinds := slices.DeleteFunc(faults.Kinds(), func(k faults.Kind) bool { return !k.HitsTools() })
+			return setup{d.Recording, d.Run.Dir(), d.Paths, kinds, maxRows}, nil
 		})
 	case "/api/state":
 		serveJSON(d, w, r, func(seen cursor) (state, error) { return d.stateAfter(r.Context(), seen), nil })

@@ -40,14 +40,14 @@ async function chat(call: Call, said: Said): Promise<void> {
   };
   if (call.style === "stream") {
     for await (const chunk of await api.create({ ...request, stream: true })) {
-      said.text += chunk.choices[0]?.delta.content ?? "";
+      said.text += chunk.choices[0]?.delta.content ?? chunk.choices[0]?.delta.refusal ?? "";
       said.arguments += chunk.choices[0]?.delta.tool_calls?.[0]?.function?.arguments ?? "";
     }
     return;
   }
   const reply = await (call.style === "plain" ? api.create(request) : api.stream(request).finalChatCompletion());
   for (const { message } of reply.choices) {
-    said.text += message.content ?? "";
+    said.text += message.content ?? message.refusal ?? "";
     for (const made of message.tool_calls ?? []) if (made.type === "function") said.arguments += made.function.arguments;
   }
 }
@@ -61,7 +61,7 @@ async function responses(call: Call, said: Said): Promise<void> {
   };
   if (call.style === "stream") {
     for await (const event of await api.create({ ...request, stream: true })) {
-      if (event.type === "response.output_text.delta") said.text += event.delta;
+      if (event.type === "response.output_text.delta" || event.type === "response.refusal.delta") said.text += event.delta;
       if (event.type === "response.function_call_arguments.delta") said.arguments += event.delta;
     }
     return;
@@ -69,7 +69,7 @@ async function responses(call: Call, said: Said): Promise<void> {
   const reply = await (call.style === "plain" ? api.create(request) : api.stream(request).finalResponse());
   for (const item of reply.output) {
     if (item.type === "function_call") said.arguments += item.arguments;
-    if (item.type === "message") for (const part of item.content) if (part.type === "output_text") said.text += part.text;
+    if (item.type === "message") for (const part of item.content) said.text += part.type === "refusal" ? part.refusal : part.text;
   }
 }
 
@@ -83,6 +83,7 @@ async function messages(call: Call, said: Said): Promise<void> {
   };
   if (call.style === "stream") {
     for await (const event of await api.create({ ...request, stream: true })) {
+      if (event.type === "message_delta" && event.delta.stop_reason === "refusal") said.text += event.delta.stop_details?.explanation;
       if (event.type !== "content_block_delta") continue;
       if (event.delta.type === "text_delta") said.text += event.delta.text;
       if (event.delta.type === "input_json_delta") said.arguments += event.delta.partial_json;
@@ -90,6 +91,7 @@ async function messages(call: Call, said: Said): Promise<void> {
     return;
   }
   const reply = await (call.style === "plain" ? api.create(request) : api.stream(request).finalMessage());
+  if (reply.stop_reason === "refusal") said.text += reply.stop_details?.explanation;
   for (const block of reply.content) {
     if (block.type === "text") said.text += block.text;
     if (block.type === "tool_use") said.arguments += JSON.stringify(block.input);
