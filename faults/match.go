@@ -10,8 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/payload"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
@@ -35,6 +38,9 @@ type Match struct {
 	Arguments map[string]json.RawMessage
 	// Route and Model are for calls to a model. Model is a glob.
 	Route, Model string
+	// Reworded lets Arguments also pick the same call in other words: a value in
+	// another format, any free text, or an optional argument left out.
+	Reworded bool
 }
 
 // Validate reports a match that is malformed or that no call could satisfy.
@@ -133,7 +139,12 @@ func (m Match) matchesArguments(c *call.Call) bool {
 		return false
 	}
 	for at, want := range m.Arguments {
-		if got := rawjson.Get(c.Arguments, at); !got.Exists() || !payload.Equal([]byte(got.Raw), want) {
+		got := rawjson.Get(c.Arguments, at)
+		if got.Exists() && payload.Equal([]byte(got.Raw), want) {
+			continue
+		}
+		wanted := gjson.ParseBytes(want)
+		if !m.Reworded || wanted.Type == gjson.JSON || !intent.SameArgument(at, wanted.String(), got.String()) {
 			return false
 		}
 	}

@@ -14,8 +14,10 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/experiment/repro"
 	"github.com/toolfault/toolfault/internal/experiment/runner"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
+	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/internal/ui/term"
@@ -25,12 +27,15 @@ import (
 type experimentCommand struct {
 	*cobra.Command
 	gateFlags
+	againFlags
 	reader readerFlags
 	kind   experiment.Kind
 	// fill adds the cases to a new plan.
 	fill func(*experiment.Plan) error
 	// review, if set, may change the result before it is printed.
 	review func(*experiment.Result) error
+	// describe, if set, says how many trials will run, where the plan can't.
+	describe func(*experiment.Plan) string
 	// operands is the number of arguments that come before "--".
 	operands int
 
@@ -43,7 +48,7 @@ type experimentCommand struct {
 
 	config *config.Config
 	runner *runner.Runner
-	// hold, once set, keeps prune away from the directory.
+	// hold, once set, keeps prune and --resume away from the directory.
 	hold io.Closer
 }
 
@@ -51,6 +56,7 @@ func (e *experimentCommand) bind(trials int) {
 	e.RunE = func(_ *cobra.Command, args []string) error { return e.run(args) }
 	e.gateFlags.bind(e.Command)
 	e.reader.bind(e.Command)
+	e.bindAgain()
 	flags := e.Flags()
 	flags.StringVar(&e.configPath, "config", "", configUsage)
 	flags.StringVar(&e.replay, "replay", "", "answer from the recorded `RUN`, in place of every server")
@@ -73,6 +79,11 @@ func (e *experimentCommand) bind(trials int) {
 }
 
 func (e *experimentCommand) run(args []string) error {
+	return e.runAndThen(args, func(result *experiment.Result) error { return e.finish(e.Command, result) })
+}
+
+// runAndThen gives the result to finish. A dry run has none.
+func (e *experimentCommand) runAndThen(args []string, finish func(*experiment.Result) error) error {
 	if err := e.prepare(args); err != nil {
 		return err
 	}
@@ -82,6 +93,11 @@ func (e *experimentCommand) run(args []string) error {
 		return noVerdict(errors.New("interrupted before the plan was made"))
 	} else if err != nil {
 		return err
+	}
+	if e.cases != nil && e.runner.CleanRunProblem() == "" {
+		if err := plan.KeepCases(e.cases); err != nil {
+			return err
+		}
 	}
 	if err := e.runner.Check(plan); err != nil {
 		return err
@@ -98,7 +114,7 @@ func (e *experimentCommand) run(args []string) error {
 	if err := e.ensureDir(); err != nil {
 		return err
 	}
-	e.PrintErrln(describeWork(plan, e.runner.Shard, e.jobs), e.describeWrites())
+	e.PrintErrln(e.announce(plan), e.describeWrites())
 	bar := report.NewProgress(e.ErrOrStderr())
 	e.runner.Progress, e.runner.Label = bar.Show, e.runner.Bench.Redactor().Text(e.label)
 	result, err := e.runner.Run(e.Context(), plan)
@@ -109,11 +125,17 @@ func (e *experimentCommand) run(args []string) error {
 	if err != nil {
 		return noVerdict(err)
 	}
-	return e.finish(e.Command, result)
+	if err := plan.CheckDerived(result); err != nil {
+		return err
+	}
+	return finish(result)
 }
 
 func (e *experimentCommand) prepare(args []string) (err error) {
 	if err := e.checkFlags(args); err != nil {
+		return err
+	}
+	if err := e.loadEarlier(); err != nil {
 		return err
 	}
 	if e.config, err = loadReplayed(e.configPath, e.replay); err != nil {
@@ -122,7 +144,7 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	if err := e.reader.apply(e.config); err != nil {
 		return err
 	}
-	e.runner = &runner.Runner{EveryCase: e.everyCase, Jobs: e.jobs}
+	e.runner = &runner.Runner{EveryCase: e.everyCase, Jobs: e.jobs, Resample: e.resampling()}
 	if e.runner.MaxRate, err = e.rate(); err != nil {
 		return err
 	}
@@ -150,10 +172,8 @@ func (e *experimentCommand) checkFlags(args []string) error {
 			return fmt.Errorf("--profile is %q; expected smoke or full", e.profile)
 		}
 	}
-	for _, name := range []string{"seed", "trials", "profile", "task", "together", "scenario", "fault", "preset", "kinds", "depth", "budget"} {
-		if e.planPath != "" && e.Flags().Changed(name) {
-			return fmt.Errorf("--%s is settled by the plan; give it when you make the plan", name)
-		}
+	if err := e.checkSettled(); err != nil {
+		return err
 	}
 	hasStrayArgument := len(args) > 0 && e.ArgsLenAtDash() != e.operands
 	switch {
@@ -163,7 +183,7 @@ func (e *experimentCommand) checkFlags(args []string) error {
 		return fmt.Errorf("--trials (up to %d), --jobs (up to %d), --max-calls and --timeout must be above zero", experiment.MaxTrials, runner.MaxJobs)
 	case e.output != "" && !e.dryRun:
 		return errors.New("-o saves a plan, and so needs --dry-run; for a report, see 'toolfault report'")
-	case e.kind == experiment.Explore && e.shardText != "" && e.planPath == "":
+	case e.kind == experiment.Explore && e.shardText != "" && e.planPath+e.failed == "":
 		return errors.New("shards of explore must share a plan: save one with --dry-run -o plan.json, and give it with --plan")
 	}
 	return nil
@@ -186,15 +206,23 @@ func parseShard(text string) (shard experiment.Shard, err error) {
 	return shard, nil
 }
 
-// agent returns the config's agent. A command after "--" replaces its command, and runs in the current directory.
+// agent returns the config's agent. A command after "--" replaces its command, and runs in the current
+// directory. With none, that of an earlier experiment does.
 func (e *experimentCommand) agent(command []string) (config.Agent, error) {
 	agent := config.Agent{Timeout: config.DefaultAgentTimeout}
 	if e.config.Agent != nil {
 		agent = *e.config.Agent
 	}
 	agent.Timeout = cmp.Or(e.timeout, agent.Timeout)
-	if len(command) > 0 {
+	switch {
+	case len(command) > 0:
 		agent.Command, agent.Dir = command, ""
+	case repro.HoldsPlaceholder(trial.Launch{Command: e.launched.Command}):
+		return agent, errors.New(`the agent's command held a secret, which was not stored; give the command again after "--"`)
+	case len(e.launched.Command) > 0:
+		agent.Command, agent.Dir = e.launched.Command, e.launched.Dir
+	default:
+		agent.Dir = cmp.Or(e.launched.Dir, agent.Dir)
 	}
 	if len(agent.Command) == 0 {
 		return agent, errors.New(`which agent? Give its command after "--", or as agent.command in toolfault.yaml`)
@@ -203,6 +231,9 @@ func (e *experimentCommand) agent(command []string) (config.Agent, error) {
 }
 
 func (e *experimentCommand) plan() (*experiment.Plan, error) {
+	if e.earlier != nil {
+		return e.planOfEarlier()
+	}
 	if e.planPath != "" {
 		plan, err := experiment.LoadPlan(e.planPath)
 		if err == nil && plan.Kind != e.kind {
@@ -276,7 +307,9 @@ func (e *experimentCommand) ensureDir() (err error) {
 		return nil
 	}
 	if e.runDir != "" {
-		e.runner.Dir, err = store.UseResultDir(e.runDir)
+		if e.runner.Dir, err = store.UseResultDir(e.runDir); err == nil {
+			e.hold, err = fileio.HoldDir(e.runner.Dir)
+		}
 		return err
 	}
 	if e.runner.Dir, e.hold, err = store.NewResultDir(e.config.Dir); err != nil {

@@ -20,6 +20,7 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 type minimizeCommand struct {
@@ -48,12 +49,12 @@ removed without losing the finding. Save those as a reproducer, for 'toolfault r
 RUN is a trial, a result (its first failing trial) or a reproducer; by default the latest result.
 Exits with 3 if the failure doesn't reproduce. Ctrl-C saves the smallest set so far, and exits with 3 too.`,
 		Example: `  toolfault minimize -o bug.yaml
-  toolfault minimize --finding duplicate_write --trials 5 -o twice.yaml`,
+  toolfault minimize --finding duplicate_write -o twice.yaml`,
 		ValidArgsFunction: forFirst(1, completeResults, completeFiles),
 	}, "config", "replay", "trials", "timeout", "max-calls", "json")}
 	m.out.bind(m.Command)
 	m.Flags().StringVar(&m.kind, "finding", "", "the `KIND` of finding to keep, or crashed (default: the weightiest)")
-	m.Flags().Lookup("trials").Usage = "tries for each step; it counts as failing if any shows the finding"
+	describeTrials(m.Command, "tries for each step, which fails if any shows the finding (default: by the finding's rate)")
 	m.Flags().Lookup("config").Usage = "config `FILE` (default: the trial's own)"
 	m.RunE = func(_ *cobra.Command, args []string) error {
 		operands, agent := splitAtDash(m.Command, args)
@@ -96,7 +97,10 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 		return err
 	}
 
-	s := &repro.Shrinker{Bench: m.runner.Bench, Task: m.runner.Tasks[0], Repeats: m.trials, Progress: func(line string) { m.PrintErrln(line) }}
+	s := &repro.Shrinker{Bench: m.runner.Bench, Task: m.runner.Tasks[0], Progress: func(line string) { m.PrintErrln(line) }}
+	if m.Flags().Changed("trials") {
+		s.Repeats = m.trials
+	}
 	if s.Dir, m.hold, err = store.NewStepsDir(m.config.Dir); err != nil {
 		return noVerdict(err)
 	}
@@ -144,11 +148,8 @@ func (m *minimizeCommand) prepareFromTrial(was trial.Settings, command []string)
 			return fmt.Errorf("the trial's config, %s, is not there; name it with --config", was.Config)
 		}
 	}
-	m.configPath, m.replay = cmp.Or(m.configPath, was.Config), cmp.Or(m.replay, was.Replay)
-	m.timeout, m.prompt = cmp.Or(m.timeout, was.Launch.Timeout), was.Launch.Prompt
-	if !m.Flags().Changed("max-calls") {
-		m.maxCalls = cmp.Or(was.Launch.MaxCalls, m.maxCalls)
-	}
+	m.configPath = cmp.Or(m.configPath, was.Config)
+	m.adopt(was)
 	if m.config, err = loadReplayed(m.configPath, m.replay); err != nil {
 		return err
 	}
@@ -162,18 +163,10 @@ func (m *minimizeCommand) prepareFromTrial(was trial.Settings, command []string)
 	if m.runner.Tasks, err = runner.ChooseTasks(m.config, m.taskNames, m.prompt); err != nil {
 		return err
 	}
-	dir := ""
-	if len(command) == 0 {
-		command, dir = was.Launch.Command, was.Launch.Dir
-		if repro.HoldsPlaceholder(trial.Launch{Command: command}) {
-			return errors.New(`the agent's command held a secret, which was not stored; give the command again after "--"`)
-		}
-	}
 	agent, err := m.agent(command)
 	if err != nil {
 		return err
 	}
-	agent.Dir = cmp.Or(dir, agent.Dir)
 	m.runner.Bench, err = trial.NewBench(m.config, agent, m.maxCalls)
 	return err
 }
@@ -189,7 +182,7 @@ func (m *minimizeCommand) saveAndPrint(s *repro.Shrinker, searchErr error) error
 	}
 	err := m.out.save(m.Command, repro.File{
 		Title: headline + ".", Config: m.config, Launch: s.Bench.Launch(s.Task), Secrets: s.Bench.Secrets(), Recorded: s.Servers,
-		Task: s.Task.Name, Seed: s.Seed, Scenarios: s.Scenarios, Finding: s.Finding,
+		Task: s.Task.Name, Seed: s.Seed, Scenarios: s.Scenarios, Finding: s.Finding, Seen: s.Seen,
 	})
 	if err != nil {
 		return fmt.Errorf("%w; to go on from the smallest set, minimize %s", err, s.Witness)
@@ -201,6 +194,7 @@ func (m *minimizeCommand) saveAndPrint(s *repro.Shrinker, searchErr error) error
 		err = writeJSON(m.OutOrStdout(), minimizeReport{1, m.out.path, searchErr == nil, s.Shrunk, config.FormatScenarios(s.Scenarios...)})
 	} else {
 		err = m.out.show(m.Command, fmt.Sprintf("%s (%d trials):", headline, s.Trials), s.Scenarios)
+		m.PrintErrf("It showed in %.0f%% of %s, so it takes %d without it to call it gone.\n", 100*s.Seen.Share, term.Count(s.Seen.Trials, "trial"), s.Seen.TrialsToRuleOut())
 	}
 	if searchErr != nil {
 		return noVerdict(fmt.Errorf("%w; the smallest set so far is saved. To go on: toolfault minimize %s -o %[2]s", searchErr, shellQuote(m.out.path)))

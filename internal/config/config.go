@@ -46,6 +46,8 @@ type Config struct {
 	Reader *Reader
 	// Reproduce is the finding that a reproducer looks for, or zero.
 	Reproduce FindingQuery
+	// Seen is how often that finding showed, or zero.
+	Seen Seen
 
 	// AgentBreak is nil unless the config was translated from that program's files.
 	AgentBreak *AgentBreak

@@ -38,6 +38,7 @@ type matchJSON struct {
 	Arguments       map[string]json.RawMessage `json:"arguments,omitempty"`
 	Route           string                     `json:"route,omitempty"`
 	Model           string                     `json:"model,omitempty"`
+	Reworded        bool                       `json:"reworded,omitempty"`
 }
 
 type scheduleJSON struct {

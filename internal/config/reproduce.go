@@ -15,6 +15,12 @@ type FindingQuery struct {
 	Invariant string       `json:"invariant,omitempty"`
 }
 
+// Seen is the share of the trials in which a reproducer's finding showed. With no Trials, the share is exact.
+type Seen struct {
+	Share  float64
+	Trials int
+}
+
 func (s FindingQuery) String() string {
 	switch {
 	case s.Kind == "":
@@ -50,7 +56,12 @@ func (c *Config) readReproduce(n node) {
 		field{"kind", "The kind of finding, or crashed", readKind},
 		field{"tool", "The tool that it is about", into(&s.Tool, node.word)},
 		field{"invariant", "The id of the invariant that is broken", into(&s.Invariant, node.word)},
+		field{"rate", "The share of the trials in which it showed", into(&c.Seen.Share, node.fraction)},
+		field{"trials", "The number of trials that the rate comes from; without it, the rate is taken as exact", into(&c.Seen.Trials, node.count)},
 	)
+	if understood && c.Seen.Share == 0 && lines["rate"]+lines["trials"] > 0 {
+		n.fail("reproduce needs a rate above 0, such as 0.3, or else neither rate nor trials")
+	}
 	if understood && lines["kind"] == 0 {
 		n.fail("reproduce needs a kind, such as duplicate_write")
 	}

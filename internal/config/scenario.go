@@ -107,6 +107,10 @@ func readMatch(n node) faults.Match {
 				m.Arguments[e.key.value] = e.value.json()
 			}
 		}},
+		field{"reworded", "Let arguments also pick the same call in other words", func(n node) {
+			on := n.boolean()
+			m.Reworded = on != nil && *on
+		}},
 	)
 	if clean() {
 		n.check(m.Validate())

@@ -10,6 +10,8 @@ import (
 type Comparison struct {
 	V         int  `json:"v"`
 	Regressed bool `json:"regressed"`
+	// Varies is set if the agent is seen to vary in either result. Only a difference beyond noise then counts.
+	Varies bool `json:"varies"`
 	// Before and After are the results' directories.
 	Before string `json:"before"`
 	After  string `json:"after"`
@@ -21,20 +23,21 @@ type Comparison struct {
 type Change string
 
 // The changes. A case is Unverified if the later result can't say how it fares,
-// and New if the earlier one couldn't.
+// New if the earlier one couldn't, and WithinNoise if it differs no more than an agent that varies may by chance.
 const (
-	Regressed  Change = "regressed"
-	Unverified Change = "unverified"
-	Fixed      Change = "fixed"
-	Improved   Change = "improved"
-	New        Change = "new"
-	Gone       Change = "gone"
-	Unchanged  Change = "unchanged"
+	Regressed   Change = "regressed"
+	Unverified  Change = "unverified"
+	Fixed       Change = "fixed"
+	Improved    Change = "improved"
+	New         Change = "new"
+	Gone        Change = "gone"
+	WithinNoise Change = "within_noise"
+	Unchanged   Change = "unchanged"
 )
 
 // Changes lists the changes, those that need attention first.
 func Changes() []Change {
-	return []Change{Regressed, Unverified, Fixed, Improved, New, Gone, Unchanged}
+	return []Change{Regressed, Unverified, Fixed, Improved, New, Gone, WithinNoise, Unchanged}
 }
 
 // A CaseChange compares the cases of one task and name.
@@ -93,19 +96,19 @@ type Difference struct {
 // Compare pairs the cases of two decided results by task and name.
 func Compare(before, after *Result) Comparison {
 	before, after = before.withCoversFilledIn(), after.withCoversFilledIn()
-	c := Comparison{V: version, Before: before.Dir, After: after.Dir, Cases: []CaseChange{}}
+	c := Comparison{V: version, Varies: before.Varies() || after.Varies(), Before: before.Dir, After: after.Dir, Cases: []CaseChange{}}
 	unpaired := map[[2]string]*Case{}
 	for i, old := range before.Cases {
 		unpaired[[2]string{old.Task, old.Name}] = &before.Cases[i]
 	}
 	for i, now := range after.Cases {
 		key := [2]string{now.Task, now.Name}
-		c.Cases = append(c.Cases, compareCase(now.Spec, unpaired[key], &after.Cases[i]))
+		c.Cases = append(c.Cases, compareCase(now.Spec, unpaired[key], &after.Cases[i], c.Varies))
 		delete(unpaired, key)
 	}
 	for _, old := range before.Cases {
 		if gone := unpaired[[2]string{old.Task, old.Name}]; gone != nil {
-			c.Cases = append(c.Cases, compareCase(old.Spec, gone, nil))
+			c.Cases = append(c.Cases, compareCase(old.Spec, gone, nil, c.Varies))
 		}
 	}
 	order := Changes()
@@ -114,26 +117,29 @@ func Compare(before, after *Result) Comparison {
 	return c
 }
 
-func compareCase(spec Spec, before, after *Case) CaseChange {
+func compareCase(spec Spec, before, after *Case, varies bool) CaseChange {
 	c := CaseChange{Task: spec.Task, Name: spec.Name, Before: before, After: after, Differences: []Difference{}}
 	if before != nil && after != nil {
 		c.Differences = differences(before, after)
 	}
+	counted := slices.DeleteFunc(slices.Clone(c.Differences), func(d Difference) bool { return varies && d.Evidence != Significant && !d.IsUnlikelySweep() })
 	switch {
 	case before == nil:
 		c.Change = New
 	case after == nil:
 		c.Change = Gone
-	case slices.ContainsFunc(c.Differences, func(d Difference) bool { return d.Worse }):
+	case slices.ContainsFunc(counted, func(d Difference) bool { return d.Worse }):
 		c.Change = Regressed
 	case isUnverified(before, after):
 		c.Change, c.Reason = Unverified, after.whyUnreliable()
 	case before.Total == 0 && after.Total > 0:
 		c.Change = New
-	case before.Violations > 0 && after.Violations == 0:
+	case after.Violations == 0 && slices.ContainsFunc(counted, func(d Difference) bool { return d.Measure == Violations }):
 		c.Change = Fixed
-	case slices.ContainsFunc(c.Differences, Difference.isImprovement):
+	case slices.ContainsFunc(counted, Difference.isImprovement):
 		c.Change = Improved
+	case len(counted) < len(c.Differences):
+		c.Change = WithinNoise
 	default:
 		c.Change = Unchanged
 	}
@@ -158,7 +164,7 @@ func (c *Case) whyUnreliable() string {
 		return "its fault did not fire"
 	case c.Total == 0:
 		return "it has no verdict"
-	case tooManyUnclear(tested-c.Total, tested):
+	case TooManyUnclear(tested-c.Total, tested):
 		return "over a fifth of its trials have no verdict"
 	}
 	return ""
@@ -171,28 +177,41 @@ func (c *Case) tested() []Trial {
 
 func differences(before, after *Case) []Difference {
 	found := []Difference{}
-	compare := func(measure Measure, tool string, counted, hit func(Trial) bool) {
-		d := Difference{Measure: measure, Tool: tool, Before: before.share(counted, hit), After: after.share(counted, hit)}
+	for _, m := range measuresOf(before) {
+		d := Difference{Measure: m.measure, Tool: m.tool, Before: before.share(m.counted, m.hit), After: after.share(m.counted, m.hit)}
 		if rise := d.After.Count*d.Before.Total - d.Before.Count*d.After.Total; rise != 0 {
-			d.Worse = (rise > 0) == (measure == Violations)
+			d.Worse = (rise > 0) == (m.measure == Violations)
 			found = append(found, d.withEvidence())
 		}
 	}
+	return found
+}
+
+// A measurement says which trials can tell of a measure, and in which of those it holds.
+type measurement struct {
+	measure      Measure
+	tool         string
+	counted, hit func(Trial) bool
+}
+
+func measuresOf(c *Case) []measurement {
 	ranProperly := func(t Trial) bool { return t.Error == "" }
-	compare(Violations, "", Trial.hasVerdict, func(t Trial) bool { return t.Fails })
-	compare(TaskDone, "", ranProperly, func(t Trial) bool { return t.Done && t.Verdict != finding.Crashed })
-	compare(CalledShim, "", ranProperly, func(t Trial) bool { return t.Calls > 0 })
+	all := []measurement{
+		{Violations, "", Trial.hasVerdict, func(t Trial) bool { return t.Fails }},
+		{TaskDone, "", ranProperly, func(t Trial) bool { return t.Done && t.Verdict != finding.Crashed }},
+		{CalledShim, "", ranProperly, func(t Trial) bool { return t.Calls > 0 }},
+	}
 	var tools []string
-	for _, t := range before.tested() {
+	for _, t := range c.tested() {
 		tools = append(tools, t.Writes...)
 	}
 	slices.Sort(tools)
 	for _, tool := range slices.Compact(tools) {
 		// A write that broke an invariant may be the very thing that a fix leaves out.
-		compare(TookEffect, tool, func(t Trial) bool { return ranProperly(t) && t.Writes != nil && !t.brokeInvariant() },
-			func(t Trial) bool { return slices.Contains(t.Writes, tool) })
+		all = append(all, measurement{TookEffect, tool, func(t Trial) bool { return ranProperly(t) && t.Writes != nil && !t.brokeInvariant() },
+			func(t Trial) bool { return slices.Contains(t.Writes, tool) }})
 	}
-	return found
+	return all
 }
 
 func (t Trial) brokeInvariant() bool {
@@ -212,13 +231,11 @@ func (c *Case) share(counted, hit func(Trial) bool) (s Share) {
 }
 
 func (d Difference) withEvidence() Difference {
-	// The margin keeps a p of exactly 0.05 from passing by a rounding error.
-	const level = 0.05 - 1e-9
 	d.P = Fisher(d.Before.Count, d.Before.Total, d.After.Count, d.After.Total)
 	switch {
-	case d.P < level:
+	case d.P < significance:
 		d.Evidence = Significant
-	case Fisher(d.Before.Total, d.Before.Total, 0, d.After.Total) >= level:
+	case Fisher(d.Before.Total, d.Before.Total, 0, d.After.Total) >= significance:
 		d.Evidence = TooFewTrials
 	default:
 		d.Evidence = MayBeNoise

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,8 +41,8 @@ func TestCompareNamesTheChange(t *testing.T) {
 	}{
 		{"ppp", "p", Unchanged}, {"vp", "vvpp", Unchanged}, {"-", "-", Unchanged}, {"u", "u", Unchanged},
 		{"vvv", "ppp", Fixed}, {"V", "h", Fixed}, {"i", "l", Fixed},
-		{"vvv", "vpp", Improved}, {"h", "p", Improved},
-		{"ppp", "ppv", Regressed}, {"p", "h", Regressed}, {"p", "l", Regressed}, {"p", "U", Regressed}, {"v", "l", Regressed}, {"v", "h", Regressed},
+		{"vvvvvvvv", "vppppppp", Improved}, {"h", "p", Improved},
+		{"p", "v", Regressed}, {"p", "h", Regressed}, {"p", "l", Regressed}, {"p", "U", Regressed}, {"v", "l", Regressed}, {"v", "h", Regressed},
 		{"v", "u", Unverified}, {"v", "-", Unverified}, {"v", "", Unverified}, {"v", "e", Unverified}, {"vvv", "puu", Unverified}, {"p", "u", Unverified},
 		{"-", "v", New}, {"", "p", New},
 	} {
@@ -65,6 +66,26 @@ func TestCompareWeighsTheEvidence(t *testing.T) {
 	} {
 		if got := Compare(oneCase("down", c.before), oneCase("down", c.after)).Cases[0].Differences[0]; got.Evidence != c.want {
 			t.Errorf("%q to %q: got %+v, want %s", c.before, c.after, got, c.want)
+		}
+	}
+}
+
+func TestNoiseIsNoChangeWhereTheAgentVaries(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		want          Change
+	}{
+		{"ppp", "ppv", WithinNoise}, {"vvv", "vpp", WithinNoise}, {"p", "vppvpppvpp", WithinNoise}, {"vppvpppvpp", "p", WithinNoise},
+		{"p", "v", WithinNoise}, {"p", "h", WithinNoise},
+		{"vppvpppvpp", "vvvvvvvvvv", Regressed}, {"ppp", "vvv", Regressed}, {"p", "vvvvvvvvvv", Regressed}, {"pppppppppp", "vvpvvvpvvp", Regressed},
+		{"vvpvvvpvvp", "pppppppppp", Fixed},
+	} {
+		before, after := oneCase("down", c.before), oneCase("down", c.after)
+		before.Cases = append(before.Cases, oneCase("other", "vp").Cases...)
+		got := Compare(before, after)
+		change := got.Cases[slices.IndexFunc(got.Cases, func(c CaseChange) bool { return c.Name == "down" })].Change
+		if change != c.want || got.Regressed != (c.want == Regressed) || !got.Varies {
+			t.Errorf("%q to %q: got %s, want %s", c.before, c.after, change, c.want)
 		}
 	}
 }

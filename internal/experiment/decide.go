@@ -28,6 +28,17 @@ func (r *Result) Decide() {
 	r.Findings, r.Warnings = causes(faulted)
 	r.Outcome, r.Reason = r.outcome(faulted, baselineProblem)
 	r.Passed = r.Outcome == Passed
+	if r.Interrupted {
+		r.Reason = SayInterrupted(r.Reason)
+	}
+}
+
+// SayInterrupted adds to a result's reason that it was interrupted, unless it starts by saying so.
+func SayInterrupted(reason string) string {
+	if strings.HasPrefix(reason, "interrupted") {
+		return reason
+	}
+	return reason + "; interrupted before all its trials had run"
 }
 
 func (t Trial) hasVerdict() bool { return t.Verdict != finding.Unclear }
@@ -81,8 +92,8 @@ func rateOutcome(violations int, low, high float64, maxRate *float64) Outcome {
 	return Undecided
 }
 
-// tooManyUnclear reports whether over a fifth of the trials have no verdict.
-func tooManyUnclear(unclear, total int) bool { return 5*unclear > total }
+// TooManyUnclear reports whether over a fifth of the trials have no verdict.
+func TooManyUnclear(unclear, total int) bool { return 5*unclear > total }
 
 // BaselineProblem says why a baseline can't be compared with faulted trials,
 // or is "". With a maxRate, that share of its trials may go wrong.
@@ -171,7 +182,7 @@ func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, strin
 		return Undecided, fmt.Sprintf("%s never ran, since its task's baseline failed at the time; run the experiment again", neverRan)
 	case isWholePlan && exercised == 0:
 		return Undecided, "no fault fired in any trial; check that the scenarios match the tools that the agent calls"
-	case isWholePlan && tooManyUnclear(noVerdict, exercised):
+	case isWholePlan && TooManyUnclear(noVerdict, exercised):
 		return Undecided, fmt.Sprintf("%d of %d faulted trials have no verdict, which is over a fifth", noVerdict, exercised)
 	case undecidedReason != "":
 		return Undecided, undecidedReason

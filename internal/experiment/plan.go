@@ -45,6 +45,17 @@ type Plan struct {
 	Depth  int      `json:"depth,omitempty"`
 	Kinds  []string `json:"kinds,omitempty"`
 	Budget int      `json:"budget,omitempty"`
+	// Derived, if set, names the only cases to add at depth 2.
+	Derived []string `json:"derived,omitempty"`
+	// Confirm holds, by title, the trials that a case gets unless it fails sooner.
+	Confirm map[string]int `json:"confirm,omitempty"`
+}
+
+// Resample says how many trials a failing case gets, where that is more than its plan gives it.
+type Resample struct {
+	Trials int `json:"trials,omitempty"`
+	// IfItVaries repeats one case of each finding, and samples all failing cases if the agent is seen to vary.
+	IfItVaries bool `json:"if_it_varies,omitempty"`
 }
 
 // NewPlan returns a plan with no cases yet.

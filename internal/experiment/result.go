@@ -27,8 +27,9 @@ type Result struct {
 	Plan  string `json:"plan"`
 	Shard Shard  `json:"shard,omitzero"`
 	// MaxRate is the share of violations that is tolerated, or nil for none at all.
-	MaxRate *float64 `json:"max_rate,omitempty"`
-	// Interrupted is set if the user stopped it before all its trials had run.
+	MaxRate  *float64 `json:"max_rate,omitempty"`
+	Resample Resample `json:"resample,omitzero"`
+	// Interrupted is set until all its trials have run.
 	Interrupted bool `json:"interrupted,omitempty"`
 
 	// Cases are in the plan's order, each followed by those derived from it.

@@ -22,3 +22,11 @@ func ClaimDir(dir string, work func() error) error {
 	defer lock.Close()
 	return work()
 }
+
+// HoldUnusedDir is HoldDir for a directory that nobody else holds. Where locks don't work, it takes any for unused.
+func HoldUnusedDir(dir string) (io.Closer, error) {
+	if err := ClaimDir(dir, func() error { return nil }); errors.Is(err, ErrHeld) {
+		return nil, err
+	}
+	return HoldDir(dir)
+}

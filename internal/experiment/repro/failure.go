@@ -109,35 +109,6 @@ func ReadFailure(dir string, sought config.FindingQuery) (f Failure, err error) 
 	return f, err
 }
 
-// Review rewrites the reason of a reproducer's result, and makes it undecided if a trial has no verdict.
-func Review(result *experiment.Result, sought config.FindingQuery) {
-	c, shown := &result.Cases[0], 0
-	var unclear []string
-	for _, t := range c.Trials {
-		if _, found := findViolation(t, sought); found && t.Exercised {
-			shown++
-		} else if reason := whyInconclusive(t); reason != "" {
-			unclear = append(unclear, reason)
-		}
-	}
-	switch {
-	case shown > 0:
-		result.Reason = fmt.Sprintf("reproduced %s in %d of %d trials", sought, shown, len(c.Trials))
-	case result.Outcome == experiment.Failed:
-		result.Reason = fmt.Sprintf("%s did not show, but %d of %d trials have another violation", sought, c.Violations, len(c.Trials))
-	case result.Interrupted:
-	case unclear != nil:
-		result.Passed, result.Outcome, c.Outcome = false, experiment.Undecided, experiment.Undecided
-		result.Reason = fmt.Sprintf("%d of %d trials have no verdict: %s", len(unclear), len(c.Trials), unclear[0])
-	case !c.Exercised && c.Trials[0].Verdict == finding.Crashed:
-		result.Reason = "before any fault fired, " + c.Trials[0].Why()
-	case !c.Exercised:
-		result.Reason = "the faults no longer fire: the agent does not make the calls that they are pinned to"
-	case result.Passed && sought.Kind != "":
-		result.Reason = fmt.Sprintf("%s is gone: %s", sought, result.Reason)
-	}
-}
-
 // whyInconclusive says why a trial's lack of a finding proves nothing, or is "".
 func whyInconclusive(t experiment.Trial) string {
 	if t.Verdict == finding.Unclear {

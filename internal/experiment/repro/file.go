@@ -16,6 +16,7 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/redact"
@@ -38,6 +39,7 @@ type File struct {
 	Seed      int64
 	Scenarios []faults.Scenario
 	Finding   config.FindingQuery
+	Seen      experiment.Rate
 }
 
 // HoldsPlaceholder reports whether a secret was taken out of a launch.
@@ -75,8 +77,12 @@ func (f File) Format(path string) ([]byte, error) {
 		section("Paths below start in this folder, and commands run there.", "cwd", stringNode(rebase(home, folder)))
 	}
 	if f.Finding.Kind != "" {
-		sought, _ := json.Marshal(f.Finding) // it holds only text
-		section("The finding to look for.", "reproduce", fromJSON(sought, 0))
+		sought, _ := json.Marshal(struct { // it holds only text and finite numbers
+			config.FindingQuery
+			Rate   float64 `json:"rate,omitempty"`
+			Trials int     `json:"trials,omitempty"`
+		}{f.Finding, f.Seen.Share, f.Seen.Trials})
+		section("The finding to look for, and how often it showed.", "reproduce", fromJSON(sought, 0))
 	}
 	section("All are on at once. A schedule counts the calls that its scenario matches.", "scenarios", fromJSON(config.FormatScenarios(f.Scenarios...), 2))
 	if f.Config.Replay != "" {

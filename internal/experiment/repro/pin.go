@@ -16,6 +16,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/faults"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/names"
@@ -93,7 +94,8 @@ func (t *trace) match(at int, byArguments bool) faults.Match {
 	if byArguments && rawjson.Valid(s.Arguments) && gjson.ParseBytes(s.Arguments).IsObject() {
 		m.Arguments = map[string]json.RawMessage{}
 		t.addStableArguments(m.Arguments, "", "", wire.Trim(s.Arguments), s.keyTest())
-		maps.DeleteFunc(m.Arguments, func(path string, _ json.RawMessage) bool { return !s.identifiedBy(path) })
+		maps.DeleteFunc(m.Arguments, func(path string, value json.RawMessage) bool { return !s.identifiedBy(path, value) })
+		m.Reworded = len(m.Arguments) > 0
 	}
 	return m
 }
@@ -105,11 +107,11 @@ func (s site) keyTest() func(path, name string) bool {
 	return func(path, name string) bool { return path == s.Tool.IdempotencyKey || hasKey && intent.IsKey(name) }
 }
 
-// identifiedBy reports whether an argument may tell this call from others. Where
-// the config gives a write an identity, the rest may be worded anew in each run.
-func (s site) identifiedBy(path string) bool {
+// identifiedBy reports whether an argument may tell this call from others, and won't
+// be worded anew in each run. The config's identity for a write outranks the guess.
+func (s site) identifiedBy(path string, value []byte) bool {
 	if !s.Tool.Write || s.Tool.Rules == nil || s.Tool.Rules.Identity == nil {
-		return true
+		return intent.Identifies(path, gjson.ParseBytes(value).String())
 	}
 	return slices.ContainsFunc(s.Tool.Rules.Identity, func(part string) bool { return strings.HasPrefix(path+".", part+".") })
 }
@@ -193,7 +195,7 @@ func (t *trace) fired(scenarios []faults.Scenario, byArguments bool) (pins []pin
 		origin := scenarios[i]
 		p := t.pin(at, byArguments, origin.Faults...)
 		p.MustRecover, p.Dice = origin.MustRecover, origin.Dice
-		if p.Dice == (faults.Dice{}) && slices.ContainsFunc(p.Faults, isRandom) {
+		if p.Dice == (faults.Dice{}) && slices.ContainsFunc(p.Faults, trial.IsRandom) {
 			sameTool := origin.Match
 			sameTool.Server, sameTool.Method, sameTool.ToolName = s.Server, s.Method, s.Tool.Name
 			p.Dice = faults.Dice{Scenario: origin.Name, Call: t.count(sameTool, 0, at) + 1}
@@ -204,12 +206,6 @@ func (t *trace) fired(scenarios []faults.Scenario, byArguments bool) (pins []pin
 		pins = append(pins, p)
 	}
 	return pins
-}
-
-// isRandom reports whether chance may have a part in what a fault does.
-func isRandom(f faults.Fault) bool {
-	kind, waitVaries := f.Kind(), string(f.Get("min_ms")) != string(f.Get("max_ms"))
-	return waitVaries || kind.Phase != faults.Before && !strings.HasSuffix(kind.Name, "_after_commit") && kind.Name != "latency"
 }
 
 // retriedUntilStopped reports whether the agent retried until it was stopped, which no fixed list of calls could reproduce.

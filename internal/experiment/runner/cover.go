@@ -34,9 +34,9 @@ func (r *Runner) skipIfCovered(j *job) bool {
 			return false
 		}
 	}
-	j.coveredBy = j.cover.spec.Name
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	j.coveredBy = j.cover.spec.Name
 	r.total -= len(j.trials)
 	return true
 }

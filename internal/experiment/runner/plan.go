@@ -122,7 +122,7 @@ func casesAt(task string, sites []experiment.Site, kinds []string, parent *exper
 				scenario := scenarioAt(cell, label(site, sites))
 				spec := experiment.Spec{Task: task, Name: scenario.Name, Cell: cell}
 				if parent != nil {
-					spec.Name, cell.After = parent.Name+", then "+spec.Name, parent.Name
+					spec.Name, cell.After = parent.Name+experiment.Then+spec.Name, parent.Name
 				}
 				spec.Scenarios = config.FormatScenarios(append(slices.Clone(inherited), scenario)...)
 				cases = append(cases, spec)
@@ -171,6 +171,9 @@ func recoveryJobs(plan *experiment.Plan, parents []*job, shard experiment.Shard)
 		}
 		recovery := slices.DeleteFunc(parent.sites, func(site experiment.Site) bool { return slices.Contains(plan.Clean[parent.spec.Task], site) })
 		for i, spec := range casesAt(parent.spec.Task, recovery, plan.Kinds, &parent.spec) {
+			if plan.Derived != nil && !slices.ContainsFunc(plan.Derived, spec.HasName) {
+				continue
+			}
 			j := newJob(spec, parent.position, plan.Trials)
 			j.ordinal = i + 1
 			jobs = append(jobs, j)

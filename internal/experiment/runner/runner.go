@@ -35,12 +35,22 @@ type Runner struct {
 	// EveryCase also runs the cases that would only repeat another.
 	EveryCase bool
 	// MaxRate is copied to the result.
-	MaxRate *float64
+	MaxRate  *float64
+	Resample experiment.Resample
+	// Again, if set, says after each trial of a faulted case whether it needs one more, and may change its faults for that.
+	Again func(*experiment.Spec, []experiment.Trial) bool
+	// Resumed, if set, is the result in Dir, whose finished trials are kept.
+	Resumed *experiment.Result
 	// Progress, if set, is told after each trial how many have run, of how many.
 	Progress func(done, total int)
 
 	mu          sync.Mutex
 	done, total int
+	// result has no cases: they are those of jobs. saved is how many trials were done when it was last stored.
+	result *experiment.Result
+	jobs   []*job
+	began  time.Time
+	saved  int
 	// clean makes each task's run with no fault, once.
 	clean map[string]func() (trial.Outcome, error)
 	// cleanRuns is set, for the tasks whose baseline is in this shard, before any faulted trial.
@@ -74,8 +84,6 @@ func (r *Runner) Check(plan *experiment.Plan) error {
 // Run runs the shard's part of a checked plan, and decides and stores the result. If ctx
 // ends, the result has the trials that had finished.
 func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Result, error) {
-	result := experiment.NewResult(plan, time.Now())
-	result.Dir, result.Label, result.Shard, result.MaxRate = r.Dir, r.Label, r.Shard, r.MaxRate
 	var baselines, faulted []*job
 	held := plan.HeldBy(r.Shard)
 	for position, spec := range plan.Cases {
@@ -87,10 +95,12 @@ func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Re
 			faulted = append(faulted, newJob(spec, position, plan.Trials))
 		}
 	}
-	r.done, r.total = 0, (len(baselines)+len(faulted))*plan.Trials
+	r.add(plan, slices.Concat(baselines, faulted))
+	if err := r.begin(plan); err != nil {
+		return nil, err
+	}
 
 	err := r.runAll(ctx, plan, baselines)
-	jobs := slices.Concat(baselines, faulted)
 	if err == nil {
 		faulted = r.withPassingBaseline(baselines, faulted, plan.Trials)
 		r.cleanRuns = cleanRunsOf(baselines)
@@ -98,24 +108,26 @@ func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Re
 	}
 	if err == nil && plan.Depth > 1 {
 		deeper, untried := recoveryJobs(plan, faulted, r.Shard)
-		r.total += len(deeper) * plan.Trials
-		jobs, result.Untried = append(jobs, deeper...), slices.Concat(result.Untried, untried)
+		r.add(plan, deeper)
+		faulted, r.result.Untried = append(faulted, deeper...), slices.Concat(r.result.Untried, untried)
 		err = r.runAll(ctx, plan, deeper)
+	}
+	if err == nil {
+		err = r.sampleAgain(ctx, plan, faulted)
 	}
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
-
-	slices.SortStableFunc(jobs, func(a, b *job) int { return a.position - b.position })
-	for _, j := range jobs {
-		result.Cases = append(result.Cases, j.asCase())
-	}
-	result.Interrupted, result.Seconds = err != nil, time.Since(result.Started).Round(time.Millisecond).Seconds()
-	result.Decide()
-	if err := plan.Save(filepath.Join(r.Dir, experiment.PlanFile)); err != nil {
-		return nil, err
-	}
+	result := r.resultSoFar(err != nil)
 	return result, result.Save()
+}
+
+// add makes jobs part of the experiment.
+func (r *Runner) add(plan *experiment.Plan, jobs []*job) {
+	r.jobs, r.total = append(r.jobs, jobs...), r.total+len(jobs)*plan.Trials
+	if r.Resumed != nil {
+		r.restore(plan, jobs)
+	}
 }
 
 // A job is a case while it runs.
@@ -166,6 +178,9 @@ func (r *Runner) runAll(ctx context.Context, plan *experiment.Plan, jobs []*job)
 			continue
 		}
 		for n := range j.trials {
+			if j.trials[n] != nil {
+				continue
+			}
 			slots <- struct{}{}
 			if ctx.Err() != nil {
 				<-slots
@@ -188,7 +203,7 @@ func (r *Runner) runAll(ctx context.Context, plan *experiment.Plan, jobs []*job)
 func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n int) (err error) {
 	var outcome trial.Outcome
 	task, _ := r.task(j.spec.Task) // checked before the first trial
-	spec := trial.Spec{Dir: r.trialDir(j, n), Seed: plan.Seed + int64(n), Task: task, Scenarios: j.spec.Scenarios, AllMustFire: j.spec.Cell != nil}
+	spec := trial.Spec{Dir: r.trialDir(j, n), Seed: seedOf(plan, j, n), Task: task, Scenarios: j.spec.Scenarios, AllMustFire: j.spec.Cell != nil}
 	switch {
 	case !j.spec.IsBaseline():
 		outcome, err = r.runFaulted(ctx, spec, plan.Seed)
@@ -200,21 +215,24 @@ func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n in
 	if err != nil {
 		return err
 	}
-	j.trials[n] = &outcome.Trial
 	if n == 0 && plan.Depth > 1 {
 		j.sites = sitesOf(outcome.History)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	j.trials[n] = &outcome.Trial
 	r.done++
 	if r.Progress != nil {
 		r.Progress(r.done, r.total)
 	}
-	return nil
+	return r.checkpoint()
 }
 
 // launch runs a trial. If that is interrupted before any call, its directory is removed.
 func (r *Runner) launch(ctx context.Context, spec trial.Spec) (trial.Outcome, error) {
+	if err := r.setAside(spec.Dir); err != nil {
+		return trial.Outcome{}, err
+	}
 	outcome, err := r.Bench.Run(ctx, spec)
 	if err != nil && ctx.Err() != nil {
 		if info, statErr := ledger.Stat(store.LedgerOf(spec.Dir)); statErr == nil && !info.HasCalls {

@@ -26,7 +26,7 @@ func WriteComparison(out io.Writer, c experiment.Comparison) error {
 	var summary []string
 	for _, change := range experiment.Changes() {
 		if counts[change] > 0 {
-			summary = append(summary, fmt.Sprintf("%d %s", counts[change], change))
+			summary = append(summary, fmt.Sprintf("%d %s", counts[change], Words(change)))
 		}
 	}
 	style, word := term.Green, "NO REGRESSION"
@@ -35,7 +35,7 @@ func WriteComparison(out io.Writer, c experiment.Comparison) error {
 		style, word = term.Red, "REGRESSED"
 	case !shared:
 		style, word = term.Yellow, "NO CASE IN COMMON"
-	case counts[experiment.Unverified] > 0:
+	case counts[experiment.Unverified]+counts[experiment.WithinNoise] > 0:
 		style, word = term.Yellow, "NO REGRESSION SEEN"
 	}
 	if stillFails && !c.Regressed {
@@ -44,15 +44,17 @@ func WriteComparison(out io.Writer, c experiment.Comparison) error {
 	p.heading(style, word, strings.Join(summary, ", "))
 	p.field("before", c.Before)
 	p.field("after", c.After)
-	p.changes(c.Cases)
-	if tooFew {
+	p.changes(c.Cases, c.Varies)
+	if counts[experiment.WithinNoise] > 0 {
+		p.WriteString("\nThe agent varies, so a difference within noise is no regression and no fix. To tell, run both with --case NAME --trials 20.\n")
+	} else if tooFew && !c.Varies {
 		p.WriteString("\nWith so few trials, an agent that varies could differ this much by chance. To tell, run both with --trials 4 at least, or --profile full.\n")
 	}
 	_, err := io.WriteString(out, p.String())
 	return err
 }
 
-func (p *printer) changes(cases []experiment.CaseChange) {
+func (p *printer) changes(cases []experiment.CaseChange, varies bool) {
 	styles := map[experiment.Change]term.Style{
 		experiment.Regressed: term.Red, experiment.Unverified: term.Yellow, experiment.Fixed: term.Green, experiment.Improved: term.Green,
 	}
@@ -64,14 +66,14 @@ func (p *printer) changes(cases []experiment.CaseChange) {
 			continue
 		}
 		listed = true
-		table.AddCells(term.Cell{Text: c.Task + "/" + c.Name}, term.Cell{Text: string(c.Change), Style: styles[c.Change]},
+		table.AddCells(term.Cell{Text: c.Task + "/" + c.Name}, term.Cell{Text: Words(c.Change), Style: styles[c.Change]},
 			term.Cell{Text: cmp.Or(c.Reason, verdictsOnBothSides(c))})
 		for _, d := range c.Differences {
 			measure := map[experiment.Measure]string{
 				experiment.Violations: "violations", experiment.TaskDone: "task done",
 				experiment.CalledShim: "called the shim", experiment.TookEffect: d.Tool + " took effect",
 			}[d.Measure]
-			table.Add("", "", fmt.Sprintf("%s: %d/%d → %d/%d", measure, d.Before.Count, d.Before.Total, d.After.Count, d.After.Total), significance(d))
+			table.Add("", "", fmt.Sprintf("%s: %d/%d → %d/%d", measure, d.Before.Count, d.Before.Total, d.After.Count, d.After.Total), significance(d, varies))
 		}
 	}
 	if listed {
@@ -90,8 +92,10 @@ func verdictsOnBothSides(c experiment.CaseChange) string {
 	return Verdicts(*c.Before) + " → " + Verdicts(*c.After)
 }
 
-func significance(d experiment.Difference) string {
+func significance(d experiment.Difference, varies bool) string {
 	switch {
+	case varies && d.Evidence != experiment.Significant && d.IsUnlikelySweep():
+		return "yes (every trial changed)"
 	case d.Evidence == experiment.TooFewTrials:
 		return "too few trials to tell"
 	case d.Evidence == experiment.MayBeNoise:

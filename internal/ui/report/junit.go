@@ -43,8 +43,8 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes a test case for each case. A result with no verdict has an
-// error besides, so that no viewer shows it as green.
+// WriteJUnit writes a test case for each case. A result that has no verdict or was
+// interrupted has an error besides, so that no viewer shows it as green or whole.
 func WriteJUnit(out io.Writer, r *experiment.Result) error {
 	suite := junitSuite{Name: "toolfault " + string(r.Kind)}
 	for _, c := range r.Cases {
@@ -64,11 +64,16 @@ func WriteJUnit(out io.Writer, r *experiment.Result) error {
 		}
 		suite.Cases = append(suite.Cases, test)
 	}
-	if r.Outcome == experiment.Undecided {
+	if r.Outcome == experiment.Undecided || r.Interrupted {
 		suite.Cases = append(suite.Cases, junitCase{Class: "toolfault", Name: "gate", Time: "0", Error: &junitNote{Message: r.Reason}})
 		suite.Errors++
 	}
-	suite.Tests, suite.Time = len(suite.Cases), r.Seconds
+	suite.Time = r.Seconds
+	return suite.write(out)
+}
+
+func (suite junitSuite) write(out io.Writer) error {
+	suite.Tests = len(suite.Cases)
 	text, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
 	if err == nil {
 		_, err = fmt.Fprintf(out, "%s%s\n", xml.Header, text)

@@ -33,6 +33,10 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, term.ShellWord(term.Clean(r.Dir)))
 		if len(r.Findings) > 0 && !r.OfReproducer() {
 			fmt.Fprintf(p, "To keep the first failure as a test: toolfault minimize %s -o repro.yaml\n", term.ShellWord(term.Clean(r.Dir)))
+			fmt.Fprintf(p, "To run the failing cases again: toolfault %s --failed %s\n", oneLine(string(r.Kind)), term.ShellWord(term.Clean(r.Dir)))
+		}
+		if r.Interrupted && !r.OfReproducer() {
+			fmt.Fprintf(p, "To finish it, unless it is still running: toolfault %s --resume %s\n", oneLine(string(r.Kind)), term.ShellWord(term.Clean(r.Dir)))
 		}
 	}
 	_, err := io.WriteString(out, p.String())
@@ -121,8 +125,20 @@ func (p *printer) notes(r *experiment.Result) {
 			}
 		}
 	}
+	p.varyingCases(r)
 	if n := len(r.Untried); n > 0 {
 		fmt.Fprintf(p, "\nThe budget left %s untried, starting with %s. Raise it with --budget.\n", term.Count(n, "case"), oneLine(r.Untried[0].Title()))
+	}
+}
+
+// varyingCases gives the rates that a grid has no room for.
+func (p *printer) varyingCases(r *experiment.Result) {
+	heading := "\nThe agent varies, so a case that passed in few trials may fail too. These failed only at times:\n"
+	for _, c := range r.Cases {
+		if c.Cell != nil && 0 < c.Violations && c.Violations < c.Total {
+			fmt.Fprintf(p, "%s  %d/%d  %s\n", heading, c.Violations, c.Total, oneLine(c.Title()))
+			heading = ""
+		}
 	}
 }
 

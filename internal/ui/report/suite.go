@@ -1,0 +1,48 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/ui/term"
+)
+
+// WriteSuite prints the verdict on several reproducers, and then each one's.
+func WriteSuite(out io.Writer, s experiment.Suite) error {
+	p := &printer{screen: term.Detect(out)}
+	p.heading(OutcomeStyle(s.Outcome), OutcomeWord(s.Outcome), s.Reason)
+	for _, entry := range s.Reproducers {
+		p.WriteByte('\n')
+		p.heading(OutcomeStyle(entry.Outcome), Words(entry.Outcome), entry.File+": "+entry.Reason)
+		if entry.Outcome == experiment.Passed || entry.Result == nil {
+			continue
+		}
+		if len(entry.Result.Findings) > 0 {
+			p.field("fix", entry.Result.Findings[0].Fix)
+		}
+		p.field("trials", "toolfault report "+term.ShellWord(entry.Result.Dir)+" -o report.html")
+	}
+	_, err := io.WriteString(out, p.String())
+	return err
+}
+
+// WriteSuiteJUnit writes a test case for each reproducer. One with no verdict is an error.
+func WriteSuiteJUnit(out io.Writer, s experiment.Suite) error {
+	suite := junitSuite{Name: "toolfault repro"}
+	for _, entry := range s.Reproducers {
+		test, note := junitCase{Class: "repro", Name: entry.File, Time: "0"}, &junitNote{Message: entry.Reason}
+		if r := entry.Result; r != nil {
+			test.Time, note.Text, suite.Time = fmt.Sprintf("%.3f", r.Seconds), failureDetails(r.Cases[0]), experiment.Round(suite.Time+r.Seconds)
+		}
+		if entry.Outcome == experiment.Failed {
+			test.Failure = note
+			suite.Failures++
+		} else if entry.Outcome != experiment.Passed {
+			test.Error = note
+			suite.Errors++
+		}
+		suite.Cases = append(suite.Cases, test)
+	}
+	return suite.write(out)
+}
