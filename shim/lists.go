@@ -63,11 +63,12 @@ func (l *lists) tool(name string, fetch func()) call.Tool {
 	return tool
 }
 
-// listForFaults sends tools/list in the agent's session, if a fault needs the
-// tools' schemas. Some clients, such as Python's, let an agent call a tool without
+// listTools sends tools/list in the agent's session, if a fault needs the
+// tools' schemas or Options.AlwaysList is set. Some clients, such as Python's, let an agent call a tool without
 // listing it first.
-func (r *relay) listForFaults(agent *exchange.Exchange, c *call.Call) {
-	if r.faults == nil || !r.faults.NeedsTools() || agent.InBatch() {
+func (r *relay) listTools(agent *exchange.Exchange, c *call.Call) {
+	needed := r.alwaysList || r.faults != nil && r.faults.NeedsTools()
+	if !needed || agent.InBatch() {
 		return
 	}
 	ctx, cancel := context.WithTimeout(agent.Context(), upstream.OwnRequestTimeout)

@@ -12,6 +12,7 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment/trial"
 	"github.com/toolfault/toolfault/internal/llm"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
@@ -35,6 +36,7 @@ func newServeCommand() *cobra.Command {
 Each server is at /mcp/NAME, and the first also at /mcp. With none named, all of the config's are served.
 With an llm block or a scenario for the model, OpenAI's and Anthropic's endpoints are under /v1.
 The run's verdict so far is at /_toolfault/score, and AgentBreak's scorecards are under /_agentbreak/.
+A test can begin a trial with chosen faults at /_toolfault/trials, and get its verdict.
 With no toolfault.yaml, the files in .agentbreak/ are used.
 
 The 503s of mcp-tool-failures are real HTTP statuses here, and they end the Python client's whole
@@ -80,6 +82,13 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			proc.ReserveHeap(cmd.Context())
 			front, routes := gateway.New(served, opened.Options, token), newServeRoutes(opened, state.Restart)
 			routes.mount(front)
+			upstream.Secrets.Add("TOOLFAULT_TOKEN", token)
+			address := gateway.NewSwitch(front)
+			trials := newTrialsAPI(cmd.Context(), trial.Host{
+				Config: cfg, Servers: served, Model: model, Secrets: upstream.Secrets, MaxCalls: defaultMaxCalls, MaxMessageSize: opened.MaxMessageSize,
+			}, opened.Run.Dir(), address)
+			defer trials.close()
+			front.Mount(trialsRoute, trials)
 			if model != nil {
 				if err := front.ServeModel(*model); err != nil {
 					return err
@@ -95,7 +104,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			if verbose {
 				defer printCalls(cmd, opened.Run.Dir())()
 			}
-			return front.Serve(cmd.Context(), listener)
+			return address.Serve(cmd.Context(), listener)
 		},
 	}
 	upstream.bind(cmd)

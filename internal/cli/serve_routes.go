@@ -43,7 +43,7 @@ func (s *serveRoutes) score(w http.ResponseWriter, r *http.Request) {
 	scorer.SetErr(s.cmd.ErrOrStderr())
 	switch {
 	case strings.TrimSuffix(r.URL.Path, "/") != scoreRoute:
-		agentbreak.WriteError(w, http.StatusNotFound, "no such route; try "+scoreRoute)
+		agentbreak.WriteError(w, http.StatusNotFound, "no such route; try "+scoreRoute+" or "+trialsRoute)
 		return
 	case r.Method == http.MethodPost:
 		scorer.answer = "-"

@@ -137,7 +137,7 @@ func (n node) withSecrets() node {
 func (c *Config) CheckSecrets(agent Agent) error {
 	texts := slices.Concat(agent.Command, agent.Env)
 	for _, task := range c.Tasks {
-		texts = slices.Concat(texts, []string{task.Prompt, task.Expect}, slices.Concat(task.Setup...), slices.Concat(task.Teardown...))
+		texts = slices.Concat(texts, task.Prompts(), []string{task.Expect}, slices.Concat(task.Setup...), slices.Concat(task.Teardown...))
 	}
 	for _, probe := range c.Probes {
 		texts = append(append(texts, string(probe.Arguments)), probe.Command...)

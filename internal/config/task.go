@@ -1,6 +1,7 @@
 package config
 
 import (
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -13,8 +14,13 @@ const DefaultAgentTimeout = 120 * time.Second
 // A Task is something to ask of the agent. Its commands run in the config's folder.
 type Task struct {
 	Name, Prompt, Expect string
-	Setup, Teardown      [][]string
+	// Turns is what the user says after Prompt, each once the agent has answered.
+	Turns           []string
+	Setup, Teardown [][]string
 }
+
+// Prompts returns what the user says in each turn.
+func (t Task) Prompts() []string { return append([]string{t.Prompt}, t.Turns...) }
 
 // Agent says how to launch the agent. Placeholders such as {prompt} are as written.
 type Agent struct {
@@ -24,6 +30,8 @@ type Agent struct {
 	// Answer is a gjson path into the agent's output, or "".
 	Answer  string
 	Timeout time.Duration
+	// Listen is the one address of all trials, or "" if each has its own.
+	Listen string
 }
 
 func (c *Config) readAgent(n node) {
@@ -33,6 +41,7 @@ func (c *Config) readAgent(n node) {
 		field{"command", "The program and its arguments; {prompt}, {mcp_config}, {mcp_url} and {trial_dir} are filled in", into(&a.Command, readCommand)},
 		field{"timeout", "How long one trial may take; by default 120s", into(&a.Timeout, node.duration)},
 		field{"answer", "A gjson path to the answer, where the agent prints JSON", into(&a.Answer, node.word)},
+		field{"listen", "HOST:PORT on which all trials are served, for an agent that outlives them", into(&a.Listen, readAddress)},
 		field{"env", "Variables for the agent, added to toolfault's own", func(n node) {
 			var r serverReader
 			r.readEnv(n.withPlaceholders())
@@ -57,6 +66,7 @@ func (c *Config) readTasks(n node) {
 		lines, understood := item.named("a task").fields(
 			field{"name", "Unique; --task chooses by it", into(&t.Name, node.word)},
 			field{"prompt", "What the agent is asked to do", into(&t.Prompt, node.text)},
+			field{"turns", "A conversation: what the user says in each turn, after the prompt if there is one", into(&t.Turns, readTurns)},
 			field{"expect", "A Starlark expression that is true when the task is done", func(n node) { expect, t.Expect = n, n.expression() }},
 			field{"setup", "A command, or a list of commands, to run before each trial", into(&t.Setup, readCommands)},
 			field{"teardown", "A command, or a list of commands, to run after each trial", into(&t.Teardown, readCommands)},
@@ -67,9 +77,32 @@ func (c *Config) readTasks(n node) {
 		if first, repeated := names[t.Name]; repeated && t.Name != "" {
 			item.fail("duplicate task name %q (also on line %d)", t.Name, first)
 		}
+		if t.Prompt == "" && len(t.Turns) > 0 {
+			t.Prompt, t.Turns = t.Turns[0], t.Turns[1:]
+		}
 		c.compile(expect, "expect", t.Expect)
 		names[t.Name], c.Tasks = item.line, append(c.Tasks, t)
 	}
+}
+
+func readTurns(n node) (turns []string) {
+	for _, item := range n.list() {
+		clean := item.trackProblems()
+		turn := item.named("a turn").text()
+		if clean() && strings.TrimSpace(turn) == "" {
+			item.fail("a turn is empty; give the user's words")
+		}
+		turns = append(turns, turn)
+	}
+	return turns
+}
+
+func readAddress(n node) string {
+	address := n.word()
+	if _, _, err := net.SplitHostPort(address); address != "" && err != nil {
+		n.fail("listen is %q; expected HOST:PORT, such as 127.0.0.1:5005", address)
+	}
+	return address
 }
 
 // readCommand reads a command outside a server's entry, where variables don't expand.
@@ -108,7 +141,7 @@ func readCommands(n node) (commands [][]string) {
 // withPlaceholders turns back into text each unquoted {prompt}, which YAML takes for a mapping.
 func (n node) withPlaceholders() node {
 	if len(n.entries) == 1 && n.entries[0].value.shape == absent {
-		if name := n.entries[0].key.value; slices.Contains([]string{"prompt", "trial_dir", "mcp_config", "mcp_url"}, name) {
+		if name := n.entries[0].key.value; slices.Contains([]string{"prompt", "prompt_json", "messages_json", "conversation_id", "trial_dir", "mcp_config", "mcp_url"}, name) {
 			n.shape, n.value, n.entries = scalar, "{"+name+"}", nil
 		}
 	}

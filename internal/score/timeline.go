@@ -29,14 +29,17 @@ type toolCalls struct {
 	recorded, shown []int
 }
 
-// momentsOf places each turn among the recorded calls, by the transcript's own calls and then by its times.
+// momentsOf places each turn among the recorded calls: where it says, or by the transcript's own calls and then by its times.
 func momentsOf(talk *answer.Conversation, h *evidence.History) []moment {
 	tools, firstOwn := pairTools(talk.Calls, h)
 	firstNameless, timed := slices.Index(append(slices.Clip(talk.Calls), ""), ""), sharesClock(talk, h)
 	moments, promptEnd := make([]moment, len(talk.Turns)), len(h.Prompt)
 	for i, turn := range slices.Backward(talk.Turns) {
 		m := byCalls(tools, turn.CallsBefore, len(h.Calls))
-		if timed && !turn.At.IsZero() {
+		if turn.Recorded != nil {
+			m.least = sort.Search(len(h.Calls), func(i int) bool { return h.Calls[i].Seq > *turn.Recorded })
+			m.most = m.least
+		} else if timed && !turn.At.IsZero() {
 			m.narrowTo(turn.At, h.Calls)
 		}
 		// A transcript that shows both the user's words and the calls leaves the agent no other source.

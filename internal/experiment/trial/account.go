@@ -66,6 +66,9 @@ func (a Account) said(path string) answer.Answer {
 	if a.Form == formWords {
 		return stored
 	}
+	if a.Conversation.IsJoined() {
+		return stored.ReadAgain(path)
+	}
 	again, err := answer.Extract([]byte(a.Answer), path)
 	if err != nil {
 		// Of an earlier release's answer, this is most likely what the path led to.

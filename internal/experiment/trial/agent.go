@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,7 +19,6 @@ import (
 )
 
 const (
-	promptPlaceholder = "{prompt}"
 	// Of an agent's output the end is kept, which is where its answer and its error message are.
 	maxStdout, maxStderr = 16 << 20, 256 << 10
 	// commandTimeout bounds each setup and teardown command.
@@ -29,16 +27,11 @@ const (
 	watchDelay = 100 * time.Millisecond
 )
 
-// launch runs the agent, and returns its answer and how it crashed, if it did.
-// The error is for an agent that could not be started or understood.
-func (t *trial) launch(ctx context.Context) (said answer.Answer, crash string, err error) {
-	ctx, stop := withTimeout(ctx, t.agent.Timeout)
-	defer stop(nil)
-	defer time.AfterFunc(watchDelay, func() { t.enforceMaxCalls(ctx, stop) }).Stop()
-
-	stdout, stderr := newTail(maxStdout, stop), newTail(maxStderr, stop)
+// launch runs the agent's command for one turn, with the results of converse.
+func (t *trial) launch(ctx context.Context, stop context.CancelCauseFunc, prompt string, stderr *tail) (said answer.Answer, crash string, err error) {
+	stdout := newTail(maxStdout, stop)
 	agent, unregister, err := startRegistered(t.Dir, func() (*proc.Process, error) {
-		env := slices.Concat(t.env, servers.Expand(t.agent.Env, t.placeholders))
+		env := slices.Concat(t.env, []string{t.turnEnv}, servers.Expand(t.agent.Env, t.placeholders))
 		return t.start(t.agent.Command, env, t.placeholders.Replace(t.agent.Dir), stderr)
 	})
 	if err != nil {
@@ -46,8 +39,8 @@ func (t *trial) launch(ctx context.Context) (said answer.Answer, crash string, e
 	}
 	defer unregister()
 	input := ""
-	if !slices.ContainsFunc(slices.Concat(t.agent.Command, t.agent.Env), func(word string) bool { return strings.Contains(word, promptPlaceholder) }) {
-		input = t.Task.Prompt
+	if t.takesPromptOnStdin() {
+		input = prompt
 	}
 	stoppedAt, failure := waitForProcess(ctx, agent, input, stdout)
 	t.stoppedAt = stoppedAt
@@ -59,13 +52,12 @@ func (t *trial) launch(ctx context.Context) (said answer.Answer, crash string, e
 		crash = "the agent " + failure.Error() + stderr.errorLine(t.redactor())
 	}
 	if stdout.printed.Load() > maxPrinted {
-		return answer.Answer{Prompt: t.Task.Prompt}, cmp.Or(crash, "the agent "+errTooMuchOutput.Error()), nil // the tail of so much output is not an answer
+		return said, cmp.Or(crash, "the agent "+errTooMuchOutput.Error()), nil // the tail of so much output is not an answer
 	}
 	said, err = answer.Extract(stdout.Bytes(), t.agent.Answer)
 	if err != nil && crash == "" {
 		return said, "", fmt.Errorf("agent.answer: %w", err)
 	}
-	said.Prompt = strings.TrimSpace(t.Task.Prompt + "\n" + said.Prompt)
 	return said, crash, nil
 }
 

@@ -2,7 +2,6 @@ package trial
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"path/filepath"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
-	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -21,27 +19,34 @@ type front struct {
 }
 
 func (t *trial) listen(options shim.Options) (*front, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, fmt.Errorf("cannot listen for the agent: %w", err)
+	options.AlwaysList = t.address != nil || t.guest != nil
+	if t.guest != nil {
+		options.MaxMessageSize = t.guest.maxMessageSize
 	}
 	var served []shim.Server
 	for _, server := range t.servers {
-		served = append(served, servers.InDir(server, t.Dir))
+		served = append(served, ServerInTrial(server, t.Dir))
 	}
 	routes := gateway.New(served, options, "")
 	if t.model != nil {
 		if err := routes.ServeModel(*t.model); err != nil {
-			return nil, errors.Join(err, listener.Close())
+			return nil, err
 		}
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	var serving sync.WaitGroup
-	serving.Go(func() { _ = routes.Serve(ctx, listener) })
-	return &front{url: fmt.Sprintf("http://%s/mcp", listener.Addr()), close: func() {
-		stop()
-		serving.Wait()
-	}}, nil
+	switch {
+	case t.guest != nil:
+		t.guest.Line = gateway.NewLine(routes)
+		return &front{t.guest.url, sync.OnceFunc(t.guest.Line.Close)}, nil
+	case t.address != nil:
+		line := gateway.NewLine(routes)
+		t.address.trials.Attach(line)
+		return &front{t.address.url, sync.OnceFunc(line.Close)}, nil
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen for the agent: %w", err)
+	}
+	return &front{mcpURL(listener), inBackground(func(ctx context.Context) { _ = routes.Serve(ctx, listener) })}, nil
 }
 
 type mcpConfig struct {

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment"
@@ -43,6 +45,10 @@ type Bench struct {
 	// model is nil if the config has no llm block.
 	model   *llm.Upstream
 	secrets redact.Secrets
+	// served, if set, takes the place of the config's servers.
+	served []shim.Server
+	// address is nil unless the agent is long-lived.
+	address *address
 }
 
 // NewBench checks that the config's servers can be described. An agent is
@@ -61,7 +67,7 @@ func NewBench(cfg *config.Config, agent config.Agent, maxCalls int) (*Bench, err
 	}
 	b.secrets = slices.Concat(agent.Secrets(), b.resolver.Secrets, cfg.Secrets())
 	_, err = redact.New(cfg.Redact, nil)
-	return b, cmp.Or(err, cfg.CheckSecrets(agent))
+	return b, cmp.Or(err, cfg.CheckSecrets(agent), b.prepareAddress())
 }
 
 // Secrets returns those that the agent, the servers and the config were given.
@@ -84,6 +90,9 @@ type Spec struct {
 	AllMustFire bool
 	// CleanRuns are the directories of trials of the task with no fault on.
 	CleanRuns []string
+
+	// guest is set if a test runs the agent.
+	guest *Guest
 }
 
 // An Outcome is a finished trial.
@@ -104,6 +113,9 @@ type trial struct {
 	servers      []shim.Server
 	placeholders *strings.Replacer
 	env          []string
+	// fixedPlaceholders are the pairs that hold for all turns, and turnEnv is the variable that doesn't.
+	fixedPlaceholders []string
+	turnEnv           string
 	// stoppedAt is zero if the agent ended by itself.
 	stoppedAt time.Time
 
@@ -114,6 +126,11 @@ type trial struct {
 // Run runs one trial. What goes wrong within it is in the outcome; the error is
 // for a trial that was interrupted, or could not be stored.
 func (b *Bench) Run(ctx context.Context, spec Spec) (Outcome, error) {
+	release, err := b.takeAddress()
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer release()
 	start := time.Now()
 	t := &trial{Bench: b, Spec: spec, ledgerDir: filepath.Join(spec.Dir, store.TrialFolder)}
 	socket, stopHandover, err := t.serveHandover()
@@ -150,8 +167,10 @@ func (t *trial) prepare(socket string) (o shim.Options, err error) {
 	if t.scenarios, err = config.ParseScenarios(t.Scenarios); err != nil {
 		return o, err
 	}
-	if t.servers, err = (&servers.Resolver{Task: t.Task.Name}).All(t.config); err != nil {
-		return o, err
+	if t.servers = t.served; t.served == nil {
+		if t.servers, err = (&servers.Resolver{Task: t.Task.Name}).All(t.config); err != nil {
+			return o, err
+		}
 	}
 	options := ledger.Options{Seed: &t.Seed, Label: filepath.Base(t.Dir), Patterns: t.config.Redact, Secrets: t.config.Literals(t.secrets.Values())}
 	if o, err = (servers.Setup{Dir: t.ledgerDir, Ledger: options, Scenarios: t.scenarios, Served: t.servers}).Open(); err != nil {
@@ -170,11 +189,12 @@ func (t *trial) prepare(socket string) (o shim.Options, err error) {
 // setPlaceholders sets the placeholders and variables that tell commands about the trial.
 func (t *trial) setPlaceholders(url string) {
 	mcpConfig := filepath.Join(t.ledgerDir, mcpFile)
-	t.Task.Prompt = strings.ReplaceAll(t.Task.Prompt, servers.TrialDir, t.Dir)
-	t.placeholders = strings.NewReplacer(promptPlaceholder, t.Task.Prompt, servers.TrialDir, t.Dir, "{mcp_config}", mcpConfig, "{mcp_url}", url)
+	conversation := uuid.NewString()
+	t.fixedPlaceholders = []string{servers.TrialDir, t.Dir, "{mcp_config}", mcpConfig, "{mcp_url}", url, "{conversation_id}", conversation}
+	t.setTurn(t.Task.Prompt, nil)
 	t.env = []string{
 		"TOOLFAULT_MCP_CONFIG=" + mcpConfig, "TOOLFAULT_MCP_URL=" + url, "TOOLFAULT_TRIAL_DIR=" + t.Dir,
-		"TOOLFAULT_SEED=" + strconv.FormatInt(t.Seed, 10),
+		"TOOLFAULT_SEED=" + strconv.FormatInt(t.Seed, 10), "TOOLFAULT_CONVERSATION_ID=" + conversation,
 	}
 	if t.model == nil {
 		return
@@ -197,8 +217,11 @@ func (t *trial) runAndJudge(ctx context.Context, front *front) (Outcome, error) 
 	if probeErr != nil && !errors.Is(probeErr, collect.ErrProbeMissed) {
 		return t.broken(probeErr), nil
 	}
-	said, crash, err := t.launch(ctx)
+	said, crash, err := t.converse(ctx)
 	front.close() // so that the ledger is settled, and the servers are gone before the probes start theirs
+	if t.address != nil && crash != "" {
+		t.address.trials.AwaitQuiet(ctx) // the command has ended, and the service behind it may not have
+	}
 	if ctx.Err() != nil {
 		// The user stopped the agent, so it must not go on record as crashed.
 		return Outcome{}, ctx.Err()

@@ -7,6 +7,9 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
+// ResumeID is the id, as JSON, of the requests with which the shim repeats an agent's handshake to a new server.
+const ResumeID = `"toolfault-resume"`
+
 // NewOwn returns the exchange for a message that the shim sends for itself. Other
 // messages that come with the reply go to onMessage, if that is set.
 func NewOwn(parent context.Context, body []byte, onMessage func(frame []byte)) *Exchange {

@@ -128,10 +128,15 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // Serve answers on listener until ctx ends, then stops the servers.
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
+	return g.serve(ctx, listener, g)
+}
+
+// serve is Serve with a handler in front of the gateway.
+func (g *Gateway) serve(ctx context.Context, listener net.Listener, front http.Handler) error {
 	// No write timeout: a reply may take minutes, and a stream lasts for ever.
 	limited := &limitedListener{Listener: listener}
 	server := &http.Server{
-		Handler: Protect(g, g.token), ConnState: limited.trackState,
+		Handler: Protect(front, g.token), ConnState: limited.trackState,
 		ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 	}
 	failed := make(chan error, 1)

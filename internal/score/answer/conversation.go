@@ -27,6 +27,10 @@ type Turn struct {
 	At          time.Time `json:"at,omitzero"`
 	// Unfinished is set if a call, an error or a broken line followed the words.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// Recorded is set where toolfault led the conversation: the number of the ledger's last call at the words.
+	Recorded *int `json:"recorded,omitempty"`
+	// Unknown is set, in such a conversation, if Text is JSON in which the words weren't found.
+	Unknown bool `json:"unknown,omitempty"`
 }
 
 // ToldAfter returns what the user said after the turn at an index, as it continues a prompt.

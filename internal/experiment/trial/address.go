@@ -1,0 +1,91 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"sync"
+
+	"github.com/toolfault/toolfault/internal/proxy/gateway"
+	"github.com/toolfault/toolfault/shim"
+)
+
+const tokenVariable = "TOOLFAULT_TOKEN"
+
+// An address is where all trials of a long-lived agent are served, one at a time.
+type address struct {
+	// inUse is held for the whole of a trial. It guards the rest, which the first trial sets.
+	inUse  sync.Mutex
+	trials *gateway.Switch
+	url    string
+	stop   func()
+}
+
+// prepareAddress checks the agent's fixed address, if it has one.
+func (b *Bench) prepareAddress() error {
+	if b.agent.Listen == "" {
+		return nil
+	}
+	token := os.Getenv(tokenVariable)
+	if _, _, err := net.SplitHostPort(b.agent.Listen); err != nil {
+		return fmt.Errorf("--listen is %q; expected HOST:PORT, such as 127.0.0.1:5005", b.agent.Listen)
+	} else if token == "" && !gateway.IsLoopback(b.agent.Listen) {
+		return fmt.Errorf("%s is open to other machines, so it needs a token: set %s", b.agent.Listen, tokenVariable)
+	}
+	b.address = &address{}
+	b.secrets.Add(tokenVariable, token)
+	return nil
+}
+
+// Close gives up the agent's fixed address, if that is in use.
+func (b *Bench) Close() {
+	if b.address == nil {
+		return
+	}
+	b.address.inUse.Lock()
+	defer b.address.inUse.Unlock()
+	if b.address.trials != nil {
+		b.address.stop()
+		b.address.trials = nil
+	}
+}
+
+// takeAddress waits until the fixed address is free, and listens on it from the first trial on.
+func (b *Bench) takeAddress() (release func(), err error) {
+	a := b.address
+	if a == nil {
+		return func() {}, nil
+	}
+	if a.inUse.Lock(); a.trials != nil {
+		return a.inUse.Unlock, nil
+	}
+	listener, err := net.Listen("tcp", b.agent.Listen)
+	if err != nil {
+		a.inUse.Unlock()
+		return nil, fmt.Errorf("%w; stop what is there, or choose another address with --listen", err)
+	}
+	trials := gateway.NewSwitch(gateway.New(nil, shim.Options{}, os.Getenv(tokenVariable)))
+	a.trials, a.url = trials, mcpURL(listener)
+	a.stop = inBackground(func(ctx context.Context) { _ = trials.Serve(ctx, listener) })
+	return a.inUse.Unlock, nil
+}
+
+func mcpURL(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return fmt.Sprintf("http://%s/mcp", &address)
+}
+
+// inBackground runs work until stop is called, which waits for it to return.
+func inBackground(work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var working sync.WaitGroup
+	working.Go(func() { work(ctx) })
+	return func() {
+		cancel()
+		working.Wait()
+	}
+}
