@@ -22,6 +22,7 @@ type lists struct {
 	run            *ledger.Run
 	catalog        *discover.Catalog
 	restore, fetch sync.Once
+	always         bool
 
 	mu sync.Mutex
 	// arriving closes when the latest tools/list has been answered.
@@ -29,7 +30,7 @@ type lists struct {
 }
 
 func newLists(server Server, run *ledger.Run) *lists {
-	return &lists{server: server.Name, run: run, catalog: discover.NewCatalog(server.Tools)}
+	return &lists{server: server.Name, run: run, catalog: discover.NewCatalog(server.Tools), always: server.AlwaysList}
 }
 
 // expect notes that a tools/list is under way, until done is called.
@@ -63,11 +64,11 @@ func (l *lists) tool(name string, fetch func()) call.Tool {
 	return tool
 }
 
-// listTools sends tools/list in the agent's session, if a fault needs the
-// tools' schemas or Options.AlwaysList is set. Some clients, such as Python's, let an agent call a tool without
-// listing it first.
-func (r *relay) listTools(agent *exchange.Exchange, c *call.Call) {
-	needed := r.alwaysList || r.faults != nil && r.faults.NeedsTools()
+// listForFaults sends tools/list in the agent's session, if a fault needs the
+// tools' schemas or Server.AlwaysList is set. Some clients, such as Python's, let an agent
+// call a tool without listing it first.
+func (r *relay) listForFaults(agent *exchange.Exchange, c *call.Call) {
+	needed := r.lists.always || r.faults != nil && r.faults.NeedsTools()
 	if !needed || agent.InBatch() {
 		return
 	}

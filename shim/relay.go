@@ -33,7 +33,6 @@ type relay struct {
 	rounds        exchange.Rounds
 	localTasks    exchange.LocalTasks
 	showsStatus   bool
-	alwaysList    bool
 	// reached is set once a message may have reached the server. missed is set once a
 	// message has got no answer.
 	reached, missed atomic.Bool
@@ -54,7 +53,6 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 		faults:      o.Faults,
 		lists:       newLists(server, o.Run),
 		showsStatus: showsStatus,
-		alwaysList:  o.AlwaysList,
 		slots:       exchange.NewSlots(maxOpenRequests),
 	}
 	r.closing, r.beginClosing = context.WithCancelCause(context.Background())
@@ -181,7 +179,7 @@ func (r *relay) describe(x *exchange.Exchange, m wire.Message) *call.Call {
 	c := x.Call(m)
 	c.Server = r.server
 	if c.Method == call.ToolsCall {
-		c.Tool = intent.ForCall(r.lists.tool(c.Tool.Name, func() { r.listTools(x, c) }), c.Arguments)
+		c.Tool = intent.ForCall(r.lists.tool(c.Tool.Name, func() { r.listForFaults(x, c) }), c.Arguments)
 	}
 	return c
 }
@@ -201,10 +199,9 @@ func (r *relay) holdOpen(x *exchange.Exchange) {
 }
 
 // isCall reports whether a message goes through the chain. It does not require an
-// id, because some servers run a call that has none. A repeated handshake gets no
-// faults, since the agent would not see them.
+// id, because some servers run a call that has none.
 func (r *relay) isCall(m wire.Message) bool {
-	return call.IsCall(m.Method) || m.IsRequest() && r.faults != nil && r.faults.Covers(m.Method) && string(m.ID) != exchange.ResumeID
+	return call.IsCall(m.Method) || m.IsRequest() && r.faults != nil && r.faults.Covers(m.Method)
 }
 
 // deliver hands a message to the upstream, or to the batch that it came in.

@@ -15,7 +15,8 @@ func (r *relay) route(x *exchange.Exchange, c *call.Call, m wire.Message) call.R
 		return reply
 	}
 	next := r.direct
-	if r.isCall(m) {
+	// A repeated handshake gets no faults, since the agent would not see them.
+	if isRepeat := string(m.ID) == exchange.ResumeID && !call.IsCall(m.Method); r.isCall(m) && !isRepeat {
 		next = r.chain
 	}
 	if open := r.rounds.Continued(c, m); open != nil {

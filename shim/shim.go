@@ -43,6 +43,9 @@ type Server struct {
 
 	// Tools overrides what the server says of its tools.
 	Tools map[string]discover.Override
+	// AlwaysList has the shim ask for the tools itself at the first call to one that it
+	// hasn't seen listed. It is for an agent that listed them before the run began.
+	AlwaysList bool
 	// Fallback is nil for a server with no secondary.
 	Fallback *Fallback
 }
@@ -67,9 +70,6 @@ type Options struct {
 	// Stderr takes the shim's warnings and the server's own stderr. It must be
 	// safe for concurrent use; nil discards.
 	Stderr io.Writer
-	// AlwaysList has the shim ask for the server's tools itself at the first call to one
-	// that it hasn't seen listed. It is for an agent that listed them before the run began.
-	AlwaysList bool
 	// Intercept, if set, puts a stage of the caller's in front of the faults. It
 	// gets each call once that is on record, and its context also ends with the shim.
 	//

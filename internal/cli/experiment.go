@@ -23,6 +23,8 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
+const defaultMaxCalls = 1000
+
 // An experimentCommand is what run and explore share: all but the planning.
 type experimentCommand struct {
 	*cobra.Command
@@ -39,12 +41,12 @@ type experimentCommand struct {
 	// operands is the number of arguments that come before "--".
 	operands int
 
-	configPath, replay, prompt, runDir, label, planPath, output, profile, shardText string
-	taskNames                                                                       []string
-	seed                                                                            int64
-	trials, jobs, maxCalls                                                          int
-	timeout                                                                         time.Duration
-	dryRun, everyCase                                                               bool
+	configPath, replay, prompt, runDir, label, planPath, output, profile, shardText, listen string
+	taskNames                                                                               []string
+	seed                                                                                    int64
+	trials, jobs, maxCalls                                                                  int
+	timeout                                                                                 time.Duration
+	dryRun, everyCase                                                                       bool
 
 	config *config.Config
 	runner *runner.Runner
@@ -67,7 +69,8 @@ func (e *experimentCommand) bind(trials int) {
 	flags.Int64Var(&e.seed, "seed", 0, "seed `N` of each case's first trial (default: the config's, or a new one)")
 	flags.IntVar(&e.jobs, "jobs", 1, "trials at a time; more than one needs servers that share no state")
 	flags.DurationVar(&e.timeout, "timeout", 0, "time for each trial (default: the config's agent.timeout, or 2m)")
-	flags.IntVar(&e.maxCalls, "max-calls", 1000, "stop an agent that makes more calls than this in a trial")
+	flags.StringVar(&e.listen, "listen", "", "serve all trials on `HOST:PORT`, for an agent that outlives them (default: the config's agent.listen)")
+	flags.IntVar(&e.maxCalls, "max-calls", defaultMaxCalls, "stop an agent that makes more calls than this in a trial")
 	flags.StringVar(&e.runDir, "run-dir", "", "keep the result and its trials in `DIR`")
 	flags.StringVar(&e.label, "label", "", "`TEXT` to remember the result by")
 	flags.BoolVar(&e.dryRun, "dry-run", false, "print the plan, and run no faulted trial")
@@ -213,7 +216,10 @@ func (e *experimentCommand) agent(command []string) (config.Agent, error) {
 	if e.config.Agent != nil {
 		agent = *e.config.Agent
 	}
-	agent.Timeout = cmp.Or(e.timeout, agent.Timeout)
+	agent.Timeout, agent.Listen = cmp.Or(e.timeout, agent.Timeout), cmp.Or(e.listen, e.launched.Listen, agent.Listen)
+	if agent.Listen != "" && e.jobs > 1 {
+		return agent, errors.New("trials on one address run one at a time, so --jobs can't go with --listen; for more, run shards with an agent each")
+	}
 	switch {
 	case len(command) > 0:
 		agent.Command, agent.Dir = command, ""
@@ -319,6 +325,9 @@ func (e *experimentCommand) ensureDir() (err error) {
 }
 
 func (e *experimentCommand) release() {
+	if e.runner != nil && e.runner.Bench != nil {
+		e.runner.Bench.Close()
+	}
 	if e.hold != nil {
 		_ = e.hold.Close() // nothing was written through it
 	}

@@ -134,7 +134,7 @@ func (e *experimentCommand) incidentFile(run string, incident repro.Incident, ag
 	} else if len(tasks) > 1 {
 		return repro.File{}, fmt.Errorf("the config has %d tasks; say with --task which one the agent had, or give its --prompt", len(tasks))
 	}
-	launch := trial.Launch{Command: agent, Prompt: e.prompt, Timeout: e.timeout}
+	launch := trial.Launch{Command: agent, Prompt: e.prompt, Timeout: e.timeout, Listen: e.listen}
 	if len(agent) > 0 {
 		if launch.Dir, err = os.Getwd(); err != nil {
 			return repro.File{}, err

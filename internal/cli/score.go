@@ -173,9 +173,10 @@ func (s *scoreCommand) describeRun(path string, cfg *config.Config) (collect.Run
 	if err != nil {
 		return run, err
 	}
-	prompt := cmp.Or(given.Prompt, run.Said.Prompt, task.Prompt)
+	asked := strings.Join(task.Prompts(), "\n\n")
+	prompt := cmp.Or(given.Prompt, run.Said.Prompt, asked)
 	if s.answer != "" {
-		prompt = cmp.Or(given.Prompt, run.Said.Prompt+run.Said.Conversation.ToldAfter(0), task.Prompt)
+		prompt = cmp.Or(given.Prompt, run.Said.Prompt+run.Said.Conversation.ToldAfter(0), asked)
 		run.Said = given
 	}
 	run.Said.Prompt, run.Expect = prompt, task.Expect

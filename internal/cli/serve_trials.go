@@ -22,7 +22,6 @@ const (
 	trialsRoute = "/_toolfault/trials"
 	// maxOpenTrials bounds the trials under way, each with its servers, and maxEndedTrials those whose verdict is kept.
 	maxOpenTrials, maxEndedTrials = 256, 4096
-	defaultMaxCalls               = 1000
 )
 
 // A trialsAPI lets a test begin a trial, run its agent itself, and get the verdict.

@@ -107,7 +107,8 @@ func (w *wrapCommand) relayInTrial(ctx context.Context, dir string, how membersh
 		return noVerdict(err)
 	}
 	upstream.Secrets.Merge(handover.Secrets)
-	run := servedRun{secrets: upstream.Secrets, trialDir: dir, scenarios: scenarios, resumed: how == invited}
+	run := servedRun{secrets: upstream.Secrets, trialDir: dir, scenarios: scenarios}
+	server.AlwaysList = how == invited
 	return w.relay(ctx, cfg, trial.ServerInTrial(server, dir), run, in, out)
 }
 
@@ -116,8 +117,6 @@ type servedRun struct {
 	secrets   redact.Secrets
 	trialDir  string
 	scenarios []faults.Scenario
-	// resumed is set if the agent's session may be older than the run.
-	resumed bool
 }
 
 func (w *wrapCommand) relay(ctx context.Context, cfg *config.Config, server shim.Server, run servedRun, in io.Reader, out io.Writer) error {
@@ -131,7 +130,6 @@ func (w *wrapCommand) relay(ctx context.Context, cfg *config.Config, server shim
 		return err
 	}
 	defer opened.close()
-	opened.AlwaysList = run.resumed
 	code, err := shim.Wrap(ctx, servers.InDir(server, opened.Run.Dir()), opened.Options, in, out)
 	if err != nil {
 		return noVerdict(err)

@@ -115,7 +115,7 @@ func (t Trial) problem() string {
 	case t.Error != "":
 		return "went wrong: " + t.Error
 	case t.Calls == 0 && t.Verdict != finding.Crashed:
-		return "never called the shim; give the agent {mcp_config} or {mcp_url}, or register toolfault in its own config"
+		return "never called the shim; give the agent {mcp_config} or {mcp_url}, or register toolfault in its own config; a long-lived agent needs --listen"
 	case t.Verdict == finding.Crashed:
 		return "crashed: " + t.Why()
 	case t.MissedInReplay():

@@ -19,12 +19,12 @@ type front struct {
 }
 
 func (t *trial) listen(options shim.Options) (*front, error) {
-	options.AlwaysList = t.address != nil || t.guest != nil
 	if t.guest != nil {
 		options.MaxMessageSize = t.guest.maxMessageSize
 	}
 	var served []shim.Server
 	for _, server := range t.servers {
+		server.AlwaysList = t.address != nil || t.guest != nil
 		served = append(served, ServerInTrial(server, t.Dir))
 	}
 	routes := gateway.New(served, options, "")
