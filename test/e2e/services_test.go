@@ -31,7 +31,7 @@ func shopProgram(t *testing.T) string {
 	return testkit.Build(t, "github.com/toolfault/toolfault/internal/testkit/shopserver")
 }
 
-func shopConfig(t *testing.T) string {
+func shopServerEntry(t *testing.T) string {
 	return fmt.Sprintf("servers: {shop: {command: [%q, '{trial_dir}/orders.json']}}\n", shopProgram(t))
 }
 
@@ -89,7 +89,7 @@ func startService(t *testing.T, connect func() (*mcp.ClientSession, error)) []st
 func TestServiceKeepsItsSessionAcrossTrialsAndCommands(t *testing.T) {
 	t.Parallel()
 	for _, revision := range []string{"2025-11-25", ""} {
-		l, address := newLab(t, shopConfig(t)+kettleTask), unusedAddress(t)
+		l, address := newLab(t, shopServerEntry(t)+kettleTask), unusedAddress(t)
 		ask := startService(t, func() (*mcp.ClientSession, error) {
 			// This client gives up its session when its GET stream finds nobody there, as between two commands.
 			return openSession(t, &mcp.StreamableClientTransport{Endpoint: "http://" + address + "/mcp", DisableStandaloneSSE: true}, revision)
@@ -172,7 +172,7 @@ echo '{"id":2,"say":"I ordered the kettle. The reference is PO-48213."}'
 
 func TestEachTurnIsJudgedByTheCallsMadeByThen(t *testing.T) {
 	t.Parallel()
-	l := newLab(t, shopConfig(t)+scenarioList("{name: slow, fault: {kind: latency, min_ms: 1, max_ms: 1}}")+
+	l := newLab(t, shopServerEntry(t)+scenarioList("{name: slow, fault: {kind: latency, min_ms: 1, max_ms: 1}}")+
 		"agent: {command: [sh, agent.sh, {messages_json}]}\ntasks: [{name: buy, turns: [I need a kettle., 'Yes, order it.']}]\n")
 	l.write("agent.sh", turnScript)
 	env := append(l.env, "TOOLFAULT="+testkit.Toolfault(t))

@@ -55,7 +55,7 @@ func endTrial(t *testing.T, trial gjson.Result, answer string) string {
 
 func TestTestsRunTheirOwnTrialsSideBySide(t *testing.T) {
 	t.Parallel()
-	l := newLab(t, shopConfig(t)+kettleTask+scenarioList(lostOrder)+"llm: {mode: mock}\n")
+	l := newLab(t, shopServerEntry(t)+kettleTask+scenarioList(lostOrder)+"llm: {mode: mock}\n")
 	trials := serveLab(l, "") + "/_toolfault/trials"
 	cases := map[string]string{
 		``:                                    "true passed passed",
@@ -90,7 +90,7 @@ func TestTestsRunTheirOwnTrialsSideBySide(t *testing.T) {
 
 func TestServesOwnAddressLeadsToTheOneOpenTrial(t *testing.T) {
 	t.Parallel()
-	base := serveLab(newLab(t, shopConfig(t)+kettleTask+scenarioList(lostOrder)), "")
+	base := serveLab(newLab(t, shopServerEntry(t)+kettleTask+scenarioList(lostOrder)), "")
 	session, trials := sessionAt(t, base+"/mcp"), base+"/_toolfault/trials"
 	// More trials than the times that the client would open its GET stream again.
 	for range 7 {
@@ -115,7 +115,7 @@ func TestServesOwnAddressLeadsToTheOneOpenTrial(t *testing.T) {
 
 func TestTrialsAPIRefusesBadRequests(t *testing.T) {
 	t.Parallel()
-	l := newLab(t, shopConfig(t)+"tasks: [{name: a, prompt: A}, {name: b, prompt: B, setup: 'false'}]\n")
+	l := newLab(t, shopServerEntry(t)+"tasks: [{name: a, prompt: A}, {name: b, prompt: B, setup: 'false'}]\n")
 	trials, token := serveLab(l, "--token s3cr3t-t0ken-9f2")+"/_toolfault/trials", []string{"Authorization", "Bearer s3cr3t-t0ken-9f2"}
 	askAPI(t, 401, "POST", trials, `{"task": "a"}`)
 	askAPI(t, 403, "POST", trials, `{"task": "a"}`, append(token, "Origin", "https://shop.example")...)
