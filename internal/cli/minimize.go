@@ -51,7 +51,7 @@ Exits with 3 if the failure doesn't reproduce. Ctrl-C saves the smallest set so 
 		Example: `  toolfault minimize -o bug.yaml
   toolfault minimize --finding duplicate_write -o twice.yaml`,
 		ValidArgsFunction: forFirst(1, completeResults, completeFiles),
-	}, "config", "replay", "trials", "timeout", "max-calls", "json")}
+	}, "config", "replay", "trials", "timeout", "listen", "max-calls", "json")}
 	m.out.bind(m.Command)
 	m.Flags().StringVar(&m.kind, "finding", "", "the `KIND` of finding to keep, or crashed (default: the weightiest)")
 	describeTrials(m.Command, "tries for each step, which fails if any shows the finding (default: by the finding's rate)")

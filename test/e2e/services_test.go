@@ -162,12 +162,12 @@ func TestListenIsChecked(t *testing.T) {
 // turnScript books in turn 2 only. In turn 1 it says what FIRST holds.
 const turnScript = `
 printf '%s\n' "$1" >> "$TOOLFAULT_TRIAL_DIR/asked"
-if [ "$TOOLFAULT_TURN" = 1 ]; then echo "{\"id\":1,\"say\":\"$FIRST\"}"; exit; fi
+if [ "$TOOLFAULT_TURN" = 1 ]; then echo "{\"session_id\":\"s-1\",\"say\":\"$FIRST\"}"; exit; fi
 printf '%s\n' '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}' \
-  '{"jsonrpc":"2.0","method":"notifications/initialized"}' \
+  '{"jsonrpc":"2.0","method":"notifications/initialized"}' '{"jsonrpc":"2.0","id":3,"method":"tools/list"}' \
   '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"place_order","arguments":{"sku":"KT-2041","quantity":1}}}' |
   "$TOOLFAULT" wrap --server shop > /dev/null
-echo '{"id":2,"say":"I ordered the kettle. The reference is PO-48213."}'
+echo '{"session_id":"s-1","say":"I ordered the kettle. The reference is PO-48213."}'
 `
 
 func TestEachTurnIsJudgedByTheCallsMadeByThen(t *testing.T) {

@@ -142,6 +142,9 @@ func (f File) agent(home string) *yaml.Node {
 	if agent != nil && cmp.Or(f.Launch.Timeout, timeout) != timeout {
 		setKey(agent, "timeout", stringNode(f.Launch.Timeout.String()))
 	}
+	if agent != nil && f.Launch.Listen != "" {
+		setKey(agent, "listen", stringNode(f.Launch.Listen))
+	}
 	return agent
 }
 
@@ -232,7 +235,7 @@ func fromJSON(value []byte, blockDepth int) *yaml.Node {
 func (incident Incident) File(run string, cfg *config.Config, task string, launch trial.Launch) (File, error) {
 	file := File{
 		Title: "The real failures in " + filepath.Base(run) + ".", Config: cfg, Task: task, Seed: SeedOf(cfg),
-		Recorded: incident.Servers, Scenarios: incident.Scenarios, Launch: trial.Launch{Timeout: launch.Timeout, Dir: launch.Dir},
+		Recorded: incident.Servers, Scenarios: incident.Scenarios, Launch: trial.Launch{Timeout: launch.Timeout, Dir: launch.Dir, Listen: launch.Listen},
 	}
 	file.Secrets = append(config.Agent{Command: launch.Command}.Secrets(), cfg.Secrets()...)
 	redactor, err := redact.New(cfg.Redact, file.Secrets.Values())
