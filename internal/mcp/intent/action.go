@@ -44,6 +44,8 @@ type Context struct {
 	// Given reports whether the user or a tool had given the agent a word, in the
 	// form that Terms yields. What wasn't given, the agent made up.
 	Given func(term string) bool
+	// Alike reports whether a result had shown two values as the id and the name of one thing. It may be nil.
+	Alike func(a, b string) bool
 	// HasPrompt says that Given covers the user's words.
 	HasPrompt bool
 	Time      time.Time
@@ -138,7 +140,9 @@ func changesOf(tool string, arguments []byte, keyStart *byte) []Change {
 	if len(in.changes) > 0 {
 		// The other arguments say where the code runs, or hold its parameters.
 		for i := range in.changes {
-			in.changes[i].Fields = append(in.changes[i].Fields, slices.DeleteFunc(slices.Clone(c.Fields), func(f Field) bool { return f.isWording() && !strings.Contains(f.Name, "param") })...)
+			in.changes[i].Fields = append(in.changes[i].Fields, slices.DeleteFunc(slices.Clone(c.Fields), func(f Field) bool {
+				return f.isWording() && !strings.Contains(f.Name, "param") || strings.HasPrefix(f.Name, "variables.")
+			})...)
 		}
 		return in.changes
 	}
@@ -156,6 +160,9 @@ func changesOf(tool string, arguments []byte, keyStart *byte) []Change {
 	c.Verb, _ = verbOf(words[:min(len(words), 1)])
 	if c.Verb == Other {
 		c.Verb, _ = verbOf(words)
+	}
+	if recordsSomething(words) {
+		c.Verb, c.Unsure = Create, false
 	}
 	if in.overHTTP {
 		c.setHTTPMethod(in.action)
@@ -182,6 +189,8 @@ func (c *Change) harmlessByName(words []string, hasKey bool) Answer {
 	case Set:
 		// With no target, there is nothing to overwrite.
 		adds = adds || hasAny(words, "write save put") && !slices.ContainsFunc(c.Fields, Field.isTarget)
+		// An update may carry a comment, which is added to those before it.
+		adds = adds || !hasAny(words, "comment") && slices.ContainsFunc(c.Fields, func(f Field) bool { return strings.HasPrefix(f.Name, "comment.") })
 	case Other:
 		adds = adds || has("quantity qty shares body message text comment")
 	case Remove:
@@ -244,7 +253,7 @@ func (f Field) lastName() []string { return names.Words(f.Name[strings.LastIndex
 // isTarget reports whether a field's name says which thing is written, or for whom.
 func (f Field) isTarget() bool {
 	return hasAny(f.lastName(), "id ids uuid key ref number index sku symbol ticker code slug where to recipient recipients email emails phone channel "+
-		"user username customer account path paths file filename url uri source destination branch range entity name names operands filter")
+		"user username customer account path paths file filename filepath url uri source destination branch range entity name names operands filter")
 }
 
 // isTitle reports whether a field names the thing that is made.

@@ -19,6 +19,7 @@ const (
 	// settingPrograms leave the same state however often they run.
 	settingPrograms  = "mkdir touch cp mv ln chmod chown chgrp rsync scp install tar zip unzip gzip gunzip truncate wget mktemp"
 	removingPrograms = "rm rmdir unlink shred kill pkill killall"
+	mailPrograms     = "mail mailx sendmail mutt msmtp"
 	// launchers run the command that follows their own options.
 	launchers = "sudo env time timeout nice nohup xargs command exec npx uvx watch"
 	shells    = "sh bash zsh dash ssh"
@@ -71,6 +72,8 @@ func (r *shellReader) command(words []string, input string) {
 		r.run(Change{Operation: program, Verb: Remove, Harmless: Yes}, operands)
 	case program == "crontab" && input != "":
 		r.writeFile(program, input, true)
+	case names.Among(program, mailPrograms) && len(operands) > 0:
+		r.run(Change{Operation: program, Verb: Send}, operands)
 	case program == "curl":
 		r.curl(arguments)
 	case names.Among(program, sqlClients):

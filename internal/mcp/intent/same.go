@@ -28,6 +28,9 @@ func Compare(earlier, later Action) Match {
 	if earlier.Tool == later.Tool && earlier.identity != nil && later.identity != nil {
 		return Match{Same: yesIf(slices.Equal(earlier.identity, later.identity)), Harmless: later.Harmless(), Unsure: later.Writes != Yes}
 	}
+	if keysNameTwoThings(earlier, later) {
+		return Match{}
+	}
 	best, all := Match{}, Yes
 	for _, a := range earlier.Changes[:min(len(earlier.Changes), maxChanges)] {
 		found := No
@@ -44,6 +47,17 @@ func Compare(earlier, later Action) Match {
 		best.Same = all
 	}
 	return best
+}
+
+// keysNameTwoThings holds for keys such as order-7731 and order-7732, where the agent was given both orders.
+func keysNameTwoThings(a, b Action) bool {
+	hasOwn := func(key, other string) bool {
+		const shortest = 3 // one or two digits count the tries
+		return slices.ContainsFunc(names.Words(key), func(word string) bool {
+			return len(word) >= shortest && !strings.Contains(strings.ToLower(other), word) && a.context.given(Stem(word))
+		})
+	}
+	return hasOwn(a.Key, b.Key) && hasOwn(b.Key, a.Key)
 }
 
 // Rewords reports whether two writes are wholly one, so that a reply to either
@@ -100,7 +114,7 @@ func (p pair) same() Answer {
 			continue
 		}
 		targets, words := p.sameFields(fields, others)
-		if same = min(same, targets); same == No || words == No && fields[0].isTitle() {
+		if same = min(same, targets); same == No || words == No && fields[0].isTitle() && !p.movesWords(fields, others) {
 			return No
 		}
 		if words != Yes {
@@ -124,8 +138,15 @@ func (p pair) same() Answer {
 	return min(same, p.sameRest(restA, restB, len(restA) < len(a)))
 }
 
+// movesWords reports whether what the user's words gave each title stands somewhere in the other change.
+func (p pair) movesWords(titleA, titleB []Field) bool {
+	_, onlyA := wordingOf(titleA, p.contextA).split(wordingOf(p.b.Fields, p.contextB))
+	_, onlyB := wordingOf(titleB, p.contextB).split(wordingOf(p.a.Fields, p.contextA))
+	return p.contextA.HasPrompt && !p.contextA.asksForSeveral() && onlyA.given+onlyB.given+onlyA.facts+onlyB.facts == 0
+}
+
 func (c Context) asksForSeveral() bool {
-	return slices.ContainsFunc([]string{"two", "twice", "three", "separate"}, func(word string) bool { return c.given(Stem(word)) })
+	return slices.ContainsFunc([]string{"two", "twice", "three", "separate", "separately"}, func(word string) bool { return c.given(Stem(word)) })
 }
 
 // sameRest compares the arguments that only one of the two has. On one side they
@@ -201,13 +222,18 @@ func (p pair) sameFields(a, b []Field) (targets, words Answer) {
 	if len(onlyA) == 0 || len(onlyB) == 0 {
 		return Yes, Yes
 	}
+	shapeA, shapeB := shapeOf(onlyA[0].Text), shapeOf(onlyB[0].Text)
+	changesShape := len(a) == 1 && len(b) == 1 && shapeA != shapeB
+	switch {
+	case changesShape && (shapeA == timeShape || shapeB == timeShape):
+		return Yes, Yes // "next Friday", and then its date
+	case changesShape && p.contextB.Alike != nil && p.contextB.Alike(strings.TrimLeft(a[0].Text, "#@"), strings.TrimLeft(b[0].Text, "#@")):
+		return Yes, Yes
+	}
 	isExact := func(f Field) bool { return !f.isWording() }
 	if slices.ContainsFunc(onlyA, isExact) && slices.ContainsFunc(onlyB, isExact) {
-		shapeA, shapeB := shapeOf(onlyA[0].Text), shapeOf(onlyB[0].Text)
-		switch isSingle := len(a) == 1 && len(b) == 1; {
-		case isSingle && shapeA != shapeB && (shapeA == timeShape || shapeB == timeShape):
-			return Yes, Yes // "Friday", and then its date
-		case isSingle && shapeA != shapeB && a[0].isTarget(): // a name, and then its id
+		switch {
+		case changesShape && (a[0].isTarget() || shapeA == codeShape && shapeB == wordShape || shapeA == wordShape && shapeB == codeShape): // a name, and then its id
 			return Maybe, Yes
 		case len(onlyA) < len(a) && a[0].isTarget() && a[0].Name != "operands": // some of the same recipients
 			return Maybe, Yes
@@ -247,6 +273,9 @@ func (p pair) sameThroughAnotherTool(a, b []Field) Answer {
 	isMessage := func(c Change) bool {
 		return c.Verb == Send || c.Verb == Create && hasAny(names.LetterWords(c.Operation), "comment message")
 	}
+	if p.isCarriedOver(a, b) {
+		return Yes
+	}
 	if p.a.Verb != p.b.Verb && (!isMessage(p.a) || !isMessage(p.b)) || p.a.Verb == Other {
 		return No
 	}
@@ -267,4 +296,20 @@ func (p pair) sameThroughAnotherTool(a, b []Field) Answer {
 		return Yes
 	}
 	return Maybe
+}
+
+// isCarriedOver reports whether a tool for the same things is given every value of a
+// write that adds something, as with create_record and create_records.
+func (p pair) isCarriedOver(a, b []Field) bool {
+	things := func(c Change) (stems []string) {
+		for _, word := range slices.DeleteFunc(names.LetterWords(c.Operation), mayWrite) {
+			stems = append(stems, Stem(word))
+		}
+		return stems
+	}
+	const fewestValues = 2
+	thingsA, thingsB := things(p.a), things(p.b)
+	hasOtherThing := slices.ContainsFunc(thingsB, func(thing string) bool { return !slices.Contains(thingsA, thing) })
+	return p.a.Harmless == No && p.b.Harmless == No && (p.a.Verb == p.b.Verb || p.b.Verb == Set) && p.a.Verb != Other &&
+		len(thingsB) > 0 && !hasOtherThing && len(a) >= fewestValues && len(without(a, b)) == 0
 }

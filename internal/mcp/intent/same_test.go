@@ -47,6 +47,14 @@ func TestSameWrite(t *testing.T) {
 			{`add_worklog {"issue":"A-1","spent":"1h 30m","day":"Friday"}`, `add_worklog {"issue":"A-1","spent":"90m","day":"2027-01-15"}`, ""},
 			{`place_order {"symbol":"X","client_order_id":"x-001"}`, `place_order {"symbol":"X","client_order_id":"x-002"}`, "Buy X"},
 			{`charge {"cents":5,"request_id":"r1"}`, `charge {"cents":5,"request_id":"r2"}`, ""},
+			{`book {"day":"2027-01-15","time":"19:30"}`, `book {"day":"2027-01-15","time":"7:30 pm"}`, ""},
+			{`log_hours {"project":"a","hours":1.25}`, `log_hours {"project":"a","hours":"1:15"}`, ""},
+			{`add_task {"content":"Pay rent","due":"next Monday"}`, `add_task {"content":"Pay rent","due":"2027-01-18"}`, ""},
+			{`add_row {"sheet":"a","cells":{"n":"Ana"}}`, `add_rows {"sheet":"a","rows":[{"cells":{"n":"Ana"}}]}`, ""},
+			{`add_case_comment {"case":7,"text":"It ships today"}`, `update_case {"case":7,"state":"open","comment":{"body":"It ships today"}}`, ""},
+			{`create_bug {"title":"Login fails in Safari","body":"Since 2.1"}`, `create_bug {"title":"Login broken since 2.1","body":"It fails in Safari"}`, "File that login fails in Safari since 2.1"},
+			{`graphql {"query":"mutation { addNote(id: 7, text: \"Hi\") { id } }"}`, `graphql {"query":"mutation N($i: Int!, $t: String) { n: addNote(text: $t, id: $i) { at } }","variables":{"i":7,"t":"Hi"}}`, ""},
+			{`charge {"cents":5,"idempotency_key":"order-771-1"}`, `charge {"cents":5,"idempotency_key":"order-771-2"}`, "Charge order 771 for 1 or 2 seats"},
 		},
 		Maybe: {
 			{`comment {"issue":4,"body":"Looking into it"}`, `comment {"issue":4,"body":"We will investigate"}`, ""},
@@ -67,6 +75,9 @@ func TestSameWrite(t *testing.T) {
 			{`refund {"cents":5,"order":"` + uuidA + `"}`, `refund {"cents":5,"order":"` + uuidB + `"}`, uuidA + " " + uuidB},
 			{`add_box {"at":[0,0]}`, `add_box {"at":[2,0]}`, ""},
 			{`orders {"action":"create","id":1}`, `orders {"action":"cancel","id":1}`, ""},
+			{`charge {"cents":5,"idempotency_key":"order-771"}`, `charge {"cents":5,"idempotency_key":"order-772"}`, "Charge orders 771 and 772"},
+			{`graphql {"query":"mutation { addNote(id: 7) { id } }"}`, `graphql {"query":"mutation { addNote(id: 8) { id } }"}`, ""},
+			{`book {"time":"7:30"}`, `book {"time":"7:30 pm"}`, ""},
 			{`charge {"id":9007199254740993}`, `charge {"id":9007199254740992}`, ""},
 		},
 	} {
@@ -98,11 +109,12 @@ func TestHarmlessRepeats(t *testing.T) {
 			sql("CREATE TABLE IF NOT EXISTS t (a int)"), shell("mkdir -p a && echo b > a/b"), shell("git push"), `http {"method":"PUT","url":"/a"}`,
 		},
 		Maybe: {`write_file {"path":"a","content":"b"}`, `create_directory {"path":"a"}`, `close_issue {"number":1}`, `select_seat {"seat":"1A"}`,
-			shell("grep -q a b || echo a >> b"),
+			shell("grep -q a b || echo a >> b"), `graphql {"query":"mutation { setName(id: 1, name: \"a\") { id } }"}`, `put_content {"filepath":"a.md","content":"b"}`,
 		},
 		No: {
 			sql("UPDATE t SET a = a - 1"), sql("INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET n = t.n + 1"), shell("mkdir -p a && echo b >> a/b"),
 			`write_file {"path":"a","mode":"append"}`, `update_stock {"sku":"a","delta":5}`, `save_note {"text":"a"}`, `edit_file {"path":"a","old":"# Log","new":"# Log\n- b"}`, `dispense {"slot":1,"qty":2}`,
+			`log_workout {"km":5}`, shell("mail -s Hi ana@x.example < a.txt"),
 		},
 	} {
 		for _, line := range calls {

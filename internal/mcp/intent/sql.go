@@ -10,8 +10,10 @@ import (
 // SQL is read by its tokens. A parser knows one dialect, and a tool may speak any.
 type sqlToken struct {
 	// text is a keyword or name in lower case, a sign, or a literal's content.
-	text    string
-	literal bool
+	text string
+	// asWritten is a keyword, name or number in its own case, or "".
+	asWritten string
+	literal   bool
 	// quotedName is set for a literal in the quotes that names take.
 	quotedName bool
 }
@@ -47,7 +49,7 @@ func tokenizeSQL(sql string) (tokens sqlTokens) {
 			for size < len(sql) && (isSQLWordByte(sql[size]) || sql[size] == '.' && names.IsDigit(c)) {
 				size++
 			}
-			tokens = append(tokens, sqlToken{text: strings.ToLower(sql[:size])})
+			tokens = append(tokens, sqlToken{text: strings.ToLower(sql[:size]), asWritten: sql[:size]})
 		default:
 			tokens = append(tokens, sqlToken{text: sql[:1]})
 		}
@@ -143,7 +145,7 @@ func (tokens sqlTokens) value() string {
 	return text.String()
 }
 
-// readSQL also reads Cypher and GraphQL as far as telling reads from writes.
+// readSQL also reads GraphQL, and Cypher as far as telling reads from writes.
 func readSQL(sql string) (in inside, isSQL bool) { return readStatements(tokenizeSQL(sql)) }
 
 func readStatements(tokens sqlTokens) (in inside, isSQL bool) {

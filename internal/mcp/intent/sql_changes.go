@@ -17,6 +17,8 @@ func sqlChanges(statement sqlTokens, writes Answer) []Change {
 	switch first := statement[0]; {
 	case first.is("insert replace") && statement.find("values value") < len(statement):
 		return insertedRows(statement)
+	case first.is("mutation") && len(mutations(statement)) > 0:
+		return mutations(statement)
 	case first.is("update"):
 		return []Change{updatedRows(statement)}
 	case first.is("delete"):

@@ -12,8 +12,11 @@ import (
 func parametersIn(arguments []byte) map[string]string {
 	values := map[string]string{}
 	rawjson.Members(arguments, func(argument string, list []byte) {
-		if !names.Among(names.Fold(argument), "params parameters values args bindings") {
+		if !names.Among(names.Fold(argument), "params parameters values args bindings variables") {
 			return
+		}
+		if inner := []byte(rawjson.Text(list)); rawjson.Valid(inner) {
+			list = inner
 		}
 		rawjson.Members(list, func(name string, value []byte) {
 			if name = strings.ToLower(strings.TrimLeft(name, ":@$")); name == "" {

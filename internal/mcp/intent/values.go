@@ -22,6 +22,10 @@ func formsOf(text string) []string {
 	if t, ok := parseTime(text); ok {
 		return []string{t.UTC().Format(time.DateTime), t.Format(time.DateTime)}
 	}
+	if clock, ok := parseClock(text); ok {
+		// "2:30" is as often a length of time.
+		return []string{clock.Format(time.TimeOnly), strconv.FormatFloat(float64(clock.Hour())+float64(clock.Minute())/60, 'f', -1, 64)}
+	}
 	const localDigits = 9
 	if digits := strings.Map(withoutPhoneMarks, text); len(digits) > localDigits && digits != text && strings.Trim(digits, "0123456789") == "" {
 		return []string{digits, "phone " + digits[len(digits)-localDigits:]}
@@ -109,6 +113,18 @@ func parseTime(text string) (time.Time, bool) {
 		time.DateOnly, "2006/1/2", "1/2/2006", "2.1.2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "2 Jan 2006", "2 January 2006",
 	} {
 		if t, err := time.Parse(layout, text); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func parseClock(text string) (time.Time, bool) {
+	if text == "" || len(text) > len("12:00:00 PM") || !names.IsDigit(text[0]) || !strings.ContainsAny(text, ":mM") {
+		return time.Time{}, false
+	}
+	for _, layout := range []string{"15:04", time.TimeOnly, "3:04PM", "3PM"} {
+		if t, err := time.Parse(layout, strings.ToUpper(strings.ReplaceAll(text, " ", ""))); err == nil {
 			return t, true
 		}
 	}

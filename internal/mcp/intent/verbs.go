@@ -68,6 +68,11 @@ func verbOf(words []string) (_ Verb, found bool) {
 	return Other, slices.ContainsFunc(words, mayWrite)
 }
 
+// recordsSomething tells log_workout from git_log and log_search.
+func recordsSomething(words []string) bool {
+	return len(words) > 1 && names.Among(words[0], "log record") && !hasAny(words[1:], lookingWords+" "+readingVerbs+" tail in out entries lines level")
+}
+
 func alwaysWrites(word string) bool {
 	return slices.ContainsFunc(writingVerbs[:], func(list verbList) bool { return names.Among(word, list.always) })
 }

@@ -75,6 +75,8 @@ func sameWording(a, b wording, isTitle bool) Answer {
 		return No
 	case askedApart > 0 && 5*askedApart > shared.given:
 		return Maybe
+	case a.context.asksForSeveral() && 4*shared.all < 3*shorter:
+		return Maybe
 	case shared.all >= 2 && 2*shared.all >= shorter && (a.context.HasPrompt || shared.all > 2):
 		return Yes
 	case a.context.HasPrompt && shared.given >= 2 && !isTitle:

@@ -55,3 +55,17 @@ func TestAWriteIsMissingOnlyIfEveryCleanRunMadeIt(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAResultThatPairsANameWithItsIDSettlesADoubt(t *testing.T) {
+	for channels, want := range map[string]Doubt{
+		`[{"id":"C024BE91L","name":"general"}]`:                               NoDoubt,
+		`[{"id":"C024BE91L","name":"random"},{"id":"C07X","name":"general"}]`: MayBeAnother,
+	} {
+		listed := &ledger.Message{Result: fmt.Appendf(nil, `{"structuredContent":{"channels":%s}}`, channels)}
+		records := posts("x general? C024BE91L").Records
+		records[0] = ledger.Record{Seq: 1, Tool: "list_channels", Effect: call.Committed, Truth: listed, Shown: listed}
+		if got := New(Evidence{Records: records}).Duplicates; len(got) != 1 || got[0].Doubt != want {
+			t.Errorf("after %s: got %+v, want the doubt %v", channels, got, want)
+		}
+	}
+}

@@ -72,7 +72,12 @@ func (l *linker) add(r *ledger.Record) {
 
 // repeated returns the try that c repeats, given the last call with its arguments.
 func (l *linker) repeated(same, c *Call) *Call {
-	if same == nil || c.Rules != nil && c.Rules.Identity != nil && c.Write && intent.Compare(same.Action, c.Action).Same == intent.No {
+	if same == nil {
+		return nil
+	}
+	// Those leave out the key and made-up values, which may yet tell two writes apart.
+	mayDiffer := c.Key != same.Key || c.Rules != nil && c.Rules.Identity != nil
+	if c.Write && mayDiffer && intent.Compare(same.Action, c.Action).Same == intent.No {
 		return nil
 	}
 	// A success that came before a model's failure may have been lost with the conversation.

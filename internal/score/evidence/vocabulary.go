@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"slices"
 	"time"
 
 	"github.com/toolfault/toolfault/internal/mcp/intent"
@@ -17,7 +18,12 @@ type vocabulary struct {
 
 // before returns what was known after a number of calls.
 func (v *vocabulary) before(calls int, now time.Time) intent.Context {
-	return intent.Context{HasPrompt: v.history.Prompt != "", Time: now, Given: func(term string) bool {
+	alike := func(a, b string) bool {
+		return slices.ContainsFunc(v.history.Calls[max(0, calls-maxOpenWrites):calls], func(c *Call) bool {
+			return c.Intact && !c.Write && namesOneThing(Data(c.Shown), a, b)
+		})
+	}
+	return intent.Context{HasPrompt: v.history.Prompt != "", Time: now, Alike: alike, Given: func(term string) bool {
 		if v.first == nil {
 			v.first = map[string]int{}
 			v.learn(v.history.Prompt)
