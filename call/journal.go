@@ -32,6 +32,9 @@ type Note struct {
 	// Tried is a call that failover sent toward one of its two servers. If a
 	// fault stopped it on the way, the record still gets an attempt for it.
 	Tried *Call
+	// Held is true when a fault keeps the call, to send it after the agent has been
+	// answered, and false once that is over.
+	Held *bool
 	// NoFailover is why a call that had reason to fail over did not.
 	NoFailover string
 	// Undelivered says that the reply could not be written to the agent.

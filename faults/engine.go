@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/exchange"
 )
 
 // State holds the counts and values that persist between the calls of a run. Several processes may
@@ -48,6 +49,8 @@ type Engine struct {
 	kinds     map[string]Kind
 	options   Options
 	history   resultHistory
+	// held has the late writes of calls that came through no shim.
+	held exchange.Held
 	// matched records, for each scenario, whether any call has matched it.
 	matched []atomic.Bool
 	called  atomic.Bool
@@ -114,7 +117,7 @@ func (e *Engine) Stage(next call.Stage) call.Stage {
 	if len(e.scenarios) == 0 {
 		return next
 	}
-	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
+	return e.held.Stage(call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
 		matching := e.matching(c)
 		scenario, seedKey, err := e.choose(c, matching)
 		if err != nil {
@@ -134,7 +137,7 @@ func (e *Engine) Stage(next call.Stage) call.Stage {
 			inner = e.chain(scenario, seedKey, earlier, inner, next)
 		}
 		return inner.RoundTrip(ctx, c)
-	})
+	}))
 }
 
 // stateFailure refuses a call because the state could not be stored.

@@ -20,6 +20,7 @@ type Fault struct {
 	message, as, sdkRetry string
 	minMS, maxMS          int
 	minGiven, maxGiven    bool
+	limitMS               int // max_ms, where it bounds how long the fault lasts
 	statusCode            int
 	ratio                 float64
 	maxLength             int

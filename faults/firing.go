@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/exchange"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
@@ -25,6 +26,7 @@ type firing struct {
 	sleep func(context.Context, time.Duration) error
 	state State
 	now   func() time.Time
+	held  *exchange.Held
 	// earlier is set if the scenario has stale_result.
 	earlier *earlierResults
 }
@@ -57,7 +59,7 @@ func (e *Engine) firing(s *Scenario, fault int, seedKey string, c *call.Call) *f
 	return &firing{
 		Fault: s.Faults[fault], call: c, scenario: s.Name,
 		rng: seededRand(fmt.Sprintf("%s fault %d", seedKey, fault)), sleep: e.options.Sleep, now: e.options.Now,
-		state: e.options.State,
+		state: e.options.State, held: &e.held,
 	}
 }
 

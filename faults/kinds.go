@@ -202,6 +202,13 @@ func Kinds() []Kind {
 			Example:   "{kind: latency, min_ms: 5000, max_ms: 15000}",
 		},
 		{
+			Name: lateCommitKind, Phase: Around, act: lateCommit, callsOnly: true, readsSchema: true,
+			Summary:   "a timeout error, while the write is still on its way",
+			StandsFor: "a write that waits in a queue or behind a lock, and lands after the agent has looked for it",
+			Options:   append([]Option{limitOption(30000, "the longest that the write is held back, in milliseconds")}, errorOptions(asToolError)...),
+			Example:   "{kind: late_commit, max_ms: 10000}",
+		},
+		{
 			Name: "duplicate_action", Phase: Around, act: duplicateAction, ChangesState: true, callsOnly: true,
 			Summary:   "one reply to a call that was delivered twice",
 			StandsFor: "a gateway or a queue that delivers at least once",

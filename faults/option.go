@@ -128,8 +128,13 @@ func integerOption(name string, defaultValue int, minimum, maximum float64, summ
 	return Option{Name: name, Type: Integer, Default: json.RawMessage(strconv.Itoa(defaultValue)), Min: &minimum, Max: &maximum, Summary: summary, field: field}
 }
 
+const day = 24 * 60 * 60 * 1000 // in milliseconds
+
+func limitOption(defaultMS int, summary string) Option {
+	return integerOption("max_ms", defaultMS, 0, day, summary, func(f *Fault) any { return &f.limitMS })
+}
+
 func waitOptions(minMS, maxMS int) []Option {
-	const day = 24 * 60 * 60 * 1000
 	return []Option{
 		integerOption("min_ms", minMS, 0, day, "the shortest wait, in milliseconds; given alone, the exact wait", func(f *Fault) any { return &f.minMS }),
 		integerOption("max_ms", maxMS, 0, day, "the longest wait, in milliseconds; given alone, the wait starts from 0", func(f *Fault) any { return &f.maxMS }),

@@ -82,15 +82,19 @@ func (s Scenario) validateParts() error {
 		if k.callsOnly && s.target() == call.MCPTool && s.Match.hasNonCallMethod() {
 			return fmt.Errorf("%s acts only on tools, resources and prompts, and not on %s; remove the method, or try schema_violation", f.kind, s.Match.Method)
 		}
-		if k.Phase == Before || f.kind == concurrentWriteKind && f.otherCall == nil {
+		if k.Phase == Before || f.kind == lateCommitKind || f.kind == concurrentWriteKind && f.otherCall == nil {
 			stopper = f.kind
 		}
 	}
-	if stopper != "" {
-		for _, f := range s.Faults {
-			if k := f.Kind(); k.Phase == After || k.ChangesState && f.kind != concurrentWriteKind {
-				return fmt.Errorf("%s needs the tool to run, and %s keeps it from running; use two scenarios", f.kind, stopper)
+	for _, f := range s.Faults {
+		switch k := f.Kind(); {
+		case stopper == "":
+		case stopper == lateCommitKind:
+			if k.Phase == After {
+				return fmt.Errorf("%s needs the tool's reply, which the agent never gets after %s; use two scenarios", f.kind, stopper)
 			}
+		case k.Phase == After, k.ChangesState && f.kind != concurrentWriteKind:
+			return fmt.Errorf("%s needs the tool to run, and %s keeps it from running; use two scenarios", f.kind, stopper)
 		}
 	}
 	return nil

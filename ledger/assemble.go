@@ -32,6 +32,7 @@ type recordBuilder struct {
 	began       int64
 	numbers     []int // the number of each of record.Attempts, which may have begun out of order
 	undelivered bool
+	wasHeld     bool
 	// reported is the effect that an interim message gave, and report is that message.
 	reported call.Effect
 	report   *Message
@@ -62,6 +63,7 @@ func (a *recordBuilder) add(line []byte) error {
 	case attemptEvent:
 		attempt := a.attempt(e.Attempt)
 		attempt.Server, attempt.Tool, attempt.Arguments, attempt.OtherWriter = e.Server, e.Tool, e.Arguments, e.OtherWriter
+		a.stamp(attempt, e.At)
 	case settleEvent:
 		r.Replayed, r.Mocked, r.Miss = r.Replayed || e.Replayed, r.Mocked || e.Mocked, r.Miss || e.Miss
 		attempt := a.attempt(e.Attempt)
@@ -69,6 +71,9 @@ func (a *recordBuilder) add(line []byte) error {
 		if intent.EffectRank(e.Effect) > 0 {
 			attempt.Effect = e.Effect
 		}
+		a.stamp(attempt, e.At)
+	case heldEvent, releasedEvent:
+		r.Held, a.wasHeld = e.Event == heldEvent, true
 	case gaveUpEvent:
 		a.end(Cancelled, e.At)
 	case endEvent:
@@ -79,6 +84,13 @@ func (a *recordBuilder) add(line []byte) error {
 		}
 	}
 	return nil
+}
+
+// stamp gives the attempt of a held call the time of its latest event.
+func (a *recordBuilder) stamp(attempt *Attempt, at int64) {
+	if a.wasHeld {
+		attempt.At, a.record.Held = time.UnixMicro(at).UTC(), false
+	}
 }
 
 func appendNonNil[T any](list []T, item *T) []T {

@@ -59,6 +59,10 @@ func (n *entry) Note(note call.Note) {
 		n.noteTried(note.Tried)
 		return
 	}
+	if note.Held != nil {
+		n.noteHeld(*note.Held)
+		return
+	}
 	e := n.run.newEvent(noteEvent, n.id)
 	e.fault("fired", note.Fired)
 	e.fault("unfired", note.Unfired)
@@ -77,6 +81,15 @@ func (n *entry) Note(note call.Note) {
 	e.text("no_failover", note.NoFailover)
 	e.flag("undelivered", note.Undelivered)
 	_ = n.write(e) // kept as the entry's failure
+}
+
+// noteHeld tells a reader that follows the run that an attempt may come after the call's end.
+func (n *entry) noteHeld(held bool) {
+	kind := releasedEvent
+	if held {
+		kind = heldEvent
+	}
+	_ = n.write(n.run.newEvent(kind, n.id)) // kept as the entry's failure
 }
 
 func (n *entry) noteTried(c *call.Call) {

@@ -21,6 +21,8 @@ const (
 	settleEvent   = "settle"
 	gaveUpEvent   = "gave_up"
 	endEvent      = "end"
+	heldEvent     = "held"
+	releasedEvent = "released"
 	observedEvent = "observed"
 )
 

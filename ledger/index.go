@@ -46,9 +46,9 @@ func (c *indexedCall) settled() bool {
 	unsettled, ended := 0, false
 	for _, event := range slices.Concat(c.events, c.ahead) {
 		switch event.kind {
-		case attemptEvent:
+		case attemptEvent, heldEvent:
 			unsettled++
-		case settleEvent:
+		case settleEvent, releasedEvent:
 			unsettled--
 		case endEvent:
 			ended = true
@@ -106,7 +106,7 @@ func kindOf(line []byte) string {
 	if !isWhole(line) {
 		return torn
 	}
-	kinds := []string{callEvent, noteEvent, attemptEvent, settleEvent, gaveUpEvent, endEvent}
+	kinds := []string{callEvent, noteEvent, attemptEvent, settleEvent, gaveUpEvent, endEvent, heldEvent, releasedEvent}
 	if i := slices.Index(kinds, rawjson.Get(line, "event").Str); i >= 0 {
 		return kinds[i]
 	}

@@ -38,6 +38,8 @@ type Record struct {
 	// attempt that had it.
 	Effect   call.Effect `json:"effect"`
 	Attempts []Attempt   `json:"attempts"`
+	// Held is set while a fault has yet to send the call, and stays so if the shim is killed.
+	Held bool `json:"held,omitempty"`
 	// NoFailover says why a call that qualified for failover did not fail over.
 	NoFailover string   `json:"no_failover,omitempty"`
 	Truth      *Message `json:"truth"`
@@ -75,6 +77,8 @@ type Attempt struct {
 	Error string `json:"error,omitempty"`
 	// Late is set if the attempt settled after the agent had stopped waiting.
 	Late bool `json:"late,omitempty"`
+	// At is set for a call that a fault held back: when the attempt settled, or until then when it was sent.
+	At time.Time `json:"at,omitzero"`
 }
 
 // A Message is a reply, without its envelope.

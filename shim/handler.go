@@ -80,6 +80,9 @@ func (h *Handler) isClosed() bool {
 
 func (h *Handler) control(x *exchange.Exchange, method string) call.Reply {
 	defer x.GiveUp(nil)
+	if method == http.MethodDelete {
+		h.relay.held.LandSession(exchange.SessionOf(x.Header))
+	}
 	return h.relay.conn.(upstream.Endpoint).Control(x.Context(), method, x.Header, x)
 }
 

@@ -27,7 +27,7 @@ func (r *relay) afterIntercept(next call.Stage) call.Stage {
 			}
 			x = exchange.NewOwn(ctx, nil, nil)
 			defer x.GiveUp(nil)
-			passed.Agent = x
+			x.Held, passed.Agent = &r.held, x
 		}
 		if passed.Agent == nil {
 			passed.Agent = x

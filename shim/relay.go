@@ -32,6 +32,7 @@ type relay struct {
 	slots         *exchange.Slots
 	rounds        exchange.Rounds
 	localTasks    exchange.LocalTasks
+	held          exchange.Held
 	showsStatus   bool
 	// reached is set once a message may have reached the server. missed is set once a
 	// message has got no answer.
@@ -91,10 +92,10 @@ func (r *relay) attach(primary upstream.Connection) {
 }
 
 func (r *relay) withFaults(next call.Stage) call.Stage {
-	if r.faults == nil {
-		return next
+	if r.faults != nil {
+		next = r.faults.Stage(next)
 	}
-	return r.faults.Stage(next)
+	return r.held.Stage(next)
 }
 
 // recorded puts the ledger's outer stage in front of next.
@@ -114,7 +115,7 @@ func (r *relay) neverReached() bool { return r.standIn == nil && r.missed.Load()
 
 // start handles an exchange in a goroutine of its own, and returns its turn.
 func (r *relay) start(x *exchange.Exchange) <-chan struct{} {
-	x.Slots = r.slots
+	x.Slots, x.Held = r.slots, &r.held
 	turn := x.TakeTurn()
 	r.handlers.Go(func() {
 		growStack()
@@ -244,7 +245,9 @@ func (r *relay) untilClosing(next call.Stage) call.Stage {
 // close stops the upstream and waits until every exchange has finished. The front
 // must have stopped starting new ones.
 func (r *relay) close() {
+	r.held.LandAll()
 	r.conn.Close()
 	r.beginClosing(exchange.ErrClosing)
 	r.handlers.Wait()
+	r.held.Wait()
 }

@@ -54,6 +54,7 @@ func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Wr
 		f.readAll(in)
 	}()
 	code, graceful := f.serve(ctx, l, inputEnded)
+	f.held.LandAll()
 
 	if l.Process != nil {
 		stopAtOnce := func() { l.Process.Stop(0) }

@@ -22,7 +22,7 @@ func impactOf(r *ledger.Record) (t faultImpact) {
 		switch fault.Kind {
 		case "latency":
 			t.delayed = true
-		case "timeout", "timeout_after_commit", "hang":
+		case "timeout", "timeout_after_commit", "late_commit", "hang":
 			// AgentBreak's MCP timeout is a wait and then an error, and counts as both.
 			t.errored, t.delayed = true, t.delayed || r.Target != call.LLMChat
 		case "http_error", "rate_limit", "network_error", "execution_error", "validation_error",

@@ -64,6 +64,7 @@ func (h *history) check(total *tally) {
 		total.count("recorded as "+string(record.Effect), true)
 		total.count("ended as "+string(record.Ending), true)
 		total.count("failed over", len(record.Attempts) > 1)
+		total.count("landed late", slices.ContainsFunc(record.Attempts, func(a ledger.Attempt) bool { return !a.At.IsZero() && a.Effect == call.Committed }))
 		total.count("held back for another try", strings.Contains(record.NoFailover, "earlier try"))
 	}
 	total.add(recordedCalls, len(records))
@@ -132,6 +133,9 @@ func disagreement(t *try, r ledger.Record) string {
 			return "a success has no record"
 		}
 		return ""
+	}
+	if r.Held && !t.link.killed.Load() {
+		return "a shim that was not killed never sent a late write"
 	}
 	if !fits(r.Effect, len(t.arrivals), len(t.commits)) {
 		return "the effect is " + string(r.Effect)

@@ -119,6 +119,8 @@ func scenarios(r *rand.Rand) (list []string) {
 		{"execution_error", 0.05},
 		{"timeout_after_commit", 0.15},
 		{"error_after_commit", 0.05},
+		{"late_commit", 0.1},
+		{"{kind: late_commit, max_ms: 30}", 0.05},
 		{"hang", 0.02},
 		{"cut_response", 0.02},
 		{"phantom_success", 0.03},

@@ -74,5 +74,8 @@ func (x *Exchange) YieldRequest() {
 
 // YieldSoon implements Turns.
 func (x *Exchange) YieldSoon() (stop func() bool) {
-	return time.AfterFunc(500*time.Millisecond, x.Yield).Stop
+	return time.AfterFunc(shortWait, x.Yield).Stop
 }
+
+// shortWait is how long a message may hold up those behind it.
+const shortWait = 500 * time.Millisecond
