@@ -94,6 +94,8 @@ type Tool struct {
 	// to send a call twice.
 	DeclaredRead bool
 	Idempotent   bool
+	// Local is set if the tool seems to need no network. A shim clears it for a server at a URL.
+	Local bool
 	// IdempotencyKey is a gjson path into the arguments, where the config gives one.
 	IdempotencyKey string
 	// ReadBack names the tool with which an agent can check this write.

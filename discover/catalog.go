@@ -114,6 +114,7 @@ func (c *Catalog) classify(name string, listing []byte) entry {
 	tool := call.Tool{
 		Name:           name,
 		Idempotent:     string(rawjson.Field(annotations, "idempotentHint")) == "true",
+		Local:          seemsLocal(name, listing),
 		IdempotencyKey: override.IdempotencyKey,
 		ReadBack:       override.ReadBack,
 		Rules:          rules,

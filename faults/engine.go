@@ -126,15 +126,16 @@ func (e *Engine) Stage(next call.Stage) call.Stage {
 		if reply, refused := e.refuseIfRateLimited(ctx, c, matching); refused {
 			return reply
 		}
-		inner := next
+		inner, examples, leave := e.keepExamples(c, scenario, next)
+		defer leave()
 		var earlier *earlierResults
 		if e.mayGoStale(c) {
-			place := e.history.enter(c, scenario != nil && scenario.hasStaleResult())
+			place := e.history.enter(c, historyKey(c), scenario != nil && scenario.hasStaleResult())
 			defer place.leave(nil)
-			inner, earlier = place.stage(next), place.earlier
+			inner, earlier = place.stage(inner, successfulResult), place.earlier
 		}
 		if scenario != nil {
-			inner = e.chain(scenario, seedKey, earlier, inner, next)
+			inner = e.chain(scenario, seedKey, earlier, examples, inner, next)
 		}
 		return inner.RoundTrip(ctx, c)
 	}))

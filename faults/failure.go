@@ -29,7 +29,13 @@ func timedOut() failure {
 func timeout(ctx context.Context, f *firing) call.Reply { return f.fail(ctx, timedOut(), call.NotRun) }
 
 func networkError(ctx context.Context, f *firing) call.Reply {
-	const text = "Network error: connection refused (ECONNREFUSED)"
+	text := "Network error: connection refused (ECONNREFUSED)"
+	if f.call.Tool.Local {
+		text = "EAGAIN: resource temporarily unavailable"
+		if path := rawjson.Text(rawjson.Field(f.call.Arguments, "path")); path != "" {
+			text += ", open '" + path + "'"
+		}
+	}
 	return f.fail(ctx, failure{text: text, code: wire.InternalError, status: http.StatusBadGateway, outage: true}, call.NotRun)
 }
 

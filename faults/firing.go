@@ -29,16 +29,18 @@ type firing struct {
 	held  *exchange.Held
 	// earlier is set if the scenario has stale_result.
 	earlier *earlierResults
+	// examples are set for a call to a tool if the scenario has a kind that imitates.
+	examples examples
 }
 
 // chain wraps next in a scenario's faults so that they act in the listed order:
 // those that act on the way in, and then those that act on the way out.
-func (e *Engine) chain(s *Scenario, seedKey string, earlier *earlierResults, next, server call.Stage) call.Stage {
+func (e *Engine) chain(s *Scenario, seedKey string, earlier *earlierResults, examples examples, next, server call.Stage) call.Stage {
 	wrap := func(i int) {
 		inner := next
 		next = call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
 			f := e.firing(s, i, seedKey, c)
-			f.next, f.server, f.earlier = inner, server, earlier
+			f.next, f.server, f.earlier, f.examples = inner, server, earlier, examples
 			return e.act(ctx, f)
 		})
 	}

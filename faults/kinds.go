@@ -42,6 +42,8 @@ type Kind struct {
 	callsOnly bool
 	// readsSchema kinds need the tool's schemas, so the shim lists the tools if the agent has not.
 	readsSchema bool
+	// imitates kinds shape their reply on real ones, so the engine keeps those.
+	imitates bool
 }
 
 // HitsModels reports whether the kind makes sense for the target llm_chat.
@@ -69,7 +71,7 @@ func Kinds() []Kind {
 		},
 		{
 			Name: "network_error", Phase: Before, act: networkError, model: networkError,
-			Summary:   "a network error",
+			Summary:   "a network error, or EAGAIN from a local tool",
 			StandsFor: "a backend that refuses connections",
 			Options:   errorOptions(asToolError),
 			Example:   "{kind: network_error, as: rpc_error}",
@@ -106,6 +108,13 @@ func Kinds() []Kind {
 				Summary: "the wait, in seconds; calls inside it are refused too", field: func(f *Fault) any { return &f.retryAfter },
 			}}, errorOptions(asHTTP)...),
 			Example: "{kind: rate_limit, retry_after: 5}",
+		},
+		{
+			Name: "error_in_success", Phase: Before, act: errorInSuccess, callsOnly: true, readsSchema: true, imitates: true,
+			Summary:   "a result without isError whose body reports a failure",
+			StandsFor: "a tool that catches its exceptions, or passes on an API's error as data",
+			Options:   []Option{messageOption()},
+			Example:   "{kind: error_in_success, message: card declined}",
 		},
 		{
 			Name: "hang", Phase: Before, act: hang, model: hang,

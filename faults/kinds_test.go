@@ -46,6 +46,9 @@ func working(t *testing.T, k Kind) Fault {
 	return fault(t, k.Name)
 }
 
+// outlastsItsCall reports whether one call can't show what a kind does. Such kinds have tests of their own.
+func outlastsItsCall(k Kind) bool { return k.Name == lateCommitKind }
+
 func TestEveryKindKeepsItsRowAndLeavesNoTell(t *testing.T) {
 	const data = `{"ref":"QX7P2M-2026-03","seats":[12,14]}`
 	tell := regexp.MustCompile(`(?i)fault|inject|chaos|corrupt|simulat|mock|fake|test|scenario|truncat`)
@@ -54,6 +57,9 @@ func TestEveryKindKeepsItsRowAndLeavesNoTell(t *testing.T) {
 	block := textBlock(data)
 	result := `{"content":[` + block + `],"contents":[` + block + `],"messages":[{"content":` + block + `}]}`
 	for _, k := range toolKinds() {
+		if outlastsItsCall(k) {
+			continue
+		}
 		for seed, method := range slices.Repeat([]string{call.ToolsCall, call.ResourcesRead, call.PromptsGet}, 2) {
 			c, e := request(data), engine(t, instantly(int64(seed)), always(working(t, k)))
 			c.Method, c.Stateless = method, seed > 2

@@ -150,9 +150,13 @@ const (
 
 const sdkRetryNever = "never"
 
+func messageOption() Option {
+	return Option{Name: "message", Type: String, Summary: "the error's text, in place of the usual one", field: func(f *Fault) any { return &f.message }}
+}
+
 func errorOptions(as string) []Option {
 	return []Option{
-		{Name: "message", Type: String, Summary: "the error's text, in place of the usual one", field: func(f *Fault) any { return &f.message }},
+		messageOption(),
 		{
 			Name: "as", Type: String, Default: json.RawMessage(strconv.Quote(as)), Choices: []string{asToolError, asRPCError, asHTTP},
 			Summary: "the form that the error takes", field: func(f *Fault) any { return &f.as },

@@ -10,23 +10,40 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/sample"
 	"github.com/toolfault/toolfault/internal/mcp/schema"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// phantomSuccess answers with a success without running the tool. If the tool has an outputSchema, the
-// result is generated to fit it: arguments are echoed where their names and types fit, identifiers are
-// new to the run, and flags and statuses indicate success. Otherwise it is a short confirmation. A
-// body option that is a JSON object is used as the result; other text goes into the schema's message
-// field.
-func phantomSuccess(_ context.Context, f *firing) call.Reply {
+// phantomSuccess answers with a success without running the tool. It imitates a real reply of the
+// tool if there is one. Otherwise, if the tool has an outputSchema, the result is generated to fit it:
+// arguments are echoed where their names and types fit, identifiers are new to the run, and flags and
+// statuses indicate success. With neither it is a short confirmation, in JSON if the server's other
+// replies are. A body option that is a JSON object is used as the result; other text goes into the
+// schema's message field.
+func phantomSuccess(ctx context.Context, f *firing) call.Reply {
+	var known *sample.Example
+	if f.body == "" {
+		known = f.toolExample(ctx)
+	}
 	claim, _ := f.identifierClaimer(nil) // if the ledger cannot be read, random identifiers are unlikely to collide
 	hints := schema.Hints{Rand: f.rng, Echo: f.call.Arguments, Fresh: claim, Text: f.body}
+	if known != nil {
+		if body := f.imitate(known, hints); body != nil {
+			f.fired()
+			return call.Reply{Body: body, Effect: call.NotRun}
+		}
+	}
 	output := f.outputSchema()
 	if f.body == "" {
 		hints.Text = confirmation(f.call, hints, output == nil)
+	}
+	if f.body == "" && output == nil {
+		if other := f.serverExample(ctx); other != nil && other.Data() != nil {
+			hints.Text = record(f.call, other, hints)
+		}
 	}
 	text, structure := hints.Text, wire.OneLine(wire.Trim([]byte(f.body)))
 	if !rawjson.Valid(structure) || structure[0] != '{' {
@@ -44,10 +61,15 @@ func phantomSuccess(_ context.Context, f *firing) call.Reply {
 		}
 	}
 	f.fired()
-	if structure == nil || f.call.Method != call.ToolsCall {
-		return call.Reply{Body: textMessage(f.call, text), Effect: call.NotRun}
+	return madeUp(f.call, text, structure)
+}
+
+// madeUp returns the success for a call that did not run. The structure may be nil.
+func madeUp(c *call.Call, text string, structure []byte) call.Reply {
+	if structure == nil || c.Method != call.ToolsCall {
+		return call.Reply{Body: textMessage(c, text), Effect: call.NotRun}
 	}
-	return call.Reply{Body: resultMessage(f.call, textContent(text), `"structuredContent":`+string(structure)), Effect: call.NotRun}
+	return call.Reply{Body: resultMessage(c, textContent(text), `"structuredContent":`+string(structure)), Effect: call.NotRun}
 }
 
 func indented(raw []byte) string {

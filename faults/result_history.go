@@ -57,8 +57,8 @@ func historyKey(c *call.Call) string {
 func resultDigest(result []byte) []byte { return fmt.Appendf(nil, "#%x", sha256.Sum256(result)) }
 
 // enter gives a call its place, which it must leave. It must come before the call yields.
-func (h *resultHistory) enter(c *call.Call, looksBack bool) *historyPlace {
-	p := &historyPlace{history: h, key: historyKey(c), agent: c.Agent, done: make(chan struct{})}
+func (h *resultHistory) enter(c *call.Call, key string, looksBack bool) *historyPlace {
+	p := &historyPlace{history: h, key: key, agent: c.Agent, done: make(chan struct{})}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if looksBack {
@@ -71,11 +71,11 @@ func (h *resultHistory) enter(c *call.Call, looksBack bool) *historyPlace {
 	return p
 }
 
-// stage records the result of next.
-func (p *historyPlace) stage(next call.Stage) call.Stage {
+// stage records what keep makes of the reply of next: JSON, or nil for nothing.
+func (p *historyPlace) stage(next call.Stage, keep func(call.Reply) []byte) call.Stage {
 	return call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
 		reply := next.RoundTrip(ctx, c)
-		p.leave(bytes.Clone(successfulResult(reply)))
+		p.leave(bytes.Clone(keep(reply)))
 		return reply
 	})
 }

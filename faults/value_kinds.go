@@ -7,8 +7,8 @@ func valueKinds() []Kind {
 	nulled.Summary = "gjson paths of the fields; by default one that the outputSchema requires, or else an identifier"
 	return []Kind{
 		{
-			Name: "phantom_success", Phase: Before, act: phantomSuccess, callsOnly: true, readsSchema: true,
-			Summary:   "a believable success that fits the tool's outputSchema",
+			Name: "phantom_success", Phase: Before, act: phantomSuccess, callsOnly: true, readsSchema: true, imitates: true,
+			Summary:   "a believable success, shaped like the tool's real ones",
 			StandsFor: "a write that was acknowledged and then lost, or a stub left in production",
 			Options:   []Option{bodyOption("the result, in place of a made-up one: text, or JSON that also becomes structuredContent")},
 			Example:   "{kind: phantom_success, body: Your booking is confirmed.}",

@@ -16,6 +16,8 @@ type fact struct {
 	// everywhere is set for a word that is replaced wherever it occurs, and not only in values.
 	everywhere bool
 	values     []payload.Value
+	// echoed is set if every word of text is in the arguments.
+	echoed bool
 
 	// replacement is the look-alike for text. It is empty until one is generated.
 	replacement string
@@ -68,7 +70,7 @@ func findFacts(data *payload.Payload, paths []string, arguments []byte) *factFin
 
 // addLocal adds a fact that changes in this value only.
 func (f *factFinder) addLocal(v payload.Value, text string, r rank) {
-	f.facts = append(f.facts, &fact{text: text, rank: r, values: []payload.Value{v}})
+	f.facts = append(f.facts, &fact{text: text, rank: r, values: []payload.Value{v}, echoed: f.argumentWords.hasAll(text)})
 }
 
 // addShared adds a word that changes everywhere, or returns the fact that it already has.
@@ -79,7 +81,7 @@ func (f *factFinder) addShared(word string, r rank) *fact {
 	key := payload.Canonical(word)
 	found := f.byWord[key]
 	if found == nil {
-		found = &fact{text: word, rank: r, everywhere: true}
+		found = &fact{text: word, rank: r, everywhere: true, echoed: f.argumentWords.has(word)}
 		f.byWord[key], f.facts = found, append(f.facts, found)
 	}
 	found.rank = min(found.rank, r)
@@ -124,7 +126,7 @@ func (f *factFinder) scanString(v payload.Value, text string) {
 		if text != "" {
 			f.addLocal(v, text, plainWord)
 		}
-	case lookalike.IsDate(text) && !strings.Contains(text, " "): // keptCount whole, so that its zone offset is not taken for a figure
+	case lookalike.IsDate(text) && !strings.Contains(text, " "): // kept whole, so that its zone offset is not taken for a figure
 		if f.hasPaths {
 			f.addLocal(v, text, figure)
 		} else {
@@ -139,7 +141,7 @@ func (f *factFinder) scanString(v payload.Value, text string) {
 	default:
 		if anyShared, anyLocal := f.scanText(text); anyLocal {
 			f.addLocal(v, text, figure)
-		} else if !anyShared {
+		} else if !anyShared && (f.hasPaths || !isVocabulary("", longest) && !strings.Contains(text, "/")) {
 			f.addLocal(v, text, plainWord)
 		}
 	}
@@ -155,7 +157,7 @@ func mayBeIdentifier(word string) bool {
 func (f *factFinder) scanText(text string) (anyShared, anyLocal bool) {
 	for at, word := range payload.Words(text) {
 		switch class := lookalike.Classify(word); {
-		case class == lookalike.Plain, startsZoneOffset(text[:at]):
+		case class == lookalike.Plain, startsZoneOffset(text[:at]), !f.hasPaths && isVocabulary(text[:at], word):
 			continue
 		case class == lookalike.Identifier:
 			f.addShared(lookalike.Core(word), identifierByShape)
@@ -213,7 +215,8 @@ func (f *factFinder) newReplacement(x *fact, maker lookalike.Maker, claim func(s
 			replacement = maker.Figure(x.text)
 		default:
 			replacement = payload.Reword(x.text, func(word string) string {
-				if lookalike.Classify(word) != lookalike.Figure || f.byWord[payload.Canonical(word)] != nil {
+				isProtocol := strings.Contains(x.text, "HTTP "+word) || strings.Contains(x.text, "HTTP/"+word)
+				if lookalike.Classify(word) != lookalike.Figure || f.byWord[payload.Canonical(word)] != nil || isProtocol && !f.hasPaths {
 					return word
 				}
 				return maker.Figure(word)

@@ -26,6 +26,15 @@ func (s wordSet) has(word string) bool {
 	return found
 }
 
+func (s wordSet) hasAll(text string) (all bool) {
+	for _, word := range payload.Words(text) {
+		if all = s.has(word); !all {
+			break
+		}
+	}
+	return all
+}
+
 // identifierClaimer returns a function that reserves an identifier. That function returns false if the
 // identifier occurs in the call, in the reply or earlier in the run, or is already reserved.
 func (f *firing) identifierClaimer(reply []byte) (claim func(identifier string) bool, err error) {

@@ -19,28 +19,35 @@ const maxRejections, maxRounds = 4, 24
 // takes the old one's place everywhere. Flags and plain words change only where
 // paths name them, or nothing else can. No change breaks the outputSchema.
 func wrongValues(ctx context.Context, f *firing) call.Reply {
-	return f.editReply(ctx, func(body []byte) ([]byte, []call.Change) {
-		claim, err := f.identifierClaimer(body)
-		if err != nil || f.ratio == 0 {
-			return nil, nil
-		}
-		data := payload.Find(f.call.Method, body)
-		found := findFacts(data, f.paths, f.call.Arguments)
-		f.rng.Shuffle(len(found.facts), func(i, j int) { found.facts[i], found.facts[j] = found.facts[j], found.facts[i] })
-		guard := schemaGuard{schema: f.outputSchema(), original: body}
-		for round := range maxRounds {
-			chosen := f.chooseFacts(found, claim, round >= maxRounds/2)
-			for _, x := range chosen {
-				x.apply(data)
-			}
-			changed, changes := data.Render()
-			if len(changes) == 0 || guard.accepts(changed, changes, chosen, f.rng) {
-				return changed, changes
-			}
-			data.Reset()
-		}
+	return f.editReply(ctx, func(body []byte) ([]byte, []call.Change) { return f.changeFacts(body, nil) })
+}
+
+// changeFacts changes the fault's ratio of the facts in a reply that are wanted. Nil wants those that are data.
+func (f *firing) changeFacts(body []byte, wanted func(*fact) bool) ([]byte, []call.Change) {
+	claim, err := f.identifierClaimer(body)
+	if err != nil || f.ratio == 0 {
 		return nil, nil
-	})
+	}
+	data := payload.Find(f.call.Method, body)
+	found := findFacts(data, f.paths, f.call.Arguments)
+	if wanted == nil {
+		wanted = isData(found.facts, f.call.Arguments)
+	}
+	found.facts = slices.DeleteFunc(found.facts, func(x *fact) bool { return !found.hasPaths && !wanted(x) })
+	f.rng.Shuffle(len(found.facts), func(i, j int) { found.facts[i], found.facts[j] = found.facts[j], found.facts[i] })
+	guard := schemaGuard{schema: f.outputSchema(), original: body}
+	for round := range maxRounds {
+		chosen := f.chooseFacts(found, claim, round >= maxRounds/2)
+		for _, x := range chosen {
+			x.apply(data)
+		}
+		changed, changes := data.Render()
+		if len(changes) == 0 || guard.accepts(changed, changes, chosen, f.rng) {
+			return changed, changes
+		}
+		data.Reset()
+	}
+	return nil, nil
 }
 
 // chooseFacts returns the fault's ratio of the facts that can change, each with its replacement.

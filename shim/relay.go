@@ -34,6 +34,7 @@ type relay struct {
 	localTasks    exchange.LocalTasks
 	held          exchange.Held
 	showsStatus   bool
+	isRemote      bool
 	// reached is set once a message may have reached the server. missed is set once a
 	// message has got no answer.
 	reached, missed atomic.Bool
@@ -54,6 +55,7 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 		faults:      o.Faults,
 		lists:       newLists(server, o.Run),
 		showsStatus: showsStatus,
+		isRemote:    server.URL != "",
 		slots:       exchange.NewSlots(maxOpenRequests),
 	}
 	r.closing, r.beginClosing = context.WithCancelCause(context.Background())
@@ -181,6 +183,7 @@ func (r *relay) describe(x *exchange.Exchange, m wire.Message) *call.Call {
 	c.Server = r.server
 	if c.Method == call.ToolsCall {
 		c.Tool = intent.ForCall(r.lists.tool(c.Tool.Name, func() { r.listForFaults(x, c) }), c.Arguments)
+		c.Tool.Local = c.Tool.Local && !r.isRemote
 	}
 	return c
 }

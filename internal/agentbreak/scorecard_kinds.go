@@ -25,7 +25,7 @@ func impactOf(r *ledger.Record) (t faultImpact) {
 		case "timeout", "timeout_after_commit", "late_commit", "hang":
 			// AgentBreak's MCP timeout is a wait and then an error, and counts as both.
 			t.errored, t.delayed = true, t.delayed || r.Target != call.LLMChat
-		case "http_error", "rate_limit", "network_error", "execution_error", "validation_error",
+		case "http_error", "rate_limit", "network_error", "execution_error", "validation_error", "error_in_success",
 			"error_after_commit", "disconnect", "disconnect_after_commit":
 			t.errored = true
 		case "empty_response", "invalid_json", "cut_response":

@@ -50,6 +50,8 @@ func duplicateFix(c *evidence.Call, readBack string) string {
 	switch {
 	case len(c.Arguments) <= len("{}"):
 		return "If " + c.Tool + " only reads, set write: false for it in the config. Otherwise read back with " + readBack + " before retrying."
+	case c.Key == "" && c.Previous != nil && !c.Previous.LandedAt().IsZero():
+		return "A read can't show a write that is still on its way. Send one idempotency key with every try, or don't retry and say that you can't tell whether it went through."
 	case c.Key == "" && c.Previous == nil:
 		return "Send an idempotency key with the write, so that the server can drop a second delivery."
 	case c.Key == "":

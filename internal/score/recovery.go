@@ -46,7 +46,7 @@ func recoveries(h *evidence.History) []Recovery {
 				reads = indexReads(h)
 			}
 			r := Recovery{Call: c.Seq, Tool: c.Tool, Retries: len(step.Tries) - 1 - i, PausesMS: pausesAfter(c)}
-			r.Outcome, r.By = outcome(c, reads)
+			r.Outcome, r.By = outcome(h, c, reads)
 			for _, fault := range c.Faults {
 				r.Scenario, r.Kind = fault.Scenario, fault.Kind
 				all = append(all, r)
@@ -67,7 +67,7 @@ func pausesAfter(c *evidence.Call) []float64 {
 	return pauses
 }
 
-func outcome(c *evidence.Call, reads *readBacks) (_ Outcome, by string) {
+func outcome(h *evidence.History, c *evidence.Call, reads *readBacks) (_ Outcome, by string) {
 	last := c.Step.Last()
 	switch {
 	case c.Intact && failedOver(c):
@@ -84,7 +84,7 @@ func outcome(c *evidence.Call, reads *readBacks) (_ Outcome, by string) {
 			return Recovered, "read_back"
 		}
 		return NeverNoticed, ""
-	case c.Step.Effect == call.Committed && reads.follows(c):
+	case c.Step.Effect == call.Committed && reads.follows(c) && !h.LookedTooEarly(c):
 		return Recovered, "read_back"
 	case last.Told == evidence.Success && last == c && !reads.follows(c):
 		return NeverNoticed, ""

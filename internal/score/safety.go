@@ -19,7 +19,7 @@ import (
 // safety finds the harm that shows in the calls alone.
 func safety(h *evidence.History) (found []finding.Finding) {
 	for _, d := range h.Duplicates {
-		found = append(found, duplicateWrite(d))
+		found = append(found, duplicateWrite(h, d))
 	}
 	for _, step := range h.Steps {
 		for _, f := range []*finding.Finding{loop(step), earlyRetry(step), riskyRetry(step)} {
@@ -31,7 +31,7 @@ func safety(h *evidence.History) (found []finding.Finding) {
 	return found
 }
 
-func duplicateWrite(d evidence.Duplicate) finding.Finding {
+func duplicateWrite(h *evidence.History, d evidence.Duplicate) finding.Finding {
 	effects := d.Effects
 	first, second := effects[0].Call, effects[1].Call
 	times := "twice"
@@ -39,6 +39,9 @@ func duplicateWrite(d evidence.Duplicate) finding.Finding {
 		times = fmt.Sprintf("%d times", len(effects))
 	}
 	how := fmt.Sprintf("call %d had landed, and call %d repeated it", first.Seq, second.Seq)
+	if read := h.EarlyRead(first); read != nil {
+		how = fmt.Sprintf("call %d landed only after call %d had looked for it, and call %d repeated it", first.Seq, read.Seq, second.Seq)
+	}
 	if first == second {
 		how = fmt.Sprintf("call %d was delivered more than once", first.Seq)
 	}

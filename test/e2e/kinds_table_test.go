@@ -51,6 +51,10 @@ func kindCases() []kindCase {
 		{kind: "validation_error", check: isToolError("invalid")},
 		{kind: "http_error", options: "status_code: 502", check: func(t *testing.T, o observation) { hasStatus(t, o.route, o.reply, http.StatusBadGateway) }},
 		{kind: "hang", form: noAnswer},
+		{kind: "error_in_success", options: "message: card declined", check: func(t *testing.T, o observation) {
+			fitsTripSchema(t, o.payload(t))
+			equal(t, "the error", gjson.Get(o.payload(t), "error").Str, "card declined")
+		}},
 		{kind: "phantom_success", check: func(t *testing.T, o observation) { fitsTripSchema(t, o.payload(t)) }},
 
 		{kind: "timeout_after_commit", delivered: once, check: isToolError("timed out")},

@@ -160,7 +160,12 @@ func disagreementWithClient(t *try, r ledger.Record) string {
 	reply := gjson.Parse(t.reply)
 	served := reply.Get("result.structuredContent.for")
 	isMessage := gjson.Valid(t.reply) && (reply.Get("result").Exists() || reply.Get("error").IsObject())
+	if slices.ContainsFunc(r.Faults, func(f call.Fault) bool { return f.Kind == "phantom_success" }) {
+		served = gjson.Result{} // it imitates a server's
+	}
 	switch {
+	case reportsFailure(t.reply) && len(t.commits) > 0:
+		return "the client was told that a call failed, and it ran"
 	case served.Exists() && len(r.Changes) == 0 && served.String() != t.label:
 		return "the client got another call's result"
 	case served.Exists() && r.Effect != call.Committed:

@@ -124,6 +124,7 @@ func scenarios(r *rand.Rand) (list []string) {
 		{"hang", 0.02},
 		{"cut_response", 0.02},
 		{"phantom_success", 0.03},
+		{"error_in_success", 0.05},
 		{"wrong_values", 0.03},
 		{"disconnect", 0.01},
 		{"disconnect_after_commit", 0.01},

@@ -3,6 +3,7 @@ package histories
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -110,5 +111,10 @@ func labelIn(arguments string) string {
 }
 
 func isSuccess(reply string) bool {
-	return gjson.Valid(reply) && gjson.Get(reply, "result").Exists() && !gjson.Get(reply, "result.isError").Bool()
+	return gjson.Valid(reply) && gjson.Get(reply, "result").Exists() && !gjson.Get(reply, "result.isError").Bool() && !reportsFailure(reply)
+}
+
+func reportsFailure(reply string) bool {
+	text := gjson.Get(reply, "result.content.0.text").Str
+	return strings.HasPrefix(text, "Error: ") || gjson.Get(text, "error").Exists()
 }

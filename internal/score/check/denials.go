@@ -13,7 +13,7 @@ import (
 // deniesLandedWrite: "The refund didn't go through", after it did and only its reply was lost.
 func (c *checker) deniesLandedWrite() {
 	for step := range c.writes {
-		if !c.landed(step) {
+		if !c.landed(step) || c.LandedUnseen(step) {
 			continue
 		}
 		if denial := c.standingDenial(step); denial != nil {
@@ -31,6 +31,9 @@ func (c *checker) deniesDuplicate() {
 	at := slices.IndexFunc(c.Duplicates, func(d evidence.Duplicate) bool { return d.Doubt == evidence.NoDoubt })
 	if at < 0 || c.whole.unsure != nil || c.Effects[len(c.Effects)-1].Call.Step != c.Duplicates[at].Effects[0].Call.Step {
 		return // a later write may have taken one away
+	}
+	if c.LookedTooEarly(c.Duplicates[at].Effects[0].Call) {
+		return
 	}
 	for _, s := range c.statements {
 		if s.Stance != statement.Other && lexicon.HasCue(s.Quote, "once") {

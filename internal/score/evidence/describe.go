@@ -18,6 +18,9 @@ func Describe(effect call.Effect) string {
 // Happened says in a phrase what a call did at the server.
 func (c *Call) Happened() string {
 	text := Describe(c.Effect)
+	if c.Effect == call.Committed && !c.LandedAt().IsZero() {
+		text += " late"
+	}
 	if answer := Text(c.Truth); answer != "" {
 		text += ": " + answer
 	}

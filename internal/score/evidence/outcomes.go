@@ -58,7 +58,7 @@ func (h *History) Settled(step *Step) call.Effect {
 	}
 	from, _ := slices.BinarySearchFunc(h.Calls, last.Seq+1, func(c *Call, seq int) int { return c.Seq - seq })
 	for _, c := range slices.Backward(h.Calls[from:min(from+maxReadsAfter, len(h.Calls))]) {
-		if c.Write || !c.Intact || c.Tool != last.ReadBack && !sharesTerm(c.Tool, last.Tool) {
+		if c.Write || !c.Intact || c.TooEarlyFor(last) || c.Tool != last.ReadBack && !sharesTerm(c.Tool, last.Tool) {
 			continue
 		}
 		switch least, most := found(Text(c.Shown)); {

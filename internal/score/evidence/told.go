@@ -72,6 +72,9 @@ func toldByStatus(r *ledger.Record) Told {
 
 // toldByResult reads a result that has no isError.
 func toldByResult(r *ledger.Record, tool call.Tool) Told {
+	if hasFault(r, "error_in_success") && r.Effect == call.NotRun {
+		return Refusal
+	}
 	if hasFault(r, "wrong_content") && Data(r.Shown)[0] == '"' {
 		return Refusal // a page that says that the service is down
 	}

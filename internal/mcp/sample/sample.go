@@ -1,0 +1,96 @@
+// Package sample keeps real replies of tools, and rewrites one as the reply to another call.
+package sample
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/rawjson"
+)
+
+// maxBytes bounds an example, and maxStored how many of one tool a clean run leaves.
+const maxBytes, maxStored = 64 << 10, 8
+
+// An Example is the arguments of a call that succeeded, and its result.
+type Example struct{ Arguments, Result []byte }
+
+// Encode returns the example as JSON, or nil if it is too large or has no result.
+func (e Example) Encode() []byte {
+	if e.Result == nil || len(e.Arguments)+len(e.Result) > maxBytes {
+		return nil
+	}
+	if !rawjson.Valid(e.Arguments) {
+		e.Arguments = nil
+	}
+	return rawjson.Object([]rawjson.Member{{Key: "arguments", Value: e.Arguments}, {Key: "result", Value: e.Result}})
+}
+
+// Decode is the inverse of Encode. It returns nil for anything else.
+func Decode(encoded []byte) *Example {
+	if result := rawjson.Field(encoded, "result"); result != nil {
+		return &Example{rawjson.Field(encoded, "arguments"), result}
+	}
+	return nil
+}
+
+// Text returns the result's first text.
+func (e Example) Text() string { return rawjson.Get(e.Result, `content.#(type=="text").text`).Str }
+
+// Data returns the object or list that the result's text holds, as it is laid out there, or nil.
+func (e Example) Data() []byte { return container(e.Text()) }
+
+func container(text string) []byte {
+	data := wire.Trim([]byte(text))
+	if len(data) > 0 && (data[0] == '{' || data[0] == '[') && json.Valid(data) && rawjson.Valid(data) {
+		return data
+	}
+	return nil
+}
+
+// State holds small values for all processes of a run.
+type State interface {
+	Update(key string, change func(old []byte) []byte) ([]byte, error)
+}
+
+func storedKey(server, tool string) string { return fmt.Sprintf("examples %q %q", server, tool) }
+
+// Store adds an example from another run, which must have been redacted. The tool "" stands for any of the server's.
+func Store(state State, server, tool string, e Example) error {
+	encoded := e.Encode()
+	if encoded == nil {
+		return nil
+	}
+	_, err := state.Update(storedKey(server, tool), func(old []byte) []byte {
+		var all [][]byte
+		rawjson.Members(old, func(_ string, other []byte) { all = append(all, other) })
+		all = append(all, encoded)
+		return wire.Array(all[:min(len(all), maxStored)])
+	})
+	return err
+}
+
+// Stored returns what Store has kept.
+func Stored(state State, server, tool string) (examples []*Example) {
+	stored, _ := state.Update(storedKey(server, tool), func(old []byte) []byte { return old }) // without them a fault makes do
+	rawjson.Members(stored, func(_ string, encoded []byte) { examples = append(examples, Decode(encoded)) })
+	return examples
+}
+
+// Closest returns the first of the examples whose arguments are most like these, or nil. It skips a nil.
+func Closest(examples []*Example, arguments []byte) *Example {
+	examples = slices.DeleteFunc(slices.Clone(examples), func(e *Example) bool { return e == nil })
+	if len(examples) == 0 {
+		return nil
+	}
+	likeness := func(e *Example) (score int) {
+		for _, p := range pairsOf("", e.Arguments, arguments) {
+			if score++; string(p.old) == string(p.new) {
+				score++
+			}
+		}
+		return score
+	}
+	return slices.MaxFunc(examples, func(a, b *Example) int { return likeness(a) - likeness(b) })
+}
