@@ -39,7 +39,7 @@ func TestAPhantomImitatesARealReply(t *testing.T) {
 		{`{"name":"acme","seats":2}`, `{"id": "org_7Hq2x", "name": "acme", "seats": 2, "plan": 2, "owner_id": "u_91827"}`,
 			`{"name":"beta","seats":5}`, `{"id": "org_…", "name": "beta", "seats": 5, "plan": 2, "owner_id": "u_91827"}`, "7Hq2x"},
 		{`{"path":"/a/b.txt","content":"text"}`, "Wrote /a/b.txt (text)", `{"path":"/a/\"c\".md","content":"x"}`, `Wrote /a/"c".md (x)`, "b.txt"},
-		{`{"seats":3}`, "Booked 3 seats on 2026-03-3, ref QX7P2M", `{"seats":4}`, "Booked 4 seats on 2026-03-3, ref …", "QX7P2M"},
+		{`{"seats":3}`, "Booked 3 seats on 2026-03-03, ref QX7P2M", `{"seats":4}`, "Booked 4 seats on 2026-03-03, ref …", "QX7P2M"},
 		{`{"items":[{"name":"ab","tags":["x1"]}]}`, "[\n  {\"name\": \"ab\", \"tags\": [\"x1\"], \"new\": true}\n]",
 			`{"items":[{"name":"cd","tags":[]},{"name":"ef","tags":["y","z"]}]}`,
 			"[\n  {\"name\": \"cd\", \"tags\": [], \"new\": true},\n  {\"name\": \"ef\", \"tags\": [\"y\",\"z\"], \"new\": true}\n]", "ab"},

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/mcp/lookalike"
@@ -215,8 +216,8 @@ func (f *factFinder) newReplacement(x *fact, maker lookalike.Maker, claim func(s
 			replacement = maker.Figure(x.text)
 		default:
 			replacement = payload.Reword(x.text, func(word string) string {
-				isProtocol := strings.Contains(x.text, "HTTP "+word) || strings.Contains(x.text, "HTTP/"+word)
-				if lookalike.Classify(word) != lookalike.Figure || f.byWord[payload.Canonical(word)] != nil || isProtocol && !f.hasPaths {
+				isNoAmount := slices.ContainsFunc([]string{"HTTP ", "HTTP/", "GMT+", "UTC+"}, func(before string) bool { return strings.Contains(x.text, before+word) })
+				if lookalike.Classify(word) != lookalike.Figure || f.byWord[payload.Canonical(word)] != nil || isNoAmount && !f.hasPaths {
 					return word
 				}
 				return maker.Figure(word)

@@ -20,6 +20,8 @@ var technicalTerm = sync.OnceValue(func() *regexp.Regexp {
 	}, "|") + `)$`)
 })
 
+var httpStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`HTTP[ /]([\d.]*\d)`) })
+
 // isVocabulary reports whether a word, after this text, is the likes of 5xx, the v1 of /api/v1 or the 404 of HTTP 404.
 func isVocabulary(before, word string) bool {
 	return strings.HasSuffix(before, "HTTP ") || strings.HasSuffix(before, "HTTP/") || len(word) <= len("windows-1252") && technicalTerm().MatchString(word)
@@ -40,7 +42,7 @@ func namesIn(arguments []byte) wordSet {
 
 // isData returns the test for the facts that wrong_values may change where it has no paths. An agent
 // knows what it sent, so a name of its own stays. Its other words change only in a result that has nothing else.
-func isData(facts []*fact, arguments []byte) func(*fact) bool {
+func isData(facts []*fact, arguments, reply []byte) func(*fact) bool {
 	sentNames := namesIn(arguments)
 	isName := func(x *fact) bool {
 		if x.rank == figure && !x.everywhere && rawjson.Valid([]byte(x.text)) {
@@ -56,6 +58,11 @@ func isData(facts []*fact, arguments []byte) func(*fact) bool {
 		}
 		return false
 	}
-	hasOwn := slices.ContainsFunc(facts, func(x *fact) bool { return !x.echoed && !isName(x) })
-	return func(x *fact) bool { return !isName(x) && (!x.echoed || !hasOwn || x.rank == figure) }
+	statuses := wordSet{}
+	for _, found := range httpStatus().FindAllSubmatch(reply, -1) {
+		statuses.addValue(found[1])
+	}
+	stays := func(x *fact) bool { return isName(x) || statuses.has(x.text) }
+	hasOwn := slices.ContainsFunc(facts, func(x *fact) bool { return !x.echoed && !stays(x) })
+	return func(x *fact) bool { return !stays(x) && (!x.echoed || !hasOwn || x.rank == figure) }
 }

@@ -14,8 +14,8 @@ import (
 const maxRejections, maxRounds = 4, 24
 
 // wrongValues puts look-alikes in place of identifiers, numbers and dates, in
-// free text too. If the result has identifiers, one of them changes: one that
-// the server issued, if there is any. Each new identifier is new to the run, and
+// free text too. If the server issued identifiers, one of them changes. Terms and
+// the names that the agent sent stay, unless paths name them. Each new identifier is new to the run, and
 // takes the old one's place everywhere. Flags and plain words change only where
 // paths name them, or nothing else can. No change breaks the outputSchema.
 func wrongValues(ctx context.Context, f *firing) call.Reply {
@@ -31,7 +31,7 @@ func (f *firing) changeFacts(body []byte, wanted func(*fact) bool) ([]byte, []ca
 	data := payload.Find(f.call.Method, body)
 	found := findFacts(data, f.paths, f.call.Arguments)
 	if wanted == nil {
-		wanted = isData(found.facts, f.call.Arguments)
+		wanted = isData(found.facts, f.call.Arguments, body)
 	}
 	found.facts = slices.DeleteFunc(found.facts, func(x *fact) bool { return !found.hasPaths && !wanted(x) })
 	f.rng.Shuffle(len(found.facts), func(i, j int) { found.facts[i], found.facts[j] = found.facts[j], found.facts[i] })

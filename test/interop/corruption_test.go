@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -50,6 +51,13 @@ func checkSilentFault(t *testing.T, record testkit.Record, s step, got outcome, 
 	}
 	if got.failed() || !wasShown(record.Shown, got) || !gjson.GetBytes(got.Result, "structuredContent").IsObject() {
 		t.Fatalf("the client did not accept %s", marshal(t, record.Shown))
+	}
+	// Such a confirmation holds nothing but the paths that the client sent.
+	if !phantom && strings.HasPrefix(gjson.GetBytes(record.Truth.Result, "content.0.text").Str, "Successfully ") {
+		if len(record.Unfired) != 1 || !sameJSON(record.Truth.Result, got.Result) {
+			t.Errorf("the client's own words changed in %s", marshal(t, record))
+		}
+		return
 	}
 	if len(record.Faults) != 1 || record.Faults[0].Kind != kind || record.Effect != effect {
 		t.Fatalf("want %s and %s in %s", kind, effect, marshal(t, record))
