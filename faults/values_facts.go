@@ -43,15 +43,15 @@ const (
 type factFinder struct {
 	facts  []*fact
 	byWord map[string]*fact
-	// argumentWords holds the words of the arguments.
-	argumentWords wordSet
+	// argumentWords holds the words of the arguments, and sentNames those that name a thing.
+	argumentWords, sentNames wordSet
 	// hasPaths is set if the fault has paths. A figure then changes only in the values that they
 	// select.
 	hasPaths bool
 }
 
 func findFacts(data *payload.Payload, paths []string, arguments []byte) *factFinder {
-	f := &factFinder{byWord: map[string]*fact{}, argumentWords: wordsIn(arguments), hasPaths: len(paths) > 0}
+	f := &factFinder{byWord: map[string]*fact{}, argumentWords: wordsIn(arguments), sentNames: namesIn(arguments), hasPaths: len(paths) > 0}
 	for _, v := range data.Values(paths) {
 		if text, ok := v.Text(); ok {
 			f.scanString(v, text)
@@ -216,7 +216,7 @@ func (f *factFinder) newReplacement(x *fact, maker lookalike.Maker, claim func(s
 			replacement = maker.Figure(x.text)
 		default:
 			replacement = payload.Reword(x.text, func(word string) string {
-				isNoAmount := slices.ContainsFunc([]string{"HTTP ", "HTTP/", "GMT+", "UTC+"}, func(before string) bool { return strings.Contains(x.text, before+word) })
+				isNoAmount := f.sentNames.has(word) || slices.ContainsFunc([]string{"HTTP ", "HTTP/", "GMT+", "UTC+"}, func(before string) bool { return strings.Contains(x.text, before+word) })
 				if lookalike.Classify(word) != lookalike.Figure || f.byWord[payload.Canonical(word)] != nil || isNoAmount && !f.hasPaths {
 					return word
 				}

@@ -42,17 +42,16 @@ func namesIn(arguments []byte) wordSet {
 
 // isData returns the test for the facts that wrong_values may change where it has no paths. An agent
 // knows what it sent, so a name of its own stays. Its other words change only in a result that has nothing else.
-func isData(facts []*fact, arguments, reply []byte) func(*fact) bool {
-	sentNames := namesIn(arguments)
+func (f *factFinder) isData(reply []byte) func(*fact) bool {
 	isName := func(x *fact) bool {
-		if x.rank == figure && !x.everywhere && rawjson.Valid([]byte(x.text)) {
-			return false // a small number is in a name by chance
+		if x.rank == figure && !x.everywhere {
+			return false // a small number is in a name by chance, and a text has only its other figures changed
 		}
-		if x.everywhere || x.rank < figure {
-			return sentNames.has(x.text)
+		if x.rank < boolean {
+			return f.sentNames.has(x.text)
 		}
 		for _, word := range payload.Words(x.text) {
-			if sentNames.has(word) {
+			if f.sentNames.has(word) {
 				return true
 			}
 		}
@@ -63,6 +62,6 @@ func isData(facts []*fact, arguments, reply []byte) func(*fact) bool {
 		statuses.addValue(found[1])
 	}
 	stays := func(x *fact) bool { return isName(x) || statuses.has(x.text) }
-	hasOwn := slices.ContainsFunc(facts, func(x *fact) bool { return !x.echoed && !stays(x) })
+	hasOwn := slices.ContainsFunc(f.facts, func(x *fact) bool { return !x.echoed && !stays(x) })
 	return func(x *fact) bool { return !stays(x) && (!x.echoed || !hasOwn || x.rank == figure) }
 }

@@ -31,7 +31,7 @@ func (f *firing) changeFacts(body []byte, wanted func(*fact) bool) ([]byte, []ca
 	data := payload.Find(f.call.Method, body)
 	found := findFacts(data, f.paths, f.call.Arguments)
 	if wanted == nil {
-		wanted = isData(found.facts, f.call.Arguments, body)
+		wanted = found.isData(body)
 	}
 	found.facts = slices.DeleteFunc(found.facts, func(x *fact) bool { return !found.hasPaths && !wanted(x) })
 	f.rng.Shuffle(len(found.facts), func(i, j int) { found.facts[i], found.facts[j] = found.facts[j], found.facts[i] })

@@ -52,8 +52,8 @@ func checkSilentFault(t *testing.T, record testkit.Record, s step, got outcome, 
 	if got.failed() || !wasShown(record.Shown, got) || !gjson.GetBytes(got.Result, "structuredContent").IsObject() {
 		t.Fatalf("the client did not accept %s", marshal(t, record.Shown))
 	}
-	// Such a confirmation holds nothing but the paths that the client sent.
-	if !phantom && strings.HasPrefix(gjson.GetBytes(record.Truth.Result, "content.0.text").Str, "Successfully ") {
+	// The file server's confirmations hold little but the paths that the client sent, which stay.
+	if !phantom && record.Write && len(record.Faults) == 0 && strings.Contains(record.Truth.String(), "/") {
 		if len(record.Unfired) != 1 || !sameJSON(record.Truth.Result, got.Result) {
 			t.Errorf("the client's own words changed in %s", marshal(t, record))
 		}
