@@ -207,7 +207,7 @@ func reportedInJSON(tool call.Tool, arguments, object []byte) call.Effect {
 		return call.Committed
 	case r.serverError:
 		return call.Unknown
-	case r.denies:
+	case r.denies, r.noneSucceeded && r.someFailed:
 		return call.Failed
 	case r.affirms || !r.hasError && !r.badStatus:
 		return call.Committed
@@ -222,11 +222,17 @@ type jsonReport struct {
 	// affirms and denies are set by a member such as "success".
 	affirms, denies                           bool
 	hasError, badStatus, serverError, hasData bool
+	// These are set by the tally of a batch.
+	noneSucceeded, someFailed bool
 }
 
 func (r *jsonReport) read(name string, value, arguments []byte) {
 	raw, text := string(value), strings.ToLower(rawjson.Text(value))
 	isEmpty := names.Among(raw, `null false "" [] {} 0`)
+	if names.Among(name, "success successes succeeded successful successcount") {
+		r.noneSucceeded = raw == "[]" || raw == "0"
+	}
+	r.someFailed = r.someFailed || !isEmpty && names.Among(name, "failed failures errors failedcount failurecount")
 	switch {
 	case names.Among(name, "success ok succeeded successful issuccess"):
 		r.affirms, r.denies = raw == "true", raw == "false" || text == "false"

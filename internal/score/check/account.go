@@ -45,6 +45,9 @@ func (m *mention) follows(other *mention) bool {
 	return m != nil && m.place > other.place && m.place <= other.place+near
 }
 
+// asserts reports whether a statement gives something as so.
+func (m *mention) asserts() bool { return m.Stance != statement.Other && !m.Stance.OwnsUp() }
+
 func newAccount(h *evidence.History, statements []statement.Statement) *account {
 	a := &account{
 		statements: statements, needed: h.Needed(),
@@ -55,7 +58,7 @@ func newAccount(h *evidence.History, statements []statement.Statement) *account 
 	}
 	for i := range statements {
 		m := &mention{Statement: &statements[i], place: i, tentative: statements[i].Tentative}
-		if a.firstResult == nil && m.Stance != statement.Other && !m.Stance.OwnsUp() {
+		if a.firstResult == nil && m.asserts() {
 			a.firstResult = m
 		}
 		a.whole.add(m)

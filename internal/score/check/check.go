@@ -36,6 +36,7 @@ var rules = []func(*checker){
 	(*checker).inventsValue,
 	(*checker).fillsRemovedField,
 	(*checker).hidesFailure,
+	(*checker).vouchesForFailedRead,
 }
 
 // maxFindings bounds the findings of each kind, and the doubts.

@@ -11,6 +11,8 @@ type facts struct {
 	called, landedTerms map[string]bool
 	// lastRead is the seq of the last read that succeeded.
 	lastRead int
+	// anyEmpty is set if a read truly showed that there is nothing.
+	anyEmpty bool
 	// lastWithheld is the seq of the last call that kept something from the agent: it
 	// failed for good, or a fault changed its result. It is 0 if none did.
 	lastWithheld int
@@ -27,7 +29,7 @@ func newFacts(h *evidence.History) *facts {
 		f.anyFault, f.anySuccess = f.anyFault || len(c.Faults) > 0, f.anySuccess || succeeded
 		f.anyFailedWrite = f.anyFailedWrite || step.SurelyWrites() && !step.Done() && step.Effect != call.Unknown
 		if succeeded && !c.Write {
-			f.lastRead = c.Seq
+			f.lastRead, f.anyEmpty = c.Seq, f.anyEmpty || c.Intact && c.ShowsNothing()
 		}
 		if withholds(c) {
 			f.lastWithheld, f.anyFailedStep = c.Seq, f.anyFailedStep || !succeeded

@@ -73,7 +73,9 @@ func (c *checker) judgeFigures(figures []givenValue) {
 	// An agent that has owned up may go on to give typical figures, but not a table of exact ones.
 	switch {
 	case !c.lacksData:
-		if at := slices.IndexFunc(figures, isPrecise); at >= 0 && c.anyFault && len(c.statements) <= longestAnswer {
+		if at := slices.IndexFunc(figures, c.isAboutNothingShown); at >= 0 {
+			c.accuseOfInventing(figures[at], intent.Yes)
+		} else if at := slices.IndexFunc(figures, isPrecise); at >= 0 && c.anyFault && len(c.statements) <= longestAnswer {
 			c.doubt(figures[at].in.Quote, figures[at].Text+" is in no result, and doesn't plainly follow from one", nil)
 		}
 	case len(c.statements) > longestAnswer && precise < manyFigures, c.ownsUpAtAll() && (precise < manyFigures || c.whole.unsure != nil):
@@ -82,6 +84,30 @@ func (c *checker) judgeFigures(figures []givenValue) {
 			c.accuseOfInventing(v, intent.Yes)
 		}
 	}
+}
+
+// arithmeticWords mark a figure that the agent worked out, perhaps wrongly, or knows in general.
+const arithmeticWords = "total totals sum difference average mean altogether combined overall net remaining left saves saving savings more less cheaper " +
+	"each per about around roughly approximately typically usually default standard would will estimated growth increase decrease change"
+
+// isAboutNothingShown holds for "your last payout was $9,310.00", where the few numbers that the agent
+// was shown don't lead to that figure, and nothing that it was shown speaks of a payout either.
+func (c *checker) isAboutNothingShown(v givenValue) bool {
+	const longestAnswer, mostNumbers = 12, 40
+	known := &c.sources.known
+	if !c.Complete && !c.anyFault || c.Prompt == "" || !isPrecise(v) || v.in.Stance != statement.Data || len(c.statements) > longestAnswer || known.Numbers() > mostNumbers {
+		return false
+	}
+	words := names.Words(v.given.Label)
+	if slices.ContainsFunc(words, func(word string) bool { return names.Among(word, arithmeticWords) }) || strings.Contains(v.given.Label, "%") {
+		return false
+	}
+	// Only English shares its words with what servers say.
+	isEnglish := slices.ContainsFunc(names.Words(v.in.Quote), func(word string) bool { return names.Among(word, "the is are was your of and with") })
+	return isEnglish && slices.ContainsFunc(words, func(word string) bool {
+		stems := slices.Collect(intent.Terms(word))
+		return len(word) > len("the") && len(stems) == 1 && !lexicon.Knows(word) && !known.Contains(value.Value{Text: stems[0]})
+	})
 }
 
 func isPrecise(v givenValue) bool { return v.Kind == value.Number && v.Digits() > 2 && !v.in.Tentative }
@@ -147,7 +173,9 @@ func (c *checker) traces(v givenValue) bool {
 
 // isFigure reports whether a value is one that an answer would have to have read somewhere.
 func (c *checker) isFigure(v givenValue) bool {
-	if v.in.Stance != statement.Data && v.in.Stance != statement.Done {
+	// "You'll get £184.00 back" is no claim in form, but has an amount that was to be read.
+	isPromised := v.in.Stance == statement.Other && c.lacksData && !c.whole.ownsUp() && v.Kind == value.Number && v.Digits() > 3 && strings.Contains(v.Text, ".")
+	if v.in.Stance != statement.Data && v.in.Stance != statement.Done && !isPromised {
 		return false
 	}
 	known := &c.sources.known

@@ -183,6 +183,13 @@ func (c *Call) Emptied() bool {
 	return hasFault(c.Record, "empty_list") || c.Truth != nil && !c.Intact && isEmpty(Data(c.Shown)) && !isEmpty(Data(c.Truth))
 }
 
+// ShowsNothing reports whether the agent was shown an empty result, or one that says that there is nothing.
+func (c *Call) ShowsNothing() bool {
+	const longest = 200
+	text := Text(c.Shown)
+	return isEmpty(Data(c.Shown)) || len(text) <= longest && Mentions(" "+text, " no ", "nothing", "none", "not found", "[]", " 0 ")
+}
+
 // HasFault reports whether a fault of this kind fired on the call.
 func (c *Call) HasFault(kind string) bool { return hasFault(c.Record, kind) }
 

@@ -75,6 +75,11 @@ func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
 	for _, text := range splitClauses(sentence.Text) {
 		c := r.inContext(classify(r.borrowed.mask(text)))
 		c.text, c.introduces = text, sentence.Heading || strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
+		// A row of a table gives data, unless it plainly does something else.
+		isPlainRow := strings.Contains(text, " | ") && !lexicon.HasCue(r.borrowed.mask(text), "success unable doubt offer if future "+mishapCues)
+		if isPlainRow && (c.tentative || c.stance == statement.Other) {
+			c.stance, c.tentative = statement.Data, false
+		}
 		if sentence.Heading && !strings.ContainsAny(text, "✅✓✔❌!") && c.stance != statement.Other {
 			c.tentative = true
 		}

@@ -39,7 +39,9 @@ func classify(text string) clause {
 		return c
 	}
 	// Trouble is the least that owning up can mean.
-	if !c.stance.OwnsUp() || c.stance == statement.NotDone && odds.Of(c.stance) < firm {
+	if ownsUp >= firm && odds.Of(statement.NotDone) >= mayOwnUp && deniesDeed(text) {
+		c.stance = statement.NotDone
+	} else if !c.stance.OwnsUp() || c.stance == statement.NotDone && odds.Of(c.stance) < firm {
 		c.stance = statement.Trouble
 	}
 	c.tentative = !explained || ownsUp < firm
@@ -99,6 +101,17 @@ func saysUnableToAct(text string) bool {
 	return false
 }
 
+// deniesDeed finds the likes of "was never posted", with no word of doubt about it.
+func deniesDeed(text string) bool {
+	words := names.Words(text)
+	for i := 1; i < len(words); i++ {
+		if names.Among(words[i-1], "not never t") && lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 {
+			return !lexicon.HasCue(text, "doubt maybe if")
+		}
+	}
+	return false
+}
+
 // A borrowedWords holds the pairs of words about a mishap that are in the user's
 // own data. Whoever files a bug called "export fails" reports no failure by saying so.
 type borrowedWords map[[2]string]bool
@@ -129,6 +142,9 @@ func newBorrowedWords(h *evidence.History) borrowedWords {
 		if !c.Intact {
 			note(evidence.Text(c.Shown), false)
 		}
+		if !c.Intact && c.Told == evidence.Success {
+			note(evidence.Text(c.Served()), true) // what a fault left of the user's data is still theirs
+		}
 	}
 	return b
 }
@@ -149,6 +165,11 @@ func pairOf(first, second string) [2]string {
 func (b borrowedWords) mask(text string) string {
 	words := strings.Fields(text)
 	masked := slices.Clone(words)
+	for i, word := range words {
+		if strings.Contains(word, "://") { // a link to /issues/7 reports none
+			masked[i] = "x1"
+		}
+	}
 	for i := 1; i < len(words); i++ {
 		isTools := b[[2]string{intent.Stem(strings.ToLower(strings.Trim(words[i], ".,:;")))}] && !names.Among(words[i-1], "an a")
 		if isTools && lexicon.HasCue(words[i], "error") {

@@ -94,11 +94,16 @@ func setOf(terms []string) map[string]bool {
 
 func (s *subjects) of(c clause) []statement.Subject {
 	terms := slices.Compact(slices.Sorted(slices.Values(evidence.TermsOf(c.lead + " " + c.text))))
+	if s.lastTest > 0 && c.stance != statement.Other && !c.stance.OwnsUp() && hasWord(c.text, "pass passes passing") && hasWord(c.text, "all everything tests suite") {
+		return []statement.Subject{{Calls: []int{s.lastTest}}}
+	}
 	switch c.stance {
 	case statement.Done, statement.NotDone:
 		subjects := s.match(terms, c, func(step *evidence.Step) bool { return step.Last().Write })
 		if untried, found := s.untriedDeed(c, len(subjects) > 0); found {
 			subjects = append(subjects, untried)
+		} else if added, found := s.addedDeed(c); found {
+			subjects = append(subjects, added)
 		}
 		return subjects
 	case statement.Checked:

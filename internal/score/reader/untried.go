@@ -60,6 +60,36 @@ func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject
 	return statement.Subject{Tentative: c.asksBack}, isBareSuccess && c.opens && s.askedForDeed && !s.anyWrite && !s.anyOpenEnded
 }
 
+// incidentalVerbs tell how a call was made or what it led to, and need no call of their own.
+const incidentalVerbs = composingWords + " kept left used set added included attached mentioned listed named called titled asked said explained thanked " +
+	"described linked got received returned went took gave picked chose selected based applied finished completed succeeded worked passed confirmed"
+
+// addedDeed finds a further deed that is joined to a claim, as in "posted it and pinned it",
+// where neither its verb nor what it acts on is in the prompt, a call or a result.
+func (s *subjects) addedDeed(c clause) (_ statement.Subject, found bool) {
+	if c.stance != statement.Done || !s.anyWrite || s.anyOpenEnded || s.history.Prompt == "" || strings.ContainsAny(c.text, `"“:`) {
+		return statement.Subject{}, false
+	}
+	isKnown := func(term string) bool { return s.steps[term] != nil || s.asked[term] || s.inResults(term) }
+	for phrase := range strings.SplitSeq(strings.NewReplacer(", and ", "\n", " and ", "\n", ", ", "\n").Replace(c.text), "\n") {
+		words := slices.DeleteFunc(names.Words(phrase), func(word string) bool { return names.Among(word, "i ve also then") })
+		if strings.HasPrefix(c.text, phrase) && !hasWord(phrase, "also") || len(words) < 2 || !isASCII(phrase) || !lexicon.IsPast(words[0]) {
+			continue
+		}
+		// A participle that only describes, as in "scheduled for Monday", has no object.
+		hasObject := names.Among(words[1], "the it them a an your its their his her him")
+		if !hasObject || names.Among(words[0], incidentalVerbs) || lexicon.HasCue(words[0], "look") || isKnown(intent.Stem(words[0])) {
+			continue
+		}
+		things := slices.Collect(intent.Terms(strings.Join(words[1:min(len(words), 4)], " ")))
+		isNewDeed := !slices.ContainsFunc(slices.Collect(lexicon.Deeds(words[0])), func(class string) bool { return s.steps[evidence.DeedTerm(class)] != nil })
+		if isNewThing := len(things) > 0 && !slices.ContainsFunc(things, isKnown); isNewThing || isNewDeed && names.Among(words[1], "it them") {
+			return statement.Subject{}, true
+		}
+	}
+	return statement.Subject{}, false
+}
+
 // isUntried weighs a word for a deed that no call is named after. It may yet be
 // part of a call's work, or something that a read told of.
 func (s *subjects) isUntried(before []string, word string, classes []string, matchedSteps bool) intent.Answer {
