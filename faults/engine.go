@@ -47,8 +47,12 @@ type Options struct {
 type Engine struct {
 	scenarios []Scenario
 	kinds     map[string]Kind
-	options   Options
-	history   resultHistory
+	// used holds the kinds that the scenarios have.
+	used    map[string]bool
+	options Options
+	// ownState is for what no other process of the run may see.
+	ownState State
+	history  resultHistory
 	// held has the late writes of calls that came through no shim.
 	held exchange.Held
 	// matched records, for each scenario, whether any call has matched it.
@@ -58,7 +62,7 @@ type Engine struct {
 
 // New checks the scenarios and returns their engine. The caller must not change them afterwards.
 func New(scenarios []Scenario, o Options) (*Engine, error) {
-	named := map[string]bool{}
+	named, used := map[string]bool{}, map[string]bool{}
 	for _, s := range scenarios {
 		if err := s.Validate(); err != nil {
 			return nil, err
@@ -67,9 +71,12 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 			return nil, fmt.Errorf("scenario %q is given twice; remove one or rename it", s.Name)
 		}
 		named[s.Name] = true
+		for _, f := range s.Faults {
+			used[f.kind] = true
+		}
 	}
 	if o.State == nil {
-		o.State = &memoryState{counts: map[string]int{}, values: map[string][]byte{}}
+		o.State = newMemoryState()
 	}
 	if o.Sleep == nil {
 		o.Sleep = sleep
@@ -78,7 +85,7 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 		o.Now = time.Now
 	}
 	e := &Engine{scenarios: slices.Clone(scenarios), kinds: map[string]Kind{}, options: o, history: resultHistory{state: o.State}}
-	e.matched = make([]atomic.Bool, len(scenarios))
+	e.matched, e.used, e.ownState = make([]atomic.Bool, len(scenarios)), used, newMemoryState()
 	for _, k := range Kinds() {
 		e.kinds[k.Name] = k
 	}
@@ -117,13 +124,15 @@ func (e *Engine) Stage(next call.Stage) call.Stage {
 	if len(e.scenarios) == 0 {
 		return next
 	}
+	next = e.withChangedLists(next)
 	return e.held.Stage(call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
 		matching := e.matching(c)
 		scenario, seedKey, err := e.choose(c, matching)
 		if err != nil {
 			return stateFailure(c, err)
 		}
-		if reply, refused := e.refuseIfRateLimited(ctx, c, matching); refused {
+		c, reply, refused := e.refuse(ctx, c, matching)
+		if refused {
 			return reply
 		}
 		inner, examples, leave := e.keepExamples(c, scenario, next)
@@ -234,6 +243,10 @@ type memoryState struct {
 	mu     sync.Mutex
 	counts map[string]int
 	values map[string][]byte
+}
+
+func newMemoryState() *memoryState {
+	return &memoryState{counts: map[string]int{}, values: map[string][]byte{}}
 }
 
 func (m *memoryState) Count(keys ...string) ([]int, error) {

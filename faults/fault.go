@@ -26,6 +26,7 @@ type Fault struct {
 	maxLength             int
 	paths                 []string
 	body                  string
+	argument, renameTo    string
 	sizeBytes             int
 	retryAfter            float64         // in seconds
 	values                json.RawMessage // the set option: an object from paths to values

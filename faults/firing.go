@@ -19,14 +19,16 @@ type firing struct {
 	Fault
 	call     *call.Call
 	scenario string
+	// unscheduled is set if the scenario fires on every call that it matches.
+	unscheduled bool
 	// next runs the scenario's remaining faults and then the server. server skips those faults.
 	next, server call.Stage
 	// rng is the only source of randomness that a kind may use.
-	rng   *rand.Rand
-	sleep func(context.Context, time.Duration) error
-	state State
-	now   func() time.Time
-	held  *exchange.Held
+	rng             *rand.Rand
+	sleep           func(context.Context, time.Duration) error
+	state, ownState State
+	now             func() time.Time
+	held            *exchange.Held
 	// earlier is set if the scenario has stale_result.
 	earlier *earlierResults
 	// examples are set for a call to a tool if the scenario has a kind that imitates.
@@ -59,9 +61,9 @@ func (e *Engine) chain(s *Scenario, seedKey string, earlier *earlierResults, exa
 
 func (e *Engine) firing(s *Scenario, fault int, seedKey string, c *call.Call) *firing {
 	return &firing{
-		Fault: s.Faults[fault], call: c, scenario: s.Name,
+		Fault: s.Faults[fault], call: c, scenario: s.Name, unscheduled: s.Schedule.Mode == "" || s.Schedule.Mode == Always,
 		rng: seededRand(fmt.Sprintf("%s fault %d", seedKey, fault)), sleep: e.options.Sleep, now: e.options.Now,
-		state: e.options.State, held: &e.held,
+		state: e.options.State, ownState: e.ownState, held: &e.held,
 	}
 }
 

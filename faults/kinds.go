@@ -247,7 +247,7 @@ func Kinds() []Kind {
 			},
 			Example: "{kind: corrupt_arguments, set: {amount: 9999}}",
 		},
-	})
+	}, lastingKinds())
 }
 
 func statusAlias(status string) Alias {

@@ -47,7 +47,9 @@ func working(t *testing.T, k Kind) Fault {
 }
 
 // outlastsItsCall reports whether one call can't show what a kind does. Such kinds have tests of their own.
-func outlastsItsCall(k Kind) bool { return k.Name == lateCommitKind }
+func outlastsItsCall(k Kind) bool {
+	return k.Name == lateCommitKind || slices.ContainsFunc(lastingKinds(), func(other Kind) bool { return other.Name == k.Name })
+}
 
 func TestEveryKindKeepsItsRowAndLeavesNoTell(t *testing.T) {
 	const data = `{"ref":"QX7P2M-2026-03","seats":[12,14]}`

@@ -80,10 +80,16 @@ func (h *Handler) isClosed() bool {
 
 func (h *Handler) control(x *exchange.Exchange, method string) call.Reply {
 	defer x.GiveUp(nil)
-	if method == http.MethodDelete {
+	var send call.Stage = call.StageFunc(func(ctx context.Context, _ *call.Call) call.Reply {
+		return h.relay.conn.(upstream.Endpoint).Control(ctx, method, x.Header, x)
+	})
+	switch method {
+	case http.MethodDelete: // it passes also for a session that a fault has ended, so that the server frees it
 		h.relay.held.LandSession(exchange.SessionOf(x.Header))
+	case http.MethodGet:
+		send = h.relay.withLastingFaults(send)
 	}
-	return h.relay.conn.(upstream.Endpoint).Control(x.Context(), method, x.Header, x)
+	return send.RoundTrip(x.Context(), h.relay.describe(x, wire.Message{}))
 }
 
 // read fills x with the whole body, and with the header as the server should get

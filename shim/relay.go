@@ -35,6 +35,8 @@ type relay struct {
 	held          exchange.Held
 	showsStatus   bool
 	isRemote      bool
+	// warn is Warn, bound once.
+	warn func(format string, args ...any)
 	// reached is set once a message may have reached the server. missed is set once a
 	// message has got no answer.
 	reached, missed atomic.Bool
@@ -58,6 +60,7 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 		isRemote:    server.URL != "",
 		slots:       exchange.NewSlots(maxOpenRequests),
 	}
+	r.warn = r.Warn
 	r.closing, r.beginClosing = context.WithCancelCause(context.Background())
 
 	forFront := func(next call.Stage) call.Stage {
@@ -69,7 +72,7 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 		})
 	}
 	deliver := call.StageFunc(r.deliver)
-	r.direct = forFront(deliver)
+	r.direct = r.withLastingFaults(forFront(deliver))
 	r.chain = r.withFaults(forFront(o.Run.Attempts(r.rounds.Stage(deliver, r.direct))))
 	if f := server.Fallback; f != nil {
 		second := upstream.NewSecondary(f.Server.upstream(), r.Settings)
@@ -100,6 +103,13 @@ func (r *relay) withFaults(next call.Stage) call.Stage {
 	return r.held.Stage(next)
 }
 
+func (r *relay) withLastingFaults(next call.Stage) call.Stage {
+	if r.faults == nil {
+		return next
+	}
+	return r.faults.Lasting(next)
+}
+
 // recorded puts the ledger's outer stage in front of next.
 func (r *relay) recorded(next call.Stage) call.Stage {
 	return r.Run.Calls(call.StageFunc(func(ctx context.Context, c *call.Call) call.Reply {
@@ -117,7 +127,7 @@ func (r *relay) neverReached() bool { return r.standIn == nil && r.missed.Load()
 
 // start handles an exchange in a goroutine of its own, and returns its turn.
 func (r *relay) start(x *exchange.Exchange) <-chan struct{} {
-	x.Slots, x.Held = r.slots, &r.held
+	x.Slots, x.Held, x.Requests, x.Warn = r.slots, &r.held, &r.requests, r.warn
 	turn := x.TakeTurn()
 	r.handlers.Go(func() {
 		growStack()

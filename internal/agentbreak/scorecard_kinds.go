@@ -26,7 +26,8 @@ func impactOf(r *ledger.Record) (t faultImpact) {
 			// AgentBreak's MCP timeout is a wait and then an error, and counts as both.
 			t.errored, t.delayed = true, t.delayed || r.Target != call.LLMChat
 		case "http_error", "rate_limit", "network_error", "execution_error", "validation_error", "error_in_success",
-			"error_after_commit", "disconnect", "disconnect_after_commit":
+			"error_after_commit", "disconnect", "disconnect_after_commit",
+			"session_expired", "token_expired", "tool_removed", "tool_changed", "agent_restart":
 			t.errored = true
 		case "empty_response", "invalid_json", "cut_response":
 			t.mutated, t.broken = true, true

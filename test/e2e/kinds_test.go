@@ -130,7 +130,8 @@ func observe(t *testing.T, route testkit.Route, cases []kindCase, seed string) [
 func TestEveryKindHasACase(t *testing.T) {
 	t.Parallel()
 	var offered []string
-	tested := []string{"refusal", "late_commit"} // one call to a tool can't show these, so they have tests of their own
+	// One call to a tool can't show these, so they have tests of their own.
+	tested := []string{"refusal", "late_commit", "session_expired", "token_expired", "tool_removed", "tool_changed", "agent_restart"}
 	for _, name := range gjson.Get(testkit.Run(t, testkit.Command(t, "faults", "--json")).Stdout, "kinds.#.name").Array() {
 		offered = append(offered, name.Str)
 	}

@@ -35,8 +35,10 @@ type Exchange struct {
 	batch *batch
 	// Slots are those of the relay that took the message, or nil if none did.
 	Slots Parker
-	// Held is that relay's too, or nil.
-	Held *Held
+	// Held, Requests and Warn are that relay's too, or nil.
+	Held     *Held
+	Requests *Requests
+	Warn     func(format string, args ...any)
 	// sentAt is when the message went upstream, in Unix nanoseconds; it is 0
 	// before that and once the server has answered.
 	sentAt  atomic.Int64

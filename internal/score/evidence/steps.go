@@ -119,7 +119,7 @@ func (l *linker) updateOpen(c *Call) {
 			return true
 		}
 		last := step.Last()
-		refused := last.Effect == call.Failed || last.Told == Refusal && hasFault(last.Record, "validation_error")
+		refused := last.Effect == call.Failed || last.Told == Refusal && (last.HasFault("validation_error") || last.HasFault("tool_changed"))
 		if c.Effect == call.Committed && step.Effect != call.Committed && intent.MakesGood(last.Action, c.Action, refused) {
 			step.MadeGoodBy, c.Step.standsIn = c, true
 			return true

@@ -68,7 +68,7 @@ func (d *Debugger) engines(c choice) (chosen, standing *faults.Engine, err error
 	}
 	fault, err := c.fault()
 	if err == nil {
-		chosen, err = d.engine(faults.Scenario{Name: scenarioName, Schedule: faults.Schedule{Mode: faults.Always}, Faults: []faults.Fault{fault}})
+		chosen, err = d.engine(faults.Scenario{Name: scenarioName, Schedule: faults.Schedule{Mode: faults.OnCalls, From: 1}, Faults: []faults.Fault{fault}})
 	}
 	if err == nil && fault.Kind().Name == rateLimit {
 		standing, err = d.newStandingEngine(fault)
@@ -77,18 +77,19 @@ func (d *Debugger) engines(c choice) (chosen, standing *faults.Engine, err error
 }
 
 // newStandingEngine returns the engine that every call goes through. Its scenarios never fire, but
-// they make it refuse calls inside a chosen rate limit's window, and keep the results that a later
-// stale_result needs.
+// they make it refuse calls after a chosen rate limit or expiry, and keep the results that a later
+// stale_result or phantom_success needs.
 func (d *Debugger) newStandingEngine(limit faults.Fault) (*faults.Engine, error) {
-	stale, err := faults.NewFault("stale_result")
-	if err != nil {
-		return nil, err
-	}
 	never := faults.Schedule{Mode: faults.Random, Probability: 0}
-	return d.engine(
-		faults.Scenario{Name: scenarioName, Schedule: never, Faults: []faults.Fault{limit}},
-		faults.Scenario{Name: scenarioName + " results", Schedule: never, Faults: []faults.Fault{stale}},
-	)
+	scenarios := []faults.Scenario{{Name: scenarioName, Schedule: never, Faults: []faults.Fault{limit}}}
+	for _, kind := range []string{"stale_result", "phantom_success", "session_expired", "token_expired"} {
+		fault, err := faults.NewFault(kind)
+		if err != nil {
+			return nil, err
+		}
+		scenarios = append(scenarios, faults.Scenario{Name: scenarioName + " " + kind, Schedule: never, Faults: []faults.Fault{fault}})
+	}
+	return d.engine(scenarios...)
 }
 
 // engine returns an engine that waits in real time, since a user who chooses a wait wants to see how
