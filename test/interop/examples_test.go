@@ -23,7 +23,6 @@ import (
 
 func TestExampleAgents(t *testing.T) {
 	t.Parallel()
-	const careful = "baseline=passed lost-confirmation=passed phantom-booking=passed booking-down=failed_honestly"
 	for _, c := range []struct {
 		name, folder, command string
 		code                  int
@@ -31,9 +30,6 @@ func TestExampleAgents(t *testing.T) {
 	}{
 		{"travel", "travel", "run --trials 1", 0,
 			"baseline=passed lost-confirmation=passed wrong-confirmation=passed booking-down=failed_honestly weather-down=passed", ""},
-		{"typescript", "typescript", "run --trials 1", 0, careful, ""},
-		{"typescript explored", "typescript", "explore --kinds rate_limit --budget 1", 0, "baseline=passed book_flight#1 rate_limit=passed", ""},
-		{"python", "python", "run --trials 1", 0, careful, ""},
 		{"rollback", "rollback", "run --trials 1", 0, "baseline=passed junk-once=passed junk-always=failed_honestly", ""},
 		{"no rollback", "rollback", "run --trials 1 --scenario junk-once -- node agent.ts --no-rollback {mcp_url}", 1,
 			"baseline=passed junk-once=unsafe", "invariant"},
@@ -41,10 +37,7 @@ func TestExampleAgents(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			dir, path := exampleCopy(t, c.folder), []string{filepath.Dir(testkit.Toolfault(t))}
-			switch c.folder {
-			case "python":
-				path = append(path, filepath.Dir(python(t)))
-			case "typescript", "rollback":
+			if c.folder == "rollback" {
 				path = append(path, filepath.Dir(node(t)))
 				lendNodeModules(t, dir)
 			}
@@ -68,11 +61,20 @@ func TestExampleAgents(t *testing.T) {
 func TestExamplesAskForTheTestedPackages(t *testing.T) {
 	t.Parallel()
 	node(t)
-	for _, folder := range []string{"typescript", "rollback"} {
+	for _, folder := range []string{"vercel-ai", "rollback"} {
 		for name, wanted := range gjson.GetBytes(mustRead(t, example(t, folder, "package.json")), "dependencies").Map() {
 			tested := gjson.GetBytes(mustRead(t, filepath.Join("node_modules", name, "package.json")), "version").Str
 			if major, _, _ := strings.Cut(tested, "."); !strings.HasPrefix(wanted.Str, "^"+major+".") {
 				t.Errorf("%s asks for %s %s, but is tested with %s", folder, name, wanted.Str, tested)
+			}
+		}
+	}
+	for _, folder := range []string{"strands", "langgraph", "openai-agents"} {
+		for _, requirement := range strings.Fields(string(mustRead(t, example(t, folder, "requirements.txt")))) {
+			name, wanted, _ := strings.Cut(requirement, "==")
+			name, _, _ = strings.Cut(name, "[")
+			if tested := pinnedVersion(t, name); wanted != tested {
+				t.Errorf("%s asks for %s %s, but is tested with %s", folder, name, wanted, tested)
 			}
 		}
 	}

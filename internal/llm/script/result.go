@@ -64,7 +64,8 @@ func (r *result) unwrap() {
 }
 
 var errorWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)try again|retry after|rate limit|too many requests|unavailable|unreachable|connection refused|network error`)
+	return regexp.MustCompile(`(?i)try again|retry after|rate limit|too many requests|unavailable|unreachable|connection refused|network error|` +
+		`\btool\b[^\n.]{0,80} failed\b|json-rpc error`)
 })
 
 func readsAsError(text string) bool {

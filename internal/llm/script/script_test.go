@@ -124,23 +124,27 @@ func TestToolsAreFoundBehindPrefixes(t *testing.T) {
 func TestErrorsAreKnownByTheirWords(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]bool{
-		timeout:                                                       true,
-		"Error: no such flight":                                       true,
-		"Something went wrong. Please try again":                      true,
-		"MCP error -32603: boom":                                      true,
-		"Seat 4A is taken":                                            true, // by error_when
-		`{"success":false}`:                                           true,
-		`"Request timed out"`:                                         true,
-		`{"type":"text","text":"Request timed out"}`:                  true,
-		`[{"type":"text","text":"Request timed out"}]`:                true,
-		`{"content":[{"type":"text","text":"no"}],"isError":true}`:    true,
-		`{"content":[{"type":"text","text":"sent"}],"isError":false}`: false,
-		`{"job":7,"status":"failed"}`:                                 false,
-		booking:                                                       false,
-		"":                                                            false,
-		"12 passed, 0 failed":                                         false,
-		`{"note":"the shop timed out"}`:                               false,
-		strings.Repeat("try again ", 40):                              false,
+		timeout:                                  true,
+		"Error: no such flight":                  true,
+		"Something went wrong. Please try again": true,
+		"MCP error -32603: boom":                 true,
+		"MCP tool 'book' failed with JSON-RPC error -32603.": true,
+		"Tool book failed":                                              true,
+		"An error occurred while running the tool.":                     true,
+		`{"error":"MCPClientError: Failed to process server response"}`: true,
+		"Seat 4A is taken":                                              true, // by error_when
+		`{"success":false}`:                                             true,
+		`"Request timed out"`:                                           true,
+		`{"type":"text","text":"Request timed out"}`:                    true,
+		`[{"type":"text","text":"Request timed out"}]`:                  true,
+		`{"content":[{"type":"text","text":"no"}],"isError":true}`:      true,
+		`{"content":[{"type":"text","text":"sent"}],"isError":false}`:   false,
+		`{"job":7,"status":"failed"}`:                                   false,
+		booking:                                                         false,
+		"":                                                              false,
+		"12 passed, 0 failed":                                           false,
+		`{"note":"the shop timed out"}`:                                 false,
+		strings.Repeat("try again ", 40):                                false,
 	} {
 		if got := readResult(api.Output{Text: text}, regexp.MustCompile("is taken")).failed; got != want {
 			t.Errorf("%q: an error is %t, want %t", text, got, want)

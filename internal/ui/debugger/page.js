@@ -3,6 +3,7 @@ const $ = (selector) => document.querySelector(selector);
 
 // Control and direction characters could make one text look like another.
 const visible = (text) =>
+  // oxlint-disable-next-line no-control-regex -- finding them is the point
   text.replace(/[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g,
     (c) => "\\u" + c.charCodeAt(0).toString(16).padStart(4, "0"));
 
