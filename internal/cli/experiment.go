@@ -31,6 +31,7 @@ type experimentCommand struct {
 	gateFlags
 	againFlags
 	reader readerFlags
+	model  modelFlags
 	kind   experiment.Kind
 	// fill adds the cases to a new plan.
 	fill func(*experiment.Plan) error
@@ -59,6 +60,7 @@ func (e *experimentCommand) bind(trials int) {
 	e.gateFlags.bind(e.Command)
 	e.reader.bind(e.Command)
 	e.bindAgain()
+	e.model.bind(e.Command)
 	flags := e.Flags()
 	flags.StringVar(&e.configPath, "config", "", configUsage)
 	flags.StringVar(&e.replay, "replay", "", "answer from the recorded `RUN`, in place of every server")
@@ -120,6 +122,10 @@ func (e *experimentCommand) runAndThen(args []string, finish func(*experiment.Re
 	e.PrintErrln(e.announce(plan), e.describeWrites())
 	bar := report.NewProgress(e.ErrOrStderr())
 	e.runner.Progress, e.runner.Label = bar.Show, e.runner.Bench.Redactor().Text(e.label)
+	e.runner.Estimated = func(estimate experiment.Estimate) {
+		bar.Clear()
+		e.PrintErrln(report.Estimate(estimate))
+	}
 	result, err := e.runner.Run(e.Context(), plan)
 	bar.Clear()
 	if err == nil && e.review != nil {
@@ -161,8 +167,10 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	e.runner.Bench, err = trial.NewBench(e.config, agent, e.maxCalls)
-	return err
+	if e.runner.Bench, err = trial.NewBench(e.config, agent, e.maxCalls); err != nil {
+		return err
+	}
+	return e.model.apply(e.Command, e.runner)
 }
 
 // profiles maps each --profile to its number of trials.
@@ -269,6 +277,9 @@ func (e *experimentCommand) showPlan(plan *experiment.Plan) error {
 		if err := plan.Save(e.output); err != nil {
 			return err
 		}
+	}
+	if estimate, known := e.runner.Estimate(plan); known {
+		defer e.PrintErrln(report.Estimate(estimate))
 	}
 	if e.asJSON {
 		return writeJSON(e.OutOrStdout(), plan)

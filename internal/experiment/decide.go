@@ -174,6 +174,8 @@ func (r *Result) outcome(faulted []Case, baselineProblem string) (Outcome, strin
 		return Failed, fmt.Sprintf("%d of %d cases failed, in %d of %d faulted trials", failed, len(faulted), violations, exercised)
 	case baselineProblem != "":
 		return Undecided, baselineProblem
+	case r.TokenLimit > 0:
+		return Undecided, fmt.Sprintf("stopped by --max-tokens %d after %s", r.TokenLimit, term.Count(exercised, "faulted trial"))
 	case r.Interrupted:
 		return Undecided, fmt.Sprintf("interrupted after %d faulted trials", exercised)
 	case trialError != "":

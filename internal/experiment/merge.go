@@ -20,9 +20,12 @@ func Merge(results []*Result) (*Result, error) {
 		return &merged, nil
 	}
 	merged.Dir, merged.Shard, merged.Seconds, merged.Cases, merged.Untried = "", Shard{}, 0, []Case{}, nil
+	merged.Usage = nil
 	cases, untried := map[string]int{}, map[string]bool{}
 	for _, r := range results {
 		merged.Seconds, merged.Interrupted = merged.Seconds+r.Seconds, merged.Interrupted || r.Interrupted
+		merged.TokenLimit = max(merged.TokenLimit, r.TokenLimit)
+		merged.AddUsage(r.Usage)
 		for _, c := range r.Cases {
 			if i, shared := cases[c.Title()]; shared {
 				merged.Cases[i].Trials = slices.Concat(merged.Cases[i].Trials, c.Trials)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toolfault/toolfault/internal/llm/api"
 	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
@@ -31,6 +32,10 @@ type Result struct {
 	Resample Resample `json:"resample,omitzero"`
 	// Interrupted is set until all its trials have run.
 	Interrupted bool `json:"interrupted,omitempty"`
+	// TokenLimit is set if it was this limit that interrupted it.
+	TokenLimit int64 `json:"token_limit,omitempty"`
+	// Usage is nil unless the agent's calls to its model passed through toolfault.
+	Usage *api.Usage `json:"usage,omitempty"`
 
 	// Cases are in the plan's order, each followed by those derived from it.
 	Cases []Case `json:"cases"`

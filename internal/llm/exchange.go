@@ -23,6 +23,8 @@ type exchange struct {
 	sent    int
 	// tail is what follows a stream's last event, such as response.failed after error.
 	tail io.ReadCloser
+	// hiddenUsage, if set, takes the count of tokens out of a stream for which the agent didn't ask one.
+	hiddenUsage *api.Usage
 }
 
 func (*exchange) Yield()        {}

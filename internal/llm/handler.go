@@ -24,6 +24,8 @@ type Upstream struct {
 	Authorize func(ctx context.Context, header http.Header) error
 	// Scripts, if any, tell the mock what to do.
 	Scripts []script.Script
+	// Around, if set, returns the stage that stands in the model's place, behind the faults.
+	Around func(model call.Stage) call.Stage
 }
 
 // A Handler serves everything under /v1.
@@ -50,6 +52,9 @@ func New(up Upstream, o shim.Options) (*Handler, error) {
 			return nil, err
 		}
 		h.chain, h.otherPaths, h.authorize = p, p.passThrough(), up.Authorize
+	}
+	if up.Around != nil {
+		h.chain = up.Around(h.chain)
 	}
 	h.chain = o.Run.Attempts(h.chain)
 	if o.Faults != nil {

@@ -144,6 +144,10 @@ func effectOf(status int) call.Effect {
 // readStream relays each event as it comes, unless a fault needs the whole stream first. It holds back
 // the last event until the ledger has recorded the outcome.
 func (p *proxy) readStream(ctx context.Context, c *call.Call, x *exchange, reply call.Reply, body io.ReadCloser) call.Reply {
+	if x.hiddenUsage != nil {
+		body = withoutUsage(body, p.limit, x.hiddenUsage)
+		reply.Header.Del("Content-Length")
+	}
 	live := !x.withheld
 	if live {
 		x.start(reply.Status, reply.Header)

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -36,10 +37,14 @@ func (r *Runner) PlanExploration(ctx context.Context, plan *experiment.Plan) err
 	var cases []experiment.Spec
 	for _, task := range r.Tasks {
 		outcome, err := r.cleanRun(ctx, task.Name, plan.Seed)
-		if err != nil {
+		plan.Cases = append(plan.Cases, experiment.Spec{Task: task.Name, Name: experiment.Baseline})
+		if errors.Is(err, errOutOfTokens) {
+			// With no faulted case, the plan gives a result that shows the cost, and can never pass.
+			r.cleanProblem = "the clean run was stopped: " + err.Error()
+			return nil
+		} else if err != nil {
 			return err
 		}
-		plan.Cases = append(plan.Cases, experiment.Spec{Task: task.Name, Name: experiment.Baseline})
 		plan.Clean[task.Name] = sitesOf(outcome.History)
 		baseline := experiment.Case{Spec: plan.Cases[len(plan.Cases)-1], Trials: []experiment.Trial{outcome.Trial}}
 		if problem := baseline.BaselineProblem(nil); problem == "" {

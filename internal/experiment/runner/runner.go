@@ -3,6 +3,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,6 +35,12 @@ type Runner struct {
 	Shard experiment.Shard
 	// EveryCase also runs the cases that would only repeat another.
 	EveryCase bool
+	// FreshModel gives no faulted trial the model's replies of a clean run.
+	FreshModel bool
+	// MaxTokens, unless 0, interrupts the experiment before the agent's model has used more.
+	MaxTokens int64
+	// Estimated, if set, is told what the faulted trials should cost, before the first of them.
+	Estimated func(experiment.Estimate)
 	// MaxRate is copied to the result.
 	MaxRate  *float64
 	Resample experiment.Resample
@@ -58,6 +65,7 @@ type Runner struct {
 	// cleanProblem is why the first clean run that can't be explored can't, or "".
 	cleanProblem string
 	seen         seenNames
+	models       models
 }
 
 // Check refuses a plan that could not be run to its end, such as a saved one that was edited.
@@ -104,6 +112,7 @@ func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Re
 	if err == nil {
 		faulted = r.withPassingBaseline(baselines, faulted, plan.Trials)
 		r.cleanRuns = cleanRunsOf(baselines)
+		r.showEstimate(faulted)
 		err = r.runAll(ctx, plan, faulted)
 	}
 	if err == nil && plan.Depth > 1 {
@@ -115,7 +124,7 @@ func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Re
 	if err == nil {
 		err = r.sampleAgain(ctx, plan, faulted)
 	}
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, errOutOfTokens) {
 		return nil, err
 	}
 	result := r.resultSoFar(err != nil)
@@ -206,11 +215,11 @@ func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n in
 	spec := trial.Spec{Dir: r.trialDir(j, n), Seed: seedOf(plan, j, n), Task: task, Scenarios: j.spec.Scenarios, AllMustFire: j.spec.Cell != nil}
 	switch {
 	case !j.spec.IsBaseline():
-		outcome, err = r.runFaulted(ctx, spec, plan.Seed)
+		outcome, err = r.runFaulted(ctx, spec, r.partOf(plan, j, n), plan.Seed)
 	case n == 0:
 		outcome, err = r.cleanRun(ctx, task.Name, plan.Seed)
 	default:
-		outcome, err = r.launch(ctx, spec)
+		outcome, err = r.launch(ctx, spec, r.partOf(plan, j, n))
 	}
 	if err != nil {
 		return err
@@ -229,11 +238,11 @@ func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n in
 }
 
 // launch runs a trial. If that is interrupted before any call, its directory is removed.
-func (r *Runner) launch(ctx context.Context, spec trial.Spec) (trial.Outcome, error) {
+func (r *Runner) launch(ctx context.Context, spec trial.Spec, p part) (trial.Outcome, error) {
 	if err := r.setAside(spec.Dir); err != nil {
 		return trial.Outcome{}, err
 	}
-	outcome, err := r.Bench.Run(ctx, spec)
+	outcome, err := r.runTrial(ctx, spec, p)
 	if err != nil && ctx.Err() != nil {
 		if info, statErr := ledger.Stat(store.LedgerOf(spec.Dir)); statErr == nil && !info.HasCalls {
 			_ = os.RemoveAll(spec.Dir)

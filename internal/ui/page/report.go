@@ -163,6 +163,9 @@ func factsOf(result *experiment.Result) []string {
 	if covered := result.CountCovered(); covered > 0 {
 		facts = append(facts, term.Count(covered, "case")+" covered")
 	}
+	if result.Usage != nil {
+		facts = append(facts, report.Usage(*result.Usage))
+	}
 	if result.MaxRate != nil {
 		facts = append(facts, fmt.Sprintf("max rate %g", *result.MaxRate))
 	}

@@ -29,6 +29,12 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 		p.cases(r.Cases)
 	}
 	p.notes(r)
+	if r.TokenLimit > 0 && r.Outcome == experiment.Failed {
+		fmt.Fprintf(p, "\n--max-tokens %d stopped it before all its trials had run.\n", r.TokenLimit)
+	}
+	if r.Usage != nil {
+		fmt.Fprintf(p, "\nUsage: %s.\n", Usage(*r.Usage))
+	}
 	if r.Dir != "" {
 		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, term.ShellWord(term.Clean(r.Dir)))
 		if len(r.Findings) > 0 && !r.OfReproducer() {
