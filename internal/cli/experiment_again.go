@@ -141,6 +141,9 @@ func (e *experimentCommand) takeOver(plan *experiment.Plan) (err error) {
 	if plan.ID() != was.Plan {
 		return fmt.Errorf("the plan in %s is not that of its result", was.Dir)
 	}
+	if plan.Kind == experiment.Explore && was.Interrupted && !slices.ContainsFunc(plan.Cases, func(s experiment.Spec) bool { return !s.IsBaseline() }) {
+		return fmt.Errorf("%s was stopped in its clean run, before it had any case; run the experiment again", was.Dir)
+	}
 	if e.hold, err = fileio.HoldUnusedDir(was.Dir); errors.Is(err, fileio.ErrHeld) {
 		return fmt.Errorf("%s is still running; stop it first", was.Dir)
 	} else if err != nil {

@@ -150,13 +150,17 @@ func TestMaxTokensStopsInTime(t *testing.T) {
 	model := newPaidModel(t, twoCalls()...)
 	l := newLab(t, model.config(t))
 	for _, limit := range []int64{500, 2500} { // within the clean run, and after it
-		result := l.exits(3, fmt.Sprint("explore --json --jobs 3 --kinds network_error --max-tokens ", limit)).Stdout
+		result := l.exits(3, fmt.Sprint("explore --json --jobs 3 --kinds network_error --max-tokens ", limit, " --run-dir out", limit)).Stdout
 		contains(t, "the reason", gjson.Get(result, "reason").Str, "--max-tokens")
 		equal(t, "interrupted", gjson.Get(result, "interrupted").Bool(), true)
 		if spent := checkUsage(t, result, model, int(gjson.Get(result, "usage.replayed_calls").Int())).Tokens(); spent > limit || spent < limit/3 {
 			t.Errorf("%d tokens were spent, with a limit of %d", spent, limit)
 		}
 	}
+	contains(t, "the error", l.exits(2, "explore --resume out500").Stderr, "stopped in its clean run")
+	before := gjson.Get(textOf(l.dir, "out2500", "result.json"), "usage.input_tokens").Int()
+	resumed := l.exits(0, "explore --json --resume out2500").Stdout
+	equal(t, "the tokens of both parts", gjson.Get(resumed, "usage.input_tokens").Int(), before+model.bill().InputTokens)
 	contains(t, "the error", l.exits(2, "explore --max-tokens 0").Stderr, "above zero")
 	contains(t, "the error", newLab(t, shopServer).exits(2, "explore --max-tokens 9 -- true").Stderr, "needs an llm block")
 }

@@ -46,6 +46,7 @@ func (r *Runner) resultSoFar(interrupted bool) *experiment.Result {
 	slices.SortStableFunc(result.Cases, func(a, b experiment.Case) int { return a.Position - b.Position })
 	result.Interrupted = interrupted
 	result.Seconds = experiment.Round(result.Seconds + time.Since(r.began).Round(time.Millisecond).Seconds())
+	r.addUsage(&result)
 	result.Decide()
 	return &result
 }

@@ -63,9 +63,9 @@ type part struct {
 // partOf returns the part of a job's nth trial.
 func (r *Runner) partOf(plan *experiment.Plan, j *job, n int) part {
 	p := part{sample: sample{j.spec.Task, n % plan.Trials}}
-	// A plan without a baseline is a reproducer's, whose trials must be independent.
+	// Trials that are to show a rare failure gone must be independent. A plan without a baseline is a reproducer's.
 	hasBaseline := slices.ContainsFunc(plan.Cases, func(s experiment.Spec) bool { return s.Task == j.spec.Task && s.IsBaseline() })
-	if !hasBaseline {
+	if !hasBaseline || n >= plan.Trials && plan.Confirm[j.spec.Title()] > 0 {
 		return part{}
 	}
 	if j.spec.IsBaseline() || r.FreshModel {
@@ -167,6 +167,9 @@ func askedBefore(h *evidence.History) (asked []int) {
 
 // addUsage tells the result what the model cost.
 func (r *Runner) addUsage(result *experiment.Result) {
+	if r.Resumed != nil {
+		result.AddUsage(r.Resumed.Usage)
+	}
 	if !r.Bench.HasModel() {
 		return
 	}

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,7 +14,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
@@ -40,7 +40,7 @@ func main() {
 	for _, tool := range must(server.ListTools(ctx, mcp.ListToolsRequest{})).Tools {
 		r.Tools = append(r.Tools, fmt.Appendf(nil, `{"type":"function","function":{"name":%q,"parameters":%s}}`, tool.Name, must(json.Marshal(tool.InputSchema))))
 	}
-	r.add("system", fmt.Sprintf("It is %s. This is session %s", time.Now().Format(time.RFC3339Nano), uuid.New()), "")
+	r.add("system", fmt.Sprintf("It is %s. This is session %s", time.Now().Format(time.RFC3339Nano), rand.Text()), "")
 	r.add("user", string(must(io.ReadAll(os.Stdin))), "")
 	for {
 		reply := ask(ctx, r)
