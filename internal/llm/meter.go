@@ -109,13 +109,13 @@ func (m *Meter) reserve(limit, requestBytes int64) (expected int64, allowed bool
 	return expected, true
 }
 
-// expect takes a call to cost as much as any so far, and more if its request is longer.
+// expect takes a call to cost as much as any so far, and more if its request is longer. Replies vary, so they count double.
 func (m *Meter) expect(requestBytes int64) int64 {
 	if m.mostInput == 0 {
 		return requestBytes / bytesPerToken
 	}
 	growth := max(1, float64(requestBytes)/float64(max(m.itsBytes, 1)))
-	return int64(float64(m.mostInput)*growth) + m.mostOutput
+	return int64(float64(m.mostInput)*growth) + 2*m.mostOutput
 }
 
 func (m *Meter) settle(expected, requestBytes int64, cost api.Usage) {
