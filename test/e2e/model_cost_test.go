@@ -193,10 +193,13 @@ func BenchmarkModelCalls(b *testing.B) {
 	for b.Loop() {
 		before, foundBefore := explore(program, flags...)
 		now, found := explore(testkit.Toolfault(b))
-		if !slices.Equal(found, foundBefore) {
+		// An older binary may try fewer kinds of fault, and so find less.
+		lost := slices.ContainsFunc(foundBefore, func(f string) bool { return !slices.Contains(found, f) })
+		if lost || flags != nil && len(found) != len(foundBefore) {
 			b.Errorf("the findings were %q, and are %q", foundBefore, found)
 		}
 		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(float64(len(found)-len(foundBefore)), "new-findings")
 		b.ReportMetric(float64(before.ModelCalls), "calls-before")
 		b.ReportMetric(float64(now.ModelCalls), "calls")
 		b.ReportMetric(float64(now.ModelCalls)/float64(before.ModelCalls), "calls/before")

@@ -56,7 +56,10 @@ func main() {
 
 func ask(ctx context.Context, r request) api.Reply {
 	post := must(http.NewRequestWithContext(ctx, http.MethodPost, os.Getenv("OPENAI_BASE_URL")+"/chat/completions", bytes.NewReader(must(json.Marshal(r)))))
-	response := must(http.DefaultClient.Do(post))
+	response, err := http.DefaultClient.Do(post)
+	if err != nil {
+		log.Fatal(err)
+	}
 	defer response.Body.Close()
 	stream := must(io.ReadAll(response.Body))
 	if response.StatusCode != http.StatusOK || bytes.Contains(stream, []byte(`"usage"`)) {
