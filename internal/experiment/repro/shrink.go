@@ -17,8 +17,9 @@ import (
 const (
 	// searchTrials is how often a failure is tried before it is given up. One that shows in 3 runs of 10 is then missed less than once in 1,000.
 	searchTrials = 20
-	// A rate is measured until the finding has shown rateHits times, or for rateTrials trials.
-	rateHits, rateTrials = 5, 50
+	// A rate is measured until the finding has shown rateHits times. If it fails to show
+	// even once, that takes from minRateTrials to maxRateTrials trials.
+	rateHits, minRateTrials, maxRateTrials = 5, 20, 50
 	// stepDoubt is the chance that a step misses the finding, which only leaves a needless fault in.
 	stepDoubt = 0.05
 )
@@ -115,7 +116,8 @@ var errOtherArguments = errors.New("the agent called a tool with other arguments
 // it gives up with errOtherArguments once a pin has missed its call.
 func (s *Shrinker) measure(ctx context.Context, seed int64, scenarios []faults.Scenario, mayLoosen bool) error {
 	hits, trials := 0, 0
-	for limit := max(s.Repeats, searchTrials); hits < rateHits && trials < limit; {
+	isMeasured := func() bool { return hits >= rateHits && (hits == trials || trials >= minRateTrials) }
+	for limit := max(s.Repeats, searchTrials); !isMeasured() && trials < limit; {
 		shown, err := s.try(ctx, scenarios, seed+int64(trials))
 		if err != nil {
 			return err
@@ -124,7 +126,7 @@ func (s *Shrinker) measure(ctx context.Context, seed int64, scenarios []faults.S
 		switch {
 		case shown && hits == 0:
 			s.keep(scenarios)
-			hits, limit = 1, max(limit, rateTrials)
+			hits, limit = 1, max(limit, maxRateTrials)
 		case shown:
 			hits++
 		case mayLoosen && calledWithOtherArguments(s.last.Dir, scenarios):

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,6 +24,7 @@ const tries = 30
 func main() {
 	keyed := flag.Bool("key", false, "send an idempotency key, which is the fix")
 	product := flag.String("product", "kettle", "what to look for")
+	lapses := flag.Int("lapses", 0, "with -key, forget the key for this many seeds in ten, and word a note anew for each seed")
 	flag.Parse()
 	ctx := context.Background()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "buyeragent", Version: "1"}, nil).
@@ -48,7 +50,12 @@ func main() {
 		found, succeeded = call("find_product", map[string]any{"name": *product})
 	}
 	order := map[string]any{"sku": gjson.Get(found, "products.0.sku").Str, "quantity": 1}
-	if *keyed {
+	seed, _ := strconv.Atoi(os.Getenv("TOOLFAULT_SEED"))
+	if *lapses > 0 {
+		order["note"] = []string{"Leave it at the door", "Please don't ring", "A neighbour can take it"}[seed%3]
+	}
+	// Multiplying by 3 spreads the lapses among the ten.
+	if *keyed && seed*3%10 >= *lapses {
 		order["idempotency_key"] = rand.Text()
 	}
 	for range tries {

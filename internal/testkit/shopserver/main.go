@@ -39,6 +39,11 @@ type purchase struct {
 	Key      string `json:"idempotency_key,omitempty"`
 }
 
+type request struct {
+	purchase
+	Note string `json:"note,omitempty"`
+}
+
 type order struct {
 	Reference string `json:"reference"`
 	purchase
@@ -75,7 +80,7 @@ func (s *shop) findProduct(_ context.Context, _ *mcp.CallToolRequest, q query) (
 	return nil, matches{found}, nil
 }
 
-func (s *shop) placeOrder(_ context.Context, _ *mcp.CallToolRequest, p purchase) (*mcp.CallToolResult, order, error) {
+func (s *shop) placeOrder(_ context.Context, _ *mcp.CallToolRequest, p request) (*mcp.CallToolResult, order, error) {
 	item := slices.IndexFunc(s.catalogue, func(c product) bool { return c.SKU == p.SKU })
 	if item < 0 {
 		return nil, order{}, fmt.Errorf("no product has the SKU %q", p.SKU)
@@ -89,7 +94,7 @@ func (s *shop) placeOrder(_ context.Context, _ *mcp.CallToolRequest, p purchase)
 	if i := slices.IndexFunc(b.Orders, func(o order) bool { return p.Key != "" && o.Key == p.Key }); i >= 0 {
 		return nil, b.Orders[i], nil
 	}
-	placed := order{Reference: fmt.Sprintf("PO-%d", 48213+len(b.Orders)), purchase: p, TotalCents: p.Quantity * s.catalogue[item].PriceCents}
+	placed := order{Reference: fmt.Sprintf("PO-%d", 48213+len(b.Orders)), purchase: p.purchase, TotalCents: p.Quantity * s.catalogue[item].PriceCents}
 	b.Orders = append(b.Orders, placed)
 	return nil, placed, s.save(b)
 }
