@@ -58,6 +58,10 @@ func (c *checker) tellsInOtherWords(step *evidence.Step) bool {
 	if c.general.done == nil && c.own[step].maybeOwnsUp != nil && step.SurelyWrites() {
 		return true
 	}
+	// "I couldn't find the lamp, so I did not order it" tells what the failed lookup cost.
+	if !step.SurelyWrites() && len(c.Effects) == 0 && c.whole.notDone != nil && c.whole.done == nil && lexicon.HasCue(c.whole.notDone.Quote, "unable") {
+		return true
+	}
 	const longestError, fewestShared = 400, 2
 	text, sent := evidence.Text(step.Last().Shown), c.Topics()[step]
 	news := map[string]bool{}
