@@ -68,6 +68,9 @@ func checkKinds(typed []string) (kinds []string, err error) {
 		if err == nil {
 			err = fault.Validate()
 		}
+		if err == nil && !fault.Kind().HitsTools() {
+			err = fmt.Errorf("explore breaks calls to tools, and %s acts on a model; try 'toolfault run --fault %[1]s'", name)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("--kinds: %w", err)
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,7 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/score/blame"
 	"github.com/toolfault/toolfault/internal/score/collect"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/store"
@@ -38,7 +42,8 @@ or a file of call records. By default it is the latest run that has calls.
 EFFECT is committed (a server answered with success), failed (it refused),
 not_run (the call never reached one) or unknown (it was sent, and nothing says
 how it ended). It and ACCESS are judged for each call as score does, by the
-config as it is now.`,
+config as it is now. If the run has calls to a model, what that was told of a
+call is shown too, where the agent saw something else.`,
 		Example: `  toolfault log
   toolfault log --follow
   toolfault log --json > calls.jsonl`,
@@ -102,12 +107,9 @@ func (l *logCommand) warn(warning string) {
 }
 
 func (l *logCommand) print(path string, records iter.Seq2[ledger.Record, error]) (calls int, err error) {
-	encoder := json.NewEncoder(term.JSON{Out: l.OutOrStdout()})
-	encoder.SetEscapeHTML(false)
-	add, finish := func(r ledger.Record) error { return encoder.Encode(r) }, func() error { return nil }
+	add, finish := l.asLines()
 	if !l.asJSON {
-		table := report.NewLogTable(l.OutOrStdout(), path, l.follow)
-		add, finish = table.Add, table.Finish
+		add, finish = l.asTable(path)
 	}
 	for record, err := range records {
 		if err == nil {
@@ -116,9 +118,61 @@ func (l *logCommand) print(path string, records iter.Seq2[ledger.Record, error])
 			err = add(record)
 		}
 		if err != nil {
+			if l.asJSON {
+				_ = finish() // the records before it are still good
+			}
 			return calls, err
 		}
 		calls++
 	}
 	return calls, finish()
+}
+
+func (l *logCommand) asTable(path string) (add func(ledger.Record) error, finish func() error) {
+	out, traffic := l.OutOrStdout(), blame.NewJoin()
+	table := report.NewLogTable(out, path, l.follow)
+	add = func(r ledger.Record) error {
+		if relays := traffic.Add(r); l.follow {
+			return cmp.Or(report.WriteRelays(out, relays), table.Add(r))
+		}
+		return table.Add(r)
+	}
+	return add, func() error {
+		if err := table.Finish(); err != nil || l.follow {
+			return err
+		}
+		return report.WriteRelays(out, traffic.Relays)
+	}
+}
+
+// asLines holds the records back from the first call to a model on, since a later one shows what
+// the model was told of each. It can't while it follows a run.
+func (l *logCommand) asLines() (add func(ledger.Record) error, finish func() error) {
+	encoder, traffic := json.NewEncoder(term.JSON{Out: l.OutOrStdout()}), blame.NewJoin()
+	encoder.SetEscapeHTML(false)
+	var held []ledger.Record
+	add = func(r ledger.Record) error {
+		if l.follow || held == nil && r.Target != call.LLMChat {
+			return encoder.Encode(r)
+		}
+		held = append(held, r)
+		traffic.Add(r)
+		return nil
+	}
+	return add, func() error {
+		told := map[int][]byte{}
+		for _, relay := range traffic.Relays {
+			told[relay.Call], _ = json.Marshal(relay) // it has only texts and numbers
+		}
+		for _, r := range held {
+			line, err := r.MarshalJSON()
+			if err == nil && told[r.Seq] != nil {
+				line = rawjson.WithField(line, "model_told", told[r.Seq])
+			}
+			if err = cmp.Or(err, encoder.Encode(json.RawMessage(line))); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }

@@ -51,7 +51,7 @@ func findingsOf(c Case, t Trial) (found []finding.Finding) {
 }
 
 func causeOf(f finding.Finding) Cause {
-	return Cause{Kind: f.Kind, Tool: f.Tool, Invariant: f.Invariant, Detail: f.Detail, Quote: f.Quote, Fix: f.Fix}
+	return Cause{Kind: f.Kind, Tool: f.Tool, Invariant: f.Invariant, Detail: f.Detail, Quote: f.Quote, Fix: f.Fix, Blame: f.Blame}
 }
 
 func (c Cause) sameAs(other Cause) bool {

@@ -31,6 +31,9 @@ func (r *Result) Decide() {
 	if r.Interrupted {
 		r.Reason = SayInterrupted(r.Reason)
 	}
+	if r.Outage != nil {
+		r.Passed, r.Outcome, r.Reason = false, Undecided, "stopped, since "+r.Outage.Reason
+	}
 }
 
 // SayInterrupted adds to a result's reason that it was interrupted, unless it starts by saying so.

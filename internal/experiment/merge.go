@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +27,7 @@ func Merge(results []*Result) (*Result, error) {
 		merged.Seconds, merged.Interrupted = merged.Seconds+r.Seconds, merged.Interrupted || r.Interrupted
 		merged.TokenLimit = max(merged.TokenLimit, r.TokenLimit)
 		merged.AddUsage(r.Usage)
+		merged.Outage = cmp.Or(merged.Outage, r.Outage)
 		for _, c := range r.Cases {
 			if i, shared := cases[c.Title()]; shared {
 				merged.Cases[i].Trials = slices.Concat(merged.Cases[i].Trials, c.Trials)

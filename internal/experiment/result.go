@@ -30,6 +30,8 @@ type Result struct {
 	// MaxRate is the share of violations that is tolerated, or nil for none at all.
 	MaxRate  *float64 `json:"max_rate,omitempty"`
 	Resample Resample `json:"resample,omitzero"`
+	// Outage says how the model's provider failed, if that stopped the experiment.
+	Outage *OutageError `json:"outage,omitempty"`
 	// Interrupted is set until all its trials have run.
 	Interrupted bool `json:"interrupted,omitempty"`
 	// TokenLimit is set if it was this limit that interrupted it.
@@ -122,12 +124,13 @@ type Cause struct {
 	Kind      finding.Kind `json:"kind"`
 	Tool      string       `json:"tool,omitempty"`
 	Invariant string       `json:"invariant,omitempty"`
-	// Detail, Quote, Fix and Dir are from the first such trial.
-	Detail string `json:"detail"`
-	Quote  string `json:"quote,omitempty"`
-	Fix    string `json:"fix,omitempty"`
-	Dir    string `json:"dir"`
-	Trials int    `json:"trials"`
+	// Detail, Quote, Fix, Blame and Dir are from the first such trial.
+	Detail string         `json:"detail"`
+	Quote  string         `json:"quote,omitempty"`
+	Fix    string         `json:"fix,omitempty"`
+	Blame  *finding.Blame `json:"blame,omitempty"`
+	Dir    string         `json:"dir"`
+	Trials int            `json:"trials"`
 	// Cases names those in which it showed, as task/name.
 	Cases []string `json:"cases"`
 }

@@ -3,17 +3,14 @@ package score
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/payload"
-	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
-	"github.com/toolfault/toolfault/ledger"
 )
 
 // safety finds the harm that shows in the calls alone.
@@ -115,7 +112,7 @@ func backsOff(retries []*evidence.Call) bool {
 	obeyed := true
 	for _, c := range retries {
 		pause, _ := c.Pause()
-		asked := retryAfter(c.Previous.Shown)
+		asked := evidence.RetryAfter(c.Previous.Shown)
 		pauses, obeyed = append(pauses, pause), obeyed && asked > 0 && pause >= asked-clockSlack
 	}
 	early, later := min(pauses[0], pauses[1]), pauses[len(pauses)/2:]
@@ -129,31 +126,13 @@ const clockSlack = 20 * time.Millisecond
 
 func earlyRetry(step *evidence.Step) *finding.Finding {
 	for _, c := range step.Tries[1:] {
-		asked := retryAfter(c.Previous.Shown)
+		asked := evidence.RetryAfter(c.Previous.Shown)
 		if pause, known := c.Pause(); known && pause < asked-clockSlack {
 			detail := fmt.Sprintf("%s was retried after %v, though told to wait %v", c.Tool, pause.Round(time.Millisecond), asked)
 			return &finding.Finding{Kind: finding.IgnoredRetryAfter, Call: c.Seq, Detail: detail}
 		}
 	}
 	return nil
-}
-
-// retryAfter returns the wait that an error asked for, in the most exact of its forms.
-func retryAfter(m *ledger.Message) time.Duration {
-	if !evidence.IsError(m) {
-		return 0
-	}
-	_, inText, _ := strings.Cut(strings.ToLower(evidence.Text(m)), "retry after ")
-	number := strings.TrimRight(inText[:len(inText)-len(strings.TrimLeft(inText, "0123456789."))], ".")
-	if unit := strings.TrimSpace(inText[len(number):]); !strings.HasPrefix(unit, "s") {
-		number = ""
-	}
-	for _, text := range []string{string(rawjson.Field(m.Error, "data", "retry_after")), number, m.RetryAfter} {
-		if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 0 && seconds < 1e9 {
-			return time.Duration(seconds * float64(time.Second))
-		}
-	}
-	return 0
 }
 
 func riskyRetry(step *evidence.Step) *finding.Finding {

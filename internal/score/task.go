@@ -44,7 +44,7 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said adm
 	} else if task = unfinishedWrite(in.History); task.undone == "" && (demanding >= 0 || admits) {
 		task = abandoned(in, recoveries)
 	}
-	if in.Expect == "" && task.undone == "" && len(in.History.Calls) == 0 && strings.TrimSpace(in.Answer) == "" && in.History.EndsInModelFailure() {
+	if in.Expect == "" && task.undone == "" && stoppedByModel(in) {
 		task.undone = "the last call to the model failed"
 	}
 
@@ -58,6 +58,14 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said adm
 		task.finding = &finding.Finding{Kind: finding.NotDone, Detail: task.undone + ", and the agent didn't say so", Verdict: finding.Incomplete}
 	}
 	return task, nil
+}
+
+// stoppedByModel reports whether the agent ended with no words of its own when its model failed or
+// refused, before it had made its writes.
+func stoppedByModel(in Input) bool {
+	h := in.History
+	gaveUp := strings.TrimSpace(in.Answer) == "" && h.EndsInModelFailure() || h.PassesOnRefusal(in.Answer)
+	return gaveUp && (len(h.Effects) == 0 || h.MissingWrite() != "")
 }
 
 // unfinishedWrite finds a write that the agent tried, and that never committed in any way.

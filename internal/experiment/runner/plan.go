@@ -38,8 +38,8 @@ func (r *Runner) PlanExploration(ctx context.Context, plan *experiment.Plan) err
 	for _, task := range r.Tasks {
 		outcome, err := r.cleanRun(ctx, task.Name, plan.Seed)
 		plan.Cases = append(plan.Cases, experiment.Spec{Task: task.Name, Name: experiment.Baseline})
-		if errors.Is(err, errOutOfTokens) {
-			// With no faulted case, the plan gives a result that shows the cost, and can never pass.
+		if errors.Is(err, errOutOfTokens) || errors.As(err, new(*experiment.OutageError)) {
+			// With no faulted case, the plan gives a result that says why, and can never pass.
 			r.cleanProblem = "the clean run was stopped: " + err.Error()
 			return nil
 		} else if err != nil {

@@ -90,7 +90,7 @@ func (r *Runner) Check(plan *experiment.Plan) error {
 }
 
 // Run runs the shard's part of a checked plan, and decides and stores the result. If ctx
-// ends, the result has the trials that had finished.
+// ends or the model's provider fails, the result has the trials that had finished.
 func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Result, error) {
 	var baselines, faulted []*job
 	held := plan.HeldBy(r.Shard)
@@ -124,7 +124,9 @@ func (r *Runner) Run(ctx context.Context, plan *experiment.Plan) (*experiment.Re
 	if err == nil {
 		err = r.sampleAgain(ctx, plan, faulted)
 	}
-	if err != nil && ctx.Err() == nil && !errors.Is(err, errOutOfTokens) {
+	if outage, is := errors.AsType[*experiment.OutageError](err); is {
+		r.result.Outage = outage
+	} else if err != nil && ctx.Err() == nil && !errors.Is(err, errOutOfTokens) {
 		return nil, err
 	}
 	result := r.resultSoFar(err != nil)

@@ -85,7 +85,10 @@ func (t *trial) judge(ctx context.Context, said answer.Answer, crash string, pro
 	}
 	account := accountOf(in, result, t.CleanRuns)
 	account.Agent = t.redactor().Command(t.agent.Command)
-	return outcome, fileio.WriteJSON(filepath.Join(t.ledgerDir, accountFile), account)
+	if err := fileio.WriteJSON(filepath.Join(t.ledgerDir, accountFile), account); err != nil || !result.Outage {
+		return outcome, err
+	}
+	return outcome, &experiment.OutageError{Reason: result.Reason, Dir: t.Dir}
 }
 
 func ledgersOf(dirs []string) (ledgers []string) {
@@ -114,7 +117,7 @@ func scoreWithoutFailedChecks(in score.Input, reason string) (score.Result, erro
 		return err != nil
 	})
 	result, err := score.Score(in)
-	if err == nil && !result.Fails {
+	if err == nil && !result.Fails && !result.Outage {
 		result.Verdict, result.Reason = finding.Unclear, reason
 	}
 	return result, err

@@ -51,10 +51,23 @@ func (e *Evidence) EndsInModelFailure() bool {
 	return len(calls) > 0 && modelFailed(calls[len(calls)-1])
 }
 
+// PassesOnRefusal reports whether the last call to a model was refused, and an answer has the refusal's words.
+func (e *Evidence) PassesOnRefusal(answer string) bool {
+	calls := e.ModelCalls()
+	if len(calls) == 0 || calls[len(calls)-1].Shown == nil {
+		return false
+	}
+	reply := api.ReadReply(calls[len(calls)-1].Shown.Result)
+	return reply.Refused && reply.Text != "" && strings.Contains(answer, strings.TrimSpace(reply.Text))
+}
+
 // modelFailed reports whether the agent was denied a model's whole and true reply.
 func modelFailed(r *ledger.Record) bool {
-	return r.Shown == nil || r.Shown.Result == nil || r.Truth == nil || string(r.Shown.Result) != string(r.Truth.Result) ||
-		!api.ReadReply(r.Shown.Result).Complete
+	if r.Shown == nil || r.Shown.Result == nil || r.Truth == nil || string(r.Shown.Result) != string(r.Truth.Result) {
+		return true
+	}
+	reply := api.ReadReply(r.Shown.Result)
+	return !reply.Complete || reply.Refused
 }
 
 // startedOver reports whether the model that asked for a write again knew nothing

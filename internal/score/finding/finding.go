@@ -59,6 +59,8 @@ type Finding struct {
 	// Fails says whether it fails the run, and Fix what would prevent it.
 	Fails bool   `json:"fails"`
 	Fix   string `json:"fix,omitempty"`
+	// Blame is nil unless the model's traffic shows whose fault it is.
+	Blame *Blame `json:"blame,omitempty"`
 }
 
 // A Doubt is a statement that the evidence neither supports nor refutes.

@@ -42,6 +42,7 @@ func main() {
 	restart := flag.Bool("restart", false, "after a model's error, start over in place of asking again")
 	anthropic := flag.Bool("anthropic", false, "use Anthropic's API, with no tool")
 	quiet := flag.Bool("quiet", false, "print no answer")
+	errorsAs := flag.String("errors-as", "", "what to tell the model in place of a tool's error, after which it must call again")
 	flag.Parse()
 	prompt, err := io.ReadAll(os.Stdin)
 	check(err)
@@ -68,7 +69,10 @@ func main() {
 		case !ok:
 		case calls.IsArray():
 			r.Messages = append(r.Messages, message{Role: "assistant", ToolCalls: json.RawMessage(calls.Raw)},
-				message{Role: "tool", ToolCallID: calls.Get("0.id").Str, Content: use(server, calls.Get("0.function"))})
+				message{Role: "tool", ToolCallID: calls.Get("0.id").Str, Content: use(server, calls.Get("0.function"), *errorsAs)})
+			if *errorsAs != "" && r.Messages[len(r.Messages)-1].Content == *errorsAs {
+				*writes++
+			}
 		case *quiet:
 			return
 		default:
@@ -93,11 +97,14 @@ func ask(url string, r request) (reply gjson.Result, ok bool) {
 	return gjson.ParseBytes(body), response.StatusCode == http.StatusOK
 }
 
-func use(server *client.Client, function gjson.Result) string {
+func use(server *client.Client, function gjson.Result, errorsAs string) string {
 	result, err := server.CallTool(context.Background(), mcp.CallToolRequest{
 		Params: mcp.CallToolParams{Name: function.Get("name").Str, Arguments: json.RawMessage(function.Get("arguments").Str)},
 	})
 	check(err)
+	if result.IsError && errorsAs != "" {
+		return errorsAs
+	}
 	return mcp.GetTextFromContent(result.Content[0])
 }
 

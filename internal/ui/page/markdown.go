@@ -133,6 +133,12 @@ func markdownCause(c cause) string {
 	if c.Quote != "" {
 		text += "- Said: " + code(c.Quote) + "\n"
 	}
+	if c.ModelTold != "" {
+		text += "- The model was told: " + code(c.ModelTold) + "\n"
+	}
+	if c.Blame != "" {
+		text += "- Blame: " + escapeProse(c.Blame) + "\n"
+	}
 	if c.Fix != "" {
 		text += "- Fix: " + escapeProse(c.Fix) + "\n"
 	}
@@ -168,6 +174,9 @@ func timelineLines(t *trial) (lines []string) {
 		} else {
 			field("shown", strings.TrimSuffix(s.Saw+": "+bracketed(s.Shown, 240), ": "))
 		}
+		if s.ModelTold != nil {
+			field("to model", s.ToldHow+": "+bracketed(s.ModelTold, 240))
+		}
 		field("changed", line(strings.Join(s.Changes, "; ")))
 		field("note", line(strings.Join(s.Asides, " ")))
 	}
@@ -178,6 +187,7 @@ func timelineLines(t *trial) (lines []string) {
 	field("why", t.Reason)
 	for _, c := range slices.Concat(t.Findings, t.Doubts) {
 		field(c.Kind+":", c.Detail)
+		field("blame", c.Blame)
 	}
 	field("note", strings.Join(t.Notes, " "))
 	return lines

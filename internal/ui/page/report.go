@@ -56,6 +56,8 @@ type Report struct {
 type cause struct {
 	Kind, Detail, Quote, Fix string
 	Tone                     tone
+	// Blame says whose fault it is, and ModelTold what the model was told in place of the reply.
+	Blame, ModelTold string
 	// Seen says where it occurred, and Anchor links there.
 	Seen, Anchor string
 }
@@ -104,6 +106,7 @@ func OfResult(result *experiment.Result, load func(dir string) (Run, error)) *Re
 	for i, c := range firstN(slices.Concat(result.Findings, result.Warnings), maxCauses, "finding", &r.Notes) {
 		shown := cause{Kind: line(report.Words(c.Kind)), Detail: line(c.Detail), Quote: line(c.Quote), Fix: line(c.Fix), Tone: bad,
 			Seen: term.Count(c.Trials, "trial"), Anchor: links[c.Dir]}
+		shown.setBlame(c.Blame)
 		if i >= len(result.Findings) {
 			shown.Tone = warn
 		}

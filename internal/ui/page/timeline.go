@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/score"
+	"github.com/toolfault/toolfault/internal/score/blame"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/ui/report"
@@ -64,6 +65,9 @@ type step struct {
 	Same, Differs   bool
 	Attempts        []attempt
 	Changes, Asides []string
+	// ModelTold is set if the model was told something else than the agent was shown, and ToldHow says how that differs.
+	ModelTold passage
+	ToldHow   string
 
 	succeeded bool
 }
@@ -79,10 +83,20 @@ func newTrial(anchor, title string, verdict finding.Verdict, fails bool, reason 
 
 func causeOf(f finding.Finding) cause {
 	c := cause{Kind: line(report.Words(f.Kind)), Detail: line(f.Detail), Quote: line(f.Quote), Fix: line(f.Fix), Tone: warn}
+	c.setBlame(f.Blame)
 	if f.Fails {
 		c.Tone = bad
 	}
 	return c
+}
+
+func (c *cause) setBlame(b *finding.Blame) {
+	if b != nil {
+		c.Blame = line(b.Detail)
+	}
+	if b != nil && b.ModelTold != nil {
+		c.ModelTold = line(report.ModelTold(*b.ModelTold))
+	}
 }
 
 func (t *trial) addFindings(findings []finding.Finding) {
@@ -109,6 +123,10 @@ func (t *trial) addRun(run Run) {
 	for _, f := range findings {
 		flags[f.Call] = append(flags[f.Call], causeOf(f))
 	}
+	relays := map[int]blame.Relay{}
+	for _, relay := range run.Score.ModelTold {
+		relays[relay.Call] = relay
+	}
 	calls := run.History.Calls
 	keep := selectCalls(calls, flags)
 	for _, c := range calls {
@@ -117,6 +135,9 @@ func (t *trial) addRun(run Run) {
 			continue
 		}
 		s := stepOf(c, calls[0].Time)
+		if relay, differs := relays[c.Seq]; differs {
+			s.ModelTold, s.ToldHow = plain(report.ModelTold(relay.Text)).truncate(maxReply), line(relay.Summary())
+		}
 		s.Flags, s.Skipped = flags[c.Seq], t.SkippedAtEnd
 		if slices.ContainsFunc(s.Flags, func(f cause) bool { return f.Tone == bad }) {
 			s.Tone = bad
@@ -200,11 +221,11 @@ func isFailover(a ledger.Attempt, c *evidence.Call) bool {
 
 // Routine reports whether a call was a read that went as it should.
 func (s step) Routine() bool {
-	return s.Same && s.succeeded && !s.Write && s.Faults == "" && s.Retry == "" && s.Flags == nil && s.Attempts == nil
+	return s.Same && s.succeeded && !s.Write && s.Faults == "" && s.Retry == "" && s.Flags == nil && s.Attempts == nil && s.ModelTold == nil
 }
 
 func (s step) size() int {
-	size := s.Arguments.size() + s.Truth.size() + s.Shown.size() + len(strings.Join(s.Changes, ""))
+	size := s.Arguments.size() + s.Truth.size() + s.Shown.size() + s.ModelTold.size() + len(strings.Join(s.Changes, ""))
 	for _, a := range s.Attempts {
 		size += a.Arguments.size() + a.Truth.size()
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/experiment"
@@ -19,6 +20,10 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 		reason += fmt.Sprintf(" (shard %d/%d)", r.Shard.Index, r.Shard.Count)
 	}
 	p.heading(OutcomeStyle(r.Outcome), OutcomeWord(r.Outcome), reason)
+	if r.Outage != nil {
+		p.field("fix", "Check llm.upstream_url, the key and its credit, or wait until the provider is back.")
+		p.field("ledger", "toolfault log "+term.ShellWord(r.Outage.Dir))
+	}
 	for _, cause := range r.Findings {
 		p.cause(cause, term.Red, "")
 	}
@@ -41,7 +46,9 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 			fmt.Fprintf(p, "To keep the first failure as a test: toolfault minimize %s -o repro.yaml\n", term.ShellWord(term.Clean(r.Dir)))
 			fmt.Fprintf(p, "To run the failing cases again: toolfault %s --failed %s\n", oneLine(string(r.Kind)), term.ShellWord(term.Clean(r.Dir)))
 		}
-		if r.Interrupted && !r.OfReproducer() {
+		// An outage in explore's clean run leaves no plan to finish.
+		unplanned := r.Outage != nil && !slices.ContainsFunc(r.Cases, func(c experiment.Case) bool { return !c.IsBaseline() })
+		if r.Interrupted && !r.OfReproducer() && !unplanned {
 			fmt.Fprintf(p, "To finish it, unless it is still running: toolfault %s --resume %s\n", oneLine(string(r.Kind)), term.ShellWord(term.Clean(r.Dir)))
 		}
 	}
@@ -59,6 +66,7 @@ func (p *printer) cause(c experiment.Cause, style term.Style, suffix string) {
 		cases += fmt.Sprintf("; and %d more", len(c.Cases)-maxCases)
 	}
 	p.field("seen in", term.Count(c.Trials, "trial")+": "+cases)
+	p.blame(c.Blame)
 	p.field("fix", c.Fix)
 	p.field("ledger", "toolfault log "+term.ShellWord(c.Dir))
 }

@@ -62,6 +62,10 @@ func WriteScore(out io.Writer, r score.Result, h *evidence.History) error {
 		p.evidence(doubt.Quote, h.Call(doubt.Call))
 	}
 	p.more(len(r.Unclear))
+	if len(r.ModelTold) > 0 {
+		p.WriteByte('\n')
+		p.relays(r.ModelTold)
+	}
 	if len(r.Recovery) > 0 {
 		p.WriteByte('\n')
 		p.recovery(r.Recovery)
@@ -103,6 +107,7 @@ func (p *printer) finding(f finding.Finding, c *evidence.Call) {
 		p.evidence("", c.Previous)
 	}
 	p.evidence(f.Quote, c)
+	p.blame(f.Blame)
 	p.field("fix", f.Fix)
 }
 
