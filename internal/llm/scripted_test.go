@@ -46,6 +46,9 @@ func TestTheScriptIsFollowedOnEveryAPI(t *testing.T) {
 				if reply.Status != http.StatusOK || !said.Complete {
 					t.Fatalf("%s: %d, %s", route, reply.Status, reply.Body)
 				}
+				for i := range said.ToolCalls {
+					said.ToolCalls[i].ID = ""
+				}
 				moves = append(moves, fmt.Sprint(said.Text, said.ToolCalls))
 				if id := callID.FindSubmatch(reply.Body); id != nil {
 					conversation += "," + fmt.Sprintf(form.exchange, id[1], output)
