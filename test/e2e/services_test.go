@@ -139,6 +139,20 @@ func TestRegisteredServiceWorksForTrialsAndThenForItself(t *testing.T) {
 	}
 }
 
+func TestServiceThatStopsCallingGetsNoVerdict(t *testing.T) {
+	t.Parallel()
+	l, address := newLab(t, shopServerEntry(t)+kettleTask), unusedAddress(t)
+	ask := startService(t, func() (*mcp.ClientSession, error) {
+		return openSession(t, &mcp.StreamableClientTransport{Endpoint: "http://" + address + "/mcp"}, "2025-11-25")
+	})
+	// The service answers in the baseline and in the first faulted trial.
+	l.write("ask.sh", `echo >> asked; [ $(wc -l < asked) -gt 2 ] || "$@"`)
+	result := l.result(3, "explore --kinds network_error,latency,empty_list --listen "+address+" -- sh ask.sh", ask[1:]...)
+	if asked := len(textOf(l.dir, "asked")); result.Passed || !strings.Contains(result.Reason, "called no tool") || asked != 5 {
+		t.Errorf("asked %d times, want 5: %s\n%s", asked, result.Reason, result.verdicts())
+	}
+}
+
 func TestListenIsChecked(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, shopServer+scenarioList(lostWrite))

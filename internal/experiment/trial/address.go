@@ -2,16 +2,25 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"sync"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
+	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
 
-const tokenVariable = "TOOLFAULT_TOKEN"
+const (
+	tokenVariable = "TOOLFAULT_TOKEN"
+	// After maxSilentTrials the agent is not asked any more, since each trial may last its whole timeout.
+	maxSilentTrials = 3
+)
+
+var errSilentService = errors.New("the long-lived agent called no tool; if an earlier trial broke its connection, have it connect again, or restart it in the task's setup")
 
 // An address is where all trials of a long-lived agent are served, one at a time.
 type address struct {
@@ -20,6 +29,8 @@ type address struct {
 	trials *gateway.Switch
 	url    string
 	stop   func()
+	// silentTrials counts the latest faulted trials in a row in which the agent made no call.
+	silentTrials int
 }
 
 // prepareAddress checks the agent's fixed address, if it has one.
@@ -69,6 +80,23 @@ func (b *Bench) takeAddress() (release func(), err error) {
 	a.trials, a.url = trials, mcpURL(listener)
 	a.stop = inBackground(func(ctx context.Context) { _ = trials.Serve(ctx, listener) })
 	return a.inUse.Unlock, nil
+}
+
+// checkService tells a long-lived agent that has stopped working from one that a fault didn't reach, which would not fail the gate.
+func (t *trial) checkService(crash string) error {
+	if t.address == nil || t.Scenarios == nil {
+		return nil
+	}
+	for record := range ledger.Read(t.ledgerDir, nil) {
+		if crash == "" || record.Target != call.LLMChat || len(record.Faults) > 0 {
+			t.address.silentTrials = 0
+			return nil
+		}
+	}
+	if t.address.silentTrials++; crash != "" {
+		return fmt.Errorf("%w (%s)", errSilentService, crash)
+	}
+	return errSilentService
 }
 
 func mcpURL(listener net.Listener) string {

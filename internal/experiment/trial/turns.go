@@ -30,6 +30,9 @@ func (t *trial) converse(ctx context.Context) (said answer.Answer, crash string,
 	if t.guest != nil {
 		return t.hear(ctx)
 	}
+	if t.address != nil && t.address.silentTrials >= maxSilentTrials {
+		return said, "", errSilentService
+	}
 	defer t.inviteShims()()
 
 	stderr, prompts := newTail(maxStderr, stop), t.Task.Prompts()
@@ -44,7 +47,7 @@ func (t *trial) converse(ctx context.Context) (said answer.Answer, crash string,
 		}
 		replies = append(replies, reply)
 	}
-	return answer.Join(replies), crash, nil
+	return answer.Join(replies), crash, t.checkService(crash)
 }
 
 // lastRecorded returns the number of the ledger's last call, or 0. Judging reports a ledger that can't be read.
