@@ -60,7 +60,7 @@ func Describe(dir string) Entry {
 	}
 	e.Kind, e.Reason = Unreadable, err.Error()
 	if _, statErr := os.Stat(filepath.Join(dir, experiment.TrialsFolder)); statErr == nil && errors.Is(err, fs.ErrNotExist) {
-		e.Kind, e.Reason = Unfinished, "no result: it is under way, was killed, or was a dry run"
+		e.Kind, e.Reason = Unfinished, "no result: it is in its clean run, was stopped there, or was a dry run"
 	}
 	if info, err := os.Stat(dir); err == nil {
 		e.Started = info.ModTime()

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/toolfault/toolfault/internal/llm/api"
 	"github.com/toolfault/toolfault/internal/testkit"
 )
 
@@ -31,6 +32,17 @@ func TestReproOfAnAgentThatVaries(t *testing.T) {
 	l.write("bugs/twice.yaml", strings.Replace(file, "seed: 4", "seed: 1", 1))
 	contains(t, "the reason", l.result(1, "repro bugs/twice.yaml").Reason, "in 1 of 4 trials")
 	contains(t, "the reason", l.result(3, "repro bugs/twice.yaml --trials 2").Reason, "it takes 30 to be 99% sure")
+}
+
+func TestACaseIsSampledAgainWithTheLiveModel(t *testing.T) {
+	t.Parallel()
+	model := newPaidModel(t, api.ToolCall{Name: "place_order", Arguments: `{"sku":"KT-2041","quantity":1}`})
+	l := newLab(t, model.config(t))
+	var replayed []int
+	for _, trial := range l.result(1, "explore --case", "place_order#1 timeout_after_commit").Cases[1].Trials {
+		replayed = append(replayed, strings.Count(l.exits(0, "log --json", trial.Dir).Stdout, `"replayed":true`))
+	}
+	equal(t, "the replayed calls of each trial", fmt.Sprint(replayed), "[1 0 0]")
 }
 
 // exactPin is as the first release wrote it, with a note that the buyer words otherwise for seed 1.

@@ -62,10 +62,11 @@ type part struct {
 
 // partOf returns the part of a job's nth trial.
 func (r *Runner) partOf(plan *experiment.Plan, j *job, n int) part {
-	p := part{sample: sample{j.spec.Task, n % plan.Trials}}
-	// Trials that are to show a rare failure gone must be independent. A plan without a baseline is a reproducer's.
+	p := part{sample: sample{j.spec.Task, n}}
+	// A reproducer's trials, which have no baseline, and those of a case that is sampled
+	// again must be independent: the model may go wrong before the fault, as by sending no key.
 	hasBaseline := slices.ContainsFunc(plan.Cases, func(s experiment.Spec) bool { return s.Task == j.spec.Task && s.IsBaseline() })
-	if !hasBaseline || n >= plan.Trials && plan.Confirm[j.spec.Title()] > 0 {
+	if !hasBaseline || n >= plan.Trials {
 		return part{}
 	}
 	if j.spec.IsBaseline() || r.FreshModel {
