@@ -60,7 +60,7 @@ func (r *Runner) wantedTrials(plan *experiment.Plan, jobs []*job) []int {
 	varies := r.Resample.IfItVaries && soFar.Varies()
 	for i, c := range soFar.Cases {
 		wentWrong := slices.ContainsFunc(c.Trials, func(t experiment.Trial) bool { return t.Error != "" })
-		leadsFinding := slices.ContainsFunc(soFar.Findings, func(f experiment.Cause) bool { return f.Cases[0] == c.Title() })
+		finding := slices.IndexFunc(soFar.Findings, func(f experiment.Cause) bool { return f.Cases[0] == c.Title() })
 		switch {
 		case len(c.Trials) == 0 || wentWrong:
 		case r.Again != nil:
@@ -71,7 +71,9 @@ func (r *Runner) wantedTrials(plan *experiment.Plan, jobs []*job) []int {
 			wanted[i] = min(len(c.Trials)+max(r.Jobs, 1), plan.Confirm[c.Title()])
 		case varies:
 			wanted[i] = varyingTrials
-		case r.Resample.IfItVaries && leadsFinding:
+		case r.Resample.IfItVaries && finding >= 0 && r.Bench.HasRealModel():
+			wanted[i] = repeatTrials - finding // each is paid for in full, so later findings get fewer
+		case r.Resample.IfItVaries && finding >= 0:
 			wanted[i] = repeatTrials
 		default:
 			wanted[i] = r.Resample.Trials
