@@ -20,7 +20,7 @@ const llmEntry = "\x00llm"
 
 func (c *Config) readLLM(n node) {
 	r := serverReader{server: Server{Name: "llm"}, lines: valueLines{}}
-	mode := ""
+	mode, clean := "", n.trackProblems()
 	var scripts []Script
 	readMode := func(n node) { mode = n.choice("llm mode", []string{"mock", "proxy"}) }
 	n.accepts(schema{Enum: []string{"mock"}})
@@ -40,7 +40,7 @@ func (c *Config) readLLM(n node) {
 		r.server = Server{Name: "llm"}
 	case mode == "proxy" && url == "":
 		n.fail("llm: mode proxy needs an upstream_url, such as https://api.openai.com")
-	case mode == "" && url != "" && scripts != nil:
+	case mode == "" && url != "" && scripts != nil && clean():
 		n.fail("llm has both a script and an upstream_url; choose with mode: mock or mode: proxy")
 	case url != "" && err != nil && !strings.Contains(url, "${"):
 		n.report.add(r.lines[url], "upstream_url %v", err)

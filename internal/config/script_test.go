@@ -13,6 +13,7 @@ func TestScriptMistakesHaveTheirLine(t *testing.T) {
 		"{calls: [{tool: a, arguments: [1]}]}":                    "2: keys and values",
 		"{calls: [search], answer: '{result.serch.x}'}":           `2: did you mean "search"`,
 		"{calls: [{tool: a, arguments: {x: '{result.2.x}'}}, b]}": "2: names no earlier call",
+		"{calls: [a]}\n  upstream_url: http://h\n  mode: mok":     `4: did you mean "mock"`,
 		"{calls: [a]}\n  upstream_url: http://h":                  "2: choose with mode",
 	} {
 		_, err := parse("toolfault.yaml", []byte("llm:\n  script: "+script))

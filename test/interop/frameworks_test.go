@@ -189,10 +189,8 @@ func describe(t *testing.T, trial gjson.Result) string {
 	case trial.Get("verdict").Str != "crashed":
 	case strings.Contains(reason, "the agent timed out"):
 		did = append(did, "still waiting after 60 s")
-	case raised != "":
-		did = append(did, "raises "+raised)
 	default:
-		did = append(did, "raises")
+		did = append(did, "raises "+raised)
 	}
 	if did == nil {
 		return "ends with no error"

@@ -52,6 +52,7 @@ func TestErrorLine(t *testing.T) {
 		"\n \n":           "",
 		"first\nlast\n\n": ": last",
 		"TypeError: x is undefined\n    at main\nNode.js v22": ": TypeError: x is undefined",
+		"Error [ERR_X]: no\n  url: 'x'\nNode.js v22":          ": Error [ERR_X]: no",
 		"panic: nil map\n\ngoroutine 1 [running]:":            ": panic: nil map",
 		"  | ValueError: in a group\n  +------":               ": ValueError: in a group",
 		"a" + strings.Repeat("é", 200):                        ": a" + strings.Repeat("é", 149),

@@ -59,5 +59,6 @@ func (t *tail) errorLine(r *redact.Redactor) string {
 // isException reports whether a line reads like "KeyError: 'ref'" or "panic: nil map".
 func isException(line string) bool {
 	label, _, found := strings.Cut(line, ": ")
+	label, _, _ = strings.Cut(label, " [") // Node adds a code or a name: "Error [ERR_MODULE_NOT_FOUND]"
 	return found && (strings.HasSuffix(label, "Error") || strings.HasSuffix(label, "Exception") || label == "panic")
 }
