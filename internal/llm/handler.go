@@ -45,7 +45,7 @@ func New(up Upstream, o shim.Options) (*Handler, error) {
 	h := &Handler{limit: cmp.Or(o.MaxMessageSize, shim.DefaultMaxMessageSize)}
 	h.closing, h.close = context.WithCancel(context.Background())
 	if up.URL == "" {
-		h.chain, h.otherPaths = mock{run: o.Run, scripts: up.Scripts}, http.HandlerFunc(serveMockOtherPaths)
+		h.chain, h.otherPaths = mock{run: o.Run, scripts: up.Scripts, earlier: new(conversations)}, http.HandlerFunc(serveMockOtherPaths)
 	} else {
 		p, err := newProxy(up, h.limit)
 		if err != nil {

@@ -29,6 +29,7 @@ import (
 type mock struct {
 	run     *ledger.Run
 	scripts []script.Script
+	earlier *conversations
 }
 
 func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
@@ -44,7 +45,7 @@ func (m mock) RoundTrip(_ context.Context, c *call.Call) call.Reply {
 	hints := schema.Hints{Rand: rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, m.run.Seed(), request.Latest)))), Text: "This is a mock reply."}
 	switch {
 	case m.scripts != nil && (len(request.Tools) > 0 || request.ToolResult != nil):
-		if err := m.followScript(&draft, request, api.ReadTurns(c.Body), hints); err != nil {
+		if err := m.followScript(&draft, c, request, hints); err != nil {
 			return mockRefusal(c, fmt.Errorf("llm.script: %w", err))
 		}
 	case len(request.Tools) > 0 && (request.ToolResult == nil || request.MustCall):

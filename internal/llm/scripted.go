@@ -14,7 +14,8 @@ import (
 )
 
 // followScript fills in the draft with the script's next move.
-func (m mock) followScript(draft *api.Draft, request api.Request, turns []api.Turn, hints schema.Hints) error {
+func (m mock) followScript(draft *api.Draft, c *call.Call, request api.Request, hints schema.Hints) error {
+	turns := m.earlier.read(c.Body)
 	dir := m.run.Dir()
 	if filepath.Base(dir) == store.TrialFolder {
 		dir = filepath.Dir(dir)
@@ -24,6 +25,9 @@ func (m mock) followScript(draft *api.Draft, request api.Request, turns []api.Tu
 	}
 	move, err := script.Next(m.scripts, turns, request.Tools, dir)
 	draft.Call, draft.Text, draft.Serial = move.Call, move.Text, draft.Serial+move.Mark
+	if api.API(c.Tool.Name) == api.Responses {
+		m.earlier.keep("resp_"+draft.Serial, turns)
+	}
 	if move.Call == nil && request.Format != nil {
 		hints.Text = move.Text
 		draft.Text = generateJSON(request.Format, hints)

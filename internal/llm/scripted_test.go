@@ -3,7 +3,6 @@ package llm
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -13,17 +12,35 @@ import (
 	"github.com/toolfault/toolfault/ledger"
 )
 
-func TestTheScriptIsFollowedOnEveryAPI(t *testing.T) {
-	t.Parallel()
+func scripted(t *testing.T, s script.Script) mock {
+	t.Helper()
 	run, err := ledger.Open(t.TempDir(), ledger.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer run.Close()
-	model := mock{run: run, scripts: []script.Script{{
+	t.Cleanup(func() { _ = run.Close() })
+	return mock{run: run, scripts: []script.Script{s}, earlier: new(conversations)}
+}
+
+func TestTheScriptKnowsTheResultsBehindAPreviousResponseID(t *testing.T) {
+	t.Parallel()
+	model := scripted(t, script.Script{Calls: []script.Call{{Tool: "find"}, {Tool: "book"}}, Retries: 1, Answer: "{result.find.id} is {result.book.ref}."})
+	const output = `[{"type":"function_call_output","output":%q}]`
+	var said api.Reply
+	for _, input := range []string{`"Book it."`, fmt.Sprintf(output, `{"id":"IB3100"}`), fmt.Sprintf(output, "Request timed out"), fmt.Sprintf(output, `{"ref":"QX7P2M"}`)} {
+		said = api.ReadReply(model.RoundTrip(t.Context(), &call.Call{Tool: call.Tool{Name: string(api.Responses)}, Body: fmt.Appendf(nil,
+			`{"tools":[{"type":"function","name":"find"},{"type":"function","name":"book"}],"previous_response_id":%q,"input":%s}`, said.ID, input)}).Body)
+	}
+	if said.Text != "IB3100 is QX7P2M." {
+		t.Errorf("got %+v", said)
+	}
+}
+
+func TestTheScriptIsFollowedOnEveryAPI(t *testing.T) {
+	t.Parallel()
+	model := scripted(t, script.Script{
 		Calls: []script.Call{{Tool: "book", Arguments: []byte(`{"flight":"IB3100"}`)}}, Retries: 1, Answer: "Booked as {result.book.ref}.",
-	}}}
-	callID := regexp.MustCompile(`"((?:call|toolu)_[0-9a-f]{8}\w*)"`)
+	})
 	for route, form := range map[api.API]struct{ request, exchange string }{
 		api.Chat: {`"tools":[{"type":"function","function":{"name":"travel_book"}}],"messages"`,
 			`{"role":"assistant","tool_calls":[{"id":%[1]q}]},{"role":"tool","tool_call_id":%[1]q,"content":%[2]q}`},
@@ -49,13 +66,14 @@ func TestTheScriptIsFollowedOnEveryAPI(t *testing.T) {
 				for i := range said.ToolCalls {
 					said.ToolCalls[i].ID = ""
 				}
-				moves = append(moves, fmt.Sprint(said.Text, said.ToolCalls))
-				if id := callID.FindSubmatch(reply.Body); id != nil {
-					conversation += "," + fmt.Sprintf(form.exchange, id[1], output)
+				moves = append(moves, said.Text)
+				for _, made := range said.ToolCalls {
+					moves = append(moves, made.Name, made.Arguments)
+					conversation += "," + fmt.Sprintf(form.exchange, made.ID, output)
 				}
 			}
-			const book = `[{travel_book {"flight":"IB3100"}}] `
-			if got := strings.Join(moves, " "); got != book+book+"Booked as QX7P2M.[]" {
+			const book = `travel_book{"flight":"IB3100"}`
+			if got := strings.Join(moves, ""); got != book+book+"Booked as QX7P2M." {
 				t.Errorf("%s, stream %t: %s", route, stream, got)
 			}
 		}

@@ -39,11 +39,12 @@ func play(t *testing.T, scripts []Script, turns []api.Turn, outputs ...string) s
 	var moves []string
 	for turn := &turns[len(turns)-1]; ; outputs = outputs[1:] {
 		move, err := Next(scripts, turns, offer("search", "book", "cancel"), "/tmp/t")
-		if err != nil {
+		switch {
+		case err != nil:
 			return err.Error()
-		} else if move.Call == nil {
+		case move.Call == nil:
 			return strings.Join(append(moves, move.Text), " ")
-		} else if len(outputs) == 0 {
+		case len(outputs) == 0:
 			t.Fatalf("one call too many after %q", moves)
 		}
 		moves = append(moves, move.Call.Name+move.Call.Arguments)
@@ -92,7 +93,7 @@ func TestEachTurnHasItsScript(t *testing.T) {
 	}
 }
 
-// With previous_response_id, or a sliding window, a request has only the latest output.
+// With a sliding window, a request may have only the latest output.
 func TestAShortenedConversationKeepsItsPlace(t *testing.T) {
 	t.Parallel()
 	scripts := []Script{{Retries: 1, Calls: []Call{{Tool: "search"}, {Tool: "book"}}}}
