@@ -121,6 +121,9 @@ func (h *historyCommand) compare(cmd *cobra.Command, args []string) (err error) 
 		if results[i], err = loadDecided(path); err != nil {
 			return err
 		}
+		if results[i].Interrupted {
+			printWarning(cmd, name+" was interrupted before all its trials had run")
+		}
 	}
 	comparison := experiment.Compare(results[0], results[1])
 	if h.asJSON {

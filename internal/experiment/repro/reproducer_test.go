@@ -148,3 +148,15 @@ func TestAPinNamesWhatMakesItsCallTheSame(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoredReproducerKeepsItsRate(t *testing.T) {
+	for file, want := range map[string]string{"v1": "13 false", "rate-v1": "63 true"} {
+		cfg, err := config.Load(filepath.Join("../../../testdata/formats", file, "reproducer.yaml"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(trialsNeeded(cfg.Seen), cfg.Scenarios[0].Match.Reworded); got != want {
+			t.Errorf("%s: got %s, want %s", file, got, want)
+		}
+	}
+}
