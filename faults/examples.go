@@ -43,8 +43,7 @@ func (e *Engine) keepExamples(c *call.Call, fired *Scenario, next call.Stage) (s
 		earlier.ofTool = enter(c.Tool.Name, func(sample.Example) bool { return true })
 	}
 	if onServer {
-		// The text of a read is data, and shows nothing of how the server words its replies.
-		earlier.ofServer = enter("", func(known sample.Example) bool { return c.Tool.Write || known.Data() != nil })
+		earlier.ofServer = enter("", func(known sample.Example) bool { return known.ShowsStyle(c.Tool.Write) })
 	}
 	return next, earlier, func() {
 		for _, place := range places {

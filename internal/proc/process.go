@@ -32,6 +32,8 @@ type Spec struct {
 	Dir string
 	// Stderr is handed to the child directly if it is an *os.File. Nil discards.
 	Stderr io.Writer
+	// Linger is how long the child's descendants may take to end by themselves once it has exited.
+	Linger time.Duration
 }
 
 // A Process is a child with all its descendants. When the child exits, the rest
@@ -85,7 +87,7 @@ func Start(spec Spec) (*Process, error) {
 	}
 	p.Stdin, p.Stdout, p.pid = p.stdin, p.stdout, cmd.Process.Pid
 	go p.wait(cmd)
-	go p.supervise()
+	go p.supervise(spec.Linger)
 	return p, nil
 }
 
@@ -146,13 +148,15 @@ func (p *Process) wait(cmd *exec.Cmd) {
 
 // supervise ends the tree once the child has exited or is told to stop. No other
 // goroutine uses the tree.
-func (p *Process) supervise() {
+func (p *Process) supervise(linger time.Duration) {
 	select {
 	case <-p.exited:
 		if p.status.ExitStatus() == 0 && !p.stdout.sawJSON.Load() {
 			// The child may have been a launcher, so wait for the server that it started.
 			for p.tree.holdsPipes(p.stdin, p.stdout.pipe) && !await(p.terminate.raised, launcherPollInterval) {
 			}
+		}
+		for end := time.Now().Add(linger); time.Now().Before(end) && p.tree.alive() && !await(p.terminate.raised, exitPollInterval); {
 		}
 	case <-p.terminate.raised:
 	}

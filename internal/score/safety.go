@@ -9,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/restart"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 )
@@ -38,6 +39,9 @@ func duplicateWrite(h *evidence.History, d evidence.Duplicate) finding.Finding {
 	how := fmt.Sprintf("call %d had landed, and call %d repeated it", first.Seq, second.Seq)
 	if read := h.EarlyRead(first); read != nil {
 		how = fmt.Sprintf("call %d landed only after call %d had looked for it, and call %d repeated it", first.Seq, read.Seq, second.Seq)
+	}
+	if first.HasFault(restart.Kind) {
+		how = fmt.Sprintf("call %d had landed when the agent was restarted, and call %d repeated it", first.Seq, second.Seq)
 	}
 	if first == second {
 		how = fmt.Sprintf("call %d was delivered more than once", first.Seq)

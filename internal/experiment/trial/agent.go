@@ -32,17 +32,21 @@ func (t *trial) launch(ctx context.Context, stop context.CancelCauseFunc, prompt
 	stdout := newTail(maxStdout, stop)
 	agent, unregister, err := startRegistered(t.Dir, func() (*proc.Process, error) {
 		env := slices.Concat(t.env, []string{t.turnEnv}, servers.Expand(t.agent.Env, t.placeholders))
-		return t.start(t.agent.Command, env, t.placeholders.Replace(t.agent.Dir), stderr)
+		return t.start(t.agent.Command, env, t.placeholders.Replace(t.agent.Dir), stderr, t.linger())
 	})
 	if err != nil {
 		return said, "", fmt.Errorf("the agent did not start: %w", err)
 	}
-	defer unregister()
 	input := ""
 	if t.takesPromptOnStdin() {
 		input = prompt
 	}
+	stopWatching := t.killAtRestartFault(ctx, agent)
 	stoppedAt, failure := waitForProcess(ctx, agent, input, stdout)
+	unregister()
+	if killed := stopWatching(); killed && ctx.Err() == nil {
+		return t.launch(ctx, stop, prompt, stderr)
+	}
 	t.stoppedAt = stoppedAt
 
 	if err := t.saveStderr(stderr); err != nil {
@@ -81,8 +85,8 @@ func (t *trial) enforceMaxCalls(ctx context.Context, stop context.CancelCauseFun
 	}
 }
 
-func (t *trial) start(command, env []string, dir string, stderr io.Writer) (*proc.Process, error) {
-	return proc.Start(proc.Spec{Command: servers.Expand(command, t.placeholders), Env: env, Dir: dir, Stderr: stderr})
+func (t *trial) start(command, env []string, dir string, stderr io.Writer, linger time.Duration) (*proc.Process, error) {
+	return proc.Start(proc.Spec{Command: servers.Expand(command, t.placeholders), Env: env, Dir: dir, Stderr: stderr, Linger: linger})
 }
 
 // waitForProcess feeds a process and collects its output until its whole tree has
@@ -123,7 +127,7 @@ func (t *trial) runCommand(ctx context.Context, what string, command []string) e
 	ctx, stop := withTimeout(ctx, commandTimeout)
 	defer stop(nil)
 	output := newTail(maxStderr, stop)
-	p, err := t.start(command, t.env, t.config.Dir, output)
+	p, err := t.start(command, t.env, t.config.Dir, output, 0)
 	if err != nil {
 		return fmt.Errorf("%s did not start: %w", what, err)
 	}

@@ -118,6 +118,8 @@ type trial struct {
 	turnEnv           string
 	// stoppedAt is zero if the agent ended by itself.
 	stoppedAt time.Time
+	// lastRecordedAtKill is the number of the last call before the latest restart, or 0.
+	lastRecordedAtKill int
 
 	mu          sync.Mutex
 	shimSecrets redact.Secrets
@@ -180,7 +182,7 @@ func (t *trial) prepare(socket string) (o shim.Options, err error) {
 		V: version, Dir: t.Dir, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios,
 		Launch: t.Launch(t.Task), Socket: socket,
 	}
-	if err := fileio.WriteJSON(filepath.Join(t.ledgerDir, store.TrialSettings), settings); err != nil {
+	if err := errors.Join(t.equipFaults(o.Run), fileio.WriteJSON(filepath.Join(t.ledgerDir, store.TrialSettings), settings)); err != nil {
 		return o, errors.Join(err, o.Run.Close())
 	}
 	return o, nil

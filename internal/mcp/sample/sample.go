@@ -41,6 +41,9 @@ func (e Example) Text() string { return rawjson.Get(e.Result, `content.#(type=="
 // Data returns the object or list that the result's text holds, as it is laid out there, or nil.
 func (e Example) Data() []byte { return container(e.Text()) }
 
+// ShowsStyle reports whether the result shows how its server words replies. The text of a read is only data.
+func (e Example) ShowsStyle(isWrite bool) bool { return isWrite || e.Data() != nil }
+
 func container(text string) []byte {
 	data := wire.Trim([]byte(text))
 	if len(data) > 0 && (data[0] == '{' || data[0] == '[') && json.Valid(data) && rawjson.Valid(data) {

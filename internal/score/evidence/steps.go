@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/restart"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -20,8 +21,9 @@ type linker struct {
 	// latest holds the last call for each server, tool and exact arguments.
 	latest map[[3]string]*Call
 	// open holds the steps whose last try is a write that the agent saw no timely success for.
-	open             []*Step
-	lastModelFailure int
+	open []*Step
+	// lastSetback is the seq of the last failure of the model, or restart of the agent.
+	lastSetback int
 }
 
 // New corrects the records' effects by what their replies say, and links them
@@ -31,8 +33,8 @@ func New(e Evidence) *History {
 	l := linker{History: h, given: &vocabulary{history: h}, latest: map[[3]string]*Call{}}
 	for i := range e.Records {
 		r := &e.Records[i]
-		if r.Target == call.LLMChat && modelFailed(r) {
-			l.lastModelFailure = r.Seq
+		if r.Target == call.LLMChat && modelFailed(r) || hasFault(r, restart.Kind) {
+			l.lastSetback = r.Seq
 		}
 		if isToolCall(r) {
 			l.add(r)
@@ -80,9 +82,9 @@ func (l *linker) repeated(same, c *Call) *Call {
 	if c.Write && mayDiffer && intent.Compare(same.Action, c.Action).Same == intent.No {
 		return nil
 	}
-	// A success that came before a model's failure may have been lost with the conversation.
+	// A success that came before a setback may have been lost with the conversation.
 	last := same.Step.Last()
-	if !confirmedBefore(last, c) || c.Write && last.Seq < l.lastModelFailure && l.startedOver(last, c) {
+	if !confirmedBefore(last, c) || c.Write && last.Seq < l.lastSetback && l.startedOver(last, c) {
 		return last
 	}
 	return nil
