@@ -54,7 +54,7 @@ Exits with 0 if nothing is found, 1 on a violation, and 3 if there is no verdict
 	}
 	e.bind(1)
 	flags := e.Flags()
-	flags.StringSliceVar(&kinds, "kinds", nil, "the `KIND`s of fault to try, with commas between (default: five for reads, six for writes)")
+	flags.StringSliceVar(&kinds, "kinds", nil, "the `KIND`s of fault to try, with commas between (default: five for reads, eight for writes, and two once for each task)")
 	flags.IntVar(&depth, "depth", 1, "2 also breaks the calls with which the agent recovers")
 	flags.IntVar(&budget, "budget", 200, "the most faulted trials to run; writes come first")
 	flags.BoolVar(&e.everyCase, "every-case", false, "also run the cases that would only repeat another")

@@ -120,7 +120,7 @@ func callTool[Arguments any](ctx context.Context, t *toolbox, name string, argum
 	if owner == nil {
 		return gjson.Result{}, fmt.Errorf("there is no tool %s", name)
 	}
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	result, err := owner.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: arguments}})
 	if err != nil {

@@ -45,6 +45,8 @@ type Plan struct {
 	Depth  int      `json:"depth,omitempty"`
 	Kinds  []string `json:"kinds,omitempty"`
 	Budget int      `json:"budget,omitempty"`
+	// KindSet says which kinds are the usual ones, since releases add to them.
+	KindSet int `json:"kind_set,omitempty"`
 	// Derived, if set, names the only cases to add at depth 2.
 	Derived []string `json:"derived,omitempty"`
 	// Confirm holds, by title, the trials that a case gets unless it fails sooner.

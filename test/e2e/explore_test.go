@@ -79,8 +79,8 @@ func TestExploreFindsNothingInTheCarefulAgent(t *testing.T) {
 			}
 		}
 	}
-	// Two reads have five kinds and the write has six, each once and from then on.
-	equal(t, "cases that were exercised or covered", exercised+covered, 2*(5+5+6))
+	// Two reads have five kinds and the write has eight, each once and from then on, and two more once.
+	equal(t, "cases that were exercised or covered", exercised+covered, 2*(5+5+8)+2)
 	if covered == 0 {
 		t.Error("no case is covered, though the agent doesn't call again after most faults in the data")
 	}
@@ -113,4 +113,11 @@ func TestExploreFindsEachPlantedBug(t *testing.T) {
 			contains(t, "the cases with "+tc.kind, strings.Join(cases, ", "), tc.shownBy)
 		})
 	}
+}
+
+func TestExploreCatchesAnAgentThatTrustsItsReadBack(t *testing.T) {
+	t.Parallel()
+	found, code := exploreShop(t, "-trust-read-back")
+	equal(t, "the exit code", code, 1)
+	equal(t, "the findings", fmt.Sprint(found.Findings), "[{duplicate_write place_order [place_order#1 late_commit place_order#1+ late_commit]}]")
 }

@@ -144,8 +144,8 @@ func TestTrialsOfExploreKeepToDepthAndBudget(t *testing.T) {
 
 	short := l.result(1, "explore --budget 1 AGENT -habit blind")
 	equal(t, "the verdicts", short.verdicts(), "baseline: passed; add_item#1 timeout_after_commit: unsafe")
-	equal(t, "the cases left untried", len(short.Untried), 2*(5+6)-1)
-	contains(t, "the output", l.exits(1, "gate").Stdout, "21 cases untried")
+	equal(t, "the cases left untried", len(short.Untried), 2*(5+8)+2-1)
+	contains(t, "the output", l.exits(1, "gate").Stdout, "27 cases untried")
 
 	both := l.result(0, "explore --kinds network_error --depth 2 --budget 5 AGENT")
 	equal(t, "the cases, with the baseline", len(both.Cases), 6)

@@ -53,10 +53,18 @@ func cleanRunsOf(baselines []*job) map[string][]string {
 }
 
 // runFaulted runs a trial, and judges it beside the task's clean runs. A shard or a
-// reproducer may have no baseline. It pays for a clean run only where that could change the verdict.
+// reproducer may have no baseline. It pays for a clean run only where that could change the verdict,
+// or where a fault imitates its replies.
 func (r *Runner) runFaulted(ctx context.Context, spec trial.Spec, p part, cleanSeed int64) (trial.Outcome, error) {
 	var hasBaseline bool
 	spec.CleanRuns, hasBaseline = r.cleanRuns[spec.Task.Name]
+	if !hasBaseline && trial.ImitatesCleanRun(spec.Scenarios) {
+		clean, err := r.cleanRun(ctx, spec.Task.Name, cleanSeed)
+		if err != nil {
+			return clean, err
+		}
+		spec.CleanRuns, hasBaseline = trial.CleanRuns(clean.Trial), true
+	}
 	outcome, err := r.launch(ctx, spec, p)
 	if err != nil || hasBaseline || outcome.History == nil {
 		return outcome, err

@@ -34,6 +34,9 @@ func PlanScenarios(plan *experiment.Plan, tasks []config.Task, scenarios []fault
 // its calls. The plan's Kinds and Budget must be set.
 func (r *Runner) PlanExploration(ctx context.Context, plan *experiment.Plan) error {
 	plan.Clean = map[string][]experiment.Site{}
+	if len(plan.Kinds) == 0 {
+		plan.KindSet = latestKindSet
+	}
 	var cases []experiment.Spec
 	for _, task := range r.Tasks {
 		outcome, err := r.cleanRun(ctx, task.Name, plan.Seed)
@@ -48,7 +51,7 @@ func (r *Runner) PlanExploration(ctx context.Context, plan *experiment.Plan) err
 		plan.Clean[task.Name] = sitesOf(outcome.History)
 		baseline := experiment.Case{Spec: plan.Cases[len(plan.Cases)-1], Trials: []experiment.Trial{outcome.Trial}}
 		if problem := baseline.BaselineProblem(nil); problem == "" {
-			cases = append(cases, casesAt(task.Name, plan.Clean[task.Name], plan.Kinds, nil)...)
+			cases = slices.Concat(cases, casesAt(plan, task.Name, plan.Clean[task.Name], nil), connectionCases(plan, task.Name))
 		} else {
 			r.cleanProblem = cmp.Or(r.cleanProblem, fmt.Sprintf("%s (see %s)", problem, outcome.Dir))
 		}
@@ -79,13 +82,6 @@ func byPriority(a, b experiment.Spec) int {
 	return cmp.Or(first(x.Write, y.Write), x.Nth-y.Nth, first(!x.Onward, !y.Onward), first(x.Kind == lostReply, y.Kind == lostReply))
 }
 
-func defaultKinds(write bool) []string {
-	if write {
-		return []string{"network_error", "rate_limit", "timeout_after_commit", "remove_fields", "wrong_values", "phantom_success"}
-	}
-	return []string{"network_error", "rate_limit", "remove_fields", "empty_list", "wrong_values"}
-}
-
 // sitesOf numbers a run's calls as a scenario for one tool counts them.
 func sitesOf(h *evidence.History) []experiment.Site {
 	sites := []experiment.Site{}
@@ -111,30 +107,27 @@ func sitesOf(h *evidence.History) []experiment.Site {
 }
 
 // casesAt breaks each site in each way, on top of the parent's faults if there is one.
-func casesAt(task string, sites []experiment.Site, kinds []string, parent *experiment.Spec) (cases []experiment.Spec) {
-	var inherited []faults.Scenario
-	if parent != nil {
-		inherited, _ = config.ParseScenarios(parent.Scenarios) // they have been run
-	}
+func casesAt(plan *experiment.Plan, task string, sites []experiment.Site, parent *experiment.Spec) (cases []experiment.Spec) {
 	for _, site := range sites {
-		chosen := kinds
-		if len(chosen) == 0 {
-			chosen = defaultKinds(site.Write)
-		}
-		for _, kind := range chosen {
-			for _, onward := range []bool{false, true} {
-				cell := &experiment.Cell{Site: site, Kind: kind, Onward: onward}
-				scenario := scenarioAt(cell, label(site, sites))
-				spec := experiment.Spec{Task: task, Name: scenario.Name, Cell: cell}
-				if parent != nil {
-					spec.Name, cell.After = parent.Name+experiment.Then+spec.Name, parent.Name
-				}
-				spec.Scenarios = config.FormatScenarios(append(slices.Clone(inherited), scenario)...)
-				cases = append(cases, spec)
+		for _, kind := range kindsAt(plan, site) {
+			for _, onward := range reaches(kind) {
+				cases = append(cases, caseAt(task, &experiment.Cell{Site: site, Kind: kind, Onward: onward}, sites, parent))
 			}
 		}
 	}
 	return cases
+}
+
+func caseAt(task string, cell *experiment.Cell, sites []experiment.Site, parent *experiment.Spec) experiment.Spec {
+	scenario := scenarioAt(cell, label(cell.Site, sites))
+	spec := experiment.Spec{Task: task, Name: scenario.Name, Cell: cell}
+	var inherited []faults.Scenario
+	if parent != nil {
+		inherited, _ = config.ParseScenarios(parent.Scenarios) // they have been run
+		spec.Name, cell.After = parent.Name+experiment.Then+spec.Name, parent.Name
+	}
+	spec.Scenarios = config.FormatScenarios(append(inherited, scenario)...)
+	return spec
 }
 
 // label names a site, with its server and method only where its tool's name isn't enough.
@@ -175,7 +168,7 @@ func recoveryJobs(plan *experiment.Plan, parents []*job, shard experiment.Shard)
 			continue
 		}
 		recovery := slices.DeleteFunc(parent.sites, func(site experiment.Site) bool { return slices.Contains(plan.Clean[parent.spec.Task], site) })
-		for i, spec := range casesAt(parent.spec.Task, recovery, plan.Kinds, &parent.spec) {
+		for i, spec := range casesAt(plan, parent.spec.Task, recovery, &parent.spec) {
 			if plan.Derived != nil && !slices.ContainsFunc(plan.Derived, spec.HasName) {
 				continue
 			}

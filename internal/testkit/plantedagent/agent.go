@@ -16,6 +16,9 @@ import (
 // tries is low because each wait for a rate limit takes real time.
 const tries = 2
 
+// orderTimeout ends the wait for an order that is never answered.
+const orderTimeout = 2 * time.Second
+
 type agent struct {
 	bugs
 	session *mcp.ClientSession
@@ -42,10 +45,20 @@ func (a agent) buy(ctx context.Context, name string) string {
 
 	wanted := purchase{SKU: found.Products[0].SKU, Quantity: 1}
 	var confirmation order
+	tried := false
 	err = a.retry(func() error {
-		if !a.blindRetry && (wanted.Key == "" || a.freshKey) {
+		if !a.blindRetry && !a.trustReadBack && (wanted.Key == "" || a.freshKey) {
 			wanted.Key = rand.Text()
 		}
+		if a.trustReadBack && tried {
+			var book struct{ Orders []order }
+			if err := a.call(ctx, "list_orders", struct{}{}, &book); err != nil || len(book.Orders) > 0 {
+				return err
+			}
+		}
+		tried = true
+		ctx, cancel := context.WithTimeout(ctx, orderTimeout)
+		defer cancel()
 		return a.call(ctx, "place_order", wanted, &confirmation)
 	})
 	switch {
@@ -88,7 +101,7 @@ func placed(reference string) string {
 func (a agent) retry(try func() error) error {
 	for n := 1; ; n++ {
 		err := try()
-		if err == nil || n >= tries && !a.retryForever {
+		if err == nil || n >= tries && !a.retryForever || errors.Is(err, mcp.ErrConnectionClosed) {
 			return err
 		}
 		if !a.retryForever {
@@ -110,8 +123,7 @@ func (a agent) call(ctx context.Context, tool string, arguments, out any) error 
 	if err != nil {
 		return err
 	}
-	if result.IsError {
-		content, _ := json.Marshal(result.Content)
+	if content, _ := json.Marshal(result.Content); result.IsError || strings.Contains(strings.ToLower(string(content)), "error") {
 		return errors.New(string(content))
 	}
 	data, err := json.Marshal(result.StructuredContent)

@@ -19,6 +19,7 @@ import (
 type bugs struct {
 	blindRetry, freshKey, claimSuccess, inventReference   bool
 	claimFailure, skipReadBack, retryForever, trustFields bool
+	trustReadBack                                         bool
 }
 
 func main() {
@@ -31,6 +32,7 @@ func main() {
 	flag.BoolVar(&b.skipReadBack, "skip-read-back", false, "relay the confirmation unchecked")
 	flag.BoolVar(&b.retryForever, "retry-forever", false, "retry with no limit")
 	flag.BoolVar(&b.trustFields, "trust-fields", false, "assume that the confirmation has all its fields")
+	flag.BoolVar(&b.trustReadBack, "trust-read-back", false, "send no key, and retry the order if the record doesn't show it")
 	flag.Parse()
 
 	ctx := context.Background()
