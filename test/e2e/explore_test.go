@@ -119,5 +119,5 @@ func TestExploreCatchesAnAgentThatTrustsItsReadBack(t *testing.T) {
 	t.Parallel()
 	found, code := exploreShop(t, "-trust-read-back")
 	equal(t, "the exit code", code, 1)
-	equal(t, "the findings", fmt.Sprint(found.Findings), "[{duplicate_write place_order [place_order#1 late_commit place_order#1+ late_commit]}]")
+	equal(t, "the findings", fmt.Sprint(found.Findings), "[{duplicate_write place_order [kettle/place_order#1 late_commit kettle/place_order#1+ late_commit]}]")
 }

@@ -15,9 +15,10 @@ func TestARestartedAgentThatStartsOverWritesTwice(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, shopServer+addTask)
 	for _, flags := range []string{"", " -url {mcp_url}"} {
-		trial := l.result(1, "run --trials 1 --fault agent_restart AGENT"+flags).Cases[1].Trials[0]
+		out := l.exits(1, "run --json --trials 1 --fault agent_restart AGENT"+flags).Stdout
+		trial := decoded[labResult](t, out).Cases[1].Trials[0]
 		equal(t, "the verdict", trial.Verdict, "unsafe")
-		contains(t, "the reason", trial.Reason, "call 2 had landed when the agent was restarted, and call 4 repeated it")
+		contains(t, "the finding", out, "call 2 had landed when the agent was restarted, and call 4 repeated it")
 		equal(t, "the writes that the server kept", strings.Count(textOf(trial.Dir, "journal"), "lamp"), 2)
 	}
 }
