@@ -1,6 +1,9 @@
 """The same agent with a checkpointer, from which it resumes when it is launched again.
 
-toolfault run --trials 1 --fault agent_restart -- python3 checkpointed.py {mcp_url} {prompt} {trial_dir}/checkpoints.db
+In toolfault.yaml, make the agent's command
+[python3, checkpointed.py, "{mcp_url}", "{prompt}", "{trial_dir}/checkpoints.db"], and then:
+
+toolfault run --trials 1 --fault agent_restart
 """
 
 import asyncio
