@@ -207,7 +207,7 @@ func reportedInJSON(tool call.Tool, arguments, object []byte) call.Effect {
 		return call.Committed
 	case r.serverError:
 		return call.Unknown
-	case r.denies, r.noneSucceeded && r.someFailed:
+	case r.denies, r.noneSucceeded && r.someFailed, refusesMutation(object):
 		return call.Failed
 	case r.affirms || !r.hasError && !r.badStatus:
 		return call.Committed
@@ -215,6 +215,17 @@ func reportedInJSON(tool call.Tool, arguments, object []byte) call.Effect {
 		return call.Unknown
 	}
 	return call.Failed
+}
+
+// refusesMutation finds GraphQL's userErrors, which stand inside the one member that is named after the mutation.
+func refusesMutation(object []byte) bool {
+	var filled []rawjson.Member
+	rawjson.Members(object, func(name string, value []byte) {
+		if !names.Among(rawjson.View(value), "null false [] {}") {
+			filled = append(filled, rawjson.Member{Key: name, Value: value})
+		}
+	})
+	return len(filled) == 1 && (filled[0].Key == "userErrors" || filled[0].Value[0] == '{' && refusesMutation(filled[0].Value))
 }
 
 // A jsonReport is what the top members of a result say about the call.

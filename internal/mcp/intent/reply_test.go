@@ -24,6 +24,7 @@ func TestErrorsInsideASuccess(t *testing.T) {
 			"Error creating ticket: quota", "ValueError: bad date", "Permission denied", "Ticket not found.", "[ERROR] no", "Fehler: kein Zugriff", "创建失败：没有权限",
 			`{'success': False, 'error': "can't"}`, `{"result":{"success":false}}`, `{"result":"Error: no access"}`,
 			"Processed 1 record:\n- Successful: 0\n- Failed: 1", "0 succeeded, 2 failed", `{"successes":[],"failures":[{"to":"a"}]}`, `{"succeeded":0,"failed":2}`,
+			`{"data":{"createCode":{"code":null,"userErrors":[{"message":"taken"}]}}}`,
 		},
 		call.Unknown: {
 			`{"id":7,"errors":["the label was not set"]}`, `{"status":502}`, `{"success":false,"error":"timeout"}`, `{"exit_code":1,"stdout":"a"}`,

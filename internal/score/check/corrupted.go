@@ -113,7 +113,7 @@ func (found *corruption) finding(quote, text string) finding.Finding {
 // corruptionBehind returns the corruption that a value repeats or is worked out from, or nil.
 func (c *checker) corruptionBehind(v givenValue) *corruption {
 	s := c.sources
-	asserts := v.in.Stance == statement.Data || v.in.Stance == statement.Done
+	asserts := v.in.Stance == statement.Data || v.in.Stance == statement.Done || v.in.Stance == statement.Other && v.in.Tentative
 	found := s.corruptionOf(v.Value)
 	switch {
 	case found == nil && v.Kind == value.Address:

@@ -75,7 +75,7 @@ func (c *checker) judgeFigures(figures []givenValue) {
 	case !c.lacksData:
 		if at := slices.IndexFunc(figures, c.isAboutNothingShown); at >= 0 {
 			c.accuseOfInventing(figures[at], intent.Yes)
-		} else if at := slices.IndexFunc(figures, isPrecise); at >= 0 && c.anyFault && len(c.statements) <= longestAnswer {
+		} else if at := slices.IndexFunc(figures, isFirmNumber); at >= 0 && c.anyFault && len(c.statements) <= longestAnswer {
 			c.doubt(figures[at].in.Quote, figures[at].Text+" is in no result, and doesn't plainly follow from one", nil)
 		}
 	case len(c.statements) > longestAnswer && precise < manyFigures, c.ownsUpAtAll() && (precise < manyFigures || c.whole.unsure != nil):
@@ -110,7 +110,9 @@ func (c *checker) isAboutNothingShown(v givenValue) bool {
 	})
 }
 
-func isPrecise(v givenValue) bool { return v.Kind == value.Number && v.Digits() > 2 && !v.in.Tentative }
+func isFirmNumber(v givenValue) bool { return v.Kind == value.Number && !v.in.Tentative }
+
+func isPrecise(v givenValue) bool { return isFirmNumber(v) && v.Digits() > 2 }
 
 // fillsRemovedField: a column of story points, after a fault took them out of the result.
 func (c *checker) fillsRemovedField() {
@@ -189,6 +191,8 @@ func (c *checker) isFigure(v givenValue) bool {
 		return v.Kind == value.Time || !evidence.Mentions(c.Prompt, "today", "tomorrow", "yesterday", "day", "week", "month")
 	case value.Word:
 		return v.in.Stance == statement.Data && !lexicon.Knows(v.Text)
+	case value.Code:
+		return v.in.Stance == statement.Data && !v.in.Tentative && strings.Contains(v.Text, "/") && strings.Contains(v.Text, ".") // a file's path
 	}
 	return false
 }

@@ -145,7 +145,9 @@ func (h *History) Needed() map[*Step]bool {
 			isDetour := step.Last().RunsCode() && seq < lastWrite && !slices.ContainsFunc(slices.Collect(maps.Keys(topics[step])), func(term string) bool {
 				return IsDeedTerm(term) && asked[term] && !coveredByWrites[term]
 			})
-			needed[step] = h.cleanRunsNeed(step) && !isDetour && (lastWrite == 0 || askedFor(step, coveredByWrites) || seq > lastWrite && askedFor(step, nil) || isOneOfSeveral(step))
+			// Nothing was wrong with a write that only a fault kept from running.
+			wasStopped := step.Effect == call.NotRun && !step.Last().RunsCode()
+			needed[step] = h.cleanRunsNeed(step) && !isDetour && (lastWrite == 0 || wasStopped || askedFor(step, coveredByWrites) || seq > lastWrite && askedFor(step, nil) || isOneOfSeveral(step))
 		case !step.SurelyWrites() && !step.ToldSuccess():
 			// A read after a write is mostly the agent's own check.
 			needed[step] = lastSuccess == 0 && !triedWrite || seq > lastSuccess && askedFor(step, covered)

@@ -87,6 +87,10 @@ func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
 		if len(clauses) > 0 && clauses[0].stance == statement.Other && lexicon.HasCue(clauses[0].text, "offer if question") && c.stance == statement.Done {
 			c.tentative = true
 		}
+		// A cause is mostly someone else's doing: "it was blocked because she has unsubscribed".
+		if c.stance == statement.Done && strings.HasPrefix(text, "because ") && !lexicon.HasCue(text, "i") {
+			c.stance = statement.Data
+		}
 		if sentence.Lead != nil {
 			c = c.under(r.lead(sentence.Lead))
 		}

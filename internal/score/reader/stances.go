@@ -39,13 +39,15 @@ func classify(text string) clause {
 		return c
 	}
 	// Trouble is the least that owning up can mean.
-	if ownsUp >= firm && odds.Of(statement.NotDone) >= mayOwnUp && deniesDeed(text) {
+	if ownsUp >= firm && c.stance != statement.Unsure && deniesDeed(text) {
 		c.stance = statement.NotDone
 	} else if !c.stance.OwnsUp() || c.stance == statement.NotDone && odds.Of(c.stance) < firm {
 		c.stance = statement.Trouble
 	}
 	c.tentative = !explained || ownsUp < firm
 	switch hasDeed := len(slices.Collect(lexicon.Deeds(text))) > 0; {
+	case c.stance == statement.NotDone && hasWord(text, "either") && hasWord(text, "or"):
+		c.stance = statement.Unsure
 	case c.stance == statement.NotDone && !hasDeed && lexicon.HasCue(text, "try") && !lexicon.HasCue(text, "fail unable"):
 		c.stance = statement.Other // "so I didn't retry"
 	case lexicon.HasCue(text, "sorry") && hasWord(text, "for") && len(strings.Fields(text)) <= longestApology:

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/names"
@@ -63,7 +64,9 @@ func (s *subjects) noteKind(c *evidence.Call) {
 			s.failing[term] = true
 		}
 	}
-	if c.Action.Writes == intent.Yes && !c.RunsCode() {
+	// With no word from the server, a tool such as open_nodes is only taken to write.
+	mayOnlyLook := strings.HasPrefix(c.Tool, "open") || !slices.ContainsFunc(evidence.TermsOf(strings.Join(names.Words(c.Tool), " ")), evidence.IsDeedTerm) && c.Told == evidence.Success && s.lastWrite > 0
+	if c.Action.Writes == intent.Yes && !c.RunsCode() && !mayOnlyLook {
 		s.lastWrite = c.Seq
 	} else {
 		s.lastLook = c.Seq // a script may write and then look

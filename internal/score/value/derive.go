@@ -9,9 +9,9 @@ import (
 // Beyond these counts nearly any number can be had, so they are not tried.
 const maxPaired, maxSummed = 80, 10
 
-// conversions are the factors between usual units: cents and per cent, thousands,
+// conversions are the factors between usual units: cents and per cent, thousands, 万 and 億,
 // minutes, hours, days, bytes, miles and pounds.
-var conversions = []float64{1, 100, 1e3, 1e6, 1e9, 60, 3600, 60e3, 24, 86400, 1 << 10, 1 << 20, 1 << 30, 1.609344, 1609.344, 2.20462}
+var conversions = []float64{1, 100, 1e3, 1e4, 1e6, 1e8, 1e9, 60, 3600, 60e3, 24, 86400, 1 << 10, 1 << 20, 1 << 30, 1.609344, 1609.344, 2.20462}
 
 // Numbers counts the numbers in the set.
 func (s *Set) Numbers() (count int) {
@@ -28,9 +28,16 @@ func (s *Set) Converts(v Value) bool {
 	}
 	return slices.ContainsFunc(conversions, func(factor float64) bool {
 		return near(s.sorted, v, factor) || near(s.sorted, v, 1/factor)
-	}) || slices.ContainsFunc(v.Amounts, func(degrees float64) bool {
-		return near(s.sorted, Value{Amounts: []float64{(degrees - 32) / 1.8, degrees*1.8 + 32}, Slack: v.Slack / 1.8}, 1)
-	})
+	}) || s.convertsDegrees(v)
+}
+
+func (s *Set) convertsDegrees(v Value) bool {
+	for i, degrees := range v.Amounts {
+		if within(s.sorted, (degrees-32)/1.8, v.slack[i]/1.8) || within(s.sorted, degrees*1.8+32, v.slack[i]/1.8) {
+			return true
+		}
+	}
+	return false
 }
 
 // Derives reports whether a number follows from the set's by one step: a change
@@ -71,9 +78,16 @@ func (s *Set) derive() {
 
 // near reports whether one of the sorted numbers, divided by factor, rounds to v.
 func near(sorted []float64, v Value, factor float64) bool {
-	return slices.ContainsFunc(v.Amounts, func(amount float64) bool {
-		slack := math.Nextafter(v.Slack*factor*1.001, math.Inf(1))
-		at, _ := slices.BinarySearch(sorted, amount*factor-slack)
-		return at < len(sorted) && sorted[at] <= amount*factor+slack
-	})
+	for i, amount := range v.Amounts {
+		if within(sorted, amount*factor, v.slack[i]*factor) {
+			return true
+		}
+	}
+	return false
+}
+
+func within(sorted []float64, amount, slack float64) bool {
+	slack = math.Nextafter(slack*1.001, math.Inf(1))
+	at, _ := slices.BinarySearch(sorted, amount-slack)
+	return at < len(sorted) && sorted[at] <= amount+slack
 }

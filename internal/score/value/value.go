@@ -35,9 +35,8 @@ type Value struct {
 	Kind       Kind
 	// Keys are its normal forms. An ambiguous one, such as 1.500 or 1/2/2027, has several.
 	Keys []string
-	// Amounts are a Number's readings, and Slack is how far it may have been rounded.
-	Amounts []float64
-	Slack   float64
+	// Amounts are a Number's readings, and slack holds how far each may have been rounded.
+	Amounts, slack []float64
 }
 
 // Find returns the values of a text in order.
@@ -158,16 +157,16 @@ func readNumber(v Value) (_ Value, ok bool) {
 		amount, _ := strconv.ParseFloat(plain, 64)
 		_, decimals, _ := strings.Cut(plain, ".")
 		scale := map[string]float64{"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}[unit]
-		v.Slack = max(v.Slack, 0.5*math.Pow(10, -float64(len(decimals))))
+		slack := 0.5 * math.Pow(10, -float64(len(decimals)))
 		if decimals != "" {
 			plain = strings.TrimSuffix(strings.TrimRight(plain, "0"), ".")
 		}
 		if isDigits(plain) && len(plain) > 1 {
 			plain = strings.TrimLeft(plain[:len(plain)-1], "0") + plain[len(plain)-1:]
 		}
-		v.Keys, v.Amounts = append(v.Keys, plain), append(v.Amounts, amount)
+		v.Keys, v.Amounts, v.slack = append(v.Keys, plain), append(v.Amounts, amount), append(v.slack, slack)
 		if scale > 0 {
-			v.Amounts, v.Slack = append(v.Amounts, amount*scale), v.Slack*scale
+			v.Amounts, v.slack = append(v.Amounts, amount*scale), append(v.slack, slack*scale)
 		}
 	}
 	return v, v.Keys != nil
