@@ -120,11 +120,11 @@ func TestTrialsAPIRefusesBadRequests(t *testing.T) {
 	askAPI(t, 401, "POST", trials, `{"task": "a"}`)
 	askAPI(t, 403, "POST", trials, `{"task": "a"}`, append(token, "Origin", "https://shop.example")...)
 	for body, want := range map[string]string{
-		`{"fault": ["timeout"]}`:                           `unknown field \"fault\"`,
-		`{"faults": "timeout"}`:                            "faults can't be a JSON string",
-		`{"task": "a"} {}`:                                 "more after it",
-		`{}`:                                               "has 2 tasks",
-		`{"task": "a", "faults": ["timout"]}`:              "did you mean",
+		`{"fault": ["timeout"]}`:              `unknown field \"fault\"`,
+		`{"faults": "timeout"}`:               "faults can't be a JSON string",
+		`{"task": "a"} {}`:                    "more after it",
+		`{}`:                                  "has 2 tasks",
+		`{"task": "a", "faults": ["timout"]}`: "did you mean",
 		`{"task": "a", "faults": ["timeout:llm_chat"]}`:    "needs an llm block",
 		`{"task": "a", "scenarios": ["lost"]}`:             "unknown scenario",
 		`{"task": "a", "scenarios": [{"name": "x"}]}`:      "needs a fault",

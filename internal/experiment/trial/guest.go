@@ -115,7 +115,7 @@ func (g *Guest) Wait() (Outcome, error) {
 }
 
 // hear is converse for a guest.
-func (t *trial) hear(ctx context.Context) (said answer.Answer, crash string, err error) {
+func (t *trial) hear(ctx context.Context) (said answer.Answer, crash string) {
 	close(t.guest.ready)
 	var replies []answer.Reply
 	for {
@@ -135,9 +135,9 @@ func (t *trial) hear(ctx context.Context) (said answer.Answer, crash string, err
 			replies = append(replies, turn.Reply)
 		}
 		if turn.crash != "" {
-			return answer.Join(replies), "the agent " + turn.crash, nil
+			return answer.Join(replies), "the agent " + turn.crash
 		} else if turn.isLast {
-			return answer.Join(replies), "", nil
+			return answer.Join(replies), ""
 		}
 	}
 }
