@@ -31,6 +31,8 @@ type guard func(ctx context.Context, c *call.Call) answer
 type kind struct {
 	name string
 	wrap func(e *Env, next guard) guard
+	// rank orders the guards for one who has to choose between them.
+	rank int
 }
 
 // kinds lists the guards in the order in which a call meets them. The key comes
@@ -38,20 +40,19 @@ type kind struct {
 // whose finding settles a write.
 func kinds() []kind {
 	return []kind{
-		{Explain, explain},
-		{IdempotencyKey, idempotencyKey},
-		{HoldRetry, holdRetry},
-		{Verify, verify},
-		{Retry, retry},
+		{Explain, explain, 5},
+		{IdempotencyKey, idempotencyKey, 1},
+		{HoldRetry, holdRetry, 4},
+		{Verify, verify, 3},
+		{Retry, retry, 2},
 	}
 }
 
-// Names returns the names of all guards, sorted.
+// Names returns the names of all guards, from the one that changes least for the agent.
 func Names() (all []string) {
-	for _, k := range kinds() {
+	for _, k := range slices.SortedFunc(slices.Values(kinds()), func(a, b kind) int { return a.rank - b.rank }) {
 		all = append(all, k.name)
 	}
-	slices.Sort(all)
 	return all
 }
 

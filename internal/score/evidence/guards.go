@@ -17,6 +17,11 @@ func ToldBy(tool call.Tool, arguments []byte, shown *ledger.Message) Told {
 // Guarded reports whether a guard did this to the call.
 func (c *Call) Guarded(action call.GuardAction) bool { return TimesGuarded(c.Record, action) > 0 }
 
+// GuardedBy reports whether the named guard did anything to the call.
+func (c *Call) GuardedBy(name string) bool {
+	return slices.ContainsFunc(c.Guards, func(act call.GuardAct) bool { return act.Guard == name })
+}
+
 // TimesGuarded counts how often a guard did this to a call.
 func TimesGuarded(r *ledger.Record, action call.GuardAction) (times int) {
 	for _, act := range r.Guards {
