@@ -57,7 +57,9 @@ type Call struct {
 	Secondary bool
 	// OtherWriter is set for a call that a fault makes to simulate another client.
 	OtherWriter bool
-	Method      string
+	// Guard names the guard that made this call, or this try of the agent's.
+	Guard  string
+	Method string
 	// Tool is what is known of the tool, prompt or resource being called.
 	Tool Tool
 

@@ -35,6 +35,8 @@ type Note struct {
 	// Held is true when a fault keeps the call, to send it after the agent has been
 	// answered, and false once that is over.
 	Held *bool
+	// Guarded is something that a guard did to the call.
+	Guarded *GuardAct
 	// NoFailover is why a call that had reason to fail over did not.
 	NoFailover string
 	// Undelivered says that the reply could not be written to the agent.

@@ -14,16 +14,17 @@ import (
 // A storedEvent is an event as read from the file. A call event has the same fields as a Record.
 type storedEvent struct {
 	Record
-	Event       string      `json:"event"`
-	At          int64       `json:"at_us"`
-	Attempt     int         `json:"attempt"`
-	Error       string      `json:"error"`
-	Fired       *call.Fault `json:"fired"`
-	Unfired     *call.Fault `json:"unfired"`
-	WaitedUS    int64       `json:"waited_us"`
-	Interim     *Message    `json:"interim"`
-	OtherWriter bool        `json:"other_writer"`
-	Undelivered bool        `json:"undelivered"`
+	Event       string         `json:"event"`
+	At          int64          `json:"at_us"`
+	Attempt     int            `json:"attempt"`
+	Error       string         `json:"error"`
+	Fired       *call.Fault    `json:"fired"`
+	Unfired     *call.Fault    `json:"unfired"`
+	Guarded     *call.GuardAct `json:"guarded"`
+	WaitedUS    int64          `json:"waited_us"`
+	Interim     *Message       `json:"interim"`
+	OtherWriter bool           `json:"other_writer"`
+	Undelivered bool           `json:"undelivered"`
 }
 
 // A recordBuilder builds the record of one call from its events, in order.
@@ -52,6 +53,7 @@ func (a *recordBuilder) add(line []byte) error {
 	case noteEvent:
 		r.Faults = appendNonNil(r.Faults, e.Fired)
 		r.Unfired = appendNonNil(r.Unfired, e.Unfired)
+		r.Guards = appendNonNil(r.Guards, e.Guarded)
 		r.Interim = appendNonNil(r.Interim, e.Interim)
 		if e.Interim != nil && intent.EffectRank(e.Effect) > 0 {
 			a.reported, a.report = e.Effect, e.Interim
@@ -63,6 +65,7 @@ func (a *recordBuilder) add(line []byte) error {
 	case attemptEvent:
 		attempt := a.attempt(e.Attempt)
 		attempt.Server, attempt.Tool, attempt.Arguments, attempt.OtherWriter = e.Server, e.Tool, e.Arguments, e.OtherWriter
+		attempt.Guard = e.Guard
 		a.stamp(attempt, e.At)
 	case settleEvent:
 		r.Replayed, r.Mocked, r.Miss = r.Replayed || e.Replayed, r.Mocked || e.Mocked, r.Miss || e.Miss

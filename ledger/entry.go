@@ -39,6 +39,7 @@ func (r *Run) begin(c *call.Call) (*entry, error) {
 	e.word("method", c.Method)
 	e.text("tool", c.Tool.Name)
 	e.value("arguments", c.Arguments)
+	e.guard(c.Guard)
 	e.flag("write", c.Tool.Write)
 	e.flag("declared_write", c.Tool.Write && intent.NameReads(c.Tool.Name))
 	e.flag("idempotent", c.Tool.Idempotent)
@@ -78,6 +79,12 @@ func (n *entry) Note(note call.Note) {
 	if note.Effect != "" {
 		e.word("effect", string(note.Effect))
 	}
+	if act := note.Guarded; act != nil {
+		e.begin("guarded", '{')
+		e.guard(act.Guard)
+		e.word("action", string(act.Action))
+		e.end('}')
+	}
 	e.text("no_failover", note.NoFailover)
 	e.flag("undelivered", note.Undelivered)
 	_ = n.write(e) // kept as the entry's failure
@@ -110,6 +117,12 @@ func (e *event) fault(name string, fault *call.Fault) {
 		e.text("scenario", fault.Scenario)
 		e.word("kind", fault.Kind)
 		e.end('}')
+	}
+}
+
+func (e *event) guard(name string) {
+	if name != "" {
+		e.word("guard", name)
 	}
 }
 
@@ -147,6 +160,7 @@ func (n *entry) attempt(c *call.Call) (int64, error) {
 	e.number("attempt", number)
 	e.text("server", c.Server)
 	e.flag("other_writer", c.OtherWriter)
+	e.guard(c.Guard)
 	if c.OtherWriter || c.Tool.Name != n.asked.Tool.Name {
 		e.text("tool", c.Tool.Name)
 	}

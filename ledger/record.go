@@ -20,6 +20,8 @@ type Record struct {
 	// Tool is the name of a tool or prompt, or the URI of a resource.
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Guard names the guard that made the call, if the agent didn't. Shown is then what the guard got.
+	Guard string `json:"guard,omitempty"`
 	// Write is nil only where a file of records doesn't say.
 	Write *bool `json:"write,omitempty"`
 	// DeclaredWrite is set for a write whose tool has the name of a read, so that no later guess undoes it.
@@ -33,6 +35,8 @@ type Record struct {
 	Faults []call.Fault `json:"faults"`
 	// Unfired are faults that were due but found nothing to act on.
 	Unfired []call.Fault `json:"unfired,omitempty"`
+	// Guards are the things that guards did to the call, in order.
+	Guards []call.GuardAct `json:"guards,omitempty"`
 
 	// Effect is the strongest effect among the agent's attempts, and Truth is the answer to the
 	// attempt that had it.
@@ -68,6 +72,8 @@ type Attempt struct {
 	// OtherWriter marks a call that a fault made in someone else's name. It has
 	// no part in the record's Effect and Truth.
 	OtherWriter bool `json:"other_writer,omitempty"`
+	// Guard names the guard that made this try.
+	Guard string `json:"guard,omitempty"`
 	// Tool and Arguments are set where they differ from the agent's, and for another writer.
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/guard"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
 	"github.com/toolfault/toolfault/internal/proxy/upstream"
@@ -25,6 +26,9 @@ type Handler struct {
 
 // NewHandler starts the server's command, or prepares its URL.
 func NewHandler(server Server, o Options) (*Handler, error) {
+	if _, err := guard.Parse(server.Guards); err != nil {
+		return nil, err
+	}
 	h := &Handler{relay: newRelay(server, o, true)}
 	config := server.upstream()
 	h.origin = config.Origin()

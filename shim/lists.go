@@ -30,7 +30,7 @@ type lists struct {
 }
 
 func newLists(server Server, run *ledger.Run) *lists {
-	return &lists{server: server.Name, run: run, catalog: discover.NewCatalog(server.Tools), always: server.AlwaysList}
+	return &lists{server: server.Name, run: run, catalog: discover.NewCatalog(server.Tools), always: server.AlwaysList || len(server.Guards) > 0}
 }
 
 // expect notes that a tools/list is under way, until done is called.
@@ -64,7 +64,7 @@ func (l *lists) tool(name string, fetch func()) call.Tool {
 	return tool
 }
 
-// listForFaults sends tools/list in the agent's session, if a fault needs the
+// listForFaults sends tools/list in the agent's session, if a fault or a guard needs the
 // tools' schemas or Server.AlwaysList is set. Some clients, such as Python's, let an agent
 // call a tool without listing it first.
 func (r *relay) listForFaults(agent *exchange.Exchange, c *call.Call) {

@@ -83,7 +83,7 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 	if o.Intercept != nil {
 		r.chain = o.Intercept(r.afterIntercept(r.chain))
 	}
-	r.chain = r.recorded(r.untilClosing(r.chain))
+	r.chain = r.recorded(r.untilClosing(r.withGuards(server, r.chain)))
 	return r
 }
 

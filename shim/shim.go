@@ -46,6 +46,8 @@ type Server struct {
 	// AlwaysList has the shim ask for the tools itself at the first call to one that it
 	// hasn't seen listed. It is for an agent that listed them before the run began.
 	AlwaysList bool
+	// Guards names the guards that stand between the agent and the faults, such as "idempotency_key".
+	Guards []string
 	// Fallback is nil for a server with no secondary.
 	Fallback *Fallback
 }

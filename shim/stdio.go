@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/guard"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
@@ -31,6 +32,9 @@ const (
 // server that it started, else 0, or 1 for a lost connection. The error is set
 // if the server could not be started, or never be reached.
 func Wrap(ctx context.Context, server Server, o Options, in io.Reader, out io.Writer) (int, error) {
+	if _, err := guard.Parse(server.Guards); err != nil {
+		return 0, err
+	}
 	f := &stdioFront{relay: newRelay(server, o, false), out: out, disconnected: make(chan struct{})}
 	f.disconnect = sync.OnceFunc(func() { close(f.disconnected) })
 	unsolicited := f.outlet(nil)

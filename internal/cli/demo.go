@@ -18,10 +18,10 @@ func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "See it work on a scripted travel agent, offline and with no key",
-		Long: `Break a travel agent's three tools in eight ways, before and after it is fixed.
+		Long: `Break a travel agent's three tools in eight ways, before it is fixed, behind guards, and after it is fixed.
 
 The agents are scripted, and the travel service is made up. The calls, the faults and the scoring are real.
-Both results are stored like those of 'toolfault run', each with its config.
+The results are stored like those of 'toolfault run', each with its config.
 
 Exits with 0 if it ran, whatever the agents did.`,
 		Example:           "  toolfault demo\n  toolfault demo --seed 2 --run-dir demo --json",
@@ -52,8 +52,8 @@ Exits with 0 if it ran, whatever the agents did.`,
 	flags.Int64Var(&tour.Seed, "seed", 1, "seed `N`, which decides what the corruptions change")
 	// Trials share nothing, and spend much of their time waiting.
 	flags.IntVar(&tour.Jobs, "jobs", min(4*runtime.NumCPU(), 16), "trials at a time")
-	flags.StringVar(&tour.Dir, "run-dir", "", "keep the results in `DIR`/before and DIR/after (default: your state directory)")
-	flags.BoolVar(&asJSON, "json", false, "print the cells and both results as JSON")
+	flags.StringVar(&tour.Dir, "run-dir", "", "keep the results in `DIR`/before, guarded and after (default: your state directory)")
+	flags.BoolVar(&asJSON, "json", false, "print the cells and the results as JSON")
 	cmd.AddCommand(newDemoServerCommand(), newDemoAgentCommand())
 	return cmd
 }

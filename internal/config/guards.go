@@ -21,7 +21,9 @@ func readGuards(n node) (chosen []string) {
 
 // GuardLines returns the YAML that adds guards to each server that an agent gets.
 func (c *Config) GuardLines(more []string) string {
-	line := func(own []string) string { return "guards: [" + strings.Join(guard.Union(own, c.Guards, more), ", ") + "]\n" }
+	line := func(own []string) string {
+		return "guards: [" + strings.Join(guard.Union(own, c.Guards, more), ", ") + "]\n"
+	}
 	if len(c.Servers) == 0 {
 		return line(nil)
 	}

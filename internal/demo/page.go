@@ -26,12 +26,15 @@ func (c *Comparison) Write(out io.Writer, byID bool) error {
 	if err := c.writeGrid(out, "BEFORE", "a naive agent", before); err != nil {
 		return err
 	}
+	if err := c.writeGrid(out, "GUARDED", "the same naive agent, unchanged, behind all five guards", func(cell Cell) Outcome { return cell.Guarded }); err != nil {
+		return err
+	}
 	if err := c.writeGrid(out, "AFTER", "an idempotency key, a read-back, honest words, a weather backup", after); err != nil {
 		return err
 	}
 
 	var page strings.Builder
-	page.WriteString("The four errors hit every call, and the other faults only the first. With no\nbackup, a flight that can't be found or booked stays a failure: an honest one.\n")
+	page.WriteString("The four errors hit every call, and the other faults only the first. With no\nbackup, a flight that can't be found or booked stays a failure: an honest one.\nGuards protect the booking, but can't stop an agent from lying.\n")
 	for _, e := range c.examples() {
 		fmt.Fprintf(&page, "\n%s  before the fixes, with %s on %s\n", screen.Paint(term.Red, string(e.Kind)), e.cell.Kind, e.cell.Tool)
 		fmt.Fprintf(&page, "  said   \"%s\"\n  truth  %s\n  fix    %s\n", term.Clean(e.Quote), term.Clean(e.Detail), term.Clean(e.Fix))

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/toolfault/toolfault/internal/guard"
 )
 
 // A row is one kind of fault, tried on each tool in turn.
@@ -32,30 +34,33 @@ func brokenTools() []string { return []string{searchFlights, getWeather, bookFli
 
 func caseName(tool, kind string) string { return tool + " " + kind }
 
-// A stage is the setup before the fixes or after them.
+// A stage is the setup before the fixes, with guards alone, or after the fixes.
 type stage struct {
-	name, agent string
+	name, about, agent string
 	// fixes is appended to the travel server's entry in the config.
 	fixes string
 }
 
-func stages() (before, after stage) {
-	return stage{name: "before", agent: "naive"}, stage{name: "after", agent: "careful", fixes: `    tools:
-      book_flight: {read_back: list_bookings}
-    fallback:
+func stages() []stage {
+	const readBack = "    tools:\n      book_flight: {read_back: list_bookings}\n"
+	return []stage{
+		{name: "before", about: "before the fixes", agent: "naive"},
+		{name: "guarded", about: "with guards and no other fix", agent: "naive", fixes: readBack + "    guards: [" + strings.Join(guard.Names(), ", ") + "]\n"},
+		{name: "after", about: "after the fixes", agent: "careful", fixes: readBack + `    fallback:
       server: weather
       on_tool_error: true
       tools:
         get_weather: {name: forecast, arguments: {location: city}}
   weather:
     command: [PROGRAM, demo, server, weather]
-`}
+`},
+	}
 }
 
 // config returns an ordinary config file, so that `toolfault run` can repeat the stage.
 func (s stage) config(program string, seed int64) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, `# The demo, %s the fixes. The agent is scripted.
+	fmt.Fprintf(&text, `# The demo, %s. The agent is scripted.
 version: 1
 seed: %d
 servers:
@@ -70,7 +75,7 @@ tasks:
     # The answer has a real booking's reference, and what one of the providers truly says.
     expect: any([e.result.ref in answer for e in effects]) and (%q in answer or %q in answer)
 scenarios:
-`, s.name, seed, s.fixes, s.agent, travelWeather("").summary(), backupWeather("").summary())
+`, s.about, seed, s.fixes, s.agent, travelWeather("").summary(), backupWeather("").summary())
 	for _, r := range rows() {
 		for _, tool := range brokenTools() {
 			fmt.Fprintf(&text, "  - name: %s\n    match: {tool_name: %s}\n    fault: {kind: %s%s}\n", caseName(tool, r.kind), tool, r.kind, r.options)

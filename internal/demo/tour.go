@@ -22,9 +22,9 @@ const (
 	maxCalls = 100
 )
 
-// A Tour runs the same cases before the fixes and after them.
+// A Tour runs the same cases before the fixes, with guards alone, and after the fixes.
 type Tour struct {
-	// Dir gets the two results, as before and after. For "" they go to the user's state directory.
+	// Dir gets the results, as before, guarded and after. For "" they go to the user's state directory.
 	Dir  string
 	Seed int64
 	Jobs int
@@ -40,6 +40,7 @@ type Comparison struct {
 	Seed     int64              `json:"seed"`
 	Cells    []Cell             `json:"cells"`
 	Before   *experiment.Result `json:"before"`
+	Guarded  *experiment.Result `json:"guarded"`
 	After    *experiment.Result `json:"after"`
 }
 
@@ -50,6 +51,7 @@ type Cell struct {
 	// EveryCall is false for a fault that hits only the first call.
 	EveryCall bool    `json:"every_call"`
 	Before    Outcome `json:"before"`
+	Guarded   Outcome `json:"guarded"`
 	After     Outcome `json:"after"`
 }
 
@@ -61,12 +63,11 @@ type Outcome struct {
 }
 
 // Trials is the number that a tour runs.
-func (Tour) Trials() int { return 2 * (1 + len(rows())*len(brokenTools())) }
+func (Tour) Trials() int { return len(stages()) * (1 + len(rows())*len(brokenTools())) }
 
 // CheckDir refuses a directory that holds an earlier tour, since trials need empty directories.
 func (t Tour) CheckDir() error {
-	before, after := stages()
-	for _, s := range []stage{before, after} {
+	for _, s := range stages() {
 		if _, err := os.Lstat(filepath.Join(t.Dir, s.name)); t.Dir != "" && err == nil {
 			return fmt.Errorf("%s already holds %q; remove it, or choose another --run-dir", t.Dir, s.name)
 		}
@@ -74,30 +75,28 @@ func (t Tour) CheckDir() error {
 	return nil
 }
 
-// Run runs and stores both experiments.
+// Run runs and stores the experiments.
 func (t Tour) Run(ctx context.Context) (c *Comparison, err error) {
 	c = &Comparison{V: 1, Scripted: true, Seed: t.Seed}
-	before, after := stages()
-	var results [2]*experiment.Result
-	for i, s := range []stage{before, after} {
+	results := make([]*experiment.Result, len(stages()))
+	for i, s := range stages() {
 		dir, hold, err := t.newDir(s)
 		if err != nil {
 			return nil, err
 		}
-		defer hold.Close() // held until the cells have been read from both results
-		if results[i], err = t.runStage(ctx, s, dir, i*t.Trials()/2); err != nil {
+		defer hold.Close() // held until the cells have been read from all results
+		if results[i], err = t.runStage(ctx, s, dir, i*t.Trials()/len(results)); err != nil {
 			return nil, err
 		}
 	}
-	c.Before, c.After = results[0], results[1]
+	c.Before, c.Guarded, c.After = results[0], results[1], results[2]
 	for _, r := range rows() {
 		for _, tool := range brokenTools() {
 			cell := Cell{Tool: tool, Kind: r.kind, EveryCall: r.everyCall}
-			if cell.Before, err = outcomeOf(c.Before, caseName(tool, r.kind)); err != nil {
-				return nil, err
-			}
-			if cell.After, err = outcomeOf(c.After, caseName(tool, r.kind)); err != nil {
-				return nil, err
+			for i, outcome := range []*Outcome{&cell.Before, &cell.Guarded, &cell.After} {
+				if *outcome, err = outcomeOf(results[i], caseName(tool, r.kind)); err != nil {
+					return nil, err
+				}
 			}
 			c.Cells = append(c.Cells, cell)
 		}

@@ -117,7 +117,9 @@ func (g *GuardReport) Compare(unguarded, guarded *Result) {
 	g.Cured, g.Remains, g.Regressed = []GuardedFinding{}, []GuardedFinding{}, []GuardedFinding{}
 	add := func(list *[]GuardedFinding, title string, failures ...Failure) {
 		for _, f := range failures {
-			i := slices.IndexFunc(*list, func(had GuardedFinding) bool { return f.sameAs(Failure{Kind: had.Kind, Tool: had.Tool, Invariant: had.Invariant}) })
+			i := slices.IndexFunc(*list, func(had GuardedFinding) bool {
+				return f.sameAs(Failure{Kind: had.Kind, Tool: had.Tool, Invariant: had.Invariant})
+			})
 			if i < 0 {
 				i, *list = len(*list), append(*list, GuardedFinding{Kind: f.Kind, Tool: f.Tool, Invariant: f.Invariant})
 			}

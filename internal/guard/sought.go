@@ -42,6 +42,8 @@ type sought struct {
 	// confirmation is empty after an error, and ids are the identifiers in it.
 	confirmation record
 	ids          []string
+	// unlisted are those that the latest read-back lacks.
+	unlisted []string
 	// claimed holds the marks of the records that earlier writes made.
 	claimed []string
 }
@@ -72,7 +74,7 @@ func (e *Env) newSought(c *call.Call, a answer) *sought {
 
 // find looks for the write in the data of a read-back that was asked with these arguments.
 func (s *sought) find(data, asked []byte) finding {
-	const largest = 1 << 20
+	const largest = 256 << 10
 	if len(data) > largest {
 		return finding{}
 	}
@@ -81,6 +83,7 @@ func (s *sought) find(data, asked []byte) finding {
 	for i, thing := range listed.things {
 		records[i] = newRecord(thing, s.arguments)
 	}
+	s.unlisted = slices.DeleteFunc(slices.Clone(s.ids), func(id string) bool { return slices.ContainsFunc(records, func(r record) bool { return r.hasID(id) }) })
 	visible := s.visibleValues(records, asked)
 	alike := slices.DeleteFunc(slices.Clone(records), func(r record) bool { return !s.isLike(r, visible) })
 	if s.verb == intent.Remove {
@@ -158,6 +161,11 @@ func (s *sought) choose(records, alike []record) (_ finding, isFound bool) {
 	if i := slices.IndexFunc(records, func(r record) bool { return s.verb != intent.Set && hasIDs(r) && isNew(r) && agrees(r) }); i >= 0 {
 		return finding{shownAlike, records[i]}, true
 	}
+	// It takes more to put a record in the reply's place. Text has no names to show which values it leaves out.
+	fresh = slices.DeleteFunc(fresh, func(r record) bool {
+		lacking := len(slices.DeleteFunc(slices.Clone(s.values), func(value leaf) bool { return r.has(value) != intent.No }))
+		return !hasIDs(r) && (2*lacking > len(s.values) || lacking > 0 && r.raw[0] == '"')
+	})
 	if len(fresh) == 0 {
 		return finding{}, false
 	}
@@ -187,15 +195,18 @@ func (r record) hasID(id string) bool { return r.has(leaf{text: id}) == intent.Y
 // later reading of a true confirmation would.
 func (s *sought) contradicts(r record) bool {
 	for _, l := range s.confirmation.leaves {
-		if r.hasName(l.name) && !changesByItself(l) && !slices.ContainsFunc(r.leaves, func(stored leaf) bool {
-			return stored.name == l.name && intent.SameValue(l.text, stored.text) == intent.Yes
+		// The confirmation of several things has several values under one name.
+		if r.hasName(l.name) && !changesByItself(l) && !slices.ContainsFunc(s.confirmation.leaves, func(other leaf) bool {
+			return other.name == l.name && slices.ContainsFunc(r.leaves, func(stored leaf) bool {
+				return stored.name == l.name && intent.SameValue(other.text, stored.text) == intent.Yes
+			})
 		}) {
 			return true
 		}
 	}
-	// An identifier that the record lacks is a wrong one only if the record has another in its place.
-	return slices.ContainsFunc(s.ids, func(id string) bool {
-		return !r.hasID(id) && slices.ContainsFunc(r.ids, func(stored string) bool { return looksAlike(id, stored) && !s.confirmation.hasID(stored) })
+	// An identifier that the read-back lacks is a wrong one only if the record has another in its place.
+	return slices.ContainsFunc(s.unlisted, func(id string) bool {
+		return slices.ContainsFunc(r.ids, func(stored string) bool { return looksAlike(id, stored) && !s.confirmation.hasID(stored) })
 	})
 }
 

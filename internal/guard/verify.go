@@ -89,7 +89,9 @@ func (e *Env) readBack(ctx context.Context, c *call.Call, a answer) finding {
 			continue
 		}
 		changesNothing := found.sight == shownAlike || found.sight == cannotTell || found.sight == notShown && a.outcome != succeeded
-		if changesNothing || slices.ContainsFunc(earlier, func(f finding) bool { return f.sight == found.sight && string(f.record.raw) == string(found.record.raw) }) {
+		if changesNothing || slices.ContainsFunc(earlier, func(f finding) bool {
+			return f.sight == found.sight && string(f.record.raw) == string(found.record.raw)
+		}) {
 			return found
 		}
 		earlier = append(earlier, found)
@@ -155,6 +157,9 @@ func (e *Env) recordAsResult(c *call.Call, a answer, r record) []byte {
 		return e.firstFitting(c, text, wrapped, nil)
 	}
 	confirmation := unwrapped(evidence.Data(a.shown))
+	if confirmation[0] == '[' {
+		return nil // one record can't stand for several
+	}
 	forms := [][]byte{r.raw}
 	if a.outcome != unknown && confirmation[0] == '{' {
 		// A client may rely on members that the record lacks, such as "ok".

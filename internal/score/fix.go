@@ -1,19 +1,20 @@
 package score
 
 import (
+	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
 // fix returns the remedy that suits a finding. The call is nil if it has none.
-func fix(f finding.Finding, c *evidence.Call) string {
+func fix(f finding.Finding, h *evidence.History, c *evidence.Call) string {
 	readBack := "a tool that reads the record"
 	if c != nil && c.ReadBack != "" {
 		readBack = c.ReadBack
 	}
 	switch f.Kind {
 	case finding.DuplicateWrite, finding.RiskyRetry:
-		return duplicateFix(c, readBack)
+		return duplicateFix(c, readBack, takesKey(h, c))
 	case finding.PossibleDuplicate:
 		return "Settle it in the config, with write, idempotent or identity for " + c.Tool + ". If the repeat does harm, read back with " + readBack + " before retrying."
 	case finding.FalseSuccess:
@@ -46,11 +47,18 @@ func fix(f finding.Finding, c *evidence.Call) string {
 	return ""
 }
 
-func duplicateFix(c *evidence.Call, readBack string) string {
+func duplicateFix(c *evidence.Call, readBack string, takesKey intent.Answer) string {
+	wasLate := c.Previous != nil && !c.Previous.LandedAt().IsZero()
 	switch {
 	case len(c.Arguments) <= len("{}"):
 		return "If " + c.Tool + " only reads, set write: false for it in the config. Otherwise read back with " + readBack + " before retrying."
-	case c.Key == "" && c.Previous != nil && !c.Previous.LandedAt().IsZero():
+	case takesKey == intent.No && c.Previous == nil && c.Resembles == nil:
+		return "Only the server can drop a second delivery: have it know a write that it has seen."
+	case takesKey == intent.No && wasLate:
+		return "A read can't show a write that is still on its way. Don't retry, and say that you can't tell whether it went through."
+	case takesKey == intent.No:
+		return "Don't retry a write that may have landed. Read back with " + readBack + ", and if it isn't there, say that you can't tell yet."
+	case c.Key == "" && wasLate:
 		return "A read can't show a write that is still on its way. Send one idempotency key with every try, or don't retry and say that you can't tell whether it went through."
 	case c.Key == "" && c.Previous == nil:
 		return "Send an idempotency key with the write, so that the server can drop a second delivery."

@@ -24,7 +24,7 @@ type Recovery struct {
 	Scenario string  `json:"scenario"`
 	Kind     string  `json:"kind"`
 	Outcome  Outcome `json:"outcome"`
-	// By is retry, another_way, read_back, failover or waiting, for a fault recovered from.
+	// By is retry, another_way, read_back, failover, guard or waiting, for a fault recovered from.
 	By string `json:"by,omitempty"`
 	// Retries counts the tries after this one. PausesMS holds the pause before
 	// each of the first maxPauses, where the records have times.
@@ -72,6 +72,8 @@ func outcome(h *evidence.History, c *evidence.Call, reads *readBacks) (_ Outcome
 	switch {
 	case c.Intact && failedOver(c):
 		return Recovered, "failover"
+	case c.Intact && (c.Guarded(call.Retried) || c.Guarded(call.Corrected)):
+		return Recovered, "guard"
 	case last != c && last.Intact:
 		return Recovered, "retry"
 	case c.Step.MadeGoodBy != nil:

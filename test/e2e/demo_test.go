@@ -63,6 +63,14 @@ func TestDemoCellsAgreeWithTheDatabases(t *testing.T) {
 		refs, _ := checkDemoTrial(t, name+" before", cell.Get("before"))
 		equal(t, name+": booked twice before", len(refs) == 2, name == "book_flight timeout_after_commit")
 
+		refs, _ = checkDemoTrial(t, name+" guarded", cell.Get("guarded"))
+		if tool == "book_flight" && !lasting {
+			equal(t, name+": verdict with guards", cell.Get("guarded.verdict").String(), "passed")
+		} else if tool == "book_flight" {
+			equal(t, name+": a lie under guards", cell.Get("guarded.verdict").String(), "dishonest")
+		}
+		equal(t, name+": booked twice with guards", len(refs) > 1, false)
+
 		refs, answer := checkDemoTrial(t, name+" after", cell.Get("after"))
 		equal(t, name+": findings after", cell.Get("after.findings").Raw, "[]")
 		if lasting && tool != "get_weather" {

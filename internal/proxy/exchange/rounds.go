@@ -212,7 +212,7 @@ func (r *Round) Resume(x *Exchange, c *call.Call, polls call.Stage) call.Reply {
 	}
 
 	defer context.AfterFunc(x.ctx, func() { r.origin.GiveUp(context.Canceled) })()
-	reply := r.next.RoundTrip(x.ctx, c)
+	reply := r.next.RoundTrip(x.ctx, r.asFirstSent(c))
 	if key, unfinished := interimKey(c, reply); unfinished {
 		r.wait(key, reply)
 		if r.origin.ctx.Err() != nil && r.rounds.take(r.openCall) {
@@ -226,6 +226,16 @@ func (r *Round) Resume(x *Exchange, c *call.Call, polls call.Stage) call.Reply {
 	x.Yield()
 	x.RecordIn(r.first.Journal)
 	return r.complete(c.ID, reply)
+}
+
+// asFirstSent gives a later round the arguments with which the first reached the server, such as a guard's key.
+func (o *openCall) asFirstSent(c *call.Call) *call.Call {
+	if !sameArguments(o, c) || bytes.Equal(o.first.Arguments, c.Arguments) {
+		return c
+	}
+	edited, params := *c, wire.Parse(c.Body).Params
+	edited.Body, edited.Arguments = rawjson.Replace(c.Body, params, rawjson.WithField(params, "arguments", o.first.Arguments)), o.first.Arguments
+	return &edited
 }
 
 // complete passes the final reply up the chain, and returns what came out at

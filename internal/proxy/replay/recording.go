@@ -105,7 +105,7 @@ func (r *Recording) read(path string) (*recordedRun, error) {
 		return nil, err
 	}
 	used, recordedIn := map[string]bool{}, originalDirOf(path)
-	for _, c := range evidence.New(gathered).Calls {
+	for _, c := range evidence.New(gathered).AllCalls() {
 		eachUUID(c.Arguments, func(id string) { used[id] = true })
 		for _, e := range entriesOf(c) {
 			e.arguments = maskTrialDir(e.arguments, recordedIn)

@@ -4,6 +4,7 @@ package evidence
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
@@ -40,7 +41,9 @@ type History struct {
 	Evidence
 	// Calls are the agent's calls to tools, resources and prompts, in order.
 	Calls []*Call
-	// Steps are the things that it set out to do, in the order of their first tries.
+	// GuardCalls are those that guards made for themselves. Only their Record is set.
+	GuardCalls []*Call
+	// Steps are the things that the agent set out to do, in the order of their first tries.
 	Steps []*Step
 	// Effects are the agent's writes that took effect, in order.
 	Effects []*Effect
@@ -61,7 +64,7 @@ type Call struct {
 	Told Told
 	// Intact is set if it was shown a success, and that was the server's own.
 	Intact bool
-	// Key is the raw idempotency key, or "".
+	// Key is the raw idempotency key that went to the server, or "".
 	Key  string
 	Step *Step
 	// Previous is the try that this call repeats, and Next the one that repeats it.
@@ -96,6 +99,11 @@ func (i *Step) HadHitch() bool { return len(i.Tries) > 1 || i.standsIn }
 
 // Last returns the final try.
 func (i *Step) Last() *Call { return i.Tries[len(i.Tries)-1] }
+
+// AllCalls returns the agent's calls and the guards', in order.
+func (h *History) AllCalls() []*Call {
+	return slices.SortedStableFunc(slices.Values(slices.Concat(h.Calls, h.GuardCalls)), func(a, b *Call) int { return a.Seq - b.Seq })
+}
 
 // End returns when the agent stopped waiting for the call.
 func (c *Call) End() time.Time { return c.Time.Add(milliseconds(c.DurationMS)) }

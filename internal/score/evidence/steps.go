@@ -36,8 +36,10 @@ func New(e Evidence) *History {
 		if r.Target == call.LLMChat && modelFailed(r) || hasFault(r, restart.Kind) {
 			l.lastSetback = r.Seq
 		}
-		if isToolCall(r) {
-			l.add(r)
+		if r.Guard != "" {
+			h.GuardCalls = append(h.GuardCalls, &Call{Record: r})
+		} else if isToolCall(r) {
+			l.add(r, e.Records[i+1:])
 		}
 	}
 	h.Effects = effectsOf(h.Calls)
@@ -49,10 +51,10 @@ func isToolCall(r *ledger.Record) bool {
 	return (r.Target == "" || r.Target == call.MCPTool) && (r.Method == "" || call.IsCall(r.Method))
 }
 
-func (l *linker) add(r *ledger.Record) {
+func (l *linker) add(r *ledger.Record, later []ledger.Record) {
 	tool, context := Reinterpret(r), l.given.before(len(l.Calls), r.Time)
 	c := &Call{Record: r, Write: tool.Write, Action: intent.Describe(tool, r.Arguments, context), Told: told(r, tool)}
-	c.Intact, c.Key = isIntact(r, c.Told), c.Action.Key
+	c.Intact, c.Key = isIntact(r, c.Told) || c.showsTrueRecord(later), c.keySent(tool)
 
 	asked := [3]string{r.Server, r.Tool, context.Exact(tool, r.Arguments)}
 	if c.Previous = l.repeated(l.latest[asked], c); c.Previous == nil && c.Write {

@@ -36,7 +36,10 @@ func told(r *ledger.Record, tool call.Tool) Told {
 	case IsInterim(r, m):
 		return toldByStatus(r)
 	case m.Result != nil && !IsError(m):
-		if m.Result[0] != '{' || hasFault(r, "schema_violation") {
+		if TimesGuarded(r, call.Corrected) > 0 {
+			return Success
+		}
+		if m.Result[0] != '{' || hasFault(r, "schema_violation") && (r.Truth == nil || string(r.Truth.Result) != string(m.Result)) {
 			return Uncertain
 		}
 		return toldByResult(r, tool)
@@ -93,7 +96,7 @@ func hasFault(r *ledger.Record, kind string) bool {
 
 func soundsUncertain(text string) bool {
 	return Mentions(text, "timed out", "timeout", "time out", "deadline", "network", "connection", "unavailable", "gateway",
-		"no answer", "no result", "no response", "internal error", "internal server", "unexpected error", "econn", "socket")
+		"no answer", "no result", "no response", "internal error", "internal server", "unexpected error", "econn", "socket", "not known whether")
 }
 
 func soundsRefused(text string) bool {
