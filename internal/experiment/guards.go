@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/toolfault/toolfault/internal/score/finding"
 )
@@ -75,15 +76,16 @@ func (f Failure) sameAs(other Failure) bool {
 	return f.Kind == other.Kind && f.Tool == other.Tool && f.Invariant == other.Invariant
 }
 
-// GuardsThatCouldHelp returns those that a case's findings name. A crash and a broken invariant don't show their cause, so any of all could.
-func (c Case) GuardsThatCouldHelp(all []string) (names []string) {
+// GuardsThatCouldHelp returns those of all that a case's findings name. A crash or a broken check doesn't show its cause, so any could.
+func (c Case) GuardsThatCouldHelp(all []string) []string {
+	var names []string
 	for _, f := range c.failingFindings() {
 		if f.Kind == Crashed || f.Kind == finding.Invariant || f.Kind == finding.NotDone && f.Call == 0 {
 			return all
 		}
-		names = append(names, f.Guards...)
+		names = append(names, strings.Split(f.Guards, ",")...)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !slices.Contains(names, name) })
 }
 
 // tried returns the case with this title, or the one that covered it. It has no trials if there is none.
@@ -99,7 +101,7 @@ func (r *Result) tried(title string) Case {
 }
 
 // CuredIn returns the failures of a case that are gone from another result. One that gave way to
-// something as grave is not cured, nor is one whose case has no verdict there.
+// a crash or to something as grave is not cured, nor is one whose case has no verdict there.
 func (c Case) CuredIn(guarded *Result) []Failure {
 	after, before := guarded.tried(c.Title()), c.Failures()
 	if after.Outcome != Passed && after.Outcome != Failed {
@@ -107,7 +109,7 @@ func (c Case) CuredIn(guarded *Result) []Failure {
 	}
 	return slices.DeleteFunc(slices.Clone(before), func(f Failure) bool {
 		return slices.ContainsFunc(after.Failures(), func(left Failure) bool {
-			return left.sameAs(f) || left.gravity >= f.gravity && !slices.ContainsFunc(before, left.sameAs)
+			return left.sameAs(f) || (left.gravity >= f.gravity || left.Kind == Crashed) && !slices.ContainsFunc(before, left.sameAs)
 		})
 	})
 }

@@ -73,6 +73,7 @@ type listing struct {
 	isList bool
 	// isPartial is set if it says that there is more.
 	isPartial bool
+	isText    bool
 }
 
 func newListing(data []byte) (l listing) {
@@ -84,7 +85,7 @@ func newListing(data []byte) (l listing) {
 	for _, part := range slices.Concat(strings.Split(text, "\n"), strings.Split(text, "\n\n")) {
 		l.things = append(l.things, rawjson.Quote(part))
 	}
-	l.things, l.isList = append(l.things, data), true
+	l.things, l.isList, l.isText = append(l.things, data), true, true
 	return l
 }
 
@@ -138,6 +139,17 @@ func (r record) has(value leaf) (found intent.Answer) {
 	}
 	return found
 }
+
+func (r record) lacks(values []leaf) (count int) {
+	for _, value := range values {
+		if r.has(value) == intent.No {
+			count++
+		}
+	}
+	return count
+}
+
+func (r record) hasID(id string) bool { return r.has(leaf{text: id}) == intent.Yes }
 
 func (r record) hasName(name string) bool {
 	return name != "" && slices.ContainsFunc(r.leaves, func(l leaf) bool { return l.name == name })

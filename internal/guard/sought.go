@@ -57,8 +57,10 @@ func (e *Env) newSought(c *call.Call, a answer) *sought {
 	for _, change := range action.Changes {
 		s.verb = change.Verb
 		for _, f := range change.Fields {
-			if !names.Among(f.Text, "true false") || s.verb == intent.Set {
-				s.values = append(s.values, leaf{name: names.Fold(f.Name[strings.LastIndexByte(f.Name, '.')+1:]), text: f.Text})
+			name := f.Name[strings.LastIndexByte(f.Name, '.')+1:]
+			isReplaced := slices.ContainsFunc(names.Words(name), func(word string) bool { return names.Among(word, "old previous expected find search") })
+			if !isReplaced && (!names.Among(f.Text, "true false") || s.verb == intent.Set) {
+				s.values = append(s.values, leaf{name: names.Fold(name), text: f.Text})
 			}
 		}
 	}
@@ -84,16 +86,22 @@ func (s *sought) find(data, asked []byte) finding {
 		records[i] = newRecord(thing, s.arguments)
 	}
 	s.unlisted = slices.DeleteFunc(slices.Clone(s.ids), func(id string) bool { return slices.ContainsFunc(records, func(r record) bool { return r.hasID(id) }) })
-	visible := s.visibleValues(records, asked)
+	where := record{leaves: leavesOf(asked)}
+	// written are the values that say more than where to look, as a file's content does beside its path.
+	written := slices.DeleteFunc(slices.Clone(s.values), func(value leaf) bool { return where.hasName(value.name) })
+	visible := s.visibleValues(records, where)
 	alike := slices.DeleteFunc(slices.Clone(records), func(r record) bool { return !s.isLike(r, visible) })
 	if s.verb == intent.Remove {
-		return s.findRemoval(alike)
+		return s.findRemoval(alike, written)
 	}
 	if found, isFound := s.choose(records, alike); isFound {
+		if found.sight == shownAlike && len(s.ids) == 0 && 2*found.record.lacks(written) >= max(len(written), 1) {
+			return finding{} // it may be only what the write was to be added to
+		}
 		return found
 	}
 	// A read-back of another side of the write, such as a balance, has none of its values.
-	if listed.isPartial || len(visible) == 0 && !listed.isList || len(s.values) == 0 && len(s.ids) == 0 {
+	if listed.isPartial || len(visible) == 0 && !listed.isList || len(s.values) == 0 && len(s.ids) == 0 || listed.isText && len(written) == 0 {
 		return finding{}
 	}
 	return finding{sight: notShown}
@@ -101,8 +109,7 @@ func (s *sought) find(data, asked []byte) finding {
 
 // visibleValues returns the write's values that this read-back would show, as it has their
 // names or has them. One that only says where to look, such as a file's path, is not among them.
-func (s *sought) visibleValues(records []record, asked []byte) []leaf {
-	where := record{leaves: leavesOf(asked)}
+func (s *sought) visibleValues(records []record, where record) []leaf {
 	return slices.DeleteFunc(slices.Clone(s.values), func(value leaf) bool {
 		return !slices.ContainsFunc(records, func(r record) bool {
 			return r.hasName(value.name) || r.has(value) == intent.Yes && (r.raw[0] != '"' || !where.hasName(value.name))
@@ -163,7 +170,7 @@ func (s *sought) choose(records, alike []record) (_ finding, isFound bool) {
 	}
 	// It takes more to put a record in the reply's place. Text has no names to show which values it leaves out.
 	fresh = slices.DeleteFunc(fresh, func(r record) bool {
-		lacking := len(slices.DeleteFunc(slices.Clone(s.values), func(value leaf) bool { return r.has(value) != intent.No }))
+		lacking := r.lacks(s.values)
 		return !hasIDs(r) && (2*lacking > len(s.values) || lacking > 0 && r.raw[0] == '"')
 	})
 	if len(fresh) == 0 {
@@ -188,8 +195,6 @@ func newest(records []record) record {
 	}
 	return chosen
 }
-
-func (r record) hasID(id string) bool { return r.has(leaf{text: id}) == intent.Yes }
 
 // contradicts reports whether a record and the confirmation differ in more than a
 // later reading of a true confirmation would.
@@ -218,12 +223,14 @@ func changesByItself(l leaf) bool {
 }
 
 // findRemoval takes a thing for removed if it is gone, or has a mark that may say so.
-func (s *sought) findRemoval(alike []record) finding {
+func (s *sought) findRemoval(alike []record, written []leaf) finding {
 	if s.outcome != succeeded {
 		return finding{}
 	}
+	// A record that lacks one of the values has had that part removed.
+	written = slices.DeleteFunc(written, func(value leaf) bool { return names.Among(value.name, "reason note comment message") })
 	if slices.ContainsFunc(alike, func(r record) bool {
-		return !evidence.Mentions(rawjson.View(r.raw), "cancel", "delet", "remov", "revok", "archiv", "trash", "void", "closed", "inactive", "refund", "false")
+		return r.lacks(written) == 0 && !evidence.Mentions(rawjson.View(r.raw), "cancel", "delet", "remov", "revok", "archiv", "trash", "void", "closed", "inactive", "refund", "false")
 	}) {
 		return finding{sight: notShown}
 	}

@@ -45,6 +45,11 @@ func TestVerifyHoldsAReplyToTheRecord(t *testing.T) {
 		"a removal":                {tool: "delete_booking", arguments: `{"ref":"QX7P2M"}`, confirmation: "Deleted", record: `[` + others + `]`, action: "confirmed"},
 		"a removal that is a mark": {tool: "cancel_booking", arguments: `{"ref":"QX7P2M"}`, confirmation: "Done", record: `[{"ref":"QX7P2M","status":"cancelled"}]`, action: "confirmed"},
 		"a removal that isn't":     {tool: "delete_booking", arguments: `{"ref":"QX7P2M"}`, confirmation: "Deleted", record: list, action: "unconfirmed"},
+		"a removal of a part":      {tool: "delete_notes", arguments: `{"owner":"Ana","notes":["likes tea"]}`, confirmation: "Deleted", record: `[{"owner":"Ana","notes":["has cats"]}]`, action: "confirmed"},
+		"only what it adds to":     {tool: "add_notes", arguments: `{"owner":"Ana","texts":["likes tea"]}`, confirmation: "Added", record: `[{"owner":"Ana"}]`, action: "unchecked"},
+		"an edit":                  {tool: "edit_page", arguments: `{"oldText":"draft","newText":"final"}`, confirmation: "Edited", record: "The final plan", action: "confirmed"},
+		"an edit that isn't":       {tool: "edit_page", arguments: `{"oldText":"draft","newText":"final"}`, confirmation: "Edited", record: "The draft plan", action: "unconfirmed"},
+		"an edit that only cuts":   {tool: "edit_page", arguments: `{"oldText":"draft ","newText":""}`, confirmation: "Edited", record: "The plan", action: "unchecked"},
 		"several things": {
 			tool: "create_entities", arguments: `{"entities":[{"name":"Acme","kind":"firm"},{"name":"Ana","kind":"person"}]}`, action: "confirmed",
 			confirmation: `[{"name":"Acme","kind":"firm"},{"name":"Ana","kind":"person"}]`, record: `{"entities":[{"name":"Acme","kind":"firm"},{"name":"Ana","kind":"person"}],"relations":[]}`,

@@ -23,7 +23,8 @@ func takesKey(h *evidence.History, c *evidence.Call) intent.Answer {
 }
 
 // guardsFor names the guards that could prevent a finding. The call is nil if it has none.
-func guardsFor(f finding.Finding, h *evidence.History, c *evidence.Call) (names []string) {
+func guardsFor(f finding.Finding, h *evidence.History, c *evidence.Call) string {
+	var names []string
 	add := func(name string, fits bool) {
 		if fits && (c == nil || !slices.ContainsFunc(c.Step.Tries, func(try *evidence.Call) bool { return try.GuardedBy(name) })) {
 			names = append(names, name)
@@ -52,19 +53,11 @@ func guardsFor(f finding.Finding, h *evidence.History, c *evidence.Call) (names 
 		add(guard.Retry, canRetry)
 	case finding.PossibleDuplicate, finding.Invariant:
 	}
-	return names
+	return strings.Join(names, ",")
 }
 
 // mayBeRetried reports whether a call that failed is a declared read, or surely never ran.
 func mayBeRetried(h *evidence.History, c *evidence.Call) bool {
 	tool, _ := h.ToolOf(c)
 	return tool.DeclaredRead || c.Shown.Status == http.StatusTooManyRequests || intent.NeverRan(evidence.Text(c.Shown), c.Arguments)
-}
-
-// guardAdvice is the sentence that follows a fix, or "".
-func guardAdvice(names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return " With no change to the agent, try --guard " + strings.Join(names, " or --guard ") + "."
 }

@@ -51,17 +51,14 @@ func (t *guardTrials) findCures(ctx context.Context) error {
 		return errors.New("the experiment was interrupted, so no guard was tried")
 	}
 	off := slices.DeleteFunc(guard.Names(), func(name string) bool { return slices.Contains(t.result.GuardedBy, name) })
-	candidates := func(c experiment.Case) []string {
-		return slices.DeleteFunc(slices.Clone(c.GuardsThatCouldHelp(off)), func(name string) bool { return !slices.Contains(off, name) })
-	}
 	for _, name := range off {
-		if err := t.try(ctx, []string{name}, func(c experiment.Case) bool { return slices.Contains(candidates(c), name) }); err != nil {
+		if err := t.try(ctx, []string{name}, func(c experiment.Case) bool { return slices.Contains(c.GuardsThatCouldHelp(off), name) }); err != nil {
 			return err
 		}
 	}
 	// A guard may turn a failure into one that takes another, as when verify's error leads to a retry.
 	isUncured := func(c experiment.Case) bool {
-		return len(candidates(c)) > 0 && slices.ContainsFunc(c.Failures(), func(f experiment.Failure) bool { return t.cures[f] == nil })
+		return len(c.GuardsThatCouldHelp(off)) > 0 && slices.ContainsFunc(c.Failures(), func(f experiment.Failure) bool { return t.cures[f] == nil })
 	}
 	uncured := slices.DeleteFunc(slices.Clone(t.result.Cases), func(c experiment.Case) bool { return !isUncured(c) })
 	if len(off) < 2 {
@@ -70,7 +67,11 @@ func (t *guardTrials) findCures(ctx context.Context) error {
 	if err := t.try(ctx, off, isUncured); err != nil {
 		return err
 	}
-	// Those that it took all to cure are tried without each guard in turn, and one that none of them misses is dropped.
+	return t.narrow(ctx, off, uncured)
+}
+
+// narrow tries the failures that it took all guards to cure without each guard in turn, and drops those that none of them misses.
+func (t *guardTrials) narrow(ctx context.Context, off []string, uncured []experiment.Case) error {
 	var failures []experiment.Failure
 	for _, c := range uncured {
 		failures = append(failures, slices.DeleteFunc(c.Failures(), func(f experiment.Failure) bool { return len(t.cures[f]) != 1 || len(t.cures[f][0]) != len(off) })...)
