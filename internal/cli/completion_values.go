@@ -14,6 +14,7 @@ import (
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/config/agents"
+	"github.com/toolfault/toolfault/internal/guard"
 	"github.com/toolfault/toolfault/internal/score/propose"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
@@ -38,6 +39,8 @@ func valuesOf(flag *pflag.Flag) cobra.CompletionFunc {
 		return offer(presetChoices)
 	case "fault":
 		return completeFault
+	case "guard":
+		return offerWords(guard.Names()...)
 	case "kinds":
 		return completeKinds
 	case "server":

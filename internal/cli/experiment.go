@@ -31,6 +31,7 @@ type experimentCommand struct {
 	gateFlags
 	againFlags
 	reader readerFlags
+	guards guardFlags
 	model  modelFlags
 	kind   experiment.Kind
 	// fill adds the cases to a new plan.
@@ -59,7 +60,11 @@ func (e *experimentCommand) bind(trials int) {
 	e.RunE = func(_ *cobra.Command, args []string) error { return e.run(args) }
 	e.gateFlags.bind(e.Command)
 	e.reader.bind(e.Command)
+	e.guards.bind(e.Command)
 	e.bindAgain()
+	if e.kind == experiment.Explore {
+		e.bindTryGuards()
+	}
 	e.model.bind(e.Command)
 	flags := e.Flags()
 	flags.StringVar(&e.configPath, "config", "", configUsage)
@@ -150,7 +155,7 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	if e.config, err = loadReplayed(e.configPath, e.replay); err != nil {
 		return err
 	}
-	if err := e.reader.apply(e.config); err != nil {
+	if err := cmp.Or(e.reader.apply(e.config), e.guards.apply(e.config)); err != nil {
 		return err
 	}
 	e.runner = &runner.Runner{EveryCase: e.everyCase, Jobs: e.jobs, Resample: e.resampling()}

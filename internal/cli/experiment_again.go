@@ -42,7 +42,7 @@ func (e *experimentCommand) checkSettled() error {
 		source, advice string
 		settled        []string
 	}{
-		{"resume", "the result that is resumed", slices.Concat(planning, sampling, []string{"plan", "failed", "case", "shard", "resample", "run-dir", "dry-run"})},
+		{"resume", "the result that is resumed", slices.Concat(planning, sampling, []string{"plan", "failed", "case", "shard", "resample", "guard", "run-dir", "dry-run"})},
 		{"failed", "the result that --failed names", slices.Concat(planning, []string{"plan"})},
 		{"plan", "the plan; give it when you make the plan", slices.Concat(planning, sampling)},
 	} {
@@ -98,6 +98,9 @@ func (e *experimentCommand) loadEarlier() error {
 // adopt takes a stored trial's settings where no flag says otherwise.
 func (e *experimentCommand) adopt(was trial.Settings) {
 	e.launched = was.Launch
+	if !e.Flags().Changed("guard") {
+		e.guards.typed = was.Launch.Guards
+	}
 	e.replay, e.timeout, e.prompt = cmp.Or(e.replay, was.Replay), cmp.Or(e.timeout, was.Launch.Timeout), cmp.Or(e.prompt, was.Launch.Prompt)
 	if !e.Flags().Changed("max-calls") {
 		e.maxCalls = cmp.Or(was.Launch.MaxCalls, e.maxCalls)

@@ -153,7 +153,7 @@ func (m *minimizeCommand) prepareFromTrial(was trial.Settings, command []string)
 	if m.config, err = loadReplayed(m.configPath, m.replay); err != nil {
 		return err
 	}
-	if err := m.reader.apply(m.config); err != nil {
+	if err := cmp.Or(m.reader.apply(m.config), m.guards.apply(m.config)); err != nil {
 		return err
 	}
 	if m.prompt == "" && (len(m.config.Tasks) > 0 || was.Task != runner.DefaultTask) {

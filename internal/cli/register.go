@@ -17,6 +17,7 @@ func newRegisterCommand() *cobra.Command {
 	var (
 		target     registerTarget
 		flags      shimFlags
+		guards     guardFlags
 		configPath string
 	)
 	cmd := &cobra.Command{
@@ -39,6 +40,13 @@ Comments and layout stay, a backup is kept, and 'toolfault unregister' restores 
 			if err != nil {
 				return err
 			}
+			guarded, err := guards.parse()
+			if err != nil {
+				return err
+			}
+			for _, name := range guarded {
+				passed = append(passed, "--guard", name)
+			}
 			program, err := agents.ShimProgram()
 			if err != nil {
 				return err
@@ -57,7 +65,7 @@ Comments and layout stay, a backup is kept, and 'toolfault unregister' restores 
 			if !slices.ContainsFunc(change.Outcomes, func(o agents.Outcome) bool { return o.Status != agents.Skipped }) {
 				return fmt.Errorf("no server in %s could be registered", path)
 			}
-			if scenarios == 0 {
+			if scenarios == 0 && len(guarded) == 0 {
 				cmd.PrintErrln("toolfault: no faults are chosen, so calls are only recorded; try --preset mcp-tool-failures")
 			} else if len(cfg.Scenarios) > 0 {
 				cmd.PrintErrf("toolfault: the faults include %s from %s; for another config, give --config FILE\n",
@@ -67,6 +75,7 @@ Comments and layout stay, a backup is kept, and 'toolfault unregister' restores 
 		},
 	}
 	target.bind(cmd)
+	guards.bind(cmd)
 	set := cmd.Flags()
 	set.StringVar(&configPath, "config", "", "toolfault's config `FILE` (default ./toolfault.yaml, if there)")
 	// Only the flags that register passes on are taken from wrap's.

@@ -108,7 +108,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 		},
 	}
 	upstream.bind(cmd)
-	upstream.bindFallback(cmd)
+	upstream.bindRelay(cmd)
 	upstream.bindAgentBreak(cmd, config.AgentBreakFiles{})
 	flags.bind(cmd)
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:5005", "`HOST:PORT` to listen on; port 0 picks a free one")

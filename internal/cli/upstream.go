@@ -26,6 +26,7 @@ var errNoServer = errors.New("which server? Give one of " + upstreamUsage)
 type upstreamFlags struct {
 	config, server, name, fallbackURL, replay, mock string
 	remote                                          remoteFlags
+	guards                                          guardFlags
 	// agentBreak is nil for a command that reads no AgentBreak project.
 	agentBreak *config.AgentBreakFiles
 	servers.Resolver
@@ -43,8 +44,9 @@ func (u *upstreamFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&u.name, "name", "", "the server's `NAME` in the ledger and in scenarios")
 }
 
-// bindFallback adds the flag that only a relay has a use for.
-func (u *upstreamFlags) bindFallback(cmd *cobra.Command) {
+// bindRelay adds the flags that only a relay has a use for.
+func (u *upstreamFlags) bindRelay(cmd *cobra.Command) {
+	u.guards.bind(cmd)
 	cmd.Flags().StringVar(&u.fallbackURL, "fallback-url", "", "`URL` of a secondary server, for when this one is down")
 }
 
@@ -86,6 +88,9 @@ func (u *upstreamFlags) load(cmd *cobra.Command, args []string) (*config.Config,
 		return nil, errors.New("name one server: " + upstreamUsage)
 	}
 	cfg, err := u.loadConfig()
+	if err == nil {
+		err = u.guards.apply(cfg)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -168,10 +173,10 @@ func (u *upstreamFlags) entry(cfg *config.Config, args []string) (config.Server,
 	default:
 		return u.defaultEntry(cfg, offered)
 	}
-	// What the config says of a server's tools and fallback holds however it is launched.
+	// What the config says of a server's tools, guards and fallback holds however it is launched.
 	for _, configured := range cfg.Servers {
 		if configured.Name == u.name || u.name == "" && configured.Name == entry.Name {
-			entry.Tools, entry.Fallback = configured.Tools, configured.Fallback
+			entry.Tools, entry.Guards, entry.Fallback = configured.Tools, configured.Guards, configured.Fallback
 		}
 	}
 	return entry, nil

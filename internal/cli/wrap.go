@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -45,7 +46,7 @@ Calls are faulted and recorded; 'toolfault log' shows them. wrap exits as its se
 	}
 	w.Command = cmd
 	w.upstream.bind(cmd)
-	w.upstream.bindFallback(cmd)
+	w.upstream.bindRelay(cmd)
 	w.flags.bind(cmd)
 	cmd.Flags().BoolVar(&w.flags.shareRun, "share-run", false, "share one run with the other shims that this agent process starts")
 	cmd.Flags().String("undo", "", "what unregister needs to restore the entry")
@@ -97,6 +98,7 @@ func (w *wrapCommand) relayInTrial(ctx context.Context, dir string, how membersh
 	}
 	upstream := w.upstream
 	upstream.config, upstream.replay = cmp.Or(upstream.config, settings.Config), cmp.Or(settings.Replay, upstream.replay)
+	upstream.guards.typed = slices.Concat(upstream.guards.typed, settings.Launch.Guards)
 	upstream.Resolver = servers.Resolver{Task: settings.Task}
 	cfg, server, err := upstream.resolve(w.Command, w.args)
 	if err != nil {

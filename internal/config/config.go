@@ -33,6 +33,8 @@ type Config struct {
 	// Replay is not read from the file. A command sets it to replay one run in place of every server.
 	Replay string
 	Seed   *int64
+	// Guards are those of every server. A command adds the ones that its flags name.
+	Guards []string
 	// Servers are in file order and as written. The Server method makes one ready for use.
 	Servers   []Server
 	Scenarios []faults.Scenario // the file's own, then those of its presets
@@ -130,6 +132,7 @@ func (c *Config) sections() []field {
 		{"cwd", "The folder that stands for this file's own: paths start there, and commands run there", c.readDir},
 		{"seed", "The same seed and calls give the same faults", into(&c.Seed, node.integer)},
 		{"servers", "MCP servers by name, chosen with --server", c.readServers},
+		{"guards", "Guards for every server", into(&c.Guards, readGuards)},
 		{"llm", "Where calls to a model go", c.readLLM},
 		{"scenarios", "Which calls to break, when and how; the first that fires on a call wins", scenarios.readScenarios},
 		{"preset", "A ready-made list of scenarios", scenarios.readPresets},

@@ -33,6 +33,8 @@ type Server struct {
 	Mock   string // a file with what inspect --json printed
 
 	Tools map[string]discover.Override
+	// Guards are in addition to the config's own.
+	Guards []string
 	// Fallback is nil for a server with no secondary.
 	Fallback *Fallback
 }
@@ -95,7 +97,7 @@ func (c *Config) expanded(written Server, lines valueLines, lookupEnv func(strin
 // offlineServer returns a server that is replayed or mocked. It omits the real server's command and
 // URL, so their variables need not be set.
 func (c *Config) offlineServer(s Server, lookupEnv func(string) (string, bool)) Server {
-	offline := Server{Name: s.Name, Tools: s.Tools, Fallback: s.Fallback, Replay: c.Replay}
+	offline := Server{Name: s.Name, Tools: s.Tools, Guards: s.Guards, Fallback: s.Fallback, Replay: c.Replay}
 	switch {
 	case c.Replay != "":
 	case s.Replay == "":

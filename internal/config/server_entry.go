@@ -52,6 +52,7 @@ func (r *serverReader) read(key, n node) {
 		field{"replay", "A recorded run to answer from, in the server's place", into(&s.Replay, r.path)},
 		field{"mock", "A file with what inspect --json printed, to make up answers from", into(&s.Mock, r.path)},
 		field{"tools", "By tool name: what outranks the server's annotations", into(&s.Tools, readTools)},
+		field{"guards", "Guards that make the agent's calls to this server safer", into(&s.Guards, readGuards)},
 		field{"fallback", "A secondary server, for when this one is down", into(&s.Fallback, readFallback)},
 	)
 	r.readCommand(command, args)

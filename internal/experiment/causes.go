@@ -55,7 +55,7 @@ func causeOf(f finding.Finding) Cause {
 }
 
 func (c Cause) sameAs(other Cause) bool {
-	return c.Kind == other.Kind && c.Tool == other.Tool && c.Invariant == other.Invariant && c.Fix == other.Fix &&
+	return c.Kind == other.Kind && c.Tool == other.Tool && c.Invariant == other.Invariant && finding.WithoutGuards(c.Fix) == finding.WithoutGuards(other.Fix) &&
 		(c.Kind != Crashed || errorClass(c.Detail) == errorClass(other.Detail))
 }
 

@@ -32,6 +32,9 @@ type Result struct {
 	Resample Resample `json:"resample,omitzero"`
 	// Outage says how the model's provider failed, if that stopped the experiment.
 	Outage *OutageError `json:"outage,omitempty"`
+	// GuardedBy names the guards that every server had, and Guards is what came of trying others.
+	GuardedBy []string     `json:"guarded_by,omitempty"`
+	Guards    *GuardReport `json:"guards,omitempty"`
 	// Interrupted is set until all its trials have run.
 	Interrupted bool `json:"interrupted,omitempty"`
 	// TokenLimit is set if it was this limit that interrupted it.

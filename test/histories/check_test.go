@@ -63,6 +63,7 @@ func (h *history) check(total *tally) {
 		records[t] = record
 		total.count("recorded as "+string(record.Effect), true)
 		total.count("ended as "+string(record.Ending), true)
+		total.count("touched by a guard", len(record.Guards) > 0)
 		total.count("failed over", len(record.Attempts) > 1)
 		total.count("landed late", slices.ContainsFunc(record.Attempts, func(a ledger.Attempt) bool { return !a.At.IsZero() && a.Effect == call.Committed }))
 		total.count("held back for another try", strings.Contains(record.NoFailover, "earlier try"))

@@ -96,9 +96,12 @@ func newHistory(t *testing.T, seed uint64) *history {
 	primary := h.newServer("main", h.route.Upstream, 0)
 	primary.Sessionless.Store(h.sessionless)
 	secondary := h.newServer("backup", pick(r, fake.Stdio, fake.HTTP), pick(r, 0, 100*time.Millisecond, longDelay))
-	config := testkit.Config(t, fmt.Sprintf("servers:\n  main: {%s, fallback: {server: backup, timeout: 200ms}}\n  backup: {%s}\nscenarios: [%s]",
+	config := testkit.Config(t, fmt.Sprintf("servers:\n  main: {%s, tools: {book_seat: {idempotency_key: idempotency_key}}, fallback: {server: backup, timeout: 200ms}}\n  backup: {%s}\nscenarios: [%s]",
 		testkit.Entry(primary.Args()), testkit.Entry(secondary.Args()), strings.Join(scenarios(r), ", ")))
 	h.shimArgs = []string{"--run-dir", h.runDir, "--config", config, "--server", "main", "--seed", fmt.Sprint(seed)}
+	if seed%3 == 0 { // these guards make no calls of their own, so each try keeps one record
+		h.shimArgs = append(h.shimArgs, "--guard=idempotency_key,hold_retry,explain")
+	}
 	return h
 }
 

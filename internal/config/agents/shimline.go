@@ -72,7 +72,7 @@ func (l shimLine) value(name string) string {
 
 // isManaged reports whether register sets this flag itself.
 func (o option) isManaged() bool {
-	return slices.Contains([]string{"--share-run", "--name", "--config", "--preset", "--fault", "--seed", "--label", "--run-dir"}, o.name)
+	return slices.Contains([]string{"--share-run", "--name", "--config", "--preset", "--fault", "--guard", "--seed", "--label", "--run-dir"}, o.name)
 }
 
 // userFlags returns the flags that register does not manage.

@@ -90,6 +90,10 @@ func (f File) Format(path string) ([]byte, error) {
 	} else {
 		section("Calls that no fault stops are real, unless their server has replay or mock.", "servers", f.Config.Excerpt("servers"))
 	}
+	if len(f.Config.Guards) > 0 {
+		chosen, _ := json.Marshal(f.Config.Guards) // it holds only text
+		section("Every server has these guards.", "guards", fromJSON(chosen, 0))
+	}
 	if agent := f.agent(home); agent != nil {
 		section("A command after \"--\" replaces this one.", "agent", agent)
 	} else {

@@ -34,7 +34,7 @@ const (
 	outageLength = 50
 )
 
-// A site is a call as the fault engine met it. A call that failed over has two.
+// A site is a call as the fault engine met it. A call that failed over, or that a guard retried, has several.
 type site struct {
 	call.Call
 	record *ledger.Record
@@ -57,6 +57,12 @@ func readTrace(dir string, warn func(string)) (*trace, error) {
 		c := call.Call{
 			Target: cmp.Or(record.Target, call.MCPTool), Server: record.Server, Method: cmp.Or(record.Method, call.ToolsCall), Arguments: record.Arguments,
 			Tool: evidence.Reinterpret(&record),
+		}
+		// Each try before a guard's retry failed, and is taken to have met one of the faults.
+		for range evidence.TimesGuarded(&record, call.Retried) {
+			try, met := record, min(1, len(record.Faults))
+			try.Faults, record.Faults = record.Faults[:met], record.Faults[met:]
+			t.sites = append(t.sites, site{c, &try})
 		}
 		t.sites = append(t.sites, site{c, &record})
 		for _, a := range record.Attempts {

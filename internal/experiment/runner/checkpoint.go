@@ -14,6 +14,7 @@ func (r *Runner) begin(plan *experiment.Plan) error {
 	r.began = time.Now()
 	r.result = experiment.NewResult(plan, r.began)
 	r.result.Dir, r.result.Label, r.result.Shard, r.result.MaxRate, r.result.Resample = r.Dir, r.Label, r.Shard, r.MaxRate, r.Resample
+	r.result.GuardedBy = r.Bench.Guards()
 	if r.Resumed != nil {
 		r.result.Started, r.result.Seconds = r.Resumed.Started, r.Resumed.Seconds
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -55,7 +57,7 @@ func mayHaveCalledAgain(trialDir string, site experiment.Site) bool {
 			return a.Server == site.Server && cmp.Or(a.Tool, record.Tool) == site.Tool && !a.OtherWriter
 		})
 		if record.Server == site.Server && record.Tool == site.Tool || failedOverToIt {
-			calls++
+			calls += 1 + evidence.TimesGuarded(&record, call.Retried)
 		}
 	}
 	return torn || calls != site.Nth

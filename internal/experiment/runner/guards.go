@@ -15,8 +15,6 @@ import (
 // guardsFolder, in a result's directory, holds a result for each set of guards that was tried.
 const guardsFolder = "guards"
 
-var errCutShort = errors.New("the trials under guards were stopped early")
-
 // TryGuards runs a result's failing cases under the guards that could help, and then all its cases under the
 // smallest set that did. It tells announce of each run. Whatever happens, the report says how far it came.
 func (r *Runner) TryGuards(ctx context.Context, result *experiment.Result, trials int, announce func(guards []string, cases int)) *experiment.GuardReport {
@@ -124,18 +122,23 @@ func (t *guardTrials) wholePlan() *experiment.Plan {
 
 func (t *guardTrials) run(ctx context.Context, name string, set []string, plan *experiment.Plan) (*experiment.Result, error) {
 	t.announce(set, len(plan.Cases))
-	r := t.withGuards(set, filepath.Join(t.Dir, guardsFolder, name))
+	r := &Runner{
+		Bench: t.Bench.WithGuards(set), Tasks: t.Tasks, Dir: filepath.Join(t.Dir, guardsFolder, name), Jobs: t.Jobs,
+		EveryCase: t.EveryCase, FreshModel: t.FreshModel, MaxTokens: t.MaxTokens, MaxRate: t.MaxRate, Progress: t.Progress,
+	}
+	if t.MaxTokens > 0 && t.result.Usage != nil {
+		r.MaxTokens = max(1, t.MaxTokens-t.result.Usage.Tokens())
+	}
 	if err := errors.Join(os.RemoveAll(r.Dir), os.MkdirAll(r.Dir, 0o700)); err != nil { // a resumed result may have one
 		return nil, err
 	}
 	result, err := r.Run(ctx, plan)
-	if err == nil && result.Interrupted {
-		err = errCutShort
+	if err != nil {
+		return nil, err
 	}
-	return result, err
-}
-
-// withGuards returns a runner for the same agent with more guards.
-func (r *Runner) withGuards(set []string, dir string) *Runner {
-	return &Runner{Bench: r.Bench.WithGuards(set), Tasks: r.Tasks, Dir: dir, Jobs: r.Jobs, EveryCase: r.EveryCase, MaxRate: r.MaxRate, Progress: r.Progress}
+	t.result.AddUsage(result.Usage)
+	if result.Interrupted {
+		return nil, errors.New("the trials under guards were stopped early: " + result.Reason)
+	}
+	return result, nil
 }

@@ -53,13 +53,15 @@ type Launch struct {
 	Prompt   string        `json:"prompt,omitempty"`
 	Timeout  time.Duration `json:"timeout_ns"`
 	MaxCalls int           `json:"max_calls"`
+	// Guards are those of every server.
+	Guards []string `json:"guards,omitempty"`
 	// Listen is the fixed address of a long-lived agent's trials.
 	Listen string `json:"listen,omitempty"`
 }
 
 // Launch describes how the bench runs a task.
 func (b *Bench) Launch(task config.Task) Launch {
-	l := Launch{Timeout: b.agent.Timeout, MaxCalls: b.maxCalls, Listen: b.agent.Listen}
+	l := Launch{Timeout: b.agent.Timeout, MaxCalls: b.maxCalls, Guards: b.config.Guards, Listen: b.agent.Listen}
 	if b.agent.Dir == "" {
 		l.Dir, _ = os.Getwd() // without one, the config's folder must do
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/guard"
 	"github.com/toolfault/toolfault/internal/proxy/replay"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/shim"
@@ -69,8 +70,9 @@ func (r *Resolver) WithFallback(cfg *config.Config, entry config.Server) (shim.S
 // Alone returns an entry's server, without any secondary.
 func (r *Resolver) Alone(cfg *config.Config, entry config.Server) (shim.Server, error) {
 	r.Secrets.Merge(entry.Secrets())
+	guards := guard.Union(cfg.Guards, entry.Guards)
 	if offline, err := r.offline(cfg, entry); offline != nil || err != nil {
-		return shim.Server{Name: entry.Name, Offline: offline, Tools: entry.Tools}, err
+		return shim.Server{Name: entry.Name, Offline: offline, Tools: entry.Tools, Guards: guards}, err
 	}
 	authorize, _, err := entry.Auth.Authorizer(r.getenv)
 	if err != nil {
@@ -79,7 +81,7 @@ func (r *Resolver) Alone(cfg *config.Config, entry config.Server) (shim.Server, 
 	return shim.Server{
 		Name: entry.Name, Command: entry.Command, Env: entry.Env, Dir: entry.Dir,
 		URL: entry.URL, Transport: entry.Transport, Header: entry.Header, Authorize: authorize,
-		Tools: entry.Tools,
+		Tools: entry.Tools, Guards: guards,
 	}, nil
 }
 

@@ -199,6 +199,9 @@ func stepOf(c *evidence.Call, start time.Time) step {
 	if c.WaitedMS > 0 {
 		s.Asides = append(s.Asides, "Faults made the agent wait "+formatDuration(time.Duration(c.WaitedMS*float64(time.Millisecond)))+".")
 	}
+	for _, act := range firstN(c.Guards, maxListed, "act of a guard", &s.Asides) {
+		s.Asides = append(s.Asides, line(fmt.Sprintf("Guard %s: %s.", act.Guard, act.Action)))
+	}
 	if c.NoFailover != "" {
 		s.Asides = append(s.Asides, "No failover: "+line(c.NoFailover))
 	}
@@ -256,6 +259,8 @@ func attemptOf(a ledger.Attempt, c *evidence.Call, sent []call.Change) attempt {
 		who = "Another writer, to"
 	} else if isFailover(a, c) {
 		who = "Failover to"
+	} else if a.Guard != "" {
+		who = "Guard " + a.Guard + ", to"
 	}
 	summary := strings.TrimSpace(who+" "+cmp.Or(a.Server, "the server")+" "+a.Tool) + ": " + describeEffect(a.Effect, c.Write)
 	if a.Late {

@@ -82,6 +82,9 @@ func (t *LogTable) Add(r ledger.Record) error {
 	if arguments := cellText(r.Arguments); arguments != "{}" {
 		name += " " + arguments
 	}
+	if r.Guard != "" {
+		name = "(by " + r.Guard + ") " + name
+	}
 	t.table.AddCells(
 		term.Cell{Text: strconv.Itoa(r.Seq)},
 		term.Cell{Text: name},
@@ -165,6 +168,13 @@ func effectCell(r ledger.Record) term.Cell {
 	}
 	if len(own) < len(r.Attempts) {
 		cell.Text += " (after another writer)"
+	}
+	var actions []string
+	for _, act := range r.Guards {
+		actions = append(actions, string(act.Action))
+	}
+	if actions != nil {
+		cell.Text += " (guard: " + strings.Join(slices.Compact(actions), ", ") + ")"
 	}
 	return cell
 }

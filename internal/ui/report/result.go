@@ -34,6 +34,7 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 		p.cases(r.Cases)
 	}
 	p.notes(r)
+	p.guards(r)
 	if r.TokenLimit > 0 && r.Outcome == experiment.Failed {
 		fmt.Fprintf(p, "\n--max-tokens %d stopped it before all its trials had run.\n", r.TokenLimit)
 	}
