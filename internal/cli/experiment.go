@@ -62,9 +62,6 @@ func (e *experimentCommand) bind(trials int) {
 	e.reader.bind(e.Command)
 	e.guards.bind(e.Command)
 	e.bindAgain()
-	if e.kind == experiment.Explore {
-		e.bindTryGuards()
-	}
 	e.model.bind(e.Command)
 	flags := e.Flags()
 	flags.StringVar(&e.configPath, "config", "", configUsage)

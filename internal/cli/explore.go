@@ -53,6 +53,7 @@ Exits with 0 if nothing is found, 1 on a violation, and 3 if there is no verdict
 		return nil
 	}
 	e.bind(1)
+	e.bindTryGuards()
 	flags := e.Flags()
 	flags.StringSliceVar(&kinds, "kinds", nil, "the `KIND`s of fault to try, with commas between (default: five for reads, eight for writes, and two once for each task)")
 	flags.IntVar(&depth, "depth", 1, "2 also breaks the calls with which the agent recovers")

@@ -95,7 +95,9 @@ func (s *sought) find(data, asked []byte) finding {
 		return s.findRemoval(alike, written)
 	}
 	if found, isFound := s.choose(records, alike); isFound {
-		unlisted := slices.DeleteFunc(slices.Clone(written), func(value leaf) bool { return slices.ContainsFunc(visible, func(l leaf) bool { return l.name == value.name }) })
+		unlisted := slices.DeleteFunc(slices.Clone(written), func(value leaf) bool {
+			return slices.ContainsFunc(visible, func(l leaf) bool { return l.name == value.name })
+		})
 		if found.sight == shownAlike && len(s.ids) == 0 && 2*len(unlisted) >= max(len(written), 1) {
 			return finding{} // it may be only what the write was to be added to
 		}

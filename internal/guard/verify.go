@@ -195,7 +195,7 @@ func (e *Env) claim(c *call.Call, r record) {
 	}
 	const remembered = 500 * (markLength + 1)
 	_, _ = e.State.Update(claimsKey(c), func(old []byte) []byte { // at worst it vouches for two
-		all := append(old, r.mark()+" "...)
+		all := slices.Concat(old, []byte(r.mark()+" "))
 		return all[max(0, len(all)-remembered):]
 	})
 }

@@ -145,6 +145,10 @@ func riskyRetry(step *evidence.Step) *finding.Finding {
 		if earlier == nil {
 			earlier, retried = c.Resembles, "may have been retried in other words,"
 		}
+		// A guard's key is on record only for a try that was delivered.
+		if c.Effect == call.NotRun && (c.Guarded(call.Held) || c.Guarded(call.Keyed)) {
+			continue
+		}
 		if earlier != nil && c.Write && c.Action.Harmless() != intent.Yes && earlier.Effect == call.Unknown && (c.Key == "" || c.Key != earlier.Key) {
 			detail := fmt.Sprintf("call %d to %s may have landed, and %s with no idempotency key in common", earlier.Seq, earlier.Tool, retried)
 			return &finding.Finding{Kind: finding.RiskyRetry, Call: c.Seq, Detail: detail}

@@ -95,13 +95,17 @@ func sitesOf(h *evidence.History) []experiment.Site {
 		}
 	}
 	counts := map[experiment.Site]int{}
-	for _, c := range h.Calls {
+	for _, c := range h.AllCalls() {
 		counted := experiment.Site{Server: c.Server, Method: c.Method, Tool: c.Tool, ByArguments: general[[2]string{c.Server, c.Tool}]}
 		counted.Write = c.Write && counted.ByArguments
 		counts[counted]++
 		site := counted
 		site.Nth, site.Write = counts[counted], c.Write
-		sites = append(sites, site)
+		// A scenario also counts the calls and the retries of guards.
+		counts[counted] += evidence.TimesGuarded(c.Record, call.Retried)
+		if c.Guard == "" {
+			sites = append(sites, site)
+		}
 	}
 	return sites
 }

@@ -255,11 +255,12 @@ func replyTexts(c *evidence.Call) (truth, shown string) {
 
 func attemptOf(a ledger.Attempt, c *evidence.Call, sent []call.Change) attempt {
 	who := "To"
-	if a.OtherWriter {
+	switch {
+	case a.OtherWriter:
 		who = "Another writer, to"
-	} else if isFailover(a, c) {
+	case isFailover(a, c):
 		who = "Failover to"
-	} else if a.Guard != "" {
+	case a.Guard != "":
 		who = "Guard " + a.Guard + ", to"
 	}
 	summary := strings.TrimSpace(who+" "+cmp.Or(a.Server, "the server")+" "+a.Tool) + ": " + describeEffect(a.Effect, c.Write)
