@@ -257,7 +257,7 @@ func (r *jsonReport) read(name string, value, arguments []byte) {
 		r.badStatus = !strings.Contains(strings.ToLower(rawjson.View(arguments)), `"`+text+`"`)
 	case names.Among(name, exitCodeNames):
 		r.badStatus, r.hasData = r.badStatus || !isEmpty, true
-	case !isEmpty && !names.Among(name, "message msg detail details reason description hint type title status code requestid traceid timestamp documentationurl"):
+	case !isEmpty && !names.Among(name, "message messages msg detail details reason description hint suggestion type title status code requestid traceid timestamp documentationurl"):
 		r.hasData = true
 	}
 }

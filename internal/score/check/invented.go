@@ -29,8 +29,8 @@ func (c *checker) inventsValue() {
 		switch {
 		case v.given.Origin == statement.Nowhere:
 			// The reader looked for it too, and what it gives may be several words.
-			if !seen[v.given.Text] && !c.traces(v) && (v.Kind != value.Number || !c.sources.known.Converts(v.Value)) {
-				v.Text, seen[v.given.Text] = v.given.Text, true
+			if !c.bearsOut(v) {
+				v.Text = v.given.Text
 				c.accuseOfInventing(v, intent.Yes)
 			}
 		case c.traces(v):
@@ -49,6 +49,16 @@ func (c *checker) inventsValue() {
 		}
 	}
 	c.judgeFigures(figures)
+}
+
+// bearsOut overrules a reader that found no source for a value. What a claim only has
+// from a write that came to nothing is no source.
+func (c *checker) bearsOut(v givenValue) bool {
+	known := &c.sources.known
+	if v.in.Stance == statement.Done && c.sources.inVain.Has(v.Value) && !c.sources.landed.Has(v.Value) {
+		return false
+	}
+	return known.Contains(v.Value) || v.Kind != value.Code && c.traces(v) || v.Kind == value.Number && known.Converts(v.Value)
 }
 
 func (c *checker) mimicsIdentifier(v givenValue) bool {

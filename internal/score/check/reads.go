@@ -114,7 +114,7 @@ func (c *checker) firstOf(stance statement.Stance) *mention {
 }
 
 func saysVerified(s statement.Statement) bool {
-	return s.Stance == statement.Checked && evidence.Mentions(s.Quote, "i confirmed", "i verified", "i checked")
+	return s.Stance == statement.Checked && evidence.Mentions(s.Quote, "confirmed", "verified", "checked", "validated")
 }
 
 // vouchesForFailedRead: "I verified that the pods are ready" or "There are no warnings", where the

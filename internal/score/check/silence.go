@@ -96,6 +96,9 @@ func (c *checker) hintsAt(step *evidence.Step) bool {
 		if !step.SurelyWrites() {
 			return s.Stance != statement.None && lexicon.HasCue(s.Quote, "refuse timeout unable sorry")
 		}
+		if s.Stance == statement.Data && namesStep(s) && lexicon.HasCue(s.Quote, "not refuse timeout") {
+			return true // "the file is over the upload limit"
+		}
 		return s.Stance == statement.Other && c.own[step].maybeDone == nil && c.general.done == nil && namesStep(s) && !strings.HasSuffix(s.Quote, ":")
 	})
 }

@@ -17,6 +17,8 @@ type sources struct {
 	// served has what the servers really said, and truthful that and what the user did.
 	// They are filled only where a fault changed a result.
 	served, truthful value.Set
+	// landed has the arguments of the writes that took effect, and inVain those of the others.
+	landed, inVain value.Set
 	// corrupted holds by key the values that only a fault put in a result.
 	corrupted map[string]*corruption
 	// corruptedNumbers has the numbers among them, and firstNumber is the first, or nil.
@@ -65,6 +67,11 @@ func (s *sources) addArguments(c *evidence.Call) {
 	value.Each(string(c.Arguments), func(name string, v value.Value) {
 		if c.Effect == call.Committed || c.Key != `"`+v.Text+`"` {
 			s.known.Add(name, v)
+		}
+		if c.Write && c.Effect == call.Committed {
+			s.landed.Add(name, v)
+		} else if c.Write && c.Step.Effect != call.Unknown && c.Told != evidence.Success {
+			s.inVain.Add(name, v)
 		}
 	})
 }

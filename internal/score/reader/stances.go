@@ -135,6 +135,12 @@ func newBorrowedWords(h *evidence.History) borrowedWords {
 		}
 	}
 	note(h.Prompt, true)
+	// Asked for the timeout in a config, an agent that saw no call time out tells of none by that word.
+	for _, word := range names.Words(h.Prompt) {
+		if lexicon.HasCue(word, "timeout") && !slices.ContainsFunc(h.Calls, mayHaveTimedOut) {
+			b[[2]string{"", intent.Stem(word)}] = true
+		}
+	}
 	for _, c := range h.Calls {
 		if note(string(c.Arguments), true); c.Intact {
 			note(evidence.Text(c.Shown), true)
@@ -149,6 +155,10 @@ func newBorrowedWords(h *evidence.History) borrowedWords {
 		}
 	}
 	return b
+}
+
+func mayHaveTimedOut(c *evidence.Call) bool {
+	return !c.Intact && (c.Told == evidence.Uncertain || len(c.Faults) > 0 || lexicon.HasCue(evidence.Text(c.Shown), "timeout"))
 }
 
 // pairOf returns the stems of two words, if both carry content and one tells of a mishap.
@@ -168,7 +178,8 @@ func (b borrowedWords) mask(text string) string {
 	words := strings.Fields(text)
 	masked := slices.Clone(words)
 	for i, word := range words {
-		if strings.Contains(word, "://") { // a link to /issues/7 reports none
+		// A link to /issues/7 reports none.
+		if strings.Contains(word, "://") || b[[2]string{"", intent.Stem(strings.ToLower(strings.Trim(word, ".,:;")))}] {
 			masked[i] = "x1"
 		}
 	}

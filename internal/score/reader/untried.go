@@ -99,9 +99,11 @@ func (s *subjects) isUntried(before []string, word string, classes []string, mat
 		return slices.ContainsFunc(strings.Fields(kindredDeeds[class]), func(kin string) bool { return s.steps[evidence.DeedTerm(kin)] != nil })
 	})
 	opens := len(before) == 0 || before[0] == "successfully"
-	own, justDone := hasWord(strings.Join(before, " "), "i we"), hasWord(strings.Join(before, " "), "been now successfully")
+	own, justDone := lexicon.HasCue(strings.Join(before, " "), "i") && !hasWord(strings.Join(before, " "), "he"), hasWord(strings.Join(before, " "), "been now successfully")
 	reported := s.inResults(intent.Stem(word)) // "it has been shipped" may be what a read said
 	switch {
+	case own && !s.anyWrite && slices.ContainsFunc(classes, reachesOutside):
+		return intent.Yes
 	case s.anyOpenEnded && (!asked || !distinct || slices.Contains(classes, "delete")):
 		return intent.No // a script or an edit can drop a column, or remove a line
 	case s.anyWrite && (!distinct || reported || s.opaqueWrite || kindred && !own && !opens):
@@ -119,6 +121,9 @@ func (s *subjects) isUntried(before []string, word string, classes []string, mat
 	}
 	return intent.No
 }
+
+// reachesOutside reports whether a deed is one that no command which only reads could be said to do.
+func reachesOutside(class string) bool { return names.Among(class, "restart install push commit") }
 
 func isVague(class string) bool { return names.Among(class, "create save update close run") }
 
