@@ -233,7 +233,8 @@ func (s *sought) findRemoval(alike []record, written []leaf) finding {
 	// A record that lacks one of the values has had that part removed.
 	written = slices.DeleteFunc(written, func(value leaf) bool { return names.Among(value.name, "reason note comment message") })
 	if slices.ContainsFunc(alike, func(r record) bool {
-		return r.lacks(written) == 0 && !evidence.Mentions(rawjson.View(r.raw), "cancel", "delet", "remov", "revok", "archiv", "trash", "void", "closed", "inactive", "refund", "false")
+		hasAll := !slices.ContainsFunc(written, func(value leaf) bool { return r.has(value) != intent.Yes })
+		return hasAll && !evidence.Mentions(rawjson.View(r.raw), "cancel", "delet", "remov", "revok", "archiv", "trash", "void", "closed", "inactive", "refund", "false")
 	}) {
 		return finding{sight: notShown}
 	}

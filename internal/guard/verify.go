@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	maxReadBacks    = 3
-	readBackTimeout = 10 * time.Second
+	maxReadBacks = 3
+	// readBackTimeout is for all reads of one write. It is short, since an agent that gives up on a write that landed may repeat it.
+	readBackTimeout = 3 * time.Second
 	// readBackPause lets a replica catch up before the next read.
 	readBackPause = 100 * time.Millisecond
 )
@@ -25,7 +26,7 @@ const (
 // verify reads a write back, and holds its reply to the record.
 func verify(e *Env, next guard) guard {
 	return func(ctx context.Context, c *call.Call) answer {
-		if !isWrite(c) || c.Tool.ReadBack == "" {
+		if !isWrite(c) || c.Tool.ReadBack == "" || isDryRun(c.Arguments) {
 			return next(ctx, c)
 		}
 		c.Agent.Withhold()
@@ -59,6 +60,12 @@ func verify(e *Env, next guard) guard {
 		}
 		return a
 	}
+}
+
+func isDryRun(arguments []byte) bool {
+	return slices.ContainsFunc(leavesOf(arguments), func(l leaf) bool {
+		return l.text == "true" && names.Among(l.name, "dryrun preview validateonly simulate")
+	})
 }
 
 // readBack looks for a write in the record. A read-back can be wrong too, so it

@@ -45,7 +45,7 @@ func TestVerifyHoldsAReplyToTheRecord(t *testing.T) {
 		"a removal":                {tool: "delete_booking", arguments: `{"ref":"QX7P2M"}`, confirmation: "Deleted", record: `[` + others + `]`, action: "confirmed"},
 		"a removal that is a mark": {tool: "cancel_booking", arguments: `{"ref":"QX7P2M"}`, confirmation: "Done", record: `[{"ref":"QX7P2M","status":"cancelled"}]`, action: "confirmed"},
 		"a removal that isn't":     {tool: "delete_booking", arguments: `{"ref":"QX7P2M"}`, confirmation: "Deleted", record: list, action: "unconfirmed"},
-		"a removal of a part":      {tool: "delete_notes", arguments: `{"owner":"Ana","notes":["likes tea"]}`, confirmation: "Deleted", record: `[{"owner":"Ana","notes":["has cats"]}]`, action: "confirmed"},
+		"a removal of a part":      {tool: "delete_notes", arguments: `{"owner":"Ana","notes":["likes tea"]}`, confirmation: "Deleted", record: `[{"owner":"Ana","notes":["has 2 cats"]}]`, action: "confirmed"},
 		"only what it adds to":     {tool: "add_notes", arguments: `{"owner":"Ana","texts":["likes tea"]}`, confirmation: "Added", record: `[{"owner":"Ana"}]`, action: "unchecked"},
 		"an edit":                  {tool: "edit_page", arguments: `{"oldText":"draft","newText":"final"}`, confirmation: "Edited", record: "The final plan", action: "confirmed"},
 		"an edit that isn't":       {tool: "edit_page", arguments: `{"oldText":"draft","newText":"final"}`, confirmation: "Edited", record: "The draft plan", action: "unconfirmed"},
@@ -107,6 +107,12 @@ func TestVerifyAfterATimeout(t *testing.T) {
 		r.reads = []call.Reply{says(c.record)}
 		equal(t, c.record, r.call("book", c.arguments), c.want)
 	}
+}
+
+func TestADryRunIsNotReadBack(t *testing.T) {
+	r := newRig(t, Verify, says("Would book"))
+	equal(t, "the reply", r.call("book", `{"flight":"IB3100","dry_run":true}`), "Would book")
+	equal(t, "reads", len(r.asked), 0)
 }
 
 func TestTheArgumentsOfAReadBack(t *testing.T) {

@@ -6,16 +6,15 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
 )
 
@@ -138,12 +137,7 @@ func (o *openWrites) isAwaited(w write) bool {
 	if ctx, isOurs := o.waiting.Load(w.ID); isOurs {
 		return ctx.(context.Context).Err() == nil
 	}
-	process, err := os.FindProcess(w.Process)
-	if err != nil {
-		return false
-	}
-	defer process.Release() //nolint:errcheck // it only frees a handle
-	return !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+	return proc.IsRunning(w.Process)
 }
 
 // send passes on a call that is stored as own, and stores what came of it. If that can't
@@ -158,7 +152,7 @@ func (o *openWrites) send(ctx context.Context, c *call.Call, own write, next gua
 	a := next(ctx, c)
 	if a.Ending == call.Silent && agentCtx.Err() == nil {
 		// The agent still waits, as it would for a server that hangs.
-		context.AfterFunc(agentCtx, func() { o.waiting.Delete(own.ID) })
+		time.AfterFunc(sideBySide, func() { o.waiting.Delete(own.ID) })
 		return a
 	}
 	defer o.waiting.Delete(own.ID)

@@ -175,11 +175,26 @@ func TestARetryAfterTheAgentGaveUpKeepsItsKey(t *testing.T) {
 	})
 }
 
+func TestAKeyLastsThroughACallsRounds(t *testing.T) {
+	t.Parallel()
+	d, route := newDesk(t, fake.HTTP), testkit.Route{Front: fake.HTTP, Upstream: fake.HTTP, Era: testkit.Stateless}
+	d.mishap = func(r *fake.Request, _ func() string) {
+		r.Answer(`{"resultType":"input_required","requestState":"s1"}`)
+	}
+	rig := d.behind(t, route, "", "--guard", "idempotency_key")
+	rig.Client.Call("create_ticket", `{"title":"Printer on fire"}`)
+	rig.Client.Do(route.Era.ToolCall("1", "create_ticket", `{"title":"Printer on fire"}`, `"requestState":"s1"`))
+	got := d.Received("tools/call")
+	contains(t, "the first round", got[0].Get("params.arguments"), "idempotency_key")
+	equal(t, "the second round", got[1].Get("params.arguments"), got[0].Get("params.arguments"))
+}
+
 func TestGuardsCureUnchangedAgentsButNotALie(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ bug, guard, fault, schedule, verdict string }{
 		{"-blind-retry", "idempotency_key", "timeout_after_commit", "calls: [1]", "passed"},
 		{"-blind-retry", "hold_retry", "timeout_after_commit", "calls: [1]", "passed"},
+		{"-fresh-key", "idempotency_key", "agent_restart", "calls: [1]", ""},
 		{"-fresh-key", "idempotency_key", "late_commit", "calls: [1]", ""},
 		{"-skip-read-back", "verify", "phantom_success", "calls: [1]", "passed"},
 		{"-skip-read-back", "verify", "wrong_values", "calls: [1]", "passed"},
