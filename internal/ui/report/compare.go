@@ -46,7 +46,7 @@ func WriteComparison(out io.Writer, c experiment.Comparison) error {
 	p.field("after", c.After)
 	p.changes(c.Cases, c.Varies)
 	if counts[experiment.WithinNoise] > 0 {
-		p.WriteString("\nThe agent varies, so a difference within noise is no regression and no fix. To tell, run both with --case NAME --trials 20.\n")
+		p.WriteString("\nThe agent varies, so a difference within noise is no regression and no fix. To tell, run both with --case NAME and more --trials.\n")
 	} else if tooFew && !c.Varies {
 		p.WriteString("\nWith so few trials, an agent that varies could differ this much by chance. To tell, run both with --trials 4 at least, or --profile full.\n")
 	}
