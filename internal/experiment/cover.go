@@ -35,7 +35,7 @@ func (p *Plan) HeldBy(shard Shard) []bool {
 	held, covers := make([]bool, len(p.Cases)), Covers(p.Cases)
 	for position := range held {
 		held[position] = shard.Holds(position)
-		if cover, has := covers[position]; has {
+		if cover, has := covers[position]; has && p.PairsCovers {
 			held[position] = held[cover]
 		}
 	}

@@ -47,6 +47,8 @@ type Plan struct {
 	Budget int      `json:"budget,omitempty"`
 	// KindSet says which kinds are the usual ones, since releases add to them.
 	KindSet int `json:"kind_set,omitempty"`
+	// PairsCovers puts a case in the shard of the one that may cover it. Older plans lack it, and must split as they did.
+	PairsCovers bool `json:"pairs_covers,omitempty"`
 	// Derived, if set, names the only cases to add at depth 2.
 	Derived []string `json:"derived,omitempty"`
 	// Confirm holds, by title, the trials that a case gets unless it fails sooner.
@@ -62,7 +64,7 @@ type Resample struct {
 
 // NewPlan returns a plan with no cases yet.
 func NewPlan(kind Kind, seed int64, trials int) *Plan {
-	return &Plan{V: version, Kind: kind, Seed: seed, Trials: trials}
+	return &Plan{V: version, Kind: kind, Seed: seed, Trials: trials, PairsCovers: kind == Explore}
 }
 
 // ID tells one plan from another, so that only its own shards are merged.
