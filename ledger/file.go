@@ -76,6 +76,13 @@ func recordSplitter() bufio.SplitFunc {
 func ParseRecord(line []byte) (Record, error) {
 	var r Record
 	err := json.Unmarshal(line, &r)
+	if err != nil && r.V <= version && rawjson.Valid(line) {
+		if line, err = withStandardTimes(line); err != nil {
+			return r, err
+		}
+		r = Record{}
+		err = json.Unmarshal(line, &r)
+	}
 	var mistyped *json.UnmarshalTypeError
 	switch {
 	case r.V > version:

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/toolfault/toolfault/internal/timestamp"
 )
 
 // A transcript follows a conversation, and keeps the assistant's last words of each turn.
@@ -185,17 +187,9 @@ func (t *transcript) read(value gjson.Result, depth int) (known bool) {
 	return known
 }
 
-// noteTime reads RFC 3339, or seconds or milliseconds since 1970.
 func (t *transcript) noteTime(stamp gjson.Result) {
-	const earliest, latest = 1e9, 1e10 // in seconds: the years 2001 and 2286
-	at, err := time.Parse(time.RFC3339, stamp.Str)
-	switch {
-	case err == nil:
-	case stamp.Num > earliest && stamp.Num < latest:
-		at = time.UnixMilli(int64(stamp.Num * 1000))
-	case stamp.Num > earliest*1000 && stamp.Num < latest*1000:
-		at = time.UnixMilli(stamp.Int())
-	default:
+	at, ok := timestamp.Parse(stamp)
+	if !ok {
 		return
 	}
 	if t.now, t.End = at.UTC(), at.UTC(); t.Start.IsZero() {
