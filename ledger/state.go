@@ -109,3 +109,6 @@ func (r *Run) RedactedArguments(c *call.Call) []byte {
 // HoldsSecret reports whether redaction would change a valid JSON value. Such a value must not be
 // stored with Update.
 func (r *Run) HoldsSecret(value []byte) bool { return !bytes.Equal(r.redactor.JSON(value), value) }
+
+// AddSecret has the run redact a short-lived secret from now on, such as an access token that was fetched after Open.
+func (r *Run) AddSecret(secret string) { r.redactor.Add(secret) }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/internal/store"
@@ -37,7 +38,7 @@ RUN is by default the latest run or result that debug did not make itself.`,
 		ValidArgsFunction: forFirst(1, completeRuns, cobra.NoFileCompletions),
 		Args:              cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, _, err := net.SplitHostPort(listen); err != nil || !gateway.IsLoopback(listen) {
+			if _, _, err := net.SplitHostPort(listen); err != nil || !wire.IsLoopback(listen) {
 				return fmt.Errorf("--listen is %q; debug serves this machine only, at an address such as 127.0.0.1:5005", listen)
 			}
 			cfg, err := loadForDebug(configPath, args, flags.runDir)

@@ -55,7 +55,7 @@ Comments and layout stay, a backup is kept, and 'toolfault unregister' restores 
 			if err != nil {
 				return err
 			}
-			change, err := agents.Register(path, target.servers, agents.Shim{Program: program, Flags: passed})
+			change, err := agents.Register(path, target.servers, agents.Shim{Program: program, Flags: passed, LoggedIn: isLoggedIn})
 			if err != nil {
 				return err
 			}

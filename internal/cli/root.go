@@ -42,6 +42,8 @@ func newRoot() *cobra.Command {
 		newServeCommand(),
 		newRegisterCommand(),
 		newUnregisterCommand(),
+		newLoginCommand(),
+		newLogoutCommand(),
 		newInspectCommand(),
 		newInitCommand(),
 		newValidateCommand(),

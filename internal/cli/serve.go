@@ -14,6 +14,7 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
 	"github.com/toolfault/toolfault/internal/llm"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
@@ -139,7 +140,7 @@ func checkListen(address, token string) error {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return fmt.Errorf("--listen is %q; expected HOST:PORT, such as 127.0.0.1:5005", address)
 	}
-	if token == "" && !gateway.IsLoopback(address) {
+	if token == "" && !wire.IsLoopback(address) {
 		return fmt.Errorf("%s is open to other machines, so it needs a token: set TOOLFAULT_TOKEN or --token", address)
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
-	"github.com/toolfault/toolfault/internal/proxy/gateway"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/resume"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -81,5 +81,5 @@ func awaitInput(ctx context.Context, stdio *resume.Stdio) bool {
 func sameListener(a, b string) bool {
 	x, errX := url.Parse(a)
 	y, errY := url.Parse(b)
-	return errX == nil && errY == nil && x.Port() == y.Port() && (x.Host == y.Host || gateway.IsLoopback(x.Host) && gateway.IsLoopback(y.Host))
+	return errX == nil && errY == nil && x.Port() == y.Port() && (x.Host == y.Host || wire.IsLoopback(x.Host) && wire.IsLoopback(y.Host))
 }

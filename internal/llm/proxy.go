@@ -16,6 +16,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/llm/api"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/auth"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
@@ -75,11 +76,12 @@ func (p *proxy) roundTrip(outgoing *http.Request) (*http.Response, error) {
 	if p.isForOtherVendor(outgoing) {
 		return nil, fmt.Errorf("%s is not this API's vendor, so the request and its key were not sent", p.base.Hostname())
 	}
+	ctx, attempt := auth.NewAttempt(outgoing.Context())
 	if p.Authorize != nil {
 		for _, name := range credentialHeaders() {
 			outgoing.Header.Del(name)
 		}
-		if err := p.Authorize(outgoing.Context(), outgoing.Header); err != nil {
+		if err := p.Authorize(ctx, outgoing.Header); err != nil {
 			return nil, err
 		}
 	}
@@ -87,8 +89,12 @@ func (p *proxy) roundTrip(outgoing *http.Request) (*http.Response, error) {
 		outgoing.Header.Set("User-Agent", "") // or the transport would add its own
 	}
 	response, err := p.transport.RoundTrip(outgoing)
-	if err != nil || response.StatusCode/100 != 3 {
-		return response, err
+	if err != nil {
+		return nil, err
+	}
+	attempt.Answered(response)
+	if response.StatusCode/100 != 3 {
+		return response, nil
 	}
 	if target, err := response.Location(); err == nil {
 		// The agent's client would follow the redirect itself, sending its key there and bypassing the

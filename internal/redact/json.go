@@ -25,6 +25,9 @@ type scanner struct {
 }
 
 func (r *Redactor) scanner() *scanner {
+	if extended := r.extended.Load(); extended != nil {
+		r = extended
+	}
 	if s, ok := r.scanners.Get().(*scanner); ok {
 		return s
 	}
@@ -34,7 +37,7 @@ func (r *Redactor) scanner() *scanner {
 func (r *Redactor) release(s *scanner) {
 	s.found = nil
 	if cap(s.decoded[0]) <= maxPooledBytes {
-		r.scanners.Put(s)
+		s.scanners.Put(s)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
@@ -37,6 +38,9 @@ type Redactor struct {
 	literals []literal
 	sieve    *sieve
 	scanners sync.Pool
+	// extended, if set, takes this one's place. It has the same rules, and the secrets in its added.
+	extended atomic.Pointer[Redactor]
+	added    []string
 }
 
 // New returns a Redactor with the built-in rules, the user's regular

@@ -155,10 +155,8 @@ func (e entry) checkReachable() error {
 	case local:
 		return nil
 	}
-	for _, key := range []string{"oauth", "auth", "authProviderType", "oauth_resource", "oauthScopes", "scopes"} {
-		if e.isSwitchedOn(key) {
-			return fmt.Errorf("it logs in through the agent (%q); give it a token in a header instead", key)
-		}
+	if err := e.checkLogin(); err != nil {
+		return err
 	}
 	for _, key := range []string{"headersHelper", "http_headers_helper", "bearer_token", "socket"} {
 		if e.text(key) != "" {

@@ -18,6 +18,8 @@ type Shim struct {
 	Program string
 	// Flags are wrap's flags that choose the faults and the run, with absolute paths.
 	Flags []string
+	// LoggedIn, if set, reports whether the user has logged in to the server at a URL.
+	LoggedIn func(url string) bool
 }
 
 func (s Shim) args(name string) []string {
@@ -50,8 +52,10 @@ const (
 type Outcome struct {
 	Name    string `json:"name"`
 	Project string `json:"project,omitempty"`
-	Status  Status `json:"status"`
-	Detail  string `json:"detail,omitempty"`
+	// NeedsLogin is set if the entry declares a login, and the user has none yet.
+	NeedsLogin bool   `json:"needs_login,omitempty"`
+	Status     Status `json:"status"`
+	Detail     string `json:"detail,omitempty"`
 }
 
 // A Change is a config's new content, which is not written yet.
@@ -66,15 +70,25 @@ type Change struct {
 // Register puts the shim in front of the named servers of a config, or of all.
 // An entry is changed only if Unregister would give back the same bytes.
 func Register(path string, servers []string, s Shim) (*Change, error) {
-	return change(path, servers, func(e entry) (Status, string) { return e.register(s) })
+	return change(path, servers, func(e entry) Outcome {
+		advice, needed := e.loginAdvice(s)
+		status, detail := e.register(s)
+		if status == Skipped || status == Stuck || advice == "" {
+			return Outcome{Status: status, Detail: detail}
+		}
+		return Outcome{Status: status, Detail: strings.TrimPrefix(detail+"; "+advice, "; "), NeedsLogin: needed}
+	})
 }
 
 // Unregister takes the shim out of the named servers of a config, or of all.
 func Unregister(path string, servers []string) (*Change, error) {
-	return change(path, servers, entry.unregister)
+	return change(path, servers, func(e entry) (o Outcome) {
+		o.Status, o.Detail = e.unregister()
+		return o
+	})
 }
 
-func change(path string, servers []string, apply func(entry) (Status, string)) (*Change, error) {
+func change(path string, servers []string, apply func(entry) Outcome) (*Change, error) {
 	f, err := read(path)
 	if err != nil {
 		return nil, err
@@ -86,16 +100,17 @@ func change(path string, servers []string, apply func(entry) (Status, string)) (
 	c := &Change{Path: path, Client: f.client.name, Agent: f.client.title, Before: f.doc.Bytes(), Outcomes: []Outcome{}}
 	for _, e := range entries {
 		before := f.doc.Bytes()
-		status, detail := apply(e)
-		if (status == Skipped || status == Stuck) && !bytes.Equal(before, f.doc.Bytes()) {
+		o := apply(e)
+		if (o.Status == Skipped || o.Status == Stuck) && !bytes.Equal(before, f.doc.Bytes()) {
 			if f.doc, err = edit.Parse(path, before); err != nil {
 				return nil, err
 			}
 		}
-		if located, found := strings.CutPrefix(detail, path+":"); found {
-			detail = "line " + located
+		if located, found := strings.CutPrefix(o.Detail, path+":"); found {
+			o.Detail = "line " + located
 		}
-		c.Outcomes = append(c.Outcomes, Outcome{e.server, e.project, status, detail})
+		o.Name, o.Project = e.server, e.project
+		c.Outcomes = append(c.Outcomes, o)
 	}
 	c.After = f.doc.Bytes()
 	return c, nil
@@ -206,8 +221,6 @@ func (e entry) wrap(s Shim) error {
 func (e entry) caveat(s Shim) string {
 	holder, _, _ := e.commandKeys()
 	switch {
-	case e.urlKey() != "" && len(keys(e.get(e.headers)))+len(keys(e.get(envHeadersKey))) == 0 && e.get(bearerKey) == nil:
-		return "it sends no credentials in headers; if it needs a browser login, unregister it"
 	case e.name == cursor && strings.Contains(s.Program, " "):
 		return "Cursor may split toolfault's path at the space; if so, move toolfault and register again"
 	case holder.get(e.env, "HOME") != nil && !slices.Contains(s.Flags, "--config") && !slices.Contains(s.Flags, "--run-dir"):

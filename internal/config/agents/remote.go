@@ -64,7 +64,7 @@ func (e entry) remoteOnlyKeys() []string {
 	case opencode:
 		return []string{"oauth"}
 	case codex:
-		return []string{envHeadersKey}
+		return []string{envHeadersKey, "oauth", "oauth_resource", "auth"}
 	}
 	return []string{"transport"}
 }

@@ -34,7 +34,7 @@ func (e entry) unwrapRemote(line shimLine) error {
 	} else if kind != nil {
 		ed.remove("type")
 	}
-	for _, key := range e.remoteOnlyKeys() {
+	for _, key := range slices.Backward(e.remoteOnlyKeys()) {
 		ed.putBack(key)
 	}
 	if e.name == codex {

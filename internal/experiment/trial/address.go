@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
@@ -41,7 +42,7 @@ func (b *Bench) prepareAddress() error {
 	token := os.Getenv(tokenVariable)
 	if _, _, err := net.SplitHostPort(b.agent.Listen); err != nil {
 		return fmt.Errorf("--listen is %q; expected HOST:PORT, such as 127.0.0.1:5005", b.agent.Listen)
-	} else if token == "" && !gateway.IsLoopback(b.agent.Listen) {
+	} else if token == "" && !wire.IsLoopback(b.agent.Listen) {
 		return fmt.Errorf("%s is open to other machines, so it needs a token: set %s", b.agent.Listen, tokenVariable)
 	}
 	b.address = &address{}

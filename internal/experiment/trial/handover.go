@@ -83,6 +83,7 @@ func (t *trial) learn(more redact.Secrets) (all redact.Secrets) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.shimSecrets.Merge(more)
+	t.shimSecrets.Merge(t.resolver.LoginSecrets())
 	all.Merge(t.secrets)
 	all.Merge(t.shimSecrets)
 	return all

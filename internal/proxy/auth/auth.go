@@ -16,7 +16,7 @@ import (
 // safe for concurrent use, and nil when there are no credentials to set.
 //
 // secrets lists the values to keep out of stored files. OAuth access tokens are
-// fetched later, so they are not among them. No error holds a secret.
+// fetched later, so each is in its request's Attempt instead. No error holds a secret.
 func (s Spec) Authorizer(getenv func(string) string) (authorize func(ctx context.Context, h http.Header) error, secrets []string, err error) {
 	if problems := s.Problems(); len(problems) > 0 {
 		return nil, nil, errors.Join(problems...)

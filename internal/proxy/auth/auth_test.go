@@ -141,3 +141,18 @@ func TestOAuthGivesUpOnASilentEndpoint(t *testing.T) {
 		t.Errorf("a cancelled caller that waits its turn got %v", err)
 	}
 }
+
+func TestOAuthLeavesOutAResourceThatIsRefused(t *testing.T) {
+	spec := tokenEndpoint(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("resource") != "" {
+			w.WriteHeader(http.StatusBadRequest)
+			_, _ = io.WriteString(w, `{"error":"invalid_target"}`)
+			return
+		}
+		_, _ = io.WriteString(w, `{"access_token":"t"}`)
+	})
+	h := http.Header{}
+	if err := newTokenCache(spec.For("https://mcp.example.com/mcp"), "s3cret").authorize(t.Context(), h); err != nil || h.Get("Authorization") != "Bearer t" {
+		t.Errorf("got %v, %v", h, err)
+	}
+}

@@ -7,32 +7,53 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 )
 
-const tokenTimeout = 15 * time.Second
-
-// tokenCache fetches an access token on first use and again shortly before it
-// expires. Unlike oauth2's own cache, it lets a cancelled caller stop waiting.
+// tokenCache fetches an access token on first use, shortly before it expires, and after
+// the server has refused it. Unlike oauth2's own cache, it lets a cancelled caller stop waiting.
 type tokenCache struct {
 	config  clientcredentials.Config
 	timeout time.Duration
-	lock    chan struct{} // a mutex for token, as a channel so that waiting can be cancelled
-	token   *oauth2.Token
+	lock    chan struct{} // a mutex for fetching, as a channel so that waiting can be cancelled
+	token   atomic.Pointer[oauth2.Token]
 }
 
 func newTokenCache(s Spec, secret string) *tokenCache {
-	return &tokenCache{
+	c := &tokenCache{
 		config:  clientcredentials.Config{ClientID: s.ClientID, ClientSecret: secret, TokenURL: s.TokenURL, Scopes: s.Scopes},
-		timeout: tokenTimeout,
+		timeout: TokenTimeout,
 		lock:    make(chan struct{}, 1),
 	}
+	if s.resource != "" {
+		c.config.EndpointParams = url.Values{"resource": {s.resource}}
+	}
+	return c
 }
 
 func (c *tokenCache) authorize(ctx context.Context, h http.Header) error {
+	token, err := c.current(ctx)
+	if err != nil {
+		return c.explain(err)
+	}
+	h.Set("Authorization", token.Type()+" "+token.AccessToken)
+	attempt := AttemptIn(ctx)
+	attempt.Token = token.AccessToken
+	attempt.OnRefusal = func(response *http.Response) bool {
+		if response.StatusCode != http.StatusUnauthorized {
+			return false
+		}
+		c.token.CompareAndSwap(token, nil) // a slow request must not drop a newer token
+		return true
+	}
+	return nil
+}
+
+func (c *tokenCache) current(ctx context.Context) (*oauth2.Token, error) {
 	// The timeout starts before the wait for the lock, so that callers queued behind a silent endpoint
 	// fail together.
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("no answer within %s", c.timeout))
@@ -41,44 +62,35 @@ func (c *tokenCache) authorize(ctx context.Context, h http.Header) error {
 	case c.lock <- struct{}{}:
 		defer func() { <-c.lock }()
 	case <-ctx.Done():
-		return c.explain(ctx, ctx.Err())
+		return nil, context.Cause(ctx)
 	}
-	if !c.token.Valid() {
-		// Following a redirect could hand the client secret to another host.
-		client := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-		token, err := c.config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
-		if err != nil {
-			return c.explain(ctx, err)
-		}
-		c.token = token
+	if token := c.token.Load(); token.Valid() {
+		return token, nil
 	}
-	h.Set("Authorization", c.token.Type()+" "+c.token.AccessToken)
-	return nil
+	token, err := c.fetch(ctx)
+	c.token.Store(token)
+	return token, err
 }
 
-// explain builds the error for a failed token request. Of the endpoint's reply it includes only the
-// status and a standard error code, since endpoints may echo the secret.
-func (c *tokenCache) explain(ctx context.Context, err error) error {
-	var refusal *oauth2.RetrieveError
-	var network *url.Error
-	switch {
-	case ctx.Err() != nil:
-		err = context.Cause(ctx)
-	case errors.As(err, &refusal):
-		status := fmt.Sprintf("HTTP %d", refusal.Response.StatusCode)
-		codes := []string{"invalid_request", "invalid_client", "invalid_grant", "unauthorized_client", "unsupported_grant_type", "invalid_scope", "access_denied"}
-		if slices.Contains(codes, refusal.ErrorCode) {
-			status += ", " + refusal.ErrorCode
-		}
-		err = fmt.Errorf("refused (%s); check token_url, client_id, the client secret and scopes", status)
-	case errors.As(err, &network):
-		err = network.Err
-	default:
-		err = errors.New("the reply holds no access token; check token_url")
+// fetch leaves out the resource for an endpoint that takes none, or knows the server by another name.
+func (c *tokenCache) fetch(ctx context.Context) (*oauth2.Token, error) {
+	statuses := []int{http.StatusBadRequest, http.StatusForbidden}
+	token, err := RequestToken(ctx, c.config)
+	refusal, refused := errors.AsType[*TokenRefusal](err)
+	if !refused || c.config.EndpointParams == nil || refusal.Code == "invalid_client" || !slices.Contains(statuses, refusal.Status) {
+		return token, err
 	}
-	endpoint := "token_url"
-	if u, parseErr := url.Parse(c.config.TokenURL); parseErr == nil {
-		endpoint = u.Scheme + "://" + u.Host + u.Path
+	plain := c.config
+	plain.EndpointParams = nil
+	return RequestToken(ctx, plain)
+}
+
+func (c *tokenCache) explain(err error) error {
+	advice := ""
+	if _, refused := errors.AsType[*TokenRefusal](err); refused {
+		advice = "; check token_url, client_id, the client secret and scopes"
+	} else if errors.Is(err, errNoToken) {
+		advice = "; check token_url"
 	}
-	return fmt.Errorf("auth: getting an OAuth token from %s: %w", endpoint, err)
+	return fmt.Errorf("auth: getting an OAuth token from %s: %w%s", Resource(c.config.TokenURL), err, advice)
 }

@@ -37,6 +37,13 @@ type Spec struct {
 	ClientID        string
 	ClientSecretEnv string
 	Scopes          []string
+	resource        string
+}
+
+// For returns s for the MCP server at a URL, which a request for a token then names.
+func (s Spec) For(address string) Spec {
+	s.resource = Resource(address)
+	return s
 }
 
 // Problems lists what is wrong with s, without looking at the environment.

@@ -2,9 +2,7 @@ package gateway
 
 import (
 	"crypto/subtle"
-	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
@@ -21,7 +19,7 @@ const TokenHeader = "X-Toolfault-Token"
 func Protect(next http.Handler, token string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case token == "" && !IsLoopback(r.Host):
+		case token == "" && !wire.IsLoopback(r.Host):
 			Refuse(w, http.StatusForbidden, "Host is not this machine; to serve others, set --token")
 		case !ownOrigin(r):
 			Refuse(w, http.StatusForbidden, "requests from another Origin are not allowed")
@@ -34,23 +32,10 @@ func Protect(next http.Handler, token string) http.Handler {
 	})
 }
 
-// IsLoopback reports whether a host, with or without a port, is localhost or a
-// loopback address. It makes no DNS lookup.
-func IsLoopback(host string) bool {
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	if strings.EqualFold(strings.TrimSuffix(host, "."), "localhost") {
-		return true
-	}
-	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return err == nil && address.IsLoopback()
-}
-
 func ownOrigin(r *http.Request) bool {
 	for _, value := range r.Header["Origin"] {
 		origin, err := url.Parse(value)
-		if err != nil || origin.Host == "" || !IsLoopback(origin.Host) && !strings.EqualFold(origin.Host, r.Host) {
+		if err != nil || origin.Host == "" || !wire.IsLoopback(origin.Host) && !strings.EqualFold(origin.Host, r.Host) {
 			return false
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/internal/proxy/login"
 	"github.com/toolfault/toolfault/internal/proxy/replay"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/shim"
@@ -25,17 +26,22 @@ type Resolver struct {
 	Task string
 
 	recordings map[string]*replay.Recording
+	logins     []*login.Login
 }
 
 func (r *Resolver) lookupEnv(name string) (string, bool) {
 	value, set := os.LookupEnv(name)
-	if set && r.Variables == nil {
-		r.Variables = map[string]string{}
-	}
 	if set {
-		r.Variables[name] = value
+		r.useVariable(name, value)
 	}
 	return value, set
+}
+
+func (r *Resolver) useVariable(name, value string) {
+	if r.Variables == nil {
+		r.Variables = map[string]string{}
+	}
+	r.Variables[name] = value
 }
 
 func (r *Resolver) getenv(name string) string {
@@ -74,7 +80,7 @@ func (r *Resolver) Alone(cfg *config.Config, entry config.Server) (shim.Server, 
 	if offline, err := r.offline(cfg, entry); offline != nil || err != nil {
 		return shim.Server{Name: entry.Name, Offline: offline, Tools: entry.Tools, Guards: guards}, err
 	}
-	authorize, _, err := entry.Auth.Authorizer(r.getenv)
+	authorize, err := r.authorizer(entry)
 	if err != nil {
 		return shim.Server{}, fmt.Errorf("server %q: %w", entry.Name, err)
 	}

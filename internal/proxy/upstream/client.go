@@ -31,9 +31,18 @@ type httpClient struct {
 	session, revision string
 	// initRequest is the agent's initialize, kept to open another session.
 	initRequest   []byte
-	expired       bool
+	health        sessionHealth
 	stopListening context.CancelFunc
 }
+
+type sessionHealth int
+
+const (
+	alive sessionHealth = iota
+	// doubtful follows a 400, which many servers answer to a session that they don't know, and all to a bad request.
+	doubtful
+	expired
+)
 
 func newHTTPClient(r *remote, unsolicited func([]byte)) *httpClient {
 	return &httpClient{streamable: streamable{remote: r}, unsolicited: unsolicited, catalog: discover.NewCatalog(nil), stopListening: func() {}}
@@ -70,9 +79,11 @@ func (h *httpClient) post(ctx context.Context, c *call.Call) call.Reply {
 	defer h.mu.Unlock()
 	switch session := exchange.SessionOf(sent.Header); {
 	case reply.Status == http.StatusNotFound && session != "" && session == h.session:
-		h.expired = true
+		h.health = expired
+	case reply.Status == http.StatusBadRequest && session != "" && session == h.session:
+		h.health = max(h.health, doubtful)
 	case c.Method == exchange.MethodInitialize && reply.Effect == call.Committed:
-		h.session, h.initRequest, h.expired = exchange.SessionOf(reply.Header), c.Body, false
+		h.session, h.initRequest, h.health = exchange.SessionOf(reply.Header), c.Body, alive
 		h.revision = rawjson.Text(rawjson.Field(wire.Parse(reply.Body).Result, "protocolVersion"))
 	case c.Stateless && reply.Effect == call.Committed && h.initRequest == nil:
 		h.revision = sent.Header.Get(mcp.HeaderProtocolVersion)
@@ -108,36 +119,51 @@ func (h *httpClient) header(inSession bool) http.Header {
 // it repeats the agent's handshake, since an agent on stdio can't know that it
 // should. The request that found the session expired is not sent again.
 func (h *httpClient) renewSession(ctx context.Context) {
-	handshakeToRepeat := func() []byte {
+	state := func() (sessionHealth, []byte) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if h.expired {
-			return h.initRequest
-		}
-		return nil
+		return h.health, h.initRequest
 	}
 	h.handshake.RLock()
-	initRequest := handshakeToRepeat()
+	health, _ := state()
 	h.handshake.RUnlock()
-	if initRequest == nil {
+	if health == alive {
 		return
 	}
 	h.handshake.Lock()
 	defer h.handshake.Unlock()
-	if initRequest = handshakeToRepeat(); initRequest == nil {
-		return
-	}
 	ctx, cancel := context.WithTimeout(ctx, OwnRequestTimeout)
 	defer cancel()
+	if health, _ = state(); health == doubtful {
+		h.checkSession(ctx)
+	}
+	health, initRequest := state()
+	if health != expired {
+		return
+	}
 	if post := call.StageFunc(h.post); exchange.SendOwn(ctx, post, initRequest, h.unsolicited).Effect == call.Committed {
 		h.Warn("the session with %s had expired; opened a new one", safeURL(h.url))
 		exchange.SendOwn(ctx, post, []byte(initializedMessage), h.unsolicited)
 	}
 }
 
+// checkSession settles a doubt with a ping, since replacing a live session would lose the server's state.
+// The next 400 raises the doubt again.
+func (h *httpClient) checkSession(ctx context.Context) {
+	reply := exchange.SendOwn(ctx, call.StageFunc(h.post), []byte(pingMessage), h.unsolicited)
+	refused := reply.Status == http.StatusBadRequest || reply.Status == http.StatusNotFound
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.health = alive
+	if refused && wire.Parse(reply.Body).ErrorCode() != wire.MethodNotFound {
+		h.health = expired
+	}
+}
+
 const (
 	// OwnRequestTimeout bounds the wait for a request that the shim makes for itself.
 	OwnRequestTimeout  = 10 * time.Second
+	pingMessage        = `{"jsonrpc":"2.0","id":"toolfault-ping","method":"ping"}`
 	initializedMessage = `{"jsonrpc":"2.0","method":"` + exchange.MethodInitialized + `"}`
 )
 

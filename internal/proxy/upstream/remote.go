@@ -10,25 +10,24 @@ import (
 	"net/http/httptrace"
 	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proxy/auth"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
 )
 
 // A remote makes HTTP requests to one server. It adds the server's credentials and
-// follows its redirects, and it never repeats a request.
+// follows its redirects, and it never repeats a call.
 type remote struct {
 	*Settings
 	server Server
 	url    *url.URL
 	client *http.Client
 	// lifetime ends all requests when the remote is closed.
-	lifetime  context.Context
-	stop      context.CancelCauseFunc
-	loginHint sync.Once
+	lifetime context.Context
+	stop     context.CancelCauseFunc
 }
 
 func newRemote(server Server, s *Settings) (*remote, error) {
@@ -85,13 +84,14 @@ func (r *remote) send(ctx context.Context, q *request) (*http.Response, error) {
 	})
 	address := q.url
 	for range maxRedirects + 1 {
-		response, err := r.sendTo(ctx, q, address)
+		response, err := r.sendAuthorized(ctx, q, address)
 		if err != nil {
 			return nil, err
 		}
 		location, err := response.Location()
 		if err != nil || response.StatusCode/100 != 3 {
-			return r.decode(response), nil
+			wire.Decode(response)
+			return response, nil
 		}
 		_ = response.Body.Close()
 		// Passing a redirect on would take the agent around the shim.
@@ -113,6 +113,9 @@ func (r *remote) sendTo(ctx context.Context, q *request, address *url.URL) (*htt
 	}
 	if err := r.setHeader(outgoing, q.header); err != nil {
 		return nil, fmt.Errorf("cannot authenticate to %s: %w", safeURL(address), err)
+	}
+	if token := auth.AttemptIn(ctx).Token; token != "" && r.Run != nil {
+		r.Run.AddSecret(token) // the server may repeat it
 	}
 	if len(q.body) > 0 && (outgoing.Header["Idempotency-Key"] != nil || outgoing.Header["X-Idempotency-Key"] != nil) {
 		outgoing.GetBody = nil // or the transport would resend it after a broken connection
@@ -161,17 +164,6 @@ func isProtocolHeader(name string) bool {
 }
 
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
-
-func (r *remote) decode(response *http.Response) *http.Response {
-	if response.StatusCode == http.StatusUnauthorized {
-		r.loginHint.Do(func() {
-			r.Warn("%s wants credentials (401). A browser login fails through a proxy, since the server's metadata names "+
-				"its real URL; pass a token with --header 'Authorization: Bearer ...' or an auth block", safeURL(r.url))
-		})
-	}
-	wire.Decode(response)
-	return response
-}
 
 // EventStream is the media type of server-sent events.
 const EventStream = "text/event-stream"
