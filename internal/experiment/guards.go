@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolfault/toolfault/internal/guard"
 	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
@@ -82,6 +83,9 @@ func (c Case) GuardsThatCouldHelp(all []string) []string {
 	for _, f := range c.failingFindings() {
 		if f.Kind == Crashed || f.Kind == finding.Invariant || f.Kind == finding.NotDone && f.Call == 0 {
 			return all
+		}
+		if f.Kind == finding.DuplicateWrite {
+			names = append(names, guard.IdempotencyKey) // if the agent listed no tools, only the guard will learn that one takes a key
 		}
 		names = append(names, strings.Split(f.Guards, ",")...)
 	}

@@ -11,12 +11,13 @@ import (
 	"github.com/toolfault/toolfault/internal/score/finding"
 )
 
-// takesKey says whether a call's tool takes an idempotency key. It is Maybe if its schema isn't known.
+// takesKey says whether a call's tool takes an idempotency key. Where its schema isn't known, the agent's
+// own key, or a file of records that has no schemas at all, makes that Maybe.
 func takesKey(h *evidence.History, c *evidence.Call) intent.Answer {
 	switch tool, listed := h.ToolOf(c); {
 	case intent.KeyPath(tool, c.Arguments) != "":
 		return intent.Yes
-	case listed:
+	case listed, c.Key == "" && !h.Complete:
 		return intent.No
 	}
 	return intent.Maybe

@@ -11,9 +11,12 @@ import (
 
 func TestAdviceNamesNoKeyWhereTheToolTakesNone(t *testing.T) {
 	lost := step{fault: "timeout_after_commit", edit: func(r *ledger.Record) { r.Shown = text("Request timed out", true) }}
-	for properties, guards := range map[string]string{`{"flight":{}}`: "hold_retry", `{"idempotency_key":{}}`: "idempotency_key,hold_retry"} {
+	for properties, guards := range map[string]string{`{"flight":{}}`: "hold_retry", `{"idempotency_key":{}}`: "idempotency_key,hold_retry", "": "hold_retry"} {
 		h := run(lost, step{})
 		h.Tools = []evidence.Tool{{Server: h.Calls[0].Server, Tool: call.Tool{Name: h.Calls[0].Tool, InputSchema: []byte(`{"properties":` + properties + `}`)}}}
+		if properties == "" { // the agent never listed the tools
+			h.Tools, h.Complete = nil, false
+		}
 		r, _ := kinds(t, Input{History: h})
 		if f := r.Findings[0]; f.Guards != guards || strings.Contains(f.Fix, "key") != strings.Contains(guards, "key") || !strings.Contains(f.Fix, "--guard hold_retry") {
 			t.Errorf("with %s: got %+v", properties, f)
