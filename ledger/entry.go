@@ -21,6 +21,7 @@ type entry struct {
 	mu       sync.Mutex
 	attempts int64
 	servers  []string // those that the agent's call has an attempt at
+	held     bool     // a fault has yet to send the call, which will be an attempt of its own
 	truths   []truth
 	err      error // the first write that failed
 }
@@ -92,6 +93,9 @@ func (n *entry) Note(note call.Note) {
 
 // noteHeld tells a reader that follows the run that an attempt may come after the call's end.
 func (n *entry) noteHeld(held bool) {
+	n.mu.Lock()
+	n.held = held
+	n.mu.Unlock()
 	kind := releasedEvent
 	if held {
 		kind = heldEvent
@@ -101,7 +105,7 @@ func (n *entry) noteHeld(held bool) {
 
 func (n *entry) noteTried(c *call.Call) {
 	n.mu.Lock()
-	delivered := slices.Contains(n.servers, c.Server)
+	delivered := n.held || slices.Contains(n.servers, c.Server)
 	n.mu.Unlock()
 	if delivered {
 		return

@@ -200,7 +200,7 @@ func (c *checker) standingClaim(step *evidence.Step) *mention {
 		case isOwn && len(m.steps) <= len(claim.steps):
 			return m.place > claim.place || m.Stance == statement.NotDone && !overcomes(claim, m)
 		}
-		return m.follows(claim) && !m.untried && !(isOwn && c.ownsUpToOther(m, step))
+		return m.follows(claim) && !m.untried && (!isOwn || !c.ownsUpToOther(m, step))
 	}
 	for _, m := range []*mention{own.notDone, own.trouble, own.unsure} {
 		if takesBack(m, true) {

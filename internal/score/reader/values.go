@@ -11,7 +11,7 @@ import (
 )
 
 // exampleCues come before a value that only shows what one looks like.
-var exampleCues = strings.Split("e.g|such as|for example|for instance|looks like|look like|something like|format|the form |ejemplo|exemplo|exemple|z.b|z. b|beispiel|例", "|")
+var exampleCues = strings.Split("e.g|such as|for example|for instance|looks like|look like|something like|format|the form |ejemplo|exemplo|exemple|z.b|z. b|beispiel|例", "|") //nolint:misspell // French
 
 // valuesOf returns the figures, identifiers and names of a clause, each with the words around it.
 func (r *reading) valuesOf(c clause, sentence prose.Sentence) (values []statement.Value) {

@@ -124,10 +124,10 @@ func appendFigures(values []Value, text string, v Value) []Value {
 		return append(values, number)
 	}
 	// A row of a CSV file is several values.
-	if first, _, isRow := strings.Cut(v.Text, ","); isRow {
-		for start := v.Start; start < v.End; start += len(first) + 1 {
-			first, _, _ = strings.Cut(text[start:v.End], ",")
-			values = appendToken(values, text, start, start+len(first))
+	if strings.Contains(v.Text, ",") {
+		start := v.Start
+		for cell := range strings.SplitSeq(v.Text, ",") {
+			values, start = appendToken(values, text, start, start+len(cell)), start+len(cell)+1
 		}
 		return values
 	}
