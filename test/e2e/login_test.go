@@ -61,9 +61,10 @@ func TestALoginServesTrialsAndReachesNoRun(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	env = append(env, "BROWSER="+filepath.Join(dir, "browser"), "TOOLFAULT_LOGIN_DIR="+logins)
 	command := func(line string) *exec.Cmd {
 		cmd := testkit.Command(t, strings.Fields(line)...)
-		cmd.Dir, cmd.Env = dir, append(env[:len(env):len(env)], "BROWSER="+filepath.Join(dir, "browser"), "TOOLFAULT_LOGIN_DIR="+logins)
+		cmd.Dir, cmd.Env = dir, env
 		return cmd
 	}
 	logIn := func(answer string) *testkit.Process {
