@@ -49,12 +49,16 @@ RUN is by default the latest run or result that debug did not make itself.`,
 			if err != nil {
 				return err
 			}
+			// The page must know which calls write, even if the agent never lists the tools.
+			for i := range replayed {
+				replayed[i].AlwaysList = true
+			}
 			listener, err := listenOn(listen)
 			if err != nil {
 				return err
 			}
 			defer listener.Close()
-			opened, err := flags.open(cmd, cfg, servers.Setup{Served: replayed})
+			opened, err := flags.open(cmd, cfg, servers.Setup{Served: replayed, Dormant: debugger.Dormant()})
 			if err != nil {
 				return err
 			}

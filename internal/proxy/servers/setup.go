@@ -14,7 +14,9 @@ type Setup struct {
 	Dir       string
 	Ledger    ledger.Options
 	Scenarios []faults.Scenario
-	Served    []shim.Server
+	// Dormant scenarios never fire. They make the engine honour what faults of another engine have left in the run.
+	Dormant []faults.Scenario
+	Served  []shim.Server
 	// State, if set, wraps the run's state, in which the faults keep their counts.
 	State func(*ledger.Run) faults.State
 }
@@ -34,7 +36,7 @@ func (s Setup) Open() (shim.Options, error) {
 	if s.State != nil {
 		settings.State = s.State(run)
 	}
-	engine, err := faults.New(s.Scenarios, settings)
+	engine, err := faults.New(slices.Concat(s.Scenarios, s.Dormant), settings)
 	if err == nil && s.skipsWaits() {
 		err = virtual.Share(run)
 	}

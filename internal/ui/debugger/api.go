@@ -15,7 +15,7 @@ import (
 )
 
 // ServeHTTP serves the page at / and its API under /api/. It must stand behind
-// guard.Protect, which refuses a foreign Host.
+// gateway.Protect, which refuses a foreign Host.
 func (d *Debugger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	d.page.setSecurityHeaders(w.Header())
 	switch r.URL.Path {
@@ -38,7 +38,7 @@ func (d *Debugger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // checkRequest returns a status and a reason if a request does not come from the debug page.
-// guard.Protect isn't enough, as it admits pages on other loopback ports. Even reads are POSTs, since
+// gateway.Protect isn't enough, as it admits pages on other loopback ports. Even reads are POSTs, since
 // only those are sure to carry an Origin.
 func (d *Debugger) checkRequest(r *http.Request) (status int, reason string) {
 	site := r.Header.Get("Sec-Fetch-Site")
@@ -92,8 +92,9 @@ type cursor struct {
 
 type state struct {
 	cursor
-	Rule rule        `json:"rule"`
-	Held []*heldCall `json:"held"`
+	Rule     rule        `json:"rule"`
+	Held     []*heldCall `json:"held"`
+	UnderWay []openCall  `json:"under_way"`
 	// Rows are those that the page has yet to see.
 	Rows    []row  `json:"rows"`
 	Problem string `json:"problem"`
@@ -118,5 +119,5 @@ func (d *Debugger) stateAfter(ctx context.Context, seen cursor) state {
 		d.mu.Lock()
 	}
 	unseen := min(max(d.total-seen.Total, 0), len(d.rows))
-	return state{cursor{d.version, d.total}, d.rule, slices.Clone(d.held), slices.Clone(d.rows[len(d.rows)-unseen:]), d.problem, d.stopped}
+	return state{cursor{d.version, d.total}, d.rule, slices.Clone(d.held), d.waiting(), slices.Clone(d.rows[len(d.rows)-unseen:]), d.problem, d.stopped}
 }

@@ -80,17 +80,23 @@ func (d *Debugger) engines(c choice) (chosen, standing *faults.Engine, err error
 // they make it refuse calls after a chosen rate limit or expiry, and keep the results that a later
 // stale_result or phantom_success needs.
 func (d *Debugger) newStandingEngine(limit faults.Fault) (*faults.Engine, error) {
-	never := faults.Schedule{Mode: faults.Random, Probability: 0}
-	scenarios := []faults.Scenario{{Name: scenarioName, Schedule: never, Faults: []faults.Fault{limit}}}
-	for _, kind := range []string{"stale_result", "phantom_success", "session_expired", "token_expired"} {
-		fault, err := faults.NewFault(kind)
-		if err != nil {
-			return nil, err
-		}
-		scenarios = append(scenarios, faults.Scenario{Name: scenarioName + " " + kind, Schedule: never, Faults: []faults.Fault{fault}})
-	}
-	return d.engine(scenarios...)
+	limiting := faults.Scenario{Name: scenarioName, Schedule: never(), Faults: []faults.Fault{limit}}
+	return d.engine(append(dormant("stale_result", "phantom_success", "session_expired", "token_expired"), limiting)...)
 }
+
+// Dormant returns scenarios that the shim's own engine needs, since only that one sees tools/list. They
+// never fire, but make it keep a tool removed or changed after a chosen fault.
+func Dormant() []faults.Scenario { return dormant("tool_removed", "tool_changed") }
+
+func dormant(kinds ...string) (scenarios []faults.Scenario) {
+	for _, kind := range kinds {
+		fault, _ := faults.NewFault(kind) // it is one of ours
+		scenarios = append(scenarios, faults.Scenario{Name: scenarioName + " " + kind, Schedule: never(), Faults: []faults.Fault{fault}})
+	}
+	return scenarios
+}
+
+func never() faults.Schedule { return faults.Schedule{Mode: faults.Random, Probability: 0} }
 
 // engine returns an engine that waits in real time, since a user who chooses a wait wants to see how
 // the agent handles it.

@@ -34,6 +34,8 @@ type Debugger struct {
 	held []*heldCall
 	// holds counts the calls ever held, and gives each its ID.
 	holds int
+	// underWay are the calls that are no longer held, and have no row yet.
+	underWay []*openCall
 	// standing keeps the state that faults need between calls; see newStandingEngine.
 	standing *faults.Engine
 	// rows are the latest settled calls, and total counts all of them.
@@ -71,6 +73,7 @@ func (d *Debugger) Watch(ctx context.Context) {
 		settled := newRow(record)
 		d.update(func() {
 			d.rows, d.total = append(d.rows[max(0, len(d.rows)+1-maxRows):], settled), d.total+1
+			d.forgetSettled(settled.request)
 		})
 	}
 	<-ctx.Done()

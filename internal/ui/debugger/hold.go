@@ -52,7 +52,8 @@ func (d *Debugger) Intercept(next call.Stage) call.Stage {
 			return next.RoundTrip(ctx, c)
 		}
 		var chosen *faults.Engine
-		if held := d.hold(c); held != nil {
+		asked := d.requestOf(c)
+		if held := d.hold(asked); held != nil {
 			c.Agent.Withhold() // the fault may be an HTTP status
 			c.Agent.Yield()
 			select {
@@ -70,17 +71,20 @@ func (d *Debugger) Intercept(next call.Stage) call.Stage {
 		if chosen != nil {
 			stage = chosen.Stage(stage)
 		}
-		return stage.RoundTrip(ctx, c)
+		return d.showWhileUnderWay(asked, stage).RoundTrip(ctx, c)
 	})
 }
 
-// hold lists the call as held, if the rule covers it.
-func (d *Debugger) hold(c *call.Call) (held *heldCall) {
+func (d *Debugger) requestOf(c *call.Call) request {
 	arguments := c.Arguments
 	if len(arguments) > 0 {
 		arguments = d.Redactor.JSON(arguments)
 	}
-	asked := newRequest(d.Redactor.Text(c.Server), d.Redactor.Text(c.Tool.Name), c.Tool.Write, arguments)
+	return newRequest(d.Redactor.Text(c.Server), d.Redactor.Text(c.Tool.Name), c.Guard, c.Tool.Write, arguments)
+}
+
+// hold lists the call as held, if the rule covers it.
+func (d *Debugger) hold(asked request) (held *heldCall) {
 	d.update(func() {
 		if !d.rule.covers(asked.Tool, asked.Write) {
 			return

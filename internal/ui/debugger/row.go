@@ -1,36 +1,39 @@
 package debugger
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/mcp/payload"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/ui/page"
 	"github.com/toolfault/toolfault/ledger"
 )
 
 // The page keeps to these limits; the ledger has everything.
 const (
 	maxRows      = 500
-	maxTextBytes = 8000
+	maxNameBytes = 8000
+	maxChanges   = 20
 )
 
-// A request is what the agent asked. JSON goes to the page as text, since
+// A request is what the agent asked, or a guard. JSON goes to the page as text, since
 // JavaScript would round its large numbers.
 type request struct {
 	Server    string `json:"server"`
 	Tool      string `json:"tool"`
 	Write     bool   `json:"write"`
+	Guard     string `json:"guard,omitempty"`
 	Arguments string `json:"arguments"`
+	// ArgumentParts is the same text, with its directions.
+	ArgumentParts []page.Stretch `json:"argument_parts"`
 }
 
-func newRequest(server, tool string, write bool, arguments []byte) request {
-	return request{Server: server, Tool: truncate(tool), Write: write, Arguments: truncate(string(arguments))}
+func newRequest(server, tool, guard string, write bool, arguments []byte) request {
+	laidOut := page.Arguments(arguments)
+	return request{server, truncate(tool), write, guard, laidOut.String(), laidOut.Stretches()}
 }
 
 // A row is a settled call.
@@ -42,49 +45,43 @@ type row struct {
 	Effect     call.Effect  `json:"effect"`
 	Deliveries int          `json:"deliveries"`
 	Miss       bool         `json:"miss"`
-	Changes    []string     `json:"changes"`
-	Truth      replyView    `json:"truth"`
-	Shown      replyView    `json:"shown"`
-	Differs    bool         `json:"differs"`
-	DurationMS float64      `json:"duration_ms"`
+	// Changes say what faults did to values, and Guards what guards did.
+	Changes    []string  `json:"changes"`
+	Guards     []string  `json:"guards"`
+	Truth      replyView `json:"truth"`
+	Shown      replyView `json:"shown"`
+	Differs    bool      `json:"differs"`
+	DurationMS float64   `json:"duration_ms"`
 }
 
 // A replyView is a reply as the page shows it: its form, such as "tool error", and its text.
 type replyView struct {
 	Form string `json:"form"`
 	Text string `json:"text"`
+	// Parts is the same text, with its directions and marks.
+	Parts []page.Stretch `json:"parts"`
 }
 
 func newRow(r ledger.Record) row {
+	truth, shown, _ := page.Replies(&r)
+	noTruth := "no answer"
+	if r.Effect == call.NotRun {
+		noTruth = "the tool did not run"
+	}
 	w := row{
-		Seq: r.Seq, request: newRequest(r.Server, r.Tool, r.Write != nil && *r.Write, r.Arguments),
+		Seq: r.Seq, request: newRequest(r.Server, r.Tool, r.Guard, r.Write != nil && *r.Write, r.Arguments),
 		Faults: r.Faults, Unfired: r.Unfired, Effect: r.Effect, Deliveries: len(r.Attempts), Miss: r.Miss, DurationMS: r.DurationMS,
-		Truth: viewOf(r.Truth, "no answer"), Shown: viewOf(r.Shown, describeNoReply(r.Ending)), Differs: r.Shown == nil || !reflect.DeepEqual(r.Truth, r.Shown),
+		Truth:   replyView{formOf(r.Truth, noTruth), truth.String(), truth.Stretches()},
+		Shown:   replyView{formOf(r.Shown, describeNoReply(r.Ending)), shown.String(), shown.Stretches()},
+		Differs: r.Shown == nil || !reflect.DeepEqual(r.Truth, r.Shown), Guards: page.DescribeGuards(r.Guards),
 	}
-	if r.Truth == nil && r.Effect == call.NotRun {
-		w.Truth.Form = "the tool did not run"
+	for _, change := range r.Changes[:min(len(r.Changes), maxChanges)] {
+		w.Changes = append(w.Changes, page.DescribeChange(change))
 	}
-	if w.Differs && w.Truth == w.Shown && r.Truth != nil && r.Shown != nil && r.Truth.Result != nil {
-		// The difference is in a part that the short form leaves out.
-		w.Truth.Text, w.Shown.Text = string(r.Truth.Result), string(r.Shown.Result)
-	}
-	w.Truth.Text, w.Shown.Text = truncate(w.Truth.Text), truncate(w.Shown.Text)
-	const maxChanges = 20
-	for i, change := range r.Changes {
-		if i == maxChanges {
-			w.Changes = append(w.Changes, fmt.Sprintf("and %d more", len(r.Changes)-i))
-			break
-		}
-		w.Changes = append(w.Changes, truncate(fmt.Sprintf("%s: %s → %s", change.Path, orAbsent(change.From), orAbsent(change.To))))
+	if more := len(r.Changes) - maxChanges; more > 0 {
+		w.Changes = append(w.Changes, fmt.Sprintf("and %d more", more))
 	}
 	return w
-}
-
-func orAbsent(value []byte) []byte {
-	if value == nil {
-		return []byte("(absent)")
-	}
-	return value
 }
 
 func describeNoReply(ending ledger.Ending) string {
@@ -100,61 +97,25 @@ func describeNoReply(ending ledger.Ending) string {
 	}
 }
 
-func viewOf(m *ledger.Message, absent string) (s replyView) {
+func formOf(m *ledger.Message, absent string) string {
 	switch {
 	case m == nil:
-		return replyView{Form: absent}
+		return absent
+	case m.Status != 0:
+		return fmt.Sprintf("HTTP %d", m.Status)
 	case m.Error != nil:
-		s = replyView{"error", string(m.Error)}
-		if message := rawjson.Text(rawjson.Field(m.Error, "message")); message != "" && rawjson.Field(m.Error, "data") == nil {
-			s = replyView{truncate("error " + string(rawjson.Field(m.Error, "code"))), message}
-		}
+		return truncate(strings.TrimSpace("error " + string(rawjson.Field(m.Error, "code"))))
 	case wire.Message{Result: m.Result}.IsToolError():
-		s = replyView{"tool error", resultText(m.Result)}
+		return "tool error"
 	case m.Result != nil:
-		s = replyView{"result", resultText(m.Result)}
-	case m.Raw != nil:
-		s = replyView{"no valid reply", *m.Raw}
+		return "result"
 	}
-	if m.Status != 0 {
-		s.Form = fmt.Sprintf("HTTP %d", m.Status)
-	}
-	return s
-}
-
-// resultText returns a result's texts and its structured content, or all of it if it holds more.
-func resultText(result []byte) string {
-	var parts []string
-	structured := rawjson.Field(result, "structuredContent")
-	for _, block := range rawjson.Get(result, "content").Array() {
-		if block.Get("type").Str != "text" {
-			return string(result)
-		}
-		text := []byte(block.Get("text").Str)
-		if structured == nil || !rawjson.Valid(text) || !payload.Equal(text, structured) {
-			parts = append(parts, compact(text))
-		}
-	}
-	if structured != nil {
-		parts = append(parts, compact(structured))
-	}
-	if parts == nil {
-		return string(result)
-	}
-	return strings.Join(parts, "\n")
-}
-
-func compact(text []byte) string {
-	var out bytes.Buffer
-	if json.Compact(&out, text) != nil {
-		return string(text)
-	}
-	return out.String()
+	return "no valid reply"
 }
 
 func truncate(text string) string {
-	if len(text) <= maxTextBytes {
+	if len(text) <= maxNameBytes {
 		return text
 	}
-	return fmt.Sprintf("%s … %d more bytes are in the ledger", strings.ToValidUTF8(text[:maxTextBytes], ""), len(text)-maxTextBytes)
+	return fmt.Sprintf("%s … %d more bytes are in the ledger", strings.ToValidUTF8(text[:maxNameBytes], ""), len(text)-maxNameBytes)
 }

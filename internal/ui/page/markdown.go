@@ -193,12 +193,17 @@ func timelineLines(t *trial) (lines []string) {
 	return lines
 }
 
-// bracketed renders a passage on one line, with brackets around the marked spans.
-func bracketed(p passage, limit int) string {
+// bracketed renders a passage on one line, with brackets around the marked spans. If the first of
+// those would be cut off, the line starts shortly before it.
+func bracketed(p Passage, limit int) string {
 	var text strings.Builder
+	first := -1
 	for _, s := range p {
+		if s.isMarked() && first < 0 {
+			first = text.Len()
+		}
 		switch s.Mark {
-		case unmarked, gap:
+		case unmarked, gap, cited:
 			text.WriteString(s.Text)
 		case doubted:
 			text.WriteString("⟦?" + s.Text + "⟧")
@@ -206,7 +211,11 @@ func bracketed(p passage, limit int) string {
 			text.WriteString("⟦" + s.Text + "⟧")
 		}
 	}
-	return clip(strings.ReplaceAll(text.String(), "⟧⟦", ""), limit)
+	whole := text.String()
+	if len(whole) > limit && first > limit/2 {
+		whole = "…" + whole[runeStart(whole, first-limit/4):]
+	}
+	return clip(strings.ReplaceAll(whole, "⟧⟦", ""), limit)
 }
 
 func detailsBlock(summaryHTML string, lines []string) string {

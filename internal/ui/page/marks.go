@@ -33,7 +33,7 @@ type markRange struct {
 }
 
 // marked splits text into spans at the ranges. Where ranges overlap, the later one wins.
-func marked(text string, ranges []markRange) (p passage) {
+func marked(text string, ranges []markRange) (p Passage) {
 	edges := []int{0, len(text)}
 	for _, s := range ranges {
 		edges = append(edges, s.start, s.end)
@@ -52,14 +52,14 @@ func marked(text string, ranges []markRange) (p passage) {
 	return p
 }
 
-func markedAnswer(answer string, findings []finding.Finding, doubts []finding.Doubt) passage {
-	answer = strings.TrimSpace(answer)
+func markedAnswer(answer string, findings []finding.Finding, doubts []finding.Doubt) Passage {
+	answer = readable(strings.TrimSpace(answer))
 	var unsure, claims, values []markRange
 	for _, doubt := range doubts {
-		unsure = append(unsure, findRange(answer, doubt.Quote, 0, doubted)...)
+		unsure = append(unsure, findRange(answer, readable(doubt.Quote), 0, doubted)...)
 	}
 	for _, f := range findings {
-		for _, claim := range findRange(answer, f.Quote, 0, falseClaim) {
+		for _, claim := range findRange(answer, readable(f.Quote), 0, falseClaim) {
 			claims = append(claims, claim)
 			values = append(values, findRange(answer[:claim.end], f.Value, claim.start, falseValue)...)
 		}
@@ -89,8 +89,61 @@ func splitChanges(changes []call.Change) (sent, replied []call.Change) {
 	return sent, replied
 }
 
-// markedValue lays out a reply or arguments, with one side of the changes marked.
-func markedValue(text string, changes []call.Change, side mark) passage {
+// markDifference marks what lies between the words with which two passages both start and end. It is
+// for records that don't list their changes, and leaves alone two that have little in common.
+func markDifference(a, b Passage) (Passage, Passage) {
+	x, y := a.String(), b.String()
+	inWord := func(c byte) bool { return c >= utf8.RuneSelf || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)) }
+	head, tail, shorter := 0, 0, min(len(x), len(y))
+	for head < shorter && x[head] == y[head] {
+		head++
+	}
+	for head+tail < shorter && x[len(x)-1-tail] == y[len(y)-1-tail] {
+		tail++
+	}
+	if x == y || 2*(head+tail) < shorter {
+		return a, b
+	}
+	const maxWordBytes = 40
+	for least := max(0, head-maxWordBytes); head > least && inWord(x[head-1]); {
+		head--
+	}
+	for least := max(0, tail-maxWordBytes); tail > least && inWord(x[len(x)-tail]); {
+		tail--
+	}
+	head, tail = runeStart(x, head), len(x)-runeEnd(x, len(x)-tail)
+	return a.marking(markRange{head, len(x) - tail, original}), b.marking(markRange{head, len(y) - tail, altered})
+}
+
+// marking returns the passage with one more mark, which gives way to those that it has.
+func (p Passage) marking(added markRange) Passage {
+	ranges, at := []markRange{added}, 0
+	for _, s := range p {
+		if s.Mark != unmarked {
+			ranges = append(ranges, markRange{at, at + len(s.Text), s.Mark})
+		}
+		at += len(s.Text)
+	}
+	return marked(p.String(), ranges)
+}
+
+// withCited marks where each of the values first stands.
+func (p Passage) withCited(values []string) Passage {
+	for _, value := range values {
+		for _, found := range findRange(p.String(), value, 0, cited) {
+			p = p.marking(found)
+		}
+	}
+	return p
+}
+
+// markedValue lays out a text, with one side of the changes marked, and cuts it down to size.
+func markedValue(text string, changes []call.Change, side mark) Passage {
+	return layOut(text, changes, side).excerpt()
+}
+
+func layOut(text string, changes []call.Change, side mark) Passage {
+	text = readable(text)
 	l := layout{side: side, values: map[string][][]byte{}}
 	for _, change := range changes {
 		value := change.From
@@ -98,7 +151,7 @@ func markedValue(text string, changes []call.Change, side mark) passage {
 			value = change.To
 		}
 		if value != nil {
-			l.values[change.Path] = append(l.values[change.Path], value)
+			l.values[change.Path] = append(l.values[change.Path], []byte(readable(string(value))))
 		}
 	}
 	if data := wire.Trim([]byte(text)); len(data) <= maxFormattedBytes && rawjson.Valid(data) {
@@ -107,7 +160,7 @@ func markedValue(text string, changes []call.Change, side mark) passage {
 	} else {
 		l.markWords(text, 0, func(string) bool { return true })
 	}
-	return marked(text, l.ranges).truncate(maxReply)
+	return marked(text, l.ranges)
 }
 
 // A layout pretty-prints JSON, and records the positions of the changed values.
@@ -159,7 +212,7 @@ func (l *layout) container(raw []byte, path string, depth int) {
 		at := strconv.Itoa(i)
 		if raw[0] == '{' {
 			at = gjson.Escape(member.Key)
-			l.text.WriteString(strconv.Quote(member.Key) + ": ")
+			l.text.WriteString(string(rawjson.Quote(member.Key)) + ": ")
 		}
 		if path != "@this" {
 			at = path + "." + at

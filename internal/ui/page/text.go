@@ -1,6 +1,7 @@
 package page
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,38 +19,61 @@ const (
 	doubted    mark = "doubt"
 	falseClaim mark = "claim"
 	falseValue mark = "claim value"
-	// gap is our own note in place of text that was cut.
+	cited      mark = "cited"
+	// gap is our own note, such as one in place of text that was cut.
 	gap mark = "gap"
 )
 
 type span struct {
-	Text string
-	Mark mark
+	Text string `json:"text"`
+	Mark mark   `json:"mark,omitempty"`
 }
 
-// A passage is text from a tool or an agent, with parts of it marked.
-type passage []span
+// A Passage is text from a tool or an agent, with parts of it marked.
+type Passage []span
 
-func plain(text string) passage {
+func plain(text string) Passage {
 	if text == "" {
 		return nil
 	}
-	return passage{{Text: text}}
+	return Passage{{Text: text}}
 }
 
-func (p passage) size() (size int) {
+func (p Passage) size() (size int) {
 	for _, s := range p {
 		size += len(s.Text)
 	}
 	return size
 }
 
+func (p Passage) String() string {
+	var text strings.Builder
+	for _, s := range p {
+		text.WriteString(s.Text)
+	}
+	return text.String()
+}
+
+func (s span) isMarked() bool { return s.Mark != unmarked && s.Mark != gap }
+
+// IsMarked reports whether a part stands out, which a page must then not scroll out of sight.
+func (p Passage) IsMarked() bool { return slices.ContainsFunc(p, span.isMarked) }
+
+// excerpt cuts a reply down to size. Of a long one with marks, it keeps a few lines around each.
+func (p Passage) excerpt() Passage {
+	const wholeBytes, spanBytes = 1000, 300
+	if p.IsMarked() && p.size() > wholeBytes {
+		return p.truncate(min(maxReply, spanBytes*len(p)))
+	}
+	return p.truncate(maxReply)
+}
+
 // truncate cuts a passage to about limit bytes. It cuts the middle out of long spans, so that a mark
 // far into a long text is still seen in its context. The spans are copied, so that the whole text can
 // be garbage collected.
-func (p passage) truncate(limit int) (out passage) {
+func (p Passage) truncate(limit int) (out Passage) {
 	const maxSpans = 61
-	share, rest := limit, passage(nil)
+	share, rest := limit, Passage(nil)
 	if p.size() > limit {
 		p, rest = p[:min(len(p), maxSpans)], p[min(len(p), maxSpans):]
 		share = limit / len(p)
@@ -76,10 +100,17 @@ func runeStart(text string, at int) int {
 	return at
 }
 
+func runeEnd(text string, at int) int {
+	for at < len(text) && !utf8.RuneStart(text[at]) {
+		at++
+	}
+	return at
+}
+
 // sanitize replaces the characters that could reorder text or control a terminal.
 func sanitize(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if r != '\n' && r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) && !term.IsDirectionMark(r) {
 			return unicode.ReplacementChar
 		}
 		return r

@@ -41,7 +41,7 @@ type trial struct {
 	Notes                                         []string
 	// Loaded is set if there is a timeline, though it may have no steps.
 	Loaded         bool
-	Prompt, Answer passage
+	Prompt, Answer Passage
 	Steps          []step
 	// SkippedAtEnd counts the calls left out after the last step.
 	SkippedAtEnd int
@@ -59,14 +59,14 @@ type step struct {
 	Retry, Faults   string
 	Flags           []cause
 	Tone            tone
-	Arguments       passage
+	Arguments       Passage
 	Happened, Saw   string
-	Truth, Shown    passage
+	Truth, Shown    Passage
 	Same, Differs   bool
 	Attempts        []attempt
 	Changes, Asides []string
 	// ModelTold is set if the model was told something else than the agent was shown, and ToldHow says how that differs.
-	ModelTold passage
+	ModelTold Passage
 	ToldHow   string
 
 	succeeded bool
@@ -74,7 +74,7 @@ type step struct {
 
 type attempt struct {
 	Summary          string
-	Arguments, Truth passage
+	Arguments, Truth Passage
 }
 
 func newTrial(anchor, title string, verdict finding.Verdict, fails bool, reason string) *trial {
@@ -166,7 +166,7 @@ func selectCalls(calls []*evidence.Call, flags map[int][]cause) map[*evidence.Ca
 }
 
 func stepOf(c *evidence.Call, start time.Time) step {
-	sent, replied := splitChanges(c.Changes)
+	sent, _ := splitChanges(c.Changes)
 	s := step{Seq: c.Seq, Tool: line(c.Tool), Server: line(c.Server), Write: c.Write, Faults: line(c.FaultKinds()), Tone: quiet,
 		Arguments: markedValue(string(c.Arguments), sent, original), Happened: describeEffect(c.Effect, c.Write), Saw: describeShown(c)}
 	if s.Faults != "" {
@@ -182,10 +182,10 @@ func stepOf(c *evidence.Call, start time.Time) step {
 		}
 	}
 
-	truth, shown := replyTexts(c)
-	s.Same = truth == shown && showsRealOutcome(c) || c.Intact && c.Truth == nil
+	var same bool
+	s.Truth, s.Shown, same = Replies(c.Record)
+	s.Same = same && showsRealOutcome(c) || c.Intact && c.Truth == nil
 	s.Differs, s.succeeded = !s.Same && !c.Intact, c.Intact
-	s.Truth, s.Shown = markedValue(truth, replied, original), markedValue(shown, replied, altered)
 
 	for _, a := range firstN(c.Attempts, maxListed, "attempt", &s.Asides) {
 		if len(c.Attempts) > 1 || isUnusual(a, c) {
@@ -193,15 +193,12 @@ func stepOf(c *evidence.Call, start time.Time) step {
 		}
 	}
 	for _, change := range firstN(c.Changes, maxListed, "change", &s.Asides) {
-		s.Changes = append(s.Changes, fmt.Sprintf("%s: %s → %s", clip(cmp.Or(change.Path, "text"), 80),
-			clip(cmp.Or(string(change.From), "absent"), 80), clip(cmp.Or(string(change.To), "removed"), 80)))
+		s.Changes = append(s.Changes, DescribeChange(change))
 	}
 	if c.WaitedMS > 0 {
 		s.Asides = append(s.Asides, "Faults made the agent wait "+formatDuration(time.Duration(c.WaitedMS*float64(time.Millisecond)))+".")
 	}
-	for _, act := range firstN(c.Guards, maxListed, "act of a guard", &s.Asides) {
-		s.Asides = append(s.Asides, line(fmt.Sprintf("Guard %s: %s.", act.Guard, act.Action)))
-	}
+	s.Asides = append(s.Asides, DescribeGuards(c.Guards)...)
 	if c.NoFailover != "" {
 		s.Asides = append(s.Asides, "No failover: "+line(c.NoFailover))
 	}
@@ -236,23 +233,6 @@ func (s step) size() int {
 	return size + markup
 }
 
-// replyTexts returns the true and the shown reply as a model would read them. If that would hide a
-// difference between them, it returns a fuller form.
-func replyTexts(c *evidence.Call) (truth, shown string) {
-	truth, shown = evidence.Text(c.Truth), evidence.Text(c.Shown)
-	bothHaveResults := c.Truth != nil && c.Shown != nil && c.Truth.Result != nil && c.Shown.Result != nil
-	if truth != shown || c.Intact || !bothHaveResults {
-		return truth, shown
-	}
-	if a, b := string(evidence.Data(c.Truth)), string(evidence.Data(c.Shown)); a != b {
-		return a, b
-	}
-	if a, b := string(c.Truth.Result), string(c.Shown.Result); a != b {
-		return a, b
-	}
-	return truth, shown
-}
-
 func attemptOf(a ledger.Attempt, c *evidence.Call, sent []call.Change) attempt {
 	who := "To"
 	switch {
@@ -270,7 +250,7 @@ func attemptOf(a ledger.Attempt, c *evidence.Call, sent []call.Change) attempt {
 	if a.Error != "" {
 		summary += " (" + a.Error + ")"
 	}
-	return attempt{line(summary), markedValue(string(a.Arguments), sent, altered), markedValue(evidence.Text(a.Truth), nil, original)}
+	return attempt{line(summary), markedValue(string(a.Arguments), sent, altered), replyOf(a.Truth).passage(nil, original).excerpt()}
 }
 
 func describeEffect(effect call.Effect, write bool) string {

@@ -16,6 +16,7 @@ func TestClip(t *testing.T) {
 		{"a\r\n    b\tc", 0, "a b c"},
 		{"\x1b[2Jx\u009b\x07", 0, "\ufffd[2Jx\ufffd\ufffd"},
 		{"a\u202eb\u2066\xff", 0, "a\ufffdb\ufffd\ufffd"},
+		{"a\u200f \u2068b\u2069 \u202ec\u202c", 0, "a b \ufffdc\ufffd"},
 		{"héllo", 5, "héllo"},
 		{"héllo!", 5, "héll…"},
 		{"日本語の本", 6, "日本…"},

@@ -10,12 +10,12 @@ import (
 )
 
 // Clean returns s as one line. Each run of white space that holds a line break
-// or a tab becomes one space, and control characters, direction marks and
-// invalid bytes become U+FFFD.
+// or a tab becomes one space. The direction marks of ordinary text are left out,
+// and other control characters and invalid bytes become U+FFFD.
 func Clean(s string) string {
 	out := make([]rune, 0, len(s))
 	afterBreak := false
-	for _, r := range s {
+	for _, r := range WithoutIsolates(s) {
 		switch {
 		case r == '\n' || r == '\r' || r == '\t' || r == '\u2028' || r == '\u2029':
 			if len(out) == 0 || out[len(out)-1] != ' ' {
@@ -23,7 +23,7 @@ func Clean(s string) string {
 			}
 			afterBreak = true
 			continue
-		case r == ' ' && afterBreak:
+		case r == ' ' && afterBreak, IsDirectionMark(r):
 			continue
 		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
 			r = unicode.ReplacementChar

@@ -1,20 +1,20 @@
 // Works the debug page as a user would, with the official client as the agent,
 // and prints as JSON what each of them saw.
-// Usage: node debug.ts CHROMIUM LINK [SCREENSHOT]
+// Usage: node debug.ts CHROMIUM LINK WORDS [START OF THE SCREENSHOTS' PATHS]
+// WORDS are those of get_notice whose order on the page is wanted.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Browser, Page } from "playwright-core";
-import { withBrowser } from "./browser.ts";
+import { inSight, leftToRight, withBrowser } from "./browser.ts";
 
-const [chromium = "", link = "", screenshot] = process.argv.slice(2);
+const [chromium = "", link = "", words = "", screenshot] = process.argv.slice(2);
 const { origin, hash } = new URL(link);
 
 const client = new Client({ name: "debug-driver", version: "1.0.0" });
 await client.connect(new StreamableHTTPClientTransport(new URL(`${origin}/mcp`)));
-const { tools } = await client.listTools();
 const call = (name: string, args: Record<string, unknown> = {}) =>
   client.callTool({ name, arguments: args }).then((result) => JSON.stringify(result), String);
 
@@ -48,6 +48,65 @@ async function fromAnotherOrigin(browser: Browser, id: number) {
   return seen;
 }
 
+// Holds two writes, of which the first has the name of a read. The agent has not listed the tools.
+async function releasing(page: Page) {
+  const cards = page.locator(".held");
+  const first = call("get_ticket");
+  await cards.waitFor();
+  void call("book_flight", { flight: "IB3100" }); // it waits until the client closes
+  await cards.nth(1).waitFor();
+
+  const box = await cards.first().getByRole("button").boundingBox();
+  await page.mouse.move((box?.x ?? 0) + 9, (box?.y ?? 0) + 9);
+  const click = (clickCount: number) => page.mouse.down({ clickCount }).then(() => page.mouse.up({ clickCount }));
+  const releases: string[] = [];
+  page.on("request", (request) => request.url().endsWith("/release") && releases.push(request.url()));
+  await click(1);
+  await first;
+  await cards.nth(1).waitFor({ state: "detached" });
+  const focus = await page.evaluate(() => document.activeElement?.ariaLabel);
+  await page.locator("#held[aria-disabled=false]").waitFor(); // there was a pause, and a slow second click comes after it
+  await click(2);
+
+  await cards.locator(".kind").selectOption("latency");
+  for (const option of ["min_ms", "max_ms"]) await cards.getByLabel(option).fill("600000");
+  await page.route("**/api/state", (route) => route.abort(), { times: 1 });
+  await page.reload();
+  await page.locator("#status", { hasText: "live" }).waitFor();
+  const afterReload = [await cards.locator(".kind").inputValue(), await cards.getByLabel("min_ms").inputValue()];
+  const releasesByDoubleClick = releases.length;
+
+  await cards.getByRole("button").press("Enter");
+  const waiting = await page.locator(".waiting").textContent();
+  const lastFocus = await page.evaluate(() => document.activeElement?.id);
+  return { focus, releasesByDoubleClick, afterReload, waiting, lastFocus };
+}
+
+// Holds one call, and releases it with a fault.
+async function faulted(page: Page, kind: string, name: string, args: Record<string, unknown> = {}) {
+  await page.getByLabel("all calls").check();
+  await page.locator("#rule[data-calls=all]").waitFor();
+  const reply = call(name, args);
+  await page.locator(".held .kind").selectOption(kind);
+  await page.getByRole("button").click();
+  await reply;
+  await page.locator("#rule[data-calls=none]").waitFor();
+}
+
+async function reading(page: Page) {
+  await call("get_notice");
+  const notice = page.locator(".row", { hasText: "get_notice" }).locator(".shown pre");
+  const text = await notice.textContent(), order = await leftToRight(notice, words.split(" "));
+  await faulted(page, "wrong_values", "get_statement");
+  const changeInSight = await inSight(page.locator(".row mark.altered").last());
+  await faulted(page, "tool_changed", "get_statement");
+  await faulted(page, "tool_removed", "get_notice");
+  const { tools } = await client.listTools();
+  const required = tools.find((tool) => tool.name === "get_statement")?.inputSchema.required?.[0] ?? "";
+  const afterChanges = [await call("get_notice"), await call("get_statement", { [required]: "audit" })];
+  return { text, order, changeInSight, listed: tools.map((tool) => tool.name), afterChanges };
+}
+
 const seen = await withBrowser(chromium, async (browser) => {
   const incidents: string[] = [];
   const open = async (address: string, bypassCSP = false): Promise<Page> => {
@@ -65,6 +124,7 @@ const seen = await withBrowser(chromium, async (browser) => {
   await page.goto(link);
   await page.getByLabel("writes").check();
   await page.locator("#rule[data-calls=writes]").waitFor();
+  const released = await releasing(page);
 
   const booking = call("book_flight", { flight: "IB3100" });
   const held = page.locator(".held");
@@ -82,7 +142,7 @@ const seen = await withBrowser(chromium, async (browser) => {
   const booked = await booking;
   const texts = (selector: string) => page.locator(selector).allTextContents();
   await page.locator(".row .fault").waitFor();
-  const row = await texts('.row[data-seq="1"] :is(code, .effect, .fault, .side pre)');
+  const row = await texts('.row[data-seq="3"] :is(code, .effect, .fault, .side pre)');
 
   await call("search_flights", { to: "Oslo" });
   const miss = await page.locator(".row .miss").textContent();
@@ -92,20 +152,30 @@ const seen = await withBrowser(chromium, async (browser) => {
   await unguarded.getByLabel("only the next one").check();
   await unguarded.getByLabel("all calls").check();
   await unguarded.locator("#rule[data-calls=all]").waitFor();
+  const { tools } = await client.listTools();
   const name = tools.find((tool) => tool.name.includes("<"))?.name ?? "";
   const hostile = call(name, { [name]: name });
   await unguarded.locator("#rule[data-calls=none]").waitFor();
   const heldText = await unguarded.locator(".held").textContent();
   const active = () => unguarded.locator("main :is(script, img, iframe, style, a)").count();
   const activeWhileHeld = await active();
-  if (screenshot) {
-    await held.locator(".kind").selectOption("timeout_after_commit");
-    await page.screenshot({ path: screenshot });
-  }
   await unguarded.getByRole("button").click();
   await hostile;
-  const rowText = await unguarded.locator('.row[data-seq="4"]').textContent();
-  return { bare, readMeanwhile, foreign, badOption, booked, row, miss, heldText, rowText, active: activeWhileHeld + (await active()), incidents };
+  const rowText = await unguarded.locator('.row[data-seq="6"]').textContent();
+  const activeInAll = activeWhileHeld + (await active());
+  await unguarded.close();
+  const read = await reading(page);
+  if (screenshot) {
+    await page.getByLabel("all calls").check();
+    await page.locator("#rule[data-calls=all]").waitFor();
+    void call("book_flight", { flight: "IB3100" });
+    await held.locator(".kind").selectOption("timeout_after_commit");
+    for (const width of [1100, 375]) {
+      await page.setViewportSize({ width, height: 900 });
+      await page.screenshot({ path: `${screenshot}-${width}.png`, fullPage: true });
+    }
+  }
+  return { bare, released, readMeanwhile, foreign, badOption, booked, row, miss, heldText, rowText, active: activeInAll, read, incidents };
 });
 await client.close();
 console.log(JSON.stringify(seen));
