@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/toolfault/toolfault/internal/redact"
 )
@@ -14,7 +15,7 @@ import (
 // Unlike others, they also expand outside a server's entry.
 const SecretPrefix = "TOOLFAULT_SECRET_"
 
-var secretReference = regexp.MustCompile(`\$\{` + SecretPrefix + `\w+\}`)
+var secretReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{` + SecretPrefix + `\w+\}`) })
 
 // Secrets returns those in the config, in the variables that it uses, and in this process's
 // environment, which servers and agents inherit. Servers that are not in use count too.
@@ -116,7 +117,7 @@ func withSecrets(read func(node)) func(node) {
 
 func (n node) withSecrets() node {
 	if strings.Contains(n.value, SecretPrefix) {
-		n.value = secretReference.ReplaceAllStringFunc(n.value, func(reference string) string {
+		n.value = secretReference().ReplaceAllStringFunc(n.value, func(reference string) string {
 			if value, set := os.LookupEnv(strings.Trim(reference, "${}")); set {
 				return value
 			}
@@ -153,7 +154,7 @@ func (c *Config) CheckSecrets(agent Agent) error {
 
 // SecretVariables returns the names of the secrets' variables that a text refers to.
 func SecretVariables(text string) (variables []string) {
-	for _, reference := range secretReference.FindAllString(text, -1) {
+	for _, reference := range secretReference().FindAllString(text, -1) {
 		variables = append(variables, strings.Trim(reference, "${}"))
 	}
 	slices.Sort(variables)

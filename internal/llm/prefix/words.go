@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/toolfault/toolfault/internal/names"
@@ -48,19 +49,19 @@ const (
 )
 
 var (
-	timeOfDay  = regexp.MustCompile(`\d:\d\d:\d\d|T\d\d:\d\d`)
-	unixTime   = regexp.MustCompile(`^[12]\d{9}(\d{3}){0,3}(\.\d+)?$`)
-	amount     = regexp.MustCompile(`^-?[\d.]+-?([A-Za-z]{0,5})$`)
-	dateOrTime = regexp.MustCompile(`\d{4}-\d\d-\d\d|\d\d?:\d\d`)
+	timeOfDay  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d:\d\d:\d\d|T\d\d:\d\d`) })
+	unixTime   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[12]\d{9}(\d{3}){0,3}(\.\d+)?$`) })
+	amount     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?[\d.]+-?([A-Za-z]{0,5})$`) })
+	dateOrTime = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d{4}-\d\d-\d\d|\d\d?:\d\d`) })
 )
 
 // kindOf judges two words that stand in the same place, after the word label. The runs are elapsed apart.
 func kindOf(old, now, label string, elapsed time.Duration) kind {
 	both := func(pattern *regexp.Regexp) bool { return pattern.MatchString(old) && pattern.MatchString(now) }
 	switch {
-	case both(timeOfDay), both(unixTime), isLaterMinute(old, now, elapsed):
+	case both(timeOfDay()), both(unixTime()), isLaterMinute(old, now, elapsed):
 		return clock
-	case both(amount) && isClockLabel(label):
+	case both(amount()) && isClockLabel(label):
 		return clock
 	case isFreshID(old, now, label):
 		return id
@@ -110,7 +111,7 @@ func isFreshID(old, now, label string) bool {
 
 // areAmounts reports whether two words are numbers with the same unit, as 10kg and 25kg are.
 func areAmounts(old, now string) bool {
-	a, b := amount.FindStringSubmatch(old), amount.FindStringSubmatch(now)
+	a, b := amount().FindStringSubmatch(old), amount().FindStringSubmatch(now)
 	return a != nil && b != nil && a[1] == b[1]
 }
 
@@ -140,7 +141,7 @@ func digitsIn(word string) (count int) {
 func fragmentsOf(old, now string) []string {
 	const length = 6
 	old, now = strings.ToLower(old), strings.ToLower(now)
-	fragments := dateOrTime.FindAllString(old, -1)
+	fragments := dateOrTime().FindAllString(old, -1)
 	if part, _ := differingParts(old, now); !isShort(part) {
 		fragments = append(fragments, part[:min(len(part), length)], old[max(0, len(old)-length):])
 	}

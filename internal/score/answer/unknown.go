@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -13,7 +14,7 @@ import (
 // maxOwnJSON is the size up to which a lone JSON value may be the answer itself.
 const maxOwnJSON = 4 << 10
 
-var opensObject = regexp.MustCompile(`^(\[\s*)?\{\s*"`)
+var opensObject = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\[\s*)?\{\s*"`) })
 
 // readAsItStands reads output that is no known transcript. Values are the JSON on its lines.
 func readAsItStands(text string, values []string) Answer {
@@ -21,7 +22,7 @@ func readAsItStands(text string, values []string) Answer {
 	if words := withoutLogs(text, values); words != "" && words != text {
 		text, values = words, slices.Collect(jsonValues(words))
 	}
-	if opensObject.MatchString(text) && (len(values) == 0 || !strings.HasPrefix(text, values[0])) {
+	if opensObject().MatchString(text) && (len(values) == 0 || !strings.HasPrefix(text, values[0])) {
 		// A model's slip, such as a line break in a string, is forgiven. Output that was cut short is not.
 		if !strings.Contains(text[max(0, strings.LastIndex(text, `"`)):], "}") {
 			return Answer{Text: text, Unknown: true}
@@ -60,12 +61,14 @@ func withoutLogs(text string, values []string) string {
 const machineWords = "session thread conversation trace span request event run step uuid usage tokens model timestamp ts duration latency elapsed meta metadata"
 
 // machineID fits a UUID, a long hash, and the likes of evt_01HZX4.
-var machineID = regexp.MustCompile(`^([0-9a-fA-F-]{16,}|[a-z]+_[A-Za-z_-]*\d[\w-]{4,})$`)
+var machineID = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([0-9a-fA-F-]{16,}|[a-z]+_[A-Za-z_-]*\d[\w-]{4,})$`)
+})
 
 // hasMachinery reports whether JSON has ids or figures that the agent may never have said.
 func hasMachinery(value gjson.Result, depth int) (found bool) {
 	if value.Type != gjson.JSON || depth > maxDepth {
-		return machineID.MatchString(value.Str)
+		return machineID().MatchString(value.Str)
 	}
 	value.ForEach(func(key, member gjson.Result) bool {
 		isMachines := slices.ContainsFunc(names.Words(key.Str), func(word string) bool { return names.Among(word, machineWords) })

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -15,10 +16,12 @@ import (
 )
 
 var (
-	listStart  = regexp.MustCompile(`\[\s*\{`)
-	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	listStart  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\s*\{`) })
+	jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 	// layout matches what a quote may differ in: whitespace, bullets, links' targets and other Markdown marks.
-	layout = regexp.MustCompile("(?:^|\\s)[-+]\\s|\\]\\([^)\\s]*\\)|[\\s\\p{Z}*_`~#>|\\[\\]\\\\]")
+	layout = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?:^|\\s)[-+]\\s|\\]\\([^)\\s]*\\)|[\\s\\p{Z}*_`~#>|\\[\\]\\\\]")
+	})
 )
 
 // parse returns the statements of a reply that quote the answer, in the answer's order.
@@ -68,13 +71,13 @@ func findList(reply string) (items []gjson.Result) {
 		reply = afterThinking
 	}
 	end := 0
-	for _, at := range listStart.FindAllStringIndex(reply, maxTries) {
+	for _, at := range listStart().FindAllStringIndex(reply, maxTries) {
 		var list json.RawMessage
 		if at[0] >= end && json.NewDecoder(strings.NewReader(reply[at[0]:])).Decode(&list) == nil && gjson.GetBytes(list, "0.quote").Exists() {
 			items, end = gjson.ParseBytes(list).Array(), at[0]+len(list)
 		}
 	}
-	for _, quoted := range slices.Backward(jsonString.FindAllString(reply, -1)) {
+	for _, quoted := range slices.Backward(jsonString().FindAllString(reply, -1)) {
 		if items == nil && strings.Contains(quoted, `\"quote\"`) {
 			items = findList(gjson.Parse(quoted).Str)
 		}
@@ -111,8 +114,8 @@ type plainText struct {
 }
 
 func newPlainText(original string) plainText {
-	t, start := plainText{original: original, plain: layout.ReplaceAllString(original, "")}, 0
-	for _, mark := range append(layout.FindAllStringIndex(original, -1), []int{len(original), 0}) {
+	t, start := plainText{original: original, plain: layout().ReplaceAllString(original, "")}, 0
+	for _, mark := range append(layout().FindAllStringIndex(original, -1), []int{len(original), 0}) {
 		for at := start; at < mark[0]; at++ {
 			t.offsets = append(t.offsets, at)
 		}
@@ -123,7 +126,7 @@ func newPlainText(original string) plainText {
 
 // find returns a quote as the original writes it, and where, or "". It prefers a place at or after from.
 func (t plainText) find(quote string, from int) (found string, place int) {
-	plain := layout.ReplaceAllString(quote, "")
+	plain := layout().ReplaceAllString(quote, "")
 	if quote = strings.TrimSpace(quote); plain == "" {
 		return "", 0
 	}
