@@ -19,7 +19,7 @@ func Unescape(buffer []byte, raw string) []byte {
 			// JSON in a string has an escape every few bytes, so copying eight at a time beats a search.
 			word := Word(raw[i : i+8])
 			binary.LittleEndian.PutUint64(out[n:], word)
-			plain := bits.TrailingZeros64(ZeroBytes(word^'\\'*EveryByte)) / 8
+			plain := bits.TrailingZeros64(FirstZeroByte(word^'\\'*EveryByte)) / 8
 			if plain == 8 {
 				plain = strings.IndexByte(raw[i:], '\\')
 				if plain < 0 {

@@ -18,3 +18,6 @@ func Word(b string) uint64 {
 
 // ZeroBytes returns the high bit of each byte of word that is zero.
 func ZeroBytes(word uint64) uint64 { return ^(word&^HighBits + 0x7f*EveryByte | word) & HighBits }
+
+// FirstZeroByte is a quicker ZeroBytes, which is exact only up to the first zero byte.
+func FirstZeroByte(word uint64) uint64 { return (word - EveryByte) &^ word & HighBits }

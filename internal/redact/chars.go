@@ -98,9 +98,13 @@ func occurrences(text, part string) iter.Seq[int] {
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
 
-// hasSuffixFold reports whether text ends in a lower-case word, in any case.
+// hasSuffixFold reports whether text ends in a word of lower-case ASCII letters, in any case.
 func hasSuffixFold(text, suffix string) bool {
 	const lowerCase = 0x20
-	start := len(text) - len(suffix)
-	return start >= 0 && text[len(text)-1]|lowerCase == suffix[len(suffix)-1] && strings.EqualFold(text[start:], suffix)
+	for back := 1; back <= len(suffix); back++ {
+		if back > len(text) || text[len(text)-back]|lowerCase != suffix[len(suffix)-back] {
+			return false
+		}
+	}
+	return true
 }

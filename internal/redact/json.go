@@ -85,7 +85,9 @@ func (s *scanner) json(text string, i int, key string, embedded bool) int {
 				}
 				continue
 			}
-			s.quoted(content, t.Start, "", t.Plain)
+			if !t.Plain || !isShortAndUnmarked(content) || s.hasUserRules() {
+				s.quoted(content, t.Start, "", t.Plain)
+			}
 			key, resume, flag = content, t.Start-1, ""
 			if listsNames {
 				key = ""
@@ -122,6 +124,9 @@ func (s *scanner) json(text string, i int, key string, embedded bool) int {
 	}
 }
 
+// isShortAndUnmarked reports whether no built-in rule can find a secret inside a text, as holds for most keys.
+func isShortAndUnmarked(text string) bool { return len(text) < minPhrase && kindsIn(text)&mark == 0 }
+
 // startsPair reports whether a string is the first of a list in a list, and spelt as a header is, as in [["x-api-key","x"]].
 func startsPair(text string, t rawjson.Token) bool {
 	return at(text, t.Start-2) == '[' && strings.IndexByte("[,", at(text, t.Start-3)) >= 0 && strings.Contains(text[t.Start:t.End], "-")
@@ -137,7 +142,9 @@ func (s *scanner) number(text string, start, end int, key string) {
 	first, number := len(s.found), text[start:end]
 	rule := ruleSecret
 	if len(number) < minSecretNumber || names.SecrecyOf(key) != names.Secret {
-		s.userRules(number)
+		if s.hasUserRules() {
+			s.userRules(number)
+		}
 		if len(s.found) == first {
 			return
 		}

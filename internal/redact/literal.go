@@ -122,6 +122,8 @@ func (s *scanner) expect(doc string) {
 	}
 }
 
+func (s *scanner) hasUserRules() bool { return len(s.expected)+len(s.patterns) > 0 }
+
 // userRules applies the user's patterns and literals to the text between placeholders.
 func (s *scanner) userRules(text string) {
 	for from := 0; from < len(text); {

@@ -85,37 +85,48 @@ func (s *scanner) text(text, key string) {
 			s.phrases(text, prose)
 		}
 	}
-	if len(s.expected)+len(s.patterns) > 0 {
+	if s.hasUserRules() {
 		s.userRules(text)
 	}
 }
 
-// nextStop returns the index of the next mark, or else that of the next run that is long enough to be a key.
-// Such a run covers one of the blocks of eight bytes, so a block with a space needs no closer look.
+// nextStop returns the index of the next mark, or of the next run that is long enough to be a key.
+// It reads blocks of eight bytes. Such a run covers a whole block and the near half of a neighbour,
+// so only twelve bytes without a space, which are rare in prose, need a closer look.
 func nextStop(text string, from int) (index int, isRun bool) {
-	const every, lowerCase = rawjson.EveryByte, 0x20 * rawjson.EveryByte
-	// zeros is exact up to the first zero byte, once it is masked with HighBits.
-	zeros := func(block uint64) uint64 { return (block - every) &^ block }
-	i := from
-	for i+8 <= len(text) {
-		eight := text[i : i+8]
-		block := rawjson.Word(eight)
-		if marks := (zeros(block^':'*every) | zeros(block^'='*every) | zeros(block|lowerCase^'{'*every)) & rawjson.HighBits; marks != 0 {
+	const every, lowerCase, halfBlock = rawjson.EveryByte, 0x20 * rawjson.EveryByte, 32
+	i, spacesBefore := from, uint64(rawjson.HighBits)
+	for ; i+8 <= len(text); i += 8 {
+		block := rawjson.Word(text[i : i+8])
+		spaces := rawjson.ZeroBytes(block ^ ' '*every)
+		if spacesBefore|spaces<<halfBlock == 0 || spacesBefore>>halfBlock|spaces == 0 {
+			if isBase64Block(text[i-4:i+4]) && runAround(text[from:], i-from) {
+				return from + spanBack(text[from:], i-from, base64), true
+			}
+		}
+		marks := rawjson.FirstZeroByte(block^':'*every) | rawjson.FirstZeroByte(block^'='*every) | rawjson.FirstZeroByte(block|lowerCase^'{'*every)
+		if marks != 0 {
 			return i + bits.TrailingZeros64(marks)/8, false
 		}
-		if zeros(block^' '*every)&rawjson.HighBits != 0 || rawjson.ZeroBytes(kindsOfEight(eight)&(uint64(base64)*every)) != 0 {
-			i += 8
-			continue
-		}
-		start := from + spanBack(text[from:], i-from, base64)
-		if i = span(text[:min(len(text), start+minShapeLength)], i+8, base64); i-start >= minShapeLength {
-			return start, true
-		}
+		spacesBefore = spaces
+	}
+	if spacesBefore == 0 && runAround(text[from:], i-from) {
+		return from + spanBack(text[from:], i-from, base64), true
 	}
 	for i < len(text) && !is(text[i], mark) {
 		i++
 	}
 	return i, false
+}
+
+// runAround reports whether the run of base64 characters around i is long enough to be a key.
+func runAround(text string, i int) bool {
+	start := spanBack(text, i, base64)
+	return start+minShapeLength <= len(text) && span(text[:start+minShapeLength], i, base64)-start >= minShapeLength
+}
+
+func isBase64Block(eight string) bool {
+	return rawjson.ZeroBytes(kindsOfEight(eight)&(uint64(base64)*rawjson.EveryByte)) == 0
 }
 
 // longRun scans the run of base64 characters at start, and returns where to go on.
@@ -124,7 +135,7 @@ func (s *scanner) longRun(text string, start int, key string, inURL bool) int {
 		start++ // an escape in text that is not quite JSON
 	}
 	end := start
-	for end+8 <= len(text) && rawjson.ZeroBytes(kindsOfEight(text[end:end+8])&(uint64(base64)*rawjson.EveryByte)) == 0 {
+	for end+8 <= len(text) && isBase64Block(text[end:end+8]) {
 		end += 8
 	}
 	end = span(text, end, base64)
