@@ -8,23 +8,30 @@ const MaxDepth = 1000
 
 // Valid reports whether b is one JSON value within MaxDepth. The validators of
 // gjson and encoding/json take several times as long, and gjson's has no limit.
-func Valid(b []byte) bool { return validate(b, nil) }
+func Valid(b []byte) bool { return validate(View(b), nil) }
 
 // IsScalar reports whether text is exactly one JSON string, number or keyword.
 func IsScalar(text string) bool { return validValue(text, 0, 0, nil) == len(text) }
 
-// ValidMembers is Valid and Members of an object in one pass. It may call visit
-// before it finds that the object is not valid.
-func ValidMembers(b []byte, visit func(key string, value []byte)) bool {
-	return validate(b, func(keyStart, keyEnd, start, end int) { visit(keyText(b[keyStart:keyEnd]), b[start:end]) })
+// ValidMembers is Valid and Members of an object in one pass. Before visit gets a member that
+// is an object, visitInner, unless nil, gets the members of that. Both may be called
+// before the text turns out not to be valid.
+func ValidMembers(b []byte, visit, visitInner func(key string, value []byte)) bool {
+	levels := []memberVisitor{
+		func(keyStart, keyEnd, start, end int) { visit(keyText(b[keyStart:keyEnd]), b[start:end]) },
+		func(keyStart, keyEnd, start, end int) { visitInner(keyText(b[keyStart:keyEnd]), b[start:end]) },
+	}
+	if visitInner == nil {
+		levels = levels[:1]
+	}
+	return validate(View(b), levels)
 }
 
 // A memberVisitor is told the bounds of a member's quoted key, and of its value.
 type memberVisitor func(keyStart, keyEnd, start, end int)
 
-// validate tells visit, unless nil, of the members of an object at the top.
-func validate(b []byte, visit memberVisitor) bool {
-	text := View(b)
+// validate has a visitor for each level of nested objects that is of interest, from the top.
+func validate(text string, visit []memberVisitor) bool {
 	end := validValue(text, skipSpace(text, 0), MaxDepth, visit)
 	return end != invalid && skipSpace(text, end) == len(text)
 }
@@ -32,7 +39,7 @@ func validate(b []byte, visit memberVisitor) bool {
 // Each function below returns the end of the value at i, or invalid.
 const invalid = -1
 
-func validValue(text string, i, depth int, visit memberVisitor) int {
+func validValue(text string, i, depth int, visit []memberVisitor) int {
 	switch byteAt(text, i) {
 	case '"':
 		return validString(text, i)
@@ -55,7 +62,7 @@ func validKeyword(text string, i int) int {
 	return invalid
 }
 
-func validContainer(text string, i int, closing byte, depth int, visit memberVisitor) int {
+func validContainer(text string, i int, closing byte, depth int, visit []memberVisitor) int {
 	if depth == 0 {
 		return invalid
 	}
@@ -77,12 +84,12 @@ func validContainer(text string, i int, closing byte, depth int, visit memberVis
 			i = skipSpace(text, i+1)
 		}
 		start := i
-		i = validValue(text, start, depth-1, nil)
+		i = validValue(text, start, depth-1, visit[min(1, len(visit)):])
 		if i == invalid {
 			return invalid
 		}
-		if visit != nil {
-			visit(keyStart, keyEnd, start, i)
+		if len(visit) > 0 {
+			visit[0](keyStart, keyEnd, start, i)
 		}
 		i = skipSpace(text, i)
 		switch byteAt(text, i) {

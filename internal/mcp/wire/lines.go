@@ -9,23 +9,29 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-const readBuffer = 64 << 10
+const (
+	readBuffer = 64 << 10
+	// maxSpareBytes keeps a LineReader from holding on to the buffer of a huge line.
+	maxSpareBytes = 4 << 20
+)
 
 // A LineReader reads the frames of the stdio transport.
 type LineReader struct {
 	in    *bufio.Reader
 	limit int
+	// spare is where a line is collected, so that only its final size is allocated.
+	spare []byte
 }
 
 // NewLineReader reads lines of up to limit bytes from in.
 func NewLineReader(in io.Reader, limit int) *LineReader {
-	return &LineReader{bufio.NewReaderSize(in, readBuffer), limit}
+	return &LineReader{in: bufio.NewReaderSize(in, readBuffer), limit: limit}
 }
 
 // Next returns the next line with its line end, in memory of its own. The last
 // line may lack the end. A line over the limit gives a *TooLargeError.
 func (r *LineReader) Next() ([]byte, error) {
-	line := boundedBuffer{limit: r.limit}
+	line := boundedBuffer{limit: r.limit, kept: r.spare[:0]}
 	for {
 		part, err := r.in.ReadSlice('\n')
 		_, _ = line.Write(part)
@@ -38,7 +44,11 @@ func (r *LineReader) Next() ([]byte, error) {
 		if len(line.kept) == 0 {
 			return nil, err
 		}
-		return line.kept, nil
+		if cap(line.kept) > maxSpareBytes {
+			return line.kept, nil
+		}
+		r.spare = line.kept
+		return bytes.Clone(line.kept), nil
 	}
 }
 

@@ -27,7 +27,7 @@ func Parse(frame []byte) Message {
 // ParseValid is Valid and Parse in one pass. A frame that is no JSON gives a zero Message.
 func ParseValid(frame []byte) (m Message, valid bool) {
 	frame = Trim(frame)
-	if !rawjson.ValidMembers(frame, m.setMember) {
+	if !rawjson.ValidMembers(frame, m.setMember, nil) {
 		return Message{}, false
 	}
 	return m.withoutNulls(), true

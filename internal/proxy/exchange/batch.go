@@ -145,7 +145,7 @@ func distribute(joined []*batchMember, whole call.Reply, events []wire.Event) {
 		case p.call.ID == nil:
 			reply = Accepted()
 		case found:
-			reply = Answered(own, 0, nil, false)
+			reply = Answered(wire.ParseReply(own), 0, nil, false)
 		case whole.Err != nil:
 			reply = Unanswered(p.call.ID, whole.Effect, whole.Err)
 		case wire.Batch(whole.Body) != nil:

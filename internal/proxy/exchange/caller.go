@@ -35,6 +35,9 @@ type Caller interface {
 	// AddReplyEvent notes an event that brought a reply, so that the agent gets
 	// the reply in the same framing.
 	AddReplyEvent(event wire.Event)
+	// ParseReply parses a reply, unless it is the one that it or RememberReply was last given.
+	ParseReply(frame []byte) wire.Reply
+	RememberReply(reply wire.Reply)
 	// AfterReply runs relay once the agent has its reply, to pass on the rest of
 	// the server's stream.
 	AfterReply(relay func(context.Context))

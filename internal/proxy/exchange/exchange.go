@@ -45,6 +45,7 @@ type Exchange struct {
 	engaged atomic.Bool
 	// taskAnswered is set once a real server has given a result to a call that asked for a task.
 	taskAnswered atomic.Bool
+	parsedReply  atomic.Pointer[wire.Reply]
 
 	mu         sync.Mutex
 	turns      []chan struct{}

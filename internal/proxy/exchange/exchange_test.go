@@ -142,7 +142,7 @@ func TestATaskIsOneCallUntilItCompletesOrExpires(t *testing.T) {
 		if c.Method == "tasks/get" {
 			result = `{"status":"completed","result":{"n":1}}`
 		}
-		return Answered(wire.ResultMessage(c.ID, []byte(result)), 0, nil, false)
+		return Answered(wire.ParseReply(wire.ResultMessage(c.ID, []byte(result))), 0, nil, false)
 	})
 	for wait, want := range map[time.Duration]call.Effect{time.Minute: call.Committed, 2 * roundTimeout: call.Unknown} {
 		synctest.Test(t, func(t *testing.T) {
@@ -183,7 +183,7 @@ func TestTheEffectOfAnAnswer(t *testing.T) {
 		{``, 403, false, call.Failed},
 		{``, 504, false, call.Unknown},
 	} {
-		if got := Answered([]byte(c.body), c.status, nil, c.cancelled).Effect; got != c.want {
+		if got := Answered(wire.ParseReply([]byte(c.body)), c.status, nil, c.cancelled).Effect; got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}

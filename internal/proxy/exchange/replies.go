@@ -44,23 +44,21 @@ func Unanswered(id []byte, effect call.Effect, err error) call.Reply {
 
 // Answered is a server's own answer. An error that follows a cancellation may
 // only acknowledge it, and so says nothing of what was done by then.
-func Answered(body []byte, status int, header http.Header, cancelled bool) call.Reply {
-	reply := call.Reply{Body: body, Status: status, Header: header, Effect: effectOf(body, status)}
+func Answered(m wire.Reply, status int, header http.Header, cancelled bool) call.Reply {
+	reply := call.Reply{Body: m.Frame, Status: status, Header: header, Effect: effectOf(m, status)}
 	if cancelled && reply.Effect == call.Failed {
 		reply.Effect = call.Unknown
 	}
 	return reply
 }
 
-func effectOf(body []byte, status int) call.Effect {
+func effectOf(m wire.Reply, status int) call.Effect {
 	switch {
 	case status >= http.StatusInternalServerError, status == http.StatusSeeOther, status == http.StatusRequestTimeout:
 		return call.Unknown
 	case status >= http.StatusMultipleChoices:
 		return call.Failed
-	}
-	switch m, _ := wire.ParseValid(body); {
-	case m.Error != nil && leavesOutcomeOpen(m):
+	case m.Error != nil && leavesOutcomeOpen(m.Message):
 		return call.Unknown
 	case m.Error != nil, m.IsToolError():
 		return call.Failed

@@ -92,23 +92,26 @@ func IsInterim(c *call.Call, reply call.Reply) bool {
 // interimKey reports whether a reply leaves its call unfinished, and by what
 // the next request can be known.
 func interimKey(c *call.Call, reply call.Reply) (roundKey, bool) {
-	// This is a fast check for "input_required" and "taskId". It looks for their
-	// endings, which start with rare letters and so are quicker to find.
-	if reply.Effect != call.Committed || !bytes.Contains(reply.Body, []byte(`quired"`)) && !bytes.Contains(reply.Body, []byte(`kId"`)) {
+	if reply.Effect != call.Committed {
 		return roundKey{}, false
 	}
-	result, session := wire.Parse(reply.Body).Result, SessionOf(c.Header)
-	switch rawjson.Text(rawjson.Field(result, "resultType")) {
+	parse := wire.ParseReply
+	if x := Of(c); x != nil {
+		parse = x.ParseReply
+	}
+	m := parse(reply.Body)
+	switch rawjson.Text(m.ResultType) {
 	case "input_required":
-		return retryKey(c, rawjson.Field(result, "requestState")), true
+		return retryKey(c, rawjson.Field(m.Result, "requestState")), true
 	case "task":
-		return roundKey{session: session, task: rawjson.Text(rawjson.Field(result, "taskId"))}, true
+		task := rawjson.Field(m.Result, "taskId")
+		return roundKey{session: SessionOf(c.Header), task: rawjson.Text(task)}, task != nil
 	}
-	if rawjson.Field(wire.Parse(c.Body).Params, "task") == nil {
+	task := rawjson.Text(rawjson.Field(m.Task, "taskId"))
+	if task == "" || rawjson.Field(wire.Parse(c.Body).Params, "task") == nil {
 		return roundKey{}, false
 	}
-	task := rawjson.Text(rawjson.Field(result, "task", "taskId"))
-	return roundKey{session: session, task: task}, task != ""
+	return roundKey{session: SessionOf(c.Header), task: task}, true
 }
 
 func retryKey(c *call.Call, state []byte) roundKey {

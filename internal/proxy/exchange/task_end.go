@@ -126,7 +126,7 @@ func (w *watchedOutlet) Forward(event wire.Event) bool {
 	}
 	// The caller reads the server's messages, and so must not sit out a fault's wait.
 	delivered := make(chan bool, 1)
-	go func() { delivered <- w.announce(o, first, event, Answered(outcome, 0, nil, false)) }()
+	go func() { delivered <- w.announce(o, first, event, Answered(wire.ParseReply(outcome), 0, nil, false)) }()
 	select {
 	case ok := <-delivered:
 		return ok

@@ -70,7 +70,7 @@ func (o *openCall) poll(x *Exchange, c *call.Call, next call.Stage) call.Reply {
 		o.noteState(m.Result, reply.Body)
 		return reply
 	}
-	shown, changed := o.readOutcome(x, c.ID, Answered(outcome, reply.Status, reply.Header, false))
+	shown, changed := o.readOutcome(x, c.ID, Answered(wire.ParseReply(outcome), reply.Status, reply.Header, false))
 	if !changed {
 		return reply
 	}

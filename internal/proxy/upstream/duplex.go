@@ -112,7 +112,7 @@ func (d *duplex) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	if result.err != nil {
 		return exchange.Unanswered(c.ID, call.Unknown, result.err)
 	}
-	return exchange.Answered(result.body, 0, nil, ctx.Err() != nil)
+	return exchange.Answered(x.ParseReply(result.body), 0, nil, ctx.Err() != nil)
 }
 
 // lateReplyTimeout is how long a call that the agent gave up is still listened

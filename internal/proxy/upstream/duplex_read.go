@@ -29,7 +29,7 @@ func (d *duplex) readAll() {
 
 // pair hands a frame to the waiter that it answers, if there is one.
 func (d *duplex) pair(frame []byte) bool {
-	parsed := parseFrame(frame)
+	parsed, reply := parseServerFrame(frame)
 	d.mu.Lock()
 	w := d.waiterOf(parsed)
 	if w == nil || !w.take(parsed) {
@@ -50,6 +50,7 @@ func (d *duplex) pair(frame []byte) bool {
 		w.x.AddReplyEvent(wire.Event{Data: frame})
 	}
 	if complete {
+		w.x.RememberReply(reply)
 		turn := w.x.TakeReplyTurn()
 		w.outcome <- outcome{body: w.body()}
 		<-turn

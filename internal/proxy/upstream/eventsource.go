@@ -69,7 +69,7 @@ func (e *eventSource) open(r *remote, agentHeader http.Header) error {
 		if response.StatusCode < http.StatusBadRequest {
 			return noEndpoint
 		}
-		return &refusalError{exchange.Answered(body, response.StatusCode, response.Header, false)}
+		return &refusalError{exchange.Answered(wire.ParseReply(body), response.StatusCode, response.Header, false)}
 	}
 	e.stream = r.newStream(response)
 	for {
@@ -130,7 +130,7 @@ func (e *eventSource) Write(c *call.Call) (call.Reply, bool) {
 	}
 	body, _ := e.stream.readBody(response)
 	if response.StatusCode/100 != 2 {
-		return exchange.Answered(body, response.StatusCode, response.Header, false), false
+		return exchange.Answered(wire.ParseReply(body), response.StatusCode, response.Header, false), false
 	}
 	return call.Reply{}, true
 }

@@ -43,6 +43,15 @@ func parseFrame(raw []byte) parsedFrame {
 	return frame
 }
 
+// parseServerFrame is parseFrame and wire.ParseReply, in one pass for a single valid message.
+func parseServerFrame(raw []byte) (parsedFrame, wire.Reply) {
+	reply := wire.ParseReply(raw)
+	if reply.ID == nil {
+		return parseFrame(raw), reply
+	}
+	return parsedFrame{raw: raw, members: [][]byte{raw}, messages: []wire.Message{reply.Message}}, reply
+}
+
 // take keeps a frame if it holds one of the answers. An array, or an error without
 // an id, counts as the answer to all requests.
 func (e *expectation) take(frame parsedFrame) bool {

@@ -68,7 +68,7 @@ func (s streamable) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	if err != nil {
 		return p.failure(call.Unknown, err)
 	}
-	return exchange.Answered(body, response.StatusCode, response.Header, p.cancelled())
+	return exchange.Answered(p.x.ParseReply(body), response.StatusCode, response.Header, p.cancelled())
 }
 
 // address is the server's URL with the agent's query added.
@@ -188,7 +188,7 @@ func (p *postRequest) readStream(response *http.Response, expected *expectation)
 		defer context.AfterFunc(ctx, p.abort)()
 		stream.relay(p.x.Forward)
 	})
-	return exchange.Answered(expected.body(), response.StatusCode, response.Header, p.cancelled())
+	return exchange.Answered(p.x.ParseReply(expected.body()), response.StatusCode, response.Header, p.cancelled())
 }
 
 // resume fetches the rest of a stream that ended early. The agent could do that
