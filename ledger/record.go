@@ -63,6 +63,11 @@ type Record struct {
 	// faults imposed.
 	DurationMS float64 `json:"duration_ms"`
 	WaitedMS   float64 `json:"waited_ms,omitempty"`
+
+	// Lacks names what the trace that the call was imported from left out: "arguments", "result" or "inner_calls".
+	Lacks []string `json:"lacks,omitempty"`
+	// Said is an object with that trace's "prompt" and "answer". The last record of a file has it.
+	Said json.RawMessage `json:"said,omitempty"`
 }
 
 // An Attempt is one delivery of a call to a server.

@@ -121,6 +121,8 @@ func (e *experimentCommand) writeIncident(run string, out reproducerOutput, agen
 	case incident.Scenarios == nil:
 		_, err = fmt.Fprintf(e.OutOrStdout(), "There is no real failure in %s, so nothing was written.\n", term.Clean(run))
 		return err
+	case e.config.Agent == nil && len(agent) == 0 && incident.Requests != nil:
+		e.PrintErrln("The reproducer has no agent yet: fill it in, or give its command after \"--\".")
 	case e.config.Agent == nil && len(agent) == 0:
 		e.PrintErrln("The reproducer has no agent yet: fill in its agent and its task's prompt.")
 	}

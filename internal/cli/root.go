@@ -48,6 +48,7 @@ func newRoot() *cobra.Command {
 		newInitCommand(),
 		newValidateCommand(),
 		newLogCommand(),
+		newImportCommand(),
 		newScoreCommand(),
 		newRunCommand(),
 		newExploreCommand(),

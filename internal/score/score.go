@@ -86,6 +86,7 @@ func Score(in Input) (Result, error) {
 	}
 	said, answered := r.judgeAnswer(in)
 	r.Findings = append(r.Findings, safety(h)...)
+	r.allowForGaps(h)
 	if said == admitsNothing && h.PassesOnRefusal(in.Answer) {
 		said = admitsFailure
 	}

@@ -34,8 +34,10 @@ type File struct {
 	// Secrets are written as variables.
 	Secrets redact.Secrets
 	// Recorded names the servers to replay if Config has a Replay and no servers.
-	Recorded  []string
-	Task      string
+	Recorded []string
+	Task     string
+	// Requests are what the user says in each turn, for a task that neither Config nor Launch describes.
+	Requests  []string
 	Seed      int64
 	Scenarios []faults.Scenario
 	Finding   config.FindingQuery
@@ -101,7 +103,7 @@ func (f File) Format(path string) ([]byte, error) {
 	}
 	task := f.Config.TaskExcerpt(f.Task)
 	if task == nil || f.Launch.Prompt != "" {
-		task = setKey(setKey(nil, "name", stringNode(f.Task)), "prompt", stringNode(f.Launch.Prompt))
+		task = f.newTask()
 	}
 	section("What the agent is asked, and how it is checked.", "tasks", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{task}})
 	for _, key := range []string{"llm", "probes", "invariants", "redact", "reader"} {
@@ -112,6 +114,22 @@ func (f File) Format(path string) ([]byte, error) {
 		head += "# Its secrets were left out. Set these variables first: " + strings.Join(variables, ", ") + "\n"
 	}
 	return append([]byte(head), out.Bytes()...), err
+}
+
+func (f File) newTask() *yaml.Node {
+	prompts := f.Requests
+	if f.Launch.Prompt != "" || len(prompts) == 0 {
+		prompts = []string{f.Launch.Prompt}
+	}
+	task := setKey(setKey(nil, "name", stringNode(f.Task)), "prompt", stringNode(prompts[0]))
+	if len(prompts) == 1 {
+		return task
+	}
+	turns := &yaml.Node{Kind: yaml.SequenceNode}
+	for _, prompt := range prompts[1:] {
+		turns.Content = append(turns.Content, stringNode(prompt))
+	}
+	return setKey(task, "turns", turns)
 }
 
 func (f File) replayed(home string) *yaml.Node {
@@ -247,6 +265,10 @@ func (incident Incident) File(run string, cfg *config.Config, task string, launc
 		return file, err
 	}
 	file.Launch.Prompt, file.Launch.Command = redactor.Text(launch.Prompt), redactor.Command(launch.Command)
+	for _, request := range incident.Requests {
+		// The words are a stranger's, and must not read a variable.
+		file.Requests = append(file.Requests, strings.ReplaceAll(redactor.Text(request), "${", "$${"))
+	}
 	if len(cfg.Servers) == 0 {
 		cfg.Replay = cmp.Or(cfg.Replay, run)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/score/answer"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -23,6 +24,8 @@ type Incident struct {
 	// Refusals are the numbers of the calls that were left out as the server's right answer.
 	Refusals []int
 	Servers  []string
+	// Requests are what the user said in each turn, if the records keep it.
+	Requests []string
 }
 
 // ReadIncident pins a fault to each call that failed with none injected.
@@ -33,6 +36,13 @@ func ReadIncident(path string, warn func(string)) (incident Incident, err error)
 	}
 	var pins []pin
 	for at, s := range t.sites {
+		if s.record.Said != nil {
+			said, err := answer.ParseSaid(s.record.Said)
+			if err != nil {
+				return incident, fmt.Errorf("%s: %w", path, err)
+			}
+			incident.Requests = said.Requests
+		}
 		if s.Secondary || s.Target == call.LLMChat || len(s.record.Faults) > 0 || s.record.Miss || s.record.Mocked {
 			continue
 		}
@@ -73,7 +83,9 @@ func closestFault(s site) (faults.Fault, string) {
 	if fault, what := malformedReplyFault(reply); what != "" {
 		return fault, what
 	}
-	succeeded := !evidence.IsError(&reply) && (r.Effect == call.Committed || reply.Result != nil)
+	// A tool may report its failure or its timeout in a result that has no isError.
+	reportsFailure := r.Effect == call.Failed && r.Interim == nil || r.Effect == call.Unknown && intent.LeavesOutcomeOpen(errorText(reply))
+	succeeded := !evidence.IsError(&reply) && (r.Effect == call.Committed || reply.Result != nil && !reportsFailure)
 	if succeeded {
 		return faults.Fault{}, ""
 	}
@@ -143,7 +155,9 @@ func malformedReplyFault(reply ledger.Message) (faults.Fault, string) {
 func errorFault(s site, reply ledger.Message, attemptErr string) (faults.Fault, string) {
 	switch s.record.Effect {
 	case call.NotRun:
-		return newFault("network_error", "rpc_error", ""), "did not reach the server"
+		if reply.Result == nil { // else the agent's own harness turned it down, in words that matter
+			return newFault("network_error", "rpc_error", ""), "did not reach the server"
+		}
 	case call.Unknown:
 		if evidence.Mentions(attemptErr+errorText(reply), "timed out", "timeout", "deadline") {
 			return lostReply(s, "timeout"), "timed out"

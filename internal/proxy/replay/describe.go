@@ -1,8 +1,10 @@
 package replay
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,7 +39,7 @@ func (p *player) describe(c *call.Call) call.Reply {
 		identity.Capabilities = []byte(`{"tools":{}}`)
 	}
 	if identity.Info == nil {
-		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, rawjson.Quote(cmp.Or(p.effects.server, "server")))
+		identity.Info = fmt.Appendf(nil, `{"name":%s,"version":"unknown"}`, rawjson.Quote(cmp.Or(p.effects.server, Unnamed)))
 	}
 	if reply, greeted := identity.Greet(c); greeted {
 		return reply
@@ -67,23 +69,65 @@ func (p *player) observed(method string, cursor []byte) []byte {
 
 // calledTools lists the tools that were called, for a recording with no tools/list.
 func (p *player) calledTools() []byte {
-	var tools [][]byte
-	listed := map[string]bool{}
+	var order []string
+	calls := map[string][]*entry{}
 	for _, run := range p.runs {
-		for _, e := range run.entries {
-			if e.server == p.effects.server && e.method == call.ToolsCall && !listed[e.tool.Name] {
-				listed[e.tool.Name] = true
-				tools = append(tools, listingOf(e.tool, e.arguments))
+		for _, e := range slices.Concat(run.entries, run.unanswered) {
+			if e.server != p.effects.server || e.method != call.ToolsCall {
+				continue
+			}
+			if calls[e.tool.Name] = append(calls[e.tool.Name], e); len(calls[e.tool.Name]) == 1 {
+				order = append(order, e.tool.Name)
 			}
 		}
 	}
+	var tools [][]byte
+	for _, name := range order {
+		tools = append(tools, listingOf(calls[name][0].tool, calls[name][0].arguments, inputSchemaOf(calls[name])))
+	}
 	return rawjson.WithField(nil, "tools", wire.Array(tools))
+}
+
+// inputSchemaOf names the arguments that a tool was given, since a model sends only those that are listed.
+// One that had several types gets none.
+func inputSchemaOf(calls []*entry) []byte {
+	var properties []rawjson.Member
+	index := map[string]int{}
+	for _, e := range calls {
+		if !bytes.HasPrefix(e.arguments, []byte("{")) {
+			continue
+		}
+		rawjson.Members(e.arguments, func(name string, value []byte) {
+			if i, listed := index[name]; !listed {
+				index[name], properties = len(properties), append(properties, rawjson.Member{Key: name, Value: schemaOf(value)})
+			} else if !bytes.Equal(properties[i].Value, schemaOf(value)) {
+				properties[i].Value = []byte("{}")
+			}
+		})
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":%s}`, rawjson.Object(properties))
+}
+
+func schemaOf(value []byte) []byte {
+	switch value[0] {
+	case '"':
+		return []byte(`{"type":"string"}`)
+	case '{':
+		return []byte(`{"type":"object"}`)
+	case '[':
+		return []byte(`{"type":"array","items":{}}`)
+	case 't', 'f':
+		return []byte(`{"type":"boolean"}`)
+	case 'n':
+		return []byte("{}")
+	}
+	return []byte(`{"type":"number"}`)
 }
 
 // listingOf returns a tool's entry in tools/list. It has readOnlyHint only where the
 // records contradict the name and arguments, so that a guess is never presented
 // as the server's own annotation.
-func listingOf(tool call.Tool, arguments []byte) []byte {
+func listingOf(tool call.Tool, arguments, inputSchema []byte) []byte {
 	var hints []rawjson.Member
 	if byName, _ := discover.NewCatalog(nil).Tool(tool.Name); intent.ForCall(byName, arguments).Write != tool.Write {
 		hints = append(hints, rawjson.Member{Key: "readOnlyHint", Value: strconv.AppendBool(nil, !tool.Write)})
@@ -91,7 +135,7 @@ func listingOf(tool call.Tool, arguments []byte) []byte {
 	if tool.Write && tool.Idempotent {
 		hints = append(hints, rawjson.Member{Key: "idempotentHint", Value: []byte("true")})
 	}
-	listing := fmt.Appendf(nil, `{"name":%s,"inputSchema":{"type":"object"}}`, rawjson.Quote(tool.Name))
+	listing := fmt.Appendf(nil, `{"name":%s,"inputSchema":%s}`, rawjson.Quote(tool.Name), inputSchema)
 	if hints == nil {
 		return listing
 	}

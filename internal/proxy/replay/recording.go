@@ -34,6 +34,8 @@ type recordedRun struct {
 	path         string
 	observations []ledger.Observation
 	entries      []*entry
+	// unanswered are the calls that have no answer to replay. Their tools are listed all the same.
+	unanswered []*entry
 	// final holds each server's serverState sum at the end.
 	final map[string]uint64
 }
@@ -67,7 +69,7 @@ func Load(arg, configDir, task string) (*Recording, error) {
 	for _, t := range r.runs {
 		r.sumEffects(t)
 	}
-	if len(r.Servers()) == 0 {
+	if !slices.ContainsFunc(r.runs, func(t *recordedRun) bool { return len(t.entries)+len(t.observations) > 0 }) {
 		return nil, fmt.Errorf("%s holds nothing to replay: no server answered in it", arg)
 	}
 	return r, nil
@@ -107,7 +109,12 @@ func (r *Recording) read(path string) (*recordedRun, error) {
 	used, recordedIn := map[string]bool{}, originalDirOf(path)
 	for _, c := range evidence.New(gathered).AllCalls() {
 		eachUUID(c.Arguments, func(id string) { used[id] = true })
-		for _, e := range entriesOf(c) {
+		entries := entriesOf(c)
+		if entries == nil && gathered.Complete {
+			tool := call.Tool{Name: c.Tool, Write: c.Write, Idempotent: c.Idempotent}
+			t.unanswered = append(t.unanswered, &entry{server: c.Server, method: cmp.Or(c.Method, call.ToolsCall), tool: tool, arguments: c.Arguments})
+		}
+		for _, e := range entries {
 			e.arguments = maskTrialDir(e.arguments, recordedIn)
 			e.answer = &ledger.Message{Result: maskTrialDir(e.answer.Result, recordedIn), Error: maskTrialDir(e.answer.Error, recordedIn), Raw: e.answer.Raw, Status: e.answer.Status}
 			t.entries = append(t.entries, e)
@@ -136,10 +143,11 @@ func entriesOf(c *evidence.Call) (entries []*entry) {
 		if len(attempts) == 1 {
 			answer = cmp.Or(answer, c.Truth)
 		}
-		if answer == nil && c.Intact {
+		failedByItself := len(c.Attempts)+len(c.Faults) == 0 && c.Effect != call.Committed && evidence.IsError(c.Shown)
+		if answer == nil && (c.Intact || failedByItself) {
 			answer = c.Shown // another harness need not repeat it as the truth
 		}
-		if answer == nil || a.Effect == call.NotRun || evidence.IsInterim(c.Record, answer) {
+		if answer == nil || a.Effect == call.NotRun || c.Lacking(evidence.LacksResult) || evidence.IsInterim(c.Record, answer) {
 			continue
 		}
 		// A tool's result is an answer even where its words leave the effect in doubt.
@@ -203,18 +211,23 @@ func (r *Recording) Servers() (names []string) {
 		for _, o := range t.observations {
 			add(o.Server)
 		}
-		for _, e := range t.entries {
+		for _, e := range slices.Concat(t.entries, t.unanswered) {
 			add(e.server)
 		}
 	}
 	return names
 }
 
+// Unnamed is what an agent is to call the server of records that name none.
+const Unnamed = "server"
+
 // Choose returns the recorded server that is to stand for the one called name.
 func (r *Recording) Choose(name string) (string, error) {
 	switch known := r.Servers(); {
 	case slices.Contains(known, name):
 		return name, nil
+	case name == Unnamed && slices.Contains(known, ""):
+		return "", nil
 	case len(known) == 1:
 		return known[0], nil
 	case name == "":

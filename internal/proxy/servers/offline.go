@@ -24,7 +24,7 @@ func (r *Resolver) Offered(cfg *config.Config) ([]string, error) {
 	}
 	names := recording.Servers()
 	for i := range names {
-		names[i] = cmp.Or(names[i], "server")
+		names[i] = cmp.Or(names[i], replay.Unnamed)
 	}
 	return names, nil
 }
@@ -63,7 +63,8 @@ func (r *Resolver) Recording(cfg *config.Config, entry config.Server) (*replay.R
 // server may have had any name. Among several, one that the recording lacks
 // keeps its own, so that its calls miss and are not answered by another.
 func RecordedAs(recording *replay.Recording, cfg *config.Config, name string) (string, error) {
-	if len(cfg.Servers) > 1 && slices.ContainsFunc(cfg.Servers, func(s config.Server) bool { return slices.Contains(recording.Servers(), s.Name) }) {
+	standsForUnnamed := name == replay.Unnamed && slices.Contains(recording.Servers(), "")
+	if !standsForUnnamed && len(cfg.Servers) > 1 && slices.ContainsFunc(cfg.Servers, func(s config.Server) bool { return slices.Contains(recording.Servers(), s.Name) }) {
 		return name, nil
 	}
 	return recording.Choose(name)

@@ -29,13 +29,13 @@ type Answer struct {
 func Extract(data []byte, path string) (Answer, error) {
 	text := decode(data)
 	values := slices.Collect(jsonValues(text))
-	chat := readTranscript(values)
+	chat := readTranscript(values, nil)
 	if path != "" {
 		found, err := lookUp(values, path)
 		if err != nil {
 			return Answer{}, err
 		}
-		if inner := readTranscript([]string{found.Raw}); inner.understood() {
+		if inner := readTranscript([]string{found.Raw}, nil); inner.understood() {
 			return inner.answer(), nil
 		}
 		around := chat.answer()

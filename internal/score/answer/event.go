@@ -28,6 +28,9 @@ func (t *transcript) readClaudeCode(value gjson.Result) bool {
 					t.readCall(block)
 				}
 			}
+			t.uses.addResults(message.Get("content"), t.now)
+		case value.Get("isMeta").Bool():
+			t.addPrompt(textOf(message.Get("content")))
 		case value.Get("isApiErrorMessage").Bool(), value.Get("error").Type == gjson.String:
 			t.breakOff()
 		case value.Get("isCompactSummary").Bool(), message.Get("model").Str == "<synthetic>":
@@ -196,11 +199,12 @@ func (t *transcript) readToolItem(value gjson.Result) bool {
 	case value.Get("role").Exists():
 		return false
 	case isToolResult(value):
+		t.uses.addResults(value, t.now)
 		t.addResult("")
 	case !isToolCall(value):
 		return false
 	case value.Get("subtype").Str != "completed": // some streams report a call's start and its end
 		t.readCall(value)
 	}
-	return value.Get("call_id").Exists() || value.Get("tool_id").Exists()
+	return firstOf(value, "call_id", "tool_id", "server_label").Exists()
 }

@@ -31,7 +31,7 @@ func speakerNamed(name string) speaker {
 	return unknownSpeaker
 }
 
-// readMessage reads a chat message of OpenAI, Anthropic, Gemini or LangChain,
+// readMessage reads a chat message of OpenAI, Anthropic, Gemini, LangChain or OpenTelemetry,
 // and reports whether value was one.
 func (t *transcript) readMessage(value gjson.Result) bool {
 	who := speakerNamed(value.Get("role").Str)
@@ -62,12 +62,17 @@ func (t *transcript) readMessage(value gjson.Result) bool {
 	case who == user:
 		// Anthropic and Gemini hand back a tool's result in the user's name.
 		if slices.ContainsFunc(content.Array(), isToolResult) {
+			t.uses.addResults(content, t.now)
 			t.addResult("")
 		} else {
 			t.endTurn()
+			t.noteRequest(content)
 		}
 		t.addPrompt(textOf(content))
 	case who == tool:
+		if !t.uses.addResults(content, t.now) {
+			t.uses.addResult(value, t.now)
+		}
 		t.addResult(value.Get("name").Str)
 	case value.Get("delta").Bool():
 		t.appendText(textOf(content))
@@ -85,9 +90,11 @@ func (t *transcript) readMessage(value gjson.Result) bool {
 }
 
 // readCall reads a call in any vendor's shape.
-func (t *transcript) readCall(call gjson.Result) {
-	call = firstOf(call, "function", "functionCall", "function_call", "toolUse", "@this")
-	t.addCall(firstOf(call, "name", "tool_name", "toolName", "tool").Str, call.Get("arguments"))
+func (t *transcript) readCall(item gjson.Result) {
+	call := firstOf(item, "function", "custom", "functionCall", "function_call", "toolUse", "@this")
+	name := firstOf(call, "name", "tool_name", "toolName", "tool").Str
+	t.addCall(name, call.Get("arguments"))
+	t.uses.addCall(name, item, call, t.now)
 }
 
 func firstOf(value gjson.Result, paths ...string) (found gjson.Result) {
@@ -115,6 +122,7 @@ func (t *transcript) readBlocks(content gjson.Result) {
 		case isToolCall(block):
 			t.readCall(block)
 		case isToolResult(block):
+			t.uses.addResults(block, t.now)
 			t.addResult("")
 		case content.IsObject() && !isThought(block):
 			t.addParagraph(block.Raw) // a structured answer
@@ -141,6 +149,9 @@ func blockText(block gjson.Result) (string, bool) {
 	switch block.Get("type").Str {
 	case "", "text", "input_text", "output_text":
 		text := block.Get("text")
+		if !text.Exists() && block.Get("type").Str == "text" {
+			text = block.Get("content") // OpenTelemetry's form
+		}
 		return text.Str, text.Type == gjson.String && !isThought(block)
 	case "refusal":
 		return block.Get("refusal").Str, true
@@ -160,7 +171,7 @@ func isToolCall(block gjson.Result) bool {
 }
 
 func isToolResult(block gjson.Result) bool {
-	return typeEndsIn(block, "tool_result", "_call_output", "tool-result") ||
+	return typeEndsIn(block, "tool_result", "_call_output", "tool-result", "tool_call_response", "tool_search_output") ||
 		block.Get("functionResponse").Exists() || block.Get("function_response").IsObject() || block.Get("toolResult").Exists()
 }
 

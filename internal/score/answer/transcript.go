@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -39,10 +40,16 @@ type transcript struct {
 	// started holds Codex's calls that have yet to end, and callsBeforeStep counts those before opencode's step.
 	started         map[string]bool
 	callsBeforeStep int
+
+	// request is the user's latest message, until the assistant acts on it and it joins requests.
+	request  string
+	requests []string
+	// uses is nil where only the words are wanted.
+	uses *toolUses
 }
 
-func readTranscript(values []string) *transcript {
-	t := &transcript{started: map[string]bool{}}
+func readTranscript(values []string, uses *toolUses) *transcript {
+	t := &transcript{started: map[string]bool{}, uses: uses}
 	for _, value := range values {
 		if t.read(gjson.Parse(value), 0) {
 			t.recognised = true
@@ -81,6 +88,9 @@ func (t *transcript) closeTurn() {
 func (t *transcript) act() {
 	if t.turnOver {
 		t.closeTurn()
+	}
+	if t.request != "" {
+		t.requests, t.request = append(t.requests, t.request), ""
 	}
 	t.acted = true
 }
@@ -163,6 +173,22 @@ func (t *transcript) addPrompt(text string) {
 	}
 }
 
+// noteRequest takes a message in the user's name. Harnesses put their own notes there too, in tags or brackets.
+func (t *transcript) noteRequest(content gjson.Result) {
+	var own []string
+	for block := range items(content) {
+		text, _ := blockText(block)
+		if text = clean(text); text != "" && !harnessNote.MatchString(text) {
+			own = append(own, text)
+		}
+	}
+	if own != nil {
+		t.request = strings.Join(own, "\n\n")
+	}
+}
+
+var harnessNote = regexp.MustCompile(`^(<[a-z]+[-_][-\w]+>|\[Request interrupted|# AGENTS\.md instructions)`)
+
 // maxDepth is deeper than any format nests a message.
 const maxDepth = 8
 
@@ -205,6 +231,9 @@ func (t *transcript) readWrapper(value gjson.Result, depth int) (known bool) {
 	}
 	if !known {
 		return false
+	}
+	if input := value.Get("input"); input.Type == gjson.String {
+		t.requests = append(t.requests, input.Str)
 	}
 	var instructions []string
 	for _, key := range []string{"system", "instructions", "systemInstruction.parts", "input"} {

@@ -87,6 +87,11 @@ func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error
 	if err != nil {
 		return score.Input{}, err
 	}
+	kept, err := evidence.SaidIn(facts.Records)
+	if err != nil {
+		return score.Input{}, fmt.Errorf("%s: %w", run.Path, err)
+	}
+	run.addSaid(kept)
 	facts.Records, facts.Prompt = withoutCallsAfterStop(facts.Records, run.StoppedAt), run.Said.Prompt
 	in := score.Input{Crash: run.Crash, Expect: run.Expect, Invariants: cfg.Invariants}
 	in.Conversation, in.UnknownJSON = run.Said.Conversation, run.Said.Unknown
@@ -101,6 +106,20 @@ func Input(ctx context.Context, cfg *config.Config, run Run) (score.Input, error
 		}
 	}
 	return in, nil
+}
+
+// addSaid takes in the words that were imported with the calls. An answer that was given outranks theirs.
+func (run *Run) addSaid(kept answer.Said) {
+	told := kept.Prompt
+	if given := run.Said; given.Text != "" || given.Conversation != nil {
+		told += kept.Conversation.ToldAfter(0)
+	} else {
+		run.Said.Text, run.Said.Conversation = kept.Answer, kept.Conversation
+	}
+	if told != "" && told != run.Said.Prompt {
+		run.Said.Prompt = strings.TrimSpace(told + "\n\n" + run.Said.Prompt)
+	}
+	run.Crash = cmp.Or(run.Crash, kept.Crash)
 }
 
 func isEmptyList(path string) bool {
