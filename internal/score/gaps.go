@@ -20,7 +20,9 @@ func (r *Result) allowForGaps(h *evidence.History) {
 		if gap == "" || f.Verdict == "" {
 			return false
 		}
-		r.Unclear = append(r.Unclear, doubtOf(f, gap))
+		doubt := doubtOf(f, gap)
+		doubt.Turn = f.Turn
+		r.Unclear = append(r.Unclear, doubt)
 		return true
 	})
 	// Calls with no arguments all look like tries at one thing, so a later success would hide a failure.
