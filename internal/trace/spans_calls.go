@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -71,10 +72,14 @@ func groupCalls(spans []*span) (calls []*spanCall) {
 	// Outer layers go first, since a server's clock may be behind its client's.
 	slices.SortStableFunc(spans, func(a, b *span) int { return cmp.Compare(a.layer(), b.layer()) })
 	of := map[*span]*spanCall{}
-	for _, s := range spans {
+	var outerCalls []*spanCall
+	for i, s := range spans {
+		if i > 0 && s.layer() != spans[i-1].layer() {
+			outerCalls = slices.SortedStableFunc(slices.Values(calls), func(a, b *spanCall) int { return a.spans[0].start.Compare(b.spans[0].start) })
+		}
 		outer := of[s.above(func(a *span) bool { return a.layer() != noCall })]
 		if outer == nil {
-			outer = enclosing(calls, s)
+			outer = enclosing(outerCalls, s)
 		}
 		switch {
 		case s.above(func(a *span) bool { return a.layer() == mcpServer }) != nil:
@@ -96,14 +101,12 @@ func groupCalls(spans []*span) (calls []*spanCall) {
 	return calls
 }
 
-// enclosing finds the call of an MCP span that has lost its parent, by its name and time.
+// enclosing finds the call of an MCP span that has lost its parent, by its name and time. Calls are in order of their start.
 func enclosing(calls []*spanCall, s *span) *spanCall {
-	for _, c := range calls {
-		outer := c.spans[0]
-		if outer.layer() >= s.layer() {
-			break
-		}
-		if !s.start.Before(outer.start) && !s.start.After(outer.end) && c.innermost().layer() < s.layer() && c.continuedBy(s) {
+	const mostAtOnce = 256
+	started := sort.Search(len(calls), func(i int) bool { return calls[i].spans[0].start.After(s.start) })
+	for _, c := range calls[max(0, started-mostAtOnce):started] {
+		if !s.start.After(c.spans[0].end) && c.innermost().layer() < s.layer() && c.continuedBy(s) {
 			return c
 		}
 	}

@@ -131,11 +131,13 @@ func listIDs(parts []part) string {
 func (t *Trace) join(parts []part) {
 	var replies []answer.Reply
 	var requests []string
+	orphans := 0
 	for _, p := range parts {
 		for _, u := range p.uses {
 			if u.Name != "" {
 				t.uses = append(t.uses, u)
 			} else { // its call is lost, but the agent was told its result
+				orphans++
 				p.said.Prompt = strings.TrimSpace(p.said.Prompt + "\n\n" + u.Output.String())
 			}
 		}
@@ -144,6 +146,9 @@ func (t *Trace) join(parts []part) {
 			Told:   p.said.Prompt + p.said.Conversation.ToldAfter(0),
 			Answer: answer.Answer{Text: p.said.Answer, Conversation: p.said.Conversation}, Recorded: len(t.uses),
 		})
+	}
+	if orphans > 0 {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("results whose calls the trace lacks were added to the prompt: %d", orphans))
 	}
 	if len(parts) < 2 {
 		return

@@ -211,6 +211,13 @@ func TestATornLineCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestAResultWithNoCallIsKeptAsTold(t *testing.T) {
+	read, _ := Read(`[{"role":"tool","tool_call_id":"1","content":"ref QX7P2M"},{"role":"assistant","content":"It is QX7P2M."}]`, "")
+	if read.Said.Prompt != "ref QX7P2M" || len(read.Warnings) != 1 {
+		t.Errorf("%+v", read)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, text := range samples(f) {
 		f.Add(text)

@@ -2,6 +2,8 @@ package replay
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -63,6 +65,21 @@ func TestAStatelessRecordingAnswersInitialize(t *testing.T) {
 		request{"initialize", `{"protocolVersion":"2025-06-18"}`, "result.capabilities", `{"resources":{}}`},
 		request{"initialize", `{"protocolVersion":"2025-06-18"}`, "result.instructions", `"Be brief."`},
 	)
+}
+
+func TestAToolThatNeverAnsweredIsListedWithItsArguments(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "calls.jsonl")
+	records := `{"server":"shop","tool":"add","arguments":{"n":1,"id":7},"effect":"failed","shown":{"error":{"code":-32602,"message":"No"}}}
+		{"server":"shop","tool":"add","arguments":{"id":"7"},"effect":"unknown","shown":null}
+		{"tool":"pay","effect":"unknown","shown":null}`
+	if err := os.WriteFile(path, []byte(records), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	recording := must(Load(path, "", ""))
+	checkRequests(t, recording, request{"tools/list", `{}`, "result.tools.#.inputSchema.properties", `[{"n":{"type":"number"},"id":{}}]`})
+	if server, err := recording.Choose(Unnamed); server != "" || err != nil {
+		t.Errorf("the server with no name is %q, %v", server, err)
+	}
 }
 
 func TestWithNoListTheCalledToolsAreListed(t *testing.T) {

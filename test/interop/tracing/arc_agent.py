@@ -9,7 +9,7 @@ import sys
 
 from arc import trace_agent, trace_tool
 
-type Data = dict[str, str | float]
+Data = dict[str, str | float]
 
 refunds: list[float] = []
 
