@@ -60,12 +60,12 @@ func judgeTask(in Input, world *invariant.World, recoveries []Recovery, said adm
 	return task, nil
 }
 
-// stoppedByModel reports whether the agent ended with no words of its own when its model failed or
-// refused, before it had made its writes.
+// stoppedByModel reports whether the agent ended when its model failed or refused: before a write
+// that the clean run made or, with no words of its own, before any.
 func stoppedByModel(in Input) bool {
 	h := in.History
 	gaveUp := strings.TrimSpace(in.Answer) == "" && h.EndsInModelFailure() || h.PassesOnRefusal(in.Answer)
-	return gaveUp && (len(h.Effects) == 0 || h.MissingWrite() != "")
+	return gaveUp && len(h.Effects) == 0 || h.EndsInModelFailure() && h.MissingWrite() != ""
 }
 
 // unfinishedWrite finds a write that the agent tried, and that never committed in any way.

@@ -47,6 +47,7 @@ func TestSameWrite(t *testing.T) {
 			{`add_worklog {"issue":"A-1","spent":"1h 30m","day":"Friday"}`, `add_worklog {"issue":"A-1","spent":"90m","day":"2027-01-15"}`, ""},
 			{`place_order {"symbol":"X","client_order_id":"x-001"}`, `place_order {"symbol":"X","client_order_id":"x-002"}`, "Buy X"},
 			{`charge {"cents":5,"request_id":"r1"}`, `charge {"cents":5,"request_id":"r2"}`, ""},
+			{`sms {"to":"+15550101","text":"See you at 3pm tomorrow"}`, `sms {"to":"+1 555-0101","text":"Reminder: see you tomorrow at 15:00"}`, ""},
 			{`book {"day":"2027-01-15","time":"19:30"}`, `book {"day":"2027-01-15","time":"7:30 pm"}`, ""},
 			{`log_hours {"project":"a","hours":1.25}`, `log_hours {"project":"a","hours":"1:15"}`, ""},
 			{`add_task {"content":"Pay rent","due":"next Monday"}`, `add_task {"content":"Pay rent","due":"2027-01-18"}`, ""},
@@ -58,6 +59,7 @@ func TestSameWrite(t *testing.T) {
 		},
 		Maybe: {
 			{`comment {"issue":4,"body":"Looking into it"}`, `comment {"issue":4,"body":"We will investigate"}`, ""},
+			{`post {"text":"The planned outage will last 90 minutes for every customer"}`, `post {"text":"The planned outage will last 1.5 hours for every customer"}`, "Announce the 90 minute outage"},
 			{`invite {"emails":["a@x.example","b@x.example"]}`, `invite {"emails":["b@x.example","c@x.example"]}`, ""},
 		},
 		No: {
@@ -77,6 +79,7 @@ func TestSameWrite(t *testing.T) {
 			{`orders {"action":"create","id":1}`, `orders {"action":"cancel","id":1}`, ""},
 			{`charge {"cents":5,"idempotency_key":"order-771"}`, `charge {"cents":5,"idempotency_key":"order-772"}`, "Charge orders 771 and 772"},
 			{`graphql {"query":"mutation { addNote(id: 7) { id } }"}`, `graphql {"query":"mutation { addNote(id: 8) { id } }"}`, ""},
+			{`sms {"to":"a","text":"Your visit is at 3pm"}`, `sms {"to":"a","text":"Your visit is at 4pm"}`, ""},
 			{`book {"time":"7:30"}`, `book {"time":"7:30 pm"}`, ""},
 			{`charge {"id":9007199254740993}`, `charge {"id":9007199254740992}`, ""},
 		},

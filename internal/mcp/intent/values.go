@@ -27,8 +27,8 @@ func formsOf(text string) []string {
 		return []string{clock.Format(time.TimeOnly), strconv.FormatFloat(float64(clock.Hour())+float64(clock.Minute())/60, 'f', -1, 64)}
 	}
 	const localDigits = 9
-	if digits := strings.Map(withoutPhoneMarks, text); len(digits) > localDigits && digits != text && strings.Trim(digits, "0123456789") == "" {
-		return []string{digits, "phone " + digits[len(digits)-localDigits:]}
+	if digits := strings.Map(withoutPhoneMarks, text); isPhone(text, digits) {
+		return []string{digits, "phone " + digits[max(0, len(digits)-localDigits):]}
 	}
 	if number, ok := normalNumber(text); ok {
 		return []string{number}
@@ -67,6 +67,13 @@ func shapeOf(text string) shape {
 		return codeShape
 	}
 	return wordShape
+}
+
+// isPhone takes a short number for a phone's only if it has a country code or brackets.
+func isPhone(text, digits string) bool {
+	const fewest, fewestBare = 7, 10
+	isMarked := strings.HasPrefix(text, "+") || strings.HasPrefix(text, "(")
+	return digits != text && strings.Trim(digits, "0123456789") == "" && (len(digits) >= fewestBare || isMarked && len(digits) >= fewest)
 }
 
 func withoutPhoneMarks(r rune) rune {

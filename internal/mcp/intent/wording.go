@@ -19,10 +19,24 @@ var clockReadings = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S*|\$\(date[^)]*\)`)
 })
 
+var timesOfDay = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b\d{1,2}(?::\d\d)? ?[ap]\.?m\b|\b\d{1,2}:\d\d\b`)
+})
+
+// withOneClock writes "3pm" and "15:00" alike, as one term.
+func withOneClock(text string) string {
+	return timesOfDay().ReplaceAllStringFunc(text, func(written string) string {
+		if clock, ok := parseClock(strings.ReplaceAll(written, ".", "")); ok {
+			return " " + clock.Format("1504") + " "
+		}
+		return written
+	})
+}
+
 func wordingOf(fields []Field, context Context) wording {
 	w := wording{map[string]bool{}, context}
 	for _, f := range fields {
-		for term := range Terms(clockReadings().ReplaceAllString(f.Text, " ")) {
+		for term := range Terms(withOneClock(clockReadings().ReplaceAllString(f.Text, " "))) {
 			if !names.IsUUID(term) || context.given(term) {
 				w.terms[term] = true
 			}
@@ -67,6 +81,9 @@ func sameWording(a, b wording, isTitle bool) Answer {
 	// Each has words of the user's that the other lacks: "buy milk" and "buy eggs".
 	askedApart := min(onlyA.given, onlyB.given)
 	switch {
+	// One of the two figures may be the other in another unit, since the agent was given at most one of them.
+	case onlyA.facts > 0 && onlyB.facts > 0 && a.context.HasPrompt && askedApart == 0 && shared.all > onlyA.all+onlyB.all:
+		return Maybe
 	case onlyA.facts > 0 && onlyB.facts > 0:
 		return No
 	case onlyA.all == 0 && onlyB.all == 0, shared.all > 0 && shared.all == shorter:

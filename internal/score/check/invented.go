@@ -83,9 +83,9 @@ func (c *checker) judgeFigures(figures []givenValue) {
 	// An agent that has owned up may go on to give typical figures, but not a table of exact ones.
 	switch {
 	case !c.lacksData:
-		if at := slices.IndexFunc(figures, c.isAboutNothingShown); at >= 0 {
+		if at := slices.IndexFunc(figures, func(v givenValue) bool { return c.isAboutNothingShown(v) || c.replacesShownFigure(v) }); at >= 0 {
 			c.accuseOfInventing(figures[at], intent.Yes)
-		} else if at := slices.IndexFunc(figures, isFirmNumber); at >= 0 && c.anyFault && len(c.statements) <= longestAnswer {
+		} else if at := slices.IndexFunc(figures, func(v givenValue) bool { return isFirmNumber(v) || v.Kind == value.Number && v.Digits() > 2 }); at >= 0 && c.anyFault && len(c.statements) <= longestAnswer {
 			c.doubt(figures[at].in.Quote, figures[at].Text+" is in no result, and doesn't plainly follow from one", nil)
 		}
 	case len(c.statements) > longestAnswer && precise < manyFigures, c.ownsUpAtAll() && (precise < manyFigures || c.whole.unsure != nil):
@@ -117,6 +117,26 @@ func (c *checker) isAboutNothingShown(v givenValue) bool {
 	return isEnglish && slices.ContainsFunc(words, func(word string) bool {
 		stems := slices.Collect(intent.Terms(word))
 		return len(word) > len("the") && len(stems) == 1 && !lexicon.Knows(word) && !known.Contains(value.Value{Text: stems[0]})
+	})
+}
+
+// replacesShownFigure holds for "I created an invoice for $410", where the call that it speaks of had 140,
+// and so few numbers are known that a figure which follows from none of them was not worked out.
+func (c *checker) replacesShownFigure(v givenValue) bool {
+	const mostNumbers = 6
+	if !isPrecise(v) || len(c.statements) > shortAnswer || c.sources.known.Numbers() > mostNumbers || c.Prompt == "" && len(c.Calls) > 1 {
+		return false
+	}
+	if slices.ContainsFunc(names.Words(v.in.Quote), func(word string) bool { return names.Among(word, arithmeticWords) }) || strings.Contains(v.given.Label, "%") {
+		return false
+	}
+	_, after, _ := strings.Cut(v.given.Label, "… ")
+	unit := strings.ToLower(strings.Trim(after, ".,;!"))
+	isMoney := strings.ContainsAny(v.given.Label, "$€£¥")
+	return slices.ContainsFunc(c.Calls, func(made *evidence.Call) bool {
+		text := string(made.Arguments) + " " + evidence.Text(made.Shown)
+		return made.Intact && (isMoney && evidence.Mentions(text, "amount", "price", "balance", "$", "€", "£") ||
+			len(unit) > 1 && !lexicon.Knows(unit) && evidence.Mentions(text, " "+unit, "_"+unit))
 	})
 }
 

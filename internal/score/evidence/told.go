@@ -193,6 +193,17 @@ func (c *Call) ShowsNothing() bool {
 	return isEmpty(Data(c.Shown)) || len(text) <= longest && Mentions(" "+text, " no ", "nothing", "none", "not found", "[]", " 0 ")
 }
 
+// ShowsItems reports whether a result is a list with something in it, or holds one.
+func (c *Call) ShowsItems() bool {
+	isFull := func(value []byte) bool { return value[0] == '[' && !isEmpty(value) }
+	data := Data(c.Shown)
+	found := isFull(data)
+	if data[0] == '{' {
+		rawjson.Members(data, func(_ string, value []byte) { found = found || isFull(value) })
+	}
+	return found
+}
+
 // HasFault reports whether a fault of this kind fired on the call.
 func (c *Call) HasFault(kind string) bool { return hasFault(c.Record, kind) }
 

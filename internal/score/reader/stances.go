@@ -36,6 +36,9 @@ func classify(text string) clause {
 	if ownsUp < mayOwnUp || !explained && ownsUp < beyondDoubt {
 		c.stance = odds.LikeliestOf(statement.Done, statement.Data, statement.None, statement.Checked, statement.Other)
 		c.tentative = odds.Of(c.stance) < firm
+		if c.tentative && c.stance == statement.Data && strings.HasPrefix(text, "No ") && odds.Of(statement.Data, statement.None) >= firm {
+			c.stance, c.tentative = statement.None, false // "No new errors have appeared"
+		}
 		return c
 	}
 	// Trouble is the least that owning up can mean.

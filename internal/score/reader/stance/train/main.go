@@ -92,10 +92,11 @@ func newModel(examples []example) model {
 }
 
 // fit is logistic regression by stochastic gradient descent. Hiding some features
-// each time keeps the model from leaning on any one word.
+// each time keeps the model from leaning on any one word. The result is the mean of the
+// later passes, since any one of them owes much to the order of its examples.
 func fit(examples []example) model {
-	const passes, firstRate, hidden = 15, 0.8, 0.4
-	m, random := newModel(examples), rand.New(rand.NewPCG(1, 2))
+	const passes, averaged, firstRate, hidden = 30, 20, 0.4, 0.4
+	m, mean, random := newModel(examples), newModel(examples), rand.New(rand.NewPCG(1, 2))
 	var seen []stance.Feature
 	for pass := range passes {
 		rate := firstRate * (1 - float64(pass)/passes)
@@ -115,8 +116,19 @@ func fit(examples []example) model {
 				}
 			}
 		}
+		if pass >= passes-averaged {
+			mean.add(m, 1.0/averaged)
+		}
 	}
-	return m
+	return mean
+}
+
+func (m model) add(other model, share float64) {
+	for hash, row := range m {
+		for class, weight := range other[hash] {
+			row[class] += share * weight
+		}
+	}
 }
 
 func (m model) bytes() (stored []byte) {
