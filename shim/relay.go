@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"github.com/toolfault/toolfault/call"
@@ -44,7 +42,7 @@ type relay struct {
 	// closing ends when no more calls can be served.
 	closing      context.Context
 	beginClosing context.CancelCauseFunc
-	handlers     sync.WaitGroup
+	handlers     *workers
 }
 
 // newRelay builds the chain of stages. The caller must then call attach. If
@@ -62,6 +60,7 @@ func newRelay(server Server, o Options, showsStatus bool) *relay {
 	}
 	r.warn = r.Warn
 	r.closing, r.beginClosing = context.WithCancelCause(context.Background())
+	r.handlers = newWorkers(r.closing.Done())
 
 	forFront := func(next call.Stage) call.Stage {
 		if showsStatus {
@@ -130,7 +129,6 @@ func (r *relay) start(x *exchange.Exchange) <-chan struct{} {
 	x.Slots, x.Held, x.Requests, x.Warn = r.slots, &r.held, &r.requests, r.warn
 	turn := x.TakeTurn()
 	r.handlers.Go(func() {
-		growStack()
 		defer x.GiveUp(nil)
 		switch members := wire.Batch(x.Body); {
 		case members == nil || x.InBatch():
@@ -143,15 +141,6 @@ func (r *relay) start(x *exchange.Exchange) <-chan struct{} {
 		}
 	})
 	return turn
-}
-
-// growStack gives a new goroutine the stack that the chain needs in one step,
-// while there is nothing on it to copy.
-//
-//go:noinline
-func growStack() {
-	var frame [10 << 10]byte
-	runtime.KeepAlive(&frame)
 }
 
 // handle returns the reply to one message that is not a batch.
