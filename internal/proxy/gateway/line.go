@@ -10,7 +10,8 @@ import (
 // A Line serves a gateway on a listener that outlives it.
 type Line struct {
 	gateway *Gateway
-	// aborted ends the requests that are still open once the gateway has closed.
+	// aborted ends the requests that are still open once the gateway has closed. It is nil
+	// for a switch's home line, which lasts as long as the listener.
 	aborted context.Context
 	abort   context.CancelFunc
 
@@ -27,6 +28,10 @@ func NewLine(g *Gateway) *Line {
 }
 
 func (l *Line) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if l.aborted == nil {
+		l.gateway.ServeHTTP(w, r)
+		return
+	}
 	l.mu.Lock()
 	closed := l.closed
 	if !closed {

@@ -45,7 +45,7 @@ type Switch struct {
 // endpoints, and those too while no trial is attached. If home has neither servers nor
 // a model, calls are refused then, and other MCP messages wait for the next trial.
 func NewSwitch(home *Gateway) *Switch {
-	s := &Switch{home: NewLine(home), attached: make(chan struct{})}
+	s := &Switch{home: &Line{gateway: home}, attached: make(chan struct{})}
 	s.open, s.stop = context.WithCancel(context.Background())
 	return s
 }

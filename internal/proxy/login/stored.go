@@ -76,6 +76,8 @@ type Login struct {
 	// cached is the content of the file that info describes.
 	cached *grant
 	info   os.FileInfo
+	// missedAt is when the file was last found to be missing.
+	missedAt time.Time
 }
 
 // For returns the login in dir for the server at a URL. It reads nothing yet.
@@ -117,12 +119,17 @@ func (l *Login) Secrets() []string {
 // current returns the stored grant, which must not be changed, or nil. It looks at the
 // file each time, so that a running shim follows a login, a logout and another's refresh.
 func (l *Login) current() (*grant, error) {
-	info, err := os.Stat(l.path)
-	if err != nil {
-		return nil, nil // most servers need no login, and must work with any home directory
-	}
+	const missingFor = time.Millisecond // spares a busy shim with no login most of its looks
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if time.Since(l.missedAt) < missingFor {
+		return nil, nil
+	}
+	info, err := os.Stat(l.path)
+	if err != nil {
+		l.missedAt = time.Now()
+		return nil, nil // most servers need no login, and must work with any home directory
+	}
 	if l.info == nil || !os.SameFile(info, l.info) || !info.ModTime().Equal(l.info.ModTime()) {
 		g, err := l.read()
 		if err != nil {
@@ -151,7 +158,7 @@ func (l *Login) write(g *grant) error {
 	_ = os.Chmod(l.path, 0o600) // a file that is replaced passes on its mode
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.info = nil
+	l.info, l.missedAt = nil, time.Time{}
 	return fileio.WriteJSON(l.path, g)
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // CheckInterval is the least time between two calls of a Leg's shouldEnd, which may cost more than a message does.
-const CheckInterval = time.Millisecond
+const CheckInterval = 10 * time.Millisecond
 
 // Stdio passes an agent's streams to one relay after another.
 type Stdio struct {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"mime"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -170,11 +169,8 @@ const EventStream = "text/event-stream"
 
 // IsEventStream reports whether a response is a successful stream of events.
 func IsEventStream(status int, header http.Header) bool {
-	if status/100 != 2 {
-		return false
-	}
-	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
-	return mediaType == EventStream
+	mediaType, _, _ := strings.Cut(header.Get("Content-Type"), ";")
+	return status/100 == 2 && strings.EqualFold(strings.TrimSpace(mediaType), EventStream)
 }
 
 // safeURL returns a URL without the parts that may hold a secret.
