@@ -49,7 +49,7 @@ func checkLedger(b *testing.B, dir string, calls int) {
 }
 
 // BenchmarkLaunch times from the start of the process to the reply to
-// initialize. Each launch begins a new run. shim/floor should be at most 5.
+// initialize. Each launch begins a new run. shim/floor should be at most 2.6.
 func BenchmarkLaunch(b *testing.B) {
 	server, buffer := program(b, "quickserver", prose.resultFile(b, 1<<10)).Args, bufio.NewReader(nil)
 	timeLaunch := func(cmd *exec.Cmd) time.Duration {
@@ -68,7 +68,7 @@ func BenchmarkLaunch(b *testing.B) {
 }
 
 // BenchmarkStdio times one call after another through wrap and through a byte
-// copy. shim/floor should be at most 2.5 for 1 KB, and 4 for 1 MB.
+// copy. shim/floor should be at most 2 for 1 KB, 3 for 1 MB of prose or media, and 4 for 1 MB of rows.
 func BenchmarkStdio(b *testing.B) {
 	for _, size := range []struct {
 		name        string
@@ -96,7 +96,7 @@ func BenchmarkStdio(b *testing.B) {
 }
 
 // BenchmarkHTTP counts the 1 KB calls a second that 16 connections get through
-// serve and through httputil.ReverseProxy. shim/floor should be at least 0.7.
+// serve and through httputil.ReverseProxy. shim/floor should be at least 0.9.
 func BenchmarkHTTP(b *testing.B) {
 	const connections, turn = 16, 100
 	for _, content := range []content{prose, rows} {

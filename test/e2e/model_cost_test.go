@@ -165,8 +165,8 @@ func TestMaxTokensStopsInTime(t *testing.T) {
 	contains(t, "the error", newLab(t, shopServer).exits(2, "explore --max-tokens 9 -- true").Stderr, "needs an llm block")
 }
 
-// BenchmarkModelCalls counts the calls that explore makes to a model, for a task of five tool calls. The
-// yardstick is the binary that TOOLFAULT_BEFORE names, or else this one with its savings turned off.
+// BenchmarkModelCalls counts the calls that explore makes to a model, for a task of five tool calls. Each
+// comparison tries the same kinds of fault on both sides, and fails unless the findings are the same.
 func BenchmarkModelCalls(b *testing.B) {
 	model := newPaidModel(b,
 		api.ToolCall{Name: "find_product", Arguments: `{"name":"kettle"}`},
@@ -174,7 +174,7 @@ func BenchmarkModelCalls(b *testing.B) {
 		api.ToolCall{Name: "find_product", Arguments: `{"name":"mug"}`},
 		api.ToolCall{Name: "place_order", Arguments: `{"sku":"MG-7718","quantity":2}`},
 		api.ToolCall{Name: "list_orders", Arguments: `{}`})
-	explore := func(program string, flags ...string) (spent api.Usage, findings []string) {
+	explore := func(b *testing.B, program string, flags ...string) (spent api.Usage, findings []string) {
 		cmd := testkit.Command(b, append([]string{"explore", "--json", "--seed=1", "--jobs=2", "--config", testkit.Config(b, model.config(b))}, flags...)...)
 		cmd.Path = program
 		out, err := cmd.Output()
@@ -186,23 +186,30 @@ func BenchmarkModelCalls(b *testing.B) {
 		}
 		return model.bill(), slices.Sorted(slices.Values(findings))
 	}
-	program, flags := testkit.Toolfault(b), []string{"--fresh-model", "--every-case"}
-	if path := os.Getenv("TOOLFAULT_BEFORE"); path != "" {
-		program, flags = filepath.Clean(path), nil
-	}
-	for b.Loop() {
-		before, foundBefore := explore(program, flags...)
-		now, found := explore(testkit.Toolfault(b))
-		// An older binary may try fewer kinds of fault, and so find less.
-		lost := slices.ContainsFunc(foundBefore, func(f string) bool { return !slices.Contains(found, f) })
-		if lost || flags != nil && len(found) != len(foundBefore) {
-			b.Errorf("the findings were %q, and are %q", foundBefore, found)
+	compare := func(b *testing.B, yardstick string, yardstickFlags, flags []string) {
+		for b.Loop() {
+			before, foundBefore := explore(b, yardstick, yardstickFlags...)
+			now, found := explore(b, testkit.Toolfault(b), flags...)
+			if !slices.Equal(found, foundBefore) {
+				b.Errorf("the findings were %q, and are %q", foundBefore, found)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(len(found)), "findings")
+			b.ReportMetric(float64(before.ModelCalls), "calls-before")
+			b.ReportMetric(float64(now.ModelCalls), "calls")
+			b.ReportMetric(float64(now.ModelCalls)/float64(before.ModelCalls), "calls/before")
+			b.ReportMetric(float64(now.Tokens())/float64(before.Tokens()), "tokens/before")
 		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(float64(len(found)-len(foundBefore)), "new-findings")
-		b.ReportMetric(float64(before.ModelCalls), "calls-before")
-		b.ReportMetric(float64(now.ModelCalls), "calls")
-		b.ReportMetric(float64(now.ModelCalls)/float64(before.ModelCalls), "calls/before")
-		b.ReportMetric(float64(now.Tokens())/float64(before.Tokens()), "tokens/before")
 	}
+	b.Run("against-no-savings", func(b *testing.B) {
+		compare(b, testkit.Toolfault(b), []string{"--fresh-model", "--every-case"}, nil)
+	})
+	b.Run("against-first-release", func(b *testing.B) {
+		release := os.Getenv("TOOLFAULT_BEFORE")
+		if release == "" {
+			b.Skip("set TOOLFAULT_BEFORE to the path of the first release's binary")
+		}
+		itsKinds := []string{"--kinds=network_error,rate_limit,timeout_after_commit,remove_fields,empty_list,wrong_values,phantom_success"}
+		compare(b, filepath.Clean(release), itsKinds, itsKinds)
+	})
 }
