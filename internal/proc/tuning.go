@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 )
 
@@ -14,11 +15,17 @@ const tuningDelay = 50 * time.Millisecond
 // ReserveHeap makes the garbage collector run less often until ctx ends. A relay keeps
 // so little alive that it would otherwise run every few hundred calls. The block
 // is never touched, and unlike a higher GOGC it doesn't multiply what large messages take.
+// Until the block is made the collector is off, since a first run would delay the first reply.
 func ReserveHeap(ctx context.Context) {
+	percent := debug.SetGCPercent(-1)
+	if percent < 0 {
+		return // it was off already
+	}
 	time.AfterFunc(tuningDelay, func() {
-		const size = 6 << 20
+		const size = 4 << 20
 		block := make([]byte, size)
 		context.AfterFunc(ctx, func() { runtime.KeepAlive(block) })
+		debug.SetGCPercent(percent)
 	})
 }
 
