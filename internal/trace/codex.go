@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -76,26 +77,28 @@ func (u *use) describeCodexTool() {
 
 var (
 	// codexTiming is all that Codex puts before an MCP tool's output.
-	codexTiming = regexp.MustCompile(`^Wall time: [\d.]+ seconds\nOutput:\n?`)
-	codexExit   = regexp.MustCompile(`^(?:(?:Chunk ID|Wall time): .*\n)*(?:Exit code: |Process exited with code )(-?\d+)\n`)
-	codexAbort  = regexp.MustCompile(`^(?:Wall time: .*\n)?aborted(?: by user.*)?$`)
+	codexTiming = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Wall time: [\d.]+ seconds\nOutput:\n?`) })
+	codexExit   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(?:Chunk ID|Wall time): .*\n)*(?:Exit code: |Process exited with code )(-?\d+)\n`)
+	})
+	codexAbort = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:Wall time: .*\n)?aborted(?: by user.*)?$`) })
 )
 
 // readCodexOutput finds the outcome in an output's text, since a rollout has no field for it.
 func (u *use) readCodexOutput() {
-	if items := u.Output.Array(); u.Output.IsArray() && len(items) > 0 && codexTiming.ReplaceAllString(items[0].Get("text").Str+"\n", "") == "" {
+	if items := u.Output.Array(); u.Output.IsArray() && len(items) > 0 && codexTiming().ReplaceAllString(items[0].Get("text").Str+"\n", "") == "" {
 		u.Output = listOf(items[1:])
-	} else if header := codexTiming.FindString(u.Output.Str); header != "" {
+	} else if header := codexTiming().FindString(u.Output.Str); header != "" {
 		u.Output = jsonOf(u.Output.Str[len(header):])
 	}
 	text, exit := u.Output.Str, unquoted(u.Output).Get("metadata.exit_code").Raw
-	if found := codexExit.FindStringSubmatch(text); found != nil {
+	if found := codexExit().FindStringSubmatch(text); found != nil {
 		exit = found[1]
 	}
 	switch {
 	case exit != "":
 		u.Succeeded, u.Failed = exit == "0", exit != "0"
-	case codexAbort.MatchString(text):
+	case codexAbort().MatchString(text):
 		u.Failed, u.effect = true, call.Unknown
 	case strings.HasSuffix(text, "rejected by user"), strings.Contains(text, "user rejected MCP tool call"), strings.Contains(text, "user cancelled MCP tool call"):
 		u.Failed, u.effect = true, call.NotRun

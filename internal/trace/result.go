@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -75,7 +76,7 @@ func blocksOf(list gjson.Result) (blocks []json.RawMessage, ok bool) {
 	return blocks, true
 }
 
-var dataURL = regexp.MustCompile(`^data:([\w/+.-]+);base64,`)
+var dataURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^data:([\w/+.-]+);base64,`) })
 
 // blockOf returns nil for what is no content block.
 func blockOf(item gjson.Result) json.RawMessage {
@@ -90,8 +91,8 @@ func blockOf(item gjson.Result) json.RawMessage {
 		return textBlock(item.Get("@values.0"))
 	case kind == "image" && item.Get("source.data").Exists():
 		return image(item.Get("source.media_type").Str, item.Get("source.data").Str)
-	case dataURL.MatchString(url):
-		header := dataURL.FindStringSubmatch(url)
+	case dataURL().MatchString(url):
+		header := dataURL().FindStringSubmatch(url)
 		return image(header[1], url[len(header[0]):])
 	case names.Among(kind, "image audio") && item.Get("data").Exists(), kind == "resource" && item.Get("resource.uri").Exists(), kind == "resource_link":
 		return json.RawMessage(item.Raw)
@@ -127,11 +128,13 @@ func errorText(kind, message string) gjson.Result {
 }
 
 // lostOutcome finds the signs that a live call has in its status or its connection, and a trace only in words.
-var lostOutcome = regexp.MustCompile(`(?i)cancell?ed ?error|aborterror|connection_?(?:reset|aborted)|remotedisconnected|-32603\b|-32001\b|` +
-	`(?:http|status|status code)[ :=]*5\d\d\b|\b503 service|connection to .{0,40} (?:closed|lost)|^an error occurred while running the tool\.(?: please try again\.)?$`)
+var lostOutcome = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)cancell?ed ?error|aborterror|connection_?(?:reset|aborted)|remotedisconnected|-32603\b|-32001\b|` +
+		`(?:http|status|status code)[ :=]*5\d\d\b|\b503 service|connection to .{0,40} (?:closed|lost)|^an error occurred while running the tool\.(?: please try again\.)?$`)
+})
 
 // leavesOpen reads an error. Any word of a timeout counts, unless it is about an argument of that name.
 func leavesOpen(text string) bool {
 	isTimeout := evidence.Mentions(text, "timeout") && !evidence.Mentions(text, "invalid", "must be", "required")
-	return isTimeout || intent.LeavesOutcomeOpen(text) || lostOutcome.MatchString(text)
+	return isTimeout || intent.LeavesOutcomeOpen(text) || lostOutcome().MatchString(text)
 }

@@ -7,11 +7,12 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
 
-var opensValue = regexp.MustCompile(`^(\{|\[\s*[{\[\]])`)
+var opensValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\{|\[\s*[{\[\]])`) })
 
 // splitValues reads JSON, JSON Lines, or values that follow one another, and takes a list of traces or
 // of a log's lines apart. It warns of what it skips: a program's own prints, and a line that a crash tore.
@@ -26,7 +27,7 @@ func splitValues(text string) (values []gjson.Result, warnings []string, err err
 		advance(len(first))
 	}
 	for skipSpace(); text != ""; skipSpace() {
-		if !opensValue.MatchString(text) {
+		if !opensValue().MatchString(text) {
 			prose++
 			skipLine()
 			continue
