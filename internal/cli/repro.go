@@ -36,7 +36,7 @@ If none did, it writes nothing and exits with 0.`,
   toolfault repro bug.yaml -- python fixed_agent.py {mcp_config} {prompt}
   toolfault repro bugs/ --junit results.xml
   toolfault repro --from incident -o incident.yaml`,
-	}, "config", "replay", "task", "prompt", "trials", "timeout", "listen", "max-calls", "run-dir", "label", "junit", "json")
+	}, "config", "replay", "guard", "task", "prompt", "trials", "timeout", "listen", "max-calls", "run-dir", "label", "junit", "json")
 	e.Flags().StringVar(&from, "from", "", "write a reproducer from the real failures in `RUN`")
 	e.Flags().Lookup("config").Usage = "with --from, take the agent and servers from `FILE` (default ./toolfault.yaml, if there)"
 	describeTrials(e.Command, "run this many trials (default: until the finding shows, or is ruled out)")

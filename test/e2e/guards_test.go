@@ -232,6 +232,11 @@ func TestTryGuardsRecommendsTheSmallestSet(t *testing.T) {
 	contains(t, "the advice", result.Get("findings.0.fix").Str, "--guard idempotency_key")
 	contains(t, "the page", testkit.Run(t, testkit.Command(t, "gate", result.Get("dir").Str)).Stdout, "cured", "servers:\n  shop:\n    guards: [idempotency_key, verify]\n")
 
+	twice := filepath.Join(t.TempDir(), "twice.yaml")
+	equal(t, "minimize", testkit.Run(t, testkit.Command(t, "minimize", result.Get("dir").Str, "--finding=duplicate_write", "--trials=1", "-o", twice)).Code, 0)
+	equal(t, "repro with no guard", testkit.Run(t, testkit.Command(t, "repro", "--trials=1", twice)).Code, 1)
+	equal(t, "repro with one", testkit.Run(t, testkit.Command(t, "repro", "--trials=1", "--guard=idempotency_key", filepath.Dir(twice))).Code, 0)
+
 	// The lie takes verify to show, so its reproducer fails only if it keeps the guards.
 	file := filepath.Join(t.TempDir(), "lie.yaml")
 	equal(t, "minimize", testkit.Run(t, testkit.Command(t, "minimize", result.Get("guards.dir").Str, "--trials=1", "-o", file)).Code, 0)
