@@ -68,35 +68,21 @@ func TestFaultsPageIsCurrent(t *testing.T) {
 
 func faultsReference(c faultCatalog) string {
 	var page strings.Builder
-	page.WriteString("\n## Presets\n\nEach entry is a `random` scenario. They are tried in order, so a later one fires only on calls that the earlier ones spared.\n\n")
-	page.WriteString("| Preset | Scenarios and their probabilities |\n|---|---|\n")
+	page.WriteString("\n## Kinds\n\n`toolfault faults KIND` gives a kind's other names, and all its options with their defaults.\n")
+	for _, part := range []struct {
+		title    string
+		toolRuns bool
+	}{{"The tool does not run", false}, {"The tool runs", true}} {
+		fmt.Fprintf(&page, "\n### %s\n\n| Kind | The agent sees | It stands for | Example |\n|---|---|---|---|\n", part.title)
+		for _, k := range c.Kinds {
+			if k.ToolRuns == part.toolRuns {
+				fmt.Fprintf(&page, "| `%s` | %s | %s | `%s` |\n", k.Name, k.Summary, k.StandsFor, k.Example)
+			}
+		}
+	}
+	page.WriteString("\n## Presets\n\n`toolfault faults PRESET` lists its scenarios and their probabilities.\n\n| Preset | What happens |\n|---|---|\n")
 	for _, p := range c.Presets {
-		var entries []string
-		for _, s := range p.Scenarios {
-			entries = append(entries, fmt.Sprintf("%s (%v)", s.Summary, s.Probability))
-		}
-		fmt.Fprintf(&page, "| `%s` | %s |\n", p.Name, strings.Join(entries, "; "))
-	}
-	page.WriteString("\n## Kinds\n\n| Kind | Tool runs | The agent sees |\n|---|---|---|\n")
-	for _, k := range c.Kinds {
-		fmt.Fprintf(&page, "| [`%s`](#%[1]s) | %s | %s |\n", k.Name, yesOrNo(k.ToolRuns), k.Summary)
-	}
-	for _, k := range c.Kinds {
-		runs := map[bool]string{true: "runs", false: "does not run"}[k.ToolRuns]
-		fmt.Fprintf(&page, "\n### %s\n\nThe tool %s, and the agent sees %s. It stands for %s.\n", k.Name, runs, k.Summary, k.StandsFor)
-		if k.ChangesState {
-			page.WriteString("**It changes what a real server stores.**\n")
-		}
-		if len(k.Aliases) > 0 {
-			fmt.Fprintf(&page, "Also called %s.\n", k.aliases("`%s`"))
-		}
-		fmt.Fprintf(&page, "\n```yaml\nfault: %s\n```\n", k.Example)
-		if len(k.Options) > 0 {
-			page.WriteString("\n| Option | Values | Default | Meaning |\n|---|---|---|---|\n")
-		}
-		for _, o := range k.Options {
-			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", strings.Join(optionNames(o), "`, `"), optionValues(o), optionDefault(o), o.Summary)
-		}
+		fmt.Fprintf(&page, "| `%s` | %s |\n", p.Name, p.Summary)
 	}
 	return page.String()
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"gopkg.in/yaml.v3"
+
+	"github.com/toolfault/toolfault/faults"
 )
 
 func TestShippedSchemaIsCurrent(t *testing.T) {
@@ -65,14 +67,14 @@ func TestSchemaPassesTheManualsExamples(t *testing.T) {
 		}
 		for _, block := range strings.Split(strings.ReplaceAll(string(text), "\r", ""), "```yaml\n")[1:] {
 			example, _, _ := strings.Cut(block, "```")
-			if strings.HasPrefix(example, "fault:") {
-				example = "scenarios:\n- name: a\n  " + strings.ReplaceAll(example, "\n", "\n  ")
-			}
 			examples = append(examples, example)
 		}
 	}
-	if len(examples) < 20 {
+	if len(examples) < 10 {
 		t.Errorf("found only %d examples", len(examples))
+	}
+	for _, k := range faults.Kinds() {
+		examples = append(examples, "scenarios:\n- name: a\n  fault: "+k.Example)
 	}
 	for _, example := range examples {
 		if err := check(example); err != nil {
