@@ -91,7 +91,9 @@ func (f *firing) failAfterCommit(ctx context.Context, e failure) call.Reply {
 func (f *firing) commit(ctx context.Context) (reply call.Reply, committed bool) {
 	f.call.Agent.Withhold()
 	reply = f.next.RoundTrip(ctx, f.call)
-	return reply, answered(reply) && reply.Effect == call.Committed
+	// A recording of an incident may have only the timeout, after which the call may have landed.
+	recordedAsLost := reply.Source == call.Replayed && reply.Effect == call.Unknown
+	return reply, answered(reply) && (reply.Effect == call.Committed || recordedAsLost)
 }
 
 // fail waits for the fault's delay, if it has one, and returns the error in the form that the fault

@@ -28,9 +28,10 @@ func TestMCPSpansAlone(t *testing.T) {
 		otlpSpan("d", 1, 0, clientKind, 6, "tools/call pay", method, "tools/call")+
 		otlpSpan("lost", 1, 0, serverKind, 6, "tools/call pay", method, "tools/call", argumentsKey, `{"n":3}`)+
 		otlpSpan("lost", 2, 1, clientKind, 6, "tools/call audit", method, "tools/call")+
-		otlpSpan("e", 1, 0, clientKind, 8, "resources/read", method, "resources/read", "mcp.resource.uri", "file:///a"),
+		otlpSpan("e", 1, 0, clientKind, 8, "resources/read", method, "resources/read", "mcp.resource.uri", "file:///a")+
+		otlpSpan("f", 1, 0, clientKind, 10, "tools/call pay", method, "tools/call", "error.type", "tool_error"),
 		`pay {"n":1} write failed {"code":-32602,"message":""}`, `pay {"n":2} write unknown {"code":-32603,"message":""}`,
-		`pay {"n":3} write committed {"content":[]} result`, `file:///a read committed {"content":[]} result`)
+		`pay {"n":3} write committed {"content":[]} result`, `file:///a read committed {"content":[]} result`, `pay write failed tool_error arguments`)
 }
 
 func TestAFrameworksOwnRetryIsACall(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/names"
 )
 
 // A layer is a place at which a call may have a span. One call can have a span at each.
@@ -169,7 +168,7 @@ func (s *span) use() (u use) {
 		kind = "HTTP " + strconv.FormatInt(code, 10)
 	}
 	message := cmp.Or(textOf(resultOf(u.Output)), s.message, s.get("exception.message").Str)
-	if kind = cmp.Or(kind, s.get("exception.type").Str); names.Among(kind, "tool_error _OTHER") {
+	if kind = cmp.Or(kind, s.get("exception.type").Str); kind == "_OTHER" {
 		kind = ""
 	}
 	if u.Output = (gjson.Result{}); kind+message != "" {

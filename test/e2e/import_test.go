@@ -77,6 +77,16 @@ func TestAnImportIsReportedReplayedAndReproduced(t *testing.T) {
 	l.exits(0, "validate --config bug.yaml")
 }
 
+func TestAFaultFiresOnAWriteThatOnlyEverTimedOut(t *testing.T) {
+	t.Parallel()
+	l, run := imported(t, sampleTrace(t, "anthropic.json", `{\"ref\":\"QX7P2M\"}`, "Request timed out")), t.TempDir()
+	client := testkit.Wrap(t, testkit.Legacy, "--replay", filepath.Join(l.dir, "calls.jsonl"), "--fault", "timeout_after_commit", "--run-dir", run).Open()
+	client.Call("book_flight", `{"flight":"IB3100"}`)
+	client.Close()
+	record := testkit.Log(t, run)[0]
+	equal(t, "the faults and the effect", fmt.Sprint(len(record.Faults), " ", record.Effect), "1 unknown")
+}
+
 func TestImportOverwritesOnlyCallRecords(t *testing.T) {
 	t.Parallel()
 	l := imported(t, sampleTrace(t, "arc.json"))
