@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/sqltext"
 )
 
 // maxCodeSize bounds the SQL or shell text that is parsed. A longer one is taken to write.
@@ -70,7 +71,7 @@ func readArgument(tool []string, key string, value, arguments []byte) (_ inside,
 	case hasAny(tool, "search find explain validate format"):
 		return inside{}, false // it is only looked for, or looked at
 	case names.Among(key, sqlArguments):
-		return readStatements(tokenizeSQL(strings.Join(texts, ";\n")).bind(parametersIn(arguments)))
+		return readStatements(bind(sqltext.Tokenize(strings.Join(texts, ";\n")), parametersIn(arguments)))
 	case hasAny(tool, "sql query db database"):
 		if in, isSQL := readSQL(text); isSQL {
 			return in, true

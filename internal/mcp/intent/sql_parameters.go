@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/sqltext"
 )
 
 // parametersIn returns the values that come with a statement, by name or by position from "1".
@@ -33,28 +34,28 @@ func parametersIn(arguments []byte) map[string]string {
 
 // bind puts values in the place of ?, %s, $1, :name and @name, so that a retry
 // which spells them out is the same statement.
-func (tokens sqlTokens) bind(values map[string]string) (bound sqlTokens) {
+func bind(tokens sqltext.Tokens, values map[string]string) (bound sqltext.Tokens) {
 	if len(values) == 0 {
 		return tokens
 	}
 	position := 0
 	for i := 0; i < len(tokens); i++ {
 		t, name, extra := tokens[i], "", 0
-		hasWord := i+1 < len(tokens) && !tokens[i+1].literal
+		hasWord := i+1 < len(tokens) && !tokens[i+1].Literal
 		switch {
-		case t.is("?"):
+		case t.Is("?"):
 			position++
 			name = strconv.Itoa(position)
-		case t.is("%") && hasWord && tokens[i+1].is("s"):
+		case t.Is("%") && hasWord && tokens[i+1].Is("s"):
 			position++
 			name, extra = strconv.Itoa(position), 1
-		case t.is(": @") && hasWord && (i == 0 || !tokens[i-1].is(":")): // but not a cast, as in a::date
-			name, extra = tokens[i+1].text, 1
-		case !t.literal && strings.HasPrefix(t.text, "$"):
-			name = t.text[1:]
+		case t.Is(": @") && hasWord && (i == 0 || !tokens[i-1].Is(":")): // but not a cast, as in a::date
+			name, extra = tokens[i+1].Text, 1
+		case !t.Literal && strings.HasPrefix(t.Text, "$"):
+			name = t.Text[1:]
 		}
 		if value, found := values[name]; found {
-			t, i = sqlToken{text: value, literal: true}, i+extra
+			t, i = sqltext.Token{Text: value, Literal: true}, i+extra
 		}
 		bound = append(bound, t)
 	}
