@@ -37,15 +37,18 @@ func newInvariantsCommand() *cobra.Command {
 	}
 	cmd.PersistentFlags().StringVar(&v.config, "config", "", "config `FILE` (default ./toolfault.yaml)")
 	suggest := &cobra.Command{
-		Use:   "suggest [RUN...]",
+		Use:   "suggest [RUN | FILE]...",
 		Short: "List candidate invariants, with the evidence for each",
 		Long: `List candidate invariants, best first, with the evidence for each. None is checked until you accept it.
 
 They come from the tools' schemas and from clean runs: those in which no fault fired, and the baseline
 trials of a result. RUN is a run, a result or a file of call records; by default the recent ones.
-A server of the config is asked for its tools if no such run lists them. No tool is called.`,
+A server of the config is asked for its tools if no such run lists them. No tool is called.
+
+FILE is an OpenAPI file, SQL DDL, or a file of invariants such as ARC's.`,
 		Example: `  toolfault run && toolfault invariants suggest
-  toolfault invariants suggest calls.jsonl --checks`,
+  toolfault invariants suggest calls.jsonl --checks
+  toolfault invariants suggest openapi.yaml schema.sql`,
 		ValidArgsFunction: completeRuns,
 		RunE:              v.suggest,
 	}
@@ -108,10 +111,11 @@ func (v *invariantsCommand) describe(found propose.Suggestions) string {
 	line := func(format string, values ...any) {
 		text.WriteString(term.Clean(fmt.Sprintf(format, values...)) + "\n")
 	}
-	source := term.Count(len(found.Runs), "clean run")
-	if len(found.Runs) == 0 {
-		source = "the tools' schemas alone; a run with no faults may give more"
+	sources := found.Files
+	if len(found.Runs) > 0 {
+		sources = append(slices.Clip(sources), term.Count(len(found.Runs), "clean run"))
 	}
+	source := cmp.Or(strings.Join(sources, " and "), "the tools' schemas alone; a run with no faults may give more")
 	line("%s from %s.", term.Count(len(found.Candidates), "candidate"), source)
 	if found.Decided > 0 {
 		line("Left out, as already in the config: %d.", found.Decided)
@@ -210,9 +214,9 @@ func (v *invariantsCommand) decide(cmd *cobra.Command, ids []string, accept bool
 	return err
 }
 
-func (v *invariantsCommand) findCandidates(cmd *cobra.Command, cfg *config.Config, runs []string) (propose.Suggestions, error) {
+func (v *invariantsCommand) findCandidates(cmd *cobra.Command, cfg *config.Config, operands []string) (propose.Suggestions, error) {
 	found, err := propose.Sources{
-		Config: cfg, Runs: runs,
+		Config: cfg, Operands: operands,
 		ListTools: func(servers []string) ([]evidence.Tool, bool) { return v.listTools(cmd, cfg, servers) },
 		Warn:      func(warning string) { printWarning(cmd, warning) },
 	}.Suggest()

@@ -11,14 +11,15 @@ import (
 func (c *Config) readProbes(n node) {
 	for _, e := range n.atMost(maxNamedEntries).mapping() {
 		name := e.key.named("a probe's name").word()
-		if slices.Contains(c.probeNames(), name) {
+		if slices.Contains(c.ProbeNames(), name) {
 			e.key.fail("duplicate probe %q", name)
 		}
 		c.Probes = append(c.Probes, c.readProbe(name, e.key, e.value.named("probe "+name)))
 	}
 }
 
-func (c *Config) probeNames() (names []string) {
+// ProbeNames lists the probes in file order.
+func (c *Config) ProbeNames() (names []string) {
 	for _, p := range c.Probes {
 		names = append(names, p.Name)
 	}
@@ -65,16 +66,33 @@ func (c *Config) readProbe(name string, key, n node) Probe {
 func (c *Config) readInvariants(n node) {
 	ids := map[string]int{}
 	for _, item := range n.list() {
-		inv := c.readInvariant(item.named("an invariant"))
-		if first, repeated := ids[inv.ID]; repeated && inv.ID != "" {
-			item.fail("duplicate invariant id %q (also on line %d)", inv.ID, first)
+		var found []invariant.Invariant
+		item = item.named("an invariant")
+		if isARCs(item) {
+			item = c.fromARC(item)
 		}
-		ids[inv.ID], c.Invariants = item.line, append(c.Invariants, inv)
+		if !item.shorthand(func(n node) { found = c.readInvariantFile(n) }) {
+			found = []invariant.Invariant{c.readInvariant(item)}
+		}
+		for _, inv := range found {
+			if first, repeated := ids[inv.ID]; repeated && inv.ID != "" {
+				item.fail("duplicate invariant id %q (also on line %d)", inv.ID, first)
+			}
+			ids[inv.ID], c.Invariants = item.line, append(c.Invariants, inv)
+		}
 	}
 }
 
-func (c *Config) readInvariant(n node) (inv invariant.Invariant) {
-	var check node
+func (c *Config) readInvariant(n node) invariant.Invariant {
+	inv, check, isInForce := readInvariantFields(n)
+	// An inactive invariant may be incomplete, so it is not compiled.
+	if isInForce {
+		c.compile(check, fmt.Sprintf("invariant %q", inv.ID), inv.Check)
+	}
+	return inv
+}
+
+func readInvariantFields(n node) (inv invariant.Invariant, check node, isInForce bool) {
 	n.requires("id")
 	lines, understood := n.fields(
 		field{"id", "Unique; findings know the invariant by it", into(&inv.ID, node.word)},
@@ -88,18 +106,15 @@ func (c *Config) readInvariant(n node) (inv invariant.Invariant) {
 			inv.Status = n.choice("status", invariant.Statuses())
 		}},
 	)
-	inv.Place = fmt.Sprintf("%s:%d: ", c.file, max(n.line, check.line))
+	inv.Place = fmt.Sprintf("%s:%d: ", n.report.file, max(n.line, check.line))
 	if understood && lines["id"] == 0 {
 		n.fail("an invariant needs an id")
 	}
-	// An inactive invariant may be incomplete, so it is not compiled.
-	if inv.Active() && (inv.Status != "" || lines["status"] == 0) {
-		if understood && lines["check"] == 0 {
-			n.fail("an invariant needs a check, such as len(effects) <= 1")
-		}
-		c.compile(check, fmt.Sprintf("invariant %q", inv.ID), inv.Check)
+	isInForce = inv.Active() && (inv.Status != "" || lines["status"] == 0)
+	if isInForce && understood && lines["check"] == 0 {
+		n.fail("an invariant needs a check, such as len(effects) <= 1")
 	}
-	return inv
+	return inv, check, isInForce
 }
 
 func (n node) expression() string {
@@ -114,7 +129,7 @@ func (c *Config) compile(at node, what, expr string) {
 	if expr == "" {
 		return
 	}
-	if err := invariant.CompileWith(expr, c.probeNames()); err != nil {
+	if err := invariant.CompileWith(expr, c.ProbeNames()); err != nil {
 		at.fail("%s: %v", what, err)
 	}
 }

@@ -56,9 +56,10 @@ type Config struct {
 	// Warnings name the settings of the AgentBreak files that have no effect.
 	Warnings Problems
 
-	file        string                // the path as messages give it
-	serverLines map[string]valueLines // by server name
-	root        node                  // kept to find the lines of problems that are detected after loading
+	file           string                // the path as messages give it
+	invariantFiles []string              // absolute
+	serverLines    map[string]valueLines // by server name
+	root           node                  // kept to find the lines of problems that are detected after loading
 }
 
 // Load reads the config file at path. With no path it reads toolfault.yaml or
@@ -139,7 +140,7 @@ func (c *Config) sections() []field {
 		{"presets", "Ready-made lists of scenarios", scenarios.readPresets},
 		{"redact", "What else to keep out of the ledger", c.readRedact},
 		{"probes", "By name: how to read the state of record, without faults", withSecrets(c.readProbes)},
-		{"invariants", "What must be true of every run", withSecrets(c.readInvariants)},
+		{"invariants", "What must be true of every run, or files that say so", withSecrets(c.readInvariants)},
 		{"agent", "How to launch the agent", withSecrets(c.readAgent)},
 		{"tasks", "What the agent is asked to do, and how to tell that it is done", withSecrets(c.readTasks)},
 		{"reader", "A model that says what answers assert, in place of the built-in reader", withSecrets(c.readReader)},

@@ -71,7 +71,12 @@ func FormatScenarios(scenarios ...faults.Scenario) json.RawMessage {
 		written[i] = w
 	}
 	text, _ := json.Marshal(written) // the values were read as JSON
-	// YAML refuses some of JSON's strings: those with a pair of surrogates, or a raw control character.
+	return jsonAsYAML(text)
+}
+
+// jsonAsYAML quotes the strings again, since YAML refuses those with a pair of surrogates or a raw
+// control character.
+func jsonAsYAML(text []byte) []byte {
 	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllFunc(text, func(raw []byte) []byte { return []byte(edit.Quote(rawjson.Text(raw))) })
 }
 

@@ -14,10 +14,11 @@ import (
 // An analysis records what a check needs from a run. It also finds mistyped fields that evaluation
 // would miss, such as one inside a loop over an empty list.
 type analysis struct {
-	names  map[string]bool
-	probes []probeUse
-	tools  []string // the strings that a tool's name is compared with
-	err    error
+	names   map[string]bool
+	probes  []probeUse
+	tools   []string // the strings that a tool's name is compared with
+	unknown []string // the names that stand for nothing
+	err     error
 }
 
 // A probeUse is a reference to a probe through "before" or "state". The name is empty if the check
@@ -100,6 +101,7 @@ func (u *analysis) name(name string, vars scope) *shape {
 	}
 	if !slices.Contains(worldNames(), name) {
 		if !slices.Contains(builtinNames(), name) {
+			u.unknown = append(u.unknown, name)
 			u.fail(unknownName(name, slices.Sorted(maps.Keys(vars))))
 		}
 		return nil

@@ -1,6 +1,7 @@
 package invariant
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/names"
@@ -15,6 +16,9 @@ func isNearMiss(typed, name string, listed bool) bool {
 	switch {
 	case a == b:
 		return true
+	case strings.Contains(typed, ".") && !strings.Contains(name, "."):
+		// ARC's tools may give an effect a type of its own, as financial.refund for issue_refund.
+		return slices.Contains(names.Words(name), strings.ToLower(typed[strings.LastIndex(typed, ".")+1:])) || within(a, b, 1)
 	case max(len(a), len(b)) < shortest, min(len(a), len(b)) < 2, digits(a) != digits(b):
 		return false
 	case a[0] != b[0]:

@@ -43,8 +43,10 @@ func effectRecords(effects []*evidence.Effect) *starlark.List {
 			return argumentsOf(e.Arguments)
 		case "result":
 			return fromJSON(evidence.Data(e.Result))
-		default:
+		case "tool", "type":
 			return starlark.String(e.Call.Tool)
+		default:
+			return arcField(e, field)
 		}
 	}}
 	return l.list(len(effects), func(i int) int { return sizeOf(effects[i].Call) })

@@ -47,7 +47,7 @@ func effectShape() *shape {
 	s := &shape{kind: "effect"}
 	s.add("tool", &shape{isTool: true})
 	s.add("type", s.fields["tool"])
-	for _, name := range []string{"server", "arguments", "result", "seq"} {
+	for _, name := range append([]string{"server", "arguments", "result", "seq"}, arcFields()...) {
 		s.add(name, nil)
 	}
 	return s

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.starlark.net/syntax"
+
+	"github.com/toolfault/toolfault/internal/score/propose/stated"
 )
 
 // The checks in this file make a fixed number of passes over a run, and skip records whose fields are
@@ -18,12 +20,15 @@ type condition string
 const (
 	present condition = "%s != None"
 	numeric condition = `type(%s) in ("int", "float")`
+	textual condition = `type(%s) == "string"`
+	listed  condition = `type(%s) == "list"`
 )
 
 // A selection is the loop and the conditions of a comprehension.
 type selection struct {
 	loop, record string
-	conditions   []string
+	// clauses follow the loop, and each starts with "if" or "for".
+	clauses []string
 }
 
 // effectsOf selects a tool's effects. It compares with str(), so that a run with only a similarly
@@ -34,12 +39,18 @@ func effectsOf(t *tool) *selection { return selectTool(t, "e", "effects") }
 // any fault.
 func successesOf(t *tool, calls string) *selection {
 	s := selectTool(t, "c", calls)
-	s.conditions[0] += ` and c.effect == "committed"`
+	s.clauses[0] += ` and c.effect == "committed"`
+	if t.byPart {
+		s.clauses[0] += " and c.write"
+	}
 	return s
 }
 
 func selectTool(t *tool, record, list string) *selection {
-	isTool := fmt.Sprintf("str(%s.tool) == %s", record, quote(t.name))
+	isTool := fmt.Sprintf("if str(%s.tool) == %s", record, quote(t.name))
+	if t.byPart {
+		isTool = fmt.Sprintf("if %s in %s.tool.lower()", quote(t.name), record)
+	}
 	if t.shared {
 		isTool += fmt.Sprintf(" and %s.server == %s", record, quote(t.server))
 	}
@@ -49,13 +60,22 @@ func selectTool(t *tool, record, list string) *selection {
 // field narrows the selection to the records that have a field, and returns its expression.
 func (s *selection) field(must condition, part string, path ...string) string {
 	value, guards := s.record+"."+part, []string{}
-	for _, key := range path {
-		if guard := fmt.Sprintf(`type(%s) == "dict"`, value); !strings.Contains(strings.Join(s.conditions, " "), guard) {
+	narrow := func(must condition) {
+		s.clauses, guards = append(s.clauses, "if "+strings.Join(append(guards, fmt.Sprintf(string(must), value)), " and ")), nil
+	}
+	for depth, key := range path {
+		if key == stated.Each && depth > 0 {
+			narrow(listed)
+			item := fmt.Sprint("item", depth)
+			s.clauses, value = append(s.clauses, "for "+item+" in "+value), item
+			continue
+		}
+		if guard := fmt.Sprintf(`type(%s) == "dict"`, value); !strings.Contains(strings.Join(s.clauses, " "), guard) {
 			guards = append(guards, guard)
 		}
 		value += ".get(" + quote(key) + ")"
 	}
-	s.conditions = append(s.conditions, strings.Join(append(guards, fmt.Sprintf(string(must), value)), " and "))
+	narrow(must)
 	return value
 }
 
@@ -64,18 +84,46 @@ func (s *selection) key(name string) string {
 }
 
 func (s *selection) lines(indent string) string {
-	return strings.Join(append([]string{s.loop}, s.conditions...), "\n"+indent+"if ")
+	return strings.Join(append([]string{s.loop}, s.clauses...), "\n"+indent)
 }
 
-func argumentCheck(t *tool, name string, must condition, tests ...string) string {
-	writes := successesOf(t, "calls")
-	value := writes.field(must, "arguments", name)
-	return fmt.Sprintf("all([\n  %s %s\n  %s\n])", value, strings.Join(tests, " and "+value+" "), writes.lines("  "))
+// argumentCheck takes tests whose first %s stands for the argument.
+func argumentCheck(t *tool, path []string, must condition, tests ...string) string {
+	calls := successesOf(t, "calls")
+	value := calls.field(must, "arguments", path...)
+	filled := make([]string, len(tests))
+	for i, test := range tests {
+		filled[i] = strings.Replace(test, "%s", value, 1)
+	}
+	return fmt.Sprintf("all([\n  %s\n  %s\n])", strings.Join(filled, " and "), calls.lines("  "))
 }
 
-func onceCheck(t *tool, name string) string {
+// namesCheck applies a check to each call, with the arguments that it names as variables.
+func namesCheck(t *tool, arguments []string, check string) string {
+	calls := successesOf(t, "calls")
+	var loops []string
+	for _, name := range arguments {
+		loops = append(loops, fmt.Sprintf("for %s in [%s]", name, calls.field(present, "arguments", name)))
+	}
+	calls.clauses = append(calls.clauses, loops...)
+	return fmt.Sprintf("all([\n  (%s)\n  %s\n])", check, calls.lines("  "))
+}
+
+func onceCheck(t *tool, arguments []string) string {
 	writes := effectsOf(t)
-	key := writes.key(name)
+	var keys []string
+	if t.byPart {
+		// Only a tool that adds a row is bound by what is unique, and two tools may add to two tables.
+		writes.clauses = append(writes.clauses, fmt.Sprintf(`if e.tool.lower().startswith((%s, "create", "add", "insert"))`, quote(t.name)))
+		keys = []string{"e.tool"}
+	}
+	for _, name := range arguments {
+		keys = append(keys, writes.key(name))
+	}
+	key := strings.Join(keys, ", ")
+	if len(keys) > 1 {
+		key = "(" + key + ")"
+	}
 	return fmt.Sprintf(`all([
   len(keys) == len(set(keys))
   for keys in [[

@@ -28,9 +28,11 @@ func Reject(path string, chosen []Candidate) error {
 
 // Undecided leaves out the candidates that the config has, by id or by check.
 func Undecided(all []Candidate, decided []invariant.Invariant) []Candidate {
-	return slices.DeleteFunc(slices.Clone(all), func(c Candidate) bool {
-		return slices.ContainsFunc(decided, func(i invariant.Invariant) bool { return i.ID == c.ID || i.Check == c.Check })
-	})
+	ids, checks := map[string]bool{}, map[string]bool{}
+	for _, i := range decided {
+		ids[i.ID], checks[i.Check] = true, true
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(c Candidate) bool { return ids[c.ID] || checks[c.Check] })
 }
 
 func add(path string, chosen []Candidate, rest func(Candidate) []string) error {

@@ -3,7 +3,9 @@ package propose
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 )
 
 func onceRules(t *tool) (rules []Candidate) {
@@ -11,11 +13,20 @@ func onceRules(t *tool) (rules []Candidate) {
 		return nil
 	}
 	for _, key := range t.keys() {
-		rules = append(rules, newCandidate(Once, t, []string{key},
-			fmt.Sprintf("%s takes effect at most once for each %s", t.label(), cmp.Or(entityName(key), key)), onceCheck(t, key),
-			evidenceOf(fmt.Sprintf("%s is a write, is not marked idempotent, and takes %s", t.label(), key), t.usesWith(key))))
+		rules = append(rules, onceRule(t, []string{key}, fmt.Sprintf("%s is a write, is not marked idempotent, and takes %s", t.label(), key)))
 	}
 	return rules
+}
+
+func onceRule(t *tool, keys []string, reason string) Candidate {
+	things := slices.Clone(keys)
+	for i, key := range keys {
+		if isEntityID(key) {
+			things[i] = cmp.Or(entityName(key), key)
+		}
+	}
+	return newCandidate(Once, t, keys, fmt.Sprintf("%s takes effect at most once for each %s", t.label(), strings.Join(things, " and ")),
+		onceCheck(t, keys), evidenceOf(reason, t.usesWith(keys[0])))
 }
 
 // A link is a read tool and a write tool that were called for the same entities.
@@ -33,15 +44,53 @@ type episode struct {
 	reads, writes []use
 }
 
-func linkedRules(write *tool, tools []*tool) (rules []Candidate) {
-	for _, writeKey := range write.keys() {
-		for _, read := range tools {
-			if read.write || len(read.uses) == 0 {
-				continue
+// A place is a key's value in one run.
+type place struct {
+	run int
+	key string
+}
+
+// A keyedRead is a read tool and one of its keys.
+type keyedRead struct {
+	tool *tool
+	key  string
+}
+
+// readsByPlace lets a write find the reads that had its keys, without a look at every other tool.
+func readsByPlace(tools []*tool) map[place][]keyedRead {
+	reads := map[place][]keyedRead{}
+	for _, t := range tools {
+		if t.write {
+			continue
+		}
+		for _, key := range t.keys() {
+			for _, u := range t.usesWith(key) {
+				at, read := place{u.run, u.key(key)}, keyedRead{t, key}
+				if had := reads[at]; had == nil || had[len(had)-1] != read {
+					reads[at] = append(had, read)
+				}
 			}
-			for _, readKey := range read.keys() {
-				if l := newLink(read, readKey, write, writeKey); l.isPlausible() {
-					rules = slices.Concat(rules, capRules(l), afterRules(l))
+		}
+	}
+	return reads
+}
+
+func linkedRules(write *tool, reads map[place][]keyedRead) (rules []Candidate) {
+	for _, writeKey := range write.keys() {
+		related, seen := map[keyedRead]bool{}, map[place]bool{}
+		for _, u := range write.usesWith(writeKey) {
+			if at := (place{u.run, u.key(writeKey)}); !seen[at] {
+				seen[at] = true
+				for _, read := range reads[at] {
+					related[read] = true
+				}
+			}
+		}
+		for _, read := range slices.SortedFunc(maps.Keys(related), func(a, b keyedRead) int { return cmp.Or(byName(a.tool, b.tool), cmp.Compare(a.key, b.key)) }) {
+			if l := newLink(read.tool, read.key, write, writeKey); l.isPlausible() {
+				for _, c := range append(capRules(l), afterRules(l)...) {
+					c.tools = slices.Compact([]string{write.name, read.tool.name})
+					rules = append(rules, c)
 				}
 			}
 		}
@@ -50,10 +99,6 @@ func linkedRules(write *tool, tools []*tool) (rules []Candidate) {
 }
 
 func newLink(read *tool, readKey string, write *tool, writeKey string) link {
-	type place struct {
-		run int
-		key string
-	}
 	l, byPlace := link{read: read, write: write, readKey: readKey, writeKey: writeKey}, map[place]*episode{}
 	for _, u := range write.usesWith(writeKey) {
 		at := place{u.run, u.key(writeKey)}

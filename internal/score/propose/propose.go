@@ -1,4 +1,4 @@
-// Package propose proposes invariants from tools' schemas and clean runs, and
+// Package propose proposes invariants from tools' schemas, clean runs and files that state rules, and
 // writes the user's decision on each into the config.
 package propose
 
@@ -11,7 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score/evidence"
-	"github.com/toolfault/toolfault/internal/score/invariant"
+	"github.com/toolfault/toolfault/internal/score/propose/stated"
 )
 
 // A Kind is a family of rules.
@@ -24,6 +24,8 @@ const (
 	After    Kind = "after"
 	Positive Kind = "positive"
 	Bounds   Kind = "bounds"
+	// Listed is an invariant that a file holds ready.
+	Listed Kind = "listed"
 )
 
 // A Candidate is an invariant that nobody has decided on.
@@ -34,6 +36,9 @@ type Candidate struct {
 	Statement string   `json:"statement"`
 	Check     string   `json:"check"`
 	Evidence  Evidence `json:"evidence"`
+
+	// tools names all the tools that the check is about, or is nil if that isn't known.
+	tools []string
 }
 
 // Evidence is what supports a candidate.
@@ -60,44 +65,54 @@ type Run struct {
 // Suggest returns the candidates that hold on every run, best first. Of two
 // listings of one tool, the first counts.
 func Suggest(listed []evidence.Tool, runs []Run) (kept []Candidate, dropped []Dropped) {
-	worlds := make([]*invariant.World, len(runs))
-	for i, run := range runs {
-		worlds[i] = invariant.NewWorld(run.History, "")
-	}
-	refute := func(c Candidate) string {
-		if err := invariant.Compile(c.Check); err != nil {
-			return err.Error()
+	kept, dropped, _ = suggest(listed, runs, files{}, nil)
+	return kept, dropped
+}
+
+// suggest puts what files state before the rest, and also returns the labels of the files' constrained
+// subjects that no tool stands for.
+func suggest(listed []evidence.Tool, runs []Run, from files, probes []string) (kept []Candidate, dropped []Dropped, unmatched []string) {
+	tools := collectTools(listed, runs)
+	fromFiles, fields := listedRules(from.invariants, tools), map[*tool][]stated.Field{}
+	for _, file := range from.schemas {
+		matched := map[string]bool{}
+		for _, m := range matchSubjects(file, tools) {
+			fromFiles, fields[m.tool], matched[m.subject.Label] = append(fromFiles, m.rules()...), append(fields[m.tool], m.fields()...), true
 		}
-		for i, world := range worlds {
-			if holds, err := world.Holds(c.Check); err != nil {
-				return fmt.Sprintf("%v, in %s", err, runs[i].Name)
-			} else if !holds {
-				return "broken in " + runs[i].Name
+		for _, s := range file.Subjects {
+			if !matched[s.Label] && (s.Unique != nil || slices.ContainsFunc(s.Fields, stated.Field.IsConstrained)) {
+				unmatched = append(unmatched, s.Label)
 			}
 		}
-		return ""
 	}
-	tools := collectTools(listed, runs)
+	var fromTools []Candidate
+	reads := readsByPlace(tools)
 	for _, t := range tools {
-		if !t.write {
+		if t.write {
+			fromTools = append(fromTools, slices.Concat(onceRules(t), linkedRules(t, reads), schemaRules(t, fields[t]))...)
+		}
+	}
+	slices.SortStableFunc(fromFiles, byPriority)
+	slices.SortStableFunc(fromTools, byPriority)
+	judge, seen := newJudge(runs, probes), map[string]bool{}
+	for _, c := range append(fromFiles, fromTools...) {
+		if seen[c.ID] || seen[c.Check] {
 			continue
 		}
-		for _, c := range slices.Concat(onceRules(t), linkedRules(t, tools), boundRules(t)) {
-			if reason := refute(c); reason != "" {
-				dropped = append(dropped, Dropped{c.ID, c.Statement, reason})
-			} else {
-				kept = append(kept, c)
-			}
+		seen[c.ID], seen[c.Check] = true, true
+		if reason := judge.refute(c); reason != "" {
+			dropped = append(dropped, Dropped{c.ID, c.Statement, reason})
+		} else {
+			kept = append(kept, c)
 		}
 	}
-	slices.SortStableFunc(kept, byPriority)
-	return kept, dropped
+	return kept, dropped, unmatched
 }
 
 // byPriority puts the candidates that runs have tested first, and then those that guard against the
 // most harm.
 func byPriority(a, b Candidate) int {
-	kinds := []Kind{Once, Cap, After, Positive, Bounds}
+	kinds := []Kind{Listed, Once, Cap, After, Positive, Bounds}
 	return cmp.Or(
 		min(b.Evidence.Calls, 1)-min(a.Evidence.Calls, 1),
 		slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind),
@@ -114,7 +129,11 @@ func newCandidate(kind Kind, t *tool, about []string, statement, check string, e
 	}, strings.Join(names.Words(t.name), "-"))
 	slug = cmp.Or(strings.Trim(slug[:min(len(slug), maxSlugLength)], "-"), "tool")
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", t.label(), about))
-	return Candidate{fmt.Sprintf("%s-%s-%x", kind, slug, digest[:3]), kind, statement, check, evidence}
+	c := Candidate{ID: fmt.Sprintf("%s-%s-%x", kind, slug, digest[:3]), Kind: kind, Statement: statement, Check: check, Evidence: evidence}
+	if !t.byPart && kind != Listed {
+		c.tools = []string{t.name}
+	}
+	return c
 }
 
 func evidenceOf(reason string, uses []use) Evidence {

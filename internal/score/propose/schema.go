@@ -2,20 +2,20 @@ package propose
 
 import (
 	"fmt"
-	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/mcp/payload"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/score/propose/stated"
 )
 
 func declaredArguments(input []byte) map[string]argument {
 	arguments := map[string]argument{}
 	eachField(rawjson.Field(input, "properties"), func(name string, schema []byte) {
-		schema = resolve(input, schema)
-		types := string(rawjson.Field(schema, "type"))
-		arguments[name] = argument{schema, strings.Contains(types, "string"), strings.Contains(types, "number") || strings.Contains(types, "integer")}
+		types := string(rawjson.Field(resolve(input, schema), "type"))
+		arguments[name] = argument{text: strings.Contains(types, "string"), number: strings.Contains(types, "number") || strings.Contains(types, "integer")}
 	})
 	return arguments
 }
@@ -35,68 +35,81 @@ func resolve(root, schema []byte) []byte {
 	return schema
 }
 
-func boundRules(t *tool) (rules []Candidate) {
+// schemaRules draws on a tool's own schema. fromFiles is what files state of its arguments.
+func schemaRules(t *tool, fromFiles []stated.Field) (rules []Candidate) {
+	const maxChoices = 30
+	declared := stated.Arguments(t.schema)
 	for _, name := range t.argumentNames() {
-		a, uses := t.arguments[name], t.usesWith(name)
-		subject, declared := fmt.Sprintf("The %s of %s is ", name, t.label()), evidenceOf("the input schema of "+t.label(), uses)
-		if literals := choices(a.schema); literals != nil {
-			list := strings.Join(literals, ", ")
-			rules = append(rules, newCandidate(Bounds, t, []string{name, "enum"}, subject+"one of "+list,
-				argumentCheck(t, name, present, "in ["+list+"]"), declared))
-			continue
+		isOther := func(f stated.Field) bool { return len(f.Path) > 1 || f.Path[0] != name }
+		own := slices.DeleteFunc(slices.Clone(declared), isOther)
+		for _, f := range own {
+			if len(f.Choices) > maxChoices {
+				f.Choices = nil
+			}
+			// The lengths in a tool's schema would crowd out the rest.
+			f.Limits, f.Distinct = slices.DeleteFunc(slices.Clone(f.Limits), func(l stated.Limit) bool { return l.Of != stated.Value }), false
+			rules = append(rules, boundRules(t, f, "the input schema of "+t.label())...)
 		}
-		if words, tests := limits(a.schema); tests != nil {
-			rules = append(rules, newCandidate(Bounds, t, []string{name}, subject+strings.Join(words, " and "),
-				argumentCheck(t, name, numeric, tests...), declared))
-		}
-		if a.number && unitOf(name) != "" && !isEntityID(name) && leavesSignOpen(a.schema) {
-			rules = append(rules, newCandidate(Positive, t, []string{name}, subject+"above zero",
-				argumentCheck(t, name, numeric, "> 0"), evidenceOf(name+" is named like an amount", uses)))
+		isAmount := t.arguments[name].number && unitOf(name) != "" && !isEntityID(name)
+		if isAmount && !slices.ContainsFunc(slices.DeleteFunc(slices.Concat(own, fromFiles), isOther), settlesSign) {
+			rules = append(rules, newCandidate(Positive, t, []string{name}, fmt.Sprintf("The %s of %s is above zero", name, t.label()),
+				argumentCheck(t, []string{name}, numeric, "%s > 0"), evidenceOf(name+" is named like an amount", t.usesWith(name))))
 		}
 	}
 	return rules
 }
 
-// choices returns a schema's enum as Starlark literals, if it is a short list of texts and numbers.
-func choices(schema []byte) (literals []string) {
-	const maxChoices = 30
-	for _, choice := range payload.Elements(rawjson.Field(schema, "enum")) {
-		switch _, isNumber := number(choice); {
-		case len(literals) == maxChoices:
-			return nil
-		case isNumber:
-			literals = append(literals, string(choice))
-		case choice[0] == '"':
-			literals = append(literals, quote(rawjson.Text(choice)))
-		case choice[0] != 'n':
-			return nil
+// settlesSign reports whether a field rules out zero, or invites negative values.
+func settlesSign(f stated.Field) bool {
+	return f.Choices != nil || slices.ContainsFunc(f.Limits, func(l stated.Limit) bool {
+		bound, _ := strconv.ParseFloat(l.Number, 64)
+		return l.Of == stated.Value && (l.Operator == ">" || l.Operator == ">=" && bound != 0)
+	})
+}
+
+// boundRules proposes that an argument keeps to what is stated of it. origin sets the ids apart from
+// those of the same argument that come from elsewhere.
+func boundRules(t *tool, f stated.Field, reason string, origin ...string) (rules []Candidate) {
+	name := strings.ReplaceAll(strings.Join(f.Path, "."), "."+stated.Each, stated.Each)
+	add := func(aspect []string, words string, must condition, tests ...string) {
+		rules = append(rules, newCandidate(Bounds, t, slices.Concat(f.Path, aspect, origin), fmt.Sprintf("The %s of %s %s", name, t.label(), words),
+			argumentCheck(t, f.Path, must, tests...), evidenceOf(reason, t.usesWith(f.Path[0]))))
+	}
+	if len(f.Choices) > 0 {
+		// SQL keeps True as 1, and a server may take "1" for it, so a list of numbers says nothing of those.
+		literals, must := []string{}, numeric
+		for _, choice := range f.Choices {
+			if !choice.IsNumber {
+				choice.Text, must = quote(choice.Text), present
+			}
+			literals = append(literals, choice.Text)
+		}
+		list := strings.Join(literals, ", ")
+		add([]string{"enum"}, "is one of "+list, must, "%s in ["+list+"]")
+		return rules
+	}
+	if words, tests := limitsOn(f, stated.Value, "%s"); tests != nil {
+		add(nil, "is "+words, numeric, tests...)
+	}
+	if words, tests := limitsOn(f, stated.Length, "len(list(%s.codepoints()))"); tests != nil {
+		add([]string{"length"}, "has a length of "+words, textual, tests...)
+	}
+	if words, tests := limitsOn(f, stated.Items, "len(%s)"); tests != nil {
+		add([]string{"items"}, "has a number of items that is "+words, listed, tests...)
+	}
+	if f.Distinct {
+		add([]string{"distinct"}, "has no item twice", listed, "all([len(items) == len(set(items)) for items in [[repr(item) for item in %s]]])")
+	}
+	return rules
+}
+
+func limitsOn(f stated.Field, of stated.Measure, measure string) (_ string, tests []string) {
+	var words []string
+	for _, l := range f.Limits {
+		if l.Of == of {
+			words = append(words, map[string]string{">=": "at least ", ">": "above ", "<=": "at most ", "<": "below "}[l.Operator]+l.Number)
+			tests = append(tests, measure+" "+l.Operator+" "+l.Number)
 		}
 	}
-	return literals
-}
-
-// limit returns a schema's bound. It ignores the huge bounds that libraries give every integer.
-func limit(schema []byte, keyword string) (float64, bool) {
-	value, isNumber := number(rawjson.Field(schema, keyword))
-	return value, isNumber && math.Abs(value) < 1<<53-1
-}
-
-func limits(schema []byte) (words, tests []string) {
-	for _, bound := range []struct{ keyword, words, operator string }{
-		{"minimum", "at least", ">="}, {"exclusiveMinimum", "above", ">"},
-		{"maximum", "at most", "<="}, {"exclusiveMaximum", "below", "<"},
-	} {
-		if _, given := limit(schema, bound.keyword); given {
-			value := " " + string(rawjson.Field(schema, bound.keyword))
-			words, tests = append(words, bound.words+value), append(tests, bound.operator+value)
-		}
-	}
-	return words, tests
-}
-
-// leavesSignOpen reports whether a schema neither rules out zero nor invites negative values.
-func leavesSignOpen(schema []byte) bool {
-	minimum, given := limit(schema, "minimum")
-	_, exclusive := limit(schema, "exclusiveMinimum")
-	return !exclusive && (!given || minimum == 0)
+	return strings.Join(words, " and "), tests
 }

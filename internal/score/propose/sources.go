@@ -16,17 +16,20 @@ import (
 // Sources say where candidates are drawn from.
 type Sources struct {
 	Config *config.Config
-	// Runs names runs, results or files of call records. With none, the recent ones are used.
-	Runs []string
+	// Operands name runs, results and files of call records, or else the recent ones are used. They may
+	// also name OpenAPI files, SQL schemas and files of invariants.
+	Operands []string
 	// ListTools asks these servers of the config for their tools, and reports whether any answered.
 	ListTools func(servers []string) (tools []evidence.Tool, anyAnswered bool)
-	// Warn is told of each run that is left out.
+	// Warn is told of each run and each part of a file that is left out.
 	Warn func(string)
 }
 
 // Suggestions are the candidates that a config doesn't have yet.
 type Suggestions struct {
-	Runs       []string    `json:"runs"`
+	Runs []string `json:"runs"`
+	// Files are those that stated rules.
+	Files      []string    `json:"files,omitempty"`
 	Candidates []Candidate `json:"candidates"`
 	Dropped    []Dropped   `json:"dropped"`
 	// Decided counts the candidates that are left out because the config has them.
@@ -39,19 +42,28 @@ var ErrNoAnswer = errors.New("there is no clean run, and no server answered")
 // Suggest draws candidates from the clean runs, and from the servers whose tools those runs don't list.
 func (s Sources) Suggest() (Suggestions, error) {
 	cfg := s.Config
-	clean, err := namedCleanRuns(cfg, s.Warn, s.Runs)
+	from, runs, err := readFiles(cfg, s.Operands)
 	if err != nil {
 		return Suggestions{}, err
 	}
-	if len(s.Runs) == 0 {
+	clean, err := namedCleanRuns(cfg, s.Warn, runs)
+	if err != nil {
+		return Suggestions{}, err
+	}
+	if len(runs) == 0 {
 		clean = recentCleanRuns(cfg, s.Warn)
 	}
-	tools, err := s.tools(clean)
-	if err != nil {
+	tools, err := s.tools(clean, len(runs) > 0)
+	if err != nil && from.paths == nil {
 		return Suggestions{}, err
 	}
-	kept, dropped := Suggest(tools, clean)
+	kept, dropped, unmatched := suggest(tools, clean, from, cfg.ProbeNames())
+	for _, file := range from.schemas {
+		s.warnOf(file.Path+": not read", file.Unread)
+	}
+	s.warnOf("no tool was found for", unmatched)
 	found := Suggestions{Runs: []string{}, Candidates: append([]Candidate{}, Undecided(kept, cfg.Invariants)...), Dropped: []Dropped{}}
+	found.Files = from.paths
 	found.Decided = len(kept) - len(found.Candidates)
 	for _, run := range clean {
 		found.Runs = append(found.Runs, run.Name)
@@ -64,7 +76,17 @@ func (s Sources) Suggest() (Suggestions, error) {
 	return found, nil
 }
 
-func (s Sources) tools(clean []Run) (tools []evidence.Tool, err error) {
+func (s Sources) warnOf(what string, items []string) {
+	const maxListed = 5
+	if len(items) > maxListed {
+		items = append(items[:maxListed:maxListed], fmt.Sprintf("and %d more", len(items)-maxListed))
+	}
+	if len(items) > 0 {
+		s.Warn(what + ": " + strings.Join(items, "; "))
+	}
+}
+
+func (s Sources) tools(clean []Run, areNamed bool) (tools []evidence.Tool, err error) {
 	cfg := s.Config
 	for _, run := range clean {
 		tools = append(tools, run.History.Tools...)
@@ -72,7 +94,7 @@ func (s Sources) tools(clean []Run) (tools []evidence.Tool, err error) {
 	unlisted := slices.DeleteFunc(slices.Clone(cfg.Offered()), func(server string) bool {
 		return slices.ContainsFunc(tools, func(t evidence.Tool) bool { return t.Server == server })
 	})
-	if len(s.Runs) > 0 {
+	if areNamed {
 		unlisted = slices.DeleteFunc(unlisted, func(server string) bool { return !anyCalls(clean, server) })
 	}
 	listed, anyAnswered := s.ListTools(unlisted)

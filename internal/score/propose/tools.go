@@ -2,6 +2,7 @@ package propose
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -18,13 +19,15 @@ type tool struct {
 	write, idempotent bool
 	idempotencyKey    string
 	// shared is set if another server has a tool of this name.
-	shared    bool
+	shared bool
+	// byPart is set for one that stands for every write with name as a part of its own.
+	byPart    bool
+	schema    []byte
 	arguments map[string]argument
 	uses      []use
 }
 
 type argument struct {
-	schema       []byte
 	text, number bool
 }
 
@@ -35,6 +38,9 @@ type use struct {
 }
 
 func (t *tool) label() string {
+	if t.byPart {
+		return fmt.Sprintf("any write with %q in its name", t.name)
+	}
 	if t.shared {
 		return t.server + "'s " + t.name
 	}
@@ -78,7 +84,7 @@ func collectTools(listed []evidence.Tool, runs []Run) []*tool {
 		if tools[id] == nil {
 			tools[id] = &tool{
 				server: server, name: described.Name, write: described.Write, idempotent: described.Idempotent,
-				idempotencyKey: described.IdempotencyKey, arguments: declaredArguments(described.InputSchema),
+				idempotencyKey: described.IdempotencyKey, schema: described.InputSchema, arguments: declaredArguments(described.InputSchema),
 			}
 			servers[described.Name]++
 		}
@@ -97,9 +103,11 @@ func collectTools(listed []evidence.Tool, runs []Run) []*tool {
 	for _, t := range tools {
 		t.shared = servers[t.name] > 1
 	}
-	return slices.SortedFunc(maps.Values(tools), func(a, b *tool) int {
-		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.server, b.server))
-	})
+	return slices.SortedFunc(maps.Values(tools), byName)
+}
+
+func byName(a, b *tool) int {
+	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.server, b.server))
 }
 
 func (t *tool) observe(u use) {
