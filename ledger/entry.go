@@ -23,13 +23,15 @@ type entry struct {
 	servers  []string // those that the agent's call has an attempt at
 	held     bool     // a fault has yet to send the call, which will be an attempt of its own
 	truths   []truth
-	err      error // the first write that failed
+	err      error    // the first write that failed
+	outline  *outline // nil unless the run has Options.Ended
 }
 
 // A truth is a server's answer that is on disk.
 type truth struct {
 	attempt int64
 	reply   call.Reply
+	form    messageForm
 }
 
 func (r *Run) begin(c *call.Call) (*entry, error) {
@@ -39,7 +41,8 @@ func (r *Run) begin(c *call.Call) (*entry, error) {
 	e.text("server", c.Server)
 	e.word("method", c.Method)
 	e.text("tool", c.Tool.Name)
-	e.value("arguments", c.Arguments)
+	arguments := r.redactor.JSON(asJSON(c.Arguments))
+	e.redacted("arguments", arguments)
 	e.guard(c.Guard)
 	e.flag("write", c.Tool.Write)
 	e.flag("declared_write", c.Tool.Write && intent.NameReads(c.Tool.Name))
@@ -51,7 +54,7 @@ func (r *Run) begin(c *call.Call) (*entry, error) {
 		rules, _ := json.Marshal(c.Tool.Rules) // it holds nothing that can't be encoded
 		e.redacted("rules", rules)
 	}
-	n := &entry{run: r, id: id, asked: c}
+	n := &entry{run: r, id: id, asked: c, outline: r.newOutline(c, arguments)}
 	return n, n.write(e)
 }
 
@@ -64,6 +67,11 @@ func (n *entry) Note(note call.Note) {
 	if note.Held != nil {
 		n.noteHeld(*note.Held)
 		return
+	}
+	if fired := note.Fired; fired != nil {
+		n.sketch(func(o *outline) {
+			o.Faults = append(o.Faults, call.Fault{Scenario: n.run.redactor.Text(fired.Scenario), Kind: fired.Kind})
+		})
 	}
 	e := n.run.newEvent(noteEvent, n.id)
 	e.fault("fired", note.Fired)
@@ -186,15 +194,16 @@ func (n *entry) settle(attempt int64, reply call.Reply) {
 		e.flag(string(reply.Source), true)
 	}
 	answered := reply.Err == nil && (reply.Ending == call.Answered || len(reply.Body) > 0)
+	var form messageForm
 	if answered {
-		e.message("truth", recordable(n.asked, reply))
+		form = e.message("truth", recordable(n.asked, reply))
 	} else if reply.Err != nil {
 		e.text("error", reply.Err.Error())
 	}
 	if n.write(e) == nil && answered {
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		n.truths = append(n.truths, truth{attempt, reply})
+		n.truths = append(n.truths, truth{attempt, reply, form})
 	}
 }
 
@@ -205,25 +214,34 @@ func (n *entry) giveUp() {
 func (n *entry) end(ending Ending, reply call.Reply) error {
 	e := n.run.newEvent(endEvent, n.id)
 	e.word("ending", string(ending))
-	if ending == Answered || ending == Dropped && n.asked.Target == call.LLMChat && len(reply.Body) > 0 {
-		if attempt := n.attemptThatGave(reply); attempt > 0 {
-			e.number("attempt", attempt)
-		} else {
-			e.message("shown", recordable(n.asked, reply))
-		}
+	gave := n.truthThatIs(reply)
+	isShown := ending == Answered || ending == Dropped && n.asked.Target == call.LLMChat && len(reply.Body) > 0
+	form := gave.form
+	if isShown && gave.attempt > 0 {
+		e.number("attempt", gave.attempt)
+	} else if isShown {
+		form = e.message("shown", recordable(n.asked, reply))
 	}
+	n.sketch(func(o *outline) {
+		o.Ending, o.Effect = ending, reply.Effect
+		if isShown {
+			o.Shown = form.message()
+		} else if gave.attempt > 0 {
+			o.Truth = form.message()
+		}
+	})
 	return n.write(e)
 }
 
-// attemptThatGave returns the attempt whose stored truth is this reply, or 0.
-func (n *entry) attemptThatGave(reply call.Reply) int64 {
+// truthThatIs returns the stored truth that equals this reply. If there is none, its attempt is 0.
+func (n *entry) truthThatIs(reply call.Reply) truth {
 	status, retryAfter := httpFailure(reply)
 	for _, t := range n.stored() {
 		if s, r := httpFailure(t.reply); s == status && r == retryAfter && bytes.Equal(t.reply.Body, reply.Body) {
-			return t.attempt
+			return t
 		}
 	}
-	return 0
+	return truth{}
 }
 
 func (n *entry) stored() []truth {

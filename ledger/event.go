@@ -144,21 +144,25 @@ func asJSON(raw []byte) []byte {
 }
 
 // message writes a reply in the form of a Message.
-func (e *event) message(name string, reply call.Reply) {
+func (e *event) message(name string, reply call.Reply) (form messageForm) {
 	e.begin(name, '{')
 	parts, _ := wire.ParseValid(reply.Body)
 	// A gateway's {"error":"..."} is not a JSON-RPC error, so the whole body is kept.
 	if parts.Result != nil || parts.Error != nil && parts.Error[0] == '{' {
 		e.json("result", parts.Result)
 		e.json("error", parts.Error)
+		form.isError = parts.Error != nil
 	} else {
 		e.word("raw", e.run.redactor.Text(rawjson.View(reply.Body)))
+		form.isRaw = true
 	}
 	if status, retryAfter := httpFailure(reply); status != 0 {
 		e.number("status", int64(status))
 		e.text("retry_after", retryAfter)
+		form.status = status
 	}
 	e.end('}')
+	return form
 }
 
 func httpFailure(reply call.Reply) (status int, retryAfter string) {

@@ -48,6 +48,10 @@ type Options struct {
 	Secrets []string
 	// Now is the clock; nil means time.Now.
 	Now func() time.Time
+	// Ended, if set, is told of each call of this process as it ends, before the agent has the reply.
+	// It must be safe for concurrent use, and must copy Arguments to keep them. The record is an outline:
+	// the call, its faults, effect, ending and duration, and replies with their status but no content.
+	Ended func(Record)
 }
 
 // A Run is a ledger that is open for writing. It is safe for concurrent use.
@@ -55,6 +59,7 @@ type Run struct {
 	dir      string
 	seed     int64
 	now      func() time.Time
+	ended    func(Record)
 	redactor *redact.Redactor
 
 	// dirHold keeps prune from deleting the directory.
@@ -84,7 +89,7 @@ func Open(dir string, o Options) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{dir: dir, now: o.Now, redactor: redactor, writer: rand.Text()[:10]}
+	r := &Run{dir: dir, now: o.Now, ended: o.Ended, redactor: redactor, writer: rand.Text()[:10]}
 	if r.now == nil {
 		r.now = time.Now
 	}

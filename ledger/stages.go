@@ -19,6 +19,7 @@ func (r *Run) Calls(next call.Stage) call.Stage {
 		if err != nil {
 			return unrecorded(c, call.NotRun, err)
 		}
+		defer entry.reportEnd()
 		stop := context.AfterFunc(ctx, entry.giveUp)
 		reply := next.RoundTrip(ctx, c.WithJournal(entry))
 		stop()

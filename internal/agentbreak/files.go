@@ -1,5 +1,5 @@
 // Package agentbreak serves AgentBreak's projects: it finds their files, and answers
-// its routes and scorecards from the ledger.
+// its routes and keeps its scorecards.
 package agentbreak
 
 import (

@@ -4,30 +4,23 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
-	"sync"
-
-	"github.com/toolfault/toolfault/ledger"
 )
 
 // RoutePrefix is the path under which a View answers.
 const RoutePrefix = "/_agentbreak/"
 
-// A View answers AgentBreak's routes from a ledger, which it never changes. It
-// is safe for concurrent use.
+// A View answers AgentBreak's routes. It is safe for concurrent use.
 type View struct {
+	board   *Scoreboard
 	dir     string
 	stored  func() []string
 	restart func()
-
-	mu sync.Mutex
-	// resetSeq is the number of the last call before the latest reset. Calls up to it are not shown.
-	resetSeq int
 }
 
-// NewView shows the run in dir. stored lists the directories of the history,
+// NewView shows the board of the run in dir. stored lists the directories of the history,
 // newest first, and restart is called on each reset.
-func NewView(dir string, stored func() []string, restart func()) *View {
-	return &View{dir: dir, stored: stored, restart: restart}
+func NewView(board *Scoreboard, dir string, stored func() []string, restart func()) *View {
+	return &View{board: board, dir: dir, stored: stored, restart: restart}
 }
 
 type recentRequests[T any] struct {
@@ -67,30 +60,15 @@ func (v *View) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func showPart[Part any](v *View, part func(*tally) Part) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
-		if t, err := v.current(); err != nil {
-			WriteError(w, http.StatusInternalServerError, err.Error())
-		} else {
-			respond(w, http.StatusOK, part(t))
-		}
+		// It is encoded first, so that a slow client holds up no call.
+		var body json.RawMessage
+		v.board.read(func(t *tally) { body, _ = json.Marshal(part(t)) }) // a tally holds only valid JSON
+		respond(w, http.StatusOK, body)
 	}
-}
-
-func (v *View) current() (*tally, error) {
-	v.mu.Lock()
-	hidden := v.resetSeq
-	v.mu.Unlock()
-	return tallyOf(ledger.Read(v.dir, nil), hidden)
 }
 
 func (v *View) reset(w http.ResponseWriter, _ *http.Request) {
-	t, err := v.current()
-	if err != nil {
-		WriteError(w, http.StatusInternalServerError, err.Error())
-		return
-	}
-	v.mu.Lock()
-	v.resetSeq = max(v.resetSeq, t.lastSeq)
-	v.mu.Unlock()
+	v.board.reset()
 	v.restart()
 	respond(w, http.StatusOK, map[string]string{"status": "reset"})
 }

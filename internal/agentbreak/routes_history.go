@@ -82,7 +82,7 @@ func readStored(dir string) (run storedRun, isRun bool) {
 	}
 	var t *tally
 	if err == nil {
-		t, err = tallyOf(ledger.Read(dir, nil), 0)
+		t, err = tallyOf(ledger.Read(dir, nil))
 	}
 	if err != nil {
 		run.Error = err.Error()

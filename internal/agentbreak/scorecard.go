@@ -1,6 +1,8 @@
 package agentbreak
 
 import (
+	"crypto/sha256"
+	"maps"
 	"math"
 	"slices"
 )
@@ -24,6 +26,9 @@ type scorecard struct {
 	Scenarios []*scenarioLine `json:"scenarios"`
 	// Latency is nil until a call has ended.
 	Latency *latencyFigures `json:"latency"`
+
+	seen      map[[sha256.Size]byte]int
+	durations durations
 }
 
 type modelScorecard struct {
@@ -86,7 +91,7 @@ const (
 	recoveryPoints   = 5
 )
 
-// computeScore derives the score and the outcome from the counts.
+// computeScore derives the score, the outcome and the latency from the counts.
 func (s *scorecard) computeScore(faultPoints int, bonus *int) {
 	b := scoreBreakdown{
 		Base: fullScore, Faults: s.InjectedFaults * faultPoints, Failures: s.Failures * failurePoints,
@@ -97,7 +102,7 @@ func (s *scorecard) computeScore(faultPoints int, bonus *int) {
 		sum += *bonus
 	}
 	s.Breakdown, s.Score = b, min(max(sum, 0), fullScore)
-	s.ResilienceScore = s.Score
+	s.ResilienceScore, s.Latency = s.Score, s.durations.figures()
 	switch {
 	case s.Failures == 0 && s.Loops == 0:
 		s.Outcome = "PASS"
@@ -128,16 +133,31 @@ func (m *modelScorecard) computeScore() {
 	}
 }
 
-// latencyOf summarises durations in milliseconds. It sorts the slice in place.
-func latencyOf(durations []float64) *latencyFigures {
-	n := len(durations)
-	if n == 0 {
+// durations counts calls by their whole milliseconds, so that it doesn't grow with a run.
+type durations struct {
+	calls map[float64]int
+	count int
+	sum   float64
+}
+
+func (d *durations) add(ms float64) {
+	if d.calls == nil {
+		d.calls = map[float64]int{}
+	}
+	d.calls[math.Round(ms)]++
+	d.count, d.sum = d.count+1, d.sum+ms
+}
+
+func (d *durations) figures() *latencyFigures {
+	if d.count == 0 {
 		return nil
 	}
-	slices.Sort(durations)
-	var sum float64
-	for _, d := range durations {
-		sum += d
+	figures, shorter := &latencyFigures{Mean: math.Round(d.sum / float64(d.count))}, 0
+	for _, ms := range slices.Sorted(maps.Keys(d.calls)) {
+		if shorter <= d.count*95/100 {
+			figures.P95 = ms
+		}
+		figures.Longest, shorter = ms, shorter+d.calls[ms]
 	}
-	return &latencyFigures{Mean: math.Round(sum / float64(n)), P95: math.Round(durations[n*95/100]), Longest: math.Round(durations[n-1])}
+	return figures
 }

@@ -9,7 +9,10 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -45,47 +48,51 @@ type tally struct {
 	mcp           mcpScorecard
 	modelRequests []modelRequest
 	mcpRequests   []mcpRequest
-	lastSeq       int
 
-	seen      map[[sha256.Size]byte]int
-	durations map[*scorecard][]float64
 	// unrecovered is the scenario of the model's last injected error, until an unfaulted request follows.
 	unrecovered *scenarioLine
 }
 
-// tallyOf counts the records that come after the one numbered after.
-func tallyOf(records iter.Seq2[ledger.Record, error], after int) (*tally, error) {
+func newTally() *tally {
 	t := &tally{
 		mcp:           mcpScorecard{ByMethod: map[string]int{}, ByTool: map[string]int{}, SuccessesByTool: map[string]int{}, FailuresByTool: map[string]int{}},
-		modelRequests: []modelRequest{}, mcpRequests: []mcpRequest{}, lastSeq: after,
-		seen: map[[sha256.Size]byte]int{}, durations: map[*scorecard][]float64{},
+		modelRequests: []modelRequest{}, mcpRequests: []mcpRequest{},
 	}
 	t.model.Scenarios, t.mcp.Scenarios = []*scenarioLine{}, []*scenarioLine{}
+	return t
+}
+
+// tallyOf counts and scores a stored run.
+func tallyOf(records iter.Seq2[ledger.Record, error]) (*tally, error) {
+	t := newTally()
 	for r, err := range records {
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case r.Seq <= after:
-		case r.Target == call.LLMChat:
-			t.addModelCall(&r)
-		default:
-			t.addMCPCall(&r)
 		}
-		t.lastSeq = max(t.lastSeq, r.Seq)
+		t.add(&r, fingerprintOf(&r))
 	}
-	t.model.computeScore()
-	t.mcp.computeScore(mcpFaultPoints, nil)
-	for card, durations := range t.durations {
-		card.Latency = latencyOf(durations)
-	}
+	t.computeScores()
 	return t, nil
 }
 
-func (t *tally) addModelCall(r *ledger.Record) {
+func (t *tally) add(r *ledger.Record, fingerprint [sha256.Size]byte) {
+	if r.Target == call.LLMChat {
+		t.addModelCall(r, fingerprint)
+	} else {
+		t.addMCPCall(r, fingerprint)
+	}
+}
+
+func (t *tally) computeScores() {
+	t.model.computeScore()
+	t.mcp.computeScore(mcpFaultPoints, nil)
+}
+
+func (t *tally) addModelCall(r *ledger.Record, fingerprint [sha256.Size]byte) {
 	card, impact := &t.model, impactOf(r)
-	seen := t.countRequest(&card.scorecard, r.Arguments)
-	t.modelRequests = keepLast(modelRequestsShown, t.modelRequests, modelRequest{seen, r.Arguments})
-	t.count(&card.scorecard, r, impact)
+	seen := card.countRequest(fingerprint)
+	t.modelRequests = keepLast(modelRequestsShown, t.modelRequests, modelRequest{seen, bytes.Clone(r.Arguments)})
+	card.count(r, impact)
 	if impact.errored || impact.mutated {
 		card.InjectedFaults++
 	}
@@ -106,18 +113,18 @@ func (t *tally) addModelCall(r *ledger.Record) {
 	}
 }
 
-func (t *tally) addMCPCall(r *ledger.Record) {
-	card, impact, arguments := &t.mcp, impactOf(r), sortedArguments(r.Arguments)
-	seen := t.countRequest(&card.scorecard, fmt.Appendf(nil, "%q %q %q %s", r.Server, r.Method, r.Tool, arguments))
+func (t *tally) addMCPCall(r *ledger.Record, fingerprint [sha256.Size]byte) {
+	card, impact := &t.mcp, impactOf(r)
+	seen := card.countRequest(fingerprint)
 	request := mcpRequest{requestCount: seen, Method: r.Method, Path: "/mcp"}
-	succeeded, failed := t.count(&card.scorecard, r, impact)
+	succeeded, failed := card.count(r, impact)
 	if impact.errored || impact.broken {
 		card.InjectedFaults++
 	}
 	card.trigger(r)
 	card.ByMethod[r.Method]++
 	if r.Method == call.ToolsCall {
-		hasArguments := arguments != "{}"
+		hasArguments := hasMembers(r.Arguments)
 		request.ToolName, request.HasArguments = r.Tool, &hasArguments
 		card.ToolCalls++
 		card.ByTool[r.Tool]++
@@ -130,36 +137,40 @@ func (t *tally) addMCPCall(r *ledger.Record) {
 	t.mcpRequests = keepLast(mcpRequestsShown, t.mcpRequests, request)
 }
 
-func (t *tally) countRequest(card *scorecard, payload []byte) requestCount {
-	sum := sha256.Sum256(payload)
-	t.seen[sum]++
-	count := t.seen[sum]
-	card.RequestsSeen++
+func (s *scorecard) countRequest(sum [sha256.Size]byte) requestCount {
+	// AgentBreak forgets all payloads at this many, which also bounds our memory.
+	const maxSeen = 10_000
+	if s.seen == nil || len(s.seen) == maxSeen && s.seen[sum] == 0 {
+		s.seen = map[[sha256.Size]byte]int{}
+	}
+	s.seen[sum]++
+	count := s.seen[sum]
+	s.RequestsSeen++
 	if count > 1 {
-		card.Duplicates++
+		s.Duplicates++
 	}
 	if count > 2 {
-		card.Loops++
+		s.Loops++
 	}
 	return requestCount{hex.EncodeToString(sum[:]), count}
 }
 
 // count updates the counters that both scorecards have.
-func (t *tally) count(card *scorecard, r *ledger.Record, impact faultImpact) (succeeded, failed bool) {
+func (s *scorecard) count(r *ledger.Record, impact faultImpact) (succeeded, failed bool) {
 	if impact.delayed {
-		card.LatencyInjections++
+		s.LatencyInjections++
 	}
 	if impact.mutated {
-		card.ResponseMutations++
+		s.ResponseMutations++
 	}
 	succeeded, failed = outcomeOf(r, impact)
 	if succeeded {
-		card.Successes++
+		s.Successes++
 	} else if failed {
-		card.Failures++
+		s.Failures++
 	}
 	if r.Ending != ledger.Unfinished {
-		t.durations[card] = append(t.durations[card], r.DurationMS)
+		s.durations.add(r.DurationMS)
 	}
 	return succeeded, failed
 }
@@ -178,17 +189,22 @@ func (s *scorecard) trigger(r *ledger.Record) *scenarioLine {
 	return s.Scenarios[i]
 }
 
-// sortedArguments returns the arguments with their keys sorted, so that key order does not affect
-// comparisons.
-func sortedArguments(arguments json.RawMessage) string {
-	decoder := json.NewDecoder(bytes.NewReader(arguments))
-	decoder.UseNumber()
-	var value any
-	if decoder.Decode(&value) != nil || value == nil {
-		return "{}" // a record's arguments are valid, or absent
+// fingerprintOf digests a request's payload. As in AgentBreak, the order of keys counts for a model,
+// and not for MCP.
+func fingerprintOf(r *ledger.Record) [sha256.Size]byte {
+	if r.Target == call.LLMChat {
+		return sha256.Sum256(r.Arguments)
 	}
-	sorted, _ := json.Marshal(value) // it has just been decoded
-	return string(sorted)
+	payload := fmt.Appendf(nil, "%q %q %q ", r.Server, r.Method, r.Tool)
+	if hasMembers(r.Arguments) {
+		payload = append(payload, gjson.Get(rawjson.View(r.Arguments), `@pretty:{"sortKeys":true,"indent":""}`).Raw...)
+	}
+	return sha256.Sum256(payload)
+}
+
+func hasMembers(arguments json.RawMessage) bool {
+	inside := bytes.Trim(arguments, "{} \t\r\n")
+	return len(inside) > 0 && string(inside) != "null"
 }
 
 func keepLast[T any](n int, list []T, next T) []T {

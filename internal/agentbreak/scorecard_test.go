@@ -44,7 +44,7 @@ func scriptedTally(t *testing.T, target call.Target, script string) *tally {
 				return
 			}
 		}
-	}, 0)
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,23 +5,15 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
-// maxSummaryBytes is the size of the largest run that is summarised at exit. Reading back a day's
-// calls would take seconds, and far more memory than serving them did.
-const maxSummaryBytes = 16 << 20
-
 // WriteSummary prints the scorecards in short, or nothing if they hold no call.
 func (v *View) WriteSummary(out io.Writer) error {
-	if store.Size(v.dir) > maxSummaryBytes {
-		_, err := fmt.Fprintf(out, "No summary, since the run is over %d MiB. 'toolfault score' judges what the agent did.\n", maxSummaryBytes>>20)
-		return err
-	}
-	t, err := v.current()
-	if err != nil || t.model.RequestsSeen+t.mcp.RequestsSeen == 0 {
-		return err
+	var model, mcp scorecard
+	v.board.read(func(t *tally) { model, mcp = t.model.scorecard, t.mcp.scorecard })
+	if model.RequestsSeen+mcp.RequestsSeen == 0 {
+		return nil
 	}
 	var columns []term.Column
 	for _, title := range []string{"SCORECARD", "OUTCOME", "SCORE", "REQUESTS", "INJECTED", "FAILED", "DUPLICATES", "LOOPS"} {
@@ -37,11 +29,11 @@ func (v *View) WriteSummary(out io.Writer) error {
 			table.Add(cells...)
 		}
 	}
-	row("model", t.model.scorecard)
-	row("mcp", t.mcp.scorecard)
+	row("model", model)
+	row("mcp", mcp)
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(out, "This is AgentBreak's score, which counts faults. 'toolfault score' judges what the agent did.")
+	_, err := fmt.Fprintln(out, "This is AgentBreak's score, which counts faults. 'toolfault score' judges what the agent did.")
 	return err
 }

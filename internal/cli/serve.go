@@ -72,8 +72,9 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			}
 			defer listener.Close()
 			var state agentbreak.RestartableState
+			board := agentbreak.NewScoreboard()
 			opened, err := flags.open(cmd, cfg, servers.Setup{
-				Ledger: ledger.Options{Secrets: append(upstream.Secrets.Values(), token)}, Served: served,
+				Ledger: ledger.Options{Secrets: append(upstream.Secrets.Values(), token), Ended: board.Add}, Served: served,
 				State: func(run *ledger.Run) faults.State { state.Run = run; return &state },
 			})
 			if err != nil {
@@ -81,7 +82,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			}
 			defer opened.close()
 			proc.ReserveHeap(cmd.Context())
-			front, routes := gateway.New(served, opened.Options, token), newServeRoutes(opened, state.Restart)
+			front, routes := gateway.New(served, opened.Options, token), newServeRoutes(opened, board, state.Restart)
 			routes.mount(front)
 			upstream.Secrets.Add("TOOLFAULT_TOKEN", token)
 			address := gateway.NewSwitch(front)

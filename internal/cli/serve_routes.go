@@ -21,8 +21,8 @@ type serveRoutes struct {
 }
 
 // newServeRoutes takes what a reset calls to start the schedules over.
-func newServeRoutes(o *openShim, restart func()) *serveRoutes {
-	return &serveRoutes{o, agentbreak.NewView(o.Run.Dir(), func() []string { return store.NewestFirst(o.cfg.Dir) }, restart)}
+func newServeRoutes(o *openShim, board *agentbreak.Scoreboard, restart func()) *serveRoutes {
+	return &serveRoutes{o, agentbreak.NewView(board, o.Run.Dir(), func() []string { return store.NewestFirst(o.cfg.Dir) }, restart)}
 }
 
 func (s *serveRoutes) mount(g *gateway.Gateway) {
