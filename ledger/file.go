@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
@@ -21,7 +21,7 @@ const maxRecordBytes = 256 << 20
 
 // readFile reads call records, one a line, that any harness may have written.
 func readFile(path string, emit func(Record) bool) error {
-	file, err := os.Open(path)
+	file, err := fileio.Open(path)
 	if err != nil {
 		return err
 	}

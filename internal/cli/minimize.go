@@ -76,16 +76,15 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 		return fmt.Errorf("unknown kind of finding %q%s", m.kind, names.DidYouMean(m.kind, config.QueryKinds()))
 	}
 	sought := config.FindingQuery{Kind: finding.Kind(m.kind)}
-	input, err := os.Stat(run)
-	isReproducer := err == nil && !input.IsDir() && !slices.Contains([]string{".json", ".jsonl"}, filepath.Ext(run))
-	if isReproducer && fileio.SameFile(run, m.out.path) {
+	shrinksFile := isReproducer(run)
+	if shrinksFile && fileio.SameFile(run, m.out.path) {
 		m.out.force = true
 	}
 	if err := m.out.check(); err != nil {
 		return err
 	}
 	var failure repro.Failure
-	if isReproducer {
+	if shrinksFile {
 		m.configPath = run
 		if err = m.prepare(agent); err == nil {
 			err = m.checkReproducer()
@@ -106,7 +105,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 	}
 	defer m.release()
 	m.PrintErrln("The agent will run many times.", m.describeWrites())
-	if isReproducer {
+	if shrinksFile {
 		failure, err = s.Reproduce(m.Context(), m.config, cmp.Or(sought, m.config.Reproduce), repro.SeedOf(m.config))
 	}
 	if err == nil {
@@ -200,4 +199,10 @@ func (m *minimizeCommand) saveAndPrint(s *repro.Shrinker, searchErr error) error
 		return noVerdict(fmt.Errorf("%w; the smallest set so far is saved. To go on: toolfault minimize %s -o %[2]s", searchErr, shellQuote(m.out.path)))
 	}
 	return err
+}
+
+// isReproducer tells a reproducer from a run, a result or a file of call records.
+func isReproducer(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && !slices.Contains([]string{".json", ".jsonl"}, filepath.Ext(path))
 }

@@ -56,7 +56,7 @@ func (s *scoreCommand) rescore(path string, cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
-	inPlace := isSameFile(s.output, result.Dir) || isSameFile(s.output, filepath.Join(result.Dir, experiment.ResultFile))
+	inPlace := fileio.SameFile(s.output, result.Dir) || fileio.SameFile(s.output, filepath.Join(result.Dir, experiment.ResultFile))
 	if info, err := os.Stat(s.output); err == nil && info.IsDir() && !inPlace {
 		return fmt.Errorf("-o %s is a directory; name a file, or the result's own directory to update it", s.output)
 	}
@@ -113,10 +113,4 @@ func (s *scoreCommand) configOf(result *experiment.Result, cfg *config.Config) (
 		}
 	}
 	return cfg, nil
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

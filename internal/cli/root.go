@@ -20,10 +20,11 @@ func newRoot() *cobra.Command {
   toolfault log`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+		PersistentPreRunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Name() == cobra.ShellCompRequestCmd {
 				completeFlags(cmd.Root())
 			}
+			return prepareFiles(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if showVersion {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -246,7 +245,7 @@ func (s *scoreCommand) readInput(flag, name string) ([]byte, error) {
 	const maxSize = 64 << 20
 	in := s.InOrStdin()
 	if name != "-" {
-		file, err := os.Open(name)
+		file, err := fileio.Open(name)
 		if err != nil {
 			return nil, fmt.Errorf("%s takes a file, or - for stdin: %w", flag, err)
 		}

@@ -29,16 +29,10 @@ func Read(path string, maxMiB int) ([]byte, error) {
 
 func read(path string, maxMiB int, timeout time.Duration) ([]byte, error) {
 	maxBytes, tooLarge := int64(maxMiB)<<20, fmt.Errorf("it is larger than %d MiB", maxMiB)
-	open := os.Open
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case info.Size() > maxBytes:
+	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
 		return nil, tooLarge
-	case info.Mode()&fs.ModeNamedPipe != 0:
-		open = func(path string) (*os.File, error) { return openPipe(path, timeout) }
 	}
-	file, err := open(path)
+	file, err := open(path, timeout)
 	if err != nil {
 		return nil, err
 	}
@@ -50,9 +44,14 @@ func read(path string, maxMiB int, timeout time.Duration) ([]byte, error) {
 	return data, err
 }
 
-// openPipe opens a named pipe, or fails if no writer comes within the timeout.
-// The open itself can't be interrupted, so it runs in a goroutine.
-func openPipe(path string, timeout time.Duration) (*os.File, error) {
+// Open is os.Open for a path that a user gave. It fails on a named pipe if no writer comes in time.
+func Open(path string) (*os.File, error) { return open(path, pipeTimeout) }
+
+func open(path string, timeout time.Duration) (*os.File, error) {
+	if info, err := os.Stat(path); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+		return os.Open(path)
+	}
+	// Opening a pipe can't be interrupted, so it runs in a goroutine.
 	type result struct {
 		file *os.File
 		err  error
@@ -66,6 +65,6 @@ func openPipe(path string, timeout time.Duration) (*os.File, error) {
 	case o := <-opened:
 		return o.file, o.err
 	case <-time.After(timeout):
-		return nil, errors.New("it is a pipe that no program writes to")
+		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.New("it is a pipe that no program writes to")}
 	}
 }

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolfault/toolfault/internal/names"
+)
+
+// outliveReaders lets a command finish its files, and give its own exit code, when a program such as
+// head stops reading its output.
+func outliveReaders(cmd *cobra.Command) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	cmd.SetOut(ignoreClosedPipe(cmd.OutOrStdout()))
+	cmd.SetErr(ignoreClosedPipe(cmd.ErrOrStderr()))
+}
+
+// ignoreClosedPipe leaves a terminal as it is, so that it is still known for one.
+func ignoreClosedPipe(out io.Writer) io.Writer {
+	if file, isFile := out.(*os.File); isFile {
+		if info, err := file.Stat(); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
+			return pipeWriter{file}
+		}
+	}
+	return out
+}
+
+type pipeWriter struct{ pipe *os.File }
+
+func (w pipeWriter) Write(data []byte) (int, error) {
+	n, err := w.pipe.Write(data)
+	if errors.Is(err, syscall.EPIPE) {
+		return len(data), nil
+	}
+	return n, err
+}
+
+// exitIfStuckReading lets Ctrl-C end a command that waits for a pipe or a terminal, since such a read
+// takes no context. The commands that start servers or agents are left the time to stop them.
+func exitIfStuckReading(cmd *cobra.Command, inputs []string) {
+	const grace = time.Second
+	mayBlock := func(path string) bool {
+		info, err := os.Stat(path)
+		return path == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir()
+	}
+	if names.Among(cmd.Name(), "log score report gate import") && slices.ContainsFunc(inputs, mayBlock) {
+		context.AfterFunc(cmd.Context(), func() {
+			time.Sleep(grace)
+			cmd.PrintErrln("toolfault: interrupted while waiting for input")
+			os.Exit(exitNoVerdict)
+		})
+	}
+}
