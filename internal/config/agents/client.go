@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/config/edit"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 const (
@@ -34,7 +35,8 @@ type client struct {
 	// stdio is the "type" of a local server.
 	stdio        string
 	placeholders placeholderSyntax
-	// project and user are where its configs live. A user path starts with the name of a base folder.
+	// project and user are where its configs live, and the first counts most. A user path starts with the
+	// name of a base, which baseFolders knows.
 	project, user []string
 }
 
@@ -47,17 +49,23 @@ func clients() []client {
 		}},
 		{name: codex, title: "Codex", section: "mcp_servers", headers: "http_headers", project: []string{".codex/config.toml"}, user: []string{"codex/config.toml"}},
 		{name: cursor, title: "Cursor", placeholders: editorVariables, project: []string{".cursor/mcp.json"}, user: []string{"home/.cursor/mcp.json"}},
-		{name: gemini, title: "Gemini CLI", placeholders: dollarBraces | dollarName, project: []string{".gemini/settings.json"}, user: []string{"home/.gemini/settings.json"}},
+		{name: gemini, title: "Gemini CLI", placeholders: dollarBraces | dollarName, project: []string{".gemini/settings.json"}, user: []string{"gemini/.gemini/settings.json"}},
 		{name: goose, title: "Goose", section: "extensions", command: "cmd", env: "envs", urls: []string{"uri"}, user: []string{
-			"xdg/goose/config.yaml", "app/Block/goose/config/config.yaml",
+			"goose/config/config.yaml", "goose-xdg/goose/config.yaml", "goose-app/Block/goose/config/config.yaml",
 		}},
 		{name: kiro, title: "Kiro", placeholders: dollarBraces, project: []string{".kiro/settings/mcp.json"}, user: []string{"home/.kiro/settings/mcp.json"}},
 		{
 			name: opencode, title: "opencode", section: "mcp", env: "environment", stdio: "local", placeholders: plainBraces,
-			project: []string{"opencode.json", "opencode.jsonc"}, user: []string{"xdg/opencode/opencode.json", "xdg/opencode/opencode.jsonc"},
+			project: []string{".opencode/opencode.json", ".opencode/opencode.jsonc", "opencode.json", "opencode.jsonc"},
+			user: []string{
+				"opencode-dir/opencode.json", "opencode-dir/opencode.jsonc", "opencode-file", "home/.opencode/opencode.json", "home/.opencode/opencode.jsonc",
+				"xdg/opencode/opencode.json", "xdg/opencode/opencode.jsonc", "xdg/opencode/config.json",
+			},
 		},
 		{name: vscode, title: "VS Code", section: "servers", placeholders: editorVariables, project: []string{".vscode/mcp.json"}, user: []string{"app/Code/User/mcp.json"}},
-		{name: windsurf, title: "Windsurf", placeholders: editorVariables, user: []string{"home/.codeium/windsurf/mcp_config.json"}},
+		{name: windsurf, title: "Windsurf", placeholders: editorVariables, project: []string{".devin/mcp_config.json"}, user: []string{
+			"devin/devin/mcp_config.json", "home/.codeium/windsurf/mcp_config.json",
+		}},
 		{name: zed, title: "Zed", section: "context_servers", project: []string{".zed/settings.json"}, user: []string{"xdg/zed/settings.json", "app/Zed/settings.json"}},
 	}
 	for i, c := range all {
@@ -99,7 +107,7 @@ func clientNamed(name string) client {
 func identifyClient(path string, root *edit.Node) (client, bool) {
 	if get(root, "mcpServers") == nil && !hasProjectServers(root) {
 		for _, c := range clients() {
-			if isMap(get(root, c.section)) && (c.name != opencode || get(root, "mcp", "servers") == nil) {
+			if isMap(get(root, c.section)) && (c.name != opencode || get(root, "mcp", "servers") == nil || isOpencode(path, root)) {
 				return c, true
 			}
 		}
@@ -131,6 +139,15 @@ func identifyClient(path string, root *edit.Node) (client, bool) {
 		return clientNamed(windsurf), true
 	}
 	return clientNamed(generic), true
+}
+
+// isOpencode tells opencode's "mcp.servers" from that in VS Code's settings.
+func isOpencode(path string, root *edit.Node) bool {
+	hasItsShape := func(server *edit.Node) bool {
+		return isList(get(server, "command")) || names.Among(text(get(server, "type")), "local remote")
+	}
+	return strings.HasPrefix(filepath.Base(path), "opencode.json") || strings.Contains(text(get(root, "$schema")), "opencode") ||
+		slices.ContainsFunc(slices.Concat(values(get(root, "mcp")), values(get(root, "mcp", "servers"))), hasItsShape)
 }
 
 func hasProjectServers(root *edit.Node) bool {

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/config/edit"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // An entry is one server of a config, by its place in the file.
@@ -33,6 +35,16 @@ func (f *file) entries() (all []entry) {
 	case vscode:
 		add("", "mcp", "servers")
 		add("", "settings", "mcp", "servers")
+	case opencode:
+		// Its newer form has settings under "mcp", and the servers one level down. In the older form a
+		// server may have the name of such a setting.
+		isSetting := func(e entry) bool {
+			return names.Among(e.server, "servers timeout") && !isString(e.get("type")) && !isList(e.get("command"))
+		}
+		if servers := (entry{file: f, server: "servers", path: []string{"mcp", "servers"}}); isSetting(servers) {
+			all = slices.DeleteFunc(all, isSetting)
+			add("", servers.path...)
+		}
 	case claudeCode:
 		for _, project := range keys(get(root, "projects")) {
 			add(project, "projects", project, "mcpServers")
@@ -150,7 +162,7 @@ func (e entry) checkReachable() error {
 		return errors.New("unknown shape: it has both a command and a URL")
 	case !slices.Contains(types, e.text("type")):
 		return fmt.Errorf("unknown type %q", e.text("type"))
-	case e.text("remote") == "true", e.text("experimental_environment") == "remote":
+	case e.text("remote") == "true", e.text("experimental_environment") == "remote", cmp.Or(e.text("environment_id"), "local") != "local":
 		return errors.New("it runs on another machine")
 	case local:
 		return nil

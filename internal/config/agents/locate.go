@@ -137,7 +137,7 @@ func mayListServers(path string) bool {
 func (c client) configPaths(dir string, lookupEnv func(string) (string, bool)) (project, user []string) {
 	for _, place := range c.user {
 		base, rest, _ := strings.Cut(place, "/")
-		for _, folder := range baseFolders(base, runtime.GOOS, lookupEnv) {
+		for _, folder := range baseFolders(base, runtime.GOOS, dir, lookupEnv) {
 			user = append(user, filepath.Join(folder, rest))
 		}
 	}
@@ -150,25 +150,42 @@ func (c client) configPaths(dir string, lookupEnv func(string) (string, bool)) (
 	return project, user
 }
 
-func baseFolders(base, goos string, lookupEnv func(string) (string, bool)) []string {
+// baseFolders returns none where a base doesn't apply. A client's own variable may be relative to dir.
+func baseFolders(base, goos, dir string, lookupEnv func(string) (string, bool)) []string {
 	getenv := func(name string) string { value, _ := lookupEnv(name); return value }
+	path := func(name string) string {
+		if getenv(name) == "" {
+			return ""
+		}
+		return resolve(dir, getenv(name))
+	}
 	home := homeFolder(lookupEnv)
 	var folder string
 	switch {
 	case base == "home":
 		folder = home
 	case base == "claude":
-		folder = cmp.Or(getenv("CLAUDE_CONFIG_DIR"), home)
+		folder = cmp.Or(path("CLAUDE_CONFIG_DIR"), home)
 	case base == "codex":
-		folder = cmp.Or(getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
+		folder = cmp.Or(path("CODEX_HOME"), filepath.Join(home, ".codex"))
+	case base == "gemini":
+		folder = cmp.Or(path("GEMINI_CLI_HOME"), home)
+	case base == "goose":
+		folder = path("GOOSE_PATH_ROOT")
+	case base == "goose-xdg" && getenv("GOOSE_PATH_ROOT") == "", base == "goose-app" && getenv("GOOSE_PATH_ROOT") == "":
+		return baseFolders(strings.TrimPrefix(base, "goose-"), goos, dir, lookupEnv)
+	case base == "opencode-dir":
+		folder = path("OPENCODE_CONFIG_DIR")
+	case base == "opencode-file":
+		folder = path("OPENCODE_CONFIG")
 	case base == "msix" && goos == "windows":
 		packages, _ := filepath.Glob(filepath.Join(getenv("LOCALAPPDATA"), "Packages", "Claude_*"))
 		return packages
-	case base == "app" && goos == "windows":
+	case (base == "app" || base == "devin") && goos == "windows":
 		folder = getenv("APPDATA")
 	case base == "app" && goos == "darwin":
 		folder = filepath.Join(home, "Library", "Application Support")
-	case base == "app", base == "xdg":
+	case base == "app", base == "xdg", base == "devin":
 		folder = cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
 	}
 	if !filepath.IsAbs(folder) {

@@ -26,7 +26,7 @@ func (e entry) declaresLogin() bool {
 // loginAdvice tells from the file alone whether a remote server needs a login, and how to get one.
 func (e entry) loginAdvice(s Shim) (advice string, needed bool) {
 	var server Entry
-	x := &expander{syntax: e.placeholders, lookupEnv: os.LookupEnv, workspace: e.workspace(), file: e.file.path}
+	x := &expander{syntax: e.placeholders, lookupEnv: os.LookupEnv, workspace: e.workspace(os.LookupEnv), file: e.file.path}
 	if e.resolve(&server, x) != nil || server.URL == "" || server.Header.Get("Authorization") != "" {
 		return "", false
 	}

@@ -40,7 +40,7 @@ func Servers(path string, lookupEnv func(string) (string, bool)) ([]Entry, error
 	var all []Entry
 	for _, e := range f.entries() {
 		server := Entry{Name: e.server, Project: e.project}
-		x := &expander{syntax: e.placeholders, lookupEnv: lookupEnv, workspace: e.workspace(), file: f.path}
+		x := &expander{syntax: e.placeholders, lookupEnv: lookupEnv, workspace: e.workspace(lookupEnv), file: f.path}
 		if err := e.resolve(&server, x); err != nil {
 			server.Unusable = err.Error()
 		} else {
@@ -52,7 +52,11 @@ func Servers(path string, lookupEnv func(string) (string, bool)) ([]Entry, error
 }
 
 // workspace is the project's folder, or "." for a config that serves all projects.
-func (e entry) workspace() string {
+func (e entry) workspace(lookupEnv func(string) (string, bool)) string {
+	here, _ := os.Getwd()
+	if _, user := e.configPaths(here, lookupEnv); slices.Contains(user, e.file.path) {
+		return cmp.Or(e.project, ".")
+	}
 	for _, c := range clients() {
 		for _, place := range c.project {
 			if dir, found := strings.CutSuffix(e.file.path, string(filepath.Separator)+filepath.FromSlash(place)); found {
