@@ -180,6 +180,17 @@ func TestExampleKubernetesJobs(t *testing.T) {
 	checkMerged(t, code, filepath.Join(volume, "plan.json"), filepath.Join(volume, "junit.xml"))
 }
 
+func TestExampleImageHasCertificates(t *testing.T) {
+	stages := strings.Split(string(mustRead(t, example(t, "kubernetes", "Dockerfile"))), "\nFROM ")
+	installs := func(line string) bool {
+		words := strings.Fields(line)
+		return slices.Index(words, "RUN") == 0 && slices.Contains(words, "install") && slices.Contains(words, "ca-certificates")
+	}
+	if !slices.ContainsFunc(strings.Split(stages[len(stages)-1], "\n"), installs) {
+		t.Error("the last stage installs no CA certificates, so HTTPS would fail")
+	}
+}
+
 // The types come from Kubernetes' OpenAPI schema, and tsc refuses a literal with an unknown field.
 func TestExampleKubernetesJobsFitTheAPI(t *testing.T) {
 	t.Parallel()
