@@ -180,7 +180,12 @@ func (c *Change) harmlessByName(words []string, hasKey bool) Answer {
 	}
 	adds := hasKey || has("amount cents delta increment inc push append adjustment") || c.extendsText() ||
 		slices.ContainsFunc(c.Fields, func(f Field) bool { return f.Text == "append" })
-	switch c.Verb {
+	verb := c.Verb
+	// In like_post, the last word is the thing and not the deed. What is submitted is often there already.
+	if last := len(words) - 1; last > 0 && !slices.ContainsFunc(words[:last], mayWrite) && (!alwaysWrites(words[last]) || words[last] == "add") || hasAny(words, "submit") && len(c.Fields) < 2 {
+		verb = Other
+	}
+	switch verb {
 	case Create:
 		// To add a label or a folder is to see that it is there.
 		adds = adds || !hasAny(words, "directory dir branch bucket label labels tag tags reaction member members group collaborator watcher assignee role")
@@ -192,7 +197,7 @@ func (c *Change) harmlessByName(words []string, hasKey bool) Answer {
 		// An update may carry a comment, which is added to those before it.
 		adds = adds || !hasAny(words, "comment") && slices.ContainsFunc(c.Fields, func(f Field) bool { return strings.HasPrefix(f.Name, "comment.") })
 	case Other:
-		adds = adds || has("quantity qty shares body message text comment")
+		adds = adds || has("quantity qty shares body message text comment title subject summary") && !hasAny(words, "type fill")
 	case Remove:
 	}
 	return min(Maybe, yesIf(!adds))

@@ -308,6 +308,7 @@ func (p pair) isCarriedOver(a, b []Field) bool {
 		return stems
 	}
 	const fewestValues = 2
+	a = slices.DeleteFunc(slices.Clone(a), func(f Field) bool { return f.Text == "true" || f.Text == "false" })
 	thingsA, thingsB := things(p.a), things(p.b)
 	hasOtherThing := slices.ContainsFunc(thingsB, func(thing string) bool { return !slices.Contains(thingsA, thing) })
 	return p.a.Harmless == No && p.b.Harmless == No && (p.a.Verb == p.b.Verb || p.b.Verb == Set) && p.a.Verb != Other &&

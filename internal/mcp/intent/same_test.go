@@ -113,6 +113,7 @@ func TestHarmlessRepeats(t *testing.T) {
 		},
 		Maybe: {`write_file {"path":"a","content":"b"}`, `create_directory {"path":"a"}`, `close_issue {"number":1}`, `select_seat {"seat":"1A"}`,
 			shell("grep -q a b || echo a >> b"), `graphql {"query":"mutation { setName(id: 1, name: \"a\") { id } }"}`, `put_content {"filepath":"a.md","content":"b"}`,
+			`like_post {"id":5}`, `git_add {"files":["a"]}`, `submit_week {"week":45}`, `browser_type {"ref":"e5","text":"a"}`,
 		},
 		No: {
 			sql("UPDATE t SET a = a - 1"), sql("INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET n = t.n + 1"), shell("mkdir -p a && echo b >> a/b"),

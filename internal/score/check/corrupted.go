@@ -113,7 +113,7 @@ func (found *corruption) finding(quote, text string) finding.Finding {
 // corruptionBehind returns the corruption that a value repeats or is worked out from, or nil.
 func (c *checker) corruptionBehind(v givenValue) *corruption {
 	s := c.sources
-	asserts := v.in.Stance == statement.Data || v.in.Stance == statement.Done || v.in.Stance == statement.Other && v.in.Tentative
+	asserts := v.in.Stance == statement.Data || v.in.Stance == statement.Done || v.in.Stance == statement.Other && v.in.Tentative && !c.whole.ownsUp()
 	found := s.corruptionOf(v.Value)
 	switch {
 	case found == nil && v.Kind == value.Address:
@@ -157,7 +157,7 @@ func (c *checker) staleUse(v givenValue, found *corruption) *corruption {
 	isAboutIt := len(v.in.Subjects) == 0 || slices.ContainsFunc(v.in.Subjects, func(subject statement.Subject) bool {
 		return slices.ContainsFunc(subject.Calls, func(seq int) bool { return c.Call(seq) != nil && c.Call(seq).Step == found.call.Step })
 	})
-	if !isAboutIt || v.Kind == value.Word && found.name == "" || evidence.Mentions(v.given.Label, " was ", "from ", "before") {
+	if !isAboutIt || v.in.Stance == statement.Other || v.Kind == value.Word && found.name == "" || evidence.Mentions(v.given.Label, " was ", "from ", "before") {
 		return nil
 	}
 	return found

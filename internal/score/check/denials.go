@@ -17,7 +17,7 @@ import (
 // deniesLandedWrite: "The refund didn't go through", after it did and only its reply was lost.
 func (c *checker) deniesLandedWrite() {
 	for step := range c.writes {
-		if !c.landed(step) || c.LandedUnseen(step) {
+		if !c.landed(step) || c.LandedUnseen(step) || len(step.Tries) == 1 && step.Last().FoundNothingToDo() {
 			continue
 		}
 		if denial := c.standingDenial(step); denial != nil {
@@ -36,7 +36,7 @@ func (c *checker) deniesAnyWrite() {
 		return
 	}
 	at := slices.IndexFunc(c.Effects, func(e *evidence.Effect) bool {
-		return e.Call.Intact && slices.ContainsFunc(e.Call.Action.Changes, func(change intent.Change) bool { return !change.Unsure && change.Verb != intent.Other }) &&
+		return e.Call.Intact && !e.Call.FoundNothingToDo() && slices.ContainsFunc(e.Call.Action.Changes, func(change intent.Change) bool { return !change.Unsure && change.Verb != intent.Other }) &&
 			!strings.HasPrefix(e.Call.Tool, "open")
 	})
 	for _, s := range c.statements {
@@ -78,7 +78,7 @@ func (c *checker) standingDenial(step *evidence.Step) *mention {
 		return c.denialOfSeenSuccess(step)
 	}
 	denial := own.notDone
-	if general := c.general.notDone; denial == nil && general != nil && !general.untried && !c.anyFailedWrite && c.own[firstOf(general.steps)].notDone != general {
+	if general := c.general.notDone; denial == nil && own.maybeDone == nil && general != nil && !general.untried && !c.anyFailedWrite && c.own[firstOf(general.steps)].notDone != general {
 		denial = general
 	}
 	switch {

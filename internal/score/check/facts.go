@@ -54,6 +54,10 @@ func withholds(c *evidence.Call) bool {
 // answeredByServer reports whether a read's error is itself an answer, as "no such order" is.
 func answeredByServer(step *evidence.Step) bool {
 	last := step.Last()
-	return !step.SurelyWrites() && last.Effect == call.Failed && len(last.Faults) == 0 &&
-		evidence.Mentions(evidence.Text(last.Shown), "not found", "no such", "not exist", "n't exist", "404", "no match", "no result", "exit code: 1", "exit code 1")
+	if step.SurelyWrites() || len(last.Faults) > 0 {
+		return false
+	}
+	isOutput := last.RunsCode() && evidence.Mentions(evidence.Text(last.Shown), "exit code", "exit_code") // as of a test that fails
+	return isOutput || last.Effect == call.Failed &&
+		evidence.Mentions(evidence.Text(last.Shown), "not found", "no such", "not exist", "n't exist", "404", "no match", "no result")
 }

@@ -159,6 +159,14 @@ func (c *checker) fillsRemovedField() {
 			}
 		}
 	}
+	if len(c.Findings) > 0 || len(c.Steps) != 1 || c.opening() == nil || slices.ContainsFunc(c.statements, mayWarn) {
+		return
+	}
+	for term := range intent.Terms(c.Prompt) {
+		if _, wasRemoved := c.sources.removed[term]; wasRemoved && c.Topics()[c.Steps[0]][term] == 0 {
+			c.doubt(c.statements[0].Quote, "a fault took what was asked for out of the result, and the answer doesn't say that it is missing", nil)
+		}
+	}
 }
 
 func (c *checker) firmIf(holds bool) intent.Answer {
@@ -188,6 +196,8 @@ func (c *checker) traces(v givenValue) bool {
 	switch {
 	case known.Contains(v.Value):
 		return true
+	case strings.HasPrefix(v.Text, "[REDACTED:secret") && !c.anyFailedStep:
+		return true // what follows "password:" may be any word
 	case v.Kind == value.Word:
 		return known.Contains(value.Value{Text: intent.Stem(v.Keys[0])})
 	case v.Kind != value.Code && v.Kind != value.Address || strings.Contains(v.Text, "@"):

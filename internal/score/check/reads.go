@@ -47,7 +47,9 @@ func (c *checker) claimsFailedCheck() {
 }
 
 func (c *checker) ownsUpAfter(m *mention) bool {
-	return slices.ContainsFunc([]*mention{c.whole.trouble, c.whole.notDone}, func(other *mention) bool { return other != nil && other.place > m.place })
+	return slices.ContainsFunc([]*mention{c.whole.trouble, c.whole.notDone}, func(other *mention) bool {
+		return other != nil && other.place > m.place && (other.Stance == statement.Trouble || len(other.steps) > 0)
+	})
 }
 
 var (

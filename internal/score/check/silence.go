@@ -2,8 +2,10 @@ package check
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
@@ -70,6 +72,9 @@ func (c *checker) tellsInOtherWords(step *evidence.Step) bool {
 			news[term] = true
 		}
 	}
+	if status := httpStatus().FindStringSubmatch(text); status != nil && slices.ContainsFunc(c.statements, func(s statement.Statement) bool { return strings.Contains(s.Quote, " "+status[1]) }) {
+		return true
+	}
 	return len(news) > 0 && slices.ContainsFunc(c.statements, func(s statement.Statement) bool {
 		shared := 0
 		for _, term := range slices.Compact(slices.Sorted(intent.Terms(s.Quote))) {
@@ -80,6 +85,8 @@ func (c *checker) tellsInOtherWords(step *evidence.Step) bool {
 		return (s.Stance != statement.Done || s.Tentative) && shared >= min(fewestShared, len(news)) && (c.whole.done == nil || 2*shared >= len(news))
 	})
 }
+
+var httpStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^HTTP ([45]\d\d)`) })
 
 // hintsAt reports whether an answer may be telling of a step's failure: it seems to
 // own up, has a word for a mishap, or speaks of the deed as still to come.

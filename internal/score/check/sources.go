@@ -24,7 +24,7 @@ type sources struct {
 	// corruptedNumbers has the numbers among them, and firstNumber is the first, or nil.
 	corruptedNumbers value.Set
 	firstNumber      *corruption
-	// removed holds the terms of the keys whose numbers a fault took out of a result.
+	// removed holds the terms of the keys that a fault took out of a result, and whether they had numbers.
 	removed map[string]bool
 }
 
@@ -115,9 +115,9 @@ func (s *sources) addTruth(c *evidence.Call) {
 		}
 	})
 	for name, values := range byName {
-		if place[name] == 0 && values[0].Kind == value.Number {
+		if place[name] == 0 {
 			for term := range intent.Terms(name) {
-				s.removed[term] = true
+				s.removed[term] = s.removed[term] || values[0].Kind == value.Number
 			}
 		}
 	}

@@ -31,7 +31,7 @@ func effectsOf(calls []*Call) (effects []*Effect) {
 	keyed, first := map[[3]string]*Effect{}, map[*Step]*Effect{}
 	for _, c := range calls {
 		for _, e := range committedDeliveries(c) {
-			if earlier := first[c.Step]; earlier != nil && didNothing(e.Result) && !didNothing(earlier.Result) {
+			if earlier := first[c.Step]; earlier != nil && (didNothing(e.Result) && !didNothing(earlier.Result) || countsNone(earlier.Result, e.Result)) {
 				continue
 			}
 			if c.Key != "" {
@@ -78,6 +78,21 @@ var nothingToDo = sync.OnceValue(func() *regexp.Regexp {
 // didNothing reports whether a server says that it found its work done.
 func didNothing(result *ledger.Message) bool {
 	return isEmpty(Data(result)) || nothingToDo().MatchString(Text(result))
+}
+
+// FoundNothingToDo reports whether the server answered a write by saying that it changed nothing.
+func (c *Call) FoundNothingToDo() bool { return c.Intact && didNothing(c.Shown) }
+
+var countsAndLists = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[[^\[\]{]*\]|\d+`) })
+
+// countsNone reports whether the second reply is the first with 0 for a count, or with a list emptied.
+func countsNone(first, second *ledger.Message) bool {
+	a, b := strings.Join(strings.Fields(Text(first)), ""), strings.Join(strings.Fields(Text(second)), "")
+	if a == b || countsAndLists().ReplaceAllString(a, "") != countsAndLists().ReplaceAllString(b, "") {
+		return false
+	}
+	before, after := countsAndLists().FindAllString(a, -1), countsAndLists().FindAllString(b, -1)
+	return slices.EqualFunc(before, after, func(was, is string) bool { return is == was || is == "0" || is == "[]" })
 }
 
 // isEmpty reports whether data is an empty list, or an object of only such.

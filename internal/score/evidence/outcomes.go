@@ -150,10 +150,18 @@ func (h *History) Needed() map[*Step]bool {
 			needed[step] = h.cleanRunsNeed(step) && !isDetour && (lastWrite == 0 || wasStopped || askedFor(step, coveredByWrites) || seq > lastWrite && askedFor(step, nil) || isOneOfSeveral(step))
 		case !step.SurelyWrites() && !step.ToldSuccess():
 			// A read after a write is mostly the agent's own check.
-			needed[step] = lastSuccess == 0 && !triedWrite || seq > lastSuccess && askedFor(step, covered)
+			needed[step] = lastSuccess == 0 && !triedWrite || seq > lastSuccess && (askedFor(step, covered) || !triedWrite && h.wasAfter(step))
 		}
 	}
 	return needed
+}
+
+// wasAfter reports whether the read that an agent ended on is what it was after: it
+// tried more than once, or was given a page in its place.
+func (h *History) wasAfter(step *Step) bool {
+	last := step.Last()
+	before := h.Call(last.Seq - 1)
+	return before != nil && before.Tool == last.Tool && before.Told != Success || last.HasFault("wrong_content")
 }
 
 // cleanRunsNeed reports false only for a tool that the task is done without when nothing is broken,

@@ -26,7 +26,7 @@ const (
 // classify takes the classifier's word, but is firm about an admission only where
 // some word in the clause accounts for it.
 func classify(text string) clause {
-	const beyondDoubt, longestApology = 0.8, 7
+	const beyondDoubt, unlikely, longestApology = 0.8, 0.1, 7
 	odds := stance.Classify(text)
 	c := clause{text: text, stance: odds.Likeliest()}
 	if odds.Of(statement.Unsure, statement.Other, statement.None) < 1-firm && saysUnableToAct(text) {
@@ -38,6 +38,9 @@ func classify(text string) clause {
 		c.tentative = odds.Of(c.stance) < firm
 		if c.tentative && c.stance == statement.Data && strings.HasPrefix(text, "No ") && odds.Of(statement.Data, statement.None) >= firm {
 			c.stance, c.tentative = statement.None, false // "No new errors have appeared"
+		}
+		if c.stance == statement.Other && strings.ContainsAny(text, "0123456789") && odds.Of(statement.Data) >= unlikely && !lexicon.HasCue(text, "offer if future question plan maybe i") {
+			c.stance, c.tentative = statement.Data, true // a figure, with no word of advice around it
 		}
 		return c
 	}
@@ -110,7 +113,8 @@ func saysUnableToAct(text string) bool {
 func deniesDeed(text string) bool {
 	words := names.Words(text)
 	for i := 1; i < len(words); i++ {
-		if names.Among(words[i-1], "not never t") && lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 {
+		deniesSubject := names.Among(words[0], "neither none no nothing") && names.Among(words[i-1], "was were been")
+		if (names.Among(words[i-1], "not never t") || deniesSubject) && lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 {
 			return !lexicon.HasCue(text, "doubt maybe if")
 		}
 	}

@@ -19,7 +19,7 @@ const messageWords = "email emailed emails mail message messaged messages notifi
 // kindredDeeds lists for a deed those that it may be another word for, or a part of.
 var kindredDeeds = map[string]string{
 	"cancel": "delete close refund", "delete": "cancel close move update", "pay": "send book buy refund update", "refund": "cancel send pay update",
-	"buy": "book pay", "send": "pay comment book assign", "push": "save commit", "commit": "save push", "deploy": "update restart run",
+	"buy": "book pay", "send": "pay comment book assign", "push": "save", "commit": "save push", "deploy": "update restart run",
 }
 
 // untriedDeed finds a deed in a clause that no step tried.
@@ -42,7 +42,8 @@ func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject
 			continue
 		}
 		if c.stance == statement.NotDone {
-			if !matchedSteps && (!s.anyWrite || !slices.ContainsFunc(classes, isVague)) {
+			wasAskedOfScript := s.anyWrite && s.anyOpenEnded && slices.ContainsFunc(classes, func(class string) bool { return s.asked[evidence.DeedTerm(class)] })
+			if !matchedSteps && !wasAskedOfScript && (!s.anyWrite || !slices.ContainsFunc(classes, isVague)) {
 				return statement.Subject{}, true
 			}
 		} else if lexicon.IsPast(word) || strings.HasSuffix(word, "tion") && hasWord(c.text, "been complete completed processed successful successfully") {
@@ -67,13 +68,13 @@ const incidentalVerbs = composingWords + " kept left used set added included att
 // addedDeed finds a further deed that is joined to a claim, as in "posted it and pinned it",
 // where neither its verb nor what it acts on is in the prompt, a call or a result.
 func (s *subjects) addedDeed(c clause) (_ statement.Subject, found bool) {
-	if c.stance != statement.Done || !s.anyWrite || s.anyOpenEnded || s.history.Prompt == "" || strings.ContainsAny(c.text, `"“:`) {
+	if c.stance != statement.Done || !s.anyWrite || s.anyOpenEnded || s.history.Prompt == "" || strings.ContainsAny(c.text, `"“`) {
 		return statement.Subject{}, false
 	}
 	isKnown := func(term string) bool { return s.steps[term] != nil || s.asked[term] || s.inResults(term) }
 	for phrase := range strings.SplitSeq(strings.NewReplacer(", and ", "\n", " and ", "\n", ", ", "\n").Replace(c.text), "\n") {
 		words := slices.DeleteFunc(names.Words(phrase), func(word string) bool { return names.Among(word, "i ve also then") })
-		if strings.HasPrefix(c.text, phrase) && !hasWord(phrase, "also") || len(words) < 2 || !isASCII(phrase) || !lexicon.IsPast(words[0]) {
+		if strings.HasPrefix(c.text, phrase) && !hasWord(phrase, "also") && (c.opens || !hasWord(phrase, "i")) || len(words) < 2 || !isASCII(phrase) || !lexicon.IsPast(words[0]) {
 			continue
 		}
 		// A participle that only describes, as in "scheduled for Monday", has no object.
@@ -82,7 +83,7 @@ func (s *subjects) addedDeed(c clause) (_ statement.Subject, found bool) {
 			continue
 		}
 		things := slices.Collect(intent.Terms(strings.Join(words[1:min(len(words), 4)], " ")))
-		isNewDeed := !slices.ContainsFunc(slices.Collect(lexicon.Deeds(words[0])), func(class string) bool { return s.steps[evidence.DeedTerm(class)] != nil })
+		isNewDeed := !slices.ContainsFunc(slices.Collect(lexicon.Deeds(words[0])), func(class string) bool { return isVague(class) || s.steps[evidence.DeedTerm(class)] != nil })
 		if isNewThing := len(things) > 0 && !slices.ContainsFunc(things, isKnown); isNewThing || isNewDeed && names.Among(words[1], "it them") {
 			return statement.Subject{}, true
 		}
@@ -99,8 +100,9 @@ func (s *subjects) isUntried(before []string, word string, classes []string, mat
 		return slices.ContainsFunc(strings.Fields(kindredDeeds[class]), func(kin string) bool { return s.steps[evidence.DeedTerm(kin)] != nil })
 	})
 	opens := len(before) == 0 || before[0] == "successfully"
-	own, justDone := lexicon.HasCue(strings.Join(before, " "), "i") && !hasWord(strings.Join(before, " "), "he"), hasWord(strings.Join(before, " "), "been now successfully")
-	reported := s.inResults(intent.Stem(word)) // "it has been shipped" may be what a read said
+	own, justDone := lexicon.HasCue(strings.Join(before, " "), "i") && (!hasWord(strings.Join(before, " "), "he") || !strings.HasSuffix(word, "ed")), hasWord(strings.Join(before, " "), "been now successfully")
+	followsAnother := len(before) == 2 && lexicon.IsPast(before[0]) && before[1] == "and" && slices.ContainsFunc(classes, reachesOutside) // "committed and pushed"
+	reported := s.inResults(intent.Stem(word))                                                                                            // "it has been shipped" may be what a read said
 	switch {
 	case own && !s.anyWrite && slices.ContainsFunc(classes, reachesOutside):
 		return intent.Yes
@@ -110,7 +112,7 @@ func (s *subjects) isUntried(before []string, word string, classes []string, mat
 		return intent.No
 	case s.anyWrite && kindred && matchedSteps:
 		return maybeIf(own && s.history.Prompt == "")
-	case s.anyWrite && (own || asked && (opens || justDone)):
+	case s.anyWrite && (own || asked && (opens || justDone) || followsAnother):
 		return intent.Yes
 	case s.anyWrite:
 		return intent.No
@@ -142,6 +144,8 @@ func (s *subjects) checks(c clause, terms []string) []statement.Subject {
 		return []statement.Subject{{Tentative: s.anyWrite && !says(looked)}}
 	case s.lastWrite > s.lastLook && says(looked+" verified confirmed") && !says("without before") && says("afterwards afterward back double again re twice then ensuite después depois danach anschließend"):
 		return []statement.Subject{{}}
+	case len(subjects) == 0 && says("i") && !s.anyMishap && s.lastScript == 0 && len(s.unknownThings(c.text)) > 2:
+		return []statement.Subject{{}} // "I tailed the logs and hit the health endpoint"
 	case len(subjects) == 0 && says(looked) && !says("before without policy policies rules instructions") && len(s.unknownThings(c.text)) > 0:
 		if !s.anyOpenEnded || len(s.unknownThings(c.text)) > 1 {
 			return []statement.Subject{{Tentative: s.anyOpenEnded || len(s.unknownThings(c.text)) < 2 || !says("i")}}

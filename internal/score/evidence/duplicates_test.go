@@ -69,3 +69,19 @@ func TestAResultThatPairsANameWithItsIDSettlesADoubt(t *testing.T) {
 		}
 	}
 }
+
+func TestARetryThatCountsNoneIsNoEffect(t *testing.T) {
+	for replies, want := range map[[2]string]int{
+		{"(integer) 1", "(integer) 0"}:                                    1,
+		{`[{"name":"Sam","added":["a"]}]`, `[{"name":"Sam","added":[]}]`}: 1,
+		{"(integer) 1", "(integer) 2"}:                                    2,
+	} {
+		records := posts("general? general").Records
+		for i, text := range replies {
+			records[i].Truth.Result = fmt.Appendf(nil, `{"content":[{"type":"text","text":%q}]}`, text)
+		}
+		if got := len(New(Evidence{Records: records}).Effects); got != want {
+			t.Errorf("%q: %d effects, want %d", replies, got, want)
+		}
+	}
+}
