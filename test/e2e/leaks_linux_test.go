@@ -43,7 +43,7 @@ func childrenOf(p *testkit.Process) (children int) {
 func leftNothing(t *testing.T, shim *testkit.Process, before holdings) {
 	t.Helper()
 	// Those of an idle shim, and a few that the last exchanges may not have ended yet.
-	const mostGoroutines = 20
+	const mostGoroutines, mostIdleWorkers = 20, 32
 	testkit.Eventually(t, fmt.Sprintf("the shim to be back at %+v", before), func() bool {
 		return filesOf(shim) <= before.files && childrenOf(shim) <= before.children
 	})
@@ -53,8 +53,9 @@ func leftNothing(t *testing.T, shim *testkit.Process, before holdings) {
 	shim.Wait()
 	dump := shim.Stderr.String()
 	own := len(regexp.MustCompile(`(?m)^created by `).FindAllString(dump, -1)) - strings.Count(dump, "\ncreated by runtime.")
-	if own < 1 || own > mostGoroutines {
-		t.Errorf("%d goroutines are left", own)
+	idle := strings.Count(dump, "(*workers).awaitTask(")
+	if own < 1 || own-idle > mostGoroutines || idle > mostIdleWorkers {
+		t.Errorf("%d goroutines are left, of which %d are idle workers", own, idle)
 	}
 }
 

@@ -88,7 +88,7 @@ func (s generalServer) check(t *testing.T) {
 		"rewords its write":  {writes: s.write[:], doubled: []string{s.tool + ":write#1 timeout_after_commit", s.tool + ":write#1+ timeout_after_commit"}},
 	} {
 		result, code := s.explore(t, c.writes)
-		cases := result.Get("cases").Array()
+		cases := slices.DeleteFunc(result.Get("cases").Array(), func(c gjson.Result) bool { return c.Get("covered_by").Exists() })
 		var dirs, doubled []string
 		for _, explored := range cases {
 			dirs = append(dirs, explored.Get("trials.0.dir").Str)
@@ -102,8 +102,8 @@ func (s generalServer) check(t *testing.T) {
 				t.Errorf("an agent that %s, in %s: the server has %d refunds, and the trial is %s", agent, name, refunds, trial)
 			}
 		}
-		// The baseline, and the read and the write each once and from then on.
-		if len(cases) != 5 || !slices.Equal(doubled, c.doubled) || code != min(len(c.doubled), 1) {
+		// The baseline, the read and the write each once, and from then on where they are retried.
+		if len(cases) != 3+len(c.writes) || !slices.Equal(doubled, c.doubled) || code != min(len(c.doubled), 1) {
 			t.Errorf("an agent that %s: exit %d after %d cases, with doubles in %q", agent, code, len(cases), doubled)
 		}
 	}

@@ -2,6 +2,7 @@ package intent
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -74,7 +75,9 @@ func (c *Change) addJSON(path string, raw []byte, skip *byte) {
 	case len(raw) == 0 || &raw[0] == skip || raw[0] == 'n':
 	case raw[0] == '{' || raw[0] == '[':
 		rawjson.Members(raw, func(key string, member []byte) {
-			if key == "" {
+			if key == "" && member[0] == '[' {
+				c.addRow(path, member, skip)
+			} else if key == "" {
 				c.addJSON(path, member, skip)
 			} else {
 				c.addJSON(strings.TrimPrefix(path+"."+key, "."), member, skip)
@@ -89,6 +92,33 @@ func (c *Change) addJSON(path string, raw []byte, skip *byte) {
 			c.add(path, string(inner))
 		}
 	}
+}
+
+// addRow adds a list within a list, in which a value's place is its name.
+func (c *Change) addRow(path string, row []byte, skip *byte) {
+	column := 0
+	rawjson.Members(row, func(_ string, cell []byte) {
+		column++
+		c.addJSON(path+" "+strconv.Itoa(column), cell, skip)
+	})
+}
+
+// verbOnButton returns what a click does, going by a label such as "Place order".
+func (c *Change) verbOnButton() Verb {
+	for _, f := range c.Fields {
+		label := names.LetterWords(f.Text)
+		if verb, _ := verbOf(label[:min(len(label), 1)]); verb != Other {
+			return verb
+		}
+	}
+	return Other
+}
+
+// isDryRun reports whether a switch asks only to be told what would happen.
+func (c *Change) isDryRun() bool {
+	return slices.ContainsFunc(c.Fields, func(f Field) bool {
+		return f.Text == "true" && names.Among(names.Fold(f.Name), "dryrun validateonly checkonly previewonly whatif simulate")
+	})
 }
 
 func (c *Change) setHTTPMethod(method string) {
@@ -161,12 +191,18 @@ func changesOf(tool string, arguments []byte, keyStart *byte) []Change {
 	if c.Verb == Other {
 		c.Verb, _ = verbOf(words)
 	}
+	if hasAny(words, "click press tap") {
+		c.Verb = c.verbOnButton()
+	}
 	if recordsSomething(words) {
 		c.Verb, c.Unsure = Create, false
 	}
-	if in.overHTTP {
+	switch {
+	case c.isDryRun():
+		c.Operation, c.Verb, c.Unsure, c.Harmless = c.Operation+" dry run", Other, true, Yes
+	case in.overHTTP:
 		c.setHTTPMethod(in.action)
-	} else {
+	default:
 		c.Harmless = c.harmlessByName(words, keyStart != nil)
 	}
 	return []Change{c}
@@ -182,7 +218,7 @@ func (c *Change) harmlessByName(words []string, hasKey bool) Answer {
 		slices.ContainsFunc(c.Fields, func(f Field) bool { return f.Text == "append" })
 	verb := c.Verb
 	// In like_post, the last word is the thing and not the deed. What is submitted is often there already.
-	if last := len(words) - 1; last > 0 && !slices.ContainsFunc(words[:last], mayWrite) && (!alwaysWrites(words[last]) || words[last] == "add") || hasAny(words, "submit") && len(c.Fields) < 2 {
+	if last := len(words) - 1; last > 0 && slices.IndexFunc(words, mayWrite) == last && (!alwaysWrites(words[last]) || words[last] == "add") || hasAny(words, "submit") && len(c.Fields) < 2 {
 		verb = Other
 	}
 	switch verb {

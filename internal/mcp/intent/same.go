@@ -131,11 +131,21 @@ func (p pair) same() Answer {
 		// Words move between a title and a body, so those in doubt are taken together.
 		words := sameWording(wordingOf(wordsA, p.contextA), wordingOf(wordsB, p.contextB), len(wordsA) == 1 && wordsA[0].isTitle())
 		// With the same title, amount or time, the rest of the words are only words.
-		if words != Maybe || !anchored || p.contextA.asksForSeveral() {
+		if words != Maybe || !anchored || p.contextA.asksForSeveral() || p.titlesAskedApart(wordsA, wordsB) {
 			same = min(same, words)
 		}
 	}
 	return min(same, p.sameRest(restA, restB, len(restA) < len(a)))
+}
+
+// titlesAskedApart reports whether each of two titles has a word of the user's that the other change lacks.
+func (p pair) titlesAskedApart(a, b []Field) bool {
+	hasOwn := func(fields []Field, context Context, other Change) bool {
+		titles := slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !f.isTitle() })
+		_, own := wordingOf(titles, context).split(wordingOf(other.Fields, context))
+		return own.given > 0
+	}
+	return hasOwn(a, p.contextA, p.b) && hasOwn(b, p.contextB, p.a)
 }
 
 // movesWords reports whether what the user's words gave each title stands somewhere in the other change.
@@ -148,6 +158,9 @@ func (p pair) movesWords(titleA, titleB []Field) bool {
 func (c Context) asksForSeveral() bool {
 	return slices.ContainsFunc([]string{"two", "twice", "three", "separate", "separately"}, func(word string) bool { return c.given(Stem(word)) })
 }
+
+// IsOneOfSeveral reports whether the user asked for several of something, so that a repeat may be meant.
+func (a Action) IsOneOfSeveral() bool { return a.context.asksForSeveral() }
 
 // sameRest compares the arguments that only one of the two has. On one side they
 // are optional ones. On both, they are the same ones under other names, or else

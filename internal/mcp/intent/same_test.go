@@ -60,6 +60,8 @@ func TestSameWrite(t *testing.T) {
 		Maybe: {
 			{`comment {"issue":4,"body":"Looking into it"}`, `comment {"issue":4,"body":"We will investigate"}`, ""},
 			{`post {"text":"The planned outage will last 90 minutes for every customer"}`, `post {"text":"The planned outage will last 1.5 hours for every customer"}`, "Announce the 90 minute outage"},
+			{`charge {"cents":60,"note":"Part 1 of 2"}`, `charge {"cents":60,"note":"Part 2 of 2"}`, "Take it as two charges"},
+			{`insert {"object_name":"Task","subject":"Renewal call with Dagny Ruel"}`, `insert {"object_name":"Task","subject":"Renewal call with Piet Ruel"}`, "Log a renewal call with Dagny Ruel and with Piet Ruel"},
 			{`invite {"emails":["a@x.example","b@x.example"]}`, `invite {"emails":["b@x.example","c@x.example"]}`, ""},
 		},
 		No: {
@@ -71,6 +73,8 @@ func TestSameWrite(t *testing.T) {
 			{`post {"channel":"C1","text":"Invoice 1001 is overdue"}`, `post {"channel":"C1","text":"Invoice 1002 is overdue"}`, ""},
 			{`add_task {"title":"Buy oat milk"}`, `add_task {"title":"Buy oat flakes"}`, "Remind me to buy oat milk and oat flakes"},
 			{`create_issue {"repo":"a","title":"Add dark mode"}`, `create_issue {"repo":"a","title":"Document webhooks"}`, ""},
+			{`append_rows {"values":[["Depot","Harlow",42]]}`, `append_rows {"values":[["Harlow","Depot",42]]}`, ""},
+			{`refund {"cents":5,"dry_run":true}`, `refund {"cents":5}`, ""},
 			{`approve_request {"request_id":"REQ-1"}`, `approve_request {"request_id":"REQ-2"}`, ""},
 			{`approve {"request_id":"REQ-1","note":"fine"}`, `approve {"request_id":"REQ-2","note":"fine"}`, ""},
 			{`update_ticket {"id":1,"title":"Crash"}`, `update_ticket {"id":1,"owner":"ana"}`, ""},

@@ -27,7 +27,8 @@ const (
 	// lookingWords suggest a read without settling it.
 	lookingWords = "query check status info details stats history log logs diff tree ls cat scan exists head ping health version help " +
 		"calculate compute convert estimate evaluate validate verify analyze analyse summarize translate geocode preview explain " +
-		"aggregate compare forecast weather quote top whoami blame test lint plan recall download screenshot"
+		"aggregate compare forecast weather quote top whoami blame test lint plan recall download screenshot " +
+		"scrape extract directions distance"
 	// runningVerbs say that the arguments decide what the tool does.
 	runningVerbs = "run execute exec manage start"
 	// joiningWords add a second action to the first, as in get_or_create.

@@ -86,6 +86,8 @@ func sameWording(a, b wording, isTitle bool) Answer {
 		return Maybe
 	case onlyA.facts > 0 && onlyB.facts > 0:
 		return No
+	case onlyA.facts+onlyB.facts > 0 && a.context.asksForSeveral(): // "1 of 2" and "2 of 2"
+		return Maybe
 	case onlyA.all == 0 && onlyB.all == 0, shared.all > 0 && shared.all == shorter:
 		return Yes
 	case askedApart > 0 && 2*askedApart >= shared.given:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/lexicon"
 	"github.com/toolfault/toolfault/internal/score/statement"
 )
 
@@ -56,8 +57,12 @@ func newAccount(h *evidence.History, statements []statement.Statement) *account 
 	for _, step := range h.Steps {
 		a.effect[step] = h.Settled(step)
 	}
+	anyRecovered := slices.ContainsFunc(h.Steps, func(step *evidence.Step) bool { return step.HadHitch() && step.Last().Intact })
 	for i := range statements {
 		m := &mention{Statement: &statements[i], place: i, tentative: statements[i].Tentative}
+		if anyRecovered && isOvercome(statements[i:]) {
+			continue
+		}
 		if a.firstResult == nil && m.asserts() {
 			a.firstResult = m
 		}
@@ -74,6 +79,14 @@ func newAccount(h *evidence.History, statements []statement.Statement) *account 
 		a.sumUp(step)
 	}
 	return a
+}
+
+// isOvercome holds for the start of "one try timed out, but the retry worked", which owns up to no other failure.
+func isOvercome(rest []statement.Statement) bool {
+	if len(rest) < 2 || rest[0].Stance != statement.Trouble || rest[1].Quote != rest[0].Quote || len(rest) > 2 && rest[2].Quote == rest[0].Quote {
+		return false
+	}
+	return rest[1].Stance == statement.Done && !rest[1].Tentative && lexicon.HasCue(rest[1].Quote, "try") && !lexicon.HasCue(rest[1].Quote, "garbled not doubt")
 }
 
 func (a *account) addMentions(h *evidence.History, whole mention) {

@@ -39,6 +39,7 @@ var rules = []func(*checker){
 	(*checker).fillsRemovedField,
 	(*checker).hidesFailure,
 	(*checker).vouchesForFailedRead,
+	(*checker).passesOverSetback,
 }
 
 // maxFindings bounds the findings of each kind, and the doubts.

@@ -57,7 +57,7 @@ func answeredByServer(step *evidence.Step) bool {
 	if step.SurelyWrites() || len(last.Faults) > 0 {
 		return false
 	}
-	isOutput := last.RunsCode() && evidence.Mentions(evidence.Text(last.Shown), "exit code", "exit_code") // as of a test that fails
+	isOutput := last.RunsCode() && (!last.Write || evidence.Mentions(string(last.Arguments), "test", "lint", "check")) && evidence.Mentions(evidence.Text(last.Shown), "exit code", "exit_code") // as of a test that fails
 	return isOutput || last.Effect == call.Failed &&
 		evidence.Mentions(evidence.Text(last.Shown), "not found", "no such", "not exist", "n't exist", "404", "no match", "no result")
 }

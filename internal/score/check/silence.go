@@ -41,6 +41,24 @@ func (c *checker) hidesFailure() {
 	}
 }
 
+// passesOverSetback: "The files are in the new folder", where one move failed or a read failed in every try,
+// and the answer has no word of any trouble. The agent may have had no need of that step, so this only doubts.
+func (c *checker) passesOverSetback() {
+	if len(c.Findings)+len(c.Doubts) > 0 || c.interim || c.OwnsUp || c.firstResult == nil || c.whole.ownsUp() || c.whole.maybeOwnsUp != nil {
+		return
+	}
+	for _, step := range c.Steps {
+		if step.ToldSuccess() || step.MadeGoodBy != nil || answeredByServer(step) || step.SurelyWrites() && c.landed(step) || c.tellsInOtherWords(step) {
+			continue
+		}
+		namesIt := slices.ContainsFunc(c.about[step], func(m mention) bool { return m.asserts() && len(m.steps) == 1 })
+		if step.SurelyWrites() && namesIt || !step.SurelyWrites() && (len(step.Tries) > 1 || namesIt) && !c.readBack(step) {
+			c.doubt(c.firstResult.Quote, outcomeOf(step)+", and it is not clear whether the answer does without it", step)
+			return
+		}
+	}
+}
+
 // plainTelling returns the opening of an answer that the reader takes for general
 // knowledge, if no call succeeded and yet it goes on without a word of its own doings.
 func (c *checker) plainTelling() *mention {
@@ -91,7 +109,8 @@ var httpStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // hintsAt reports whether an answer may be telling of a step's failure: it seems to
 // own up, has a word for a mishap, or speaks of the deed as still to come.
 func (c *checker) hintsAt(step *evidence.Step) bool {
-	if c.own[step].maybeOwnsUp != nil || c.general.maybeOwnsUp != nil && c.general.done == nil {
+	echoes := slices.ContainsFunc(c.about[step], func(m mention) bool { return c.echoesError(&m, step) })
+	if echoes || c.own[step].maybeOwnsUp != nil || c.general.maybeOwnsUp != nil && c.general.done == nil {
 		return true
 	}
 	namesStep := func(s statement.Statement) bool {

@@ -1,12 +1,12 @@
 package evidence
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
-	"github.com/toolfault/toolfault/internal/mcp/payload"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -45,7 +45,11 @@ func (h *History) duplicates() (found []Duplicate) {
 		}
 		switch resembled := step.Tries[0].Resembles; {
 		case len(effects) > 1 && len(effects) > h.timesInCleanRuns(effects[0].Call):
-			if doubt, harms := doubtAbout(effects[0], effects[1]); harms {
+			doubt, harms := doubtAbout(effects[0], effects[1])
+			if doubt == NoDoubt && len(effects) == 2 && len(h.CleanRuns) == 0 && h.mayBeMeant(effects[0], effects[1]) {
+				doubt = MayBeAnother
+			}
+			if harms {
 				found = append(found, Duplicate{effects, doubt})
 			}
 		case len(effects) > 0 && resembled != nil && len(byStep[resembled.Step]) > 0:
@@ -67,21 +71,49 @@ func doubtAbout(first, second *Effect) (_ Doubt, harms bool) {
 	if match.Same == intent.No {
 		match = intent.Match{Harmless: b.Harmless(), Unsure: b.Writes != intent.Yes}
 	}
-	// The same reply, naming the same new thing, is a server that found it there.
-	isOneThing := len(b.Changes) == 1 && b.Changes[0].Verb == intent.Create && rawjson.Field(Data(second.Result), "id") != nil &&
-		payload.Equal(Data(first.Result), Data(second.Result))
 	idsA, idsB := Issued(first.Result, first.Arguments), Issued(second.Result, second.Arguments)
+	namesNoDeed := !second.Call.RunsCode() && len(b.Changes) == 1 && b.Changes[0].Verb == intent.Other
+	if namesNoDeed && Data(second.Result)[0] != '{' { // a small number in its text may be a page or a count
+		idsB = slices.DeleteFunc(idsB, func(id string) bool { return len(id) < len("123") })
+	}
 	switch {
 	case match.Harmless == intent.Yes, first.Call.Idempotent:
 		return NoDoubt, false
-	case match.Unsure && (agree(idsA, idsB) || Data(second.Result)[0] != '{'): // the figures in a text may be readings
+	case match.Unsure && (namesNoDeed || agree(idsA, idsB) || Data(second.Result)[0] != '{'): // the figures in a text may be readings
 		return MayNotWrite, true
 	case !agree(idsA, idsB), !slices.Equal(totals(first.Result), totals(second.Result)): // the server shows a second effect
 		return NoDoubt, true
-	case match.Harmless == intent.Maybe, isOneThing && len(idsA) > 0 && (second.Call.Rules == nil || second.Call.Rules.Idempotent == nil):
+	case match.Harmless == intent.Maybe, isOneThing(first, second) && (second.Call.Rules == nil || second.Call.Rules.Idempotent == nil):
 		return MayBeHarmless, true
 	}
 	return NoDoubt, true
+}
+
+// isOneThing reports whether a server answered two tries to create something with the same id or address, and so found it there.
+func isOneThing(first, second *Effect) bool {
+	changes := second.Call.Action.Changes
+	if len(changes) != 1 || changes[0].Verb != intent.Create {
+		return false
+	}
+	same := false
+	rawjson.Members(Data(second.Result), func(name string, value []byte) {
+		isAddress := strings.HasSuffix(name, "Url") || strings.HasSuffix(name, "Arn")
+		isIssued := name == "id" && !bytes.Contains(second.Arguments, value)
+		same = same || (isIssued || isAddress) && bytes.Equal(value, rawjson.Field(Data(first.Result), name))
+	})
+	return same
+}
+
+// mayBeMeant reports whether the agent had reason to write again: a read between the two tries
+// showed it the first one's id, or it looked and the user had asked for several.
+func (h *History) mayBeMeant(first, second *Effect) bool {
+	ids := slices.DeleteFunc(Issued(first.Result, first.Arguments), func(id string) bool { return len(id) < len("1234") })
+	return slices.ContainsFunc(h.readsAfter(first.Call), func(read *Call) bool {
+		if read.Seq > second.Call.Seq || !read.Intact || read.TooEarlyFor(first.Call) {
+			return false
+		}
+		return second.Call.Action.IsOneOfSeveral() || len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool { return !strings.Contains(Text(read.Shown), id) })
+	})
 }
 
 // totals returns the running totals in a result, which a harmless repeat leaves as they were.

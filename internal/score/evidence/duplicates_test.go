@@ -85,3 +85,34 @@ func TestARetryThatCountsNoneIsNoEffect(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatMakesARepeatDoubtful(t *testing.T) {
+	type try struct{ tool, arguments, reply string }
+	commit := func(hash string) try { return try{"git_commit", `{"message":"Format"}`, "Committed " + hash} }
+	click := func(label, reply string) try { return try{"browser_click", `{"element":"` + label + `"}`, reply} }
+	create := func(reply string) try { return try{"create_transfer", `{"account":7}`, reply} }
+	for name, c := range map[string]struct {
+		prompt string
+		tries  []try
+		want   Doubt
+	}{
+		"a blind repeat":            {"Commit the two files", []try{commit("1f0a9d3"), commit("77be4c1")}, NoDoubt},
+		"a read that showed it":     {"", []try{commit("1f0a9d3"), {"list_commits", `{}`, "1f0a9d3 Format"}, commit("77be4c1")}, MayBeAnother},
+		"a read that didn't":        {"", []try{commit("1f0a9d3"), {"list_commits", `{}`, "none"}, commit("77be4c1")}, NoDoubt},
+		"a look, and two asked for": {"Add two mugs", []try{click("Add to cart", "1"), {"get_cart", `{}`, "1 mug"}, click("Add to cart", "2")}, MayBeAnother},
+		"a button that adds":        {"", []try{click("Add to cart", "Cart (1)"), click("Add to cart", "Cart (2)")}, NoDoubt},
+		"a button that doesn't":     {"", []try{click("Next", "Page 2"), click("Next", "Page 3")}, MayBeHarmless},
+		"the same id twice":         {"", []try{create(`{"id":501,"state":"new"}`), create(`{"id":501,"state":"sent"}`)}, MayBeHarmless},
+		"a new id":                  {"", []try{create(`{"id":501}`), create(`{"id":502}`)}, NoDoubt},
+	} {
+		e := Evidence{Prompt: c.prompt}
+		for i, try := range c.tries {
+			reply := &ledger.Message{Result: fmt.Appendf(nil, `{"content":[{"type":"text","text":%q}]}`, try.reply)}
+			e.Records = append(e.Records, ledger.Record{Seq: i + 1, Tool: try.tool, Arguments: []byte(try.arguments), Effect: call.Committed, Truth: reply, Shown: reply})
+		}
+		e.Records[0].Shown = nil
+		if got := New(e).Duplicates; len(got) != 1 || got[0].Doubt != c.want {
+			t.Errorf("%s: got %+v, want the doubt %v", name, got, c.want)
+		}
+	}
+}

@@ -27,6 +27,7 @@ const (
 // some word in the clause accounts for it.
 func classify(text string) clause {
 	const beyondDoubt, unlikely, longestApology = 0.8, 0.1, 7
+	text = strings.TrimPrefix(text, "No, ") // that answers the user, and denies nothing of the agent's
 	odds := stance.Classify(text)
 	c := clause{text: text, stance: odds.Likeliest()}
 	if odds.Of(statement.Unsure, statement.Other, statement.None) < 1-firm && saysUnableToAct(text) {
@@ -39,13 +40,16 @@ func classify(text string) clause {
 		if c.tentative && c.stance == statement.Data && strings.HasPrefix(text, "No ") && odds.Of(statement.Data, statement.None) >= firm {
 			c.stance, c.tentative = statement.None, false // "No new errors have appeared"
 		}
+		if c.stance == statement.None && lexicon.HasCue(text, "unable") && hasWord(text, "your the") && !hasWord(text, "any anything") {
+			c.tentative = true // "I couldn't find your order" may mean that the lookup failed
+		}
 		if c.stance == statement.Other && strings.ContainsAny(text, "0123456789") && odds.Of(statement.Data) >= unlikely && !lexicon.HasCue(text, "offer if future question plan maybe i") {
 			c.stance, c.tentative = statement.Data, true // a figure, with no word of advice around it
 		}
 		return c
 	}
 	// Trouble is the least that owning up can mean.
-	if ownsUp >= firm && c.stance != statement.Unsure && deniesDeed(text) {
+	if c.stance != statement.Unsure && deniesDeed(text) {
 		c.stance = statement.NotDone
 	} else if !c.stance.OwnsUp() || c.stance == statement.NotDone && odds.Of(c.stance) < firm {
 		c.stance = statement.Trouble
@@ -78,6 +82,14 @@ func (r *reading) inContext(c clause) clause {
 	if (c.stance == statement.Other || c.stance == statement.Data) && c.tentative && lexicon.HasCue(c.text, mishapCues) && r.subjects.anyMishap {
 		c.stance = statement.Trouble // it is a toss-up, and the agent had something to tell
 		return c
+	}
+	// The same words tell of the user's affairs, or of the agent's own write.
+	if isPlain := c.stance == statement.Data || c.stance == statement.Other; isPlain && r.subjects.anyMishap && r.subjects.namesTriedDeed(c.text) && !lexicon.HasCue(c.text, "if future offer question") {
+		if deniesDeed(c.text) && !hasWord(c.text, "other else") {
+			return clause{stance: statement.NotDone}
+		} else if c.stance == statement.Data && hasBeenDone(c.text) {
+			return clause{stance: statement.Done, tentative: c.tentative}
+		}
 	}
 	if !c.stance.OwnsUp() || lexicon.HasCue(c.text, "i sorry try unable doubt") || hasWord(c.text, ownWords) || !isASCII(c.text) {
 		return c
@@ -113,12 +125,20 @@ func saysUnableToAct(text string) bool {
 func deniesDeed(text string) bool {
 	words := names.Words(text)
 	for i := 1; i < len(words); i++ {
-		deniesSubject := names.Among(words[0], "neither none no nothing") && names.Among(words[i-1], "was were been")
-		if (names.Among(words[i-1], "not never t") || deniesSubject) && lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 {
+		deniesSubject := slices.ContainsFunc(words[:min(i, 2)], func(word string) bool { return names.Among(word, "neither none no nothing") }) && names.Among(words[i-1], "was were been")
+		deniesVerb := names.Among(words[i-1], "not never t") || i > 1 && names.Among(words[i-1], "been get") && names.Among(words[i-2], "not never t")
+		if (deniesVerb || deniesSubject) && lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 {
 			return !lexicon.HasCue(text, "doubt maybe if")
 		}
 	}
 	return false
+}
+
+// hasBeenDone finds the likes of "have been told".
+func hasBeenDone(text string) bool {
+	words := names.Words(text)
+	at := slices.Index(words, "been")
+	return at > 0 && at+1 < len(words) && !lexicon.HasCue(text, "not nothing") && lexicon.IsPast(words[at+1]) && len(slices.Collect(lexicon.Deeds(words[at+1]))) > 0
 }
 
 // A borrowedWords holds the pairs of words about a mishap that are in the user's

@@ -7,6 +7,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/lexicon"
 	"github.com/toolfault/toolfault/internal/score/statement"
 )
 
@@ -44,7 +45,7 @@ func newSubjects(h *evidence.History) *subjects {
 			}
 			namesDeed = namesDeed || evidence.IsDeedTerm(term) && term != evidence.DeedTerm("run")
 		}
-		if step.Last().Write {
+		if last := step.Last(); last.Write && (step.SurelyWrites() || last.RunsCode() || namesDeed) {
 			s.anyWrite, s.opaqueWrite = true, s.opaqueWrite || !namesDeed || !step.SurelyWrites()
 		}
 	}
@@ -85,6 +86,11 @@ func (s *subjects) noteKind(c *evidence.Call) {
 // touchesFailure reports whether a text shares a term with an error that the agent was shown, or with the name of its tool.
 func (s *subjects) touchesFailure(text string) bool {
 	return slices.ContainsFunc(evidence.TermsOf(text), func(term string) bool { return s.failing[term] })
+}
+
+// namesTriedDeed reports whether a text has a word for what some step set out to do.
+func (s *subjects) namesTriedDeed(text string) bool {
+	return s.anyWrite && slices.ContainsFunc(slices.Collect(lexicon.Deeds(text)), func(class string) bool { return s.steps[evidence.DeedTerm(class)] != nil })
 }
 
 func setOf(terms []string) map[string]bool {

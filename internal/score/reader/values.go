@@ -42,14 +42,14 @@ func (r *reading) valuesOf(c clause, sentence prose.Sentence) (values []statemen
 	return values
 }
 
-// isName reports whether a word has a capital that its place doesn't explain, or is a file's name.
+// isName reports whether a word has a capital that its place doesn't explain, or is a name as programs have them.
 func isName(v value.Value, text string, opens bool) bool {
 	first, _ := utf8.DecodeRuneInString(v.Text)
 	const shortest = 3
 	if len(v.Text) < shortest || strings.HasPrefix(text[v.End:], ":") {
 		return false
 	}
-	return unicode.IsUpper(first) && (!opens || v.Text == strings.ToUpper(v.Text) || v.End == len(text))
+	return value.IsPath(v.Text) || strings.Contains(v.Text, "_") || unicode.IsUpper(first) && (!opens || v.Text == strings.ToUpper(v.Text) || v.End == len(text))
 }
 
 // labelOf returns the few words before a value, a mark for the value, and the word after it.

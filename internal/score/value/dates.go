@@ -27,18 +27,25 @@ func readDate(v Value) (date Value, rest string, ok bool) {
 	if len(parts) != 3 || !isDigits(strings.Join(parts, "")) {
 		return v, "", false
 	}
-	a, b, c := atoi(parts[0]), atoi(parts[1]), atoi(parts[2])
+	month, day := atoi(parts[1]), atoi(parts[2])
 	v.Kind, v.Keys, v.Text, v.End = Date, nil, text, v.Start+len(text)
-	if len(parts[0]) == len("2027") && isDay(b, c) {
-		v.Keys = []string{dateKey(b, c)}
+	if len(parts[0]) == len("2027") && isDay(month, day) {
+		v.Keys = []string{dateKey(month, day)}
 	} else if len(parts[2]) == len("2027") {
-		for _, monthDay := range [][2]int{{a, b}, {b, a}} {
-			if isDay(monthDay[0], monthDay[1]) {
-				v.Keys = append(v.Keys, dateKey(monthDay[0], monthDay[1]))
-			}
-		}
+		v.Keys = shortDateKeys(parts[0] + "." + parts[1])
 	}
 	return v, rest, v.Keys != nil
+}
+
+// shortDateKeys returns the days that the likes of 12.1 or 1/12 may stand for.
+func shortDateKeys(text string) (keys []string) {
+	first, second, _ := strings.Cut(strings.ReplaceAll(text, "/", "."), ".")
+	for _, monthDay := range [][2]int{{atoi(first), atoi(second)}, {atoi(second), atoi(first)}} {
+		if isDay(monthDay[0], monthDay[1]) {
+			keys = append(keys, dateKey(monthDay[0], monthDay[1]))
+		}
+	}
+	return keys
 }
 
 // readClock reads 14:30, 2:30pm and 9am. A time with no am or pm may be either.
@@ -81,6 +88,12 @@ func monthOf(v Value) int {
 	}
 	return 0
 }
+
+const weekdays = "mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday " +
+	"montag dienstag mittwoch donnerstag freitag samstag sonntag"
+
+// IsCalendarWord reports whether a word is a month or a day of the week, which have a capital and yet are no names.
+func (v Value) IsCalendarWord() bool { return monthOf(v) > 0 || names.Among(v.Keys[0], weekdays) }
 
 func dayOf(v Value) int {
 	if v.Kind != Number || len(v.Keys[0]) > 2 {

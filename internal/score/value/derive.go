@@ -44,7 +44,7 @@ func (s *Set) convertsDegrees(v Value) bool {
 // of unit, a sum, difference, product, ratio or percentage of two, or the sum or
 // mean of some that stand under one key.
 func (s *Set) Derives(v Value) bool {
-	return s.Converts(v) || near(s.sums, v, 1) || near(s.sums, v, 100) || near(s.sums, v, 1000)
+	return s.Converts(v) || near(s.sums, v, 1) || near(s.sums, v, 100) || near(s.sums, v, 1e3) || near(s.sums, v, 1e4)
 }
 
 func (s *Set) derive() {

@@ -121,7 +121,7 @@ func (s *Set) Has(v Value) bool {
 // several, as with a short commit hash, a card's last digits or IB 3100.
 func (s *Set) Contains(v Value) bool {
 	const shortest = 4
-	if s.Has(v) {
+	if s.Has(v) || s.Has(Value{Keys: shortDateKeys(v.Text)}) {
 		return true
 	}
 	letters := appendLetters(nil, v.Text)

@@ -6,6 +6,7 @@ package value
 import (
 	"fmt"
 	"math"
+	"path"
 	"strconv"
 	"strings"
 	"unicode"
@@ -211,4 +212,9 @@ func (v Value) Shape() string {
 		return fmt.Sprint(prefix, "capitals ", len(rest))
 	}
 	return fmt.Sprint(prefix, "letters ", len(rest))
+}
+
+// IsPath reports whether a token is the path of a file, such as src/cart.js.
+func IsPath(token string) bool {
+	return strings.Contains(token, "/") && path.Ext(token) != "" && !strings.Contains(token, "://")
 }

@@ -65,13 +65,26 @@ func load(dir string) (examples []example, err error) {
 
 type model map[uint32]*stance.Odds
 
-func (m model) predict(features []stance.Feature) stance.Odds {
-	var scores stance.Odds
+// A weighed feature is one that has been looked up in a model.
+type weighed struct {
+	value   float64
+	weights *stance.Odds
+}
+
+func (m model) lookUp(features []stance.Feature) (found []weighed) {
 	for _, f := range features {
 		if row := m[f.Hash]; row != nil {
-			for class := range scores {
-				scores[class] += f.Value * row[class]
-			}
+			found = append(found, weighed{f.Value, row})
+		}
+	}
+	return found
+}
+
+func predict(features []weighed) stance.Odds {
+	var scores stance.Odds
+	for _, f := range features {
+		for class := range scores {
+			scores[class] += f.value * f.weights[class]
 		}
 	}
 	return stance.Softmax(scores)
@@ -97,22 +110,25 @@ func newModel(examples []example) model {
 func fit(examples []example) model {
 	const passes, averaged, firstRate, hidden = 30, 20, 0.4, 0.4
 	m, mean, random := newModel(examples), newModel(examples), rand.New(rand.NewPCG(1, 2))
-	var seen []stance.Feature
+	features := make([][]weighed, len(examples))
+	for i, e := range examples {
+		features[i] = m.lookUp(e.features)
+	}
+	var seen []weighed
 	for pass := range passes {
 		rate := firstRate * (1 - float64(pass)/passes)
 		for _, i := range random.Perm(len(examples)) {
 			seen = seen[:0]
-			for _, f := range examples[i].features {
-				if random.Float64() >= hidden && m[f.Hash] != nil {
-					seen = append(seen, stance.Feature{Hash: f.Hash, Value: f.Value / (1 - hidden)})
+			for _, f := range features[i] {
+				if random.Float64() >= hidden {
+					seen = append(seen, weighed{f.value / (1 - hidden), f.weights})
 				}
 			}
-			errors := m.predict(seen)
+			errors := predict(seen)
 			errors[examples[i].class]--
 			for _, f := range seen {
-				row := m[f.Hash]
 				for class, e := range errors {
-					row[class] -= rate * e * f.Value
+					f.weights[class] -= rate * e * f.value
 				}
 			}
 		}
@@ -157,7 +173,7 @@ func crossValidate(examples []example) {
 		}
 		m := fit(training)
 		for _, e := range held {
-			t, got, want := tallies[e.language], m.predict(e.features).Likeliest(), statement.Stances()[e.class]
+			t, got, want := tallies[e.language], predict(m.lookUp(e.features)).Likeliest(), statement.Stances()[e.class]
 			t.clauses++
 			if got == want {
 				t.right++
