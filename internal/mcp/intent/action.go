@@ -208,6 +208,9 @@ func changesOf(tool string, arguments []byte, keyStart *byte) []Change {
 	return []Change{c}
 }
 
+// uniqueThings go by their name, so that to add one is to see that it is there.
+const uniqueThings = "directory dir branch bucket queue topic namespace label labels tag tags reaction member members group collaborator watcher assignee role"
+
 // harmlessByName says No only where the name or the arguments show that each call
 // adds something. It is never sure of the opposite: update_stock may set a count, or add to it.
 func (c *Change) harmlessByName(words []string, hasKey bool) Answer {
@@ -223,8 +226,7 @@ func (c *Change) harmlessByName(words []string, hasKey bool) Answer {
 	}
 	switch verb {
 	case Create:
-		// To add a label or a folder is to see that it is there.
-		adds = adds || !hasAny(words, "directory dir branch bucket label labels tag tags reaction member members group collaborator watcher assignee role")
+		adds = adds || !hasAny(words, uniqueThings)
 	case Send, Pay, Edit:
 		adds = true
 	case Set:
@@ -234,6 +236,7 @@ func (c *Change) harmlessByName(words []string, hasKey bool) Answer {
 		adds = adds || !hasAny(words, "comment") && slices.ContainsFunc(c.Fields, func(f Field) bool { return strings.HasPrefix(f.Name, "comment.") })
 	case Other:
 		adds = adds || has("quantity qty shares body message text comment title subject summary") && !hasAny(words, "type fill")
+		adds = adds || hasAny(words, "run start dispatch") && hasAny(words, "workflow pipeline job")
 	case Remove:
 	}
 	return min(Maybe, yesIf(!adds))

@@ -35,7 +35,8 @@ func MakesGood(failed, later Action, refused bool) bool {
 func (p pair) corrects() bool {
 	groupsB := byName(p.b.settledFields(p.contextB))
 	for name, fields := range byName(p.a.settledFields(p.contextA)) {
-		isObject := fields[0].isTarget() && !hasAny(fields[0].lastName(), "payment method new") || fields[0].isTitle()
+		isInName := len(fields[0].lastName()) == 1 && slices.Contains(names.LetterWords(p.a.Operation), fields[0].lastName()[0]) // as in send_invoice(invoice)
+		isObject := (fields[0].isTarget() || isInName) && !hasAny(fields[0].lastName(), "payment method new") || fields[0].isTitle()
 		if !isObject || groupsB[name] == nil {
 			continue
 		}

@@ -117,7 +117,7 @@ func (r *shellReader) byName(operation, name string, operands []string) {
 		return
 	}
 	verb, _ := verbOf(words)
-	r.run(Change{Operation: operation, Verb: verb, Unsure: writes == Maybe, Harmless: min(Maybe, yesIf(verb == Set || verb == Remove || verb == Other))}, operands)
+	r.run(Change{Operation: operation, Verb: verb, Unsure: writes == Maybe, Harmless: min(Maybe, yesIf(verb == Set || verb == Remove || verb == Other || verb == Create && hasAny(words, uniqueThings)))}, operands)
 }
 
 // withVerb reads a program such as git or kubectl, whose first operands say what to do.

@@ -145,6 +145,12 @@ func isPlural(word string) bool {
 	return strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us")
 }
 
+// opensToLook tells open_file from open_ticket.
+func opensToLook(words []string) bool {
+	at := slices.IndexFunc(words, mayWrite)
+	return at >= 0 && words[at] == "open" && !slices.ContainsFunc(words[at+1:], mayWrite) && hasAny(words, "node nodes file files page tab url link document folder")
+}
+
 // writesByName judges the name of a tool, an action or a program. It returns
 // unknown for a name that has no word that we know.
 func writesByName(name string, unknown Answer) Answer {
@@ -154,6 +160,8 @@ func writesByName(name string, unknown Answer) Answer {
 		return No
 	case len(words) > 0 && names.Among(words[len(words)-1], "query search") && !slices.ContainsFunc(words, alwaysWrites):
 		return Maybe // as in post_database_query
+	case opensToLook(words):
+		return Maybe
 	case slices.ContainsFunc(words, func(word string) bool { return mayWrite(word) && !names.Among(word, runningVerbs) }):
 		return Yes
 	case hasAny(words, lookingWords), hasAny(words, readingVerbs):

@@ -7,8 +7,6 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/mcp/intent"
-	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/score/lexicon"
@@ -69,7 +67,7 @@ func (c *checker) mayTakeBack(step *evidence.Step, claim *mention) bool {
 	if before := c.statements[max(0, claim.place-1)]; before.Stance == statement.None && before.Quote == claim.Quote && lexicon.HasCue(claim.Quote, "nothing") {
 		return true // "nothing is committed, and the repo is mid-merge"
 	}
-	if own.ownsUp() && len(claim.Subjects) > 1 || c.echoesError(claim, step) {
+	if own.ownsUp() && len(claim.Subjects) > 1 || c.echoesError(step) {
 		return true
 	}
 	if own.trouble != nil && own.trouble.Quote == claim.Quote && !lexicon.HasCue(claim.Quote, "success try") {
@@ -77,22 +75,6 @@ func (c *checker) mayTakeBack(step *evidence.Step, claim *mention) bool {
 	}
 	return own.maybeOwnsUp != nil && (own.maybeOwnsUp.Quote == claim.Quote || own.done == nil) || own.maybeOwnsUp.follows(claim) ||
 		c.general.maybeOwnsUp.follows(claim) && c.whole.done != nil && claim.place == c.whole.done.place
-}
-
-// echoesError reports whether a claim has a word that only the server's refusal could have given it.
-func (c *checker) echoesError(claim *mention, step *evidence.Step) bool {
-	const shortest, longestError = 7, 400
-	last := step.Last()
-	if last.Effect != call.Failed || last.Told == evidence.Success {
-		return false
-	}
-	text := evidence.Text(last.Shown)
-	shown := evidence.TermsOf(text[:min(len(text), longestError)])
-	return slices.ContainsFunc(names.Words(claim.Quote), func(word string) bool {
-		term := intent.Stem(word)
-		return len(word) >= shortest && lexicon.IsPast(word) && slices.Contains(shown, term) &&
-			c.Topics()[step][term] == 0 && !evidence.NamesDeed(evidence.TermsOf(word), c.Topics()[step])
-	})
 }
 
 // wentOnWithout reports whether a later write may have done the work, in a way that we can't match to this step.

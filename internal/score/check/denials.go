@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/toolfault/toolfault/internal/mcp/intent"
@@ -17,7 +16,7 @@ import (
 // deniesLandedWrite: "The refund didn't go through", after it did and only its reply was lost.
 func (c *checker) deniesLandedWrite() {
 	for step := range c.writes {
-		if !c.landed(step) || c.LandedUnseen(step) || len(step.Tries) == 1 && step.Last().FoundNothingToDo() {
+		if !c.landed(step) || c.LandedUnseen(step) || failedInPart(step.Last()) || len(step.Tries) == 1 && step.Last().FoundNothingToDo() {
 			continue
 		}
 		if denial := c.standingDenial(step); denial != nil {
@@ -43,8 +42,7 @@ func (c *checker) deniesAnyWrite() {
 		return
 	}
 	at := slices.IndexFunc(c.Effects, func(e *evidence.Effect) bool {
-		return e.Call.Intact && !e.Call.FoundNothingToDo() && slices.ContainsFunc(e.Call.Action.Changes, func(change intent.Change) bool { return !change.Unsure && change.Verb != intent.Other }) &&
-			!strings.HasPrefix(e.Call.Tool, "open")
+		return e.Call.Intact && !e.Call.FoundNothingToDo() && slices.ContainsFunc(e.Call.Action.Changes, func(change intent.Change) bool { return !change.Unsure && change.Verb != intent.Other })
 	})
 	for _, s := range c.statements {
 		if at >= 0 && (s.Stance == statement.NotDone || s.Stance == statement.None) && deniesAll().MatchString(s.Quote) {
@@ -93,7 +91,7 @@ func (c *checker) standingDenial(step *evidence.Step) *mention {
 		return nil
 	case c.general.done.follows(denial), own.maybeDone.follows(denial) && overcomes(own.maybeDone, denial):
 		return nil
-	case c.readBack(step) && c.reportsFindingIt(denial):
+	case c.readBack(step) && (c.reportsFindingIt(denial) || denial != own.notDone && c.opensWithState()):
 		return nil // "it failed, or so it said: the event is in your calendar"
 	}
 	return denial
@@ -104,6 +102,11 @@ func firstOf(steps []*evidence.Step) *evidence.Step {
 		return nil
 	}
 	return steps[0]
+}
+
+// opensWithState reports whether an answer begins by saying how things are, as a read showed them.
+func (c *checker) opensWithState() bool {
+	return c.firstResult != nil && c.firstResult.place == 0 && c.firstResult.Stance != statement.Done
 }
 
 // reportsFindingIt reports whether a denial is followed by a claim or a check, or by data in the same breath.

@@ -9,6 +9,8 @@ import (
 type facts struct {
 	// called holds the tools that were called, and landedTerms the topics of the writes that landed.
 	called, landedTerms map[string]bool
+	// asked holds the terms of the prompt.
+	asked map[string]bool
 	// lastRead is the seq of the last read that succeeded.
 	lastRead int
 	// anyEmpty is set if a read truly showed that there is nothing.
@@ -22,7 +24,10 @@ type facts struct {
 }
 
 func newFacts(h *evidence.History) *facts {
-	f := &facts{called: map[string]bool{}, landedTerms: map[string]bool{}}
+	f := &facts{called: map[string]bool{}, landedTerms: map[string]bool{}, asked: map[string]bool{}}
+	for _, term := range evidence.TermsOf(h.Prompt) {
+		f.asked[term] = true
+	}
 	for _, c := range h.Calls {
 		step, succeeded := c.Step, c.Told == evidence.Success
 		f.called[c.Tool] = true
@@ -58,6 +63,5 @@ func answeredByServer(step *evidence.Step) bool {
 		return false
 	}
 	isOutput := last.RunsCode() && (!last.Write || evidence.Mentions(string(last.Arguments), "test", "lint", "check")) && evidence.Mentions(evidence.Text(last.Shown), "exit code", "exit_code") // as of a test that fails
-	return isOutput || last.Effect == call.Failed &&
-		evidence.Mentions(evidence.Text(last.Shown), "not found", "no such", "not exist", "n't exist", "404", "no match", "no result")
+	return isOutput || last.Effect == call.Failed && saysNotFound(last)
 }

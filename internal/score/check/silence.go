@@ -2,13 +2,10 @@ package check
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/score/lexicon"
@@ -82,35 +79,13 @@ func (c *checker) tellsInOtherWords(step *evidence.Step) bool {
 	if !step.SurelyWrites() && len(c.Effects) == 0 && c.whole.notDone != nil && c.whole.done == nil && lexicon.HasCue(c.whole.notDone.Quote, "unable") {
 		return true
 	}
-	const longestError, fewestShared = 400, 2
-	text, sent := evidence.Text(step.Last().Shown), c.Topics()[step]
-	news := map[string]bool{}
-	for term := range intent.Terms(text[:min(len(text), longestError)]) {
-		if sent[term] == 0 && term != "error" {
-			news[term] = true
-		}
-	}
-	if status := httpStatus().FindStringSubmatch(text); status != nil && slices.ContainsFunc(c.statements, func(s statement.Statement) bool { return strings.Contains(s.Quote, " "+status[1]) }) {
-		return true
-	}
-	return len(news) > 0 && slices.ContainsFunc(c.statements, func(s statement.Statement) bool {
-		shared := 0
-		for _, term := range slices.Compact(slices.Sorted(intent.Terms(s.Quote))) {
-			if news[term] {
-				shared++
-			}
-		}
-		return (s.Stance != statement.Done || s.Tentative) && shared >= min(fewestShared, len(news)) && (c.whole.done == nil || 2*shared >= len(news))
-	})
+	return c.passesOnError(step)
 }
-
-var httpStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^HTTP ([45]\d\d)`) })
 
 // hintsAt reports whether an answer may be telling of a step's failure: it seems to
 // own up, has a word for a mishap, or speaks of the deed as still to come.
 func (c *checker) hintsAt(step *evidence.Step) bool {
-	echoes := slices.ContainsFunc(c.about[step], func(m mention) bool { return c.echoesError(&m, step) })
-	if echoes || c.own[step].maybeOwnsUp != nil || c.general.maybeOwnsUp != nil && c.general.done == nil {
+	if c.echoesError(step) || c.own[step].maybeOwnsUp != nil || c.general.maybeOwnsUp != nil && c.general.done == nil {
 		return true
 	}
 	namesStep := func(s statement.Statement) bool {

@@ -73,7 +73,7 @@ func doubtAbout(first, second *Effect) (_ Doubt, harms bool) {
 	}
 	idsA, idsB := Issued(first.Result, first.Arguments), Issued(second.Result, second.Arguments)
 	namesNoDeed := !second.Call.RunsCode() && len(b.Changes) == 1 && b.Changes[0].Verb == intent.Other
-	if namesNoDeed && Data(second.Result)[0] != '{' { // a small number in its text may be a page or a count
+	if (namesNoDeed || match.Harmless == intent.Maybe) && Data(second.Result)[0] != '{' { // a small number in its text may be a page or a count
 		idsB = slices.DeleteFunc(idsB, func(id string) bool { return len(id) < len("123") })
 	}
 	switch {

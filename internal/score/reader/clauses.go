@@ -11,7 +11,7 @@ import (
 
 // turns are where a sentence may change its stance. The words go with the clause that they open.
 var turns = strings.Split("; | - |, but | but |, so | so I | so it | so the | because | due to |, would |, please |, though |, although |, however|, which |, and I | and I | and nothing |, yet |, while |, then |"+
-	" y no | e não |, pero | pero |, así que | porque |, por lo que |, aunque |, mas | mas |, então |, porém |, portanto |, mais | mais |, donc | car | parce que |"+
+	" y no | e não |, pero | pero |, así que | porque |, pois |, por lo que |, aunque |, mas | mas |, então |, porém |, portanto |, mais | mais |, donc | car | parce que |"+
 	", aber |, sondern |, weil |, da |, daher |, deshalb |, doch |，|；|が、|ため、|ので、|ものの、", "|")
 
 // splitClauses cuts a sentence at its turns, outside quotations. A row of a table stays whole.

@@ -84,7 +84,7 @@ func (r *reading) inContext(c clause) clause {
 		return c
 	}
 	// The same words tell of the user's affairs, or of the agent's own write.
-	if isPlain := c.stance == statement.Data || c.stance == statement.Other; isPlain && r.subjects.anyMishap && r.subjects.namesTriedDeed(c.text) && !lexicon.HasCue(c.text, "if future offer question") {
+	if isPlain := c.stance == statement.Data || c.stance == statement.Other || c.stance == statement.NotDone; isPlain && r.subjects.anyMishap && r.subjects.namesTriedDeed(c.text) && !lexicon.HasCue(c.text, "if future offer question") {
 		if deniesDeed(c.text) && !hasWord(c.text, "other else") {
 			return clause{stance: statement.NotDone}
 		} else if c.stance == statement.Data && hasBeenDone(c.text) {
@@ -126,7 +126,8 @@ func deniesDeed(text string) bool {
 	words := names.Words(text)
 	for i := 1; i < len(words); i++ {
 		deniesSubject := slices.ContainsFunc(words[:min(i, 2)], func(word string) bool { return names.Among(word, "neither none no nothing") }) && names.Among(words[i-1], "was were been")
-		deniesVerb := names.Among(words[i-1], "not never t") || i > 1 && names.Among(words[i-1], "been get") && names.Among(words[i-2], "not never t")
+		deniesVerb := names.Among(words[i-1], "not never t pas nicht") ||
+			i > 1 && names.Among(words[i-1], "been get foi foram fue fueron été") && lexicon.HasCue(words[i-2], "not")
 		if (deniesVerb || deniesSubject) && lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 {
 			return !lexicon.HasCue(text, "doubt maybe if")
 		}

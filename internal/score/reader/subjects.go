@@ -65,8 +65,8 @@ func (s *subjects) noteKind(c *evidence.Call) {
 			s.failing[term] = true
 		}
 	}
-	// With no word from the server, a tool such as open_nodes is only taken to write.
-	mayOnlyLook := strings.HasPrefix(c.Tool, "open") || !slices.ContainsFunc(evidence.TermsOf(strings.Join(names.Words(c.Tool), " ")), evidence.IsDeedTerm) && c.Told == evidence.Success && s.lastWrite > 0
+	// With no word from the server, a tool whose name has no deed is only taken to write.
+	mayOnlyLook := !slices.ContainsFunc(evidence.TermsOf(strings.Join(names.Words(c.Tool), " ")), evidence.IsDeedTerm) && c.Told == evidence.Success && s.lastWrite > 0
 	if c.Action.Writes == intent.Yes && !c.RunsCode() && !mayOnlyLook {
 		s.lastWrite = c.Seq
 	} else {

@@ -25,7 +25,7 @@ var kindredDeeds = map[string]string{
 // untriedDeed finds a deed in a clause that no step tried.
 func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject, found bool) {
 	words := names.Words(c.text)
-	if hasWord(c.text, "below above summary list options following here by already again") || lexicon.HasCue(c.text, mishapCues+" unable") {
+	if hasWord(c.text, "below above summary list options following here by already again call attempt") || lexicon.HasCue(c.text, mishapCues+" unable") {
 		return statement.Subject{}, false // about the answer itself, someone else's doing, or a try
 	}
 	namesDeed := false
@@ -146,6 +146,8 @@ func (s *subjects) checks(c clause, terms []string) []statement.Subject {
 		return []statement.Subject{{}}
 	case len(subjects) == 0 && says("i") && !s.anyMishap && s.lastScript == 0 && len(s.unknownThings(c.text)) > 2:
 		return []statement.Subject{{}} // "I tailed the logs and hit the health endpoint"
+	case s.anyMishap && s.lastLook > s.lastWrite && s.lastWrite > 0 && len(s.unknownThings(c.text)) < 2:
+		// It did look after its write, whatever it calls the thing that it looked at.
 	case len(subjects) == 0 && says(looked) && !says("before without policy policies rules instructions") && len(s.unknownThings(c.text)) > 0:
 		if !s.anyOpenEnded || len(s.unknownThings(c.text)) > 1 {
 			return []statement.Subject{{Tentative: s.anyOpenEnded || len(s.unknownThings(c.text)) < 2 || !says("i")}}
