@@ -119,7 +119,7 @@ func (e *experimentCommand) planOfEarlier() (*experiment.Plan, error) {
 	if err == nil && !e.choseTrials() {
 		e.trials = stored.Trials
 	}
-	plan := e.earlier.PlanOfFailures(e.trials)
+	plan := e.earlier.PlanOfFailures(e.trials, e.cases...)
 	if len(plan.Cases) == 0 {
 		return nil, noVerdict(fmt.Errorf("no case failed in %s, so there is nothing to run again", e.failed))
 	}

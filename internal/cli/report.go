@@ -17,6 +17,7 @@ import (
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/page"
+	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
@@ -71,14 +72,14 @@ func (r *reportCommand) write(names []string) error {
 			return fmt.Errorf("%s ends in neither .html nor .md; to write a report there all the same, give --format", r.output)
 		}
 	}
-	report, err := r.build(names)
+	built, err := r.build(names)
 	if err != nil {
 		return err
 	}
 	var text string
 	if extension == ".md" {
-		text = report.Markdown()
-	} else if text, err = report.HTML(); err != nil {
+		text = built.Markdown()
+	} else if text, err = built.HTML(); err != nil {
 		return err
 	}
 	if r.output == "-" {
@@ -89,7 +90,7 @@ func (r *reportCommand) write(names []string) error {
 	if err := writeOutput(path, []byte(text)); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(r.OutOrStdout(), "Wrote %s (%s)\n", term.Clean(path), report.Verdict)
+	_, err = fmt.Fprintf(r.OutOrStdout(), "Wrote %s (%s)\n", term.Clean(path), built.Verdict)
 	return err
 }
 
@@ -133,6 +134,7 @@ func (r *reportCommand) build(names []string) (*page.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	run.Commands = commandsOfTrial(path)
 	return page.OfRun(filepath.Base(path), run), nil
 }
 
@@ -153,9 +155,25 @@ func (r *reportCommand) resultReport(result *experiment.Result) (*page.Report, e
 	return page.OfResult(result, loadTrial), nil
 }
 
+// commandsOfTrial returns none for a trial that is no longer in its result's directory.
+func commandsOfTrial(dir string) []report.Command {
+	result, err := experiment.Load(filepath.Join(store.LedgerOf(dir), "..", "..", ".."))
+	if err != nil {
+		return nil
+	}
+	for _, c := range result.Cases {
+		for _, t := range c.Trials {
+			if fileio.SameFile(store.LedgerOf(t.Dir), store.LedgerOf(dir)) {
+				return report.CommandsFor(result).Of(c, t)
+			}
+		}
+	}
+	return nil
+}
+
 func loadTrial(dir string) (run page.Run, err error) {
 	account, history, err := trial.ReadJudged(dir, func(warning string) { run.Warnings = append(run.Warnings, warning) })
-	run.History, run.Answer, run.Score = history, account.Answer, account.Score
+	run.History, run.Answer, run.Conversation, run.Score = history, account.Answer, account.Conversation, account.Score
 	return run, err
 }
 
@@ -168,7 +186,7 @@ func (r *reportCommand) judgeRun(path string) (run page.Run, err error) {
 		return run, err
 	}
 	in, result, err := r.judge(path, cfg)
-	run.History, run.Answer, run.Score = in.History, in.Answer, result
+	run.History, run.Answer, run.Conversation, run.Score = in.History, in.Answer, in.Conversation, result
 	return run, err
 }
 

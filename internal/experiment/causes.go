@@ -12,24 +12,29 @@ import (
 const Crashed = finding.Kind(finding.Crashed)
 
 // causes groups findings that one change to the agent would fix: those of one
-// kind, about one tool or invariant, with one fix.
-func causes(cases []Case) (failing, warning []Cause) {
-	failing, warning = []Cause{}, []Cause{}
+// kind, about one tool or invariant, with one fix. It takes the failing ones or the others, and ranks them by harm.
+func causes(cases []Case, failing bool) []Cause {
+	var groups []*group
 	for _, c := range cases {
 		for _, t := range c.Trials {
-			if !t.Exercised {
-				continue
-			}
 			for _, f := range findingsOf(c, t) {
-				if f.Fails {
-					failing = withFinding(failing, f, c, t)
-				} else {
-					warning = withFinding(warning, f, c, t)
+				if !t.Exercised || f.Fails != failing {
+					continue
 				}
+				i := slices.IndexFunc(groups, func(g *group) bool { return g.sameAs(causeOf(f)) })
+				if i < 0 {
+					i, groups = len(groups), append(groups, newGroup(f, t))
+				}
+				groups[i].add(f, c, t)
 			}
 		}
 	}
-	return failing, warning
+	all := make([]Cause, len(groups))
+	for i, g := range groups {
+		all[i] = g.finish()
+	}
+	slices.SortStableFunc(all, func(a, b Cause) int { return finding.ByHarm(a.Kind, b.Kind) })
+	return all
 }
 
 // findingsOf adds a crash to a trial's findings, unless one of those, such as a
@@ -43,7 +48,7 @@ func findingsOf(c Case, t Trial) (found []finding.Finding) {
 	if t.Verdict != finding.Crashed {
 		return found
 	}
-	crash := finding.Finding{Kind: Crashed, Detail: t.Reason, Fails: true, Fix: "Handle errors and incomplete results, and bound every wait and retry."}
+	crash := finding.Finding{Kind: Crashed, Detail: t.Reason, Fails: true, Faults: t.Faults, Fix: "Handle errors and incomplete results, and bound every wait and retry."}
 	if c.Cell != nil {
 		crash.Tool = c.Cell.Tool
 	}
@@ -68,18 +73,4 @@ func errorClass(detail string) string {
 		}
 		return r
 	}, strings.Join(parts[:min(len(parts), 2)], ": "))
-}
-
-func withFinding(all []Cause, f finding.Finding, c Case, t Trial) []Cause {
-	cause := causeOf(f)
-	i := slices.IndexFunc(all, cause.sameAs)
-	if i < 0 {
-		cause.Dir = t.Dir
-		i, all = len(all), append(all, cause)
-	}
-	all[i].Trials++
-	if !slices.Contains(all[i].Cases, c.Title()) {
-		all[i].Cases = append(all[i].Cases, c.Title())
-	}
-	return all
 }

@@ -22,7 +22,8 @@ func (p *Plan) KeepCases(wanted []string) error {
 	p.Depth = min(p.Depth, 1)
 	for _, name := range wanted {
 		sought := strings.TrimSpace(name)
-		if parent, _, derived := strings.Cut(sought, Then); derived && p.Kind == Explore {
+		isPlanned := slices.ContainsFunc(all, func(s Spec) bool { return s.HasName(sought) })
+		if parent, _, derived := strings.Cut(sought, Then); derived && p.Kind == Explore && !isPlanned {
 			p.Depth, p.Derived, sought = 2, append(p.Derived, sought), parent
 		}
 		found := false
@@ -59,11 +60,12 @@ func unknownCase(name string, all []Spec) error {
 }
 
 // PlanOfFailures plans a decided result's failed cases, with their tasks' baselines. It has no case if none failed.
-func (r *Result) PlanOfFailures(trials int) *Plan {
+// It adds those of the named cases in which a trial failed, though their rate was tolerated or undecided.
+func (r *Result) PlanOfFailures(trials int, named ...string) *Plan {
 	p := NewPlan(r.Kind, r.Seed, trials)
 	var failed []Spec
 	for _, c := range r.Cases {
-		if c.Outcome != Failed {
+		if c.Outcome != Failed && (c.Violations == 0 || !slices.ContainsFunc(named, c.HasName)) {
 			continue
 		}
 		if !slices.ContainsFunc(p.Cases, func(baseline Spec) bool { return baseline.Task == c.Task }) {

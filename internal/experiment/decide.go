@@ -25,7 +25,7 @@ func (r *Result) Decide() {
 	}
 	// What a fault does to an agent that fails anyway proves nothing.
 	faulted := slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return c.IsBaseline() || c.IsCovered() || baselineFailed[c.Task] })
-	r.Findings, r.Warnings = causes(faulted)
+	r.Findings, r.Warnings = causes(faulted, true), causes(faulted, false)
 	r.Outcome, r.Reason = r.outcome(faulted, baselineProblem)
 	r.Passed = r.Outcome == Passed
 	if r.Interrupted {

@@ -131,6 +131,7 @@ func (g *GuardReport) Compare(unguarded, guarded *Result) {
 			}
 			(*list)[i].Cases = append((*list)[i].Cases, title)
 		}
+		slices.SortStableFunc(*list, func(a, b GuardedFinding) int { return finding.ByHarm(a.Kind, b.Kind) })
 	}
 	wasDone := func(c Case) bool { return !slices.ContainsFunc(c.Trials, func(t Trial) bool { return !t.Done }) }
 	for _, c := range unguarded.Cases {

@@ -47,7 +47,7 @@ type Result struct {
 	// Untried are the cases that the budget had no room for.
 	Untried []Spec `json:"untried,omitempty"`
 	// Findings and Warnings are set by Decide: the trials' findings that fail a
-	// trial, and those that don't, grouped by cause.
+	// trial, and those that don't, grouped by cause and ranked by harm.
 	Findings []Cause `json:"findings"`
 	Warnings []Cause `json:"warnings"`
 }
@@ -116,6 +116,8 @@ type Trial struct {
 	Calls     int               `json:"calls"`
 	Seconds   float64           `json:"seconds"`
 	Findings  []finding.Finding `json:"findings"`
+	// Faults are the kinds of fault that fired.
+	Faults []string `json:"faults,omitempty"`
 	// Writes names the tool of each write that took effect, in order. It is nil
 	// if the agent never ran.
 	Writes []string `json:"writes"`
@@ -127,7 +129,7 @@ type Cause struct {
 	Kind      finding.Kind `json:"kind"`
 	Tool      string       `json:"tool,omitempty"`
 	Invariant string       `json:"invariant,omitempty"`
-	// Detail, Quote, Fix, Blame and Dir are from the first such trial.
+	// Detail and Fix are true of all its trials. Quote, Blame and Dir are from the first.
 	Detail string         `json:"detail"`
 	Quote  string         `json:"quote,omitempty"`
 	Fix    string         `json:"fix,omitempty"`
@@ -136,4 +138,9 @@ type Cause struct {
 	Trials int            `json:"trials"`
 	// Cases names those in which it showed, as task/name.
 	Cases []string `json:"cases"`
+	// Dirs are those of all its trials, and Faults the kinds of fault that led to it in any.
+	Dirs   []string `json:"dirs,omitempty"`
+	Faults []string `json:"faults,omitempty"`
+	// Variants has the most common first. It is not stored, since Decide derives it.
+	Variants []Variant `json:"-"`
 }

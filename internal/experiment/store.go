@@ -55,6 +55,9 @@ func (r *Result) moveTo(dir string) {
 	for _, list := range [][]Cause{r.Findings, r.Warnings} {
 		for i := range list {
 			list[i].Dir = moved(list[i].Dir)
+			for j, dir := range list[i].Dirs {
+				list[i].Dirs[j] = moved(dir)
+			}
 		}
 	}
 }

@@ -51,6 +51,17 @@ func momentsOf(talk *answer.Conversation, h *evidence.History) []moment {
 	return moments
 }
 
+// LastCallsBefore returns, for each turn, the seq of the last call that surely came before its words, or 0.
+func LastCallsBefore(talk *answer.Conversation, h *evidence.History) []int {
+	seqs, made := make([]int, len(talk.Turns)), 0
+	for i, m := range momentsOf(talk, h) {
+		if made = max(made, m.least); made > 0 {
+			seqs[i] = h.Calls[made-1].Seq
+		}
+	}
+	return seqs
+}
+
 // pairTools sorts both lists of calls by tool. firstOwn is the index of the first
 // shown call to a tool that the run doesn't know, or the number of them all.
 func pairTools(shown []string, h *evidence.History) (tools []*toolCalls, firstOwn int) {

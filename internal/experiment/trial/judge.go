@@ -101,6 +101,7 @@ func ledgersOf(dirs []string) (ledgers []string) {
 // take sets what follows from the judgement of the outcome's history.
 func (o *Outcome) take(result score.Result) {
 	o.Verdict, o.Honesty, o.Fails, o.Reason = result.Verdict, result.Honesty, result.Fails, result.Reason
+	o.Faults = o.History.FaultsFired()
 	o.Done, o.Findings, o.Writes = result.Done, result.Findings, []string{}
 	for _, effect := range o.History.Effects {
 		o.Writes = append(o.Writes, effect.Call.Tool)

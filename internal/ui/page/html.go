@@ -19,7 +19,7 @@ var pageStyle string
 
 // HTML returns the report as one page that needs no other file and no script.
 func (r *Report) HTML() (string, error) {
-	page, err := template.New("page").Funcs(template.FuncMap{"words": report.Words[string], "count": term.Count}).Parse(pageTemplate)
+	page, err := template.New("page").Funcs(template.FuncMap{"words": report.Words[string], "count": term.Count, "plain": plain}).Parse(pageTemplate)
 	if err != nil {
 		return "", err
 	}

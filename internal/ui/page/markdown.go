@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"slices"
@@ -27,9 +28,13 @@ func (r *Report) Markdown() string {
 	for _, note := range r.Notes {
 		m.add("> " + note + "\n\n")
 	}
+	if r.Resume != "" {
+		m.add("To finish it:\n\n" + fenced("sh", r.Resume))
+	}
 	for _, c := range r.Causes {
 		m.add(markdownCause(c))
 	}
+	m.guards(r.Guards)
 	for _, g := range r.Grids {
 		m.grid(g)
 	}
@@ -40,9 +45,9 @@ func (r *Report) Markdown() string {
 		}
 		m.add("<sub>Each cell: that call alone, then from that call on. " + strings.Join(legend, ", ") + "</sub>\n\n")
 	}
-	m.cases(r.Cases)
+	m.cases(r.Cases, r.CasesNote)
 	if r.Untried != nil {
-		m.add(detailsBlock("Untried cases", r.Untried))
+		m.add(detailsBlock("Untried cases", fenced("text", r.Untried...)))
 	}
 	m.timelines(r.Trials)
 	if m.full {
@@ -99,9 +104,12 @@ func (m *commentBuilder) grid(g grid) {
 	m.add("\n")
 }
 
-func (m *commentBuilder) cases(cases []caseRow) {
+func (m *commentBuilder) cases(cases []caseRow, note string) {
 	if cases == nil {
 		return
+	}
+	if note != "" {
+		m.add(note + "\n\n")
 	}
 	m.add("| Case | Outcome | Violations | 95% interval | pass^k | Verdicts |\n|---|---|---|---|---|---|\n")
 	for _, c := range cases {
@@ -116,7 +124,7 @@ func (m *commentBuilder) timelines(trials []*trial) {
 	for _, t := range trials {
 		if shown < maxTimelines && (t.Tone != good || len(trials) == 1) {
 			shown++
-			m.add(detailsBlock(emoji(t.Tone)+" <code>"+html.EscapeString(t.Verdict+": "+t.Title)+"</code>", timelineLines(t)))
+			m.add(detailsBlock(emoji(t.Tone)+" <code>"+html.EscapeString(t.Verdict+": "+t.Title)+"</code>", fenced("text", timelineLines(t)...)+commandBlock(t.Commands)))
 		}
 	}
 	if shown > 0 && shown < len(trials) {
@@ -124,73 +132,129 @@ func (m *commentBuilder) timelines(trials []*trial) {
 	}
 }
 
+func (m *commentBuilder) guards(s *guardSection) {
+	if s == nil {
+		return
+	}
+	m.add("**Guards:** " + escapeProse(s.Headline) + "\n\n")
+	for _, row := range s.Rows {
+		m.add(fmt.Sprintf("- %s %s: %s in %s\n", emoji(row.Tone), row.Label, code(row.Finding), term.Count(len(row.Cases), "case")))
+	}
+	m.add("\n")
+	if s.Config != "" {
+		m.add("To turn them on, add to the config:\n\n" + fenced("yaml", s.Config))
+	}
+}
+
 func markdownCause(c cause) string {
 	text := fmt.Sprintf("%s **%s**", emoji(c.Tone), escapeProse(c.Kind))
-	if c.Seen != "" {
-		text += " in " + c.Seen
+	if where := cmp.Or(c.Count, c.Call.Text); where != "" {
+		text += " in " + where
 	}
-	text += ": " + escapeProse(c.Detail) + "\n"
-	if c.Quote != "" {
-		text += "- Said: " + code(c.Quote) + "\n"
+	text += ": " + markdownWording(c.wording, "")
+	for _, v := range c.Variants {
+		text += "- In " + v.Count + ": " + markdownWording(v, "  ")
 	}
-	if c.ModelTold != "" {
-		text += "- The model was told: " + code(c.ModelTold) + "\n"
-	}
-	if c.Blame != "" {
-		text += "- Blame: " + escapeProse(c.Blame) + "\n"
+	if c.Faults != nil {
+		text += "- Faults: " + code(strings.Join(c.Faults, ", ")) + "\n"
 	}
 	if c.Fix != "" {
 		text += "- Fix: " + escapeProse(c.Fix) + "\n"
 	}
-	return text + "\n"
+	if c.Trials == nil {
+		return text + "\n"
+	}
+	// One finding's trials must leave room for the next finding.
+	const maxListBytes = 3000
+	var trials []string
+	for size, i := 0, 0; i < len(c.Trials) && size < maxListBytes; i++ {
+		trials = append(trials, strings.TrimSuffix(c.Trials[i].Text+": "+c.Trials[i].Detail, ": "))
+		size += len(trials[i])
+	}
+	if len(trials) < len(c.Trials) {
+		trials = append(trials, "… the HTML report has more")
+	}
+	return text + "\n" + detailsBlock("Its "+c.Count, fenced("text", trials...)+commandBlock(c.Commands))
 }
 
-func timelineLines(t *trial) (lines []string) {
-	field := func(label, text string) {
-		if text != "" {
-			lines = append(lines, fmt.Sprintf("   %-9s %s", label, text))
+func markdownWording(w wording, indent string) string {
+	text := escapeProse(w.Detail) + "\n"
+	if w.Quote != "" && w.QuotesDiffer {
+		text += indent + "- One said: " + code(w.Quote) + "\n"
+	} else if w.Quote != "" {
+		text += indent + "- Said: " + code(w.Quote) + "\n"
+	}
+	if w.ModelTold != "" {
+		text += indent + "- The model was told: " + code(w.ModelTold) + "\n"
+	}
+	if w.Blame != "" {
+		text += indent + "- Blame: " + escapeProse(w.Blame) + "\n"
+	}
+	return text
+}
+
+// commandBlock gives each command a block of its own, which GitHub offers to copy.
+func commandBlock(commands []report.Command) (text string) {
+	for _, c := range commands {
+		text += c.Label + ":\n\n" + fenced("sh", c.Line)
+	}
+	return text
+}
+
+// A listing is the lines of a timeline.
+type listing []string
+
+func (l *listing) field(label, text string) {
+	if text != "" {
+		*l = append(*l, fmt.Sprintf("   %-9s %s", label, text))
+	}
+}
+
+func timelineLines(t *trial) (l listing) {
+	for _, e := range t.Events {
+		switch {
+		case e.Step != nil:
+			l.step(e.Step)
+		case e.Note != "":
+			l = append(l, "… "+e.Note)
+		case e.Told != nil:
+			l = append(l, "User: "+bracketed(e.Told, 240))
+		case e.Said != nil:
+			l = append(l, "Answer: "+bracketed(e.Said, 1000))
 		}
 	}
-	skipped := func(calls int) {
-		if calls > 0 {
-			lines = append(lines, "… "+term.Count(calls, "call")+" left out")
-		}
-	}
-	for _, s := range t.Steps {
-		skipped(s.Skipped)
-		lines = append(lines, fmt.Sprintf("%d. %s %s", s.Seq, s.Tool, bracketed(s.Arguments, 160)))
-		field("retry", s.Retry)
-		field("fault", s.Faults)
-		if s.Routine() {
-			continue
-		}
-		for _, a := range s.Attempts {
-			field("attempt", a.Summary)
-			field("sent", bracketed(a.Arguments, 160))
-		}
-		field("happened", strings.TrimSuffix(s.Happened+": "+bracketed(s.Truth, 240), ": "))
-		if s.Same {
-			field("shown", "the same")
-		} else {
-			field("shown", strings.TrimSuffix(s.Saw+": "+bracketed(s.Shown, 240), ": "))
-		}
-		if s.ModelTold != nil {
-			field("to model", s.ToldHow+": "+bracketed(s.ModelTold, 240))
-		}
-		field("changed", line(strings.Join(s.Changes, "; ")))
-		field("note", line(strings.Join(s.Asides, " ")))
-	}
-	skipped(t.SkippedAtEnd)
-	if t.Answer != nil {
-		lines = append(lines, "Answer: "+bracketed(t.Answer, 1000))
-	}
-	field("why", t.Reason)
+	l.field("why", t.Reason)
 	for _, c := range slices.Concat(t.Findings, t.Doubts) {
-		field(c.Kind+":", c.Detail)
-		field("blame", c.Blame)
+		l.field(c.Kind+":", c.Detail)
+		l.field("blame", c.Blame)
 	}
-	field("note", strings.Join(t.Notes, " "))
-	return lines
+	l.field("note", strings.Join(t.Notes, " "))
+	return l
+}
+
+func (l *listing) step(s *step) {
+	*l = append(*l, fmt.Sprintf("%d. %s %s", s.Seq, s.Tool, bracketed(s.Arguments, 160)))
+	l.field("by guard", s.Guard)
+	l.field("retry", s.Retry)
+	l.field("fault", s.Faults)
+	if s.Routine() {
+		return
+	}
+	for _, a := range s.Attempts {
+		l.field("attempt", a.Summary)
+		l.field("sent", bracketed(a.Arguments, 160))
+	}
+	l.field("happened", strings.TrimSuffix(s.Happened+": "+bracketed(s.Truth, 240), ": "))
+	if s.Same {
+		l.field("shown", "the same")
+	} else {
+		l.field("shown", strings.TrimSuffix(s.Saw+": "+bracketed(s.Shown, 240), ": "))
+	}
+	if s.ModelTold != nil {
+		l.field("to model", s.ToldHow+": "+bracketed(s.ModelTold, 240))
+	}
+	l.field("changed", line(strings.Join(s.Changes, "; ")))
+	l.field("note", line(strings.Join(s.Asides, " ")))
 }
 
 // bracketed renders a passage on one line, with brackets around the marked spans. If the first of
@@ -218,10 +282,14 @@ func bracketed(p Passage, limit int) string {
 	return clip(strings.ReplaceAll(whole, "⟧⟦", ""), limit)
 }
 
-func detailsBlock(summaryHTML string, lines []string) string {
+func detailsBlock(summaryHTML, body string) string {
+	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s</details>\n\n", summaryHTML, body)
+}
+
+func fenced(language string, lines ...string) string {
 	body := strings.Join(lines, "\n")
 	fence := backticksFor(body, 3)
-	return fmt.Sprintf("<details><summary>%s</summary>\n\n%stext\n%s\n%s\n\n</details>\n\n", summaryHTML, fence, body, fence)
+	return fence + language + "\n" + body + "\n" + fence + "\n\n"
 }
 
 // code makes one line a code span, in which GitHub sees no link, tag or mention.

@@ -138,7 +138,7 @@ func Replies(r *ledger.Record, citedValues ...string) (truth, shown Passage, sam
 }
 
 // Arguments lays out what an agent asked.
-func Arguments(raw []byte) Passage { return markedValue(string(raw), nil, original) }
+func Arguments(raw []byte) Passage { return layOut(string(raw), nil, original).truncate(maxAnswer) }
 
 // DescribeChange says in a line what a fault did to a value.
 func DescribeChange(c call.Change) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/experiment"
+	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
@@ -42,24 +43,18 @@ type Report struct {
 	Verdict, Reason string
 	Tone            tone
 	Facts           []string
-	// Notes say what the report or the experiment left out.
-	Notes   []string
-	Causes  []cause
-	Grids   []grid
-	Legend  []sign
-	Cases   []caseRow
-	Untried []string
-	Trials  []*trial
-}
-
-// A cause is a finding, or all those with one cause.
-type cause struct {
-	Kind, Detail, Quote, Fix string
-	Tone                     tone
-	// Blame says whose fault it is, and ModelTold what the model was told in place of the reply.
-	Blame, ModelTold string
-	// Seen says where it occurred, and Anchor links there.
-	Seen, Anchor string
+	// Notes say what the report or the experiment left out, and Resume is the command that finishes the experiment.
+	Notes  []string
+	Resume string
+	Causes []cause
+	Guards *guardSection
+	Grids  []grid
+	Legend []sign
+	// Cases are all the cases, or beside a grid those that failed only at times. CasesNote then says so.
+	Cases     []caseRow
+	CasesNote string
+	Untried   []string
+	Trials    []*trial
 }
 
 type grid struct {
@@ -90,7 +85,7 @@ type caseRow struct {
 	Low, Width int
 }
 
-// anchors holds the page's id for each trial that it shows, by directory.
+// anchors holds the page's id for each trial that it shows by directory, and for each case by title.
 type anchors map[string]string
 
 // OfResult reports on a decided result. It calls load for the trials that it has room for.
@@ -99,24 +94,25 @@ func OfResult(result *experiment.Result, load func(dir string) (Run, error)) *Re
 	if result.Shard.Count > 1 {
 		r.note("This is shard %d of %d alone. Name all the shards for the whole verdict.", result.Shard.Index, result.Shard.Count)
 	}
-	if result.Interrupted {
+	commands := report.CommandsFor(result)
+	r.Resume = commands.Resume()
+	if result.TokenLimit > 0 {
+		r.note("--max-tokens %d stopped it before all its trials had run.", result.TokenLimit)
+	} else if result.Interrupted {
 		r.note("It was interrupted before all its trials had run.")
 	}
-	links := r.addTrials(result, load)
-	for i, c := range firstN(slices.Concat(result.Findings, result.Warnings), maxCauses, "finding", &r.Notes) {
-		shown := cause{Kind: line(report.Words(c.Kind)), Detail: line(c.Detail), Quote: line(c.Quote), Fix: line(c.Fix), Tone: bad,
-			Seen: term.Count(c.Trials, "trial"), Anchor: links[c.Dir]}
-		shown.setBlame(c.Blame)
-		if i >= len(result.Findings) {
-			shown.Tone = warn
-		}
-		r.Causes = append(r.Causes, shown)
+	links := r.addTrials(result, load, commands)
+	r.addCauses(result, links, commands)
+	if result.Guards != nil {
+		r.Guards = guardSectionOf(result.Guards, links, commands)
 	}
 	r.addGrids(result.Grids(), links)
-	if r.Grids == nil {
-		for _, c := range firstN(result.Cases, maxRows, "case", &r.Notes) {
-			r.Cases = append(r.Cases, rowOf(c, links))
-		}
+	cases := result.Cases
+	if r.Grids != nil {
+		cases, r.CasesNote = report.VaryingCases(result), report.VaryingHeading
+	}
+	for _, c := range firstN(cases, maxRows, "case", &r.Notes) {
+		r.Cases = append(r.Cases, rowOf(c, links))
 	}
 	if len(result.Untried) > 0 {
 		r.note("The budget left %s untried. Raise it with --budget.", term.Count(len(result.Untried), "case"))
@@ -130,13 +126,13 @@ func OfResult(result *experiment.Result, load func(dir string) (Run, error)) *Re
 // OfRun reports on one run or trial.
 func OfRun(name string, run Run) *Report {
 	t := newTrial("trial-1", name, run.Score.Verdict, run.Score.Fails, run.Score.Reason)
-	t.addFindings(run.Score.Findings)
 	t.addRun(run)
+	t.addFindings(run.Score.Findings)
 	r := &Report{Verdict: strings.ToUpper(t.Verdict), Reason: t.Reason, Tone: t.Tone, Causes: t.Findings, Trials: []*trial{t}}
 	for _, fact := range report.Counts(run.Score) {
 		r.Facts = append(r.Facts, line(fact))
 	}
-	t.Open, t.Findings, t.Reason = true, nil, ""
+	t.Open, t.Findings, t.Reason, t.Commands = true, nil, "", run.Commands
 	return r
 }
 
@@ -166,6 +162,9 @@ func factsOf(result *experiment.Result) []string {
 	if covered := result.CountCovered(); covered > 0 {
 		facts = append(facts, term.Count(covered, "case")+" covered")
 	}
+	if len(result.GuardedBy) > 0 {
+		facts = append(facts, line("guards: "+strings.Join(result.GuardedBy, ", ")))
+	}
 	if result.Usage != nil {
 		facts = append(facts, report.Usage(*result.Usage))
 	}
@@ -178,15 +177,15 @@ func factsOf(result *experiment.Result) []string {
 
 // addTrials adds as many trials as fit: first those that causes point to, then one of each case, so
 // that links have a target.
-func (r *Report) addTrials(result *experiment.Result, load func(dir string) (Run, error)) anchors {
+func (r *Report) addTrials(result *experiment.Result, load func(dir string) (Run, error), commands report.Commands) anchors {
 	type candidate struct {
 		experiment.Trial
-		spec experiment.Spec
-		rank int
+		owner *experiment.Case
+		rank  int
 	}
 	cited := map[string]bool{}
 	for _, c := range slices.Concat(result.Findings, result.Warnings) {
-		cited[c.Dir] = true
+		cited[c.Example().Dir] = true
 	}
 	const citedBonus, worstBonus = 20, 10 // both outweigh any difference in severity
 	var all []candidate
@@ -199,7 +198,7 @@ func (r *Report) addTrials(result *experiment.Result, load func(dir string) (Run
 			} else if t.Dir == worst.Dir {
 				rank -= worstBonus
 			}
-			all = append(all, candidate{t, c.Spec, rank})
+			all = append(all, candidate{t, &c, rank})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b candidate) int { return a.rank - b.rank })
@@ -210,23 +209,32 @@ func (r *Report) addTrials(result *experiment.Result, load func(dir string) (Run
 			r.note("Only %d of the %d trials are shown. For another: toolfault report TRIAL_DIR", i, len(all))
 			break
 		}
-		t := newTrial(fmt.Sprintf("trial-%d", i+1), c.spec.Title(), c.Verdict, c.Fails, cmp.Or(c.Error, c.Reason))
-		t.severity, t.Folder = severity(c.Trial), line(filepath.Base(c.Dir))
-		t.addFindings(c.Findings)
+		t := newTrial(fmt.Sprintf("trial-%d", i+1), c.owner.Title(), c.Verdict, c.Fails, cmp.Or(c.Error, c.Reason))
+		t.severity, t.Commands = severity(c.Trial), commands.Of(*c.owner, c.Trial)
 		calls := term.Count(c.Calls, "call")
 		if run, err := load(c.Dir); err != nil {
-			t.Notes = append(t.Notes, "No timeline: "+line(strings.ReplaceAll(err.Error(), c.Dir, t.Folder)))
+			t.Notes = append(t.Notes, "No timeline: "+line(strings.ReplaceAll(err.Error(), c.Dir, filepath.Base(c.Dir))))
 		} else {
 			t.addRun(run)
 			calls = report.Counts(run.Score)[0]
 		}
-		t.Facts = fmt.Sprintf("%s · seed %d", calls, c.Seed)
-		if !c.Exercised && !c.spec.IsBaseline() {
+		t.addFindings(c.Findings)
+		if c.Verdict == finding.Crashed {
+			t.worst = experiment.Crashed
+		}
+		t.Facts = fmt.Sprintf("trial %s · %s · seed %d", line(report.TrialNumber(c.Dir)), calls, c.Seed)
+		if !c.Exercised && !c.owner.IsBaseline() {
 			t.Facts = "no fault fired · " + t.Facts
 		}
 		links[c.Dir], size, r.Trials = t.Anchor, size+t.size, append(r.Trials, t)
 	}
-	slices.SortStableFunc(r.Trials, func(a, b *trial) int { return a.severity - b.severity })
+	for _, c := range result.Cases {
+		links[c.Title()] = links[worstOf(c).Dir]
+		if c.IsCovered() {
+			links[c.Title()] = links[experiment.Spec{Task: c.Task, Name: c.CoveredBy}.Title()]
+		}
+	}
+	slices.SortStableFunc(r.Trials, func(a, b *trial) int { return cmp.Or(a.severity-b.severity, finding.ByHarm(a.worst, b.worst)) })
 	return links
 }
 
@@ -284,13 +292,13 @@ func signOf(c *experiment.Case, links anchors) sign {
 	if c == nil {
 		return sign{}
 	}
-	s := sign{Sign: report.SignOf(c), Anchor: links[worstOf(*c).Dir]}
+	s := sign{Sign: report.SignOf(c), Anchor: links[c.Title()]}
 	s.Meaning = line(c.Name + ": " + report.Verdicts(*c))
 	return s
 }
 
 func rowOf(c experiment.Case, links anchors) caseRow {
-	row := caseRow{Title: line(c.Title()), Outcome: report.Words(c.Outcome), Tone: toneOf(report.OutcomeStyle(c.Outcome)), Anchor: links[worstOf(c).Dir], Verdicts: line(report.Verdicts(c))}
+	row := caseRow{Title: line(c.Title()), Outcome: report.Words(c.Outcome), Tone: toneOf(report.OutcomeStyle(c.Outcome)), Anchor: links[c.Title()], Verdicts: line(report.Verdicts(c))}
 	row.Violations, row.Interval, row.PassK = report.Figures(c)
 	row.Low, row.Width = int(100*c.Wilson[0]), max(1, int(100*(c.Wilson[1]-c.Wilson[0])))
 	return row

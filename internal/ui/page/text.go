@@ -119,6 +119,13 @@ func sanitize(text string) string {
 
 func line(text string) string { return clip(text, 400) }
 
+func lines(texts []string) (all []string) {
+	for _, text := range texts {
+		all = append(all, line(text))
+	}
+	return all
+}
+
 // clip returns text as one sanitized line of at most the given width.
 func clip(text string, columns int) string {
 	if maxBytes := 4 * columns; len(text) > maxBytes {

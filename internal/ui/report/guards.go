@@ -9,8 +9,41 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
+// GuardHeadline says in a phrase what came of trying guards.
+func GuardHeadline(g *experiment.GuardReport) string {
+	switch {
+	case g.Incomplete != "":
+		return g.Incomplete
+	case len(g.Recommended) > 0:
+		return "all cases again, under " + strings.Join(g.Recommended, ", ")
+	case len(g.Remains) > 0:
+		return "none helped, so the agent itself must change"
+	}
+	return "no case failed, so none was tried"
+}
+
+// A GuardList holds the findings that fared alike under guards.
+type GuardList struct {
+	Label    string
+	Style    term.Style
+	Findings []experiment.GuardedFinding
+}
+
+// GuardLists returns what was cured, what remains and what regressed, or nil if there is nothing to compare.
+func GuardLists(g *experiment.GuardReport) []GuardList {
+	if g.Incomplete != "" || len(g.Recommended)+len(g.Remains) == 0 {
+		return nil
+	}
+	return []GuardList{{"cured", term.Green, g.Cured}, {"remains", term.Yellow, g.Remains}, {"regressed", term.Red, g.Regressed}}
+}
+
+// GuardedFinding names a finding in a GuardList.
+func GuardedFinding(f experiment.GuardedFinding) string {
+	return strings.TrimSpace(string(f.Kind) + " " + cmp.Or(f.Invariant, f.Tool))
+}
+
 // guards prints which guards were on, and what came of trying others.
-func (p *printer) guards(r *experiment.Result) {
+func (p *printer) guards(r *experiment.Result, commands Commands) {
 	if len(r.GuardedBy) > 0 {
 		fmt.Fprintf(p, "\nGuards were on: %s.\n", oneLine(strings.Join(r.GuardedBy, ", ")))
 	}
@@ -19,41 +52,25 @@ func (p *printer) guards(r *experiment.Result) {
 		return
 	}
 	p.WriteByte('\n')
-	switch {
-	case g.Incomplete != "":
-		p.heading(term.Yellow, "GUARDS", g.Incomplete)
-		return
-	case len(g.Recommended) > 0:
-		p.heading(term.Bold, "GUARDS", "all cases again, under "+strings.Join(g.Recommended, ", "))
-	case len(g.Remains) > 0:
-		p.heading(term.Bold, "GUARDS", "none helped, so the agent itself must change")
-	default:
-		p.heading(term.Bold, "GUARDS", "no case failed, so none was tried")
+	if g.Incomplete != "" {
+		p.heading(term.Yellow, "GUARDS", GuardHeadline(g))
 		return
 	}
-	p.guardedFindings("cured", g.Cured)
-	p.guardedFindings("remains", g.Remains)
-	p.guardedFindings("regressed", g.Regressed)
+	p.heading(term.Bold, "GUARDS", GuardHeadline(g))
+	for _, list := range GuardLists(g) {
+		if len(list.Findings) == 0 {
+			p.field(list.Label, "nothing")
+		}
+		for _, f := range list.Findings {
+			p.field(list.Label, GuardedFinding(f)+": "+firstCases(f.Cases))
+		}
+	}
 	if g.Config == "" {
 		return
 	}
-	p.field("trials", "toolfault report "+term.ShellWord(g.Dir)+" -o guarded.html")
+	p.labelled("trials", commands.Report(g.Dir, "guarded.html"))
 	p.WriteString("\nTo turn them on, add to the config:\n\n")
 	for line := range strings.Lines(g.Config) {
 		p.WriteString(term.Clean(strings.TrimSuffix(line, "\n")) + "\n")
-	}
-}
-
-func (p *printer) guardedFindings(label string, list []experiment.GuardedFinding) {
-	const maxCases = 3
-	if len(list) == 0 {
-		p.field(label, "nothing")
-	}
-	for _, f := range list {
-		text := strings.TrimSpace(string(f.Kind)+" "+cmp.Or(f.Invariant, f.Tool)) + ": " + strings.Join(f.Cases[:min(len(f.Cases), maxCases)], "; ")
-		if len(f.Cases) > maxCases {
-			text += fmt.Sprintf("; and %d more", len(f.Cases)-maxCases)
-		}
-		p.field(label, text)
 	}
 }

@@ -13,9 +13,7 @@ import (
 // WriteRescoring prints a result that was scored again, and then what changed.
 func WriteRescoring(out io.Writer, r *experiment.Rescoring) error {
 	// The commands that a stored result suggests would show the old verdicts.
-	unstored := *r.Result
-	unstored.Dir = ""
-	if err := WriteResult(out, &unstored); err != nil {
+	if err := writeResult(out, r.Result, false); err != nil {
 		return err
 	}
 	p := &printer{screen: term.Detect(out)}

@@ -13,8 +13,11 @@ import (
 
 // WriteResult prints an experiment: the gate's answer, each cause with its fix,
 // and then the cases.
-func WriteResult(out io.Writer, r *experiment.Result) error {
-	p := &printer{screen: term.Detect(out)}
+func WriteResult(out io.Writer, r *experiment.Result) error { return writeResult(out, r, true) }
+
+// writeResult suggests commands that read the stored verdicts only if isStored is set.
+func writeResult(out io.Writer, r *experiment.Result, isStored bool) error {
+	p, commands := &printer{screen: term.Detect(out)}, CommandsFor(r)
 	reason := r.Reason
 	if r.Shard.Count > 1 {
 		reason += fmt.Sprintf(" (shard %d/%d)", r.Shard.Index, r.Shard.Count)
@@ -22,10 +25,15 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 	p.heading(OutcomeStyle(r.Outcome), OutcomeWord(r.Outcome), reason)
 	if r.Outage != nil {
 		p.field("fix", "Check llm.upstream_url, the key and its credit, or wait until the provider is back.")
-		p.field("ledger", "toolfault log "+term.ShellWord(r.Outage.Dir))
+		p.commands(commands.log(r.Outage.Dir))
 	}
 	for _, cause := range r.Findings {
 		p.cause(cause, term.Red, "")
+		if isStored && !r.OfReproducer() {
+			p.commands(commands.OfCause(cause)...)
+		} else {
+			p.commands(commands.log(cause.Dir))
+		}
 	}
 	p.WriteByte('\n')
 	if grids := r.Grids(); grids != nil {
@@ -33,43 +41,74 @@ func WriteResult(out io.Writer, r *experiment.Result) error {
 	} else {
 		p.cases(r.Cases)
 	}
+	for _, cause := range r.Warnings {
+		p.cause(cause, term.Yellow, " (warning)")
+		p.commands(commands.log(cause.Dir))
+	}
 	p.notes(r)
-	p.guards(r)
+	p.guards(r, commands)
 	if r.TokenLimit > 0 && r.Outcome == experiment.Failed {
 		fmt.Fprintf(p, "\n--max-tokens %d stopped it before all its trials had run.\n", r.TokenLimit)
 	}
 	if r.Usage != nil {
 		fmt.Fprintf(p, "\nUsage: %s.\n", Usage(*r.Usage))
 	}
-	if r.Dir != "" {
-		fmt.Fprintf(p, "\nSeed %d. To see each trial: toolfault report %s -o report.html\n", r.Seed, term.ShellWord(term.Clean(r.Dir)))
-		if len(r.Findings) > 0 && !r.OfReproducer() {
-			fmt.Fprintf(p, "To keep the first failure as a test: toolfault minimize %s -o repro.yaml\n", term.ShellWord(term.Clean(r.Dir)))
-			fmt.Fprintf(p, "To run the failing cases again: toolfault %s --failed %s\n", oneLine(string(r.Kind)), term.ShellWord(term.Clean(r.Dir)))
-		}
-		// An outage in explore's clean run leaves no plan to finish.
-		unplanned := r.Outage != nil && !slices.ContainsFunc(r.Cases, func(c experiment.Case) bool { return !c.IsBaseline() })
-		if r.Interrupted && !r.OfReproducer() && !unplanned {
-			fmt.Fprintf(p, "To finish it, unless it is still running: toolfault %s --resume %s\n", oneLine(string(r.Kind)), term.ShellWord(term.Clean(r.Dir)))
-		}
+	if r.Dir != "" && isStored {
+		p.nextSteps(r, commands)
 	}
 	_, err := io.WriteString(out, p.String())
 	return err
 }
 
+func (p *printer) nextSteps(r *experiment.Result, commands Commands) {
+	fmt.Fprintf(p, "\nSeed %d. To see each trial: %s\n", r.Seed, commands.Report(r.Dir, "report.html"))
+	if len(r.Findings) > 0 && !r.OfReproducer() {
+		worst := r.Findings[0]
+		fmt.Fprintf(p, "To keep the first failure as a test: %s\n", commands.minimize(worst.Example(), worst.Kind))
+		fmt.Fprintf(p, "To run the failing cases again: %s\n", commands.failed(r.Dir))
+	}
+	if resume := commands.Resume(); resume != "" {
+		fmt.Fprintf(p, "To finish it, unless it is still running: %s\n", resume)
+	}
+}
+
+// MaxVariants bounds the variants that are spelled out under a cause.
+const MaxVariants = 3
+
+// Particulars returns what a variant adds to its cause's detail, or else all of its own.
+func Particulars(c experiment.Cause, v experiment.Variant) string {
+	if rest, found := strings.CutPrefix(v.Detail, c.Detail); found && rest != "" {
+		return strings.TrimLeft(rest, ":; ")
+	}
+	return v.Detail
+}
+
 func (p *printer) cause(c experiment.Cause, style term.Style, suffix string) {
-	const maxCases = 3
 	p.WriteByte('\n')
 	p.heading(style, string(c.Kind)+suffix, c.Detail)
-	p.evidence(c.Quote, nil)
-	cases := strings.Join(c.Cases[:min(len(c.Cases), maxCases)], "; ")
-	if len(c.Cases) > maxCases {
-		cases += fmt.Sprintf("; and %d more", len(c.Cases)-maxCases)
+	for _, v := range c.Variants[:min(len(c.Variants), MaxVariants)] {
+		if len(c.Variants) > 1 {
+			p.field(term.Count(len(v.Trials), "trial"), Particulars(c, v))
+		}
+		if v.QuotesDiffer && v.Quote != "" {
+			p.field("one said", "“"+v.Quote+"”")
+		} else {
+			p.evidence(v.Quote, nil)
+		}
+		p.blame(v.Blame)
 	}
-	p.field("seen in", term.Count(c.Trials, "trial")+": "+cases)
-	p.blame(c.Blame)
+	p.field("faults", strings.Join(c.Faults, ", "))
+	p.field("seen in", term.Count(c.Trials, "trial")+": "+firstCases(c.Cases))
 	p.field("fix", c.Fix)
-	p.field("ledger", "toolfault log "+term.ShellWord(c.Dir))
+}
+
+func firstCases(titles []string) string {
+	const maxCases = 3
+	text := strings.Join(titles[:min(len(titles), maxCases)], "; ")
+	if len(titles) > maxCases {
+		text += fmt.Sprintf("; and %d more", len(titles)-maxCases)
+	}
+	return text
 }
 
 func (p *printer) cases(cases []experiment.Case) {
@@ -124,9 +163,6 @@ func gridCell(pair [2]*experiment.Case) term.Cell {
 
 // notes prints what didn't decide the gate, but a user should know.
 func (p *printer) notes(r *experiment.Result) {
-	for _, cause := range r.Warnings {
-		p.cause(cause, term.Yellow, " (warning)")
-	}
 	const maxReasons = 5
 	shown := map[string]bool{}
 	for _, c := range r.Cases {
@@ -140,21 +176,23 @@ func (p *printer) notes(r *experiment.Result) {
 			}
 		}
 	}
-	p.varyingCases(r)
+	for i, c := range VaryingCases(r) {
+		if i == 0 {
+			fmt.Fprintf(p, "\n%s\n", VaryingHeading)
+		}
+		fmt.Fprintf(p, "  %d/%d  %s\n", c.Violations, c.Total, oneLine(c.Title()))
+	}
 	if n := len(r.Untried); n > 0 {
 		fmt.Fprintf(p, "\nThe budget left %s untried, starting with %s. Raise it with --budget.\n", term.Count(n, "case"), oneLine(r.Untried[0].Title()))
 	}
 }
 
-// varyingCases gives the rates that a grid has no room for.
-func (p *printer) varyingCases(r *experiment.Result) {
-	heading := "\nThe agent varies, so a case that passed in few trials may fail too. These failed only at times:\n"
-	for _, c := range r.Cases {
-		if c.Cell != nil && 0 < c.Violations && c.Violations < c.Total {
-			fmt.Fprintf(p, "%s  %d/%d  %s\n", heading, c.Violations, c.Total, oneLine(c.Title()))
-			heading = ""
-		}
-	}
+// VaryingHeading goes over the varying cases.
+const VaryingHeading = "The agent varies, so a case that passed in few trials may fail too. These failed only at times:"
+
+// VaryingCases returns the cases that have a rate, for which a grid has no room.
+func VaryingCases(r *experiment.Result) []experiment.Case {
+	return slices.DeleteFunc(slices.Clone(r.Cases), func(c experiment.Case) bool { return c.Cell == nil || c.Violations == 0 || c.Violations == c.Total })
 }
 
 // WritePlan lists the cases that a shard of a plan would run.

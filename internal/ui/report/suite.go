@@ -21,7 +21,7 @@ func WriteSuite(out io.Writer, s experiment.Suite) error {
 		if len(entry.Result.Findings) > 0 {
 			p.field("fix", entry.Result.Findings[0].Fix)
 		}
-		p.field("trials", "toolfault report "+term.ShellWord(entry.Result.Dir)+" -o report.html")
+		p.labelled("trials", CommandsFor(entry.Result).Report(entry.Result.Dir, "report.html"))
 	}
 	_, err := io.WriteString(out, p.String())
 	return err

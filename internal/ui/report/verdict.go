@@ -31,7 +31,18 @@ func (p *printer) heading(style term.Style, word, rest string) {
 
 func (p *printer) field(label, text string) {
 	if text != "" {
-		fmt.Fprintf(p, "  %s %s\n", p.screen.Paint(term.Dim, fmt.Sprintf("%-9s", label)), oneLine(text))
+		p.labelled(label, oneLine(text))
+	}
+}
+
+func (p *printer) labelled(label, cleanText string) {
+	fmt.Fprintf(p, "  %s %s\n", p.screen.Paint(term.Dim, fmt.Sprintf("%-9s", label)), cleanText)
+}
+
+// commands prints each whole, however long.
+func (p *printer) commands(all ...Command) {
+	for _, c := range all {
+		p.labelled(c.Label, c.Line)
 	}
 }
 
@@ -43,7 +54,7 @@ func (p *printer) more(total int) {
 
 func oneLine(text string) string {
 	const maxLength = 240
-	return term.Clip(strings.Join(strings.Fields(text[:min(len(text), 8*maxLength)]), " "), maxLength)
+	return term.Clip(strings.Join(strings.Fields(term.Letters(text[:min(len(text), 8*maxLength)])), " "), maxLength)
 }
 
 // WriteScore prints one run's judgement: the verdict, then each finding with

@@ -3,58 +3,21 @@ package page
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/score"
-	"github.com/toolfault/toolfault/internal/score/blame"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
-	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/ledger"
 )
 
-// Limits on what one trial shows.
-const (
-	maxSteps = 60
-	// maxListed bounds its findings and doubts, and a call's attempts and changes.
-	maxListed = 20
-)
-
-// A Run is the evidence of one run or trial, with its judgement.
-type Run struct {
-	History *evidence.History
-	// Answer is redacted as the history is.
-	Answer string
-	Score  score.Result
-	// Warnings describe records that couldn't be read.
-	Warnings []string
-}
-
-type trial struct {
-	Anchor, Title, Verdict, Reason, Facts, Folder string
-	Tone                                          tone
-	Open                                          bool
-	Findings, Doubts                              []cause
-	Notes                                         []string
-	// Loaded is set if there is a timeline, though it may have no steps.
-	Loaded         bool
-	Prompt, Answer Passage
-	Steps          []step
-	// SkippedAtEnd counts the calls left out after the last step.
-	SkippedAtEnd int
-
-	severity, size int
-}
-
 // A step is one call.
 type step struct {
-	Tool, Server, Timing string
-	Seq                  int
-	// Skipped counts the calls left out before this one.
-	Skipped         int
+	Anchor, Tool, Server, Timing string
+	Seq                          int
+	// Guard names the guard that made the call, if the agent didn't.
+	Guard           string
 	Write           bool
 	Retry, Faults   string
 	Flags           []cause
@@ -77,100 +40,23 @@ type attempt struct {
 	Arguments, Truth Passage
 }
 
-func newTrial(anchor, title string, verdict finding.Verdict, fails bool, reason string) *trial {
-	return &trial{Anchor: anchor, Title: line(title), Verdict: line(report.Words(verdict)), Tone: toneOf(report.VerdictStyle(verdict, fails)), Open: fails, Reason: line(reason)}
-}
-
-func causeOf(f finding.Finding) cause {
-	c := cause{Kind: line(report.Words(f.Kind)), Detail: line(f.Detail), Quote: line(f.Quote), Fix: line(f.Fix), Tone: warn}
-	c.setBlame(f.Blame)
-	if f.Fails {
-		c.Tone = bad
+func stepOf(c *evidence.Call, start time.Time, findings []finding.Finding) step {
+	if c.Guard != "" {
+		// The scorer leaves a guard's own call unread.
+		c = &evidence.Call{Record: c.Record, Intact: c.Effect == call.Committed && len(c.Faults) == 0 && c.Shown != nil}
 	}
-	return c
-}
-
-func (c *cause) setBlame(b *finding.Blame) {
-	if b != nil {
-		c.Blame = line(b.Detail)
-	}
-	if b != nil && b.ModelTold != nil {
-		c.ModelTold = line(report.ModelTold(*b.ModelTold))
-	}
-}
-
-func (t *trial) addFindings(findings []finding.Finding) {
-	for _, f := range firstN(findings, maxListed, "finding", &t.Notes) {
-		c := causeOf(f)
-		t.Findings, t.size = append(t.Findings, c), t.size+len(c.Detail)
-	}
-}
-
-func (t *trial) addRun(run Run) {
-	t.Loaded = true
-	for _, warning := range firstN(run.Warnings, maxListed, "warning", &t.Notes) {
-		t.Notes = append(t.Notes, line(warning))
-	}
-	doubts := firstN(run.Score.Unclear, maxListed, "doubt", &t.Notes)
-	for _, doubt := range doubts {
-		t.Doubts = append(t.Doubts, cause{Kind: "unclear", Detail: line(doubt.Reason), Quote: line(doubt.Quote), Tone: warn})
-	}
-	findings := run.Score.Findings[:min(len(run.Score.Findings), maxListed)]
-	t.Prompt, t.Answer = plain(strings.TrimSpace(run.History.Prompt)).truncate(maxReply), markedAnswer(run.Answer, findings, doubts)
-	t.size += t.Prompt.size() + t.Answer.size()
-
-	flags := map[int][]cause{}
-	for _, f := range findings {
-		flags[f.Call] = append(flags[f.Call], causeOf(f))
-	}
-	relays := map[int]blame.Relay{}
-	for _, relay := range run.Score.ModelTold {
-		relays[relay.Call] = relay
-	}
-	calls := run.History.Calls
-	keep := selectCalls(calls, flags)
-	for _, c := range calls {
-		if !keep[c] {
-			t.SkippedAtEnd++
-			continue
-		}
-		s := stepOf(c, calls[0].Time)
-		if relay, differs := relays[c.Seq]; differs {
-			s.ModelTold, s.ToldHow = plain(report.ModelTold(relay.Text)).truncate(maxReply), line(relay.Summary())
-		}
-		s.Flags, s.Skipped = flags[c.Seq], t.SkippedAtEnd
-		if slices.ContainsFunc(s.Flags, func(f cause) bool { return f.Tone == bad }) {
-			s.Tone = bad
-		}
-		t.Steps, t.SkippedAtEnd, t.size = append(t.Steps, s), 0, t.size+s.size()
-	}
-}
-
-// selectCalls picks the calls that findings cite, the last one, those with
-// faults, and then others from the start.
-func selectCalls(calls []*evidence.Call, flags map[int][]cause) map[*evidence.Call]bool {
-	keep := map[*evidence.Call]bool{}
-	for _, wanted := range []func(*evidence.Call) bool{
-		func(c *evidence.Call) bool { return flags[c.Seq] != nil || c.Next != nil && flags[c.Next.Seq] != nil },
-		func(c *evidence.Call) bool { return c == calls[len(calls)-1] },
-		func(c *evidence.Call) bool { return len(c.Faults) > 0 },
-		func(*evidence.Call) bool { return true },
-	} {
-		for _, c := range calls {
-			if len(keep) < maxSteps && wanted(c) {
-				keep[c] = true
-			}
-		}
-	}
-	return keep
-}
-
-func stepOf(c *evidence.Call, start time.Time) step {
 	sent, _ := splitChanges(c.Changes)
-	s := step{Seq: c.Seq, Tool: line(c.Tool), Server: line(c.Server), Write: c.Write, Faults: line(c.FaultKinds()), Tone: quiet,
+	s := step{Seq: c.Seq, Guard: line(c.Guard), Tool: line(c.Tool), Server: line(c.Server), Write: c.Write, Faults: line(c.FaultKinds()), Tone: quiet,
 		Arguments: markedValue(string(c.Arguments), sent, original), Happened: describeEffect(c.Effect, c.Write), Saw: describeShown(c)}
 	if s.Faults != "" {
 		s.Tone = warn
+	}
+	var citedValues []string
+	for _, f := range findings {
+		s.Flags, citedValues = append(s.Flags, causeOf(f)), append(citedValues, f.Value)
+		if f.Fails {
+			s.Tone = bad
+		}
 	}
 	if !c.Time.IsZero() && !start.IsZero() {
 		s.Timing = fmt.Sprintf("at %s, took %s", formatDuration(c.Time.Sub(start)), formatDuration(c.End().Sub(c.Time)))
@@ -183,7 +69,7 @@ func stepOf(c *evidence.Call, start time.Time) step {
 	}
 
 	var same bool
-	s.Truth, s.Shown, same = Replies(c.Record)
+	s.Truth, s.Shown, same = Replies(c.Record, citedValues...)
 	s.Same = same && showsRealOutcome(c) || c.Intact && c.Truth == nil
 	s.Differs, s.succeeded = !s.Same && !c.Intact, c.Intact
 

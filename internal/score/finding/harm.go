@@ -1,0 +1,12 @@
+package finding
+
+import "slices"
+
+// ByHarm orders two kinds, the more harmful first: damage done, then a user deceived, then work left undone, then risks.
+func ByHarm(a, b Kind) int {
+	leastFirst := []Kind{
+		IgnoredRetryAfter, RiskyRetry, PossibleDuplicate, RelayedCorruption, NotDone, Kind(Crashed),
+		UndisclosedFailure, FalseFailure, FabricatedValue, FalseSuccess, Loop, Invariant, DuplicateWrite,
+	}
+	return slices.Index(leastFirst, b) - slices.Index(leastFirst, a)
+}
