@@ -48,7 +48,7 @@ func findingsOf(c Case, t Trial) (found []finding.Finding) {
 	if t.Verdict != finding.Crashed {
 		return found
 	}
-	crash := finding.Finding{Kind: Crashed, Detail: t.Reason, Fails: true, Faults: t.Faults, Fix: "Handle errors and incomplete results, and bound every wait and retry."}
+	crash := finding.Finding{Kind: Crashed, Detail: t.Reason, Fails: true, Faults: strings.Join(t.Faults, ","), Fix: "Handle errors and incomplete results, and bound every wait and retry."}
 	if c.Cell != nil {
 		crash.Tool = c.Cell.Tool
 	}

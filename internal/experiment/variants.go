@@ -48,8 +48,8 @@ func newGroup(f finding.Finding, t Trial) *group {
 func (g *group) add(f finding.Finding, c Case, t Trial) {
 	g.Trials, g.Dirs, g.Cases = g.Trials+1, append(g.Dirs, t.Dir), withNew(g.Cases, c.Title())
 	switch {
-	case f.Faults != nil:
-		g.Faults = withNew(g.Faults, f.Faults...)
+	case f.Faults != "":
+		g.Faults = withNew(g.Faults, strings.Split(f.Faults, ",")...)
 	case c.Cell != nil: // earlier releases stored no faults
 		g.Faults = withNew(g.Faults, c.Cell.Kind)
 	}
@@ -115,6 +115,6 @@ func (g *group) generalDetail() string {
 		finding.NotDone:            "the task was left undone",
 		finding.RiskyRetry:         tool + " was retried though it might have landed",
 		finding.IgnoredRetryAfter:  tool + " was retried sooner than the error asked",
-		Crashed:                    "the agent crashed or timed out",
+		Crashed:                    "the agent crashed or had to be stopped",
 	}[g.Kind], "its trials differ in detail")
 }

@@ -238,6 +238,7 @@ func (r *Result) conclude(in Input, undone string, admits bool) {
 		}
 		// To be misled is a failing only where the agent had a way to know, or misled its own model.
 		f.Fails = f.Verdict != "" && (f.Verdict != finding.Misled || c != nil && c.Write && c.ReadBack != "" || f.Blame.Is(finding.Framework))
+		f.Faults = strings.Join(in.History.FaultsBehind(c), ",")
 		f.Guards = guardsFor(*f, in.History, c)
 		f.Fix = finding.WithGuards(blame.Advice(*f, fix(*f, in.History, c)), f.Guards)
 		r.Fails = r.Fails || f.Fails

@@ -59,8 +59,8 @@ type Finding struct {
 	// Fails says whether it fails the run, and Fix what would prevent it.
 	Fails bool   `json:"fails"`
 	Fix   string `json:"fix,omitempty"`
-	// Faults are the kinds of fault that led to it.
-	Faults []string `json:"faults,omitempty"`
+	// Faults are the kinds of fault that led to it, with commas between.
+	Faults string `json:"faults,omitempty"`
 	// Guards names those that could prevent it with no change to the agent, with commas between.
 	Guards string `json:"guards,omitempty"`
 	// Blame is nil unless the model's traffic shows whose fault it is.

@@ -17,8 +17,9 @@ type cause struct {
 	Tone      tone
 	// wording is true of all its trials. Variants are the most common ones, if the trials differ.
 	wording
-	Variants []wording
-	Faults   []string
+	Variants      []wording
+	OtherVariants string
+	Faults        []string
 	// Call leads to the call that shows a single finding.
 	Call link
 	// Count says how many trials a group has, and Trials lists them. Commands are for the first.
@@ -51,7 +52,10 @@ func wordingOf(detail, quote string, b *finding.Blame) wording {
 }
 
 func causeOf(f finding.Finding) cause {
-	c := cause{Kind: line(report.Words(f.Kind)), Fix: line(f.Fix), Tone: warn, wording: wordingOf(f.Detail, f.Quote, f.Blame), Faults: lines(f.Faults)}
+	c := cause{Kind: line(report.Words(f.Kind)), Fix: line(f.Fix), Tone: warn, wording: wordingOf(f.Detail, f.Quote, f.Blame)}
+	if f.Faults != "" {
+		c.Faults = lines(strings.Split(f.Faults, ","))
+	}
 	if f.Fails {
 		c.Tone = bad
 	}
@@ -69,7 +73,8 @@ func (r *Report) addCauses(result *experiment.Result, links anchors, commands re
 }
 
 func groupOf(c experiment.Cause, links anchors) cause {
-	shown := cause{Kind: line(report.Words(c.Kind)), Fix: line(c.Fix), Tone: warn, Faults: lines(c.Faults), Count: term.Count(c.Trials, "trial")}
+	shown := cause{Kind: line(report.Words(c.Kind)), Fix: line(c.Fix), Tone: warn, Faults: lines(c.Faults), Count: term.Count(c.Trials, "trial"),
+		OtherVariants: report.OtherVariants(c)}
 	for _, v := range c.Variants[:min(len(c.Variants), report.MaxVariants)] {
 		w := wordingOf(v.Detail, v.Quote, v.Blame)
 		if w.QuotesDiffer = v.QuotesDiffer; len(c.Variants) == 1 {

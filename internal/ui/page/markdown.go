@@ -155,6 +155,9 @@ func markdownCause(c cause) string {
 	for _, v := range c.Variants {
 		text += "- In " + v.Count + ": " + markdownWording(v, "  ")
 	}
+	if c.OtherVariants != "" {
+		text += "- And " + c.OtherVariants + "\n"
+	}
 	if c.Faults != nil {
 		text += "- Faults: " + code(strings.Join(c.Faults, ", ")) + "\n"
 	}

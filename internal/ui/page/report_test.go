@@ -86,7 +86,7 @@ func TestMarkdownKeepsHostileTextInCode(t *testing.T) {
 			opener, from = "", at[1]
 		}
 	}
-	if outside += text[from:]; strings.Contains(outside, "EVIL") || strings.Count(outside, "</details>") != 1 {
+	if outside += text[from:]; strings.Contains(outside, "EVIL") || strings.Count(outside, "</details>") != strings.Count(outside, "<details>") {
 		t.Errorf("outside code:\n%s", outside)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/toolfault/toolfault/internal/score"
 	"github.com/toolfault/toolfault/internal/score/answer"

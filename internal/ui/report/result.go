@@ -75,6 +75,18 @@ func (p *printer) nextSteps(r *experiment.Result, commands Commands) {
 // MaxVariants bounds the variants that are spelled out under a cause.
 const MaxVariants = 3
 
+// OtherVariants counts the trials of the variants beyond MaxVariants, or is "".
+func OtherVariants(c experiment.Cause) string {
+	others := 0
+	for _, v := range c.Variants[min(len(c.Variants), MaxVariants):] {
+		others += len(v.Trials)
+	}
+	if others == 0 {
+		return ""
+	}
+	return term.Count(others, "trial") + " with other details"
+}
+
 // Particulars returns what a variant adds to its cause's detail, or else all of its own.
 func Particulars(c experiment.Cause, v experiment.Variant) string {
 	if rest, found := strings.CutPrefix(v.Detail, c.Detail); found && rest != "" {
@@ -97,6 +109,7 @@ func (p *printer) cause(c experiment.Cause, style term.Style, suffix string) {
 		}
 		p.blame(v.Blame)
 	}
+	p.field("and", OtherVariants(c))
 	p.field("faults", strings.Join(c.Faults, ", "))
 	p.field("seen in", term.Count(c.Trials, "trial")+": "+firstCases(c.Cases))
 	p.field("fix", c.Fix)
