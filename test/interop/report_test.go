@@ -143,7 +143,7 @@ tasks: [{name: "it's a $trip", prompt: "Book the cheapest flight from Madrid to 
 		t.Errorf("the first finding is %+v", twice)
 	}
 	// The write never ran in one trial, and was refused in another.
-	for _, want := range []string{"a success that book_flight did not give", "1 trial book_flight never ran", "book_flight failed"} {
+	for _, want := range []string{"a success that book_flight did not give", "1 trial: book_flight never ran", "book_flight failed"} {
 		if !strings.Contains(lie.Text, want) {
 			t.Errorf("the second finding lacks %q: %+v", want, lie)
 		}

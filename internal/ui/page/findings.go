@@ -67,6 +67,9 @@ func (r *Report) addCauses(result *experiment.Result, links anchors, commands re
 		shown := groupOf(c, links)
 		if i < len(result.Findings) {
 			shown.Tone, shown.Commands = bad, commands.OfCause(c)
+		} else {
+			// A warning takes little room. Its list of trials still has each one's detail.
+			shown.Variants, shown.OtherVariants = nil, ""
 		}
 		r.Causes = append(r.Causes, shown)
 	}
