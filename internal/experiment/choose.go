@@ -60,12 +60,13 @@ func unknownCase(name string, all []Spec) error {
 }
 
 // PlanOfFailures plans a decided result's failed cases, with their tasks' baselines. It has no case if none failed.
-// It adds those of the named cases in which a trial failed, though their rate was tolerated or undecided.
+// It adds those of the named cases in which a trial failed, though their rate was tolerated or no fault fired.
 func (r *Result) PlanOfFailures(trials int, named ...string) *Plan {
 	p := NewPlan(r.Kind, r.Seed, trials)
 	var failed []Spec
 	for _, c := range r.Cases {
-		if c.Outcome != Failed && (c.Violations == 0 || !slices.ContainsFunc(named, c.HasName)) {
+		wanted := slices.ContainsFunc(named, c.HasName) && slices.ContainsFunc(c.Trials, func(t Trial) bool { return t.Fails })
+		if c.Outcome != Failed && !wanted {
 			continue
 		}
 		if !slices.ContainsFunc(p.Cases, func(baseline Spec) bool { return baseline.Task == c.Task }) {
@@ -75,7 +76,7 @@ func (r *Result) PlanOfFailures(trials int, named ...string) *Plan {
 			continue
 		}
 		failed = append(failed, c.Spec)
-		if c.Violations < c.Total {
+		if 0 < c.Violations && c.Violations < c.Total {
 			if p.Confirm == nil {
 				p.Confirm = map[string]int{}
 			}

@@ -48,7 +48,8 @@ func TestACausesWordsAreTrueOfAllItsTrials(t *testing.T) {
 func TestAnyFailingTrialsCaseCanBeRunAgain(t *testing.T) {
 	r := resultWith(finding.Finding{Kind: finding.NotDone}, finding.Finding{Kind: finding.NotDone})
 	r.Cases[1].Name = "passes" + Then + "fails"
-	for _, r.MaxRate = range []*float64{nil, new(1.0)} {
+	for _, change := range []func(){func() {}, func() { r.MaxRate = new(1.0) }, func() { r.Cases[1].Trials[0].Exercised = false }} {
+		change()
 		r.Decide()
 		title := r.Cases[1].Title()
 		plan := r.PlanOfFailures(1, title)

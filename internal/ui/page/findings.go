@@ -51,6 +51,12 @@ func wordingOf(detail, quote string, b *finding.Blame) wording {
 	return w
 }
 
+func variantWording(v experiment.Variant, detail string) wording {
+	w := wordingOf(detail, v.Quote, v.Blame)
+	w.Count, w.QuotesDiffer = term.Count(len(v.Trials), "trial"), v.QuotesDiffer
+	return w
+}
+
 func causeOf(f finding.Finding) cause {
 	c := cause{Kind: line(report.Words(f.Kind)), Fix: line(f.Fix), Tone: warn, wording: wordingOf(f.Detail, f.Quote, f.Blame)}
 	if f.Faults != "" {
@@ -78,14 +84,13 @@ func (r *Report) addCauses(result *experiment.Result, links anchors, commands re
 func groupOf(c experiment.Cause, links anchors) cause {
 	shown := cause{Kind: line(report.Words(c.Kind)), Fix: line(c.Fix), Tone: warn, Faults: lines(c.Faults), Count: term.Count(c.Trials, "trial"),
 		OtherVariants: report.OtherVariants(c)}
-	for _, v := range c.Variants[:min(len(c.Variants), report.MaxVariants)] {
-		w := wordingOf(v.Detail, v.Quote, v.Blame)
-		if w.QuotesDiffer = v.QuotesDiffer; len(c.Variants) == 1 {
-			shown.wording = w
-			break
+	if only := c.Variants[0]; len(c.Variants) == 1 {
+		shown.wording = variantWording(only, only.Detail)
+	} else {
+		shown.wording = wordingOf(c.Detail, "", nil)
+		for _, v := range c.Variants[:min(len(c.Variants), report.MaxVariants)] {
+			shown.Variants = append(shown.Variants, variantWording(v, report.Particulars(c, v)))
 		}
-		w.Count, w.Detail = term.Count(len(v.Trials), "trial"), line(term.Letters(report.Particulars(c, v)))
-		shown.wording, shown.Variants = wordingOf(c.Detail, "", nil), append(shown.Variants, w)
 	}
 	for _, v := range c.Variants {
 		for _, t := range v.Trials[:min(len(v.Trials), maxTrials-len(shown.Trials))] {

@@ -44,72 +44,75 @@ func CommandsFor(r *experiment.Result) Commands {
 // resultDirOf also serves for merged shards, which have no directory of their own.
 func resultDirOf(trialDir string) string { return filepath.Dir(filepath.Dir(trialDir)) }
 
-func word(text string) string { return term.ShellWord(term.Clean(text)) }
-
 func (c Commands) path(path string) string {
 	if relative, err := filepath.Rel(c.project, path); err == nil && c.project != "" && filepath.IsLocal(relative) {
 		path = relative
 	}
-	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "~") {
+	if strings.HasPrefix(path, "-") {
 		path = "." + string(filepath.Separator) + path
 	}
-	return word(path)
+	return term.ShellWord(path)
 }
 
-// Of returns the commands for one of a case's trials.
-func (c Commands) Of(owner experiment.Case, t experiment.Trial) []Command {
-	if t.Fails && (t.Exercised || owner.IsBaseline()) {
-		return c.ofFailure(owner.Ref(t), "")
+// Of returns the commands for one of a case's trials. A failure that no fault caused has nothing to minimize.
+func (c Commands) Of(owner experiment.Case, t experiment.Trial) (all []Command) {
+	if t.Fails {
+		all = append(all, c.again(owner.Ref(t)))
 	}
-	return []Command{c.log(t.Dir)}
-}
-
-// OfCause returns the commands for a failing cause's first trial.
-func (c Commands) OfCause(cause experiment.Cause) []Command {
-	return c.ofFailure(cause.Example(), cause.Kind)
-}
-
-// ofFailure takes the kind of finding to keep, or "" for the trial's weightiest.
-func (c Commands) ofFailure(t experiment.TrialRef, kind finding.Kind) []Command {
-	all := []Command{{"run again", c.again(t)}}
-	if !t.Case.IsBaseline() {
-		all = append(all, Command{"minimize", c.minimize(t, kind)})
+	if t.Fails && t.Exercised && !owner.IsBaseline() {
+		all = append(all, c.minimize(t.Dir, ""))
 	}
 	return append(all, c.log(t.Dir))
 }
 
+// OfCause returns the commands for a failing cause's first trial.
+func (c Commands) OfCause(cause experiment.Cause) []Command {
+	t := cause.Example()
+	return []Command{c.again(t), c.minimize(t.Dir, cause.Kind), c.log(t.Dir)}
+}
+
 func (c Commands) log(dir string) Command { return Command{"ledger", "toolfault log " + c.path(dir)} }
 
-func (c Commands) again(t experiment.TrialRef) string {
+func (c Commands) again(t experiment.TrialRef) Command {
 	if c.result.OfReproducer() {
-		line := "toolfault repro " + c.path(c.settings.Config)
-		if agent := c.settings.Launch.Command; agent != nil {
-			line += " --"
-			for _, argument := range agent {
-				line += " " + word(argument)
-			}
-		}
-		return line
+		return Command{"run again", c.repro()}
 	}
-	line := c.failed(resultDirOf(t.Dir))
-	// A name that can't be printed as it is would match no case.
-	if title := t.Case.Title(); term.Clean(title) == title {
-		line += " --case " + word(title)
+	return Command{"run again", fmt.Sprintf("%s --case %s --seed %d --trials 1", c.failed(resultDirOf(t.Dir)), term.ShellWord(t.Case.Title()), t.Seed)}
+}
+
+// repro repeats the flags that changed the agent or its tools, since that command reads no earlier result.
+func (c Commands) repro() string {
+	line, launch := "toolfault repro "+c.path(c.settings.Config), c.settings.Launch
+	if c.settings.Replay != "" {
+		line += " --replay " + c.path(c.settings.Replay)
 	}
-	return fmt.Sprintf("%s --seed %d --trials 1", line, t.Seed)
+	if launch.Guards != nil {
+		line += " --guard " + term.ShellWord(strings.Join(launch.Guards, ","))
+	}
+	if launch.Prompt != "" {
+		line += " --prompt " + term.ShellWord(launch.Prompt)
+	}
+	if launch.Command != nil {
+		line += " --"
+	}
+	for _, argument := range launch.Command {
+		line += " " + term.ShellWord(argument)
+	}
+	return line
 }
 
 func (c Commands) failed(dir string) string {
-	return fmt.Sprintf("toolfault %s --failed %s", word(string(c.result.Kind)), c.path(dir))
+	return fmt.Sprintf("toolfault %s --failed %s", term.ShellWord(string(c.result.Kind)), c.path(dir))
 }
 
-// minimize names the file after the trial, since it refuses to write over another.
-func (c Commands) minimize(t experiment.TrialRef, kind finding.Kind) string {
-	line, file := "toolfault minimize "+c.path(t.Dir), "repro"
+// minimize takes the kind of finding to keep, or "" for the weightiest. It names the file after the
+// trial, since the command refuses to write over another.
+func (c Commands) minimize(dir string, kind finding.Kind) Command {
+	line, file := "toolfault minimize "+c.path(dir), "repro"
 	if kind != "" {
-		line, file = line+" --finding "+word(string(kind)), string(kind)
+		line, file = line+" --finding "+term.ShellWord(string(kind)), string(kind)
 	}
-	return line + " -o " + word(file+"-"+TrialNumber(t.Dir)+".yaml")
+	return Command{"minimize", line + " -o " + term.ShellWord(file+"-"+TrialNumber(dir)+".yaml")}
 }
 
 // Resume returns the command that finishes an interrupted result, or "" if there is none.
@@ -123,7 +126,7 @@ func (c Commands) Resume() string {
 	if !r.Interrupted || !planned || r.Dir == "" || r.OfReproducer() {
 		return ""
 	}
-	return fmt.Sprintf("toolfault %s --resume %s", word(string(r.Kind)), c.path(r.Dir))
+	return fmt.Sprintf("toolfault %s --resume %s", term.ShellWord(string(r.Kind)), c.path(r.Dir))
 }
 
 // Report returns the command that writes the page of the result in dir.

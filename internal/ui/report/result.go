@@ -64,7 +64,7 @@ func (p *printer) nextSteps(r *experiment.Result, commands Commands) {
 	fmt.Fprintf(p, "\nSeed %d. To see each trial: %s\n", r.Seed, commands.Report(r.Dir, "report.html"))
 	if len(r.Findings) > 0 && !r.OfReproducer() {
 		worst := r.Findings[0]
-		fmt.Fprintf(p, "To keep the first failure as a test: %s\n", commands.minimize(worst.Example(), worst.Kind))
+		fmt.Fprintf(p, "To keep the first failure as a test: %s\n", commands.minimize(worst.Example().Dir, worst.Kind).Line)
 		fmt.Fprintf(p, "To run the failing cases again: %s\n", commands.failed(r.Dir))
 	}
 	if resume := commands.Resume(); resume != "" {

@@ -64,9 +64,10 @@ func TestAShellTakesAShellWordAsItIs(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs sh")
 	}
-	for _, text := range []string{"plain.yaml", "two words", `it's "$HOME"`, `back\slash`, "{a,b}*"} {
-		if got, err := exec.Command("sh", "-c", "printf %s. "+ShellWord(text)).Output(); err != nil || string(got) != text+"." {
-			t.Errorf("%s arrives as %s, %v", ShellWord(text), got, err)
+	for _, text := range []string{"plain.yaml", "two words", `it's "$HOME"`, `back\slash`, "{a,b}*", "~/x", "", "two\nlines: it's 100%\\n\t1", "הזמנה\u200f 7", "\u2066a\u2069\x1b\xff"} {
+		word := ShellWord(text)
+		if got, err := exec.Command("sh", "-c", "printf %s. "+word+" end").Output(); err != nil || string(got) != text+".end." || Clean(word) != word {
+			t.Errorf("%q arrives as %q, %v", word, got, err)
 		}
 	}
 }
