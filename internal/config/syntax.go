@@ -16,8 +16,8 @@ const (
 	curlyAdvice = `curly quotes (“ ”) are not quotes here; type straight ones (")`
 )
 
-// explainSyntax finds the line and the likely cause of a YAML error.
-func explainSyntax(text string, err error) (line int, message string) {
+// ExplainSyntax finds the line and the likely cause of a YAML error.
+func ExplainSyntax(text string, err error) (line int, message string) {
 	line, reason := edit.LocateYAMLError(text, err, func(start string) error {
 		_, err := decodeDocuments(start)
 		return err

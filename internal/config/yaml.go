@@ -26,7 +26,7 @@ func tooDeep() string { return fmt.Sprintf("values are nested more than %d deep"
 func parseYAML(text string, r *report) node {
 	documents, err := decodeDocuments(text)
 	if err != nil {
-		line, message := explainSyntax(text, err)
+		line, message := ExplainSyntax(text, err)
 		r.add(line, "%s", message)
 		return node{shape: rejected, line: line, report: r}
 	}

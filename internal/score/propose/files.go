@@ -1,6 +1,7 @@
 package propose
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"os"
@@ -22,6 +23,7 @@ import (
 type files struct {
 	paths      []string
 	schemas    []stated.File
+	scripts    []stated.Script
 	invariants []invariant.Invariant
 }
 
@@ -43,6 +45,9 @@ func readFiles(cfg *config.Config, operands []string) (found files, runs []strin
 		if err != nil {
 			return found, nil, err
 		}
+		if len(bytes.TrimSpace(data)) == 0 && extension != ".sql" { // only a migration may be empty
+			return found, nil, fmt.Errorf("%s is empty", path)
+		}
 		switch taken, err := found.add(cfg, path, data); {
 		case err != nil:
 			return found, nil, err
@@ -54,6 +59,14 @@ func readFiles(cfg *config.Config, operands []string) (found files, runs []strin
 			found.paths = append(found.paths, path)
 		}
 	}
+	if found.scripts != nil {
+		// They are one database, since a migration may change what an earlier one made.
+		schema, err := stated.ReadDDL(found.scripts...)
+		if err != nil {
+			return found, nil, err
+		}
+		found.schemas = append(found.schemas, schema)
+	}
 	return found, runs, nil
 }
 
@@ -62,20 +75,21 @@ func (f *files) add(cfg *config.Config, path string, data []byte) (taken bool, e
 	if undecodable != nil {
 		text = string(data)
 	}
-	read := stated.ReadDDL
-	switch kindOf(path, text) {
-	case otherFile:
+	switch kind := kindOf(path, text); {
+	case kind == otherFile:
 		return false, nil
-	case invariantsFile:
+	case kind == invariantsFile:
 		invariants, err := cfg.OfferedInvariants(path, data)
 		f.invariants = append(f.invariants, invariants...)
 		return true, err
-	case openAPIFile:
-		read = stated.ReadOpenAPI
-	case sqlFile:
+	case undecodable != nil:
+		return true, fmt.Errorf("%s: %w", path, undecodable)
+	case kind == sqlFile:
+		f.scripts = append(f.scripts, stated.Script{Path: path, Text: text})
+		return true, nil
 	}
-	schema, err := read(path, text)
-	if err = cmp.Or(undecodable, err); err != nil {
+	schema, err := stated.ReadOpenAPI(path, text)
+	if err != nil {
 		return true, fmt.Errorf("%s: %w", path, err)
 	}
 	f.schemas = append(f.schemas, schema)
@@ -94,7 +108,7 @@ const (
 // kindOf goes by a file's looks, so that a damaged one gets the error of its own kind.
 func kindOf(path, text string) fileKind {
 	hasKey := func(key, value string) bool {
-		return regexp.MustCompile(`(?m)(^|[{,-])\s*["']?(` + key + `)["']?\s*:\s*` + value).MatchString(text)
+		return regexp.MustCompile(`(?m)(^|[{,-])\s*["']?(` + key + `)["']?\s*:[\s\pZ]*` + value).MatchString(text)
 	}
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	isRun := gjson.Get(firstLine, "effect").Exists() || gjson.Get(text, "cases").IsArray() && gjson.Get(text, "plan").Exists()
@@ -117,11 +131,11 @@ func kindOf(path, text string) fileKind {
 // are that ARC mines from assertions, is offered for each write that takes them as arguments.
 func listedRules(invariants []invariant.Invariant, tools []*tool) (rules []Candidate) {
 	for _, inv := range invariants {
-		c := Candidate{ID: inv.ID, Kind: Listed, Statement: inv.Statement, Check: inv.Check, Evidence: Evidence{Reason: strings.TrimSuffix(inv.Place, ": ")}}
+		c := Candidate{ID: inv.ID, Kind: Listed, Statement: cmp.Or(inv.Statement, inv.Check), Check: inv.Check, Evidence: Evidence{Reason: strings.TrimSuffix(inv.Place, ": ")}}
 		free, before := invariant.UnknownNames(inv.Check), len(rules)
 		for _, t := range tools {
 			if t.write && free != nil && !slices.ContainsFunc(free, func(name string) bool { _, takes := t.arguments[name]; return !takes }) {
-				rules = append(rules, newCandidate(Listed, t, []string{inv.ID}, fmt.Sprintf("%s, for %s", inv.Statement, t.label()),
+				rules = append(rules, newCandidate(Listed, t, []string{inv.ID}, fmt.Sprintf("%s, for %s", c.Statement, t.label()),
 					namesCheck(t, free, inv.Check), evidenceOf(c.Evidence.Reason, t.usesWith(free[0]))))
 			}
 		}

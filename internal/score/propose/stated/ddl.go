@@ -2,31 +2,53 @@ package stated
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/toolfault/toolfault/internal/sqltext"
 )
 
-// ReadDDL reads a schema, a dump or a series of migrations, and returns the tables as they stand at its end.
-func ReadDDL(path, text string) (File, error) {
+// A Script is a schema, a dump or a migration.
+type Script struct{ Path, Text string }
+
+// ReadDDL applies one or more scripts in order, and returns the tables as they stand at the end.
+func ReadDDL(scripts ...Script) (File, error) {
+	file := File{Path: scripts[0].Path}
+	if len(scripts) > 1 {
+		file.Path += " to " + scripts[len(scripts)-1].Path
+	}
 	db := database{tables: map[string]*table{}, types: map[string]*Field{}}
-	for statement, err := range sqltext.Statements(text) {
-		if err != nil {
-			return File{}, err
+	for _, script := range scripts {
+		for statement, err := range sqltext.Statements(script.forward()) {
+			if err != nil {
+				return File{}, fmt.Errorf("%s: %w", script.Path, err)
+			}
+			db.apply(statement)
 		}
-		db.apply(statement)
 	}
 	if len(db.tables) == 0 {
-		return File{}, errors.New("it creates no table")
+		return File{}, fmt.Errorf("%s: no table is created", file.Path)
 	}
-	file := File{Path: path}
 	for _, name := range slices.Sorted(maps.Keys(db.tables)) {
 		subject, unread := db.tables[name].subject(name, db.types)
 		file.Subjects, file.Unread = append(file.Subjects, subject), append(file.Unread, unread...)
 	}
 	return file, nil
+}
+
+// forward leaves out what undoes a migration, be it a file of its own or the second half of one.
+func (s Script) forward() string {
+	if strings.HasSuffix("."+strings.ToLower(filepath.Base(s.Path)), ".down.sql") {
+		return ""
+	}
+	if down := regexp.MustCompile(`(?im)^--\s*(\+goose |\+migrate |migrate:)down\b`).FindStringIndex(s.Text); down != nil {
+		return s.Text[:down[0]]
+	}
+	return s.Text
 }
 
 type database struct {

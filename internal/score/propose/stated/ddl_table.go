@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/sqltext"
 )
 
@@ -15,8 +17,10 @@ type table struct {
 
 type column struct {
 	name, typeName string
-	isArray        bool
-	// own is what its type says by itself, as ENUM('a', 'b') and UNSIGNED do.
+	// spelling is the name as a tool would take it, which keeps the capitals of a quoted "userId".
+	spelling string
+	isArray  bool
+	// own is what its type says by itself, as ENUM('a', 'b'), VARCHAR(9) and UNSIGNED do.
 	own Field
 }
 
@@ -53,9 +57,22 @@ func (t *table) column(name string) *column {
 // addColumn adds a column, or gives one a new type.
 func (t *table) addColumn(tableName string, definition sqltext.Tokens) {
 	typeName, rest := cutName(definition[1:])
-	c := column{name: definition[:1].Name(), typeName: typeName, isArray: len(rest) > 1 && rest[0].Is("(") && rest[1].Is(")")}
+	c := column{name: definition[:1].Name(), typeName: typeName}
+	rest = without(rest, "varying")
+	// An array's brackets come as an empty pair, after the size if there is one.
+	for after := rest; len(after) > 1 && after[0].Is("("); _, after = after.Cut(")") {
+		c.isArray = after[1].Is(")")
+	}
+	if written := definition[0].Text; written != "" && unicode.IsLower(rune(written[0])) {
+		c.spelling = written
+	}
 	if typeName == "enum" {
 		c.own.Choices = choicesIn(rest.List())
+	}
+	if names.Among(typeName, "varchar nvarchar char nchar character") && len(rest) > 1 && rest[0].Is("(") {
+		if n, isNumber := number(rest[1].Text); isNumber {
+			c.own.Limits = []Limit{{Length, "<=", n}}
+		}
 	}
 	if rest.Find("unsigned") < len(rest) {
 		c.own.Limits = []Limit{{Value, ">=", "0"}}
@@ -137,7 +154,7 @@ func (t *table) dropColumn(name string) {
 
 func (t *table) renameColumn(old, name string) {
 	if c := t.column(old); c != nil {
-		c.name = name
+		c.name, c.spelling = name, ""
 	}
 	for _, c := range t.constraints {
 		if i := slices.Index(c.unique, old); i >= 0 {
@@ -153,9 +170,12 @@ func (t *table) renameColumn(old, name string) {
 
 func (t *table) subject(name string, types map[string]*Field) (s Subject, unread []string) {
 	s = Subject{Label: "table " + name, Noun: name}
+	spellings := map[string]string{}
+	spelled := func(column string) string { return cmp.Or(spellings[column], column) }
 	for _, c := range t.columns {
+		spellings[c.name] = c.spelling
 		f := *cmp.Or(types[c.typeName], &c.own)
-		f.Path = []string{c.name}
+		f.Path = []string{spelled(c.name)}
 		if c.isArray {
 			f.Path = append(f.Path, Each)
 		}
@@ -163,10 +183,14 @@ func (t *table) subject(name string, types map[string]*Field) (s Subject, unread
 	}
 	for _, c := range t.constraints {
 		for _, f := range c.fields {
+			f.Path = []string{spelled(f.Path[0])}
 			s.Fields = withField(s.Fields, f)
 		}
-		if c.unique != nil {
-			s.Unique = append(s.Unique, c.unique)
+		if unique := slices.Clone(c.unique); unique != nil {
+			for i := range unique {
+				unique[i] = spelled(unique[i])
+			}
+			s.Unique = append(s.Unique, unique)
 		}
 		if c.unread != "" {
 			unread = append(unread, c.unread+" of "+name)

@@ -14,6 +14,7 @@ import (
 	"github.com/tailscale/hujson"
 	"gopkg.in/yaml.v3"
 
+	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
@@ -45,7 +46,8 @@ func parse(file, text string) (value, error) {
 		case err != nil && jsonErr != nil:
 			return value{}, errors.New(strings.TrimPrefix(jsonErr.Error(), "hujson: "))
 		case err != nil:
-			return value{}, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+			line, cause := config.ExplainSyntax(text, err)
+			return value{}, fmt.Errorf("line %d: %s", line, cause)
 		case document.Content[0].Kind != yaml.ScalarNode:
 			return value{document.Content[0], file}, nil
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -50,13 +51,17 @@ func readSample(t *testing.T, name string, read func(path, text string) (File, e
 	return file
 }
 
+func readSQL(path, text string) (File, error) { return ReadDDL(Script{path, text}) }
+
 // All but the last are as the database's own program wrote them.
 func TestOneSchemaInFourDialects(t *testing.T) {
 	const want = "bookings unique [user_id flight_id]; bookings.cabin economy,business; bookings.discount >=0,<=100; bookings.price >-0.5; " +
 		"bookings.seats >=1,<=9; bookings.status held,it's paid; users unique [email]; users unique [id]; users.name len>=2"
 	for _, name := range []string{"pg_dump.sql", "mysqldump.sql", "sqlite.sql", "sqlserver.sql"} {
-		file := readSample(t, name, ReadDDL)
-		if got := summary(file); got != want || fmt.Sprint(file.Unread) != "[CHECK (paid <= price) of bookings]" {
+		file := readSample(t, name, readSQL)
+		// The sizes of the texts differ.
+		got := regexp.MustCompile(`[\w.]+ len<=\d+(; |$)|len<=\d+,`).ReplaceAllString(summary(file), "")
+		if got != want || fmt.Sprint(file.Unread) != "[CHECK (paid <= price) of bookings]" {
 			t.Errorf("%s:\n got %s\nwant %s\nunread: %s", name, got, want, file.Unread)
 		}
 	}
@@ -91,7 +96,7 @@ func TestChecks(t *testing.T) {
 		"a = true":                               "?",
 		"CASE WHEN b = 1 AND a > 0 AND b < 2 THEN 1 END": "?",
 	} {
-		file, err := ReadDDL("", "CREATE TABLE t (a int, b int, CHECK ("+check+"))")
+		file, err := readSQL("", "CREATE TABLE t (a int, b int, CHECK ("+check+"))")
 		if got := summary(file) + strings.Repeat("?", len(file.Unread)); got != want || err != nil {
 			t.Errorf("%s: got %q and %v, want %q", check, got, err, want)
 		}
@@ -111,10 +116,34 @@ func TestMigrations(t *testing.T) {
 		"CREATE UNIQUE INDEX i ON t (a DESC, b); CREATE UNIQUE INDEX j ON t (a); DROP INDEX j": "t unique [a b]; t unique [c]; t.a >0; t.b x",
 		"DROP TABLE t\nCREATE TABLE u (key text PRIMARY KEY, type int)":                        "u unique [key]",
 	} {
-		file, err := ReadDDL("", start+change)
+		file, err := readSQL("", start+change)
 		if got := summary(file); got != want || err != nil {
 			t.Errorf("%s: got %q and %v, want %q", change, got, err, want)
 		}
+	}
+}
+
+func TestColumns(t *testing.T) {
+	for columns, want := range map[string]string{
+		"a VARCHAR(9), b character varying(3)[], c nvarchar(max), d numeric(9, 2), e char CHECK (e > 0)": "t.a len<=9; t.b.[] len<=3; t.e >0",
+		`"userId" int CHECK ("userId" > 0), "Seat" int, TRIP int, UNIQUE ("userId", "Seat", trip)`:       "t unique [userId seat trip]; t.userId >0",
+	} {
+		if file, err := readSQL("", "CREATE TABLE t ("+columns+")"); summary(file) != want || err != nil {
+			t.Errorf("%s: got %q and %v, want %q", columns, summary(file), err, want)
+		}
+	}
+}
+
+func TestASeriesOfFilesIsOneDatabase(t *testing.T) {
+	file, err := ReadDDL(
+		Script{"1.sql", "-- +goose Up\nCREATE TABLE t (a int CHECK (a > 0), b int);\n-- +goose Down\nDROP TABLE t;"},
+		Script{"2.down.sql", "DROP TABLE t"},
+		Script{"2.up.sql", "INSERT INTO t VALUES (1, 2)"},
+		Script{"3/down.sql", "DROP TABLE t"},
+		Script{"4.sql", "-- migrate:up\nALTER TABLE t DROP CONSTRAINT t_a_check, ADD UNIQUE (b);\n-- migrate:down\nALTER TABLE t DROP b;"},
+	)
+	if got := summary(file); got != "t unique [b]" || file.Path != "1.sql to 4.sql" || err != nil {
+		t.Errorf("got %q in %q, and %v", got, file.Path, err)
 	}
 }
 
@@ -136,6 +165,7 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		fmt.Sprintf(body, "absent.yaml#/a"):            "can't read",
 		fmt.Sprintf(body, "#/loop"):                    "[] <nil>",
 		"// A note\n{\"swagger\": 2, \"paths\": {\"/a\": {\"get\": {\"parameters\": [{\"name\": \"n\", \"maximum\": \"ten\"}]}}}}": "maximum: ten",
+		"openapi: 3.1.0\npaths:\n\t/a: {}":       "line 3: the line is indented with a tab",
 		"openapi: 3.1.0":                         "no operation",
 		"{\"openapi\": \"3.1.0\",\n\"paths\": {": "line 2",
 	} {
@@ -144,7 +174,7 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{"SELECT 1": "no table", "\nCREATE TABLE t (a int": "line 2: a bracket", "CREATE TABLE t (a text DEFAULT 'x)": "line 1: a quote"} {
-		if _, err := ReadDDL("", text); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := readSQL("", text); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
@@ -158,7 +188,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add("CREATE TABLE t (a int); ALTER TABLE t CHANGE a b int, RENAME b TO c, ALTER c TYPE e, ADD (d int), DROP PRIMARY KEY; ALTER TYPE e RENAME TO f")
 	f.Fuzz(func(t *testing.T, text string) {
-		ddl, _ := ReadDDL("", text)
+		ddl, _ := readSQL("", text)
 		api, _ := ReadOpenAPI("", text)
 		for _, s := range append(ddl.Subjects, api.Subjects...) {
 			if slices.ContainsFunc(s.Fields, func(f Field) bool { return len(f.Path) == 0 }) {
