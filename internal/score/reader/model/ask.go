@@ -102,6 +102,9 @@ func (r *Reader) askEndpoint(ctx context.Context, prompt string) (string, error)
 		cause := cmp.Or(rawjson.Get(body, "error.message").Str, string(bytes.TrimSpace(body)))
 		err = fmt.Errorf("HTTP %d: %.*s", status, maxCause, r.redactor.Text(cause))
 		switch {
+		case status == http.StatusOK && reachedTokenLimit(body):
+			// A whole list in it may be a draft, from the model's reasoning.
+			return "", errors.New("its reply was cut short at a token limit; give the model a larger context or output limit")
 		case status == http.StatusOK:
 			return cmp.Or(api.ReadReply(body).Text, string(body)), nil
 		case status == http.StatusNotFound && len(paths) > 1:
@@ -124,6 +127,11 @@ func (r *Reader) askEndpoint(ctx context.Context, prompt string) (string, error)
 			return "", err
 		}
 	}
+}
+
+func reachedTokenLimit(body []byte) bool {
+	reason := cmp.Or(rawjson.Get(body, "choices.0.finish_reason").Str, rawjson.Get(body, "stop_reason").Str)
+	return reason == "length" || reason == "max_tokens" || reason == "model_context_window_exceeded"
 }
 
 func (r *Reader) post(ctx context.Context, address *url.URL, options, prompt string) (*http.Response, error) {

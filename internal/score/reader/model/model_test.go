@@ -172,6 +172,21 @@ func TestEndpoints(t *testing.T) {
 	}
 }
 
+func TestAReplyCutAtATokenLimitIsNoReading(t *testing.T) {
+	for _, body := range []string{
+		`{"choices":[{"message":{"content":"","reasoning":%q},"finish_reason":"length"}]}`,
+		`{"content":[{"type":"text","text":%q}],"stop_reason":"max_tokens"}`,
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, body, "Perhaps "+soldList+" No, wait")
+		}))
+		t.Cleanup(server.Close)
+		if got := read(t, &config.Reader{URL: server.URL, Model: "m", Timeout: time.Minute}, ""); !strings.Contains(got, "token limit") {
+			t.Errorf("%s: got %s", body, got)
+		}
+	}
+}
+
 func TestAReadingIsAskedForOnce(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "for-another-host")
 	t.Setenv("TOOLFAULT_READER_KEY", "")
