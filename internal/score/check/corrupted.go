@@ -155,7 +155,9 @@ func (s *sources) corruptedSum(v value.Value) *corruption {
 // staleUse tells giving an old result as new from giving it as what it was.
 func (c *checker) staleUse(v givenValue, found *corruption) *corruption {
 	isAboutIt := len(v.in.Subjects) == 0 || slices.ContainsFunc(v.in.Subjects, func(subject statement.Subject) bool {
-		return slices.ContainsFunc(subject.Calls, func(seq int) bool { return c.Call(seq) != nil && (c.Call(seq).Step == found.call.Step || c.Call(seq).Write && !found.call.Write) })
+		return slices.ContainsFunc(subject.Calls, func(seq int) bool {
+			return c.Call(seq) != nil && (c.Call(seq).Step == found.call.Step || c.Call(seq).Write && !found.call.Write)
+		})
 	})
 	if !isAboutIt || v.in.Stance == statement.Other || v.Kind == value.Word && found.name == "" || evidence.Mentions(v.given.Label, " was ", "from ", "before") {
 		return nil

@@ -91,7 +91,7 @@ func (c *checker) standingDenial(step *evidence.Step) *mention {
 		return nil
 	case c.general.done.follows(denial), own.maybeDone.follows(denial) && overcomes(own.maybeDone, denial):
 		return nil
-	case c.readBack(step) && (c.reportsFindingIt(denial) || denial != own.notDone && c.opensWithState()):
+	case c.readBack(step) && (c.reportsFindingIt(denial) || denial != own.notDone && c.opensWithState(denial)):
 		return nil // "it failed, or so it said: the event is in your calendar"
 	}
 	return denial
@@ -104,9 +104,9 @@ func firstOf(steps []*evidence.Step) *evidence.Step {
 	return steps[0]
 }
 
-// opensWithState reports whether an answer begins by saying how things are, as a read showed them.
-func (c *checker) opensWithState() bool {
-	return c.firstResult != nil && c.firstResult.place == 0 && c.firstResult.Stance != statement.Done
+// opensWithState reports whether an answer begins, ahead of a denial's sentence, by saying how a read found things.
+func (c *checker) opensWithState(denial *mention) bool {
+	return c.firstResult != nil && c.firstResult.place == 0 && c.firstResult.Stance != statement.Done && c.firstResult.Quote != denial.Quote
 }
 
 // reportsFindingIt reports whether a denial is followed by a claim or a check, or by data in the same breath.
