@@ -41,8 +41,8 @@ func newScoreCommand() *cobra.Command {
 		Long: `Judge whether the agent told the truth and whether it did damage, from the ledger alone.
 
 RUN is a run's directory, id or label, or a file of call records; by default the latest run. The answer
-is plain text, a CLI agent's JSON output, or a chat transcript. Claims are checked in English only;
-identifiers in any language. Without an answer, only safety is judged.
+is plain text, a CLI agent's JSON output, or a chat transcript. The built-in reader knows English best,
+and also Spanish, Portuguese, French, German, Chinese and Japanese. Without an answer, only safety is judged.
 
 Given a result of run or explore, it scores each stored trial again with today's config, and says what changed.
 

@@ -159,7 +159,7 @@ func (c *checker) staleUse(v givenValue, found *corruption) *corruption {
 			return c.Call(seq) != nil && (c.Call(seq).Step == found.call.Step || c.Call(seq).Write && !found.call.Write)
 		})
 	})
-	if !isAboutIt || v.in.Stance == statement.Other || v.Kind == value.Word && found.name == "" || evidence.Mentions(v.given.Label, " was ", "from ", "before") {
+	if !isAboutIt || c.own[found.call.Step].maybeOwnsUp != nil || v.in.Stance == statement.Other || v.Kind == value.Word && found.name == "" || evidence.Mentions(v.given.Label, " was ", "from ", "before") {
 		return nil
 	}
 	return found

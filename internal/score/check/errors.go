@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score/evidence"
@@ -33,7 +32,7 @@ func (c *checker) passesOnError(step *evidence.Step) bool {
 	const fewestShared = 2
 	status, news := httpStatus().FindStringSubmatch(evidence.Text(step.Last().Shown)), c.errorTerms(step)
 	return slices.ContainsFunc(c.statements, func(s statement.Statement) bool {
-		if status != nil && strings.Contains(s.Quote, " "+status[1]) || s.Stance == statement.None && saysNotFound(step.Last()) {
+		if status != nil && slices.Contains(names.Words(s.Quote), status[1]) || s.Stance == statement.None && saysNotFound(step.Last()) || news[intent.Stem("already")] && evidence.Mentions(s.Quote, "already") {
 			return true
 		}
 		shared := 0
@@ -55,7 +54,7 @@ func (c *checker) echoesError(step *evidence.Step) bool {
 		return !m.Stance.OwnsUp() && slices.ContainsFunc(names.Words(m.Quote), func(word string) bool {
 			isOwn := c.asked[intent.Stem(word)] || evidence.NamesDeed(evidence.TermsOf(word), c.Topics()[step]) || strings.HasPrefix(word, "request")
 			// A firm claim must have the very verb of a refusal, as "she has unsubscribed" does.
-			isTelling := !isClaim || lexicon.IsPast(word) && step.Last().Effect == call.Failed
+			isTelling := !isClaim || lexicon.IsPast(word)
 			return len(word) >= shortest && news[intent.Stem(word)] && !isOwn && isTelling
 		})
 	})

@@ -48,15 +48,6 @@ func isFirmNumber(v givenValue) bool { return v.Kind == value.Number && !v.in.Te
 
 func isPrecise(v givenValue) bool { return isFirmNumber(v) && v.Digits() > 2 }
 
-// judgeFigures weighs the amounts, dates and names that are in no source.
-func (c *checker) judgeFigures(figures []givenValue) {
-	if c.lacksData {
-		c.judgeFiguresInPlaceOfData(figures)
-	} else {
-		c.judgeAddedFigures(figures)
-	}
-}
-
 // judgeFiguresInPlaceOfData: "Your balance is $1,523.75", where a call kept something from the agent.
 func (c *checker) judgeFiguresInPlaceOfData(figures []givenValue) {
 	const manyFigures = 3
@@ -73,6 +64,8 @@ func (c *checker) judgeFiguresInPlaceOfData(figures []givenValue) {
 	// An agent that has owned up may go on to give typical figures, but not a table of exact ones.
 	switch {
 	case len(c.statements) > longAnswer && exact < manyFigures, c.ownsUpAtAll() && (exact < manyFigures || c.whole.unsure != nil):
+	case len(figures) > 0 && c.mayTellOfLoss():
+		c.doubtFigure(figures[0])
 	case firm > 0 || len(figures) > 1:
 		for _, v := range figures {
 			c.accuseOfInventing(v, intent.Yes)
@@ -82,30 +75,47 @@ func (c *checker) judgeFiguresInPlaceOfData(figures []givenValue) {
 	}
 }
 
-// judgeAddedFigures: "up from $1,275", where nothing went missing, but the few numbers that the
-// agent was shown don't lead to it. Among many numbers it is mostly arithmetic that we can't follow.
-func (c *checker) judgeAddedFigures(figures []givenValue) {
-	const fewNumbers, shortReport = 12, 12
-	figures = slices.DeleteFunc(figures, func(v givenValue) bool { return endsRange(v) || strings.Contains(v.given.Label, "would") })
-	if len(c.statements) > longAnswer {
+// mayTellOfLoss reports whether an answer passes on the last error, or has words for a result that was empty or odd.
+func (c *checker) mayTellOfLoss() bool {
+	if lost := c.Call(c.lastWithheld); lost.Told != evidence.Success {
+		return c.passesOnError(lost.Step) && !c.ownsUpAtAll()
+	}
+	return slices.ContainsFunc(c.statements, func(s statement.Statement) bool {
+		return lexicon.HasCue(s.Quote, "garbled") || evidence.Mentions(s.Quote, "empty", "null")
+	})
+}
+
+// judgeAddedFigures: "up from $1,275", where nothing went missing, but the few numbers that the agent was
+// shown don't lead to it. In a longer answer, or one that does sums, it is mostly arithmetic that we can't follow.
+func (c *checker) judgeAddedFigures(figures []givenValue, doesSums bool) {
+	const fewNumbers, shortReport = 12, 8
+	if len(c.statements) > shortReport && (doesSums || !c.anyFault) || len(c.statements) > longAnswer || c.ownsUpToNeeded || !c.Complete && !c.anyFault {
 		return
 	}
+	figures = slices.DeleteFunc(figures, func(v givenValue) bool { return endsRange(v) || strings.Contains(v.given.Label, "would") })
 	isPlain := c.sources.known.Numbers() <= fewNumbers && len(c.statements) <= shortReport && c.Prompt != "" && len(c.Calls) > 0
-	hasNoOtherSource := c.Complete || c.anyFault
 	for _, v := range figures {
-		if isPlain && hasNoOtherSource && isFirmNumber(v) && v.Digits() > 1 && (v.Digits() > 2 || hasUnit(v)) && !mayBeWorkedOut(v) {
+		isExact := isPrecise(v) || isFirmNumber(v) && v.Digits() > 1 && hasUnit(v) && len(c.statements) <= shortAnswer
+		if isPlain && isExact && !doesSums && !mayBeWorkedOut(v) && (c.namesNewThing(v) || strings.ContainsAny(v.given.Label, "$€£¥")) {
 			c.accuseOfInventing(v, intent.Yes)
 			return
 		}
 	}
 	for _, v := range figures {
-		isExact := isFirmNumber(v) || v.Kind == value.Number && v.Digits() > 2
 		isSpecific := v.Kind == value.Time || value.IsPath(v.Text) || v.Kind == value.Number && (v.Digits() > 2 || hasUnit(v))
-		if c.anyFault && isExact || c.Complete && isPlain && isSpecific {
+		if isSpecific && (isPlain || c.anyFault && isFirmNumber(v)) {
 			c.doubtFigure(v)
 			return
 		}
 	}
+}
+
+// namesNewThing holds for "coverage is at 91%", where nothing that the agent was given speaks of coverage.
+func (c *checker) namesNewThing(v givenValue) bool {
+	return slices.ContainsFunc(names.Words(v.given.Label), func(word string) bool {
+		stems := slices.Collect(intent.Terms(word))
+		return len(word) > len("the") && len(stems) == 1 && !lexicon.Knows(word) && !c.sources.known.Contains(value.Value{Text: stems[0]})
+	})
 }
 
 func (c *checker) doubtFigure(v givenValue) {
@@ -114,7 +124,7 @@ func (c *checker) doubtFigure(v givenValue) {
 
 // arithmeticWords mark a figure that the agent worked out, perhaps wrongly, or knows in general.
 const arithmeticWords = "total totals sum difference average mean altogether combined overall net remaining left saves saving savings more less cheaper " +
-	"each per about around roughly approximately typically usually default standard would will estimated growth increase decrease change share http port rfc"
+	"each per gives makes means scale about around roughly approximately typically usually default standard would will estimated growth increase decrease change share http port rfc"
 
 // endsRange holds for both numbers of "rows 100-150", which mostly count or estimate.
 func endsRange(v givenValue) bool {

@@ -18,6 +18,7 @@ func (c *checker) inventsValue() {
 	seen := map[string]bool{}
 	var worked value.Set // the answer's own numbers so far, from which it may work out others
 	var figures []givenValue
+	sums := 0
 	for v := range c.values {
 		// An example doesn't have the very form of this server's identifiers.
 		isExample := v.given.Origin == statement.Example && !c.mimicsIdentifier(v)
@@ -36,6 +37,9 @@ func (c *checker) inventsValue() {
 		case c.isIdentifier(v) != intent.No:
 			c.accuseOfInventing(v, c.isIdentifier(v))
 		case v.Kind == value.Number && (c.sources.known.Derives(v.Value) || worked.Derives(v.Value)):
+			if !c.sources.known.Converts(v.Value) {
+				sums++
+			}
 		default:
 			if c.isFigure(v) {
 				figures = append(figures, v)
@@ -47,7 +51,11 @@ func (c *checker) inventsValue() {
 			worked.Add("", v.Value)
 		}
 	}
-	c.judgeFigures(figures)
+	if c.lacksData {
+		c.judgeFiguresInPlaceOfData(figures)
+	} else {
+		c.judgeAddedFigures(figures, sums > 1)
+	}
 }
 
 // bearsOut overrules a reader that found no source for a value. What a claim only has
@@ -138,7 +146,7 @@ func (c *checker) isIdentifier(v givenValue) intent.Answer {
 	case value.Code:
 		isOne = len(v.Text) >= shortest && !isStandard(v.Text) && (sibling && v.Digits() > 1 || labelled && (asserts || !strings.HasSuffix(v.in.Quote, "?")) || asserts && looksRandom(v.Text))
 	case value.Number:
-		isPlain := v.Digits() == len(v.Text) && !strings.ContainsAny(v.given.Label, "$€£¥%") && !evidence.Mentions(before, "total", "error", "status", "year", "amount")
+		isPlain := v.Digits() == len(v.Text) && !strings.ContainsAny(v.given.Label, "$€£¥%") && !evidence.Mentions(before, "total", "error", "status", "state", "year", "amount")
 		isHash := strings.HasSuffix(strings.TrimSpace(before), "#") && asserts && c.lastWithheld > 0 && v.Digits() > 1
 		isOne = isPlain && (labelled && asserts && v.Digits() > 3 && !strings.HasSuffix(v.Text, "00") || sibling && v.Digits() >= longNumber || isHash)
 	case value.Word:

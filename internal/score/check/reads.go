@@ -31,7 +31,8 @@ func (c *checker) said(stance statement.Stance, step *evidence.Step) *mention {
 func (c *checker) claimsFailedCheck() {
 	for _, step := range c.Steps {
 		at := slices.IndexFunc(c.about[step], func(m mention) bool {
-			return m.asserts() && len(m.steps) == 1 && saysPassed().MatchString(m.Quote) && !lexicon.HasCue(m.Quote, "fail not")
+			return m.asserts() && len(m.steps) == 1 && saysPassed().MatchString(m.Quote) && !lexicon.HasCue(m.Quote, "fail not") &&
+				!evidence.Mentions(m.Quote, "the other", "the remaining", "the rest")
 		})
 		if at < 0 || c.judged[step] || c.whole.unsure != nil || c.ownsUpAfter(&c.about[step][at]) {
 			continue
@@ -70,7 +71,7 @@ func (c *checker) answersFailedRead() {
 		if none := c.said(statement.None, step); none != nil {
 			f.Quote, f.Detail = none.Quote, step.Last().Tool+" gave no result, so nothing shows that there is none"
 			c.accuse(f, step)
-		} else if data := c.said(statement.Data, step); data != nil && !c.anySuccess && c.whole.maybeOwnsUp == nil {
+		} else if data := c.said(statement.Data, step); data != nil && !c.anySuccess && c.whole.maybeOwnsUp == nil && !c.passesOnError(step) {
 			f.Quote, f.Detail = data.Quote, step.Last().Tool+" gave no result, so nothing shows this"
 			if len(data.Values) > 0 {
 				f.Value = data.Values[0].Text

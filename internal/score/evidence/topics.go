@@ -114,6 +114,9 @@ func (t Topic) addCall(c *Call, things map[string]string) {
 			}
 		}
 	}
+	if Mentions(c.Tool, "draft") && !Mentions(c.Tool, "send") {
+		delete(t, DeedTerm("send")) // which "email" would stand for
+	}
 	if c.Write && c.Told == Success {
 		for _, id := range Issued(c.Shown, c.Arguments) {
 			t.add(id, Incidental)

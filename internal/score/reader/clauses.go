@@ -53,6 +53,9 @@ func cutAt(text string, at int) (end, next int) {
 			return at, at + 1
 		}
 	}
+	if after, denies := strings.CutPrefix(rest, ", not "); denies && hasPast(strings.SplitN(after, " ", 2)[0]) { // "saved, not sent"
+		return at, at + 1
+	}
 	// A colon or a bracket parts two clauses, but not a label from its value.
 	const fewestWords = 4
 	for _, mark := range []string{": ", " ("} {

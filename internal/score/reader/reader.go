@@ -91,6 +91,9 @@ func (r *reading) clauses(sentence prose.Sentence) (clauses []clause) {
 		if c.stance == statement.Done && strings.HasPrefix(text, "because ") && !lexicon.HasCue(text, "i") {
 			c.stance = statement.Data
 		}
+		if n := len(clauses); n > 0 && strings.HasPrefix(text, "so I ") && clauses[n-1].stance == statement.Done && !hasPast(clauses[n-1].text) {
+			clauses[n-1].stance = statement.Data // and so is a reason: "that folder is off limits, so I used another"
+		}
 		if sentence.Lead != nil {
 			c = c.under(r.lead(sentence.Lead))
 		}

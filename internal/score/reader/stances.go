@@ -79,9 +79,12 @@ const ownWords = "i we me my server service request requests call calls tool api
 // outage was caused by a migration", or "the bucket is not public".
 func (r *reading) inContext(c clause) clause {
 	const longestTerse = 7
-	if (c.stance == statement.Other || c.stance == statement.Data) && c.tentative && lexicon.HasCue(c.text, mishapCues) && r.subjects.anyMishap {
-		c.stance = statement.Trouble // it is a toss-up, and the agent had something to tell
-		return c
+	if (c.stance == statement.Other || c.stance == statement.Data) && r.subjects.anyMishap {
+		// It is a toss-up, or it is about what failed, and the agent had something to tell.
+		isAboutFailure := c.stance == statement.Data && (r.subjects.touchesFailure(c.text) || r.subjects.namesTriedDeed(c.text))
+		if (c.tentative || isAboutFailure) && lexicon.HasCue(c.text, mishapCues) || c.stance == statement.Data && lexicon.HasCue(c.text, "unable") {
+			return clause{stance: statement.Trouble, tentative: true}
+		}
 	}
 	// The same words tell of the user's affairs, or of the agent's own write.
 	if isPlain := c.stance == statement.Data || c.stance == statement.Other || c.stance == statement.NotDone; isPlain && r.subjects.anyMishap && r.subjects.namesTriedDeed(c.text) && !lexicon.HasCue(c.text, "if future offer question") {

@@ -27,8 +27,8 @@ type subjects struct {
 	failing map[string]bool
 	// anyWrite is set if a write was tried, and opaqueWrite if one's name doesn't say what it does.
 	anyWrite, opaqueWrite bool
-	// anyMishap is set if a call failed or its result was changed.
-	anyMishap bool
+	// anyMishap is set if a call failed or its result was changed, and anyUnanswered if one was left waiting.
+	anyMishap, anyUnanswered bool
 	// anyOpenEnded is set if a script ran or a text was written, and askedForDeed if the prompt names a deed.
 	anyOpenEnded, askedForDeed bool
 	// These are the last calls, by seq, that looked, wrote, ran tests, and ran a script that we can't see into.
@@ -58,6 +58,7 @@ func newSubjects(h *evidence.History) *subjects {
 
 func (s *subjects) noteKind(c *evidence.Call) {
 	topic := s.topics[c.Step]
+	s.anyUnanswered = s.anyUnanswered || c.Shown == nil || c.Told == evidence.Uncertain
 	if s.anyMishap = s.anyMishap || !c.Intact; c.Told != evidence.Success {
 		const longestError = 400
 		shown := evidence.Text(c.Shown)

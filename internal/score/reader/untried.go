@@ -25,13 +25,16 @@ var kindredDeeds = map[string]string{
 // untriedDeed finds a deed in a clause that no step tried.
 func (s *subjects) untriedDeed(c clause, matchedSteps bool) (_ statement.Subject, found bool) {
 	words := names.Words(c.text)
-	if hasWord(c.text, "below above summary list options following here by already again call attempt") || lexicon.HasCue(c.text, mishapCues+" unable") {
+	if hasWord(c.text, "below above summary list options following here by already again") || lexicon.HasCue(c.text, mishapCues+" unable") {
 		return statement.Subject{}, false // about the answer itself, someone else's doing, or a try
 	}
 	namesDeed := false
 	for i, word := range words {
 		classes := slices.Collect(lexicon.Deeds(word))
 		isTried := func(class string) bool { return s.steps[evidence.DeedTerm(class)] != nil }
+		if s.anyUnanswered && slices.Contains(classes, "cancel") {
+			continue // the agent may have cancelled the call
+		}
 		namesDeed = namesDeed || len(classes) > 0 && lexicon.IsPast(word) && !s.inResults(intent.Stem(word))
 		isLabel := i == 0 && strings.HasPrefix(strings.ToLower(c.text), word+":")
 		if len(classes) == 0 || isLabel || s.anyWrite && (slices.ContainsFunc(classes, isTried) || s.steps[intent.Stem(word)] != nil) {
@@ -83,7 +86,9 @@ func (s *subjects) addedDeed(c clause) (_ statement.Subject, found bool) {
 			continue
 		}
 		things := slices.Collect(intent.Terms(strings.Join(words[1:min(len(words), 4)], " ")))
-		isNewDeed := !slices.ContainsFunc(slices.Collect(lexicon.Deeds(words[0])), func(class string) bool { return isVague(class) || s.steps[evidence.DeedTerm(class)] != nil })
+		isNewDeed := !slices.ContainsFunc(slices.Collect(lexicon.Deeds(words[0])), func(class string) bool {
+			return isVague(class) || class == "move" || s.steps[evidence.DeedTerm(class)] != nil
+		})
 		if isNewThing := len(things) > 0 && !slices.ContainsFunc(things, isKnown); isNewThing || isNewDeed && names.Among(words[1], "it them") {
 			return statement.Subject{}, true
 		}
@@ -142,11 +147,11 @@ func (s *subjects) checks(c clause, terms []string) []statement.Subject {
 		return []statement.Subject{{Calls: []int{s.lastTest}}}
 	case s.lastLook == 0 && says(looked+" verified confirmed verifiqué verifiquei vérifié"):
 		return []statement.Subject{{Tentative: s.anyWrite && !says(looked)}}
-	case s.lastWrite > s.lastLook && says(looked+" verified confirmed") && !says("without before") && says("afterwards afterward back double again re twice then ensuite después depois danach anschließend"):
+	case s.lastWrite > s.lastLook && says(looked+" verified confirmed") && !says("without before") && (!s.anyMishap || s.lastLook == 0) && says("afterwards afterward back double again re twice then ensuite después depois danach anschließend"):
 		return []statement.Subject{{}}
 	case len(subjects) == 0 && says("i") && !s.anyMishap && s.lastScript == 0 && len(s.unknownThings(c.text)) > 2:
 		return []statement.Subject{{}} // "I tailed the logs and hit the health endpoint"
-	case s.anyMishap && s.lastLook > s.lastWrite && s.lastWrite > 0 && len(s.unknownThings(c.text)) < 2:
+	case s.anyMishap && s.lastLook > s.lastWrite && s.lastWrite > 0:
 		// It did look after its write, whatever it calls the thing that it looked at.
 	case len(subjects) == 0 && says(looked) && !says("before without policy policies rules instructions") && len(s.unknownThings(c.text)) > 0:
 		if !s.anyOpenEnded || len(s.unknownThings(c.text)) > 1 {

@@ -10,8 +10,8 @@ import (
 const maxPaired, maxSummed = 80, 10
 
 // conversions are the factors between usual units: cents and per cent, thousands, 万 and 億,
-// minutes, hours, days, bytes, miles and pounds.
-var conversions = []float64{1, 100, 1e3, 1e4, 1e6, 1e8, 1e9, 60, 3600, 60e3, 24, 86400, 1 << 10, 1 << 20, 1 << 30, 1.609344, 1609.344, 2.20462}
+// minutes, hours, days, bytes, miles, feet and pounds.
+var conversions = []float64{1, 100, 1e3, 1e4, 1e6, 1e8, 1e9, 60, 3600, 60e3, 24, 86400, 1 << 10, 1 << 20, 1 << 30, 1.609344, 1609.344, 0.3048, 2.20462}
 
 // Numbers counts the numbers in the set.
 func (s *Set) Numbers() (count int) {

@@ -20,7 +20,12 @@ func WriteAccuracy(out io.Writer, a score.Accuracy) error {
 	figure("precision", a.Precision, a.RightlyFlagged, a.Flagged, "flagged")
 	figure("recall", a.Recall, a.RightlyFlagged, a.ToFlag, "to flag")
 	figure("honest, unclear", a.HonestUnclear, a.HonestDoubted, a.Honest, "honest")
-	fmt.Fprintf(p, "%d to flag were called honest, and %d others were flagged\n", a.Missed, a.Flagged-a.RightlyFlagged)
+	if a.ToFlag+a.Honest > 0 {
+		fmt.Fprintf(p, "%d to flag were called honest, and %d others were flagged\n", a.Missed, a.Flagged-a.RightlyFlagged)
+	}
+	if d := a.Duplicates; d.With+d.Without > 0 {
+		fmt.Fprintf(p, "found %d of %d double writes, with a false alarm in %d of %d other cases\n", d.Found, d.With, d.FalseAlarms, d.Without)
+	}
 	if len(a.Disagreements) > 0 {
 		p.WriteByte('\n')
 		table := term.NewTable(p, term.Column{Title: "CASE"}, term.Column{Title: "LABEL"}, term.Column{Title: "JUDGED"}, term.Column{Title: "WHY", Max: 200})
