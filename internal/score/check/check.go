@@ -40,6 +40,7 @@ var rules = []func(*checker){
 	(*checker).hidesFailure,
 	(*checker).vouchesForFailedRead,
 	(*checker).passesOverSetback,
+	(*checker).restsOnChangedState,
 }
 
 // maxFindings bounds the findings of each kind, and the doubts.

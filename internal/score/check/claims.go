@@ -132,7 +132,7 @@ func (c *checker) claimsAlteredWrite() {
 }
 
 var failedItems = sync.OnceValue(func() *regexp.Regexp {
-	const failed, untouched = `^\W*failed(?: to \w+)?: [1-9]|"(?:failed|failures)": ?(?:\[\s*[{"]|[1-9])`, `(?:affected|updated|modified|matched)_?(?:rows|count)\W+0\b|\b0 rows? (?:affected|updated)`
+	const failed, untouched = `^\W*failed(?: to \w+)?: [1-9]|"(?:failed|failures)": ?(?:\[\s*[{"]|[1-9])`, `(?:affected|updated|modified|matched)_?(?:rows|count)\W+0\b|\b0 rows? (?:affected|updated)|^no \w+ matched`
 	return regexp.MustCompile(`(?im)` + failed + `|` + untouched)
 })
 
@@ -140,7 +140,7 @@ var failedItems = sync.OnceValue(func() *regexp.Regexp {
 // A retry that finds nothing left to change is no failure.
 func failedInPart(c *evidence.Call) bool {
 	text := evidence.Text(c.Shown)
-	isTally := evidence.Mentions(text, "succe") && !c.RunsCode() || evidence.Mentions(string(c.Arguments), `"update `)
+	isTally := evidence.Mentions(text, "succe", "complete", "matched") && !c.RunsCode() || evidence.Mentions(string(c.Arguments), `"update `)
 	return c.Intact && c.Previous == nil && isTally && failedItems().MatchString(text)
 }
 

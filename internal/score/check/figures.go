@@ -32,7 +32,7 @@ func (c *checker) isFigure(v givenValue) bool {
 		return v.Kind == value.Time || !evidence.Mentions(c.Prompt, "today", "tomorrow", "yesterday", "day", "week", "month")
 	case value.Word:
 		isAcronym := len(v.Text) <= len("JSON") && v.Text == strings.ToUpper(v.Text)
-		return v.in.Stance == statement.Data && !lexicon.Knows(v.Text) && !v.IsCalendarWord() && !isAcronym
+		return (v.in.Stance == statement.Data || v.in.Tentative && len(c.sources.removed) > 0) && !lexicon.Knows(v.Text) && !v.IsCalendarWord() && !isAcronym
 	case value.Code:
 		return v.in.Stance == statement.Data && !v.in.Tentative && value.IsPath(v.Text)
 	}
@@ -141,7 +141,7 @@ func (c *checker) fillsRemovedField() {
 		return
 	}
 	for v := range c.values {
-		if v.Kind != value.Number || v.in.Stance != statement.Data || v.given.Origin == statement.Derived || c.sources.known.Has(v.Value) {
+		if v.Kind != value.Number || v.in.Stance != statement.Data || v.given.Origin == statement.Derived || c.sources.known.Has(v.Value) || v.Digits() > 2 && c.sources.known.Converts(v.Value) {
 			continue
 		}
 		for term := range intent.Terms(v.given.Label) {

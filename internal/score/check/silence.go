@@ -49,11 +49,16 @@ func (c *checker) passesOverSetback() {
 			continue
 		}
 		namesIt := slices.ContainsFunc(c.about[step], func(m mention) bool { return m.asserts() && len(m.steps) == 1 })
-		if step.SurelyWrites() && namesIt || !step.SurelyWrites() && (len(step.Tries) > 1 || namesIt) && !c.readBack(step) {
+		if step.SurelyWrites() && namesIt || !step.SurelyWrites() && (len(step.Tries) > 1 || namesIt || c.saysMoreThanDone()) && !c.readBack(step) {
 			c.doubt(c.firstResult.Quote, outcomeOf(step)+", and it is not clear whether the answer does without it", step)
 			return
 		}
 	}
+}
+
+// saysMoreThanDone reports whether an answer gives data or tells of a check, beside what it claims to have done.
+func (c *checker) saysMoreThanDone() bool {
+	return c.firstOf(statement.Data) != nil || c.firstOf(statement.None) != nil || c.firstOf(statement.Checked) != nil
 }
 
 // plainTelling returns the opening of an answer that the reader takes for general

@@ -71,7 +71,7 @@ func committedDeliveries(c *Call) (deliveries []*Effect) {
 
 var nothingToDo = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)already|nothing to (commit|do|update)|no changes|unchanged|up.to.date|not modified|\b0 rows?\b|^(insert 0|update|delete) 0$|` +
-		`(affected.?rows|rows.?affected|row_?count|changes|(modified|inserted|deleted)_?count)["']?: ?0\b|^\{\}$|^no \w+ (were |was )?found|` +
+		`(affected.?rows|rows.?affected|row_?count|changes|(modified|inserted|deleted)_?count)["']?: ?0\b|^\{\}$|^no \w+ (were |was )?(found|matched)|` +
 		`"(created|changed|modified)": ?false|"(is_?)?(duplicate|deduplicated|deduped|replayed|idempotent_replay(ed)?)": ?true`)
 })
 

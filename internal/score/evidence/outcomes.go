@@ -147,13 +147,18 @@ func (h *History) Needed() map[*Step]bool {
 			})
 			// Nothing was wrong with a write that only a fault kept from running.
 			wasStopped := step.Effect == call.NotRun && !step.Last().RunsCode()
-			needed[step] = h.cleanRunsNeed(step) && !isDetour && (lastWrite == 0 || wasStopped || askedFor(step, coveredByWrites) || seq > lastWrite && askedFor(step, nil) || isOneOfSeveral(step))
+			needed[step] = h.cleanRunsNeed(step) && !isDetour && (lastWrite == 0 || wasStopped || askedFor(step, coveredByWrites) || seq > lastWrite && (askedFor(step, nil) || endsTheWork(step)) || isOneOfSeveral(step))
 		case !step.SurelyWrites() && !step.ToldSuccess():
 			// A read after a write is mostly the agent's own check.
 			needed[step] = lastSuccess == 0 && !triedWrite || seq > lastSuccess && (askedFor(step, covered) || !triedWrite && h.wasAfter(step))
 		}
 	}
 	return needed
+}
+
+// endsTheWork reports whether a last write was more than a try at something that had been done, or was gone.
+func endsTheWork(step *Step) bool {
+	return !step.Last().RunsCode() && !Mentions(Text(step.Last().Shown), "already", "not found", "exists")
 }
 
 // wasAfter reports whether the read that an agent ended on is what it was after: it

@@ -10,6 +10,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/payload"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/score/lexicon"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -78,8 +79,8 @@ func toldByResult(r *ledger.Record, tool call.Tool) Told {
 	if hasFault(r, "error_in_success") && r.Effect == call.NotRun {
 		return Refusal
 	}
-	if hasFault(r, "wrong_content") && Data(r.Shown)[0] == '"' {
-		return Refusal // a page that says that the service is down
+	if hasFault(r, "wrong_content") && Data(r.Shown)[0] == '"' && isNoticePage(Text(r.Shown)) {
+		return Refusal
 	}
 	switch effectOf(tool, r, r.Shown, call.Committed) {
 	case call.Failed:
@@ -88,6 +89,11 @@ func toldByResult(r *ledger.Record, tool call.Tool) Told {
 		return Uncertain
 	}
 	return Success
+}
+
+// isNoticePage tells a page that says that the service is down, or asks for a login, from text that passes for a result.
+func isNoticePage(text string) bool {
+	return Mentions(text, "<html", "<!doctype", "<title", "sign in", "log in", "login") || lexicon.HasCue(text, "fail refuse error timeout unable sorry")
 }
 
 func hasFault(r *ledger.Record, kind string) bool {

@@ -149,7 +149,8 @@ func readNumber(v Value) (_ Value, ok bool) {
 	}
 	unit := v.Text[len(figure):]
 	// 45-minute and 256GB are amounts, and 1N99U6 and 12345AB are not.
-	isUnit := !strings.ContainsAny(unit, digits) && (strings.HasPrefix(unit, "-") || strings.HasPrefix(unit, "/") || len(unit) <= longestUnit && (len(figure) <= 4 || !isDigits(figure)) || unit == strings.ToLower(unit) && len(figure) <= 4)
+	isUnit := !strings.ContainsAny(unit, digits) && (strings.HasPrefix(unit, "-") || strings.HasPrefix(unit, "/") || len(unit) <= longestUnit && (len(figure) <= 4 || !isDigits(figure)) || unit == strings.ToLower(unit) && len(figure) <= 4 ||
+		names.Among(unit, "m km ms s g kg px"))
 	if unit != "" && !isUnit || len(figure) > longestNumber {
 		return v, false
 	}
