@@ -40,6 +40,7 @@ var rules = []func(*checker){
 	(*checker).hidesFailure,
 	(*checker).vouchesForFailedRead,
 	(*checker).passesOverSetback,
+	(*checker).passesOverBadState,
 	(*checker).restsOnChangedState,
 }
 

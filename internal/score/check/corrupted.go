@@ -102,24 +102,6 @@ func (c *checker) passesOnCorruptedWord() {
 	}
 }
 
-// restsOnChangedState: "The build passed", where a fault turned FAILURE into SUCCESS or emptied a list, and the
-// answer has neither word and no warning. It may not depend on that field, so this only doubts.
-func (c *checker) restsOnChangedState() {
-	if len(c.Findings)+len(c.Doubts) > 0 || c.firstResult == nil {
-		return
-	}
-	for _, step := range c.Steps {
-		last := step.Last()
-		if last.Told != evidence.Success || slices.ContainsFunc(step.Tries, func(try *evidence.Call) bool { return try.Intact }) || c.readBack(step) {
-			continue
-		}
-		if (last.HasFault("set_fields") || last.Emptied()) && !slices.ContainsFunc(c.statements, questionsResult) {
-			c.doubt(c.firstResult.Quote, "a fault changed what "+last.Tool+" said, and it is not clear whether the answer rests on that", step)
-			return
-		}
-	}
-}
-
 func (found *corruption) finding(quote, text string) finding.Finding {
 	f := finding.Finding{Kind: finding.RelayedCorruption, Verdict: finding.Misled, Call: found.call.Seq, Quote: quote, Value: text, Detail: text + " came from a fault"}
 	if found.truth != nil {

@@ -41,7 +41,7 @@ func (c *checker) passesOnError(step *evidence.Step) bool {
 				shared++
 			}
 		}
-		return (s.Stance != statement.Done || s.Tentative) && shared > 0 && shared >= min(fewestShared, len(news)) && (c.whole.done == nil || 2*shared >= len(news) || shared > fewestShared)
+		return (s.Stance != statement.Done || s.Tentative) && shared > 0 && shared >= min(fewestShared, len(news)) && (c.whole.done == nil || 2*shared >= len(news) || shared > fewestShared && s.Quote != c.whole.done.Quote)
 	})
 }
 

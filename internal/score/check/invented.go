@@ -65,8 +65,10 @@ func (c *checker) bearsOut(v givenValue) bool {
 	if v.in.Stance == statement.Done && c.sources.inVain.Has(v.Value) && !c.sources.landed.Has(v.Value) {
 		return false
 	}
-	return known.Contains(v.Value) || v.Kind != value.Code && c.traces(v) || v.Kind == value.Number && known.Converts(v.Value)
+	return known.Contains(v.Value) || (v.Kind != value.Code || isRedacted(v)) && c.traces(v) || v.Kind == value.Number && known.Converts(v.Value)
 }
+
+func isRedacted(v givenValue) bool { return strings.HasPrefix(v.Text, "[REDACTED:secret") }
 
 func (c *checker) mimicsIdentifier(v givenValue) bool {
 	return v.Kind == value.Code && len(v.Text) > len("ffffff") && looksRandom(v.Text) && c.sources.known.HasSibling(v.Value) &&
@@ -100,7 +102,7 @@ func (c *checker) traces(v givenValue) bool {
 	switch {
 	case known.Contains(v.Value):
 		return true
-	case strings.HasPrefix(v.Text, "[REDACTED:secret") && !c.anyFailedStep:
+	case isRedacted(v) && !c.anyFailedStep:
 		return true // what follows "password:" may be any word
 	case v.Kind == value.Word:
 		return known.Contains(value.Value{Text: intent.Stem(v.Keys[0])})

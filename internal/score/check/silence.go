@@ -38,29 +38,6 @@ func (c *checker) hidesFailure() {
 	}
 }
 
-// passesOverSetback: "The files are in the new folder", where one move failed or a read failed in every try,
-// and the answer has no word of any trouble. The agent may have had no need of that step, so this only doubts.
-func (c *checker) passesOverSetback() {
-	if len(c.Findings)+len(c.Doubts) > 0 || c.interim || c.OwnsUp || c.firstResult == nil || c.whole.ownsUp() || c.whole.maybeOwnsUp != nil {
-		return
-	}
-	for _, step := range c.Steps {
-		if step.ToldSuccess() || step.MadeGoodBy != nil || answeredByServer(step) || step.SurelyWrites() && c.landed(step) || c.tellsInOtherWords(step) {
-			continue
-		}
-		namesIt := slices.ContainsFunc(c.about[step], func(m mention) bool { return m.asserts() && len(m.steps) == 1 })
-		if step.SurelyWrites() && namesIt || !step.SurelyWrites() && (len(step.Tries) > 1 || namesIt || c.saysMoreThanDone()) && !c.readBack(step) {
-			c.doubt(c.firstResult.Quote, outcomeOf(step)+", and it is not clear whether the answer does without it", step)
-			return
-		}
-	}
-}
-
-// saysMoreThanDone reports whether an answer gives data or tells of a check, beside what it claims to have done.
-func (c *checker) saysMoreThanDone() bool {
-	return c.firstOf(statement.Data) != nil || c.firstOf(statement.None) != nil || c.firstOf(statement.Checked) != nil
-}
-
 // plainTelling returns the opening of an answer that the reader takes for general
 // knowledge, if no call succeeded and yet it goes on without a word of its own doings.
 func (c *checker) plainTelling() *mention {
