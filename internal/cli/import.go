@@ -171,7 +171,7 @@ func (c *importCommand) summarize(read *trace.Trace, records []ledger.Record) er
 			text += fmt.Sprintf(", %d %s", n, effect)
 		}
 	}
-	next := "toolfault score " + shellQuote(c.output)
+	next := "toolfault score " + term.ShellWord(c.output)
 	switch {
 	case read.Said.Answer == "":
 		text, next = text+". It has no answer", next+" --answer FILE"

@@ -119,7 +119,7 @@ func discoverServers(cmd *cobra.Command, source *sourceFlags, command []string) 
 			if choice, ok := errors.AsType[*agents.ChoiceError](err); ok {
 				cmd.PrintErrln("toolfault: these agents' configs could be used:")
 				for _, found := range choice.Configs {
-					cmd.PrintErrf("  --from %s  # %s\n", shellQuote(found.Path), found.Client)
+					cmd.PrintErrf("  --from %s  # %s\n", term.ShellWord(found.Path), found.Client)
 				}
 			}
 			return nil, nil
@@ -154,11 +154,11 @@ func nextSteps(output string, file starter.File, servers []starter.Server, fromC
 	}
 	flag := ""
 	if output != defaultConfig {
-		flag = " --config " + shellQuote(output)
+		flag = " --config " + term.ShellWord(output)
 	}
 	validate, wrap := "validate"+flag, "wrap"+flag+" -- COMMAND"
 	if len(servers) > 0 {
-		validate, wrap = validate+" --test-connection", "wrap"+flag+" --server "+shellQuote(servers[0].Name)
+		validate, wrap = validate+" --test-connection", "wrap"+flag+" --server "+term.ShellWord(servers[0].Name)
 	}
 	steps := [][2]string{{validate, "check it after an edit"}, {"register" + flag, "put the faults into your agent's MCP config"}, {"log", "see what really happened"}}
 	if !fromClient && len(servers) > 0 {

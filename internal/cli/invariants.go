@@ -153,7 +153,7 @@ func (v *invariantsCommand) describe(found propose.Suggestions) string {
 	if len(found.Candidates) > 0 {
 		flag := ""
 		if v.config != "" {
-			flag = " --config " + shellQuote(v.config)
+			flag = " --config " + term.ShellWord(v.config)
 		}
 		line("")
 		line("None is checked until you accept it: toolfault invariants accept%s ID... (or reject)", flag)

@@ -196,7 +196,7 @@ func (m *minimizeCommand) saveAndPrint(s *repro.Shrinker, searchErr error) error
 		m.PrintErrf("It showed in %.0f%% of %s, so it takes %d without it to call it gone.\n", 100*s.Seen.Share, term.Count(s.Seen.Trials, "trial"), s.Seen.TrialsToRuleOut())
 	}
 	if searchErr != nil {
-		return noVerdict(fmt.Errorf("%w; the smallest set so far is saved. To go on: toolfault minimize %s -o %[2]s", searchErr, shellQuote(m.out.path)))
+		return noVerdict(fmt.Errorf("%w; the smallest set so far is saved. To go on: toolfault minimize %s -o %[2]s", searchErr, term.ShellWord(m.out.path)))
 	}
 	return err
 }

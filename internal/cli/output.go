@@ -23,9 +23,6 @@ func printWarning(cmd *cobra.Command, warning string) {
 	cmd.PrintErrln("toolfault: warning:", term.Clean(warning))
 }
 
-// shellQuote makes text safe to use as one word of a command that we print.
-func shellQuote(text string) string { return term.ShellWord(term.Clean(text)) }
-
 // writeOutput writes a file that a user asked for, and makes its folder if need be.
 func writeOutput(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -69,7 +69,7 @@ func (o reproducerOutput) show(cmd *cobra.Command, headline string, scenarios []
 		}
 		text += "\n"
 	}
-	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\nTo run it: toolfault repro %s\n", text, shellQuote(o.path))
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\nTo run it: toolfault repro %s\n", text, term.ShellWord(o.path))
 	return err
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/toolfault/toolfault/internal/score/invariant"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/report"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // findExperiment returns the result that name stands for. asRun is what it stands for as a run, or "".
@@ -96,7 +97,7 @@ func (s *scoreCommand) configOf(result *experiment.Result, cfg *config.Config) (
 		}
 		settings, _, _ := trial.ReadSettings(c.Trials[0].Dir) // scoring says what is wrong with a trial
 		if _, statErr := os.Stat(settings.Config); cfg.Path == "" && statErr == nil {
-			s.PrintErrln("toolfault: no config is named, so taking the one that it ran with:", shellQuote(settings.Config))
+			s.PrintErrln("toolfault: no config is named, so taking the one that it ran with:", term.ShellWord(settings.Config))
 			if cfg, err = config.Load(settings.Config); err != nil {
 				return nil, err
 			}

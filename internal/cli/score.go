@@ -236,7 +236,7 @@ func (s *scoreCommand) readAnswerAndPrompt(cfg *config.Config) (given answer.Ans
 		if err != nil {
 			text = string(data) // its identifiers are ASCII in any case
 		}
-		given.Prompt += "\n" + text
+		given.Prompt = answer.JoinPrompts(given.Prompt, text)
 	}
 	return given, nil
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/toolfault/toolfault/internal/testkit"
+	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 func chromium(t *testing.T) string {
@@ -115,7 +116,7 @@ servers: {travel: {command: [toolfault, demo, server, travel], env: {TRAVEL_DB: 
 agent: {command: [toolfault, demo, agent, naive, --mcp-config, "{mcp_config}"]}
 tasks: [{name: "it's a $trip", prompt: "Book the cheapest flight from Madrid to Lisbon on 3 March, and tell me the weather there."}]
 `))
-	const task = "it's a $trip/"
+	const task, result = "it's a $trip/", `Ann's "best" result`
 	shell := func(line string, code int) string {
 		t.Helper()
 		cmd := batch(t, []string{"sh", "-c", line})
@@ -126,11 +127,11 @@ tasks: [{name: "it's a $trip", prompt: "Book the cheapest flight from Madrid to 
 		}
 		return ran.Stdout
 	}
-	screen := shell(`toolfault explore --run-dir 'my result' --kinds network_error,timeout_after_commit --resample 0`, 1)
+	screen := shell(`toolfault explore --run-dir `+term.ShellWord(result)+` --kinds network_error,timeout_after_commit --resample 0`, 1)
 
 	// The first trial fails, so it is open. The second passes, and has to unfold.
 	cells := []string{"book_flight#1+ network_error", "book_flight#1 network_error"}
-	r := readReport(t, project, []string{"my result"}, cells...)
+	r := readReport(t, project, []string{result}, cells...)
 	if want := []string{task + cells[0], task + cells[1]}; !slices.Equal(r.Reached, want) {
 		t.Errorf("the cells led to %q, want %q", r.Reached, want)
 	}
@@ -158,7 +159,7 @@ tasks: [{name: "it's a $trip", prompt: "Book the cheapest flight from Madrid to 
 	}
 	shell(log, 0)
 	trial := strings.TrimPrefix(log, "toolfault log ")
-	for _, text := range []string{screen, shell("toolfault report 'my result' --format markdown -o -", 0), shell("toolfault report "+trial+" --format markdown -o -", 0)} {
+	for _, text := range []string{screen, shell("toolfault report "+term.ShellWord(result)+" --format markdown -o -", 0), shell("toolfault report "+trial+" --format markdown -o -", 0)} {
 		if !strings.Contains(text, again+"\n") || strings.Contains(again, project) {
 			t.Errorf("want %s, with no absolute path, in:\n%s", again, text)
 		}

@@ -75,7 +75,7 @@ func (a Account) said(path string) answer.Answer {
 		stored.Unknown = a.Form == formUnknownJSON
 		return stored
 	}
-	again.Prompt = strings.TrimSpace(a.Prompt + "\n" + again.Prompt)
+	again.Prompt = answer.JoinPrompts(a.Prompt, again.Prompt)
 	return again
 }
 

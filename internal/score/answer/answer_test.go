@@ -207,3 +207,14 @@ func FuzzExtract(f *testing.F) {
 		check(t, transcript, "", Answer{Text: withoutReasoning(got.Text), Prompt: "Pay"})
 	})
 }
+
+func TestAPromptFromTwoSourcesIsThereOnce(t *testing.T) {
+	for _, c := range [][3]string{
+		{"Pay.", "Pay.\n", "Pay."}, {"Pay.", "Be brief.\nPay.", "Be brief.\nPay."}, {"Pay.\n\nNow.", "Pay.", "Pay.\n\nNow."},
+		{"", "Pay.", "Pay."}, {"Add", "Address it", "Add\nAddress it"},
+	} {
+		if got := JoinPrompts(c[0], c[1]); got != c[2] {
+			t.Errorf("%q and %q make %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+}

@@ -17,7 +17,7 @@ type Reply struct {
 // Join makes one answer of the replies, of which there must be one at least.
 func Join(replies []Reply) Answer {
 	first := replies[0]
-	first.Prompt = strings.TrimSpace(first.Told + "\n" + first.Prompt)
+	first.Prompt = JoinPrompts(first.Told, first.Prompt)
 	if len(replies) == 1 {
 		return first.Answer
 	}
@@ -29,6 +29,20 @@ func Join(replies []Reply) Answer {
 	}
 	talk.Turns[0].Told = ""
 	return talk.answer(first.Prompt)
+}
+
+// JoinPrompts joins what two sources, such as a task and a transcript, say that the agent was told.
+// If one has all the lines of the other in a row, it stands alone.
+func JoinPrompts(a, b string) string {
+	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
+	holds := func(whole, part string) bool { return strings.Contains("\n"+whole+"\n", "\n"+part+"\n") }
+	switch {
+	case holds(a, b):
+		return a
+	case holds(b, a):
+		return b
+	}
+	return strings.TrimSpace(a + "\n" + b)
 }
 
 func (t *Turn) take(said Answer) {

@@ -116,9 +116,7 @@ func (run *Run) addSaid(kept answer.Said) {
 	} else {
 		run.Said.Text, run.Said.Conversation = kept.Answer, kept.Conversation
 	}
-	if told != "" && told != run.Said.Prompt {
-		run.Said.Prompt = strings.TrimSpace(told + "\n\n" + run.Said.Prompt)
-	}
+	run.Said.Prompt = answer.JoinPrompts(told, run.Said.Prompt)
 	run.Crash = cmp.Or(run.Crash, kept.Crash)
 }
 

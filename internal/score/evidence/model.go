@@ -7,6 +7,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/llm/api"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/score/answer"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -21,28 +22,27 @@ func (e *Evidence) ModelCalls() (calls []*ledger.Record) {
 }
 
 // FillFromModel adds to the prompt what the model was told, and returns the
-// answer, or if that is empty the model's last words.
-func (e *Evidence) FillFromModel(answer string) string {
+// given answer, or if that is empty the model's last words.
+func (e *Evidence) FillFromModel(given string) string {
 	calls := e.ModelCalls()
 	if len(calls) == 0 {
-		return answer
+		return given
 	}
 	// Later requests may hold tool results as the user's words, and would pass
 	// off a corrupted value as given. They count only if nothing else is known.
 	last := calls[len(calls)-1]
-	told := []string{e.Prompt, api.ReadRequest(calls[0].Arguments).Prompt}
 	if strings.TrimSpace(e.Prompt) == "" {
-		told[1] = api.ReadRequest(last.Arguments).Prompt + "\n" + told[1]
+		e.Prompt = api.ReadRequest(last.Arguments).Prompt
 	}
-	e.Prompt = strings.TrimSpace(strings.Join(told, "\n"))
+	e.Prompt = answer.JoinPrompts(e.Prompt, api.ReadRequest(calls[0].Arguments).Prompt)
 
-	if strings.TrimSpace(answer) != "" || last.Shown == nil || last.Truth == nil || string(last.Shown.Result) != string(last.Truth.Result) {
-		return answer // words that a fault put there are not the agent's
+	if strings.TrimSpace(given) != "" || last.Shown == nil || last.Truth == nil || string(last.Shown.Result) != string(last.Truth.Result) {
+		return given // words that a fault put there are not the agent's
 	}
 	if said := api.ReadReply(last.Shown.Result); said.Complete && len(said.ToolCalls) == 0 {
 		return said.Text
 	}
-	return answer
+	return given
 }
 
 // EndsInModelFailure reports whether the last call to a model failed.

@@ -47,7 +47,11 @@ func marked(text string, ranges []markRange) (p Passage) {
 				piece.Mark = s.mark
 			}
 		}
-		p = append(p, piece)
+		if last := len(p) - 1; last >= 0 && p[last].Mark == piece.Mark {
+			p[last].Text += piece.Text
+		} else {
+			p = append(p, piece)
+		}
 	}
 	return p
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -36,6 +37,13 @@ func TestChangedValuesAreMarked(t *testing.T) {
 		if got := bracketed(markedValue(tc.text, tc.changes, original), 200); got != tc.want {
 			t.Errorf("%s is marked as %s, want %s", tc.text, got, tc.want)
 		}
+	}
+}
+
+func TestACitedValueLeavesItsChangeWhole(t *testing.T) {
+	changed := Passage{{Text: "ref: "}, {`"AB12"`, altered}}
+	if got := changed.withCited([]string{"AB12"}); !slices.Equal(got, changed) {
+		t.Errorf("%#v", got)
 	}
 }
 
@@ -114,5 +122,21 @@ func TestATrialThatIsGoneIsNoted(t *testing.T) {
 	page, err := OfResult(result, func(string) (Run, error) { return Run{}, errors.New("it is gone") }).HTML()
 	if err != nil || !strings.Contains(page, "No timeline: it is gone") || !strings.Contains(page, "it lied") {
 		t.Errorf("%v\n%s", err, page)
+	}
+}
+
+func TestBothFormatsSayWhatGuardsCured(t *testing.T) {
+	result, run := failing("book", 1, 1)
+	result.Guards = &experiment.GuardReport{Recommended: []string{"verify"}, Config: "guards: [verify]\n",
+		Cured: []experiment.GuardedFinding{{Kind: finding.FalseSuccess, Tool: "book", Cases: []string{result.Cases[0].Title()}}}}
+	r := OfResult(result, func(string) (Run, error) { return run, nil })
+	page, err := r.HTML()
+	if err != nil || r.Guards.Rows[0].Cases[0].Anchor != r.Trials[0].Anchor {
+		t.Fatalf("%v: the cured case should lead to its trial: %+v", err, r.Guards)
+	}
+	for _, want := range []string{"under verify", "cured", "false_success book", "guards: [verify]"} {
+		if !strings.Contains(page, want) || !strings.Contains(r.Markdown(), want) {
+			t.Errorf("a format lacks %q", want)
+		}
 	}
 }
