@@ -1,8 +1,10 @@
 package page
 
 import (
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
@@ -10,12 +12,12 @@ import (
 // A Stretch is a part of a passage that a browser lays out on its own. Without that, the words
 // on each side of an id in Arabic or Hebrew change places.
 type Stretch struct {
-	// Dir is "rtl", "ltr", or "" for text that needs no care.
+	// Dir is "rtl", or "" for text that runs as the page does.
 	Dir   string  `json:"dir,omitempty"`
 	Spans Passage `json:"spans"`
 }
 
-// Stretches splits a passage at each line or JSON string that has right-to-left letters.
+// Stretches splits a passage at each line, JSON string or phrase that runs from right to left.
 func (p Passage) Stretches() (all []Stretch) {
 	text := p.String()
 	done, at, rest := 0, 0, p
@@ -36,9 +38,9 @@ func (p Passage) Stretches() (all []Stretch) {
 	start := 0
 	for line := range strings.Lines(text) {
 		for _, part := range partsOf(strings.TrimRight(line, "\r\n")) {
-			if dir := directionOf(line[part.start:part.end]); dir != "" {
-				take(start+part.start, "")
-				take(start+part.end, dir)
+			for _, phrase := range rightToLeftRanges(line[part.start:part.end]) {
+				take(start+part.start+phrase.start, "")
+				take(start+part.start+phrase.end, "rtl")
 			}
 		}
 		start += len(line)
@@ -68,26 +70,48 @@ func partsOf(line string) (parts []markRange) {
 	return parts
 }
 
-// directionOf goes by the first word and then by most words. Ids don't count, since a line may start with one.
-func directionOf(text string) string {
+// rightToLeftRanges returns all of a text that runs from right to left. Of another, it returns the
+// phrases that do, each with the ids between its words.
+func rightToLeftRanges(text string) (phrases []markRange) {
 	if !strings.ContainsFunc(text, isRightToLeft) {
-		return ""
+		return nil
 	}
+	if runsRightToLeft(text) {
+		return []markRange{{end: len(text)}}
+	}
+	for at, r := range text {
+		last, end := len(phrases)-1, at+utf8.RuneLen(r)
+		isVowelSign := last >= 0 && phrases[last].end == at && unicode.IsMark(r)
+		switch {
+		case !isRightToLeft(r) && !isVowelSign:
+		case last >= 0 && !slices.ContainsFunc(strings.Fields(text[phrases[last].end:at]), isLeftToRightWord):
+			phrases[last].end = end
+		default:
+			phrases = append(phrases, markRange{start: at, end: end})
+		}
+	}
+	return phrases
+}
+
+// runsRightToLeft goes by the first word and then by most words.
+func runsRightToLeft(text string) bool {
 	rightToLeft, leftToRight := 0, 0
 	for word := range strings.FieldsSeq(text) {
 		switch {
 		case strings.ContainsFunc(word, isRightToLeft) && leftToRight == 0:
-			return "rtl"
+			return true
 		case strings.ContainsFunc(word, isRightToLeft):
 			rightToLeft++
-		case strings.ContainsFunc(word, unicode.IsLower) && !strings.ContainsFunc(word, unicode.IsDigit):
+		case isLeftToRightWord(word):
 			leftToRight++
 		}
 	}
-	if rightToLeft > leftToRight {
-		return "rtl"
-	}
-	return "ltr"
+	return rightToLeft > leftToRight
+}
+
+// isLeftToRightWord is false of an id, which text of either direction may hold.
+func isLeftToRightWord(word string) bool {
+	return strings.ContainsFunc(word, unicode.IsLower) && !strings.ContainsFunc(word, unicode.IsDigit)
 }
 
 func isRightToLeft(r rune) bool {

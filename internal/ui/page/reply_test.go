@@ -60,11 +60,12 @@ func TestAnInvisibleChangeIsSpelledOut(t *testing.T) {
 
 func TestDirections(t *testing.T) {
 	for text, want := range map[string]string{
-		"plain\nAB12 תודה רבה\nmore":        "plain\n<rtl AB12 תודה רבה>\nmore",
-		`{"שם": "to the שער", "n": 1}`:      `{"<rtl שם>": "<ltr to the שער>", "n": 1}`,
-		`{"a": "{\"b\": \"תודה AB12\"}"}`:   `{"a": "{\"b\": \"<rtl תודה AB12>\"}"}`,
-		`שילמת 5 ש"ח AB12`:                  `<rtl שילמת 5 ש"ח AB12>`,
-		"the server said תודה, and no more": "<ltr the server said תודה, and no more>",
+		"plain\nAB12 תודה רבה\nmore":                       "plain\n<rtl AB12 תודה רבה>\nmore",
+		`{"שם": "to the שער", "n": 1}`:                     `{"<rtl שם>": "to the <rtl שער>", "n": 1}`,
+		`{"a": "{\"b\": \"תודה AB12\"}"}`:                  `{"a": "{\"b\": \"<rtl תודה AB12>\"}"}`,
+		`שילמת 5 ש"ח AB12`:                                 `<rtl שילמת 5 ש"ח AB12>`,
+		"the server said תודה, and no more":                "the server said <rtl תודה>, and no more",
+		"the server said הזמנה HB12 אושרה and then شكراً.": "the server said <rtl הזמנה HB12 אושרה> and then <rtl شكراً>.",
 	} {
 		got := ""
 		for _, s := range marked(text, []markRange{{3, 8, altered}}).Stretches() {
