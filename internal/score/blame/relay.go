@@ -79,7 +79,9 @@ func read(c *evidence.Call, output api.Output) *reading {
 	kept := len(shown) > 0 && len(shown.without(told)) == 0 || keepsStructure(c.Shown, told)
 	if c.Told == evidence.Success {
 		// Data may well speak of errors, so only an opening or a flag counts.
-		r.isError = output.IsError || !kept && !intent.StartsWithError(shownText) && opensWithError(output.Text)
+		opens := !intent.StartsWithError(shownText) && opensWithError(output.Text)
+		// A validator's error quotes the result that it rejects, so the error may be in words that were added.
+		r.isError = output.IsError || opens && (!kept || told.without(wordsOf(string(c.Shown.Result))).tellOfError())
 		r.addIf(r.isError, ErrorInvented)
 		r.addIf(r.isError && told.inviteRetry() && !shown.inviteRetry(), RetryInvited)
 		r.addIf(!r.isError && !kept && len(shown) > 0 && hasText(c.Shown), Reworded)
