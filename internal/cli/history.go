@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -31,8 +32,10 @@ func newHistoryCommand() *cobra.Command {
   toolfault history compare before after`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Args:              onlySubcommands,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return checkConfigExists(h.config) },
-		RunE:              h.list,
+		PersistentPreRunE: func(cmd *cobra.Command, args []string) error {
+			return cmp.Or(checkConfigExists(h.config), prepareFiles(cmd, args)) // this hook hides the root's
+		},
+		RunE: h.list,
 	}
 	cmd.Flags().IntVarP(&h.limit, "limit", "n", 20, "list the newest `N`; 0 lists all")
 	cmd.PersistentFlags().BoolVar(&h.asJSON, "json", false, "print JSON")

@@ -52,7 +52,7 @@ func exitIfStuckReading(cmd *cobra.Command, inputs []string) {
 		info, err := os.Stat(path)
 		return path == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir()
 	}
-	if names.Among(cmd.Name(), "log score report gate import") && slices.ContainsFunc(inputs, mayBlock) {
+	if names.Among(cmd.Name(), "log score report gate import suggest show compare") && slices.ContainsFunc(inputs, mayBlock) {
 		context.AfterFunc(cmd.Context(), func() {
 			time.Sleep(grace)
 			cmd.PrintErrln("toolfault: interrupted while waiting for input")

@@ -115,14 +115,19 @@ func TestAPipeWithNoWriterIsRefused(t *testing.T) {
 
 func TestCtrlCEndsTheWaitForASilentWriter(t *testing.T) {
 	t.Parallel()
-	l := newIdleLab(t)
-	path := newPipe(t, l, "silent")
-	p := testkit.Start(t, l.command("log silent"))
-	writer, err := os.OpenFile(path, os.O_WRONLY, 0) // it returns once log has opened the other end
-	if err != nil {
-		t.Fatal(err)
+	for _, command := range []string{"log", "score", "invariants suggest", "history show"} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			l := newIdleLab(t)
+			path := newPipe(t, l, "silent")
+			p := testkit.Start(t, l.command(command+" silent"))
+			writer, err := os.OpenFile(path, os.O_WRONLY, 0) // it returns once the command has opened the other end
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer writer.Close()
+			_ = p.Signal(os.Interrupt)
+			equal(t, "the exit code", p.Wait(), 3)
+		})
 	}
-	defer writer.Close()
-	_ = p.Signal(os.Interrupt)
-	equal(t, "the exit code", p.Wait(), 3)
 }
