@@ -66,7 +66,7 @@ func (s *Secondary) connection() (*secondaryConn, error) {
 	const retryAfter = 100 * time.Millisecond
 	s.connecting.Lock()
 	defer s.connecting.Unlock()
-	if s.current != nil && len(s.current.link.Lost) == 0 {
+	if s.current != nil && !s.current.link.isLost() {
 		return s.current, nil
 	}
 	if s.lifetime.Err() != nil {

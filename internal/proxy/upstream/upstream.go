@@ -41,6 +41,17 @@ type Link struct {
 	Lost <-chan error
 }
 
+// isLost reports whether the server has ended the connection. A pending call hears
+// of that before Lost yields, and its retry may come in between.
+func (l *Link) isLost() bool {
+	if d, ok := l.Connection.(*duplex); ok {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		return d.cause != nil
+	}
+	return len(l.Lost) > 0
+}
+
 // Connect starts a command, or prepares a URL, for a single agent. No request is
 // made yet. The server's messages that belong to no request go to unsolicited.
 func Connect(server Server, s *Settings, unsolicited func(frame []byte)) (*Link, error) {
