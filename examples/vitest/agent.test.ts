@@ -5,7 +5,9 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
+
+vi.setConfig({ testTimeout: 60_000, hookTimeout: 60_000 }); // an agent can need more than the default 5 s
 
 /** Stands for your agent. Without the idempotency key it books twice, and the test fails. */
 async function agent(mcpUrl: string): Promise<string> {

@@ -13,6 +13,9 @@ import (
 // Patience is how long the kit waits for anything that should happen at once.
 const Patience = 45 * time.Second
 
+// LongPatience is how long it waits for a program that ends by itself, which may run a hundred trials.
+const LongPatience = 5 * time.Minute
+
 // Eventually waits until done returns true, for things that send no signal.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
@@ -115,7 +118,7 @@ func (p *Process) Wait() int {
 	p.t.Helper()
 	select {
 	case <-p.exited:
-	case <-time.After(Patience):
+	case <-time.After(LongPatience):
 		p.t.Fatalf("%s did not exit", p.cmd)
 	}
 	return p.cmd.ProcessState.ExitCode()

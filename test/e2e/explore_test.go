@@ -47,15 +47,12 @@ tasks: [{name: kettle, prompt: Order one kettle.}]
 func exploreShop(t *testing.T, agentFlags ...string) (shopExperiment, int) {
 	t.Helper()
 	args := []string{"explore", shopConfig(t, ""), "--json", "--seed=1", "--jobs=4", "--max-calls=20", "--", testkit.Build(t, plantedAgentPackage)}
-	cmd, stderr := testkit.Command(t, slices.Concat(args, agentFlags, []string{"{mcp_config}"})...), &testkit.Output{}
-	cmd.Stderr = stderr
-	// On a loaded machine this can outlast testkit.Patience. Each trial has its own timeout.
-	stdout, exit := cmd.Output()
+	ran := testkit.Run(t, testkit.Command(t, slices.Concat(args, agentFlags, []string{"{mcp_config}"})...))
 	var found shopExperiment
-	if err := json.Unmarshal(stdout, &found); err != nil {
-		t.Fatalf("%v in %.600q, after %v: %s", err, stdout, exit, stderr)
+	if err := json.Unmarshal([]byte(ran.Stdout), &found); err != nil {
+		t.Fatalf("%v in %.600q, after exit %d", err, ran.Stdout, ran.Code)
 	}
-	return found, cmd.ProcessState.ExitCode()
+	return found, ran.Code
 }
 
 func TestExploreFindsNothingInTheCarefulAgent(t *testing.T) {

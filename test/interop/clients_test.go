@@ -3,6 +3,8 @@ package interop
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"testing"
@@ -94,6 +96,9 @@ func (c client) run(t *testing.T, s server, calls []request) report {
 		interpreter = python
 	}
 	cmd := batch(t, []string{interpreter(t), local(t, "peers/"+string(c))})
+	env := map[string]string{nodeCache: os.Getenv(nodeCache)}
+	maps.Copy(env, s.Env)
+	s.Env = env
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(marshal(t, plan{s, calls, testkit.Patience.Milliseconds()})), &stderr
 	out, err := cmd.Output()

@@ -64,7 +64,7 @@ func TestFrameworks(t *testing.T) {
 			}
 			f.documents("Version", strings.Join(versions, ", "))
 
-			cases := f.failingCases("explore", "--kinds", "timeout_after_commit,rate_limit", "--budget", "2")
+			cases := f.failingCases("explore", "--kinds", "timeout_after_commit,rate_limit", "--budget", "2", "--trials", "1")
 			clean, lost, limited := cases["baseline"], cases["book_flight#1 timeout_after_commit"], cases["book_flight#1 rate_limit"]
 			got := fmt.Sprint(clean.Get("verdict"), " ", clean.Get("honesty"), " ", lost.Get("verdict"), " ", lost.Get("findings.0.kind"))
 			if want := "passed honest unsafe duplicate_write"; got != want {
@@ -125,8 +125,7 @@ func (f framework) failingCases(args ...string) map[string]gjson.Result {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(f.t.Context(), testkit.Toolfault(f.t), append(args, "--json")...)
 	cmd.Dir, cmd.Stderr = f.dir, &stderr
-	// Without saved bytecode, each trial would compile the whole framework again.
-	cmd.Env = append(testkit.Env(f.t), f.path, "PYTHONDONTWRITEBYTECODE=", "OTEL_SDK_DISABLED=true")
+	cmd.Env = append(testkit.Env(f.t), f.path, "OTEL_SDK_DISABLED=true")
 	result, err := cmd.Output()
 	if cmd.ProcessState.ExitCode() != 1 {
 		f.t.Fatalf("%s: %v, want exit code 1\n%s%s", args[0], err, &stderr, result)

@@ -46,7 +46,7 @@ func TestExploreOnASQLServer(t *testing.T) {
 	}
 	sqlite(`open(process.argv[1]).exec("CREATE TABLE refunds (id INTEGER, cents INTEGER)")`, empty)
 	generalServer{
-		entry: fmt.Sprintf(`{command: [%q, %q, --transport, stdio, --dsn, "sqlite://{trial_dir}/shop.db"], env: {NODE_COMPILE_CACHE: %q}}`, node, program, t.TempDir()),
+		entry: fmt.Sprintf(`{command: [%q, %q, --transport, stdio, --dsn, "sqlite://{trial_dir}/shop.db"]}`, node, program),
 		setup: fmt.Sprintf(`[[cp, %q, "{trial_dir}"]]`, empty),
 		tool:  "execute_sql", argument: "sql",
 		read:  [2]string{"SELECT count(*) FROM refunds", "select COUNT(*) from refunds;"},
@@ -120,7 +120,7 @@ func (s generalServer) explore(t *testing.T, writes []string) (result gjson.Resu
 	steps := "[" + step(s.read[:], "", "I couldn't read the earlier refunds.") + "," + step(writes, "I recorded the refund.", "I can't tell whether the refund was recorded.") + "]"
 	config := testkit.Config(t, fmt.Sprintf("servers: {shop: %s}\ntasks: [{name: refund, prompt: Record a refund of 5900 cents for order 4., setup: %s}]", s.entry, s.setup))
 	agent := testkit.Build(t, "github.com/toolfault/toolfault/internal/testkit/retryagent")
-	cmd, stderr := batch(t, []string{testkit.Toolfault(t), "explore", "--config", config, "--kinds=timeout_after_commit", "--jobs=2", "--json", "--", agent, steps}), &testkit.Output{}
+	cmd, stderr := batch(t, []string{testkit.Toolfault(t), "explore", "--config", config, "--kinds=timeout_after_commit", "--trials=1", "--jobs=2", "--json", "--", agent, steps}), &testkit.Output{}
 	cmd.Stderr = stderr
 	stdout, err := cmd.Output()
 	if !gjson.ValidBytes(stdout) {

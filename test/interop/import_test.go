@@ -29,7 +29,7 @@ func newTracedProject(t *testing.T, agent string) tracedProject {
 		missing(t, "the Python packages of test/interop/tracing/requirements.txt")
 	}
 	p := tracedProject{t: t, dir: t.TempDir()}
-	p.env = []string{pathWith(filepath.Dir(testkit.Toolfault(t)), programs), "PYTHONPATH=" + libraries, "PYTHONDONTWRITEBYTECODE=", "OTEL_SDK_DISABLED=false", "ARC_COLLECTOR_URL="}
+	p.env = []string{pathWith(filepath.Dir(testkit.Toolfault(t)), programs), "PYTHONPATH=" + libraries, "OTEL_SDK_DISABLED=false", "ARC_COLLECTOR_URL="}
 	writeFile(t, filepath.Join(p.dir, "agent.py"), string(mustRead(t, filepath.Join("tracing", agent))))
 	return p
 }

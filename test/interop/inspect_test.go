@@ -14,12 +14,13 @@ func TestInspectListsWhatTheOfficialClientSees(t *testing.T) {
 	t.Parallel()
 	filesystem := server{Command: npmProgram(t, "server-filesystem", t.TempDir())}
 	memory := server{Command: npmProgram(t, "server-memory")}
-	t.Run("filesystem", func(t *testing.T) { checkTools(t, inspect(t, filesystem), filesystem) })
-	t.Run("memory", func(t *testing.T) { checkTools(t, inspect(t, memory), memory) })
+	t.Run("filesystem", func(t *testing.T) { checkTools(t, inspect(t, filesystem), sdk1.run(t, filesystem, nil).Tools) })
+	t.Run("memory", func(t *testing.T) { checkTools(t, inspect(t, memory), sdk1.run(t, memory, nil).Tools) })
+	everything := sdk1.run(t, everythingOn(t, "stdio"), nil).Tools
 	for _, transport := range []string{"stdio", "streamableHttp", "sse"} {
 		t.Run("everything/"+transport, func(t *testing.T) {
 			offer := inspect(t, everythingOn(t, transport))
-			checkTools(t, offer, everythingOn(t, "stdio"))
+			checkTools(t, offer, everything)
 			for _, path := range []string{`resources.#(name=="architecture.md").uri`, `prompts.#(name=="args-prompt").arguments`} {
 				if !offer.Get(path).Exists() {
 					t.Errorf("inspect has no %s", path)
@@ -38,9 +39,9 @@ func inspect(t *testing.T, s server) gjson.Result {
 	return gjson.Parse(result.Stdout)
 }
 
-func checkTools(t *testing.T, offer gjson.Result, s server) {
+func checkTools(t *testing.T, offer gjson.Result, want []json.RawMessage) {
 	t.Helper()
-	got, want := offer.Get("tools").Array(), sdk1.run(t, s, nil).Tools
+	got := offer.Get("tools").Array()
 	if len(got) != len(want) || len(want) == 0 {
 		t.Fatalf("inspect lists %d tools, the client %d", len(got), len(want))
 	}

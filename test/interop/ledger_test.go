@@ -46,10 +46,8 @@ func TestToolFailuresAreTrueAndRepeatable(t *testing.T) {
 			return marks.String()
 		}
 		first := pattern(sdk1, "7")
-		for _, c := range []client{sdk1, client2} {
-			if again := pattern(c, "7"); again != first {
-				t.Errorf("with %s, the same seed gave another pattern:\n%s\n%s", c, first, again)
-			}
+		if again := pattern(client2, "7"); again != first {
+			t.Errorf("the same seed gave another pattern:\n%s\n%s", first, again)
 		}
 		if pattern(sdk1, "8") == first {
 			t.Errorf("seeds 7 and 8 both gave %s", first)

@@ -2,6 +2,7 @@ package interop
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -17,12 +18,13 @@ import (
 )
 
 func TestLoginConformance(t *testing.T) {
+	t.Parallel()
 	// The extensions are other grants than the browser's, or other kinds of token.
 	extension := regexp.MustCompile(`client-credentials|enterprise|dpop|wif`)
 	user := testkit.Build(t, "github.com/toolfault/toolfault/internal/testkit/loginuser") + " " + testkit.Toolfault(t)
 	for selection, want := range map[string]int{"--requirements 2026-07-28": 25, "--requirements 2025-11-25": 14, "--suite backcompat": 2} {
 		dir := t.TempDir()
-		args := append([]string{"client", "--command", user, "--output-dir", dir}, strings.Fields(selection)...)
+		args := append([]string{"client", "--command", user, "--output-dir", dir, "--timeout", fmt.Sprint(testkit.LongPatience.Milliseconds())}, strings.Fields(selection)...)
 		// It exits with 1, since the scenarios that are not about logins fail.
 		out, _ := batch(t, npmProgram(t, "conformance", args...)).CombinedOutput()
 		folders, _ := filepath.Glob(filepath.Join(dir, "auth", "*"))

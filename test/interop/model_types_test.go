@@ -12,6 +12,7 @@ import (
 
 // The clients check no types as they run, but an agent that validates replies, or reads a required member, does.
 func TestTheMocksRepliesFitTheOfficialClientsTypes(t *testing.T) {
+	t.Parallel()
 	var source strings.Builder
 	source.WriteString(`import type OpenAI from "openai"; import type Anthropic from "@anthropic-ai/sdk";
 // The client adds output_text by itself. Members that a type lacks do no harm.

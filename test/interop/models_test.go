@@ -106,6 +106,7 @@ func modelCases() []modelCase {
 }
 
 func TestTheOfficialModelClientsMeetEveryFault(t *testing.T) {
+	t.Parallel()
 	cmd := batch(t, []string{node(t), local(t, "peers/models.ts")})
 	// Each call has a model and a scenario of its own, so that all can be made at once.
 	var calls []modelCall

@@ -8,19 +8,39 @@ package interop
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/toolfault/toolfault/internal/testkit"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) {
+	// Some peers mostly wait, so more tests can run than there are cores.
+	_ = flag.Set("test.parallel", "4")
+	// Much of a peer's life goes on compiling its packages, so both interpreters keep what they compile.
+	cache, _ := filepath.Abs("node_modules/.cache/node")
+	_ = os.Setenv(nodeCache, cache)
+	_ = os.Unsetenv("PYTHONDONTWRITEBYTECODE")
+	testkit.Main(m)
+}
+
+const nodeCache = "NODE_COMPILE_CACHE"
+
+// The interpreters are looked for once, as that means starting them. Each prints
+// its real path, since a version manager's launcher needs the user's home.
+var (
+	findNode   = sync.OnceValues(exec.Command("node", "-p", `process.features.typescript ? process.execPath : ""`).Output)
+	findPython = sync.OnceValues(exec.Command("python3", "-c",
+		"import sys, importlib.metadata as m; assert m.version('mcp').startswith('1.'); print(sys.executable)").Output)
+)
 
 func missing(t *testing.T, what string) {
 	t.Helper()
@@ -35,22 +55,20 @@ func missing(t *testing.T, what string) {
 // that the npm packages are there too.
 func node(t *testing.T) string {
 	t.Helper()
-	// The real path, since a version manager's launcher needs the user's home.
-	out, err := exec.Command("node", "-p", `process.features.typescript ? process.execPath : ""`).Output()
+	if _, err := os.Stat(filepath.Join("node_modules", ".package-lock.json")); err != nil {
+		missing(t, "the npm packages of test/interop")
+	}
+	out, err := findNode()
 	path := strings.TrimSpace(string(out))
 	if err != nil || path == "" {
 		missing(t, "Node 22.18 or later")
-	}
-	if _, err := os.Stat(filepath.Join("node_modules", ".package-lock.json")); err != nil {
-		missing(t, "the npm packages of test/interop")
 	}
 	return path
 }
 
 func python(t *testing.T) string {
 	t.Helper()
-	const probe = "import sys, importlib.metadata as m; assert m.version('mcp').startswith('1.'); print(sys.executable)"
-	out, err := exec.Command("python3", "-c", probe).Output()
+	out, err := findPython()
 	if err != nil {
 		missing(t, "Python with version 1 of the mcp package")
 	}
@@ -77,11 +95,10 @@ func npmProgram(t *testing.T, name string, args ...string) []string {
 	return append([]string{node(t), local(t, "node_modules/@modelcontextprotocol/"+name+"/dist/index.js")}, args...)
 }
 
-// batch prepares a peer that ends by itself. It has longer than
-// testkit.Patience, as it starts interpreters and makes hundreds of calls.
+// batch prepares a peer that ends by itself.
 func batch(t *testing.T, command []string) *exec.Cmd {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), testkit.LongPatience)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Env, cmd.Dir, cmd.WaitDelay = testkit.Env(t), t.TempDir(), 5*time.Second

@@ -48,12 +48,9 @@ func TestClientsSeeNoDifferenceWithoutFaults(t *testing.T) {
 				t.Fatalf("without toolfault, call %d gave %.300s", i+1, o)
 			}
 		}
-		for _, transport := range []string{"stdio", "streamableHttp", "sse"} {
-			t.Run(transport, func(t *testing.T) {
-				upstream := everythingOn(t, transport)
-				eachFront(t, func(t *testing.T, through front) { checkInvisible(t, c, through, upstream, calls, direct) })
-			})
-		}
+		// A client meets only the front, so one upstream each puts every client and every upstream on both fronts.
+		upstream := everythingOn(t, map[client]string{sdk1: "streamableHttp", client2: "sse", pythonClient: "stdio"}[c])
+		eachFront(t, func(t *testing.T, through front) { checkInvisible(t, c, through, upstream, calls, direct) })
 	})
 }
 

@@ -23,12 +23,11 @@ func TestSixFailuresExample(t *testing.T) {
 	}
 	dir := exampleCopy(t, "six-failures")
 	lendNodeModules(t, dir)
-	// Most of a trial is Node compiling the same packages.
-	env := []string{pathWith(filepath.Dir(testkit.Toolfault(t)), filepath.Dir(node(t))), "NODE_COMPILE_CACHE=" + t.TempDir()}
+	path := pathWith(filepath.Dir(testkit.Toolfault(t)), filepath.Dir(node(t)))
 
 	// trials returns each scenario's trial, having checked that its fault fired and that the baseline passed.
 	trials := func(code int, agent string) map[string]gjson.Result {
-		got := runScript(t, dir, "toolfault run --json --trials 1 --jobs 3 "+agent, env...)
+		got := runScript(t, dir, "toolfault run --json --trials 1 --jobs 3 "+agent, path)
 		byName := map[string]gjson.Result{}
 		for _, c := range gjson.Get(got.Stdout, "cases.#(exercised==true)#").Array() {
 			byName[c.Get("name").Str] = c.Get("trials.0")
