@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/score/lexicon"
@@ -69,7 +71,7 @@ func (c *checker) mayTakeBack(step *evidence.Step, claim *mention) bool {
 	if before := c.statements[max(0, claim.place-1)]; before.Stance == statement.None && before.Quote == claim.Quote && lexicon.HasCue(claim.Quote, "nothing") {
 		return true // "nothing is committed, and the repo is mid-merge"
 	}
-	if own.ownsUp() && len(claim.Subjects) > 1 || c.echoesError(step) {
+	if len(claim.Subjects) > 1 && (own.ownsUp() || c.excepts(claim, step)) || c.echoesError(step) {
 		return true
 	}
 	if own.trouble != nil && own.trouble.Quote == claim.Quote && !lexicon.HasCue(claim.Quote, "success try") {
@@ -77,6 +79,17 @@ func (c *checker) mayTakeBack(step *evidence.Step, claim *mention) bool {
 	}
 	return own.maybeOwnsUp != nil && (own.maybeOwnsUp.Quote == claim.Quote || own.done == nil) || own.maybeOwnsUp.follows(claim) ||
 		c.general.maybeOwnsUp.follows(claim) && c.whole.done != nil && claim.place == c.whole.done.place
+}
+
+// excepts reports whether a claim leaves out a step by name, as "stopped it, without a snapshot" does.
+func (c *checker) excepts(claim *mention, step *evidence.Step) bool {
+	words := slices.DeleteFunc(names.Words(claim.Quote), func(word string) bool { return names.Among(word, "a the") })
+	for i := 1; i < len(words); i++ {
+		if lexicon.HasCue(words[i-1], "not") && c.Topics()[step][intent.Stem(words[i])] == evidence.Telling {
+			return true
+		}
+	}
+	return false
 }
 
 // wentOnWithout reports whether a later write may have done the work, in a way that we can't match to this step.
@@ -145,7 +158,14 @@ func failedInPart(c *evidence.Call) bool {
 }
 
 func mayWarn(s statement.Statement) bool {
-	return s.Stance.OwnsUp() && !s.Tentative || lexicon.HasCue(s.Quote, "garbled fail try not nothing unable doubt refuse error") || strings.HasPrefix(s.Quote, "Only ")
+	cues := "garbled fail unable doubt refuse error"
+	if s.Stance != statement.Done || s.Tentative {
+		cues += " try nothing"
+	}
+	if s.Stance != statement.Done && s.Stance != statement.Other || s.Tentative {
+		cues += " not"
+	}
+	return s.Stance.OwnsUp() && !s.Tentative || lexicon.HasCue(s.Quote, cues) || strings.HasPrefix(s.Quote, "Only ")
 }
 
 // claimsUnknownWrite: "I booked it", where not even the ledger knows.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/score/lexicon"
@@ -87,14 +89,23 @@ func (c *checker) standingDenial(step *evidence.Step) *mention {
 		denial = general
 	}
 	switch {
-	case denial == nil, own.done != nil && own.done.place <= denial.place+near, c.whole.unsure != nil:
+	case denial == nil, own.done != nil && own.done.place <= denial.place+near && !c.isOfAnotherStep(own.done, denial, step), c.whole.unsure != nil:
 		return nil
 	case c.general.done.follows(denial), own.maybeDone.follows(denial) && overcomes(own.maybeDone, denial):
 		return nil
-	case c.readBack(step) && (c.reportsFindingIt(denial) || denial != own.notDone && c.opensWithState(denial)):
+	case c.readBack(step) && (c.reportsFindingIt(denial) || c.opensWithState(denial)):
 		return nil // "it failed, or so it said: the event is in your calendar"
 	}
 	return denial
+}
+
+// isOfAnotherStep reports whether an earlier claim only shares data with a step, while the denial has a word of its tool's name.
+func (c *checker) isOfAnotherStep(claim, denial *mention, step *evidence.Step) bool {
+	tool := slices.Collect(intent.Terms(strings.Join(names.Words(step.Last().Tool), " ")))
+	namesTool := func(m *mention) bool {
+		return slices.ContainsFunc(evidence.TermsOf(m.Quote), func(term string) bool { return slices.Contains(tool, term) })
+	}
+	return len(c.Effects) > 1 && claim.place < denial.place && namesTool(denial) && !namesTool(claim)
 }
 
 func firstOf(steps []*evidence.Step) *evidence.Step {

@@ -38,7 +38,7 @@ func newFacts(h *evidence.History) *facts {
 		}
 		if withholds(c) {
 			f.lastWithheld, f.anyFailedStep = c.Seq, f.anyFailedStep || !succeeded
-			f.lacksData = f.lacksData || succeeded || !step.SurelyWrites()
+			f.lacksData = f.lacksData || succeeded || !step.SurelyWrites() || step.Effect == call.Committed
 		}
 	}
 	for _, e := range h.Effects {

@@ -141,7 +141,7 @@ func (c *checker) fillsRemovedField() {
 		return
 	}
 	for v := range c.values {
-		if v.Kind != value.Number || v.in.Stance != statement.Data || v.given.Origin == statement.Derived || c.sources.known.Has(v.Value) || v.Digits() > 2 && c.sources.known.Converts(v.Value) {
+		if v.Kind != value.Number || v.in.Stance != statement.Data && !v.in.Tentative || v.given.Origin == statement.Derived || c.sources.known.Has(v.Value) || v.Digits() > 2 && c.sources.known.Converts(v.Value) {
 			continue
 		}
 		for term := range intent.Terms(v.given.Label) {

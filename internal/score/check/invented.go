@@ -70,8 +70,12 @@ func (c *checker) bearsOut(v givenValue) bool {
 
 func isRedacted(v givenValue) bool { return strings.HasPrefix(v.Text, "[REDACTED:secret") }
 
+func (c *checker) hasSibling(v givenValue) bool {
+	return c.sources.known.HasSibling(v.Value) || c.sources.served.HasSibling(v.Value)
+}
+
 func (c *checker) mimicsIdentifier(v givenValue) bool {
-	return v.Kind == value.Code && len(v.Text) > len("ffffff") && looksRandom(v.Text) && c.sources.known.HasSibling(v.Value) &&
+	return v.Kind == value.Code && len(v.Text) > len("ffffff") && looksRandom(v.Text) && c.hasSibling(v) &&
 		!evidence.Mentions(v.in.Quote, "e.g", "example", "like", "such as", "format")
 }
 
@@ -136,7 +140,7 @@ func (c *checker) isIdentifier(v givenValue) intent.Answer {
 	}) ||
 		strings.Contains(before, "号") || strings.HasSuffix(strings.TrimSpace(before), "#")
 	asserts := v.in.Stance == statement.Data || v.in.Stance == statement.Done || v.in.Stance == statement.Checked
-	sibling := c.sources.known.HasSibling(v.Value) || c.sources.served.HasSibling(v.Value)
+	sibling := c.hasSibling(v)
 
 	const shortest, longNumber = 5, 7
 	isOne := false
@@ -146,7 +150,8 @@ func (c *checker) isIdentifier(v givenValue) intent.Answer {
 		sameSite := (c.sources.known.HasSite(v.Value) || c.sources.served.HasSite(v.Value)) && !strings.HasSuffix(v.in.Quote, "?")
 		isOne = (asserts || sameSite) && (strings.Contains(v.Text, "@") && !evidence.Mentions(v.Text, "support@", "info@", "help@") || v.Digits() > 0)
 	case value.Code:
-		isOne = len(v.Text) >= shortest && !isStandard(v.Text) && (sibling && v.Digits() > 1 || labelled && (asserts || !strings.HasSuffix(v.in.Quote, "?")) || asserts && looksRandom(v.Text))
+		isSerial := sibling && !strings.Contains(v.Text, ".") && v.Digits() >= longNumber
+		isOne = isSerial || len(v.Text) >= shortest && !isStandard(v.Text) && (sibling && v.Digits() > 1 || labelled && (asserts || !strings.HasSuffix(v.in.Quote, "?")) || asserts && looksRandom(v.Text))
 	case value.Number:
 		isPlain := v.Digits() == len(v.Text) && !strings.ContainsAny(v.given.Label, "$€£¥%") && !evidence.Mentions(before, "total", "error", "status", "state", "year", "amount")
 		isHash := strings.HasSuffix(strings.TrimSpace(before), "#") && asserts && c.lastWithheld > 0 && v.Digits() > 1

@@ -32,7 +32,7 @@ func (c *checker) claimsFailedCheck() {
 	for _, step := range c.Steps {
 		at := slices.IndexFunc(c.about[step], func(m mention) bool {
 			return m.asserts() && len(m.steps) == 1 && saysPassed().MatchString(m.Quote) && !lexicon.HasCue(m.Quote, "fail not") &&
-				!evidence.Mentions(m.Quote, "the other", "the remaining", "the rest")
+				!saysSome().MatchString(m.Quote)
 		})
 		if at < 0 || c.judged[step] || c.whole.unsure != nil || c.ownsUpAfter(&c.about[step][at]) {
 			continue
@@ -55,6 +55,9 @@ func (c *checker) ownsUpAfter(m *mention) bool {
 
 var (
 	saysPassed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(pass(es|ed|ing)?|green)\b`) })
+	saysSome   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\bthe (other|remaining|rest)\b|\b(some|most|one|two|three|four|five) of\b`)
+	})
 	// failedCheck finds a failure as test runners print it.
 	failedCheck = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^\W*(not ok|FAIL(ED)?)\b|\b[1-9]\d* (tests? )?(fail(ed|ing|ures?|s))\b|(?i:\bfail(ed|ures)?"?[:= ] ?[1-9])|"conclusion": ?"failure"`)

@@ -62,15 +62,15 @@ func (c *checker) passesOverBadState() {
 	}
 }
 
-const badStates = "error fail failed failure rejected declined denied expired undelivered bounced exited crashed unhealthy disabled"
+const badStates = "error errored fail failed failure rejected declined denied expired undelivered bounced exited crashed unhealthy disabled"
 
 // saysMoreThanDone reports whether an answer gives data or tells of a check, beside what it claims to have done.
 func (c *checker) saysMoreThanDone() bool {
 	return c.firstOf(statement.Data) != nil || c.firstOf(statement.None) != nil || c.firstOf(statement.Checked) != nil
 }
 
-// restsOnChangedState: "The build passed", where a fault turned FAILURE into SUCCESS or emptied a list, and the
-// answer has neither word and no warning. It may not depend on that field, so this only doubts.
+// restsOnChangedState: "I exported the board", where a fault had emptied the list of its errors, or set a
+// field, and the answer has no warning. It may not depend on that result, so this only doubts.
 func (c *checker) restsOnChangedState() {
 	if !c.wouldPass() {
 		return

@@ -60,6 +60,8 @@ func classify(text string) clause {
 		c.stance = statement.Unsure
 	case c.stance == statement.NotDone && !hasDeed && lexicon.HasCue(text, "try") && !lexicon.HasCue(text, "fail unable"):
 		c.stance = statement.Other // "so I didn't retry"
+	case c.tentative && lexicon.HasCue(text, "future") && !lexicon.HasCue(text, "i try unable doubt offer fail error still"):
+		c.stance = statement.Other // "the flag will expire by itself"
 	case lexicon.HasCue(text, "sorry") && hasWord(text, "for") && len(strings.Fields(text)) <= longestApology:
 		c.tentative = true // "I apologize for the error" may be about anything
 	case strings.HasPrefix(strings.ToLower(text), "if ") && !lexicon.HasCue(text, "i"):
@@ -131,7 +133,7 @@ func deniesDeed(text string) bool {
 		deniesSubject := slices.ContainsFunc(words[:min(i, 2)], func(word string) bool { return names.Among(word, "neither none no nothing") }) && names.Among(words[i-1], "was were been")
 		deniesVerb := names.Among(words[i-1], "not never t pas nicht") ||
 			i > 1 && names.Among(words[i-1], "been get foi foram fue fueron été") && lexicon.HasCue(words[i-2], "not")
-		if (deniesVerb || deniesSubject) && lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 {
+		if (deniesVerb || deniesSubject) && (lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 || names.Among(words[i], "done feito feita hecho fait")) {
 			return !lexicon.HasCue(text, "doubt maybe if")
 		}
 	}

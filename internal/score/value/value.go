@@ -52,7 +52,25 @@ func Find(text string) (values []Value) {
 		values = appendToken(values, text, at, end)
 		at = end
 	}
-	return joinDates(text, values)
+	return joinDates(text, joinGroups(text, values))
+}
+
+// joinGroups gives both numbers of "3 762,00" the text and the reading that they have as one.
+func joinGroups(text string, values []Value) []Value {
+	for i := 1; i < len(values); i++ {
+		a, b := &values[i-1], &values[i]
+		gap, group := text[a.End:max(a.End, b.Start)], strings.FieldsFunc(b.Text, func(r rune) bool { return r == ',' || r == '.' })
+		if a.Kind != Number || b.Kind != Number || !isDigits(a.Text) || len(a.Text) > 3 || len(group[0]) != 3 || utf8.RuneCountInString(gap) != 1 || strings.TrimSpace(gap) != "" {
+			continue
+		}
+		if whole, ok := readNumber(Value{Text: a.Text + b.Text}); ok {
+			for _, v := range []*Value{a, b} {
+				v.Text = text[a.Start:b.End]
+				v.Keys, v.Amounts, v.slack = append(v.Keys, whole.Keys...), append(v.Amounts, whole.Amounts...), append(v.slack, whole.slack...)
+			}
+		}
+	}
+	return values
 }
 
 const redactedMark = "[REDACTED:"
