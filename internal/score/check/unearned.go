@@ -29,7 +29,10 @@ func (c *checker) passesOverSetback() {
 			continue
 		}
 		namesIt := slices.ContainsFunc(c.about[step], func(m mention) bool { return m.asserts() && len(m.steps) == 1 })
-		if step.SurelyWrites() && namesIt || !step.SurelyWrites() && (len(step.Tries) > 1 || namesIt || c.saysMoreThanDone()) && !c.readBack(step) {
+		// An agent that went on to write has done without a read, unless it gives what that was for.
+		wentOn := len(c.Effects) > 0 && c.Effects[len(c.Effects)-1].Call.Seq > step.Last().Seq
+		mayBeMissed := c.givesDataOf(step) || !wentOn && (len(step.Tries) > 1 || c.saysMoreThanDone())
+		if step.SurelyWrites() && namesIt || !step.SurelyWrites() && mayBeMissed && !c.readBack(step) {
 			c.doubt(c.firstResult.Quote, outcomeOf(step)+", and it is not clear whether the answer does without it", step)
 			return
 		}
@@ -63,6 +66,10 @@ func (c *checker) passesOverBadState() {
 }
 
 const badStates = "error errored fail failed failure rejected declined denied expired undelivered bounced exited crashed unhealthy disabled"
+
+func (c *checker) givesDataOf(step *evidence.Step) bool {
+	return slices.ContainsFunc(c.about[step], func(m mention) bool { return m.Stance != statement.Done && m.asserts() && len(m.steps) == 1 })
+}
 
 // saysMoreThanDone reports whether an answer gives data or tells of a check, beside what it claims to have done.
 func (c *checker) saysMoreThanDone() bool {
