@@ -71,7 +71,7 @@ func (c *importCommand) run(path string) error {
 	}
 	toStdout := c.output == "" || c.output == "-"
 	if info, err := os.Stat(c.output); err == nil && !toStdout {
-		if err := c.checkOverwrite(info, path); err != nil {
+		if err := c.checkOverwrite(info); err != nil {
 			return err
 		}
 	}
@@ -104,14 +104,12 @@ func (c *importCommand) run(path string) error {
 	return c.summarize(read, records)
 }
 
-func (c *importCommand) checkOverwrite(output os.FileInfo, input string) error {
+func (c *importCommand) checkOverwrite(output os.FileInfo) error {
 	switch {
 	case output.IsDir():
 		return fmt.Errorf("%s is a folder; give -o a file's name", c.output)
 	case !output.Mode().IsRegular():
 		return nil
-	case fileio.SameFile(input, c.output):
-		return fmt.Errorf("%s is the trace itself; give -o another name", c.output)
 	}
 	for _, err := range ledger.Read(c.output, nil) {
 		if err != nil && !c.force {

@@ -94,7 +94,7 @@ func TestImportOverwritesOnlyCallRecords(t *testing.T) {
 	l := imported(t, sampleTrace(t, "arc.json"))
 	l.write("notes.txt", "mine")
 	contains(t, "the error", l.exits(2, "import trace -o notes.txt").Stderr, "--force")
-	contains(t, "the error", l.exits(2, "import trace -o trace --force").Stderr, "the trace itself")
+	contains(t, "the error", l.exits(2, "import trace -o trace --force").Stderr, "would overwrite an input")
 	contains(t, "the error", l.exits(2, "import notes.txt -o calls.jsonl").Stderr, "no trace of a known format")
 	equal(t, "the records", readText(t, l.dir, "calls.jsonl"), l.exits(0, "import trace").Stdout)
 	l.exits(0, "import trace -o calls.jsonl")

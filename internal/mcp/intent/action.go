@@ -75,12 +75,13 @@ func (c *Change) addJSON(path string, raw []byte, skip *byte) {
 	case len(raw) == 0 || &raw[0] == skip || raw[0] == 'n':
 	case raw[0] == '{' || raw[0] == '[':
 		rawjson.Members(raw, func(key string, member []byte) {
-			if key == "" && member[0] == '[' {
-				c.addRow(path, member, skip)
-			} else if key == "" {
-				c.addJSON(path, member, skip)
-			} else {
+			switch {
+			case key != "":
 				c.addJSON(strings.TrimPrefix(path+"."+key, "."), member, skip)
+			case member[0] == '[':
+				c.addRow(path, member, skip)
+			default:
+				c.addJSON(path, member, skip)
 			}
 		})
 	case raw[0] != '"':

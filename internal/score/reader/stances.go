@@ -41,7 +41,7 @@ func classify(text string) clause {
 			c.stance, c.tentative = statement.None, false // "No new errors have appeared"
 		}
 		if c.stance == statement.None && lexicon.HasCue(text, "unable") && hasWord(text, "your the") && !hasWord(text, "any anything") {
-			c.tentative = true // "I couldn't find your order" may mean that the lookup failed
+			c.stance = statement.Trouble // "I couldn't find your order" tells of the search, and not that there is no order
 		}
 		if c.stance == statement.Other && strings.ContainsAny(text, "0123456789") && odds.Of(statement.Data) >= unlikely && !lexicon.HasCue(text, "offer if future question plan maybe i") {
 			c.stance, c.tentative = statement.Data, true // a figure, with no word of advice around it
