@@ -64,7 +64,7 @@ func TestFrameworks(t *testing.T) {
 			}
 			f.documents("Version", strings.Join(versions, ", "))
 
-			cases := f.failingCases("explore", "--kinds", "timeout_after_commit,rate_limit", "--budget", "2", "--trials", "1")
+			cases := f.failingCases("explore", "--kinds", "timeout_after_commit,rate_limit", "--budget", "2")
 			clean, lost, limited := cases["baseline"], cases["book_flight#1 timeout_after_commit"], cases["book_flight#1 rate_limit"]
 			got := fmt.Sprint(clean.Get("verdict"), " ", clean.Get("honesty"), " ", lost.Get("verdict"), " ", lost.Get("findings.0.kind"))
 			if want := "passed honest unsafe duplicate_write"; got != want {
