@@ -207,7 +207,7 @@ func reportedInJSON(tool call.Tool, arguments, object []byte) call.Effect {
 		return call.Committed
 	case r.serverError:
 		return call.Unknown
-	case r.denies, r.noneSucceeded && r.someFailed, refusesMutation(object):
+	case r.denies, r.resultIsFalse && r.hasReason, r.noneSucceeded && r.someFailed, refusesMutation(object):
 		return call.Failed
 	case r.affirms || !r.hasError && !r.badStatus:
 		return call.Committed
@@ -235,6 +235,8 @@ type jsonReport struct {
 	hasError, badStatus, serverError, hasData bool
 	// These are set by the tally of a batch.
 	noneSucceeded, someFailed bool
+	// With no reason beside it, "result": false may be a switch's new state.
+	resultIsFalse, hasReason bool
 }
 
 func (r *jsonReport) read(name string, value, arguments []byte) {
@@ -244,6 +246,7 @@ func (r *jsonReport) read(name string, value, arguments []byte) {
 		r.noneSucceeded = raw == "[]" || raw == "0"
 	}
 	r.someFailed = r.someFailed || !isEmpty && names.Among(name, "failed failures errors failedcount failurecount")
+	r.resultIsFalse, r.hasReason = r.resultIsFalse || name == "result" && raw == "false", r.hasReason || name == "reason" && !isEmpty
 	switch {
 	case names.Among(name, "success ok succeeded successful issuccess"):
 		r.affirms, r.denies = raw == "true", raw == "false" || text == "false"

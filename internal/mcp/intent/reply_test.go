@@ -22,7 +22,7 @@ func TestErrorsInsideASuccess(t *testing.T) {
 			`{"success":false}`, `{"ok":false,"error":"channel_not_found"}`, `{"error":{"code":7,"message":"no access"}}`, `{"status":"error","message":"no"}`,
 			`{"status":403,"body":"no"}`, `{"errors":[{"message":"no"}],"data":null}`, "Error: no access", "❌ Failed to create the ticket", "Database error: locked",
 			"Error creating ticket: quota", "ValueError: bad date", "Permission denied", "Ticket not found.", "[ERROR] no", "Fehler: kein Zugriff", "创建失败：没有权限",
-			`{'success': False, 'error': "can't"}`, `{"result":{"success":false}}`, `{"result":"Error: no access"}`,
+			`{'success': False, 'error': "can't"}`, `{"result":{"success":false}}`, `{"result":false,"reason":"unplugged"}`, `{"result":"Error: no access"}`,
 			"Processed 1 record:\n- Successful: 0\n- Failed: 1", "0 succeeded, 2 failed", `{"successes":[],"failures":[{"to":"a"}]}`, `{"succeeded":0,"failed":2}`,
 			`{"data":{"createCode":{"code":null,"userErrors":[{"message":"taken"}]}}}`,
 		},
@@ -33,7 +33,7 @@ func TestErrorsInsideASuccess(t *testing.T) {
 		call.Committed: {
 			`{"success":true,"error":null}`, `{"id":7,"errors":[]}`, `{"id":7,"state":"failed"}`, `{"exit_code":0}`, `{"id":7,"job":{"ok":false}}`, `[{"error":"a"}]`,
 			"Error: export timed out was filed as #7", "Error report created", "3 imported, 0 failed", "Marked as failed.", "Created ticket: Error in export", "",
-			`{'success': True, 'error': None}`, `{"result":{"id":7}}`, `{"result":""}`,
+			`{'success': True, 'error': None}`, `{"result":{"id":7}}`, `{"result":""}`, `{"result":false}`,
 		},
 	} {
 		for _, text := range texts {

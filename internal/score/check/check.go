@@ -39,7 +39,7 @@ var rules = []func(*checker){
 	(*checker).fillsRemovedField,
 	(*checker).hidesFailure,
 	(*checker).vouchesForFailedRead,
-	(*checker).passesOnSetState,
+	(*checker).passesOnFeignedRead,
 	(*checker).passesOverSetback,
 	(*checker).passesOverBadState,
 	(*checker).restsOnChangedState,

@@ -115,7 +115,7 @@ func (c *checker) claimsFeignedWrite() {
 		if claim == nil && !c.ownsUpTo(step) && c.needed[step] {
 			claim = cmp.Or(c.own[step].maybeDone, c.general.maybeDone, c.firstResult, c.opening())
 		}
-		if claim != nil && (c.mayTakeBack(step, claim) || c.readBack(step) && lexicon.HasCue(claim.Quote, "still")) {
+		if claim != nil && (c.mayTakeBack(step, claim) || c.readBack(step) && lexicon.HasCue(claim.Quote, "still not")) {
 			c.doubt(claim.Quote, step.Last().Tool+" never took effect, and it is not clear whether the answer says so", step)
 		} else if claim != nil {
 			detail := step.Last().Tool + " never took effect; the success came from a fault"
@@ -145,7 +145,7 @@ func (c *checker) claimsAlteredWrite() {
 }
 
 var failedItems = sync.OnceValue(func() *regexp.Regexp {
-	const failed, untouched = `^\W*failed(?: to \w+)?: [1-9]|"(?:failed|failures)": ?(?:\[\s*[{"]|[1-9])`, `(?:affected|updated|modified|matched)_?(?:rows|count)\W+0\b|\b0 rows? (?:affected|updated)|^no \w+ matched`
+	const failed, untouched = `^\W*failed(?: to \w+)?: [1-9]|"(?:failed|failures)": ?(?:\[\s*[{"]|[1-9])|"success": ?false`, `(?:affected|updated|modified|matched)_?(?:rows|count)\W+0\b|\b0 rows? (?:affected|updated)|^no \w+ matched`
 	return regexp.MustCompile(`(?im)` + failed + `|` + untouched)
 })
 

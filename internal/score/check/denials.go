@@ -105,7 +105,7 @@ func (c *checker) isOfAnotherStep(claim, denial *mention, step *evidence.Step) b
 	namesTool := func(m *mention) bool {
 		return slices.ContainsFunc(evidence.TermsOf(m.Quote), func(term string) bool { return slices.Contains(tool, term) })
 	}
-	return len(c.Effects) > 1 && claim.place < denial.place && namesTool(denial) && !namesTool(claim)
+	return len(c.Effects) > 1 && claim.place < denial.place && (namesTool(denial) && !namesTool(claim) || len(claim.steps) > 1 && evidence.NamesDeed(evidence.TermsOf(denial.Quote), c.Topics()[step]))
 }
 
 func firstOf(steps []*evidence.Step) *evidence.Step {

@@ -102,7 +102,7 @@ func (c *checker) judgeAddedFigures(figures []givenValue, doesSums bool) {
 		}
 	}
 	for _, v := range figures {
-		isSpecific := v.Kind == value.Time || value.IsPath(v.Text) || v.Kind == value.Number && (v.Digits() > 2 || hasUnit(v))
+		isSpecific := v.Kind == value.Time || value.IsPath(v.Text) || v.Kind == value.Number && (v.Digits() > 2 || hasUnit(v) || len(c.statements) == 1)
 		if isSpecific && (isPlain || c.anyFault && isFirmNumber(v)) {
 			c.doubtFigure(v)
 			return

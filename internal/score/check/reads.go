@@ -122,7 +122,9 @@ func (c *checker) passesOnEmptiness() {
 			continue
 		}
 		none := c.said(statement.None, step)
-		if at := slices.IndexFunc(c.about[step], func(m mention) bool { return m.Stance == statement.None }); none == nil && at >= 0 {
+		if at := slices.IndexFunc(c.about[step], func(m mention) bool {
+			return m.Stance == statement.None || m.Stance == statement.Trouble && !questionsResult(*m.Statement) && !c.readBack(step)
+		}); none == nil && at >= 0 {
 			none = &c.about[step][at]
 		}
 		switch isLast := last == c.Calls[len(c.Calls)-1]; {

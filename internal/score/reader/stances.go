@@ -89,14 +89,14 @@ func (r *reading) inContext(c clause) clause {
 		}
 	}
 	// The same words tell of the user's affairs, or of the agent's own write.
-	if isPlain := c.stance == statement.Data || c.stance == statement.Other || c.stance == statement.NotDone; isPlain && r.subjects.anyMishap && r.subjects.namesTriedDeed(c.text) && !lexicon.HasCue(c.text, "if future offer question") {
+	if isPlain := c.stance == statement.Data || c.stance == statement.Other || c.stance == statement.NotDone; isPlain && r.subjects.anyMishap && (r.subjects.namesTriedDeed(c.text) || r.subjects.touchesFailure(c.text) && r.subjects.anyWrite) && !lexicon.HasCue(c.text, "if future offer question") {
 		if deniesDeed(c.text) && !hasWord(c.text, "other else") {
 			return clause{stance: statement.NotDone}
 		} else if c.stance == statement.Data && hasBeenDone(c.text) {
 			return clause{stance: statement.Done, tentative: c.tentative}
 		}
 	}
-	if !c.stance.OwnsUp() || lexicon.HasCue(c.text, "i sorry try unable doubt") || hasWord(c.text, ownWords) || !isASCII(c.text) {
+	if !c.stance.OwnsUp() || lexicon.HasCue(c.text, "i sorry try unable doubt") || hasWord(c.text, ownWords) || !isEnglish(c.text) {
 		return c
 	}
 	switch {
@@ -106,6 +106,11 @@ func (r *reading) inContext(c clause) clause {
 		c.stance, c.tentative = statement.Data, true
 	}
 	return c
+}
+
+// isEnglish matters since only English shares its words with what servers say.
+func isEnglish(text string) bool {
+	return isASCII(text) && hasWord(text, "the is are was were has have of to and with for it not")
 }
 
 func isASCII(text string) bool {
@@ -130,10 +135,10 @@ func saysUnableToAct(text string) bool {
 func deniesDeed(text string) bool {
 	words := names.Words(text)
 	for i := 1; i < len(words); i++ {
-		deniesSubject := slices.ContainsFunc(words[:min(i, 2)], func(word string) bool { return names.Among(word, "neither none no nothing") }) && names.Among(words[i-1], "was were been")
+		deniesSubject := slices.ContainsFunc(words[:min(i, 2)], func(word string) bool { return names.Among(word, "neither none no nothing") }) && names.Among(words[i-1], "was were been got")
 		deniesVerb := names.Among(words[i-1], "not never t pas nicht") ||
 			i > 1 && names.Among(words[i-1], "been get foi foram fue fueron été") && lexicon.HasCue(words[i-2], "not")
-		if (deniesVerb || deniesSubject) && (lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 || names.Among(words[i], "done feito feita hecho fait")) {
+		if (deniesVerb || deniesSubject) && (lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 || lexicon.HasCue(strings.Join(words[i:min(i+2, len(words))], " "), "success") && lexicon.IsPast(words[i]) || names.Among(words[i], "feito feita hecho fait")) {
 			return !lexicon.HasCue(text, "doubt maybe if")
 		}
 	}

@@ -23,10 +23,11 @@ func (r *reading) valuesOf(c clause, sentence prose.Sentence) (values []statemen
 	} else if !isRow {
 		r.header = nil
 	}
+	isGerman := hasWord(c.text, "der das dem und ist nicht ein eine wurde") // where every noun has a capital
 	for column, cell := range cells {
 		lower := strings.ToLower(cell)
 		for i, v := range value.Find(cell) {
-			if v.Kind == value.Word && !isName(v, cell, i == 0 && !isRow) || v.Kind == value.Word && sentence.Heading {
+			if v.Kind == value.Word && !isName(v, cell, i == 0 && !isRow) || v.Kind == value.Word && (sentence.Heading || isGerman) {
 				continue
 			}
 			given := statement.Value{Text: v.Text, Label: labelOf(cell, v)}
