@@ -37,39 +37,30 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		newDemoCommand(),
-		newWrapCommand(),
-		newServeCommand(),
-		newRegisterCommand(),
-		newUnregisterCommand(),
-		newLoginCommand(),
-		newLogoutCommand(),
-		newInspectCommand(),
-		newInitCommand(),
-		newValidateCommand(),
-		newLogCommand(),
-		newImportCommand(),
-		newScoreCommand(),
-		newRunCommand(),
-		newExploreCommand(),
-		newGateCommand(),
-		newMinimizeCommand(),
-		newReproCommand(),
-		newReportCommand(),
-		newHistoryCommand(),
-		newPruneCommand(),
-		newDebugCommand(),
-		newInvariantsCommand(),
-		newFaultsCommand(),
-		newVersionCommand(),
-		newCompletionCommand(),
-	)
+	addCommands(root)
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Example = "  toolfault help history compare"
 	}
 	return root
+}
+
+// addCommands groups the commands by job, as --help lists them.
+func addCommands(root *cobra.Command) {
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Get started", newDemoCommand(), newInitCommand(), newInspectCommand(), newValidateCommand(), newFaultsCommand())
+	group("Test an agent", newExploreCommand(), newRunCommand(), newGateCommand(), newInvariantsCommand())
+	group("Keep a failure as a test", newMinimizeCommand(), newReproCommand())
+	group("See what happened", newLogCommand(), newScoreCommand(), newReportCommand(), newDebugCommand(), newImportCommand(), newHistoryCommand(), newPruneCommand())
+	group("Stand in front of servers", newWrapCommand(), newServeCommand(), newRegisterCommand(), newUnregisterCommand(), newLoginCommand(), newLogoutCommand())
+	group("Other", newVersionCommand(), newCompletionCommand())
+	root.SetHelpCommandGroupID("Other")
 }
 
 // onlySubcommands refuses any argument, as a mistyped subcommand.

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -14,6 +15,11 @@ func TestVersionCommand(t *testing.T) {
 	for _, line := range []string{"version", "--version"} {
 		expectRun(t, line, 0, "toolfault "+info.Version+" (", runtime.Version(), info.OS+"/"+info.Arch)
 	}
-	expectRun(t, "", 0, "Available Commands")
 	expectRun(t, "versiom", exitUsage, "unknown command", "version")
+}
+
+func TestHelpGroupsEveryCommand(t *testing.T) {
+	if help := expectRun(t, "", 0, "Get started:\n  demo", "Test an agent:\n  explore"); strings.Contains(help, "Commands:") {
+		t.Errorf("a command has no group:\n%s", help)
+	}
 }
