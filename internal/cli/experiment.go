@@ -143,6 +143,7 @@ func (e *experimentCommand) runAndThen(args []string, finish func(*experiment.Re
 }
 
 func (e *experimentCommand) prepare(args []string) (err error) {
+	defer exitIfStuckReading(e.Command)()
 	if err := e.checkFlags(args); err != nil {
 		return err
 	}
@@ -251,6 +252,7 @@ func (e *experimentCommand) plan() (*experiment.Plan, error) {
 		return e.planOfEarlier()
 	}
 	if e.planPath != "" {
+		defer exitIfStuckReading(e.Command)()
 		plan, err := experiment.LoadPlan(e.planPath)
 		if err == nil && plan.Kind != e.kind {
 			err = fmt.Errorf("%s is a plan for 'toolfault %s'", e.planPath, plan.Kind)

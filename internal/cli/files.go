@@ -30,7 +30,10 @@ func prepareFiles(cmd *cobra.Command, args []string) error {
 	if len(outputs) > 0 {
 		outliveReaders(cmd)
 	}
-	exitIfStuckReading(cmd, slices.Concat(inputs, args))
+	onlyReads := names.Among(cmd.Name(), "log score report gate import suggest show compare")
+	if onlyReads && slices.ContainsFunc(slices.Concat(inputs, args), mayBlock) {
+		exitIfStuckReading(cmd)
+	}
 	return voidJUnit(cmd)
 }
 

@@ -122,6 +122,7 @@ func (m *minimizeCommand) minimize(run string, agent []string) (err error) {
 }
 
 func (m *minimizeCommand) findFailure(run string, sought config.FindingQuery) (failure repro.Failure, err error) {
+	defer exitIfStuckReading(m.Command)()
 	locate := store.Locate
 	if run == "" {
 		locate = store.ResolveResult
@@ -139,6 +140,7 @@ func (m *minimizeCommand) findFailure(run string, sought config.FindingQuery) (f
 
 // prepareFromTrial sets things up as they were for a stored trial, where no flag says otherwise.
 func (m *minimizeCommand) prepareFromTrial(was trial.Settings, command []string) (err error) {
+	defer exitIfStuckReading(m.Command)()
 	if err := m.checkFlags(command); err != nil {
 		return err
 	}

@@ -7,13 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/toolfault/toolfault/internal/names"
 )
 
 // outliveReaders lets a command finish its files, and give its own exit code, when a program such as
@@ -45,18 +42,23 @@ func (w pipeWriter) Write(data []byte) (int, error) {
 }
 
 // exitIfStuckReading lets Ctrl-C end a command that waits for a pipe or a terminal, since such a read
-// takes no context. The commands that start servers or agents are left the time to stop them.
-func exitIfStuckReading(cmd *cobra.Command, inputs []string) {
+// takes no context. A command must call done before it starts a server or an agent, which need time to stop.
+func exitIfStuckReading(cmd *cobra.Command) (done func()) {
 	const grace = time.Second
-	mayBlock := func(path string) bool {
-		info, err := os.Stat(path)
-		return path == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir()
-	}
-	if names.Among(cmd.Name(), "log score report gate import suggest show compare") && slices.ContainsFunc(inputs, mayBlock) {
-		context.AfterFunc(cmd.Context(), func() {
-			time.Sleep(grace)
+	finished := make(chan struct{})
+	context.AfterFunc(cmd.Context(), func() {
+		select {
+		case <-finished:
+		case <-time.After(grace):
 			cmd.PrintErrln("toolfault: interrupted while waiting for input")
 			os.Exit(exitNoVerdict)
-		})
-	}
+		}
+	})
+	return func() { close(finished) }
+}
+
+// mayBlock reports whether a path stands for stdin, a pipe or a device.
+func mayBlock(path string) bool {
+	info, err := os.Stat(path)
+	return path == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }

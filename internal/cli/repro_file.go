@@ -82,6 +82,7 @@ type incidentReport struct {
 }
 
 func (e *experimentCommand) writeIncident(run string, out reproducerOutput, agent []string) (err error) {
+	defer exitIfStuckReading(e.Command)()
 	if err := out.check(); err != nil {
 		return err
 	}

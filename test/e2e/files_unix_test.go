@@ -115,7 +115,7 @@ func TestAPipeWithNoWriterIsRefused(t *testing.T) {
 
 func TestCtrlCEndsTheWaitForASilentWriter(t *testing.T) {
 	t.Parallel()
-	for _, command := range []string{"log", "score", "invariants suggest", "history show"} {
+	for _, command := range []string{"log", "score", "invariants suggest", "history show", "minimize -o new.yaml", "repro -o new.yaml --from", "run --config"} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			l := newIdleLab(t)
