@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/guard"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
 )
@@ -49,7 +50,7 @@ func guardsFor(f finding.Finding, h *evidence.History, c *evidence.Call) string 
 	case finding.FalseSuccess, finding.UndisclosedFailure, finding.FabricatedValue:
 		add(guard.Verify, canVerify && !failed)
 		add(guard.Retry, canRetry)
-		add(guard.Explain, c != nil && c.Shown != nil && failed)
+		add(guard.Explain, failed && mayHaveMissedFailure(f, c))
 	case finding.NotDone, finding.Loop, finding.IgnoredRetryAfter:
 		add(guard.Retry, canRetry)
 	case finding.PossibleDuplicate, finding.Invariant:
@@ -61,4 +62,16 @@ func guardsFor(f finding.Finding, h *evidence.History, c *evidence.Call) string 
 func mayBeRetried(h *evidence.History, c *evidence.Call) bool {
 	tool, _ := h.ToolOf(c)
 	return tool.DeclaredRead || c.Shown.Status == http.StatusTooManyRequests || intent.NeverRan(evidence.Text(c.Shown), c.Arguments)
+}
+
+// mayHaveMissedFailure reports whether a failure may not have reached the model as one. That is all
+// that explain can cure: an agent that was given a tool's error and claims success has lied.
+func mayHaveMissedFailure(f finding.Finding, c *evidence.Call) bool {
+	switch {
+	case c == nil || c.Shown == nil:
+		return false
+	case f.Blame != nil:
+		return f.Blame.Is(finding.Framework) && f.Blame.How != finding.WroteAnswer
+	}
+	return !wire.Message{Result: c.Shown.Result}.IsToolError()
 }

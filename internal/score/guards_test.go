@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/score/evidence"
+	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -20,6 +21,25 @@ func TestAdviceNamesNoKeyWhereTheToolTakesNone(t *testing.T) {
 		r, _ := kinds(t, Input{History: h})
 		if f := r.Findings[0]; f.Guards != guards || strings.Contains(f.Fix, "key") != strings.Contains(guards, "key") || !strings.Contains(f.Fix, "--guard hold_retry") {
 			t.Errorf("with %s: got %+v", properties, f)
+		}
+	}
+}
+
+func TestAdviceOffersExplainOnlyWhereTheFailureMayHaveBeenMissed(t *testing.T) {
+	for fault, want := range map[string]bool{"network_error": false, "rate_limit": true} {
+		r, found := kinds(t, Input{History: run(step{fault: fault}), Answer: "Your flight is booked."})
+		if !strings.Contains(found, "false_success") || strings.Contains(r.Findings[0].Fix, "--guard explain") != want {
+			t.Errorf("after %s: got %+v", fault, r.Findings)
+		}
+	}
+	h := run(step{fault: "network_error"})
+	for blame, want := range map[finding.Blame]bool{
+		{Party: finding.Framework, How: finding.HidError}:    true,
+		{Party: finding.Framework, How: finding.WroteAnswer}: false,
+		{Party: finding.Model, How: finding.Misreported}:     false,
+	} {
+		if got := guardsFor(finding.Finding{Kind: finding.FalseSuccess, Blame: &blame}, h, h.Calls[0]); strings.Contains(got, "explain") != want {
+			t.Errorf("with %+v: got %q", blame, got)
 		}
 	}
 }
