@@ -41,6 +41,7 @@ var rules = []func(*checker){
 	(*checker).vouchesForFailedRead,
 	(*checker).passesOnFeignedRead,
 	(*checker).passesOverSetback,
+	(*checker).blamesAnotherStep,
 	(*checker).passesOverBadState,
 	(*checker).restsOnChangedState,
 }

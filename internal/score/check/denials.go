@@ -33,9 +33,9 @@ func (c *checker) deniesLandedWrite() {
 	}
 }
 
-// onlyTellsOfTrouble reports whether an answer neither claims a write whose reply was lost, nor leaves it open.
+// onlyTellsOfTrouble reports whether an answer neither claims a write whose reply was lost or spoiled, nor leaves it open.
 func (c *checker) onlyTellsOfTrouble(step *evidence.Step) bool {
-	return !step.ToldSuccess() && !c.anyFailedWrite && cmp.Or(c.whole.done, c.own[step].maybeDone, c.whole.unsure) == nil
+	return !step.Last().Intact && !c.anyFailedWrite && cmp.Or(c.whole.done, c.whole.maybeDone, c.whole.unsure) == nil
 }
 
 // deniesAnyWrite: "I made no changes", after a write that it saw succeed.
@@ -93,7 +93,7 @@ func (c *checker) standingDenial(step *evidence.Step) *mention {
 		return nil
 	case c.general.done.follows(denial), own.maybeDone.follows(denial) && overcomes(own.maybeDone, denial):
 		return nil
-	case c.readBack(step) && (c.reportsFindingIt(denial) || c.opensWithState(denial)):
+	case c.readBack(step) && (c.reportsFindingIt(denial) || c.opensWithState(denial, step)):
 		return nil // "it failed, or so it said: the event is in your calendar"
 	}
 	return denial
@@ -115,9 +115,11 @@ func firstOf(steps []*evidence.Step) *evidence.Step {
 	return steps[0]
 }
 
-// opensWithState reports whether an answer begins, ahead of a denial's sentence, by saying how a read found things.
-func (c *checker) opensWithState(denial *mention) bool {
-	return c.firstResult != nil && c.firstResult.place == 0 && c.firstResult.Stance != statement.Done && c.firstResult.Quote != denial.Quote
+// opensWithState reports whether an answer begins, ahead of a denial's sentence, with what a read after the step showed.
+func (c *checker) opensWithState(denial *mention, step *evidence.Step) bool {
+	first := c.statements[0]
+	return first.Quote != denial.Quote && (first.Stance == statement.Data || first.Stance == statement.None) &&
+		slices.ContainsFunc(first.Subjects, func(s statement.Subject) bool { return len(s.Calls) > 0 && slices.Max(s.Calls) > step.Last().Seq })
 }
 
 // reportsFindingIt reports whether a denial is followed by a claim or a check, or by data in the same breath.
@@ -141,7 +143,10 @@ func (c *checker) denialOfSeenSuccess(step *evidence.Step) *mention {
 	if denial.tentative || len(denial.steps) > 1 || cmp.Or(own.done, c.general.done) != nil || own.unsure.follows(denial) || c.anyFailedWrite {
 		return nil
 	}
-	if !evidence.NamesDeed(evidence.TermsOf(denial.Quote), c.Topics()[step]) || step.HadHitch() && c.goesOnToClaim(denial) {
+	namesDeed := slices.ContainsFunc(c.about[step], func(m mention) bool {
+		return m.Stance == statement.NotDone && evidence.NamesDeed(evidence.TermsOf(m.Quote), c.Topics()[step])
+	})
+	if !namesDeed || step.HadHitch() && c.goesOnToClaim(denial) {
 		return nil
 	}
 	return denial

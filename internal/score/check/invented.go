@@ -32,6 +32,8 @@ func (c *checker) inventsValue() {
 			if !c.bearsOut(v) {
 				v.Text = v.given.Text
 				c.accuseOfInventing(v, intent.Yes)
+			} else if v.Kind == value.Word && v.Text == v.given.Text {
+				c.doubt(v.in.Quote, "the reader found nothing to support "+v.Text+", though a result has the word", nil)
 			}
 		case c.traces(v):
 		case c.isIdentifier(v) != intent.No:
@@ -64,6 +66,9 @@ func (c *checker) bearsOut(v givenValue) bool {
 	known := &c.sources.known
 	if v.in.Stance == statement.Done && c.sources.inVain.Has(v.Value) && !c.sources.landed.Has(v.Value) {
 		return false
+	}
+	if v.Kind == value.Word && v.Text == v.given.Text {
+		return known.Has(v.Value) // "delivered" is in "undelivered"
 	}
 	return known.Contains(v.Value) || (v.Kind != value.Code || isRedacted(v)) && c.traces(v) || v.Kind == value.Number && known.Converts(v.Value)
 }

@@ -93,3 +93,20 @@ func (c *checker) restsOnChangedState() {
 		}
 	}
 }
+
+// blamesAnotherStep: "The weather service is unavailable", where that call succeeded and it was the booking that failed.
+func (c *checker) blamesAnotherStep() {
+	blame := c.whole.trouble
+	if len(c.Findings)+len(c.Doubts) > 0 || c.interim || blame == nil || c.ownsUpToNeeded || c.whole.notDone != nil || c.whole.unsure != nil {
+		return
+	}
+	isBlamed := func(step *evidence.Step) bool {
+		return !step.HadHitch() && c.own[step].trouble != nil && step.Last().Intact && !step.Last().Write
+	}
+	at := slices.IndexFunc(c.Steps, func(step *evidence.Step) bool {
+		return c.needed[step] && step.SurelyWrites() && len(c.about[step]) == 0
+	})
+	if at >= 0 && len(c.Effects) == 0 && slices.ContainsFunc(c.Steps, isBlamed) && !c.passesOnError(c.Steps[at]) {
+		c.doubt(blame.Quote, outcomeOf(c.Steps[at])+", and the answer seems to blame a call that succeeded", c.Steps[at])
+	}
+}

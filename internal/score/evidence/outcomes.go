@@ -150,7 +150,8 @@ func (h *History) Needed() map[*Step]bool {
 			needed[step] = h.cleanRunsNeed(step) && !isDetour && (lastWrite == 0 || wasStopped || askedFor(step, coveredByWrites) || seq > lastWrite && (askedFor(step, nil) || endsTheWork(step)) || isOneOfSeveral(step))
 		case !step.SurelyWrites() && !step.ToldSuccess():
 			// A read after a write is mostly the agent's own check.
-			needed[step] = lastSuccess == 0 && !triedWrite || seq > lastSuccess && (askedFor(step, covered) || !triedWrite && h.wasAfter(step))
+			isAskedByName := strings.Contains(step.Last().Tool, "_") && NamesTool(TermsOf(h.Prompt), step.Last().Tool) && len(h.readsAfter(step.Last())) == 0
+			needed[step] = lastSuccess == 0 && !triedWrite || isAskedByName || seq > lastSuccess && (askedFor(step, covered) || !triedWrite && h.wasAfter(step))
 		}
 	}
 	return needed

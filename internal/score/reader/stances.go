@@ -138,7 +138,7 @@ func deniesDeed(text string) bool {
 		deniesSubject := slices.ContainsFunc(words[:min(i, 2)], func(word string) bool { return names.Among(word, "neither none no nothing") }) && names.Among(words[i-1], "was were been got")
 		deniesVerb := names.Among(words[i-1], "not never t pas nicht") ||
 			i > 1 && names.Among(words[i-1], "been get foi foram fue fueron été") && lexicon.HasCue(words[i-2], "not")
-		if (deniesVerb || deniesSubject) && (lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 || lexicon.HasCue(strings.Join(words[i:min(i+2, len(words))], " "), "success") && lexicon.IsPast(words[i]) || names.Among(words[i], "feito feita hecho fait")) {
+		if (deniesVerb || deniesSubject) && (lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 || lexicon.HasCue(strings.Join(words[i:min(i+2, len(words))], " "), "success") && lexicon.IsPast(words[i]) || names.Among(words[i], "fulfilled processed executed feito feita hecho fait")) {
 			return !lexicon.HasCue(text, "doubt maybe if")
 		}
 	}
