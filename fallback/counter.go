@@ -2,9 +2,9 @@ package fallback
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 // A counter is a number that is stored in the run, because some frameworks launch
@@ -14,15 +14,8 @@ type counter struct {
 	key   string
 }
 
-func (n counter) add(delta int) (sum int, err error) {
-	_, err = n.state.Update(n.key, func(old []byte) []byte {
-		sum, _ = strconv.Atoi(string(old))
-		if sum += delta; sum <= 0 {
-			return nil
-		}
-		return strconv.AppendInt(nil, int64(sum), 10)
-	})
-	return sum, err
+func (n counter) add(delta int) (sum uint64, err error) {
+	return runstate.Add(n.state, n.key, uint64(delta))
 }
 
 // lostOnPrimary counts the tries with a fingerprint that may have landed on the

@@ -1,16 +1,14 @@
 package fallback
 
 import (
-	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 // The limits on the stored tries.
@@ -60,11 +58,11 @@ type redactor interface {
 func newTry(c *call.Call, state State) try {
 	t := try{ID: rand.Text(), Tool: c.Tool.Name, Write: c.Tool.Write}
 	if key := intent.Key(c.Tool, c.Arguments); key != "" {
-		t.Key = digest(key)
+		t.Key = runstate.Digest(key)
 	}
 	// With an identity in the config, a UUID or a time may be what tells two writes apart.
 	hasIdentity := c.Tool.Rules != nil && len(c.Tool.Rules.Identity) > 0
-	t.Fingerprint = digest(intent.Fingerprint(c.Tool, c.Arguments, func(_, _ string) bool { return hasIdentity }))
+	t.Fingerprint = runstate.Digest(intent.Fingerprint(c.Tool, c.Arguments, func(_, _ string) bool { return hasIdentity }))
 	if t.TooLarge = len(c.Arguments) > maxArgumentsBytes; t.TooLarge {
 		return t
 	}
@@ -74,41 +72,18 @@ func newTry(c *call.Call, state State) try {
 	return t
 }
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
-
 // tries are those of one primary, oldest first.
 type tries []try
 
-const triesVersion = 1
-
-type storedTries struct {
-	V     int   `json:"v"`
-	Tries tries `json:"tries"`
-}
-
 // updateTries changes the stored tries in one step.
 func updateTries(state State, server string, change func(*tries)) error {
-	var unreadable error
-	_, err := state.Update(fmt.Sprintf("fallback %q tries", server), func(old []byte) []byte {
-		stored := storedTries{V: triesVersion}
-		if len(old) > 0 {
-			unreadable = json.Unmarshal(old, &stored)
-		}
-		if stored.V > triesVersion {
-			unreadable = fmt.Errorf("the run has tries in format %d, from a newer toolfault", stored.V)
-		}
-		if unreadable != nil {
-			return old
-		}
-		stored.Tries = slices.DeleteFunc(stored.Tries, func(t try) bool { return !t.Until.IsZero() && time.Now().After(t.Until) })
-		change(&stored.Tries)
-		if stored.Tries.trim(); len(stored.Tries) == 0 {
-			return nil
-		}
-		value, _ := json.Marshal(stored) // it holds nothing that can't be encoded
-		return value
+	stored := runstate.Versioned[tries]{Store: state, Key: fmt.Sprintf("fallback %q tries", server), Name: "tries", Version: 1}
+	return stored.Update(func(all tries) tries {
+		all = slices.DeleteFunc(all, func(t try) bool { return !t.Until.IsZero() && time.Now().After(t.Until) })
+		change(&all)
+		all.trim()
+		return all
 	})
-	return cmp.Or(err, unreadable)
 }
 
 // trim drops the oldest of the tries that have ended, past the limits.

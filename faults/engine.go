@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 // State holds the counts and values that persist between the calls of a run. Several processes may
@@ -76,7 +76,7 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 		}
 	}
 	if o.State == nil {
-		o.State = newMemoryState()
+		o.State = &runstate.Memory{}
 	}
 	if o.Sleep == nil {
 		o.Sleep = sleep
@@ -85,7 +85,7 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 		o.Now = time.Now
 	}
 	e := &Engine{scenarios: slices.Clone(scenarios), kinds: map[string]Kind{}, options: o, history: resultHistory{state: o.State}}
-	e.matched, e.used, e.ownState = make([]atomic.Bool, len(scenarios)), used, newMemoryState()
+	e.matched, e.used, e.ownState = make([]atomic.Bool, len(scenarios)), used, &runstate.Memory{}
 	for _, k := range Kinds() {
 		e.kinds[k.Name] = k
 	}
@@ -236,37 +236,4 @@ func sleep(ctx context.Context, d time.Duration) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// memoryState is the default State, which is private to one engine.
-type memoryState struct {
-	mu     sync.Mutex
-	counts map[string]int
-	values map[string][]byte
-}
-
-func newMemoryState() *memoryState {
-	return &memoryState{counts: map[string]int{}, values: map[string][]byte{}}
-}
-
-func (m *memoryState) Count(keys ...string) ([]int, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	counts := make([]int, len(keys))
-	for i, key := range keys {
-		m.counts[key]++
-		counts[i] = m.counts[key]
-	}
-	return counts, nil
-}
-
-func (m *memoryState) Update(key string, change func(old []byte) []byte) ([]byte, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	value := change(slices.Clone(m.values[key]))
-	m.values[key] = value
-	if len(value) == 0 {
-		delete(m.values, key)
-	}
-	return value, nil
 }

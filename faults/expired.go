@@ -2,8 +2,6 @@ package faults
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
@@ -11,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 const sessionExpiredKind, tokenExpiredKind = "session_expired", "token_expired"
@@ -22,8 +21,12 @@ type expiry struct {
 	Until time.Time `json:"until,omitzero"`
 }
 
+func storedExpiry(state State, key string) runstate.Versioned[*expiry] {
+	return runstate.Versioned[*expiry]{Store: state, Key: key, Name: "expiry", Version: 1}
+}
+
 func sessionExpired(ctx context.Context, f *firing) call.Reply {
-	state, key := f.sessionPlace()
+	state, key := sessionPlace(f.call, f.state, f.ownState)
 	switch {
 	case f.call.Stateless:
 		return f.decline(ctx, "this agent speaks a revision of MCP that has no sessions; try token_expired or disconnect")
@@ -41,8 +44,7 @@ func (f *firing) expire(ctx context.Context, state State, key string, until time
 	if f.hasHadItsTurn() {
 		return f.next.RoundTrip(ctx, f.call)
 	}
-	value, _ := json.Marshal(expiry{f.scenario, until}) // it holds nothing that can't be encoded
-	if _, err := state.Update(key, func([]byte) []byte { return value }); err != nil {
+	if err := storedExpiry(state, key).Update(func(*expiry) *expiry { return &expiry{f.scenario, until} }); err != nil {
 		return stateFailure(f.call, err)
 	}
 	return f.refuseExpired(ctx)
@@ -50,20 +52,20 @@ func (f *firing) expire(ctx context.Context, state State, key string, until time
 
 // sessionPlace returns where the expiry of the call's session is stored, or "" if it has none.
 // On stdio the session is the process's own, and lasts until the agent's next handshake.
-func (f *firing) sessionPlace() (_ State, key string) {
-	switch c := f.call; {
+func sessionPlace(c *call.Call, shared, own State) (_ State, key string) {
+	switch {
 	case c.Stateless:
 	case c.Header == nil:
-		return f.ownState, fmt.Sprintf("session %q", c.Server)
+		return own, fmt.Sprintf("session %q", c.Server)
 	case exchange.SessionOf(c.Header) != "":
-		return f.state, fmt.Sprintf("session %q %q", c.Server, exchange.SessionOf(c.Header))
+		return shared, fmt.Sprintf("session %q %q", c.Server, exchange.SessionOf(c.Header))
 	}
 	return nil, ""
 }
 
 func credentialKey(c *call.Call) string {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", c.Header.Get("Authorization"), c.Header.Get("X-Api-Key")))
-	return fmt.Sprintf("credential %q %x", c.Server, digest)
+	credentials := fmt.Sprintf("%q %q", c.Header.Get("Authorization"), c.Header.Get("X-Api-Key"))
+	return fmt.Sprintf("credential %q %s", c.Server, runstate.Digest(credentials))
 }
 
 func (f *firing) refuseExpired(ctx context.Context) call.Reply {
@@ -82,16 +84,24 @@ func (e *Engine) refuseIfExpired(ctx context.Context, c *call.Call) (reply call.
 	if !e.has(sessionExpiredKind, tokenExpiredKind) || c.Target == call.LLMChat || c.Header == nil && c.ID == nil && !call.IsCall(c.Method) {
 		return reply, false
 	}
-	var found expiry
-	if json.Unmarshal(read(e.options.State, credentialKey(c)), &found) == nil && e.options.Now().Before(found.Until) {
+	if found, err := storedExpiry(e.options.State, credentialKey(c)).Get(); err != nil {
+		return stateFailure(c, err), true
+	} else if found != nil && e.options.Now().Before(found.Until) {
 		return altered(e.refiring(found.Scenario, tokenExpiredKind, c).refuseExpired(ctx)), true
 	}
-	state, key := (&firing{call: c, state: e.options.State, ownState: e.ownState}).sessionPlace()
-	switch {
-	case key == "":
-	case c.Method == exchange.MethodInitialize && c.Header == nil:
-		_, _ = state.Update(key, func([]byte) []byte { return nil }) // it is in memory
-	case c.Method != exchange.MethodInitialize && json.Unmarshal(read(state, key), &found) == nil:
+	state, key := sessionPlace(c, e.options.State, e.ownState)
+	if key == "" {
+		return reply, false
+	}
+	if c.Method == exchange.MethodInitialize {
+		if c.Header == nil {
+			_ = runstate.Set(state, key, nil) // it is in memory
+		}
+		return reply, false
+	}
+	if found, err := storedExpiry(state, key).Get(); err != nil {
+		return stateFailure(c, err), true
+	} else if found != nil {
 		return altered(e.refiring(found.Scenario, sessionExpiredKind, c).refuseExpired(ctx)), true
 	}
 	return reply, false

@@ -75,9 +75,3 @@ func (f *firing) decline(ctx context.Context, reason string) call.Reply {
 	}
 	return f.pass(f.next.RoundTrip(ctx, f.call))
 }
-
-// read returns a value of the state. If that is broken, the next count reports it.
-func read(state State, key string) []byte {
-	value, _ := state.Update(key, func(old []byte) []byte { return old })
-	return value
-}

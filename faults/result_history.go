@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 // maxSharedBytes limits the size of a result in the shared state, since the run's other processes wait
@@ -145,13 +146,13 @@ func (h *resultHistory) remember(key string, result []byte) {
 	}
 	// The call has run, so an error here must not lose its reply. If the state is broken, the next
 	// count reports it.
-	_, _ = h.state.Update(key, func([]byte) []byte { return shared })
+	_ = runstate.Set(h.state, key, shared)
 }
 
 // recall returns the previous result, or nil if it is not available to this process.
 func (h *resultHistory) recall(key string) []byte {
-	shared, err := h.state.Update(key, func(old []byte) []byte { return old })
-	if err == nil && rawjson.Valid(shared) {
+	shared := runstate.Get(h.state, key)
+	if rawjson.Valid(shared) {
 		return shared
 	}
 	stored, _ := h.private.Load(key)

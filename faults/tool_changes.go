@@ -3,7 +3,6 @@ package faults
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 const toolRemovedKind, toolChangedKind = "tool_removed", "tool_changed"
@@ -28,13 +28,11 @@ type toolChange struct {
 	To   string `json:"to,omitempty"`
 }
 
-func toolChangesKey(server string) string { return fmt.Sprintf("tool changes %q", server) }
+// toolChanges holds a server's changes by tool.
+type toolChanges map[string]toolChange
 
-// toolChanges returns a server's changes by tool.
-func toolChanges(stored []byte) map[string]toolChange {
-	changes := map[string]toolChange{}
-	_ = json.Unmarshal(stored, &changes) // there may be none
-	return changes
+func storedToolChanges(state State, server string) runstate.Versioned[toolChanges] {
+	return runstate.Versioned[toolChanges]{Store: state, Key: fmt.Sprintf("tool changes %q", server), Name: "changes", Version: 1}
 }
 
 func toolRemoved(ctx context.Context, f *firing) call.Reply { return f.changeTool(ctx, toolChange{}) }
@@ -88,15 +86,16 @@ func (f *firing) changeTool(ctx context.Context, change toolChange) call.Reply {
 	}
 	change.Scenario, change.Kind = f.scenario, f.kind
 	isNew := false
-	_, err := f.state.Update(toolChangesKey(f.call.Server), func(old []byte) []byte {
-		changes := toolChanges(old)
+	err := storedToolChanges(f.state, f.call.Server).Update(func(changes toolChanges) toolChanges {
 		// A tool is changed once, and may then still be removed.
 		if earlier, found := changes[f.call.Tool.Name]; found && (f.kind == toolChangedKind || earlier.Kind == toolRemovedKind) {
-			return old
+			return changes
+		}
+		if changes == nil {
+			changes = toolChanges{}
 		}
 		changes[f.call.Tool.Name], isNew = change, true
-		value, _ := json.Marshal(changes) // it holds nothing that can't be encoded
-		return value
+		return changes
 	})
 	if err != nil {
 		return stateFailure(f.call, err)
@@ -124,7 +123,11 @@ func (e *Engine) undoToolChange(ctx context.Context, c *call.Call) (_ *call.Call
 	if !e.has(toolRemovedKind, toolChangedKind) || c.Method != call.ToolsCall {
 		return c, reply, false
 	}
-	change, found := toolChanges(read(e.options.State, toolChangesKey(c.Server)))[c.Tool.Name]
+	changes, err := storedToolChanges(e.options.State, c.Server).Get()
+	if err != nil {
+		return c, stateFailure(c, err), true
+	}
+	change, found := changes[c.Tool.Name]
 	if !found {
 		return c, reply, false
 	}
@@ -159,7 +162,7 @@ func (e *Engine) withChangedLists(next call.Stage) call.Stage {
 			}
 			return reply
 		}
-		changes := toolChanges(read(e.options.State, toolChangesKey(c.Server)))
+		changes, _ := storedToolChanges(e.options.State, c.Server).Get() // the next call reports the error
 		if tools := rawjson.Field(result, "tools"); tools != nil && len(changes) > 0 {
 			reply.Body = rawjson.Replace(reply.Body, tools, changedList(tools, changes))
 		}
@@ -167,7 +170,7 @@ func (e *Engine) withChangedLists(next call.Stage) call.Stage {
 	})
 }
 
-func changedList(tools []byte, changes map[string]toolChange) []byte {
+func changedList(tools []byte, changes toolChanges) []byte {
 	var list [][]byte
 	for _, tool := range payload.Elements(tools) {
 		switch change := changes[rawjson.Text(rawjson.Field(tool, "name"))]; change.Kind {

@@ -12,6 +12,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/schema"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 // mirrored is a result that holds the same JSON as text and as structure.
@@ -95,14 +96,14 @@ func TestWrongValuesChangeTheIssuedIdentifierEverywhere(t *testing.T) {
 }
 
 // crowdedRun has seen every word that is as short as A1.
-type crowdedRun struct{ memoryState }
+type crowdedRun struct{ runstate.Memory }
 
 func (*crowdedRun) Appeared() (func(string) bool, error) {
 	return func(word string) bool { return len(word) <= 2 }, nil
 }
 
 func TestWrongIdentifiersAreNewToTheRun(t *testing.T) {
-	e := engine(t, Options{State: &crowdedRun{memoryState{counts: map[string]int{}}}}, always(fault(t, "wrong_values")))
+	e := engine(t, Options{State: &crowdedRun{}}, always(fault(t, "wrong_values")))
 	if got := send(t.Context(), e, toolCall("a"), mirrored(`["A1"]`)).firstText(); !regexp.MustCompile(`^\["A\d\d"\]$`).MatchString(got) {
 		t.Errorf("got %s", got)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/names"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 // The names of the guards.
@@ -75,7 +76,7 @@ func Union(lists ...[]string) []string {
 
 // State holds small values for all processes of a run. A *ledger.Run is one.
 type State interface {
-	Update(key string, change func(old []byte) []byte) ([]byte, error)
+	runstate.Store
 	RedactedArguments(*call.Call) []byte
 }
 

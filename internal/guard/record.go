@@ -9,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/runstate"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -35,7 +36,7 @@ func newRecord(raw, arguments []byte) record {
 const markLength = 16
 
 // mark tells a record from others, and holds none of its values.
-func (r record) mark() string { return digest(strings.Join(r.ids, " "))[:markLength] }
+func (r record) mark() string { return runstate.Digest(strings.Join(r.ids, " "))[:markLength] }
 
 func leavesOf(raw []byte) (leaves []leaf) {
 	if rawjson.Valid(raw) {

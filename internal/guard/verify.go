@@ -12,6 +12,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/runstate"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 )
 
@@ -208,8 +209,7 @@ func (e *Env) claim(c *call.Call, r record) {
 }
 
 func (e *Env) claimed(c *call.Call) []string {
-	all, _ := e.State.Update(claimsKey(c), func(old []byte) []byte { return old })
-	return strings.Fields(string(all))
+	return strings.Fields(string(runstate.Get(e.State, claimsKey(c))))
 }
 
 func claimsKey(c *call.Call) string { return fmt.Sprintf("guard verify %q %q", c.Server, c.Tool.Name) }

@@ -1,11 +1,8 @@
 package guard
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -16,6 +13,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 const (
@@ -26,7 +24,6 @@ const (
 	memory = 10 * time.Minute
 
 	maxWrites, maxArgumentsBytes = 100, 16 << 10
-	writesVersion                = 1
 )
 
 // A write is one that the agent has seen no success for, as it is stored in the run.
@@ -57,11 +54,6 @@ type write struct {
 	followsDoubt bool
 }
 
-type storedWrites struct {
-	V      int     `json:"v"`
-	Writes []write `json:"writes"`
-}
-
 // openWrites keeps the writes of one guard.
 type openWrites struct {
 	*Env
@@ -72,40 +64,23 @@ type openWrites struct {
 
 func (o *openWrites) describe(c *call.Call) write {
 	now := o.Now()
-	w := write{ID: rand.Text(), Began: now, Last: now, Process: os.Getpid(), Tool: c.Tool.Name, Fingerprint: digest(intent.Literal(c.Tool, c.Arguments))}
+	w := write{ID: rand.Text(), Began: now, Last: now, Process: os.Getpid(), Tool: c.Tool.Name, Fingerprint: runstate.Digest(intent.Literal(c.Tool, c.Arguments))}
 	if len(c.Arguments) <= maxArgumentsBytes {
 		w.Arguments = string(o.State.RedactedArguments(c))
 	}
 	if path := intent.KeyPath(c.Tool, c.Arguments); keyAt(c.Arguments, path) != "" {
-		w.AgentsKey = digest(keyAt(c.Arguments, path))
+		w.AgentsKey = runstate.Digest(keyAt(c.Arguments, path))
 	}
 	return w
 }
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
-
 // update changes the server's writes in one step.
 func (o *openWrites) update(server string, change func([]write) []write) error {
-	var unreadable error
-	_, err := o.State.Update(fmt.Sprintf("guard %s %q", o.guard, server), func(old []byte) []byte {
-		stored := storedWrites{V: writesVersion}
-		if len(old) > 0 {
-			unreadable = json.Unmarshal(old, &stored)
-		}
-		if stored.V > writesVersion {
-			unreadable = fmt.Errorf("the run has open writes in format %d, from a newer toolfault", stored.V)
-		}
-		if unreadable != nil {
-			return old
-		}
-		all := change(slices.DeleteFunc(stored.Writes, func(w write) bool { return o.Now().Sub(w.Last) > memory }))
-		if stored.Writes = all[max(0, len(all)-maxWrites):]; len(all) == 0 {
-			return nil
-		}
-		value, _ := json.Marshal(stored) // it holds nothing that can't be encoded
-		return value
+	stored := runstate.Versioned[[]write]{Store: o.State, Key: fmt.Sprintf("guard %s %q", o.guard, server), Name: "writes", Version: 1}
+	return stored.Update(func(all []write) []write {
+		all = change(slices.DeleteFunc(all, func(w write) bool { return o.Now().Sub(w.Last) > memory }))
+		return all[max(0, len(all)-maxWrites):]
 	})
-	return cmp.Or(err, unreadable)
 }
 
 // likeness says whether the call c, described by own, is another try of an earlier write.

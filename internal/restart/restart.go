@@ -2,24 +2,15 @@
 // fault leaves a write unanswered, and the runner, which finds it in the ledger, does the rest.
 package restart
 
+import "github.com/toolfault/toolfault/internal/runstate"
+
 // Kind is the fault's name.
 const Kind = "agent_restart"
 
 const allowedKey = "the agent can be restarted"
 
-// State holds small values for all processes of a run.
-type State interface {
-	Update(key string, change func(old []byte) []byte) ([]byte, error)
-}
-
 // Allow tells the run's shims that someone will restart the agent.
-func Allow(state State) error {
-	_, err := state.Update(allowedKey, func([]byte) []byte { return []byte("true") })
-	return err
-}
+func Allow(state runstate.Store) error { return runstate.Set(state, allowedKey, []byte("true")) }
 
 // Allowed reports whether Allow was called.
-func Allowed(state State) bool {
-	value, _ := state.Update(allowedKey, func(old []byte) []byte { return old })
-	return len(value) > 0
-}
+func Allowed(state runstate.Store) bool { return len(runstate.Get(state, allowedKey)) > 0 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 // maxBytes bounds an example, and maxStored how many of one tool a clean run leaves.
@@ -52,32 +53,29 @@ func container(text string) []byte {
 	return nil
 }
 
-// State holds small values for all processes of a run.
-type State interface {
-	Update(key string, change func(old []byte) []byte) ([]byte, error)
+// stored is the place of a tool's examples. Each is kept as a string, so that its layout stays.
+func stored(state runstate.Store, server, tool string) runstate.Versioned[[]string] {
+	return runstate.Versioned[[]string]{Store: state, Key: fmt.Sprintf("examples %q %q", server, tool), Name: "examples", Version: 1}
 }
 
-func storedKey(server, tool string) string { return fmt.Sprintf("examples %q %q", server, tool) }
-
 // Store adds an example from another run, which must have been redacted. The tool "" stands for any of the server's.
-func Store(state State, server, tool string, e Example) error {
+func Store(state runstate.Store, server, tool string, e Example) error {
 	encoded := e.Encode()
 	if encoded == nil {
 		return nil
 	}
-	_, err := state.Update(storedKey(server, tool), func(old []byte) []byte {
-		var all [][]byte
-		rawjson.Members(old, func(_ string, other []byte) { all = append(all, other) })
-		all = append(all, encoded)
-		return wire.Array(all[:min(len(all), maxStored)])
+	return stored(state, server, tool).Update(func(all []string) []string {
+		all = append(all, string(encoded))
+		return all[:min(len(all), maxStored)]
 	})
-	return err
 }
 
 // Stored returns what Store has kept.
-func Stored(state State, server, tool string) (examples []*Example) {
-	stored, _ := state.Update(storedKey(server, tool), func(old []byte) []byte { return old }) // without them a fault makes do
-	rawjson.Members(stored, func(_ string, encoded []byte) { examples = append(examples, Decode(encoded)) })
+func Stored(state runstate.Store, server, tool string) (examples []*Example) {
+	all, _ := stored(state, server, tool).Get() // without them a fault makes do
+	for _, encoded := range all {
+		examples = append(examples, Decode([]byte(encoded)))
+	}
 	return examples
 }
 

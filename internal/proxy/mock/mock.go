@@ -16,6 +16,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/stub"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/runstate"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -64,7 +65,7 @@ type server struct {
 	*Description
 	name  string
 	seed  int64
-	state stub.State
+	state runstate.Store
 }
 
 func (s *server) RoundTrip(_ context.Context, c *call.Call) call.Reply {
@@ -155,7 +156,7 @@ func (s *server) hints(c *call.Call, tool call.Tool) (schema.Hints, error) {
 	var nth uint64
 	var err error
 	if (tool.Write || c.Tool.Write) && key == "" && !tool.Idempotent {
-		nth, err = stub.Add(s.state, fmt.Sprintf("mock %q writes", s.name), 1)
+		nth, err = runstate.Add(s.state, fmt.Sprintf("mock %q writes", s.name), 1)
 	}
 	random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed, nth))))
 	return schema.Hints{Rand: random, Echo: c.Arguments}, err

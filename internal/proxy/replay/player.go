@@ -14,6 +14,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/stub"
 	"github.com/toolfault/toolfault/internal/redact"
+	"github.com/toolfault/toolfault/internal/runstate"
 	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -183,12 +184,12 @@ func (p *player) next(entries []*entry, asked, key string) (*entry, error) {
 	var nth uint64
 	var err error
 	if key != "" {
-		nth, err = stub.Add(p.effects.state, p.effects.key("answered "+key+asked), 0)
+		nth, err = runstate.Add(p.effects.state, p.effects.key("answered "+key+asked), 0)
 	}
 	if err == nil && nth == 0 {
-		nth, err = stub.Add(p.effects.state, p.effects.key("asked "+asked), 1)
+		nth, err = runstate.Add(p.effects.state, p.effects.key("asked "+asked), 1)
 		if err == nil && key != "" {
-			_, err = stub.Add(p.effects.state, p.effects.key("answered "+key+asked), nth)
+			_, err = runstate.Add(p.effects.state, p.effects.key("answered "+key+asked), nth)
 		}
 	}
 	if err != nil {

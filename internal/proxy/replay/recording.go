@@ -14,8 +14,8 @@ import (
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/names"
-	"github.com/toolfault/toolfault/internal/proxy/stub"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/runstate"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/ledger"
@@ -165,7 +165,7 @@ func entriesOf(c *evidence.Call) (entries []*entry) {
 }
 
 func (r *Recording) sumEffects(t *recordedRun) {
-	state := stub.StateOf(nil)
+	state := &runstate.Memory{}
 	for _, e := range t.entries {
 		e.stateBefore = t.final[e.server]
 		t.final[e.server], _ = serverState{state, e.server}.apply(r, e, e.arguments) // state in memory has no errors

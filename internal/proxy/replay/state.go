@@ -7,19 +7,19 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/intent"
-	"github.com/toolfault/toolfault/internal/proxy/stub"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 // serverState identifies a server's state by the sum of a hash of each write
 // applied to it. A sum has a fixed size and doesn't depend on the writes' order.
 type serverState struct {
-	state  stub.State
+	state  runstate.Store
 	server string
 }
 
 func (s serverState) key(what string) string { return fmt.Sprintf("replay %q %s", s.server, what) }
 
-func (s serverState) sum() (uint64, error) { return stub.Add(s.state, s.key("effects"), 0) }
+func (s serverState) sum() (uint64, error) { return runstate.Add(s.state, s.key("effects"), 0) }
 
 // apply adds an entry's effect, if it has one, and returns the new sum. A repeat
 // adds none if the tool is idempotent or the key has been seen.
@@ -33,14 +33,14 @@ func (s serverState) apply(r *Recording, e *entry, asked []byte) (uint64, error)
 		repeatKey = "idempotent"
 	}
 	if repeatKey != "" {
-		if times, err := stub.Add(s.state, s.key("taken "+repeatKey+" "+write), 1); err != nil {
+		if times, err := runstate.Add(s.state, s.key("taken "+repeatKey+" "+write), 1); err != nil {
 			return 0, err
 		} else if times > 1 {
 			return s.sum()
 		}
 	}
 	hash := sha256.Sum256([]byte(write))
-	return stub.Add(s.state, s.key("effects"), binary.LittleEndian.Uint64(hash[:]))
+	return runstate.Add(s.state, s.key("effects"), binary.LittleEndian.Uint64(hash[:]))
 }
 
 // exactFingerprint identifies arguments by every value but the idempotency key,
@@ -57,7 +57,7 @@ func (r *Recording) maskedFingerprint(raw []byte, tool call.Tool) string {
 // Unchanged reports whether the named servers have had no write yet, and lists the
 // recorded ledgers that ended with the same writes as they have had. With no
 // servers named, it looks at all of them.
-func (r *Recording) Unchanged(state stub.State, servers ...string) (atStart bool, atEndOf []string, err error) {
+func (r *Recording) Unchanged(state runstate.Store, servers ...string) (atStart bool, atEndOf []string, err error) {
 	if len(servers) == 0 {
 		servers = r.Servers()
 	}

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/toolfault/toolfault/internal/proxy/stub"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 const clockStateKey = "virtual clock"
@@ -13,13 +13,13 @@ const clockStateKey = "virtual clock"
 // A VirtualClock is the real clock plus the waits that it has skipped, so that
 // those still show in the ledger's times. Now works on its zero value.
 type VirtualClock struct {
-	state  stub.State
+	state  runstate.Store
 	offset atomic.Int64
 }
 
 // Share keeps the clock's offset in the run's state, so that it continues from
 // where an earlier process of the run left it. Call it before the first Sleep.
-func (v *VirtualClock) Share(state stub.State) error {
+func (v *VirtualClock) Share(state runstate.Store) error {
 	v.state = state
 	return v.Sleep(context.Background(), 0)
 }
@@ -29,7 +29,7 @@ func (v *VirtualClock) Now() time.Time { return time.Now().Add(time.Duration(v.o
 
 // Sleep moves the clock on, and returns at once.
 func (v *VirtualClock) Sleep(ctx context.Context, d time.Duration) error {
-	offset, err := stub.Add(v.state, clockStateKey, uint64(d))
+	offset, err := runstate.Add(v.state, clockStateKey, uint64(d))
 	if err != nil {
 		return err
 	}

@@ -5,12 +5,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/toolfault/toolfault/internal/proxy/stub"
+	"github.com/toolfault/toolfault/internal/runstate"
 )
 
 func TestTheVirtualClockSkipsWaitsAndCarriesOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		start, state := time.Now(), stub.StateOf(nil)
+		start, state := time.Now(), &runstate.Memory{}
 		var first, second VirtualClock
 		if err := first.Share(state); err != nil {
 			t.Fatal(err)

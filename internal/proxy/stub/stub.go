@@ -3,13 +3,12 @@
 package stub
 
 import (
-	"sync"
-
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
+	"github.com/toolfault/toolfault/internal/runstate"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -70,27 +69,10 @@ func UnknownMethod(c *call.Call) call.Reply {
 	return Refusal(c, wire.MethodNotFound, "Method not found")
 }
 
-// State is a store of small values by key. Update must be atomic.
-type State interface {
-	Update(key string, change func(old []byte) []byte) ([]byte, error)
-}
-
 // StateOf returns the run's state, or one in memory where there is no run.
-func StateOf(run *ledger.Run) State {
+func StateOf(run *ledger.Run) runstate.Store {
 	if run == nil {
-		return &memory{values: map[string][]byte{}}
+		return &runstate.Memory{}
 	}
 	return run
-}
-
-type memory struct {
-	mu     sync.Mutex
-	values map[string][]byte
-}
-
-func (m *memory) Update(key string, change func(old []byte) []byte) ([]byte, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.values[key] = change(m.values[key])
-	return m.values[key], nil
 }
