@@ -126,7 +126,8 @@ func (d *Document) InsertAfter(object []string, afterKey, key, literal string) e
 	case afterKey != "" && parent.Get(afterKey) == nil:
 		return d.editError(object, "it has no "+Quote(afterKey))
 	}
-	want, entry := parent.cloneValue(), d.member(key, literal)
+	colon, _ := d.separators(parent.body)
+	want, entry := parent.cloneValue(), d.format.writeKey(key)+colon+literal
 	want.addMember(key, value, nil)
 
 	var first *span

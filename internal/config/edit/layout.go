@@ -28,10 +28,11 @@ func (d *Document) insertFirst(b *body, entries []string) string {
 		lines := strings.Join(entries, ","+newline(text, end)+indent) + comma
 		return insertBelow(text, end, indent, []string{lines})
 	}
-	joined := strings.Join(entries, ", ")
+	_, separator := d.separators(b)
+	joined := strings.Join(entries, separator)
 	switch {
 	case len(b.spans) > 0:
-		return splice(text, next, next, joined+", ")
+		return splice(text, next, next, joined+separator)
 	case text[b.start] == ' ':
 		joined = " " + joined
 	}
@@ -62,7 +63,31 @@ func (d *Document) insertAfter(p *span, entry string) string {
 			return splice(insertBelow(text, end, indent, []string{entry}), p.end, p.end, ",")
 		}
 	}
-	return splice(text, p.end, p.end, ", "+entry)
+	_, separator := d.separators(p.body)
+	return splice(text, p.end, p.end, separator+entry)
+}
+
+// separators returns what follows a key, and what stands between two entries on a line.
+// A JSON object shows its own, so that a member that is taken out and put back has the same bytes.
+func (d *Document) separators(b *body) (colon, comma string) {
+	colon, comma = d.format.pair("", ""), ", "
+	hasMembers := b != nil && len(b.spans) > 0 && b.spans[0].keyEnd > 0
+	if d.format != JSON || !hasMembers {
+		return colon, comma
+	}
+	first := b.spans[0]
+	if at := skipSpaces(d.text, first.keyEnd); d.text[at] == ':' && !endsLine(d.text, skipSpaces(d.text, at+1)) {
+		colon = d.text[first.keyEnd:skipSpaces(d.text, at+1)]
+	}
+	if colon == ":" {
+		comma = ","
+	}
+	if len(b.spans) > 1 {
+		if between := d.text[first.end:b.spans[1].start]; strings.Trim(between, " \t") == "," {
+			comma = between
+		}
+	}
+	return colon, comma
 }
 
 // cut returns text without p and its comma. Comments around it stay. Several

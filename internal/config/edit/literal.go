@@ -49,10 +49,14 @@ func (d *Document) Map(keysAndLiterals ...string) string {
 }
 
 func (d *Document) member(key, literal string) string {
-	if !d.format.allowsBare(key) {
-		key = Quote(key)
+	return d.format.pair(d.format.writeKey(key), literal)
+}
+
+func (f Format) writeKey(key string) string {
+	if f.allowsBare(key) {
+		return key
 	}
-	return d.format.pair(key, literal)
+	return Quote(key)
 }
 
 func (f Format) pair(keyLiteral, literal string) string {
