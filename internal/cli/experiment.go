@@ -150,10 +150,7 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	if err := e.loadEarlier(); err != nil {
 		return err
 	}
-	if e.config, err = loadReplayed(e.configPath, e.replay); err != nil {
-		return err
-	}
-	if err := cmp.Or(e.reader.apply(e.config), e.guards.apply(e.config)); err != nil {
+	if err := e.loadConfig(); err != nil {
 		return err
 	}
 	e.runner = &runner.Runner{EveryCase: e.everyCase, Jobs: e.jobs, Resample: e.resampling()}
@@ -163,17 +160,31 @@ func (e *experimentCommand) prepare(args []string) (err error) {
 	if e.runner.Shard, err = parseShard(e.shardText); err != nil {
 		return err
 	}
-	if e.runner.Tasks, err = runner.ChooseTasks(e.config, e.taskNames, e.prompt); err != nil {
-		return err
-	}
-	agent, err := e.agent(args)
-	if err != nil {
-		return err
-	}
-	if e.runner.Bench, err = trial.NewBench(e.config, agent, e.maxCalls); err != nil {
+	if err := e.setUpBench(args); err != nil {
 		return err
 	}
 	return e.model.apply(e.Command, e.runner)
+}
+
+// loadConfig reads the config, and puts the flags on top of it.
+func (e *experimentCommand) loadConfig() (err error) {
+	if e.config, err = loadReplayed(e.configPath, e.replay); err != nil {
+		return err
+	}
+	return cmp.Or(e.reader.apply(e.config), e.guards.apply(e.config))
+}
+
+// setUpBench gives the runner its tasks and its agent.
+func (e *experimentCommand) setUpBench(command []string) (err error) {
+	if e.runner.Tasks, err = runner.ChooseTasks(e.config, e.taskNames, e.prompt); err != nil {
+		return err
+	}
+	agent, err := e.agent(command)
+	if err != nil {
+		return err
+	}
+	e.runner.Bench, err = trial.NewBench(e.config, agent, e.maxCalls)
+	return err
 }
 
 // profiles maps each --profile to its number of trials.

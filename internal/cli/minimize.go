@@ -139,7 +139,7 @@ func (m *minimizeCommand) findFailure(run string, sought config.FindingQuery) (f
 }
 
 // prepareFromTrial sets things up as they were for a stored trial, where no flag says otherwise.
-func (m *minimizeCommand) prepareFromTrial(was trial.Settings, command []string) (err error) {
+func (m *minimizeCommand) prepareFromTrial(was trial.Settings, command []string) error {
 	defer exitIfStuckReading(m.Command)()
 	if err := m.checkFlags(command); err != nil {
 		return err
@@ -151,25 +151,14 @@ func (m *minimizeCommand) prepareFromTrial(was trial.Settings, command []string)
 	}
 	m.configPath = cmp.Or(m.configPath, was.Config)
 	m.adopt(was)
-	if m.config, err = loadReplayed(m.configPath, m.replay); err != nil {
-		return err
-	}
-	if err := cmp.Or(m.reader.apply(m.config), m.guards.apply(m.config)); err != nil {
+	if err := m.loadConfig(); err != nil {
 		return err
 	}
 	if m.prompt == "" && (len(m.config.Tasks) > 0 || was.Task != runner.DefaultTask) {
 		m.taskNames = []string{was.Task}
 	}
 	m.runner = &runner.Runner{}
-	if m.runner.Tasks, err = runner.ChooseTasks(m.config, m.taskNames, m.prompt); err != nil {
-		return err
-	}
-	agent, err := m.agent(command)
-	if err != nil {
-		return err
-	}
-	m.runner.Bench, err = trial.NewBench(m.config, agent, m.maxCalls)
-	return err
+	return m.setUpBench(command)
 }
 
 // saveAndPrint saves the smallest set, also if the search was cut short.
