@@ -7,7 +7,6 @@ import (
 
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // bindAgentBreak lets a command work on an AgentBreak project.
@@ -30,16 +29,6 @@ func (u *upstreamFlags) loadConfig() (*config.Config, error) {
 		return nil, fmt.Errorf("%s is AgentBreak's, which only serve, inspect, validate and history read; 'toolfault init -o toolfault.yaml' starts a config for this command", u.config)
 	}
 	return config.Load(u.config)
-}
-
-func printConfigWarnings(cmd *cobra.Command, cfg *config.Config) {
-	for _, w := range cfg.Warnings {
-		cmd.PrintErrln(warningLine(w))
-	}
-}
-
-func warningLine(w config.Problem) string {
-	return fmt.Sprintf("%s:%d: warning: %s", w.File, w.Line, term.Clean(w.Message))
 }
 
 // listenAddress is --listen, unless that is left to an AgentBreak project.

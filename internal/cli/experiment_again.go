@@ -179,18 +179,3 @@ func (e *experimentCommand) resampling() experiment.Resample {
 	}
 	return experiment.Resample{IfItVaries: !e.choseTrials() && e.planPath == "" && e.shardText == ""}
 }
-
-// announce says how many trials are about to run.
-func (e *experimentCommand) announce(plan *experiment.Plan) string {
-	if e.describe != nil && !e.choseTrials() {
-		return e.describe(plan)
-	}
-	text := describeWork(plan, e.runner.Shard, e.jobs)
-	if e.runner.Resample != (experiment.Resample{}) {
-		text += " Failing cases may get more."
-	}
-	if e.runner.Resumed != nil {
-		text += " Those that had finished are kept."
-	}
-	return text
-}

@@ -156,3 +156,11 @@ func voidJUnit(cmd *cobra.Command) error {
 	}
 	return writeJUnit(path, &experiment.Result{Kind: experiment.Kind(cmd.Name()), Outcome: experiment.Undecided, Reason: "toolfault ended before it had a result"})
 }
+
+// checkConfigExists catches a mistyped --config in commands that use only its folder.
+func checkConfigExists(configPath string) error {
+	if _, err := os.Stat(configPath); configPath != "" && err != nil {
+		return fmt.Errorf("--config: %w", err)
+	}
+	return nil
+}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -39,12 +37,4 @@ func formatAge(age time.Duration) string {
 		return term.Count(int(age/time.Minute), "minute")
 	}
 	return term.Count(int(max(age, 0)/time.Second), "second")
-}
-
-// checkConfigExists catches a mistyped --config in commands that use only its folder.
-func checkConfigExists(configPath string) error {
-	if _, err := os.Stat(configPath); configPath != "" && err != nil {
-		return fmt.Errorf("--config: %w", err)
-	}
-	return nil
 }

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
@@ -29,4 +31,14 @@ func writeOutput(path string, content []byte) error {
 		return err
 	}
 	return fileio.Write(path, content, 0o644)
+}
+
+func printConfigWarnings(cmd *cobra.Command, cfg *config.Config) {
+	for _, w := range cfg.Warnings {
+		cmd.PrintErrln(warningLine(w))
+	}
+}
+
+func warningLine(w config.Problem) string {
+	return fmt.Sprintf("%s:%d: warning: %s", w.File, w.Line, term.Clean(w.Message))
 }

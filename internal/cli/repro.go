@@ -76,31 +76,6 @@ If none did, it writes nothing and exits with 0.`,
 	return e.Command
 }
 
-// newExperimentCommand makes cmd an experiment that has only the named flags, and one trial by default.
-func newExperimentCommand(cmd *cobra.Command, flags ...string) *experimentCommand {
-	e := &experimentCommand{kind: experiment.Run, Command: &cobra.Command{}}
-	e.bind(1)
-	for _, name := range flags {
-		cmd.Flags().AddFlag(e.Flags().Lookup(name))
-	}
-	e.reader.bind(cmd)
-	e.Command = cmd
-	return e
-}
-
-// describeTrials is for a command that chooses the number of trials itself unless it is given one.
-func describeTrials(cmd *cobra.Command, usage string) {
-	flag := cmd.Flags().Lookup("trials")
-	flag.Usage, flag.DefValue = usage, "0"
-}
-
-func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		return args[:dash], args[dash:]
-	}
-	return args, nil
-}
-
 func (e *experimentCommand) checkReproducer() error {
 	switch {
 	case len(e.config.Scenarios) == 0:

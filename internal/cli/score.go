@@ -260,26 +260,3 @@ func (s *scoreCommand) readInput(flag, name string) ([]byte, error) {
 	}
 	return data, nil
 }
-
-func (s *scoreCommand) measure(cfg *config.Config) error {
-	data, err := s.readInput("--cases", s.cases)
-	if err != nil {
-		return err
-	}
-	text, err := fileio.DecodeText(data)
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.cases, err)
-	}
-	readers, err := s.caseReaders(cfg)
-	if err != nil {
-		return err
-	}
-	accuracy, err := score.MeasureWith(s.cases, []byte(text), readers)
-	if err != nil || s.readerPrompt {
-		return err
-	}
-	if s.asJSON {
-		return writeJSON(s.OutOrStdout(), accuracy)
-	}
-	return report.WriteAccuracy(s.OutOrStdout(), accuracy)
-}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
@@ -68,4 +69,10 @@ func (t *trial) linger() time.Duration {
 		return 6 * time.Second
 	}
 	return 0
+}
+
+// IsRandom reports whether the trial's seed may have a part in what a fault does.
+func IsRandom(f faults.Fault) bool {
+	kind, waitVaries := f.Kind(), string(f.Get("min_ms")) != string(f.Get("max_ms"))
+	return waitVaries || kind.Phase != faults.Before && !strings.HasSuffix(kind.Name, "_after_commit") && kind.Name != "latency"
 }

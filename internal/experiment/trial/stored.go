@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolfault/toolfault/faults"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/score/collect"
 	"github.com/toolfault/toolfault/internal/score/evidence"
@@ -134,4 +135,16 @@ func ReadJudged(dir string, warn func(string)) (Account, *evidence.History, erro
 	facts.Prompt = account.Prompt
 	facts.AddCleanRuns(account.cleanLedgers(dir), nil)
 	return account, evidence.New(facts), err
+}
+
+// FirstSettings returns those of the first trial in a result's directory, or zero if it has none.
+func FirstSettings(resultDir string) Settings {
+	folder := filepath.Join(resultDir, experiment.TrialsFolder)
+	entries, _ := os.ReadDir(folder) // a result may be kept without its trials
+	for _, entry := range entries {
+		if settings, _, err := ReadSettings(filepath.Join(folder, entry.Name())); err == nil {
+			return settings
+		}
+	}
+	return Settings{}
 }
