@@ -1,18 +1,17 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
 	"path/filepath"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/internal/store"
@@ -96,12 +95,8 @@ func serveDebug(cmd *cobra.Command, cfg *config.Config, listener net.Listener, r
 	}
 	cmd.PrintErrf("toolfault: open http://%s%s\n", listener.Addr(), page.Link())
 
-	ctx, stop := context.WithCancel(cmd.Context())
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	defer stop()
-	wg.Go(func() { page.Watch(ctx) })
-	return served.Serve(ctx, listener)
+	defer proc.InBackground(cmd.Context(), page.Watch)()
+	return served.Serve(cmd.Context(), listener)
 }
 
 // loadForDebug loads the config, with the recording in place of its servers.

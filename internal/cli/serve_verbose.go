@@ -4,29 +4,23 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
 
 // printCalls prints a line for each call of the run as it settles. Stop prints those that are left.
 func printCalls(cmd *cobra.Command, dir string) (stop func()) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(cmd.Context()))
-	var wg sync.WaitGroup
-	wg.Go(func() {
+	return proc.InBackground(context.WithoutCancel(cmd.Context()), func(ctx context.Context) {
 		for record, err := range ledger.Follow(ctx, dir, nil) {
 			if err == nil {
 				cmd.PrintErrln("toolfault:", term.Clean(callLine(record)))
 			}
 		}
 	})
-	return func() {
-		cancel()
-		wg.Wait()
-	}
 }
 
 func callLine(r ledger.Record) string {

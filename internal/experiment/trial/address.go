@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
@@ -79,7 +80,7 @@ func (b *Bench) takeAddress() (release func(), err error) {
 	}
 	trials := gateway.NewSwitch(gateway.New(nil, shim.Options{}, os.Getenv(tokenVariable)))
 	a.trials, a.url = trials, mcpURL(listener)
-	a.stop = inBackground(func(ctx context.Context) { _ = trials.Serve(ctx, listener) })
+	a.stop = proc.InBackground(context.Background(), func(ctx context.Context) { _ = trials.Serve(ctx, listener) })
 	return a.inUse.Unlock, nil
 }
 
@@ -106,15 +107,4 @@ func mcpURL(listener net.Listener) string {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
 	return fmt.Sprintf("http://%s/mcp", &address)
-}
-
-// inBackground runs work until stop is called, which waits for it to return.
-func inBackground(work func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var working sync.WaitGroup
-	working.Go(func() { work(ctx) })
-	return func() {
-		cancel()
-		working.Wait()
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -46,7 +47,7 @@ func (t *trial) listen(options shim.Options) (*front, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for the agent: %w", err)
 	}
-	return &front{mcpURL(listener), inBackground(func(ctx context.Context) { _ = routes.Serve(ctx, listener) })}, nil
+	return &front{mcpURL(listener), proc.InBackground(context.Background(), func(ctx context.Context) { _ = routes.Serve(ctx, listener) })}, nil
 }
 
 type mcpConfig struct {

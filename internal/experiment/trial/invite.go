@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/resume"
 )
 
@@ -61,7 +62,7 @@ func (t *trial) inviteShims() (dismiss func()) {
 		return func() {}
 	}
 	time.Sleep(resume.CheckInterval) // so that no shim still trusts an earlier look
-	return inBackground(func(ctx context.Context) {
+	return proc.InBackground(context.Background(), func(ctx context.Context) {
 		context.AfterFunc(ctx, func() { _ = listener.Close() })
 		var guests sync.WaitGroup
 		defer guests.Wait()

@@ -3,7 +3,6 @@ package trial
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/proc"
@@ -22,10 +21,8 @@ func (t *trial) killAtRestartFault(ctx context.Context, agent *proc.Process) (st
 	if !t.mayRestart() {
 		return func() bool { return false }
 	}
-	ctx, cancel := context.WithCancel(ctx)
 	earlier, killed := t.lastRecordedAtKill, false
-	var watching sync.WaitGroup
-	watching.Go(func() {
+	stopWatching := proc.InBackground(ctx, func(ctx context.Context) {
 		for record, err := range ledger.Follow(ctx, t.ledgerDir, nil) {
 			if err != nil || ctx.Err() != nil {
 				return
@@ -39,8 +36,7 @@ func (t *trial) killAtRestartFault(ctx context.Context, agent *proc.Process) (st
 		}
 	})
 	return func() bool {
-		cancel()
-		watching.Wait()
+		stopWatching()
 		return killed
 	}
 }
