@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/agentbreak"
 	"github.com/toolfault/toolfault/internal/config"
+	"github.com/toolfault/toolfault/internal/proxy/gateway"
 )
 
 // bindAgentBreak lets a command work on an AgentBreak project.
@@ -40,5 +41,5 @@ func listenAddress(cmd *cobra.Command, cfg *config.Config, listen, token string)
 			printWarning(cmd, warning)
 		}
 	}
-	return listen, checkListen(listen, token)
+	return listen, gateway.CheckAddress(listen, token, gateway.TokenVariable+" or --token")
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/experiment/trial"
 	"github.com/toolfault/toolfault/internal/llm"
-	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
@@ -45,7 +44,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 		Example: `  toolfault serve --preset mcp-tool-errors --url http://127.0.0.1:3001/mcp
   toolfault serve --listen 127.0.0.1:5005 -- npx -y @modelcontextprotocol/server-memory`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			token = cmp.Or(token, os.Getenv("TOOLFAULT_TOKEN"))
+			token = cmp.Or(token, os.Getenv(gateway.TokenVariable))
 			cfg, err := upstream.load(cmd, args)
 			if err != nil {
 				return err
@@ -84,7 +83,7 @@ connection. To test an agent built on it, use mcp-tool-errors.`,
 			proc.ReserveHeap(cmd.Context())
 			front, routes := gateway.New(served, opened.Options, token), newServeRoutes(opened, board, state.Restart)
 			routes.mount(front)
-			upstream.Secrets.Add("TOOLFAULT_TOKEN", token)
+			upstream.Secrets.Add(gateway.TokenVariable, token)
 			address := gateway.NewSwitch(front)
 			trials := newTrialsAPI(cmd.Context(), trial.Host{
 				Config: cfg, Servers: served, Model: model, Secrets: upstream.Secrets, MaxCalls: defaultMaxCalls, MaxMessageSize: opened.MaxMessageSize,
@@ -135,16 +134,6 @@ func listenOn(address string) (net.Listener, error) {
 		return nil, noVerdict(fmt.Errorf("%w; choose another address with --listen", err))
 	}
 	return listener, nil
-}
-
-func checkListen(address, token string) error {
-	if _, _, err := net.SplitHostPort(address); err != nil {
-		return fmt.Errorf("--listen is %q; expected HOST:PORT, such as 127.0.0.1:5005", address)
-	}
-	if token == "" && !wire.IsLoopback(address) {
-		return fmt.Errorf("%s is open to other machines, so it needs a token: set TOOLFAULT_TOKEN or --token", address)
-	}
-	return nil
 }
 
 // chooseAll returns the server that the command line names, or else all of the config's.

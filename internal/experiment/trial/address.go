@@ -9,18 +9,14 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/call"
-	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
 
-const (
-	tokenVariable = "TOOLFAULT_TOKEN"
-	// After maxSilentTrials the agent is not asked any more, since each trial may last its whole timeout.
-	maxSilentTrials = 3
-)
+// After maxSilentTrials the agent is not asked any more, since each trial may last its whole timeout.
+const maxSilentTrials = 3
 
 var errSilentService = errors.New("the long-lived agent called no tool; if an earlier trial broke its connection, have it connect again, or restart it in the task's setup")
 
@@ -40,14 +36,12 @@ func (b *Bench) prepareAddress() error {
 	if b.agent.Listen == "" {
 		return nil
 	}
-	token := os.Getenv(tokenVariable)
-	if _, _, err := net.SplitHostPort(b.agent.Listen); err != nil {
-		return fmt.Errorf("--listen is %q; expected HOST:PORT, such as 127.0.0.1:5005", b.agent.Listen)
-	} else if token == "" && !wire.IsLoopback(b.agent.Listen) {
-		return fmt.Errorf("%s is open to other machines, so it needs a token: set %s", b.agent.Listen, tokenVariable)
+	token := os.Getenv(gateway.TokenVariable)
+	if err := gateway.CheckAddress(b.agent.Listen, token, gateway.TokenVariable); err != nil {
+		return err
 	}
 	b.address = &address{}
-	b.secrets.Add(tokenVariable, token)
+	b.secrets.Add(gateway.TokenVariable, token)
 	return nil
 }
 
@@ -78,7 +72,7 @@ func (b *Bench) takeAddress() (release func(), err error) {
 		a.inUse.Unlock()
 		return nil, fmt.Errorf("%w; stop what is there, or choose another address with --listen", err)
 	}
-	trials := gateway.NewSwitch(gateway.New(nil, shim.Options{}, os.Getenv(tokenVariable)))
+	trials := gateway.NewSwitch(gateway.New(nil, shim.Options{}, os.Getenv(gateway.TokenVariable)))
 	a.trials, a.url = trials, mcpURL(listener)
 	a.stop = proc.InBackground(context.Background(), func(ctx context.Context) { _ = trials.Serve(ctx, listener) })
 	return a.inUse.Unlock, nil
