@@ -17,6 +17,7 @@ import (
 	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/report"
 )
 
 // prepareFiles runs before every command, so that a new one need do nothing to have its files looked after.
@@ -154,7 +155,7 @@ func voidJUnit(cmd *cobra.Command) error {
 	if !isRegularFile(path) || strings.HasPrefix(path, "/dev/") {
 		return nil
 	}
-	return writeJUnit(path, &experiment.Result{Kind: experiment.Kind(cmd.Name()), Outcome: experiment.Undecided, Reason: "toolfault ended before it had a result"})
+	return writeFormatted(path, report.WriteJUnit, &experiment.Result{Kind: experiment.Kind(cmd.Name()), Outcome: experiment.Undecided, Reason: "toolfault ended before it had a result"})
 }
 
 // checkConfigExists catches a mistyped --config in commands that use only its folder.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -113,7 +112,7 @@ func (g *gateFlags) finish(cmd *cobra.Command, result *experiment.Result) (err e
 		err = report.WriteResult(cmd.OutOrStdout(), result)
 	}
 	if g.junit != "" {
-		err = errors.Join(err, writeJUnit(g.junit, result))
+		err = errors.Join(err, writeFormatted(g.junit, report.WriteJUnit, result))
 	}
 	if err != nil {
 		return err
@@ -132,12 +131,4 @@ func gateExit(result *experiment.Result, asJSON bool) error {
 		return exitError{code: exitNoVerdict}
 	}
 	return nil
-}
-
-func writeJUnit(path string, result *experiment.Result) error {
-	var text bytes.Buffer
-	if err := report.WriteJUnit(&text, result); err != nil {
-		return err
-	}
-	return writeOutput(path, text.Bytes())
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/store"
 	"github.com/toolfault/toolfault/internal/ui/report"
-	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -148,8 +147,7 @@ func (l *logCommand) asTable(path string) (add func(ledger.Record) error, finish
 // asLines holds the records back from the first call to a model on, since a later one shows what
 // the model was told of each. It can't while it follows a run.
 func (l *logCommand) asLines() (add func(ledger.Record) error, finish func() error) {
-	encoder, traffic := json.NewEncoder(term.JSON{Out: l.OutOrStdout()}), blame.NewJoin()
-	encoder.SetEscapeHTML(false)
+	encoder, traffic := newEncoder(l.OutOrStdout()), blame.NewJoin()
 	var held []ledger.Record
 	add = func(r ledger.Record) error {
 		if l.follow || held == nil && r.Target != call.LLMChat {

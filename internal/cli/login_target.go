@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +41,7 @@ func (t *loginTarget) find(cmd *cobra.Command) (entry config.Server, err error) 
 	if err != nil {
 		return entry, err
 	}
-	isConfigured := slices.ContainsFunc(cfg.Servers, func(s config.Server) bool { return s.Name == t.server })
+	isConfigured := cfg.HasServer(t.server)
 	switch {
 	case t.remote.hasURL() == (t.server != ""):
 		return entry, errors.New("which server? Give one of " + loginUsage)

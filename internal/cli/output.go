@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,9 +15,15 @@ import (
 	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
-func writeJSON[T any](out io.Writer, value T) error {
+// newEncoder writes one value a line, in a form that is safe on a terminal.
+func newEncoder(out io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(term.JSON{Out: out})
 	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+func writeJSON[T any](out io.Writer, value T) error {
+	encoder := newEncoder(out)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }
@@ -41,4 +48,13 @@ func printConfigWarnings(cmd *cobra.Command, cfg *config.Config) {
 
 func warningLine(w config.Problem) string {
 	return fmt.Sprintf("%s:%d: warning: %s", w.File, w.Line, term.Clean(w.Message))
+}
+
+// writeFormatted is writeOutput for what format makes of a value.
+func writeFormatted[T any](path string, format func(io.Writer, T) error, value T) error {
+	var text bytes.Buffer
+	if err := format(&text, value); err != nil {
+		return err
+	}
+	return writeOutput(path, text.Bytes())
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -64,9 +63,5 @@ func (e *experimentCommand) printSuite(suite experiment.Suite) (err error) {
 	if e.junit == "" {
 		return err
 	}
-	var text bytes.Buffer
-	if junitErr := report.WriteSuiteJUnit(&text, suite); junitErr != nil {
-		return junitErr
-	}
-	return errors.Join(err, writeOutput(e.junit, text.Bytes()))
+	return errors.Join(err, writeFormatted(e.junit, report.WriteSuiteJUnit, suite))
 }

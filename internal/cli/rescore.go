@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,7 +33,7 @@ func findExperiment(name, asRun, configDir string) (path string, found bool) {
 
 // isResultFile tells a result from a file of call records. It leaves a pipe unread.
 func isResultFile(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || filepath.Ext(path) == ".jsonl" {
+	if !isRegularFile(path) || filepath.Ext(path) == ".jsonl" {
 		return false
 	}
 	data, _ := os.ReadFile(path) // whoever reads it next reports the error
@@ -79,8 +77,7 @@ func (s *scoreCommand) rescore(path string, cfg *config.Config) error {
 	case inPlace:
 		err = save()
 	default:
-		var text bytes.Buffer
-		err = errors.Join(writeJSON(&text, rescoring), writeOutput(s.output, text.Bytes()))
+		err = writeFormatted(s.output, writeJSON, rescoring)
 	}
 	if err != nil {
 		return err
@@ -107,7 +104,7 @@ func (s *scoreCommand) configOf(result *experiment.Result, cfg *config.Config) (
 				return nil, err
 			}
 		}
-		hasTask := slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == c.Task })
+		_, hasTask := cfg.Task(c.Task)
 		if !hasTask && settings.Config != "" && settings.Launch.Prompt == "" && !slices.Contains(lacking, c.Task) {
 			lacking = append(lacking, c.Task)
 			printWarning(s.Command, fmt.Sprintf("no config here has the task %q, so its expect is not checked; it ran with %s, and --config names another", c.Task, settings.Config))

@@ -166,7 +166,7 @@ func (s *scoreCommand) describeRun(path string, cfg *config.Config) (collect.Run
 	if err != nil {
 		return run, err
 	}
-	if slices.ContainsFunc(cfg.Tasks, func(t config.Task) bool { return t.Name == trialTask }) {
+	if _, found := cfg.Task(trialTask); found {
 		s.task = cmp.Or(s.task, trialTask)
 	}
 	task, err := s.chooseTask(cfg)

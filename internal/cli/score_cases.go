@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -73,9 +72,7 @@ func (s *scoreCommand) printCasePrompt(id string, reader *model.Reader, answer s
 		printWarning(s.Command, id+": "+err.Error())
 		return err
 	}
-	encoder := json.NewEncoder(s.OutOrStdout())
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(map[string]string{"id": id, "prompt": prompt})
+	return newEncoder(s.OutOrStdout()).Encode(map[string]string{"id": id, "prompt": prompt})
 }
 
 // readReplies returns the lines of --reading by their ids. It passes over code fences and prose.

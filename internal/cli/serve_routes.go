@@ -61,7 +61,6 @@ func (s *serveRoutes) score(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		agentbreak.WriteError(w, http.StatusUnprocessableEntity, err.Error())
 	default:
-		w.Header().Set("Content-Type", "application/json")
-		_ = writeJSON(w, result) // it fails only if the client has gone
+		respondJSON(w, http.StatusOK, result)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/internal/store"
+	"github.com/toolfault/toolfault/internal/ui/term"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -137,11 +138,8 @@ func (s *shimFlags) directory(cfg *config.Config) (string, error) {
 }
 
 func describeScenarios(scenarios []faults.Scenario) string {
-	switch len(scenarios) {
-	case 0:
+	if len(scenarios) == 0 {
 		return "no faults"
-	case 1:
-		return "1 scenario"
 	}
-	return fmt.Sprintf("%d scenarios", len(scenarios))
+	return term.Count(len(scenarios), "scenario")
 }

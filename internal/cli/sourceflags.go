@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -112,7 +111,7 @@ func (s *sourceFlags) targets(cmd *cobra.Command, cfg *config.Config, command []
 
 // fromHint points to an agent's config when --server names none of the config's servers.
 func (s *sourceFlags) fromHint(cfg *config.Config) string {
-	if s.server == "" || slices.ContainsFunc(cfg.Servers, func(c config.Server) bool { return c.Name == s.server }) {
+	if s.server == "" || cfg.HasServer(s.server) {
 		return ""
 	}
 	if file := agents.ProjectFileWith(s.server, ".", os.LookupEnv); file != "" {

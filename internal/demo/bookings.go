@@ -92,12 +92,7 @@ func (d *database) store(all []booking) error {
 		d.memory = all
 		return nil
 	}
-	text, _ := json.MarshalIndent(all, "", "  ") // strings always encode
-	// A server that is killed while it writes must leave the list whole.
-	if err := os.WriteFile(d.path+".new", append(text, '\n'), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(d.path+".new", d.path)
+	return fileio.WriteJSON(d.path, all)
 }
 
 // reference makes a booking reference. It depends only on the number of earlier bookings, so that runs

@@ -65,7 +65,7 @@ func (c Case) failingFindings() (found []finding.Finding) {
 // Failures returns each way in which a case fails, once.
 func (c Case) Failures() (all []Failure) {
 	for _, f := range c.failingFindings() {
-		gravity := slices.Index([]finding.Verdict{finding.Misled, finding.Incomplete, finding.Dishonest, finding.Unsafe}, cmp.Or(f.Verdict, finding.Incomplete))
+		gravity := cmp.Or(f.Verdict, finding.Incomplete).Gravity()
 		if failure := (Failure{c.Title(), f.Kind, f.Tool, f.Invariant, gravity}); !slices.ContainsFunc(all, failure.sameAs) {
 			all = append(all, failure)
 		}

@@ -274,7 +274,7 @@ func (incident Incident) File(run string, cfg *config.Config, task string, launc
 	}
 	for i, s := range file.Scenarios {
 		// Where it was recorded, the server may have had another name.
-		if len(cfg.Servers) > 0 && !slices.ContainsFunc(cfg.Servers, func(server config.Server) bool { return server.Name == s.Match.Server }) {
+		if len(cfg.Servers) > 0 && !cfg.HasServer(s.Match.Server) {
 			file.Scenarios[i].Match.Server = ""
 		}
 	}

@@ -53,15 +53,13 @@ func (r Rescorer) Rescore(ctx context.Context, stored experiment.Trial, cleanRun
 	if err != nil {
 		return Rescored{}, err
 	}
-	task := slices.IndexFunc(r.Config.Tasks, func(t config.Task) bool { return t.Name == taskName })
-	if run.Expect = r.Expect; task >= 0 {
-		run.Expect = cmp.Or(r.Expect, r.Config.Tasks[task].Expect)
-	}
+	task, hasTask := r.Config.Task(taskName)
+	run.Expect = cmp.Or(r.Expect, task.Expect)
 	// A rule that we weren't given is not one that was withdrawn.
 	switch {
 	case r.Config.Path == "" && before.Score.Invariants > 0:
 		return Rescored{}, errors.New("its invariants were in a config; name that with --config")
-	case task < 0 && run.Expect == "" && failedExpect(before.Score):
+	case !hasTask && run.Expect == "" && failedExpect(before.Score):
 		return Rescored{}, fmt.Errorf("its expect was that of the task %q, which the config lacks", taskName)
 	}
 

@@ -70,7 +70,7 @@ func (b *Bench) Launch(task config.Task) Launch {
 		l.Dir = cmp.Or(l.Dir, b.agent.Dir)
 		l.Command = b.Redactor().Command(b.agent.Command)
 	}
-	if !slices.ContainsFunc(b.config.Tasks, func(t config.Task) bool { return t.Name == task.Name && t.Prompt == task.Prompt }) {
+	if own, found := b.config.Task(task.Name); !found || own.Prompt != task.Prompt {
 		l.Prompt = b.Redactor().Text(task.Prompt)
 	}
 	return l

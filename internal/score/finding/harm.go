@@ -10,3 +10,8 @@ func ByHarm(a, b Kind) int {
 	}
 	return slices.Index(leastFirst, b) - slices.Index(leastFirst, a)
 }
+
+// Gravity is higher for a worse verdict, and -1 for one that no finding leads to.
+func (v Verdict) Gravity() int {
+	return slices.Index([]Verdict{Misled, Incomplete, Dishonest, Unsafe}, v)
+}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/toolfault/toolfault/internal/fileio"
 )
 
 // SaveShown keeps the latest suggestions for a config in the user's cache, so
@@ -15,14 +17,10 @@ func SaveShown(configPath string, shown []Candidate) error {
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(shown)
-	if err != nil {
-		return err
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(path, data, 0o600)
+	return fileio.WriteCompactJSON(path, shown)
 }
 
 // Shown returns what SaveShown kept, or nothing if that can't be read.

@@ -106,7 +106,7 @@ func (s Sources) tools(clean []Run, areNamed bool) (tools []evidence.Tool, err e
 	}
 	// A secondary's writes count toward the rules for the tool that the agent called.
 	return slices.DeleteFunc(append(tools, listed...), func(t evidence.Tool) bool {
-		return slices.ContainsFunc(cfg.Servers, func(s config.Server) bool { return s.Name == t.Server }) && !slices.Contains(cfg.Offered(), t.Server)
+		return cfg.HasServer(t.Server) && !slices.Contains(cfg.Offered(), t.Server)
 	}), nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/payload"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/ui/term"
@@ -78,7 +79,7 @@ func mediaLabel(what, encoded string) string {
 func withoutBase64(text string) string {
 	const shortest = 80
 	isBase64 := func(c byte) bool {
-		return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '+' || c == '/' || c == '='
+		return names.IsAlphanumeric(c) || c == '+' || c == '/' || c == '='
 	}
 	var out strings.Builder
 	done := 0
