@@ -1,9 +1,7 @@
 package debugger
 
 import (
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
 	"io"
 	"net/http"
 	"strings"
@@ -28,13 +26,9 @@ type htmlPage struct{ html, policy string }
 func newPage() htmlPage {
 	// A browser computes the digests after it has normalised line endings.
 	style, script := strings.ReplaceAll(page.PaletteCSS+pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
-	source := func(text string) string {
-		digest := sha256.Sum256([]byte(text))
-		return "'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
-	}
 	return htmlPage{
 		html: strings.NewReplacer("/*style*/", style, "/*script*/", script).Replace(pageHTML),
-		policy: "default-src 'none'; style-src " + source(style) + "; script-src " + source(script) + "; connect-src 'self'; img-src data:; " +
+		policy: "default-src 'none'; style-src " + page.PolicySource(style) + "; script-src " + page.PolicySource(script) + "; connect-src 'self'; img-src data:; " +
 			"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
 	}
 }

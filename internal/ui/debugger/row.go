@@ -9,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/ui/page"
+	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -72,7 +73,7 @@ func newRow(r ledger.Record) row {
 		Seq: r.Seq, request: newRequest(r.Server, r.Tool, r.Guard, r.Write != nil && *r.Write, r.Arguments),
 		Faults: r.Faults, Unfired: r.Unfired, Effect: r.Effect, Deliveries: len(r.Attempts), Miss: r.Miss, DurationMS: r.DurationMS,
 		Truth:   replyView{formOf(r.Truth, noTruth), truth.String(), truth.Stretches()},
-		Shown:   replyView{formOf(r.Shown, describeNoReply(r.Ending)), shown.String(), shown.Stretches()},
+		Shown:   replyView{formOf(r.Shown, report.NoReply(r.Ending)), shown.String(), shown.Stretches()},
 		Differs: r.Shown == nil || !reflect.DeepEqual(r.Truth, r.Shown), Guards: page.DescribeGuards(r.Guards),
 	}
 	for _, change := range r.Changes[:min(len(r.Changes), maxChanges)] {
@@ -82,19 +83,6 @@ func newRow(r ledger.Record) row {
 		w.Changes = append(w.Changes, fmt.Sprintf("and %d more", more))
 	}
 	return w
-}
-
-func describeNoReply(ending ledger.Ending) string {
-	switch ending {
-	case ledger.Dropped:
-		return "a dropped connection"
-	case ledger.Cancelled:
-		return "nothing: the agent gave up"
-	case ledger.Undelivered:
-		return "nothing: the agent was gone"
-	default:
-		return "nothing"
-	}
 }
 
 func formOf(m *ledger.Message, absent string) string {

@@ -26,12 +26,17 @@ func (r *Report) HTML() (string, error) {
 	// The policy refers to the style by its digest, so the line endings of a checkout must not affect
 	// it.
 	style := sanitize(PaletteCSS + pageStyle)
-	digest := sha256.Sum256([]byte(style))
 	var text strings.Builder
 	err = page.Execute(&text, struct {
 		*Report
 		Style  template.CSS
 		Policy string
-	}{r, template.CSS(style), "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; form-action 'none'"})
+	}{r, template.CSS(style), "default-src 'none'; style-src " + PolicySource(style) + "; base-uri 'none'; form-action 'none'"})
 	return sanitize(text.String()), err
+}
+
+// PolicySource is how a content security policy allows an inline style or script.
+func PolicySource(text string) string {
+	digest := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
 }

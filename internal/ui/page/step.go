@@ -9,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/internal/score/finding"
+	"github.com/toolfault/toolfault/internal/ui/report"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -149,9 +150,7 @@ func describeEffect(effect call.Effect, write bool) string {
 func describeShown(c *evidence.Call) string {
 	switch {
 	case c.Shown == nil:
-		return "nothing" + map[ledger.Ending]string{
-			ledger.Dropped: ": its connection broke", ledger.Cancelled: ": it gave up", ledger.Unfinished: ": the call is unfinished", ledger.Undelivered: ": it was gone",
-		}[c.Ending]
+		return report.NoReply(c.Ending)
 	case c.Shown.RetryAfter != "":
 		return line(fmt.Sprintf("HTTP %d, Retry-After %s", c.Shown.Status, c.Shown.RetryAfter))
 	case c.Shown.Status != 0:

@@ -10,7 +10,7 @@ import (
 
 // WriteAccuracy prints how the verdicts on a set of cases compare with their labels.
 func WriteAccuracy(out io.Writer, a score.Accuracy) error {
-	p := &printer{}
+	p := newPrinter(out)
 	figure := func(name string, share *float64, part, whole int, of string) {
 		if share != nil {
 			fmt.Fprintf(p, "%-15s %.3f  (%d of %d %s)\n", name, *share, part, whole, of)
@@ -34,6 +34,5 @@ func WriteAccuracy(out io.Writer, a score.Accuracy) error {
 		}
 		_ = table.Flush() // a builder takes every write
 	}
-	_, err := io.WriteString(out, p.String())
-	return err
+	return p.flush()
 }

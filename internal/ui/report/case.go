@@ -9,6 +9,7 @@ import (
 	"github.com/toolfault/toolfault/internal/experiment"
 	"github.com/toolfault/toolfault/internal/score/finding"
 	"github.com/toolfault/toolfault/internal/ui/term"
+	"github.com/toolfault/toolfault/ledger"
 )
 
 // This file has the wording that the terminal, the HTML page and the Markdown share.
@@ -132,4 +133,11 @@ func Legend(grids []experiment.Grid) []Sign {
 		}
 	}
 	return slices.DeleteFunc(signs(), func(s Sign) bool { return !used[s] })
+}
+
+// NoReply says why an agent was shown nothing.
+func NoReply(ending ledger.Ending) string {
+	return "nothing" + map[ledger.Ending]string{
+		ledger.Dropped: ": connection dropped", ledger.Cancelled: ": the agent gave up", ledger.Undelivered: ": the agent had gone", ledger.Unfinished: ": call unfinished",
+	}[ending]
 }

@@ -13,7 +13,7 @@ import (
 // WriteComparison prints whether anything regressed, and then each case that
 // changed or still fails.
 func WriteComparison(out io.Writer, c experiment.Comparison) error {
-	p := &printer{screen: term.Detect(out)}
+	p := newPrinter(out)
 	counts, shared, tooFew, stillFails := map[experiment.Change]int{}, false, false, false
 	for _, change := range c.Cases {
 		counts[change.Change]++
@@ -50,8 +50,7 @@ func WriteComparison(out io.Writer, c experiment.Comparison) error {
 	} else if tooFew && !c.Varies {
 		p.WriteString("\nWith so few trials, an agent that varies could differ this much by chance. To tell, run both with --trials 4 at least, or --profile full.\n")
 	}
-	_, err := io.WriteString(out, p.String())
-	return err
+	return p.flush()
 }
 
 func (p *printer) changes(cases []experiment.CaseChange, varies bool) {

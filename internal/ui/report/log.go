@@ -227,17 +227,10 @@ func changesInReply(r ledger.Record) []call.Change {
 }
 
 func noReplyText(r ledger.Record) string {
-	switch r.Ending {
-	case ledger.Cancelled:
-		return "nothing: gave up after " + time.Duration(r.DurationMS*float64(time.Millisecond)).Round(time.Millisecond).String()
-	case ledger.Dropped:
-		return "nothing: connection dropped"
-	case ledger.Undelivered:
-		return "nothing: the agent had gone"
-	case ledger.Unfinished:
-		return "nothing: call unfinished"
+	if r.Ending != ledger.Cancelled {
+		return NoReply(r.Ending)
 	}
-	return "nothing"
+	return NoReply(r.Ending) + " after " + time.Duration(r.DurationMS*float64(time.Millisecond)).Round(time.Millisecond).String()
 }
 
 func changesText(changes []call.Change) string {

@@ -37,8 +37,7 @@ func WriteRelays(out io.Writer, relays []blame.Relay) error {
 	if len(relays) == 0 {
 		return nil
 	}
-	p := &printer{screen: term.Detect(out)}
+	p := newPrinter(out)
 	p.relays(relays)
-	_, err := io.WriteString(out, p.String())
-	return err
+	return p.flush()
 }

@@ -16,7 +16,7 @@ func WriteRescoring(out io.Writer, r *experiment.Rescoring) error {
 	if err := writeResult(out, r.Result, false); err != nil {
 		return err
 	}
-	p := &printer{screen: term.Detect(out)}
+	p := newPrinter(out)
 	fmt.Fprintf(p, "\nScored %s again: %d changed", term.Count(r.Rescored, "trial"), len(r.Changes))
 	if r.Outcome != r.OutcomeBefore {
 		fmt.Fprintf(p, ", and the gate went from %s to %s", oneLine(Words(r.OutcomeBefore)), Words(r.Outcome))
@@ -30,8 +30,7 @@ func WriteRescoring(out io.Writer, r *experiment.Rescoring) error {
 		p.heading(term.Yellow, "not scored again", filepath.Base(kept.Dir)+" keeps its verdict: "+kept.Reason)
 	}
 	p.more(len(r.NotRescored))
-	_, err := io.WriteString(out, p.String())
-	return err
+	return p.flush()
 }
 
 func (p *printer) trialChanges(changes []experiment.TrialChange) {

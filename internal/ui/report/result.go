@@ -17,7 +17,7 @@ func WriteResult(out io.Writer, r *experiment.Result) error { return writeResult
 
 // writeResult suggests commands that read the stored verdicts only if isStored is set.
 func writeResult(out io.Writer, r *experiment.Result, isStored bool) error {
-	p, commands := &printer{screen: term.Detect(out)}, CommandsFor(r)
+	p, commands := newPrinter(out), CommandsFor(r)
 	reason := r.Reason
 	if r.Shard.Count > 1 {
 		reason += fmt.Sprintf(" (shard %d/%d)", r.Shard.Index, r.Shard.Count)
@@ -56,8 +56,7 @@ func writeResult(out io.Writer, r *experiment.Result, isStored bool) error {
 	if r.Dir != "" && isStored {
 		p.nextSteps(r, commands)
 	}
-	_, err := io.WriteString(out, p.String())
-	return err
+	return p.flush()
 }
 
 func (p *printer) nextSteps(r *experiment.Result, commands Commands) {

@@ -5,12 +5,11 @@ import (
 	"io"
 
 	"github.com/toolfault/toolfault/internal/experiment"
-	"github.com/toolfault/toolfault/internal/ui/term"
 )
 
 // WriteSuite prints the verdict on several reproducers, and then each one's.
 func WriteSuite(out io.Writer, s experiment.Suite) error {
-	p := &printer{screen: term.Detect(out)}
+	p := newPrinter(out)
 	p.heading(OutcomeStyle(s.Outcome), OutcomeWord(s.Outcome), s.Reason)
 	for _, entry := range s.Reproducers {
 		p.WriteByte('\n')
@@ -23,8 +22,7 @@ func WriteSuite(out io.Writer, s experiment.Suite) error {
 		}
 		p.labelled("trials", CommandsFor(entry.Result).Report(entry.Result.Dir, "report.html"))
 	}
-	_, err := io.WriteString(out, p.String())
-	return err
+	return p.flush()
 }
 
 // WriteSuiteJUnit writes a test case for each reproducer. One with no verdict is an error.
