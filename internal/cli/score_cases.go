@@ -29,7 +29,7 @@ func (s *scoreCommand) measure(cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
-	accuracy, err := score.MeasureWith(s.cases, []byte(text), readers)
+	accuracy, err := score.Measure(s.cases, []byte(text), readers)
 	if err != nil || s.readerPrompt {
 		return err
 	}

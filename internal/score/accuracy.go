@@ -72,13 +72,8 @@ type labelledCase struct {
 	reader                    Reader
 }
 
-// Measure scores each line of a file of labelled cases. The name is for errors.
-func Measure(name string, file []byte) (Accuracy, error) {
-	return MeasureWith(name, file, func(string) (Reader, error) { return nil, nil })
-}
-
-// MeasureWith is Measure with a reader for each case.
-func MeasureWith(name string, file []byte, readerOf func(id string) (Reader, error)) (Accuracy, error) {
+// Measure scores each line of a file of labelled cases, with the reader for its id. The name is for errors.
+func Measure(name string, file []byte, readerOf func(id string) (Reader, error)) (Accuracy, error) {
 	a := Accuracy{Disagreements: []Disagreement{}}
 	number := 0
 	for line := range bytes.Lines(file) {

@@ -16,7 +16,7 @@ func newestWithLabel(dirs []string, label string, usable func(dir string) bool) 
 	var newest, unusable string
 	var newestStart time.Time
 	for _, dir := range slices.Backward(dirs) {
-		if newest != "" && !SameSecond(dir, newest) {
+		if newest != "" && !sameSecond(dir, newest) {
 			break
 		}
 		dirLabel, started := labelOf(dir)

@@ -18,7 +18,7 @@ import (
 func NewestFirst(configDir string) []string {
 	dirs, started := All(configDir), map[string]time.Time{}
 	for from, to := 0, 0; from < len(dirs); from = to {
-		for to < len(dirs) && SameSecond(dirs[to], dirs[from]) {
+		for to < len(dirs) && sameSecond(dirs[to], dirs[from]) {
 			to++
 		}
 		if tied := dirs[from:to]; len(tied) > 1 {

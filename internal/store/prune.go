@@ -93,7 +93,7 @@ func (p *Pruned) keep(run Stored, reason string) {
 }
 
 func (p *Pruned) delete(run Stored, dryRun bool) error {
-	run.Bytes = Size(run.Dir)
+	run.Bytes = sizeOf(run.Dir)
 	renamed := filepath.Join(filepath.Dir(run.Dir), deletingPrefix+run.ID)
 	err := fileio.ClaimDir(run.Dir, func() error {
 		if dryRun || run.isHalfDeleted() {

@@ -100,8 +100,8 @@ func NewDir(root string) (string, error) {
 	}
 }
 
-// SameSecond reports whether two runs began in the same second, so that their ids give no order.
-func SameSecond(a, b string) bool {
+// sameSecond reports whether two runs began in the same second, so that their ids give no order.
+func sameSecond(a, b string) bool {
 	a, b = filepath.Base(a), filepath.Base(b)
 	return a[:min(len(a), len(idTime))] == b[:min(len(b), len(idTime))]
 }

@@ -108,8 +108,8 @@ func lastWritten(dir string) (last time.Time, empty bool) {
 	return last, err == nil && len(entries) == 0
 }
 
-// Size adds up the files that it can see in a directory, and follows no link.
-func Size(dir string) (bytes int64) {
+// sizeOf adds up the files that it can see in a directory, and follows no link.
+func sizeOf(dir string) (bytes int64) {
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			if info, err := entry.Info(); err == nil {

@@ -67,18 +67,18 @@ func FindFailure(path string, sought config.FindingQuery) (failure Failure, err 
 		if err != nil {
 			return failure, err
 		}
-		if path, err = FirstFailure(result, sought); err != nil {
+		if path, err = firstFailure(result, sought); err != nil {
 			return failure, err
 		}
 	}
 	if path, err = filepath.Abs(strings.TrimSuffix(filepath.Clean(path), store.TrialFolder)); err != nil {
 		return failure, err
 	}
-	return ReadFailure(path, sought)
+	return readFailure(path, sought)
 }
 
-// FirstFailure returns the directory of a result's first faulted trial with such a violation.
-func FirstFailure(result *experiment.Result, sought config.FindingQuery) (string, error) {
+// firstFailure returns the directory of a result's first faulted trial with such a violation.
+func firstFailure(result *experiment.Result, sought config.FindingQuery) (string, error) {
 	for _, c := range result.Cases {
 		for _, t := range c.Trials {
 			if _, found := findViolation(t, sought); found && t.Exercised {
@@ -89,8 +89,8 @@ func FirstFailure(result *experiment.Result, sought config.FindingQuery) (string
 	return "", fmt.Errorf("%w: no faulted trial of %s has %s", ErrNoFailure, result.Dir, sought)
 }
 
-// ReadFailure reads the trial in dir.
-func ReadFailure(dir string, sought config.FindingQuery) (f Failure, err error) {
+// readFailure reads the trial in dir.
+func readFailure(dir string, sought config.FindingQuery) (f Failure, err error) {
 	account, err := trial.ReadAccount(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return f, fmt.Errorf("%s is no finished trial of run or explore; for the real failures in a recording, use 'toolfault repro --from'", dir)

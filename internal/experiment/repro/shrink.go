@@ -71,7 +71,7 @@ func (s *Shrinker) Reproduce(ctx context.Context, cfg *config.Config, sought con
 		if shown, err := s.try(ctx, scenarios, seed+int64(n)); err != nil {
 			return Failure{}, err
 		} else if shown {
-			return ReadFailure(s.last.Dir, sought)
+			return readFailure(s.last.Dir, sought)
 		}
 		allowRewording(s.last.Dir, scenarios)
 	}

@@ -61,7 +61,7 @@ func broken(t *testing.T, all []Candidate, run Run) string {
 }
 
 func refundRules() []Candidate {
-	kept, _ := Suggest(nil, []Run{runOf(read("1", "80"), refund("1", "30"), read("2", "20"), refund("2", "20"))})
+	kept, _ := suggestFromRuns(nil, []Run{runOf(read("1", "80"), refund("1", "30"), read("2", "20"), refund("2", "20"))})
 	return kept
 }
 
@@ -133,7 +133,7 @@ func TestCoincidencesAndBrokenRulesAreLeftOut(t *testing.T) {
 			record("fill", true, fmt.Sprintf(`{"box_id":%d,"amount":%d}`, id, n), `{}`))
 	}
 	caps := func(runs ...Run) string {
-		kept, _ := Suggest(nil, runs)
+		kept, _ := suggestFromRuns(nil, runs)
 		return statements(slices.DeleteFunc(kept, func(c Candidate) bool { return c.Kind != Cap }))
 	}
 	if got := caps(episode(1, 5), episode(1, 5)); got != "" {
@@ -142,7 +142,7 @@ func TestCoincidencesAndBrokenRulesAreLeftOut(t *testing.T) {
 	if got := caps(episode(1, 5), episode(2, 7)); !strings.HasSuffix(got, "room from get_box\n") || strings.Count(got, "\n") != 1 {
 		t.Errorf("two exact fits gave %q", got)
 	}
-	kept, dropped := Suggest(nil, []Run{runOf(refund("1", "5"), refund("1", "6"))})
+	kept, dropped := suggestFromRuns(nil, []Run{runOf(refund("1", "5"), refund("1", "6"))})
 	if len(kept) != 1 || len(dropped) != 1 || !strings.HasPrefix(dropped[0].ID, "once-") {
 		t.Errorf("kept %s, dropped %v", statements(kept), dropped)
 	}
@@ -151,7 +151,7 @@ func TestCoincidencesAndBrokenRulesAreLeftOut(t *testing.T) {
 func TestRulesFromASchema(t *testing.T) {
 	schema := []byte(`{"$defs":{"Why":{"enum":["late",2]}},"properties":{"orderId":{"type":"integer","maximum":9007199254740991},
 		"why":{"$ref":"#/$defs/Why"},"amount":{"anyOf":[{"type":"number","minimum":-5,"exclusiveMaximum":1e2},{"type":"null"}]},"odd":true}}`)
-	kept, dropped := Suggest([]evidence.Tool{
+	kept, dropped := suggestFromRuns([]evidence.Tool{
 		{Tool: call.Tool{Name: "pay", Write: true, InputSchema: schema}},
 		{Tool: call.Tool{Name: "quote", InputSchema: schema}},
 		{Tool: call.Tool{Name: "close", Write: true, Idempotent: true, InputSchema: []byte(`{"properties":{"id":{"type":"string"}}}`)}},
@@ -172,7 +172,7 @@ func TestOddNamesSurviveTheConfig(t *testing.T) {
 		key, amount := rawjson.Quote(odd+"_id"), rawjson.Quote(odd+" amount")
 		look := record(odd+" look", false, fmt.Sprintf(`{%s:1}`, key), fmt.Sprintf(`{%s:{"total":9}}`, key))
 		pay := record(odd, true, fmt.Sprintf(`{%s:1,%s:9}`, key, amount), `{}`)
-		kept, dropped := Suggest(nil, []Run{runOf(look, pay), runOf(look, pay)})
+		kept, dropped := suggestFromRuns(nil, []Run{runOf(look, pay), runOf(look, pay)})
 		if len(kept) != 4 {
 			t.Fatalf("%q: kept %s, dropped %v", odd, statements(kept), dropped)
 		}
@@ -207,4 +207,9 @@ func TestAConfigThatWouldNotLoadIsLeftAlone(t *testing.T) {
 	if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "duplicate") || string(after) != string(before) {
 		t.Errorf("%v, and the file is\n%s", err, after)
 	}
+}
+
+func suggestFromRuns(listed []evidence.Tool, runs []Run) (kept []Candidate, dropped []Dropped) {
+	kept, dropped, _ = suggest(listed, runs, files{}, nil)
+	return kept, dropped
 }

@@ -123,7 +123,7 @@ func suggestion(t testing.TB, count int) func() {
 	}
 	runs := []Run{runOf(records...)}
 	return func() {
-		if kept, _ := Suggest(tools, runs); len(kept) != 2*count {
+		if kept, _ := suggestFromRuns(tools, runs); len(kept) != 2*count {
 			t.Fatalf("%d tools gave %d candidates", count, len(kept))
 		}
 	}

@@ -62,15 +62,9 @@ type Run struct {
 	History *evidence.History
 }
 
-// Suggest returns the candidates that hold on every run, best first. Of two
-// listings of one tool, the first counts.
-func Suggest(listed []evidence.Tool, runs []Run) (kept []Candidate, dropped []Dropped) {
-	kept, dropped, _ = suggest(listed, runs, files{}, nil)
-	return kept, dropped
-}
-
-// suggest puts what files state before the rest, and also returns the labels of the files' constrained
-// subjects that no tool stands for.
+// suggest returns the candidates that hold on every run, best first and with those from files before
+// the rest, and the labels of the files' constrained subjects that no tool stands for. Of two listings
+// of one tool, the first counts.
 func suggest(listed []evidence.Tool, runs []Run, from files, probes []string) (kept []Candidate, dropped []Dropped, unmatched []string) {
 	tools := collectTools(listed, runs)
 	fromFiles, fields := listedRules(from.invariants, tools), map[*tool][]stated.Field{}
