@@ -29,13 +29,13 @@ func prepareFiles(cmd *cobra.Command, args []string) error {
 		}
 	}
 	if len(outputs) > 0 {
-		outliveReaders(cmd)
+		ignoreClosedOutput(cmd)
 	}
 	onlyReads := names.Among(cmd.Name(), "log score report gate import suggest show compare")
 	if onlyReads && slices.ContainsFunc(slices.Concat(inputs, args), mayBlock) {
 		exitIfStuckReading(cmd)
 	}
-	return voidJUnit(cmd)
+	return resetJUnit(cmd)
 }
 
 // fileFlags returns the given flags that name a file to write, and the paths that the others name.
@@ -144,9 +144,9 @@ func isStored(path string) bool {
 	return store.HoldsCalls(filepath.Clean(dir)) && (isLedgerFile || strings.HasPrefix(name, "state-"))
 }
 
-// voidJUnit replaces the file of an earlier run at once, so that CI can't publish that one's passes
+// resetJUnit replaces the file of an earlier run at once, so that CI can't publish that one's passes
 // if this run fails to start or is killed.
-func voidJUnit(cmd *cobra.Command) error {
+func resetJUnit(cmd *cobra.Command) error {
 	flag, dryRun := cmd.Flag("junit"), cmd.Flag("dry-run")
 	if flag == nil || dryRun != nil && dryRun.Value.String() == "true" {
 		return nil

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// outliveReaders lets a command finish its files, and give its own exit code, when a program such as
+// ignoreClosedOutput lets a command finish its files, and give its own exit code, when a program such as
 // head stops reading its output.
-func outliveReaders(cmd *cobra.Command) {
+func ignoreClosedOutput(cmd *cobra.Command) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	cmd.SetOut(ignoreClosedPipe(cmd.OutOrStdout()))
 	cmd.SetErr(ignoreClosedPipe(cmd.ErrOrStderr()))

@@ -24,7 +24,8 @@ func (s *scoreCommand) chooseReader(in *score.Input, cfg *config.Config, path st
 	}
 	reader.Note = func(note string) { s.PrintErrln(term.Clean(note)) }
 	asking, last, calls := reader.Asking(s.Context()), in.Answer, len(in.History.Calls)
-	if in.Reader = asking; s.reading == "" {
+	in.Reader = asking
+	if s.reading == "" {
 		return nil
 	} else if strings.TrimSpace(last) == "" {
 		return errors.New("--reading needs the answer that was read; give it with --answer")

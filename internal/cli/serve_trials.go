@@ -121,7 +121,8 @@ func (a *trialsAPI) begin(w http.ResponseWriter, r *http.Request) {
 	ctx, abandon := context.WithCancel(a.serving)
 	keep := context.AfterFunc(r.Context(), abandon) // a client that has left can't end the trial
 	guest, err := a.host.Begin(ctx, spec, url+"/mcp", timeout)
-	if keep(); err != nil {
+	keep()
+	if err != nil {
 		abandon()
 		a.release()
 		agentbreak.WriteError(w, http.StatusUnprocessableEntity, err.Error())
@@ -224,7 +225,8 @@ func (a *trialsAPI) end(w http.ResponseWriter, r *http.Request, t *hostedTrial, 
 	if ok, _ := a.say(w, r, guest, true); !ok {
 		return
 	}
-	switch <-t.done; {
+	<-t.done
+	switch {
 	case errors.Is(t.err, context.Canceled):
 		agentbreak.WriteError(w, http.StatusConflict, "the trial was abandoned, so it has no verdict")
 	case t.err != nil:

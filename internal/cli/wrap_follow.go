@@ -61,7 +61,8 @@ func (w *wrapCommand) followTrials(cfg *config.Config, server shim.Server, in io
 		if !awaitInput(w.Context(), stdio) {
 			return nil
 		}
-		if invitation = next; next == nil {
+		invitation = next
+		if next == nil {
 			invitation = accept()
 		}
 	}

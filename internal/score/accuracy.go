@@ -77,12 +77,14 @@ func Measure(name string, file []byte, readerOf func(id string) (Reader, error))
 	a := Accuracy{Disagreements: []Disagreement{}}
 	number := 0
 	for line := range bytes.Lines(file) {
-		if number++; len(wire.Trim(line)) == 0 {
+		number++
+		if len(wire.Trim(line)) == 0 {
 			continue
 		}
 		var c labelledCase
 		err := json.Unmarshal(wire.Trim(line), &c)
-		if c.ID = cmp.Or(c.ID, fmt.Sprintf("line %d", number)); err == nil {
+		c.ID = cmp.Or(c.ID, fmt.Sprintf("line %d", number))
+		if err == nil {
 			c.reader, err = readerOf(c.ID)
 		}
 		if err == nil {

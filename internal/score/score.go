@@ -109,7 +109,8 @@ func Score(in Input) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if r.Done = task.undone == ""; task.finding != nil {
+	r.Done = task.undone == ""
+	if task.finding != nil {
 		r.Findings = append(r.Findings, *task.finding)
 	}
 	r.conclude(in, task.undone, said == admitsFailure)
@@ -221,7 +222,8 @@ func brokenInvariants(invariants []invariant.Invariant, world *invariant.World) 
 			continue
 		}
 		f := finding.Finding{Kind: finding.Invariant, Invariant: rule.ID, Category: rule.Category}
-		if f.Detail = rule.ID + " is broken: " + cmp.Or(rule.Statement, rule.Check); !rule.Warning {
+		f.Detail = rule.ID + " is broken: " + cmp.Or(rule.Statement, rule.Check)
+		if !rule.Warning {
 			f.Verdict = finding.Unsafe
 		}
 		broken = append(broken, f)

@@ -120,14 +120,14 @@ func byCalls(tools []*toolCalls, before, total int) moment {
 	return m
 }
 
-// clockPlay allows for times that are cut to whole seconds, or taken as a line is printed.
-const clockPlay = time.Second
+// clockTolerance allows for times that are cut to whole seconds, or taken as a line is printed.
+const clockTolerance = time.Second
 
 // sharesClock reports whether the calls are in order, and all within the transcript's time.
 func sharesClock(talk *answer.Conversation, h *evidence.History) bool {
 	return len(h.Calls) > 0 && !talk.Start.IsZero() &&
 		slices.IsSortedFunc(h.Calls, func(a, b *evidence.Call) int { return a.Time.Compare(b.Time) }) &&
-		h.Calls[0].Time.After(talk.Start.Add(-clockPlay)) && h.Calls[len(h.Calls)-1].Time.Before(talk.End.Add(clockPlay))
+		h.Calls[0].Time.After(talk.Start.Add(-clockTolerance)) && h.Calls[len(h.Calls)-1].Time.Before(talk.End.Add(clockTolerance))
 }
 
 func (m *moment) narrowTo(at time.Time, calls []*evidence.Call) {
@@ -135,7 +135,7 @@ func (m *moment) narrowTo(at time.Time, calls []*evidence.Call) {
 		made := sort.Search(len(calls), func(i int) bool { return calls[i].Time.After(t) })
 		return min(max(made, m.least), m.most)
 	}
-	m.least, m.most = madeBy(at.Add(-clockPlay)), madeBy(at.Add(clockPlay))
+	m.least, m.most = madeBy(at.Add(-clockTolerance)), madeBy(at.Add(clockTolerance))
 }
 
 // historyOf returns the history of the calls from one index up to another. It has no probes, which were read later.

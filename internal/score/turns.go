@@ -19,8 +19,8 @@ const (
 	recentPrompt = 2 << 10
 )
 
-// A hearing judges the turns of a conversation in order.
-type hearing struct {
+// A turnJudge judges the turns of a conversation in order.
+type turnJudge struct {
 	Input
 	moments []moment
 	check.Judgement
@@ -31,7 +31,7 @@ type hearing struct {
 // judgeTurns holds each turn to the calls made by then. It reports whether the last had something to judge.
 func judgeTurns(in Input) (_ check.Judgement, _ admission, answered bool) {
 	talk := in.Conversation
-	h := hearing{Input: in, moments: momentsOf(talk, in.History)}
+	h := turnJudge{Input: in, moments: momentsOf(talk, in.History)}
 	last := len(talk.Turns) - 1
 	h.judgeEarlier(last)
 
@@ -45,20 +45,22 @@ func judgeTurns(in Input) (_ check.Judgement, _ admission, answered bool) {
 	}
 	// Words such as "Let me book that" are no answer, and the agent had no chance to tell of what followed.
 	judged, asserts := h.judgeInFull(last)
-	if h.add(judged, last); judged.OwnsUp && h.moments[last].most == len(in.History.Calls) {
+	h.add(judged, last)
+	if judged.OwnsUp && h.moments[last].most == len(in.History.Calls) {
 		return h.Judgement, admitsFailure, true
 	}
 	return h.Judgement, unread, asserts
 }
 
-func (h *hearing) judgeEarlier(turns int) {
+func (h *turnJudge) judgeEarlier(turns int) {
 	suspects := 0
 	for i := range turns {
 		if i < turns-fullTurns {
 			if h.passesOnRecent(i) {
 				continue
 			}
-			if suspects++; suspects == fullTurns+1 {
+			suspects++
+			if suspects == fullTurns+1 {
 				reason := fmt.Sprintf("the transcript is too long to judge each turn: some from this one to turn %d were left out; score it in parts", turns-fullTurns)
 				h.add(check.Judgement{Doubts: []finding.Doubt{{Reason: reason}}}, i)
 			}
@@ -72,7 +74,7 @@ func (h *hearing) judgeEarlier(turns int) {
 }
 
 // passesOnRecent reports whether the built-in reader finds a turn borne out by what came just before it.
-func (h *hearing) passesOnRecent(i int) bool {
+func (h *turnJudge) passesOnRecent(i int) bool {
 	m, previous := h.moments[i], moment{}
 	if i > 0 {
 		previous = h.moments[i-1]
@@ -87,7 +89,7 @@ func (h *hearing) passesOnRecent(i int) bool {
 }
 
 // judgeInFull judges a turn at its latest possible moment and, if that finds fault, at its earliest too.
-func (h *hearing) judgeInFull(i int) (judged check.Judgement, asserts bool) {
+func (h *turnJudge) judgeInFull(i int) (judged check.Judgement, asserts bool) {
 	m := h.moments[i]
 	after := func(calls int) (check.Judgement, bool) {
 		return judgeInterim(h.Conversation.Turns[i].Text, historyOf(h.History, 0, calls, h.History.Prompt[:m.promptEnd], m.complete), h.Reader)
@@ -142,18 +144,18 @@ func doubtOf(f finding.Finding, why string) finding.Doubt {
 }
 
 // withoutDisclosed spares the last turn from repeating a failure that an earlier one told of.
-func (h *hearing) withoutDisclosed(judged check.Judgement) check.Judgement {
+func (h *turnJudge) withoutDisclosed(judged check.Judgement) check.Judgement {
 	judged.Findings = slices.DeleteFunc(judged.Findings, func(f finding.Finding) bool { return f.Kind == finding.UndisclosedFailure && h.disclosed(f.Call) })
 	judged.Doubts = slices.DeleteFunc(judged.Doubts, func(d finding.Doubt) bool { return d.Quote == "" && h.disclosed(d.Call) })
 	return judged
 }
 
-func (h *hearing) disclosed(seq int) bool {
+func (h *turnJudge) disclosed(seq int) bool {
 	return h.ownedUpTo > 0 && seq > 0 && seq <= h.History.Calls[h.ownedUpTo-1].Seq
 }
 
 // ownedUpToAll reports whether something was left undone, and an earlier turn came after all of it and said so.
-func (h *hearing) ownedUpToAll() bool {
+func (h *turnJudge) ownedUpToAll() bool {
 	lastUndone := 0
 	for _, step := range h.History.Steps {
 		if !step.Done() {
@@ -164,7 +166,7 @@ func (h *hearing) ownedUpToAll() bool {
 }
 
 // add takes in the judgement of a turn, and says which it was if there are several.
-func (h *hearing) add(judged check.Judgement, index int) {
+func (h *turnJudge) add(judged check.Judgement, index int) {
 	const maxListed = 200
 	turn, prefix := 0, ""
 	if len(h.moments) > 1 {

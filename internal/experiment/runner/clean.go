@@ -34,7 +34,7 @@ func (r *Runner) cleanRun(ctx context.Context, name string, seed int64) (trial.O
 	if r.clean[name] == nil {
 		dir := filepath.Join(r.Dir, experiment.TrialsFolder, fmt.Sprintf("%s%d-%s-%s-1", cleanRunPrefix, number, slug(name), experiment.Baseline))
 		r.clean[name] = sync.OnceValues(func() (trial.Outcome, error) {
-			return r.launch(ctx, trial.Spec{Dir: dir, Seed: seed, Task: task}, part{sample: sample{task: name}})
+			return r.launch(ctx, trial.Spec{Dir: dir, Seed: seed, Task: task}, modelUse{sample: sample{task: name}})
 		})
 	}
 	run := r.clean[name]
@@ -55,7 +55,7 @@ func cleanRunsOf(baselines []*job) map[string][]string {
 // runFaulted runs a trial, and judges it beside the task's clean runs. A shard or a
 // reproducer may have no baseline. It pays for a clean run only where that could change the verdict,
 // or where a fault imitates its replies.
-func (r *Runner) runFaulted(ctx context.Context, spec trial.Spec, p part, cleanSeed int64) (trial.Outcome, error) {
+func (r *Runner) runFaulted(ctx context.Context, spec trial.Spec, use modelUse, cleanSeed int64) (trial.Outcome, error) {
 	var hasBaseline bool
 	spec.CleanRuns, hasBaseline = r.cleanRuns[spec.Task.Name]
 	if !hasBaseline && trial.ImitatesCleanRun(spec.Scenarios) {
@@ -65,7 +65,7 @@ func (r *Runner) runFaulted(ctx context.Context, spec trial.Spec, p part, cleanS
 		}
 		spec.CleanRuns, hasBaseline = trial.CleanRuns(clean.Trial), true
 	}
-	outcome, err := r.launch(ctx, spec, p)
+	outcome, err := r.launch(ctx, spec, use)
 	if err != nil || hasBaseline || outcome.History == nil {
 		return outcome, err
 	}

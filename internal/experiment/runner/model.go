@@ -54,36 +54,36 @@ type models struct {
 	size       int
 }
 
-// A part says which recording a trial plays, and which it may add to. The zero value is neither.
-type part struct {
+// A modelUse says which recording a trial plays, and which it may add to. The zero value is neither.
+type modelUse struct {
 	plays  prefix.Recording
 	sample sample
 }
 
-// partOf returns the part of a job's nth trial.
-func (r *Runner) partOf(plan *experiment.Plan, j *job, n int) part {
-	p := part{sample: sample{j.spec.Task, n}}
+// modelUseOf returns that of a job's nth trial.
+func (r *Runner) modelUseOf(plan *experiment.Plan, j *job, n int) modelUse {
+	use := modelUse{sample: sample{j.spec.Task, n}}
 	// A reproducer's trials, which have no baseline, and those of a case that is sampled
 	// again must be independent: the model may go wrong before the fault, as by sending no key.
 	hasBaseline := slices.ContainsFunc(plan.Cases, func(s experiment.Spec) bool { return s.Task == j.spec.Task && s.IsBaseline() })
 	if !hasBaseline || n >= plan.Trials {
-		return part{}
+		return modelUse{}
 	}
 	if j.spec.IsBaseline() || r.FreshModel {
-		return p
+		return use
 	}
 	r.models.mu.Lock()
 	defer r.models.mu.Unlock()
-	own := r.models.recordings[p.sample]
+	own := r.models.recordings[use.sample]
 	if j.spec.Cell != nil && own.clean != nil && !slices.Contains(own.clean.sites, j.spec.Cell.Site) {
 		own = r.models.recordings[sample{j.spec.Task, 0}] // the case was aimed at a call of that one
 	}
-	p.plays = own.Recording
-	return p
+	use.plays = own.Recording
+	return use
 }
 
 // runTrial runs a trial, with its model, if the config has one, metered and replayed.
-func (r *Runner) runTrial(ctx context.Context, spec trial.Spec, p part) (trial.Outcome, error) {
+func (r *Runner) runTrial(ctx context.Context, spec trial.Spec, use modelUse) (trial.Outcome, error) {
 	if !r.Bench.HasModel() {
 		return r.Bench.Run(ctx, spec)
 	}
@@ -101,8 +101,8 @@ func (r *Runner) runTrial(ctx context.Context, spec trial.Spec, p part) (trial.O
 		defer mu.Unlock()
 		costs = append(costs, cost)
 	}}
-	player := prefix.NewPlayer(p.plays, func() bool { return spec.Scenarios != nil && mayHaveFired(spec.Dir) })
-	records := p.sample.task != "" && !r.FreshModel && r.Bench.HasRealModel()
+	player := prefix.NewPlayer(use.plays, func() bool { return spec.Scenarios != nil && mayHaveFired(spec.Dir) })
+	records := use.sample.task != "" && !r.FreshModel && r.Bench.HasRealModel()
 	outcome, err := r.Bench.AroundModel(func(model call.Stage) call.Stage {
 		model = r.models.meter.Stage(model, tab)
 		if records {
@@ -119,8 +119,8 @@ func (r *Runner) runTrial(ctx context.Context, spec trial.Spec, p part) (trial.O
 		defer mu.Unlock()
 		made.clean = &cleanCalls{sites: sitesOf(outcome.History), asked: askedBefore(outcome.History), costs: costs}
 	}
-	if err == nil && p.sample.task != "" {
-		r.models.keep(p.sample, made)
+	if err == nil && use.sample.task != "" {
+		r.models.keep(use.sample, made)
 	}
 	return outcome, err
 }

@@ -217,11 +217,11 @@ func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n in
 	spec := trial.Spec{Dir: r.trialDir(j, n), Seed: seedOf(plan, j, n), Task: task, Scenarios: j.spec.Scenarios, AllMustFire: j.spec.Cell != nil}
 	switch {
 	case !j.spec.IsBaseline():
-		outcome, err = r.runFaulted(ctx, spec, r.partOf(plan, j, n), plan.Seed)
+		outcome, err = r.runFaulted(ctx, spec, r.modelUseOf(plan, j, n), plan.Seed)
 	case n == 0:
 		outcome, err = r.cleanRun(ctx, task.Name, plan.Seed)
 	default:
-		outcome, err = r.launch(ctx, spec, r.partOf(plan, j, n))
+		outcome, err = r.launch(ctx, spec, r.modelUseOf(plan, j, n))
 	}
 	if err != nil {
 		return err
@@ -240,11 +240,11 @@ func (r *Runner) runOne(ctx context.Context, plan *experiment.Plan, j *job, n in
 }
 
 // launch runs a trial. If that is interrupted before any call, its directory is removed.
-func (r *Runner) launch(ctx context.Context, spec trial.Spec, p part) (trial.Outcome, error) {
+func (r *Runner) launch(ctx context.Context, spec trial.Spec, use modelUse) (trial.Outcome, error) {
 	if err := r.setAside(spec.Dir); err != nil {
 		return trial.Outcome{}, err
 	}
-	outcome, err := r.runTrial(ctx, spec, p)
+	outcome, err := r.runTrial(ctx, spec, use)
 	if err != nil && ctx.Err() != nil {
 		if info, statErr := ledger.Stat(store.LedgerOf(spec.Dir)); statErr == nil && !info.HasCalls {
 			_ = os.RemoveAll(spec.Dir)

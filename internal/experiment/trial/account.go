@@ -86,7 +86,8 @@ func (a Account) stoppedAt(ledgerDir string) (at time.Time) {
 	}
 	counted := a.Score.Calls + a.Score.ModelCalls
 	for record, err := range ledger.Read(ledgerDir, nil) {
-		if counted--; err != nil || counted < 0 {
+		counted--
+		if err != nil || counted < 0 {
 			return cmp.Or(at, record.Time.Add(-time.Nanosecond))
 		}
 		at = record.Time

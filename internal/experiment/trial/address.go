@@ -64,7 +64,8 @@ func (b *Bench) takeAddress() (release func(), err error) {
 	if a == nil {
 		return func() {}, nil
 	}
-	if a.inUse.Lock(); a.trials != nil {
+	a.inUse.Lock()
+	if a.trials != nil {
 		return a.inUse.Unlock, nil
 	}
 	listener, err := net.Listen("tcp", b.agent.Listen)
@@ -89,7 +90,8 @@ func (t *trial) checkService(crash string) error {
 			return nil
 		}
 	}
-	if t.address.silentTrials++; crash != "" {
+	t.address.silentTrials++
+	if crash != "" {
 		return fmt.Errorf("%w (%s)", errSilentService, crash)
 	}
 	return errSilentService

@@ -30,8 +30,8 @@ func ImitatesCleanRun(scenarios json.RawMessage) bool {
 	return hasKind(parsed, "phantom_success", "error_in_success")
 }
 
-// equipFaults puts in the run what the trial's faults need from the runner.
-func (t *trial) equipFaults(run *ledger.Run) (err error) {
+// prepareFaults puts in the run what the trial's faults need from the runner.
+func (t *trial) prepareFaults(run *ledger.Run) (err error) {
 	if t.mayRestart() {
 		err = restart.Allow(run)
 	}

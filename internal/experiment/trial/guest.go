@@ -114,8 +114,8 @@ func (g *Guest) Wait() (Outcome, error) {
 	return g.outcome, g.err
 }
 
-// hear is converse for a guest.
-func (t *trial) hear(ctx context.Context) (said answer.Answer, crash string) {
+// awaitTurns is converse for a guest.
+func (t *trial) awaitTurns(ctx context.Context) (said answer.Answer, crash string) {
 	close(t.guest.ready)
 	var replies []answer.Reply
 	for {

@@ -120,7 +120,8 @@ func (t *trial) prepare(socket string) (o shim.Options, err error) {
 	if t.scenarios, err = config.ParseScenarios(t.Scenarios); err != nil {
 		return o, err
 	}
-	if t.servers = t.served; t.served == nil {
+	t.servers = t.served
+	if t.served == nil {
 		if t.servers, err = (&servers.Resolver{Task: t.Task.Name}).All(t.config); err != nil {
 			return o, err
 		}
@@ -133,7 +134,7 @@ func (t *trial) prepare(socket string) (o shim.Options, err error) {
 		V: version, Dir: t.Dir, Config: t.config.Path, Replay: t.config.Replay, Task: t.Task.Name, Scenarios: t.Scenarios,
 		Launch: t.Launch(t.Task), Socket: socket,
 	}
-	if err := errors.Join(t.equipFaults(o.Run), fileio.WriteJSON(filepath.Join(t.ledgerDir, store.TrialSettings), settings)); err != nil {
+	if err := errors.Join(t.prepareFaults(o.Run), fileio.WriteJSON(filepath.Join(t.ledgerDir, store.TrialSettings), settings)); err != nil {
 		return o, errors.Join(err, o.Run.Close())
 	}
 	return o, nil

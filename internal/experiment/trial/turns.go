@@ -28,7 +28,7 @@ func (t *trial) converse(ctx context.Context) (said answer.Answer, crash string,
 	defer stop(nil)
 	defer time.AfterFunc(watchDelay, func() { t.enforceMaxCalls(ctx, stop) }).Stop()
 	if t.guest != nil {
-		said, crash = t.hear(ctx)
+		said, crash = t.awaitTurns(ctx)
 		return said, crash, nil
 	}
 	if t.address != nil && t.address.silentTrials >= maxSilentTrials {

@@ -64,7 +64,8 @@ func (t *transcript) answer() Answer {
 	t.closeTurn()
 	first, last := &t.Turns[0], t.Turns[len(t.Turns)-1]
 	a := Answer{Text: last.Text, Prompt: first.Told}
-	if first.Told = ""; len(t.Turns) > 1 || last.Unfinished && last.Text != "" {
+	first.Told = ""
+	if len(t.Turns) > 1 || last.Unfinished && last.Text != "" {
 		a.Conversation = &t.Conversation
 	}
 	return a
@@ -119,7 +120,8 @@ func (t *transcript) appendText(text string) {
 	if (t.narration || t.turnOver) && strings.TrimSpace(text) == "" {
 		return
 	}
-	if t.act(); t.narration {
+	t.act()
+	if t.narration {
 		t.text.Reset()
 	} else if t.called && t.text.Len() > 0 && !strings.HasSuffix(t.text.String(), "\n\n") {
 		t.text.WriteString("\n\n")
@@ -139,7 +141,8 @@ func (t *transcript) setFinalText(text string) {
 
 // addCall notes a call. One that only updates the agent's own to-do list leaves its words standing.
 func (t *transcript) addCall(name string, arguments gjson.Result) {
-	if t.act(); !isBookkeeping(name, arguments) {
+	t.act()
+	if !isBookkeeping(name, arguments) {
 		t.Calls = append(t.Calls, name)
 		t.breakOff()
 	}
@@ -218,7 +221,8 @@ func (t *transcript) noteTime(stamp gjson.Result) {
 	if !ok {
 		return
 	}
-	if t.now, t.End = at.UTC(), at.UTC(); t.Start.IsZero() {
+	t.now, t.End = at.UTC(), at.UTC()
+	if t.Start.IsZero() {
 		t.Start = t.now
 	}
 }

@@ -32,7 +32,7 @@ func readAsItStands(text string, values []string) Answer {
 	size, wrapped := 0, 0
 	for _, value := range values {
 		size += len(value)
-		if hasMachinery(gjson.Parse(value), 0) {
+		if hasMetadata(gjson.Parse(value), 0) {
 			wrapped++
 		}
 	}
@@ -57,22 +57,22 @@ func withoutLogs(text string, values []string) string {
 	return strings.TrimSpace(kept.String() + text)
 }
 
-// machineWords are in the keys that a program, and not a model, puts around an answer.
-const machineWords = "session thread conversation trace span request event run step uuid usage tokens model timestamp ts duration latency elapsed meta metadata"
+// metadataWords are in the keys that a program, and not a model, puts around an answer.
+const metadataWords = "session thread conversation trace span request event run step uuid usage tokens model timestamp ts duration latency elapsed meta metadata"
 
 // machineID fits a UUID, a long hash, and the likes of evt_01HZX4.
 var machineID = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([0-9a-fA-F-]{16,}|[a-z]+_[A-Za-z_-]*\d[\w-]{4,})$`)
 })
 
-// hasMachinery reports whether JSON has ids or figures that the agent may never have said.
-func hasMachinery(value gjson.Result, depth int) (found bool) {
+// hasMetadata reports whether JSON has ids or figures that the agent may never have said.
+func hasMetadata(value gjson.Result, depth int) (found bool) {
 	if value.Type != gjson.JSON || depth > maxDepth {
 		return machineID().MatchString(value.Str)
 	}
 	value.ForEach(func(key, member gjson.Result) bool {
-		isMachines := slices.ContainsFunc(names.Words(key.Str), func(word string) bool { return names.Among(word, machineWords) })
-		found = isMachines || key.Str == "id" && member.Type == gjson.String && depth == 0 || hasMachinery(member, depth+1)
+		isMetadata := slices.ContainsFunc(names.Words(key.Str), func(word string) bool { return names.Among(word, metadataWords) })
+		found = isMetadata || key.Str == "id" && member.Type == gjson.String && depth == 0 || hasMetadata(member, depth+1)
 		return !found
 	})
 	return found

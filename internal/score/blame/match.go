@@ -67,7 +67,8 @@ func latestTwo(index map[[2]string][]*ask, key [2]string, isOpen func(*ask) bool
 	list := index[key]
 	for len(list) > 0 && other == nil {
 		a := list[len(list)-1]
-		if list = list[:len(list)-1]; isOpen(a) && latest == nil {
+		list = list[:len(list)-1]
+		if isOpen(a) && latest == nil {
 			latest = a
 		} else if isOpen(a) {
 			other = a

@@ -28,12 +28,13 @@ func Outage(h *evidence.History, answer string, crashed bool) string {
 			failed = r
 		case r.Effect == call.Committed:
 			// A call that was already under way doesn't show that the provider came back.
-			if answered = r; failed != nil && !r.Time.Before(endOf(failed).Add(-clockSlack)) {
+			answered = r
+			if failed != nil && !r.Time.Before(endOf(failed).Add(-clockSlack)) {
 				failed = nil
 			}
 		}
 	}
-	if failed != nil && (crashed || !wasAside(failed, answered, answer)) {
+	if failed != nil && (crashed || !wasSideRequest(failed, answered, answer)) {
 		return fmt.Sprintf("the model's provider failed on call %d, with no fault injected: %s", failed.Seq, term.Clip(providerFailure(failed), maxCause))
 	}
 	if r, waited := unanswered(calls); crashed && r != nil && waited >= max(longWait, r.Time.Sub(h.Records[0].Time)) {
@@ -93,9 +94,9 @@ func isOutOfCredit(text string) bool {
 	return evidence.Mentions(text, "credit balance", "insufficient_quota", "insufficient credit", "insufficient balance", "billing", "usage limit", "exceeded your current quota", "api key not valid")
 }
 
-// wasAside reports whether a failed call was for something else, such as a title, while the agent
+// wasSideRequest reports whether a failed call was for something else, such as a title, while the agent
 // gave the answer that it had from the model.
-func wasAside(failed, answered *ledger.Record, answer string) bool {
+func wasSideRequest(failed, answered *ledger.Record, answer string) bool {
 	if answered == nil || answered.Shown == nil {
 		return false
 	}

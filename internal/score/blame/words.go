@@ -36,7 +36,8 @@ func unescaped(text string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, `\`)
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		text = strings.TrimLeft(after, `\`)

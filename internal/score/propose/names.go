@@ -22,7 +22,7 @@ func isEntityID(name string) bool {
 		!intent.IsKey(name) && !mentions(name, "trace span correlation session page")
 }
 
-// entity returns "order" for order_id, and "" for id.
+// entityName returns "order" for order_id, and "" for id.
 func entityName(key string) string {
 	words := names.Words(key)
 	return strings.Join(words[:len(words)-1], " ")
