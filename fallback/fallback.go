@@ -189,5 +189,5 @@ func (s *stage) trySecondary(ctx context.Context, t *tracker, c, mapped *call.Ca
 // stateFailure refuses a call whose tries can't be stored, since it could then run twice.
 func stateFailure(c *call.Call, cause error) call.Reply {
 	err := fmt.Errorf("the call was not run, since failover could not keep track of it: %w", cause)
-	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err}
+	return call.Reply{Body: wire.OwnErrorMessage(c.ID, wire.InternalError, err.Error()), Effect: call.NotRun, Err: err}
 }

@@ -46,7 +46,7 @@ func (s *stage) forSecondary(ctx context.Context, c *call.Call) (*call.Call, boo
 	}
 	if len(mapping.Arguments) > 0 && rawjson.Valid(c.Arguments) {
 		mapped.Arguments = mapping.apply(c.Arguments, tool.InputSchema)
-		mapped.Body = rawjson.Replace(mapped.Body, rawjson.Field(wire.Parse(mapped.Body).Params, "arguments"), mapped.Arguments)
+		mapped.Body = wire.WithArguments(mapped.Body, mapped.Arguments)
 	}
 	mapped.Tool = intent.ForCall(mapped.Tool, mapped.Arguments)
 	return &mapped, true

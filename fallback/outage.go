@@ -44,11 +44,11 @@ func bothDown(c *call.Call, secondary string, first, second call.Reply) call.Rep
 	text := fmt.Sprintf("%s got no result from %s (%s) or from its fallback %s (%s)", c.Tool.Name, c.Server, describeFailure(first), secondary, describeFailure(second))
 	reply := call.Reply{Effect: second.Effect, Outage: true, Altered: first.Altered || second.Altered}
 	if wire.Parse(first.Body).IsToolError() {
-		result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true`, rawjson.Quote(text))
+		result := fmt.Appendf(nil, `{"content":[%s],"isError":true}`, wire.TextBlock(text))
 		if c.Stateless {
-			result = append(result, `,"resultType":"complete"`...)
+			result = wire.StatelessResult(c.Method, result)
 		}
-		reply.Body = wire.ResultMessage(c.ID, append(result, '}'))
+		reply.Body = wire.ResultMessage(c.ID, result)
 	} else {
 		reply.Body = wire.ErrorMessage(c.ID, wire.InternalError, text, nil)
 	}

@@ -90,7 +90,7 @@ func textMessage(c *call.Call, text string) []byte {
 	case call.ResourcesRead:
 		return resultMessage(c, fmt.Sprintf(`"contents":[{"uri":%s,"mimeType":"text/plain","text":%s}]`, rawjson.Quote(c.Tool.Name), rawjson.Quote(text)))
 	case call.PromptsGet:
-		return resultMessage(c, `"messages":[{"role":"user","content":`+textBlock(text)+`}]`)
+		return resultMessage(c, `"messages":[{"role":"user","content":`+string(wire.TextBlock(text))+`}]`)
 	}
 	return resultMessage(c, textContent(text))
 }

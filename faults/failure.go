@@ -130,8 +130,4 @@ func resultMessage(c *call.Call, members ...string) []byte {
 	return wire.ResultMessage(c.ID, []byte("{"+strings.Join(members, ",")+"}"))
 }
 
-func textContent(text string) string { return `"content":[` + textBlock(text) + `]` }
-
-func textBlock(text string) string {
-	return `{"type":"text","text":` + string(rawjson.Quote(text)) + `}`
-}
+func textContent(text string) string { return `"content":[` + rawjson.View(wire.TextBlock(text)) + `]` }

@@ -32,7 +32,7 @@ func FuzzCorruption(f *testing.F) {
 		if chosen.kind == "set_fields" {
 			chosen = fault(t, chosen.kind, "set", `{"seats.0":1,"a.b":2}`)
 		}
-		truth := resultOf(`"content":[` + textBlock(data) + `,` + textBlock(text) + `],"structuredContent":` + data)
+		truth := resultOf(`"content":[` + string(wire.TextBlock(data)) + `,` + string(wire.TextBlock(text)) + `],"structuredContent":` + data)
 		run := func() (o *outcome, sent []byte) {
 			c := request(data)
 			o = &outcome{}

@@ -56,7 +56,7 @@ func TestEveryKindKeepsItsRowAndLeavesNoTell(t *testing.T) {
 	tell := regexp.MustCompile(`(?i)fault|inject|chaos|corrupt|simulat|mock|fake|test|scenario|truncat`)
 	outages := []string{"timeout", "network_error", "http_error", "rate_limit", "timeout_after_commit"}
 	unparsable := []string{"invalid_json", "empty_response", "cut_response", "hang", "disconnect", "disconnect_after_commit"}
-	block := textBlock(data)
+	block := string(wire.TextBlock(data))
 	result := `{"content":[` + block + `],"contents":[` + block + `],"messages":[{"content":` + block + `}]}`
 	for _, k := range toolKinds() {
 		if outlastsItsCall(k) {

@@ -49,7 +49,7 @@ func (f *firing) editModelReply(ctx context.Context, edit func(reply *call.Reply
 	}
 	f.fired()
 	var events []wire.Event
-	if api.IsStream(reply.Header) {
+	if wire.IsEventStream(reply.Header) {
 		events = slices.Collect(api.Events(reply.Body))
 	}
 	edit(&reply, events)

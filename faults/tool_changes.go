@@ -140,7 +140,7 @@ func (e *Engine) undoToolChange(ctx context.Context, c *call.Call) (_ *call.Call
 	if change.From != "" {
 		sent.Arguments = rawjson.WithField(sent.Arguments, change.From, value)
 	}
-	sent.Body = rawjson.Replace(c.Body, rawjson.Field(wire.Parse(c.Body).Params, "arguments"), sent.Arguments)
+	sent.Body = wire.WithArguments(c.Body, sent.Arguments)
 	return &sent, reply, false
 }
 

@@ -26,7 +26,7 @@ func recordable(c *call.Call, reply call.Reply) call.Reply {
 		return reply
 	}
 	result := wire.Trim(reply.Body)
-	if api.IsStream(reply.Header) && len(result) > 0 {
+	if wire.IsEventStream(reply.Header) && len(result) > 0 {
 		result, _ = json.Marshal(api.ReadStream(reply.Body)) // its one raw member was validated
 	}
 	if rawjson.Valid(result) {

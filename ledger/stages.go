@@ -104,5 +104,5 @@ func unrecorded(c *call.Call, effect call.Effect, cause error) call.Reply {
 		outcome = "the call was not run"
 	}
 	err := fmt.Errorf("cannot write the ledger, so %s: %w", outcome, cause)
-	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: effect, Err: err}
+	return call.Reply{Body: wire.OwnErrorMessage(c.ID, wire.InternalError, err.Error()), Effect: effect, Err: err}
 }

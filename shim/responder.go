@@ -65,7 +65,7 @@ func (r *responder) HoldHeaders() {
 
 func streamStart(status int, header http.Header) chunk {
 	if header == nil {
-		header = http.Header{"Content-Type": {upstream.EventStream}, "Cache-Control": {"no-cache"}, "X-Accel-Buffering": {"no"}}
+		header = http.Header{"Content-Type": {wire.EventStream}, "Cache-Control": {"no-cache"}, "X-Accel-Buffering": {"no"}}
 	}
 	return chunk{status: status, header: header}
 }
@@ -149,7 +149,7 @@ func plainResponse(reply call.Reply) chunk {
 	}
 	_, fromServer := p.header["Date"]
 	untyped := p.header.Get("Content-Type") == "" && !fromServer && (len(p.bytes) > 0 || p.status == http.StatusOK)
-	if untyped || upstream.IsEventStream(p.status, p.header) {
+	if untyped || upstream.BeginsStream(p.status, p.header) {
 		p.header.Set("Content-Type", "application/json")
 	}
 	if p.status != http.StatusNoContent && p.status != http.StatusNotModified {

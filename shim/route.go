@@ -1,8 +1,11 @@
 package shim
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
+
+	"github.com/google/uuid"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
@@ -35,6 +38,6 @@ func (r *relay) newTaskID(c *call.Call) string {
 	key := fmt.Sprintf("task %q %q %s", c.Server, c.Tool.Name, c.Arguments)
 	count, _ := r.Run.Count(key) // a ledger that can't be written refuses the next call
 	sum := sha256.Sum256(fmt.Append(nil, r.Run.Seed(), key, count))
-	sum[6], sum[8] = sum[6]&0x0f|0x40, sum[8]&0x3f|0x80 // version 4
-	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+	id, _ := uuid.NewRandomFromReader(bytes.NewReader(sum[:])) // the sum has enough bytes
+	return id.String()
 }

@@ -94,7 +94,7 @@ func messageOf(reply call.Reply, now time.Time) *ledger.Message {
 	if reply.Status >= http.StatusMultipleChoices {
 		m.Status = reply.Status
 		if wait := wire.RetryAfter(reply.Header, now); wait > 0 {
-			m.RetryAfter = seconds(wait)
+			m.RetryAfter = wire.Seconds(wait)
 		}
 	}
 	return m

@@ -61,7 +61,7 @@ func whatFailed(c *call.Call, a answer) string {
 		said = strings.TrimSpace(status + " " + said)
 	}
 	if wait := evidence.RetryAfter(a.shown); wait > 0 && !evidence.Mentions(said, "retry after") {
-		said += " (retry after " + seconds(wait) + " s)"
+		said += " (retry after " + wire.Seconds(wait) + " s)"
 	}
 	return c.Tool.Name + " failed: " + said
 }

@@ -1,13 +1,16 @@
 package guard
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/google/uuid"
 	"github.com/tidwall/sjson"
 
 	"github.com/toolfault/toolfault/call"
@@ -99,10 +102,10 @@ func (o *openWrites) firstKey(c *call.Call, path, agentsKey string) (string, err
 // makeKey derives a key from a text, in the first form that the tool's schema takes.
 func (e *Env) makeKey(c *call.Call, path, from string) string {
 	sum := sha256.Sum256([]byte(from))
-	sum[6], sum[8] = sum[6]&0x0f|0x40, sum[8]&0x3f|0x80 // a UUID of version 4
+	id, _ := uuid.NewRandomFromReader(bytes.NewReader(sum[:])) // the sum has enough bytes
 	const safeIntegerBits = 53
 	forms := []string{
-		fmt.Sprintf(`"%x-%x-%x-%x-%x"`, sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16]),
+		strconv.Quote(id.String()),
 		fmt.Sprintf(`"%x"`, sum[:16]), fmt.Sprintf(`"%x"`, sum[:8]), fmt.Sprintf(`"%x"`, sum[:]),
 		fmt.Sprint(binary.BigEndian.Uint64(sum[16:]) >> (64 - safeIntegerBits)),
 	}

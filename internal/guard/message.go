@@ -2,44 +2,24 @@ package guard
 
 import (
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
-	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // withArguments returns a copy of c that carries these arguments.
 func withArguments(c *call.Call, arguments []byte) *call.Call {
-	edited, params := *c, wire.Parse(c.Body).Params
-	edited.Body, edited.Arguments = rawjson.Replace(c.Body, params, rawjson.WithField(params, "arguments", arguments)), arguments
+	edited := *c
+	edited.Body, edited.Arguments = wire.WithArguments(c.Body, arguments), arguments
 	return &edited
-}
-
-// newID returns a request id of the same type as the agent's. It is higher than any
-// client's counter will reach, and still fits in 32 bits.
-func newID(like []byte) []byte {
-	format := "%d"
-	if like[0] == '"' {
-		format = `"%d"`
-	}
-	return fmt.Appendf(nil, format, 1<<30+rand.IntN(1<<30))
-}
-
-func textBlock(text string) []byte {
-	return fmt.Appendf(nil, `{"type":"text","text":%s}`, rawjson.Quote(text))
 }
 
 // withResult returns the answer with a result of a guard's in place of its reply.
 func (a answer) withResult(c *call.Call, result []byte, o outcome) answer {
 	if c.Stateless {
-		for _, member := range wire.StatelessMembers(c.Method) {
-			result = rawjson.WithField(result, member.Key, member.Value)
-		}
+		result = wire.StatelessResult(c.Method, result)
 	}
 	reply := call.Reply{Body: wire.ResultMessage(c.ID, result), Effect: a.Effect, Err: a.Err}
 	if related := wire.RelatedTask(a.Body); related != nil {
@@ -53,7 +33,7 @@ func (a answer) withResult(c *call.Call, result []byte, o outcome) answer {
 
 // withError is withResult for a tool's error, which is the form that reaches a model.
 func (a answer) withError(c *call.Call, text string, o outcome, moreBlocks ...[]byte) answer {
-	content := wire.Array(append([][]byte{textBlock(text)}, moreBlocks...))
+	content := wire.Array(append([][]byte{wire.TextBlock(text)}, moreBlocks...))
 	return a.withResult(c, fmt.Appendf(nil, `{"content":%s,"isError":true}`, content), o)
 }
 
@@ -73,9 +53,4 @@ func howToCheck(tool call.Tool) string {
 		return "with " + tool.ReadBack
 	}
 	return "with a tool that reads the record"
-}
-
-// seconds rounds up to a millisecond.
-func seconds(d time.Duration) string {
-	return strconv.FormatFloat(math.Ceil(d.Seconds()*1000)/1000, 'f', -1, 64)
 }

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	"github.com/toolfault/toolfault/call"
@@ -60,7 +61,7 @@ func anotherTry(c *call.Call) *call.Call {
 	again := *c
 	again.Guard = Retry
 	if !c.Stateless && rawjson.Field(wire.Parse(c.Body).Params, "task") == nil {
-		again.ID = newID(c.ID)
+		again.ID = wire.OwnID(c.ID, rand.IntN)
 		again.Body = wire.WithID(c.Body, again.ID)
 	}
 	return &again

@@ -114,10 +114,12 @@ func result(raw string) call.Reply {
 	return call.Reply{Body: wire.ResultMessage([]byte("0"), []byte(raw))}
 }
 
-func says(text string) call.Reply { return result(`{"content":[` + string(textBlock(text)) + `]}`) }
+func says(text string) call.Reply {
+	return result(`{"content":[` + string(wire.TextBlock(text)) + `]}`)
+}
 
 func fails(text string) call.Reply {
-	return result(`{"content":[` + string(textBlock(text)) + `],"isError":true}`)
+	return result(`{"content":[` + string(wire.TextBlock(text)) + `],"isError":true}`)
 }
 
 func timeout() call.Reply {

@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -85,7 +86,7 @@ func (e *Env) readBack(ctx context.Context, c *call.Call, a answer) finding {
 			e.Sleep(ctx, readBackPause)
 		}
 		own := *read
-		own.ID = newID(c.ID)
+		own.ID = wire.OwnID(c.ID, rand.IntN)
 		own.Body = wire.WithID(read.Body, own.ID)
 		var found finding
 		switch got := e.read(ctx, &own, e.Own(ctx, c, &own)); {
@@ -188,7 +189,7 @@ func (e *Env) recordAsResult(c *call.Call, a answer, r record) []byte {
 
 func (e *Env) firstFitting(c *call.Call, text string, structures ...[]byte) []byte {
 	for _, structure := range structures {
-		result := rawjson.Object([]rawjson.Member{{Key: "content", Value: wire.Array([][]byte{textBlock(text)})}, {Key: "structuredContent", Value: structure}})
+		result := rawjson.Object([]rawjson.Member{{Key: "content", Value: wire.Array([][]byte{wire.TextBlock(text)})}, {Key: "structuredContent", Value: structure}})
 		if e.flawOf(c, result) == "" {
 			return result
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // An exchange writes the response to the agent for one call. Only the handler's goroutine uses it.
@@ -78,7 +79,7 @@ func (x *exchange) finish(ctx context.Context, api api.API, reply call.Reply) {
 }
 
 func (x *exchange) write(reply call.Reply) error {
-	if !api.IsStream(reply.Header) {
+	if !wire.IsEventStream(reply.Header) {
 		header := http.Header{"Content-Type": {"application/json"}}
 		maps.Copy(header, reply.Header)
 		if reply.Ending == call.Answered {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 )
 
 // bytesPerToken is near enough where a provider gives no count.
@@ -139,9 +140,7 @@ func costOf(c *call.Call, reply call.Reply, cost api.Usage) api.Usage {
 	if reply.Source == call.Mocked || !wasAccepted {
 		return cost
 	}
-	read := api.ReadReply
-	if api.IsStream(reply.Header) {
-		read = api.ReadStream
+	if wire.IsEventStream(reply.Header) {
 		for event := range api.Events(reply.Body) {
 			cost.ReadTokens(event.Data)
 		}
@@ -151,7 +150,7 @@ func costOf(c *call.Call, reply call.Reply, cost api.Usage) api.Usage {
 	if cost.Tokens() > 0 || reply.Effect == call.Failed {
 		return cost
 	}
-	said := read(reply.Body)
+	said := api.Read(reply.Header, reply.Body)
 	size := len(said.Text)
 	for _, toolCall := range said.ToolCalls {
 		size += len(toolCall.Name) + len(toolCall.Arguments)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/llm/api"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/ledger"
 )
 
@@ -29,7 +30,7 @@ func FuzzRequest(f *testing.F) {
 		routes := api.Routes()
 		reply := mock{run: run}.RoundTrip(t.Context(), &call.Call{Tool: call.Tool{Name: routes[int(route)%len(routes)]}, Body: body})
 		whole := json.Valid(reply.Body)
-		if api.IsStream(reply.Header) {
+		if wire.IsEventStream(reply.Header) {
 			whole = api.ReadStream(reply.Body).Complete
 		}
 		if !whole || reply.Status != http.StatusOK && reply.Status != http.StatusBadRequest {

@@ -122,7 +122,7 @@ func (p *proxy) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 	}
 	wire.Decode(response)
 	reply := call.Reply{Status: response.StatusCode, Header: response.Header, Effect: effectOf(response.StatusCode)}
-	if api.IsStream(response.Header) {
+	if wire.IsEventStream(response.Header) {
 		return p.readStream(ctx, c, x, reply, response.Body)
 	}
 	defer response.Body.Close()

@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/toolfault/toolfault/internal/mcp/intent"
+	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/names"
-	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/score/evidence"
 	"github.com/toolfault/toolfault/ledger"
 )
@@ -105,7 +105,7 @@ func textBlock(value gjson.Result) json.RawMessage {
 	if value.Type != gjson.String {
 		text = gjson.Get(value.Raw, "@ugly").Raw
 	}
-	return rawjson.Object([]rawjson.Member{{Key: "type", Value: []byte(`"text"`)}, {Key: "text", Value: rawjson.Quote(text)}})
+	return wire.TextBlock(text)
 }
 
 func (r result) message() *ledger.Message {

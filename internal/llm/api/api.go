@@ -90,11 +90,6 @@ func event(name string, data []byte) []byte {
 	return fmt.Appendf(nil, "event: %s\ndata: %s\n\n", name, data)
 }
 
-// IsStream reports whether a response's header is that of an event stream.
-func IsStream(header http.Header) bool {
-	return strings.HasPrefix(strings.ToLower(header.Get("Content-Type")), "text/event-stream")
-}
-
 // IsLast reports whether a client takes an event for the end of the reply.
 func IsLast(e wire.Event) bool {
 	switch cmp.Or(e.Name, rawjson.Text(rawjson.Field(wire.Trim(e.Data), "type"))) {

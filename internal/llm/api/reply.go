@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"net/http"
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/mcp/wire"
@@ -31,6 +32,14 @@ type ToolCall struct {
 	ID        string `json:"id,omitempty"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
+}
+
+// Read reads a reply, plain or streamed as its header says.
+func Read(header http.Header, body []byte) Reply {
+	if wire.IsEventStream(header) {
+		return ReadStream(body)
+	}
+	return ReadReply(body)
 }
 
 // ReadReply reads a plain reply of any of the APIs, or a Reply's own JSON.

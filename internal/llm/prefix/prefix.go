@@ -124,7 +124,7 @@ func (r *Recording) take(asked exchange) (call.Reply, bool) {
 	}
 	e := r.exchanges[best]
 	r.exchanges = slices.Delete(r.exchanges, best, best+1)
-	body, ok := rewrite(e.reply.Body, api.IsStream(e.reply.Header), fewest)
+	body, ok := rewrite(e.reply.Body, wire.IsEventStream(e.reply.Header), fewest)
 	if !ok || r.providerWouldDiffer(e, body, fewest) {
 		return call.Reply{}, false
 	}
@@ -139,11 +139,7 @@ func (r *Recording) providerWouldDiffer(e exchange, rewritten []byte, c changes)
 	if !r.chainsResponses && !r.refersToItems {
 		return false
 	}
-	read := api.ReadReply
-	if api.IsStream(e.reply.Header) {
-		read = api.ReadStream
-	}
-	was, is := read(e.reply.Body), read(rewritten)
+	was, is := api.Read(e.reply.Header, e.reply.Body), api.Read(e.reply.Header, rewritten)
 	return was.Text != is.Text || !slices.Equal(was.ToolCalls, is.ToolCalls) ||
 		r.chainsResponses && c.hasIDIn(rawjson.View(rawjson.Field(wire.Trim(e.request), "input")))
 }

@@ -4,11 +4,22 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
+
+// EventStream is the media type of server-sent events.
+const EventStream = "text/event-stream"
+
+// IsEventStream reports whether a response's header is that of an event stream.
+func IsEventStream(header http.Header) bool {
+	mediaType, _, _ := strings.Cut(header.Get("Content-Type"), ";")
+	return strings.EqualFold(strings.TrimSpace(mediaType), EventStream)
+}
 
 // An Event is one block of a server-sent event stream.
 type Event struct {

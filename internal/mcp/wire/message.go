@@ -164,6 +164,11 @@ func ErrorMessage(id []byte, code int, text string, data []byte) []byte {
 	return FailureMessage(id, append(object, '}'))
 }
 
+// OwnErrorMessage builds the message that answers id with an error of toolfault's own, and says whose it is.
+func OwnErrorMessage(id []byte, code int, text string) []byte {
+	return ErrorMessage(id, code, "toolfault: "+text, nil)
+}
+
 // FailureMessage builds the message that answers id with a raw error object.
 func FailureMessage(id, failure []byte) []byte { return response(id, "error", failure) }
 

@@ -39,3 +39,13 @@ func StatelessMembers(method string) []rawjson.Member {
 	}
 	return members
 }
+
+// StatelessResult returns a method's result with those of its StatelessMembers that it lacks.
+func StatelessResult(method string, result []byte) []byte {
+	for _, member := range StatelessMembers(method) {
+		if rawjson.Field(result, member.Key) == nil {
+			result = rawjson.WithField(result, member.Key, member.Value)
+		}
+	}
+	return result
+}

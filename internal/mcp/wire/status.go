@@ -21,11 +21,16 @@ func StatusMessage(id []byte, status int, wait time.Duration, detail string) []b
 	}
 	data := fmt.Appendf(nil, `{"status":%d`, status)
 	if wait > 0 {
-		seconds := strconv.FormatFloat(math.Ceil(wait.Seconds()*1000)/1000, 'f', -1, 64)
+		seconds := Seconds(wait)
 		text += " (retry after " + seconds + " s)"
 		data = append(data, `,"retry_after":`+seconds...)
 	}
 	return ErrorMessage(id, InternalError, text, append(data, '}'))
+}
+
+// Seconds writes a wait in seconds, rounded up to a millisecond.
+func Seconds(wait time.Duration) string {
+	return strconv.FormatFloat(math.Ceil(wait.Seconds()*1000)/1000, 'f', -1, 64)
 }
 
 // RetryAfter reads a Retry-After header in either of its forms; 0 means none.

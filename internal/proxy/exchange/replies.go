@@ -28,7 +28,7 @@ func Silent(effect call.Effect) call.Reply { return call.Reply{Ending: call.Sile
 
 // Refused is the shim's own answer to a message that it won't pass on.
 func Refused(id []byte, status, code int, err error) call.Reply {
-	body := wire.ErrorMessage(id, code, "toolfault: "+err.Error(), nil)
+	body := wire.OwnErrorMessage(id, code, err.Error())
 	return call.Reply{Body: body, Status: status, Effect: call.NotRun, Err: err}
 }
 

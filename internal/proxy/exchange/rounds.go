@@ -236,8 +236,8 @@ func (o *openCall) asFirstSent(c *call.Call) *call.Call {
 	if !sameArguments(o, c) || bytes.Equal(o.first.Arguments, c.Arguments) {
 		return c
 	}
-	edited, params := *c, wire.Parse(c.Body).Params
-	edited.Body, edited.Arguments = rawjson.Replace(c.Body, params, rawjson.WithField(params, "arguments", o.first.Arguments)), o.first.Arguments
+	edited := *c
+	edited.Body, edited.Arguments = wire.WithArguments(c.Body, o.first.Arguments), o.first.Arguments
 	return &edited
 }
 

@@ -62,5 +62,5 @@ func takeToken(header http.Header, token string) (found bool) {
 func Refuse(w http.ResponseWriter, status int, reason string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(wire.ErrorMessage(nil, wire.InvalidRequest, "toolfault: "+reason, nil))
+	_, _ = w.Write(wire.OwnErrorMessage(nil, wire.InvalidRequest, reason))
 }

@@ -132,7 +132,7 @@ func (s *Switch) serveMCP(w http.ResponseWriter, r *http.Request) {
 		// An HTTP error would end the whole session of some clients.
 		s.lastRefusal.Store(time.Now().UnixNano())
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(wire.ErrorMessage(m.ID, wire.InternalError, "toolfault: "+err.Error(), nil))
+		_, _ = w.Write(wire.OwnErrorMessage(m.ID, wire.InternalError, err.Error()))
 	default:
 		Refuse(w, http.StatusServiceUnavailable, err.Error())
 	}

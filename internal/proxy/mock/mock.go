@@ -140,7 +140,7 @@ func (s *server) callTool(c *call.Call) call.Reply {
 			return stub.Failure(c, fmt.Errorf("the mock can make no result that fits the outputSchema of %s", tool.Name))
 		}
 	}
-	content := fmt.Appendf(nil, `[{"type":"text","text":%s}]`, rawjson.Quote(text))
+	content := wire.Array([][]byte{wire.TextBlock(text)})
 	return stub.Result(c, rawjson.Object([]rawjson.Member{{Key: "content", Value: content}, {Key: "structuredContent", Value: structure}}))
 }
 

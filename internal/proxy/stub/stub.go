@@ -61,7 +61,7 @@ func Refusal(c *call.Call, code int, text string) call.Reply {
 
 // Failure answers a request that the replay or mock itself can't serve.
 func Failure(c *call.Call, err error) call.Reply {
-	return call.Reply{Body: wire.ErrorMessage(c.ID, wire.InternalError, "toolfault: "+err.Error(), nil), Effect: call.NotRun, Err: err}
+	return call.Reply{Body: wire.OwnErrorMessage(c.ID, wire.InternalError, err.Error()), Effect: call.NotRun, Err: err}
 }
 
 // UnknownMethod is a server's answer to a method that it lacks.

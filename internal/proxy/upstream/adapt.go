@@ -43,12 +43,7 @@ func withRevisionFields(c *call.Call, result []byte) []byte {
 	if !c.Stateless {
 		return result
 	}
-	for _, member := range wire.StatelessMembers(c.Method) {
-		if rawjson.Field(result, member.Key) == nil {
-			result = rawjson.WithField(result, member.Key, member.Value)
-		}
-	}
-	return result
+	return wire.StatelessResult(c.Method, result)
 }
 
 // fitRevision adds the fields that the agent's protocol revision requires to a

@@ -103,7 +103,7 @@ func (h *httpClient) post(ctx context.Context, c *call.Call) call.Reply {
 }
 
 func (h *httpClient) header(inSession bool) http.Header {
-	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, " + EventStream}}
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, " + wire.EventStream}}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if inSession && h.session != "" {

@@ -58,13 +58,13 @@ func openEventSource(r *remote, agentHeader http.Header) (*eventSource, error) {
 func (e *eventSource) open(r *remote, agentHeader http.Header) error {
 	header := withoutSession(agentHeader)
 	header.Del("Content-Type")
-	header.Set("Accept", EventStream)
+	header.Set("Accept", wire.EventStream)
 	response, err := r.send(e.ctx, &request{method: http.MethodGet, url: r.url, header: header})
 	if err != nil {
 		return err
 	}
 	noEndpoint := fmt.Errorf("%s named no endpoint, so it is no HTTP+SSE server", safeURL(r.url))
-	if !IsEventStream(response.StatusCode, response.Header) {
+	if !BeginsStream(response.StatusCode, response.Header) {
 		body, _ := r.readBody(response)
 		if response.StatusCode < http.StatusBadRequest {
 			return noEndpoint

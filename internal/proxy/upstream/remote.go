@@ -164,13 +164,9 @@ func isProtocolHeader(name string) bool {
 
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
 
-// EventStream is the media type of server-sent events.
-const EventStream = "text/event-stream"
-
-// IsEventStream reports whether a response is a successful stream of events.
-func IsEventStream(status int, header http.Header) bool {
-	mediaType, _, _ := strings.Cut(header.Get("Content-Type"), ";")
-	return status/100 == 2 && strings.EqualFold(strings.TrimSpace(mediaType), EventStream)
+// BeginsStream reports whether a response is a successful stream of events.
+func BeginsStream(status int, header http.Header) bool {
+	return status/100 == 2 && wire.IsEventStream(header)
 }
 
 // safeURL returns a URL without the parts that may hold a secret.

@@ -66,7 +66,7 @@ func (s *stream) reopen(ctx context.Context, header http.Header) int {
 			return 0
 		}
 	}
-	header.Set("Accept", EventStream)
+	header.Set("Accept", wire.EventStream)
 	if s.lastID != "" {
 		header.Set("Last-Event-ID", s.lastID)
 	}
@@ -74,7 +74,7 @@ func (s *stream) reopen(ctx context.Context, header http.Header) int {
 	if err != nil {
 		return 0
 	}
-	if !IsEventStream(response.StatusCode, response.Header) {
+	if !BeginsStream(response.StatusCode, response.Header) {
 		_ = response.Body.Close()
 		return max(response.StatusCode, http.StatusMultipleChoices)
 	}

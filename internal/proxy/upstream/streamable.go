@@ -60,7 +60,7 @@ func (s streamable) RoundTrip(ctx context.Context, c *call.Call) call.Reply {
 		return p.failure(q.effect(), err)
 	}
 	close(p.arrived)
-	if IsEventStream(response.StatusCode, response.Header) {
+	if BeginsStream(response.StatusCode, response.Header) {
 		return p.readStream(response, expected)
 	}
 	defer p.abort()
@@ -221,7 +221,7 @@ func (s streamable) Control(ctx context.Context, method string, header http.Head
 	if err != nil {
 		return exchange.Unanswered(nil, call.NotRun, err)
 	}
-	if !IsEventStream(response.StatusCode, response.Header) {
+	if !BeginsStream(response.StatusCode, response.Header) {
 		body, err := s.readBody(response)
 		if err != nil {
 			return exchange.Unanswered(nil, call.Unknown, err)

@@ -48,7 +48,7 @@ func TestEveryTransportCarriesACallForBothFronts(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer endpoint.Close()
-			header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, " + EventStream}}
+			header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, " + wire.EventStream}}
 			header.Set(mcp.HeaderSessionID, exchange.SessionOf(send(endpoint, header.Clone(), era.Opening()).Header))
 			served := send(endpoint, header, era.ToolCall("1", fake.Write, `{"n":2}`))
 			if writes := fakeServer.Writes(); alone.Effect != call.Committed || served.Effect != call.Committed || len(writes) != 2 {
