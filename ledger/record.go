@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/toolfault/toolfault/call"
+	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
 // A Record is all that is known of one call.
@@ -125,11 +126,8 @@ const (
 func (r Record) MarshalJSON() ([]byte, error) {
 	type fields Record
 	r.Faults, r.Attempts, r.Changes = orEmpty(r.Faults), orEmpty(r.Attempts), orEmpty(r.Changes)
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(fields(r))
-	return bytes.ToValidUTF8(bytes.TrimSpace(out.Bytes()), []byte("\uFFFD")), err
+	raw, err := rawjson.Marshal(fields(r))
+	return bytes.ToValidUTF8(raw, []byte("\uFFFD")), err
 }
 
 func orEmpty[T any](list []T) []T {

@@ -17,13 +17,19 @@ func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 // Get is gjson.GetBytes without the copy of the result.
 func Get(b []byte, path string) gjson.Result { return gjson.Get(View(b), path) }
 
-// Quote returns s as a JSON string, leaving <, > and & alone as servers do.
-func Quote(s string) []byte {
+// Marshal is json.Marshal, but leaves <, > and & alone as servers do.
+func Marshal[T any](value T) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
+// Quote returns s as a JSON string, as Marshal writes it.
+func Quote(s string) []byte {
+	quoted, _ := Marshal(s) // a string always encodes
+	return quoted
 }
 
 // Text returns the content of a raw JSON string, or "" for any other value.

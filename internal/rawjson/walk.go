@@ -1,6 +1,10 @@
 package rawjson
 
-import "cmp"
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
 
 // Walk reads a JSON text in one pass, however deep it is. It calls scalar for
 // each string, number and literal, with the nearest key above it that isn't
@@ -45,4 +49,26 @@ func ChangeStrings(data []byte, change func(content []byte) []byte) []byte {
 		}
 	}
 	return append(changed, data[done:]...)
+}
+
+// MapScalars returns a compact copy of valid JSON with what change makes of each string, number and
+// keyword, given its nearest key.
+func MapScalars(data []byte, change func(key string, value []byte) []byte) []byte {
+	return mapScalars("", bytes.TrimSpace(data), change)
+}
+
+func mapScalars(key string, value []byte, change func(key string, value []byte) []byte) []byte {
+	switch value[0] {
+	case '{':
+		var members []Member
+		Members(value, func(key string, member []byte) {
+			members = append(members, Member{key, mapScalars(key, member, change)})
+		})
+		return Object(members)
+	case '[':
+		var elements [][]byte
+		Members(value, func(_ string, element []byte) { elements = append(elements, mapScalars(key, element, change)) })
+		return slices.Concat([]byte("["), bytes.Join(elements, []byte(",")), []byte("]"))
+	}
+	return change(key, value)
 }

@@ -3,7 +3,6 @@ package trace
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -198,11 +197,8 @@ func firstOf(value gjson.Result, paths ...string) gjson.Result {
 
 // jsonOf returns a value that has no way to fail encoding, such as a text or a map of raw JSON.
 func jsonOf[T any](value T) gjson.Result {
-	var raw strings.Builder
-	encoder := json.NewEncoder(&raw)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return gjson.Parse(strings.TrimSpace(raw.String()))
+	raw, _ := rawjson.Marshal(value)
+	return gjson.ParseBytes(raw)
 }
 
 // unquoted returns the object or list that a string holds, and any other value as it is.

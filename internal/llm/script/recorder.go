@@ -26,7 +26,7 @@ func (r *Recorder) Add(c Call, shown []byte) {
 		r.sources = map[string]string{}
 	}
 	if rawjson.Valid(c.Arguments) {
-		c.Arguments = mapScalars("", c.Arguments, r.link)
+		c.Arguments = rawjson.MapScalars(c.Arguments, r.link)
 	}
 	r.Calls = append(r.Calls, c)
 	// Frameworks agree only on showing the text, so structured content is not linked to.

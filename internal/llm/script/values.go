@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/toolfault/toolfault/internal/mcp/payload"
-	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
@@ -78,7 +77,7 @@ func (v values) inArguments(arguments []byte) (filled string, err error) {
 	if len(arguments) == 0 {
 		return "{}", nil
 	}
-	return string(mapScalars("", arguments, func(_ string, raw []byte) []byte {
+	return string(rawjson.MapScalars(arguments, func(_ string, raw []byte) []byte {
 		text, problem := rawjson.Text(raw), error(nil)
 		if match := reference().FindStringSubmatch(text); match != nil && match[0] == text {
 			raw, problem = v.lookUp(match[1])
@@ -89,23 +88,6 @@ func (v values) inArguments(arguments []byte) (filled string, err error) {
 		err = cmp.Or(err, problem)
 		return raw
 	})), err
-}
-
-// mapScalars returns a copy of valid JSON with what change makes of each scalar, given its nearest key.
-func mapScalars(key string, raw []byte, change func(key string, raw []byte) []byte) []byte {
-	switch raw = wire.Trim(raw); raw[0] {
-	case '{':
-		var members []rawjson.Member
-		rawjson.Members(raw, func(key string, value []byte) {
-			members = append(members, rawjson.Member{Key: key, Value: mapScalars(key, value, change)})
-		})
-		return rawjson.Object(members)
-	case '[':
-		var elements [][]byte
-		rawjson.Members(raw, func(_ string, value []byte) { elements = append(elements, mapScalars(key, value, change)) })
-		return wire.Array(elements)
-	}
-	return change(key, raw)
 }
 
 // Check reports the first reference that no earlier call can fill. A script may use the tools of the

@@ -2,7 +2,6 @@
 package sample
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -47,7 +46,7 @@ func (e Example) ShowsStyle(isWrite bool) bool { return isWrite || e.Data() != n
 
 func container(text string) []byte {
 	data := wire.Trim([]byte(text))
-	if len(data) > 0 && (data[0] == '{' || data[0] == '[') && json.Valid(data) && rawjson.Valid(data) {
+	if len(data) > 0 && (data[0] == '{' || data[0] == '[') && rawjson.Valid(data) {
 		return data
 	}
 	return nil

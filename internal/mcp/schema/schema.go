@@ -4,7 +4,6 @@ package schema
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -132,11 +131,8 @@ func validate(s *jsonschema.Schema, value any) (err error) {
 }
 
 func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it came from JSON
-	return bytes.TrimSpace(out.Bytes())
+	raw, _ := rawjson.Marshal(value) // it came from JSON
+	return raw
 }
 
 // Required returns the gjson paths of the members of a JSON value that the

@@ -3,7 +3,6 @@ package replay
 import (
 	"strings"
 
-	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/redact"
 )
@@ -34,30 +33,19 @@ func (p *player) redacted(raw []byte) []byte {
 	if len(p.secrets) == 0 {
 		return raw
 	}
-	return p.normalizeSecrets(wire.Trim(raw))
+	return rawjson.MapScalars(raw, p.normalizeSecrets)
 }
 
-func (p *player) normalizeSecrets(raw []byte) []byte {
-	switch raw[0] {
-	case '{':
-		var members []rawjson.Member
-		rawjson.Members(raw, func(key string, value []byte) {
-			members = append(members, rawjson.Member{Key: key, Value: p.normalizeSecrets(value)})
-		})
-		return rawjson.Object(members)
-	case '[':
-		var elements [][]byte
-		rawjson.Members(raw, func(_ string, value []byte) { elements = append(elements, p.normalizeSecrets(value)) })
-		return wire.Array(elements)
-	case '"':
-		text, found := p.secrets.Redact(rawjson.Text(raw)), redact.Known{}
-		found.Learn(text)
-		for digest, placeholder := range found {
-			if usual, known := p.secrets[digest]; known {
-				text = strings.ReplaceAll(text, placeholder, usual)
-			}
-		}
-		return rawjson.Quote(text)
+func (p *player) normalizeSecrets(_ string, value []byte) []byte {
+	if value[0] != '"' {
+		return value
 	}
-	return raw
+	text, found := p.secrets.Redact(rawjson.Text(value)), redact.Known{}
+	found.Learn(text)
+	for digest, placeholder := range found {
+		if usual, known := p.secrets[digest]; known {
+			text = strings.ReplaceAll(text, placeholder, usual)
+		}
+	}
+	return rawjson.Quote(text)
 }
