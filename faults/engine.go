@@ -13,6 +13,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
 	"github.com/toolfault/toolfault/internal/runstate"
+	"github.com/toolfault/toolfault/internal/wait"
 )
 
 // State holds the counts and values that persist between the calls of a run. Several processes may
@@ -79,7 +80,7 @@ func New(scenarios []Scenario, o Options) (*Engine, error) {
 		o.State = &runstate.Memory{}
 	}
 	if o.Sleep == nil {
-		o.Sleep = sleep
+		o.Sleep = wait.Sleep
 	}
 	if o.Now == nil {
 		o.Now = time.Now
@@ -225,15 +226,4 @@ func (e *Engine) count(c *call.Call, matching []*Scenario) (fired *Scenario, see
 // seededRand returns a generator whose output depends only on seedKey.
 func seededRand(seedKey string) *rand.Rand {
 	return rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seedKey))))
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

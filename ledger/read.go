@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/toolfault/toolfault/internal/wait"
 )
 
 const followInterval = 100 * time.Millisecond
@@ -76,8 +78,7 @@ func followRun(ctx context.Context, dir string, warn func(string), emit func(Rec
 	file, err := os.Open(filepath.Join(dir, eventsFile))
 	// The run's creator writes the header first.
 	for errors.Is(err, fs.ErrNotExist) {
-		pause(ctx)
-		if ctx.Err() != nil {
+		if wait.Sleep(ctx, followInterval) != nil {
 			return nil
 		}
 		file, err = os.Open(filepath.Join(dir, eventsFile))
@@ -114,13 +115,6 @@ func (x *index) follow(ctx context.Context) error {
 		if err := x.release(ready); err != nil {
 			return err
 		}
-		pause(ctx)
-	}
-}
-
-func pause(ctx context.Context) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(followInterval):
+		_ = wait.Sleep(ctx, followInterval) // the next round is the last if ctx has ended
 	}
 }

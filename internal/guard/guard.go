@@ -15,6 +15,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/runstate"
+	"github.com/toolfault/toolfault/internal/wait"
 )
 
 // The names of the guards.
@@ -103,7 +104,7 @@ func Stage(chosen []string, e *Env, next call.Stage) call.Stage {
 		return next
 	}
 	if e.Now == nil {
-		e.Now, e.Sleep = time.Now, sleep
+		e.Now, e.Sleep = time.Now, func(ctx context.Context, d time.Duration) { _ = wait.Sleep(ctx, d) }
 	}
 	chain := guard(func(ctx context.Context, c *call.Call) answer { return e.read(ctx, c, next.RoundTrip(ctx, c)) })
 	for _, k := range slices.Backward(kinds()) {
@@ -117,15 +118,6 @@ func Stage(chosen []string, e *Env, next call.Stage) call.Stage {
 		}
 		return chain(ctx, c).Reply
 	})
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-ctx.Done():
-	}
 }
 
 func note(c *call.Call, name string, action call.GuardAction) {

@@ -61,6 +61,9 @@ func New(patterns, secrets []string) (*Redactor, error) {
 	return r, nil
 }
 
+// BuiltIn returns a Redactor with only the built-in rules.
+func BuiltIn() *Redactor { return &Redactor{} }
+
 // JSON redacts a valid JSON value, which stays valid. With nothing to redact,
 // it returns doc itself.
 func (r *Redactor) JSON(doc []byte) []byte { return r.jsonUnderKey("", doc) }

@@ -167,7 +167,7 @@ func (s *Secrets) AddText(name, text string) {
 
 // find returns what the built-in rules find in a text.
 func find(text string) []finding {
-	s := scanner{Redactor: &Redactor{}}
+	s := scanner{Redactor: BuiltIn()}
 	s.text(text, "")
 	return s.found
 }

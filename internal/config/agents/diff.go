@@ -41,10 +41,7 @@ func masked(path string, data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	redactor, err := redact.New(nil, nil)
-	if err != nil {
-		return "", err
-	}
+	redactor := redact.BuiltIn()
 	m := mask{map[int]maskedValue{}, redactor}
 	m.walk(doc.Root(), "", false)
 	var out strings.Builder

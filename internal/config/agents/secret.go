@@ -10,10 +10,7 @@ import (
 	"github.com/toolfault/toolfault/internal/redact"
 )
 
-func looksSecret(text string) bool {
-	redactor, err := redact.New(nil, nil)
-	return err != nil || redactor.Text(text) != text
-}
+func looksSecret(text string) bool { return redact.BuiltIn().Text(text) != text }
 
 // isVariableName is false for a secret that was typed in place of a name.
 func isVariableName(name string) bool {

@@ -32,9 +32,8 @@ func newSecrets(expanded map[string]string) *secrets {
 			restored, removed = append(restored, value, "${"+name+"}"), append(removed, value, "")
 		}
 	}
-	redactor, _ := redact.New(nil, nil) // only a pattern can fail
 	return &secrets{
-		redactor: redactor, restorer: strings.NewReplacer(append(restored, "${", "$${")...), remover: strings.NewReplacer(removed...),
+		redactor: redact.BuiltIn(), restorer: strings.NewReplacer(append(restored, "${", "$${")...), remover: strings.NewReplacer(removed...),
 		expanded: expanded, withheld: map[string]string{},
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/toolfault/toolfault/internal/llm"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/resume"
+	"github.com/toolfault/toolfault/internal/wait"
 )
 
 var (
@@ -72,11 +73,8 @@ func (s *Switch) AwaitQuiet(ctx context.Context) {
 	const quiet, limit = time.Second, 30 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	for wait := quiet; wait > 0 && ctx.Err() == nil; wait = quiet - time.Since(time.Unix(0, s.lastRefusal.Load())) {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+	for left := quiet; left > 0 && wait.Sleep(ctx, left) == nil; {
+		left = quiet - time.Since(time.Unix(0, s.lastRefusal.Load()))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/mcp/wire"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
+	"github.com/toolfault/toolfault/internal/wait"
 )
 
 // A stream is a server's event stream, across reconnections.
@@ -59,12 +60,8 @@ func (s *stream) relay(take func(wire.Event) bool) {
 // before. It returns 200 if the stream is open, else the status that refused
 // it, or 0 if there was no answer.
 func (s *stream) reopen(ctx context.Context, header http.Header) int {
-	if s.body != nil {
-		select {
-		case <-time.After(s.pause):
-		case <-ctx.Done():
-			return 0
-		}
+	if s.body != nil && wait.Sleep(ctx, s.pause) != nil {
+		return 0
 	}
 	header.Set("Accept", wire.EventStream)
 	if s.lastID != "" {
