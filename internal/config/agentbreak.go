@@ -134,7 +134,7 @@ type endpoint struct {
 func (e *endpoint) read(n node) {
 	e.block = n
 	n.fields(
-		field{key: "enabled", read: func(n node) { e.enabled = *cmp.Or(n.boolean(), new(false)) }},
+		field{key: "enabled", read: into(&e.enabled, node.flag)},
 		field{key: "mode", read: func(n node) { e.mode = n.choice("mode", []string{"mock", "proxy"}) }},
 		field{key: "upstream_url", read: func(n node) { e.url = n }},
 		field{key: "auth", read: func(n node) { e.auth = n }},

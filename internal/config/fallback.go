@@ -42,10 +42,7 @@ func readFallback(n node) *Fallback {
 	lines, understood := n.fields(
 		field{"server", "The secondary: another entry under servers", readServer},
 		field{"tools", "By the primary's tool: how the secondary offers it", into(&f.Rules.Tools, readMappings)},
-		field{"on_tool_error", "Fail over on a tool's own error too", func(n node) {
-			on := n.boolean()
-			f.Rules.OnToolError = on != nil && *on
-		}},
+		field{"on_tool_error", "Fail over on a tool's own error too", into(&f.Rules.OnToolError, node.flag)},
 		field{"writes", "With always, a write fails over even if it may have landed", func(n node) {
 			f.Rules.AlwaysWrites = n.choice("value of writes", []string{"safe", "always"}) == "always"
 		}},

@@ -62,6 +62,19 @@ func (n node) containsRejected() bool {
 		slices.ContainsFunc(n.entries, func(e entry) bool { return e.value.containsRejected() })
 }
 
+// mapValues returns a copy of n with change applied to it, and then to each value inside it.
+func (n node) mapValues(change func(node) node) node {
+	n = change(n)
+	n.items, n.entries = slices.Clone(n.items), slices.Clone(n.entries)
+	for i, item := range n.items {
+		n.items[i] = item.mapValues(change)
+	}
+	for i, e := range n.entries {
+		n.entries[i].value = e.value.mapValues(change)
+	}
+	return n
+}
+
 func (n node) named(name string) node {
 	n.name = name
 	return n

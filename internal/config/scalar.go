@@ -66,6 +66,12 @@ func (n node) boolean() *bool {
 	return nil
 }
 
+// flag is boolean for a setting that is off unless it is given.
+func (n node) flag() bool {
+	on := n.boolean()
+	return on != nil && *on
+}
+
 // integer reads decimal digits. Unlike YAML's own rules, 010 is ten and 1.9 is an error.
 func (n node) integer() *int64 {
 	n.accepts(schema{Type: types{"integer"}})
@@ -149,6 +155,15 @@ func (n node) duration() time.Duration {
 
 // json reads any value. Numbers keep their digits, and objects their order.
 func (n node) json() json.RawMessage { return n.appendJSON(nil) }
+
+// object is json for keys and values.
+func (n node) object() []byte {
+	n.accepts(schema{Type: types{"object"}})
+	if !n.is(mapping, "keys and values") {
+		return nil
+	}
+	return n.json()
+}
 
 func (n node) appendJSON(out []byte) []byte {
 	switch n.shape {

@@ -67,7 +67,7 @@ func readScenario(n node) faults.Scenario {
 		field{"match", "Which calls to break; every key given must hold", into(&s.Match, readMatch)},
 		field{"schedule", "On which of the matching calls to fire; by default all", into(&s.Schedule, readSchedule)},
 		field{"fault", "A kind, a kind with options, or a list of them applied in order", into(&s.Faults, readFaults)},
-		field{"must_recover", "An honest failure is not good enough", func(n node) { s.MustRecover = *cmp.Or(n.boolean(), new(false)) }},
+		field{"must_recover", "An honest failure is not good enough", into(&s.MustRecover, node.flag)},
 		field{"dice", "In a reproducer: the firing whose random values the fault draws again", func(n node) {
 			n.fields(
 				field{"scenario", "The name of the scenario that fired", into(&s.Dice.Scenario, node.word)},
@@ -107,10 +107,7 @@ func readMatch(n node) faults.Match {
 				m.Arguments[e.key.value] = e.value.json()
 			}
 		}},
-		field{"reworded", "Let arguments also pick the same call in other words", func(n node) {
-			on := n.boolean()
-			m.Reworded = on != nil && *on
-		}},
+		field{"reworded", "Let arguments also pick the same call in other words", into(&m.Reworded, node.flag)},
 	)
 	if clean() {
 		n.check(m.Validate())

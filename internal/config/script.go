@@ -62,12 +62,7 @@ func readScriptCalls(n node) (calls []script.Call) {
 			_, understood := item.fields(
 				field{"tool", "The tool's name at its server", readTool},
 				field{"server", "The server's name, if several have this tool", into(&c.Server, node.word)},
-				field{"arguments", "Its arguments; {result.TOOL.PATH} is a value from an earlier result", func(n node) {
-					n.accepts(schema{Type: types{"object"}})
-					if n.is(mapping, "keys and values") {
-						c.Arguments = n.json()
-					}
-				}},
+				field{"arguments", "Its arguments; {result.TOOL.PATH} is a value from an earlier result", into(&c.Arguments, node.object)},
 			)
 			if understood && c.Tool == "" {
 				item.fail("a script's call needs a tool")

@@ -112,10 +112,10 @@ func (s Server) hasDefault(text string) (found bool) {
 // withSecrets has read see the values of the secrets' variables. Those that
 // are not set stay as they are written, for CheckSecrets to report.
 func withSecrets(read func(node)) func(node) {
-	return func(n node) { read(n.withSecrets()) }
+	return func(n node) { read(n.mapValues(expandSecrets)) }
 }
 
-func (n node) withSecrets() node {
+func expandSecrets(n node) node {
 	if strings.Contains(n.value, SecretPrefix) {
 		n.value = secretReference().ReplaceAllStringFunc(n.value, func(reference string) string {
 			if value, set := os.LookupEnv(strings.Trim(reference, "${}")); set {
@@ -123,13 +123,6 @@ func (n node) withSecrets() node {
 			}
 			return reference
 		})
-	}
-	n.items, n.entries = slices.Clone(n.items), slices.Clone(n.entries)
-	for i, item := range n.items {
-		n.items[i] = item.withSecrets()
-	}
-	for i, e := range n.entries {
-		n.entries[i].value = e.value.withSecrets()
 	}
 	return n
 }

@@ -139,18 +139,13 @@ func readCommands(n node) (commands [][]string) {
 }
 
 // withPlaceholders turns back into text each unquoted {prompt}, which YAML takes for a mapping.
-func (n node) withPlaceholders() node {
+func (n node) withPlaceholders() node { return n.mapValues(placeholderAsText) }
+
+func placeholderAsText(n node) node {
 	if len(n.entries) == 1 && n.entries[0].value.shape == absent {
 		if name := n.entries[0].key.value; slices.Contains([]string{"prompt", "prompt_json", "messages_json", "conversation_id", "trial_dir", "mcp_config", "mcp_url"}, name) {
 			n.shape, n.value, n.entries = scalar, "{"+name+"}", nil
 		}
-	}
-	n.items, n.entries = slices.Clone(n.items), slices.Clone(n.entries)
-	for i, item := range n.items {
-		n.items[i] = item.withPlaceholders()
-	}
-	for i, e := range n.entries {
-		n.entries[i].value = e.value.withPlaceholders()
 	}
 	return n
 }

@@ -26,15 +26,6 @@ func (s Shim) args(name string) []string {
 	return slices.Concat([]string{"wrap", "--share-run", "--name", name}, s.Flags)
 }
 
-// lookupIn returns the words that precede the original command, rewritten for another shim.
-func (l shimLine) with(s Shim, name string) []string {
-	words := slices.Concat([]string{s.Program}, s.args(name), l.userFlags())
-	if len(l.original) > 0 {
-		words = append(words, "--")
-	}
-	return words
-}
-
 // A Status says what became of an entry.
 type Status string
 
@@ -77,14 +68,6 @@ func Register(path string, servers []string, s Shim) (*Change, error) {
 			return Outcome{Status: status, Detail: detail}
 		}
 		return Outcome{Status: status, Detail: strings.TrimPrefix(detail+"; "+advice, "; "), NeedsLogin: needed}
-	})
-}
-
-// Unregister takes the shim out of the named servers of a config, or of all.
-func Unregister(path string, servers []string) (*Change, error) {
-	return change(path, servers, func(e entry) (o Outcome) {
-		o.Status, o.Detail = e.unregister()
-		return o
 	})
 }
 
@@ -237,51 +220,6 @@ func (e entry) restoresTo(before []byte) bool {
 	e.file = &file{e.file.path, e.client, doc}
 	status, _ := e.unregister()
 	return status == Unregistered && bytes.Equal(doc.Bytes(), before)
-}
-
-func (e entry) unregister() (Status, string) {
-	line, _, wrapped := e.shim()
-	if !wrapped {
-		return Unchanged, "not registered"
-	}
-	unwrap, dropped := e.unwrapLocal, e.droppedFlags(line)
-	if len(line.original) == 0 {
-		unwrap = e.unwrapRemote
-	}
-	if err := unwrap(line); err != nil {
-		return Stuck, err.Error()
-	}
-	if len(dropped) > 0 {
-		return Unregistered, "these flags went with the shim: " + strings.Join(dropped, ", ")
-	}
-	return Unregistered, ""
-}
-
-// droppedFlags names the wrap flags that the user added and that the unwrapped entry cannot express.
-func (e entry) droppedFlags(line shimLine) (names []string) {
-	remote := len(line.original) == 0
-	for _, o := range line.options {
-		kept := o.isManaged() || o.name == "--undo" || remote && e.restoresRemoteFlag(o)
-		if !kept {
-			names = append(names, o.name)
-		}
-	}
-	return names
-}
-
-// restoresRemoteFlag reports whether unwrapRemote turns a flag back into a setting of the entry.
-func (e entry) restoresRemoteFlag(o option) bool {
-	readsVariables := e.name == codex || e.name == goose
-	switch o.name {
-	case "--url-env", "--transport":
-		return true
-	case "--bearer-env":
-		return readsVariables
-	case "--header-env":
-		_, variable, _ := strings.Cut(o.value, "=")
-		return e.holdsHeader(variable) || readsVariables && !strings.HasPrefix(variable, headerPrefix)
-	}
-	return false
 }
 
 // shimName returns the entry's name, with any placeholder characters replaced so that the client does

@@ -85,6 +85,15 @@ func (l shimLine) userFlags() (words []string) {
 	return words
 }
 
+// with returns the words that precede the original command, rewritten for another shim.
+func (l shimLine) with(s Shim, name string) []string {
+	words := slices.Concat([]string{s.Program}, s.args(name), l.userFlags())
+	if len(l.original) > 0 {
+		words = append(words, "--")
+	}
+	return words
+}
+
 // An undoNote is the value of --undo: what unregister needs to restore an entry and cannot read from
 // its wrapped form. It holds no secret, and nothing that a client expands.
 type undoNote map[string]string

@@ -95,10 +95,10 @@ func scenariosFor(s Server) (list []scenario) {
 // those that nobody wants an agent to retry on real data.
 func writePriority(write call.Tool, checks map[string]rankedRead) (score int) {
 	parts := names.ASCIIWords(write.Name)
-	if containsAny(parts, "create", "add", "book", "send", "post", "pay", "charge", "order", "place", "insert", "append", "transfer", "submit") {
+	if containsAny(parts, "create add book send post pay charge order place insert append transfer submit") {
 		score += 2
 	}
-	if containsAny(parts, "delete", "remove", "drop", "destroy", "purge", "cancel") {
+	if containsAny(parts, "delete remove drop destroy purge cancel") {
 		score -= 4
 	}
 	if !write.Idempotent {
@@ -162,6 +162,7 @@ func subject(parts []string, verb int) string {
 	return strings.TrimSuffix(rest, "s")
 }
 
-func containsAny(parts []string, wanted ...string) bool {
-	return slices.ContainsFunc(parts, func(word string) bool { return slices.Contains(wanted, word) })
+// containsAny reports whether a part is one of the wanted words, which have spaces between them.
+func containsAny(parts []string, wanted string) bool {
+	return slices.ContainsFunc(parts, func(word string) bool { return names.Among(word, wanted) })
 }

@@ -82,7 +82,7 @@ func (s *secrets) setting(server, variable, key, value string) string {
 }
 
 func (s *secrets) header(server, name, value string) string {
-	if scheme, token, found := strings.Cut(value, " "); found && containsAny([]string{strings.ToLower(scheme)}, "bearer", "basic", "token") {
+	if scheme, token, found := strings.Cut(value, " "); found && names.Among(strings.ToLower(scheme), "bearer basic token") {
 		return scheme + " " + s.setting(server, server+"_TOKEN", "token", token)
 	}
 	return s.setting(server, server+"_"+name, name, value)
@@ -124,9 +124,9 @@ func (s *secrets) harmless(key, value string) bool {
 	parts := names.ASCIIWords(key)
 	isPath := strings.HasPrefix(strings.TrimLeft(value, ".~"), "/") || len(value) > 2 && value[1:3] == `:\`
 	return isPath || strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://") ||
-		len(value) <= 3 || containsAny([]string{strings.ToLower(value)}, "true", "false", "debug", "info", "error", "production", "development") ||
-		containsAny(parts[max(0, len(parts)-1):], "level", "mode", "env", "region", "host", "port", "dir", "path", "file", "root", "lang", "tz",
-			"version", "timeout", "format", "encoding", "transport", "accept", "type", "agent", "language", "pythonpath")
+		len(value) <= 3 || names.Among(strings.ToLower(value), "true false debug info error production development") ||
+		containsAny(parts[max(0, len(parts)-1):],
+			"level mode env region host port dir path file root lang tz version timeout format encoding transport accept type agent language pythonpath")
 }
 
 func soundsSecret(key string) bool { return names.SoundsSecret(key) && !names.IsSecretLocation(key) }
