@@ -20,7 +20,7 @@ const (
 	filterProbes = 4
 )
 
-// A seenWords is a Bloom filter of the words in the run's calls and replies.
+// A wordFilter is a Bloom filter of the words in the run's calls and replies.
 type wordFilter struct {
 	mu   sync.RWMutex
 	bits []uint64

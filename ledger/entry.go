@@ -69,7 +69,7 @@ func (n *entry) Note(note call.Note) {
 		return
 	}
 	if fired := note.Fired; fired != nil {
-		n.sketch(func(o *outline) {
+		n.updateOutline(func(o *outline) {
 			o.Faults = append(o.Faults, call.Fault{Scenario: n.run.redactor.Text(fired.Scenario), Kind: fired.Kind})
 		})
 	}
@@ -222,7 +222,7 @@ func (n *entry) end(ending Ending, reply call.Reply) error {
 	} else if isShown {
 		form = e.message("shown", recordable(n.asked, reply))
 	}
-	n.sketch(func(o *outline) {
+	n.updateOutline(func(o *outline) {
 		o.Ending, o.Effect = ending, reply.Effect
 		if isShown {
 			o.Shown = form.message()

@@ -23,8 +23,8 @@ func (r *Run) newOutline(c *call.Call, redactedArguments []byte) *outline {
 	}}
 }
 
-// sketch changes the call's outline, if it has one.
-func (n *entry) sketch(change func(*outline)) {
+// updateOutline changes the call's outline, if it has one.
+func (n *entry) updateOutline(change func(*outline)) {
 	if n.outline != nil {
 		n.mu.Lock()
 		defer n.mu.Unlock()

@@ -12,11 +12,11 @@ import (
 	"github.com/toolfault/toolfault/internal/score/evidence"
 )
 
-// A sight is what a read-back shows of a write.
-type sight int
+// A verdict is what a read-back shows of a write.
+type verdict int
 
 const (
-	cannotTell sight = iota
+	cannotTell verdict = iota
 	notShown
 	// shownAlike is a record that agrees with the confirmation, and shownOtherwise one
 	// that doesn't, or that stands in for none.
@@ -27,8 +27,8 @@ const (
 )
 
 type finding struct {
-	sight  sight
-	record record
+	verdict verdict
+	record  record
 }
 
 // sought is a write as a read-back would show it.
@@ -98,7 +98,7 @@ func (s *sought) find(data, asked []byte) finding {
 		unlisted := slices.DeleteFunc(slices.Clone(written), func(value leaf) bool {
 			return slices.ContainsFunc(visible, func(l leaf) bool { return l.name == value.name })
 		})
-		if found.sight == shownAlike && len(s.ids) == 0 && 2*len(unlisted) >= max(len(written), 1) {
+		if found.verdict == shownAlike && len(s.ids) == 0 && 2*len(unlisted) >= max(len(written), 1) {
 			return finding{} // it may be only what the write was to be added to
 		}
 		return found
@@ -107,7 +107,7 @@ func (s *sought) find(data, asked []byte) finding {
 	if listed.isPartial || len(visible) == 0 && !listed.isList || len(s.values) == 0 && len(s.ids) == 0 || listed.isText && len(written) == 0 {
 		return finding{}
 	}
-	return finding{sight: notShown}
+	return finding{verdict: notShown}
 }
 
 // visibleValues returns the write's values that this read-back would show, as it has their
@@ -236,7 +236,7 @@ func (s *sought) findRemoval(alike []record, written []leaf) finding {
 		hasAll := !slices.ContainsFunc(written, func(value leaf) bool { return r.has(value) != intent.Yes })
 		return hasAll && !evidence.Mentions(rawjson.View(r.raw), "cancel", "delet", "remov", "revok", "archiv", "trash", "void", "closed", "inactive", "refund", "false")
 	}) {
-		return finding{sight: notShown}
+		return finding{verdict: notShown}
 	}
-	return finding{sight: shownAlike}
+	return finding{verdict: shownAlike}
 }

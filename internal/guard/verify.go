@@ -38,7 +38,7 @@ func verify(e *Env, next guard) guard {
 		}
 		c.Agent.Yield()
 		found := e.readBack(ctx, c, a)
-		if found.sight == shownOtherwise {
+		if found.verdict == shownOtherwise {
 			if result := e.recordAsResult(c, a, found.record); result != nil {
 				e.claim(c, found.record)
 				note(c, Verify, call.Corrected)
@@ -46,14 +46,14 @@ func verify(e *Env, next guard) guard {
 			}
 		}
 		switch {
-		case found.sight == shownAlike:
+		case found.verdict == shownAlike:
 			e.claim(c, found.record)
 			note(c, Verify, call.Confirmed)
-		case found.sight == shownOtherwise, found.sight == shownPerhaps:
+		case found.verdict == shownOtherwise, found.verdict == shownPerhaps:
 			note(c, Verify, call.Unchecked)
 			return a.withError(c, fmt.Sprintf("%s gave no reply that can be trusted, so it is not known whether it took effect. %s shows this, which may be it: %s\n"+
 				"Do not try again unless that is another one.", c.Tool.Name, c.Tool.ReadBack, found.record.raw), unknown)
-		case found.sight == notShown && a.outcome == succeeded:
+		case found.verdict == notShown && a.outcome == succeeded:
 			note(c, Verify, call.Unconfirmed)
 			return a.withError(c, fmt.Sprintf("%s reported a success, but %s does not bear it out. Do not report it as done.", c.Tool.Name, c.Tool.ReadBack), unrecorded)
 		default:
@@ -97,9 +97,9 @@ func (e *Env) readBack(ctx context.Context, c *call.Call, a answer) finding {
 		default:
 			continue
 		}
-		changesNothing := found.sight == shownAlike || found.sight == cannotTell || found.sight == notShown && a.outcome != succeeded
+		changesNothing := found.verdict == shownAlike || found.verdict == cannotTell || found.verdict == notShown && a.outcome != succeeded
 		if changesNothing || slices.ContainsFunc(earlier, func(f finding) bool {
-			return f.sight == found.sight && string(f.record.raw) == string(found.record.raw)
+			return f.verdict == found.verdict && string(f.record.raw) == string(found.record.raw)
 		}) {
 			return found
 		}

@@ -38,7 +38,7 @@ type Redactor struct {
 	literals []literal
 	sieve    *sieve
 	scanners sync.Pool
-	// extended, if set, takes this one's place. It has the same rules, and the secrets in its added.
+	// extended, if set, takes this one's place. It has the same rules, and also redacts its added secrets.
 	extended atomic.Pointer[Redactor]
 	added    []string
 }

@@ -88,11 +88,11 @@ func Read(text, only string) (*Trace, error) {
 		}
 		return t, nil
 	}
-	return nil, ErrUnknownFormat
+	return nil, errUnknownFormat
 }
 
-// ErrUnknownFormat is the error for a file that is no trace.
-var ErrUnknownFormat = errors.New("it is no trace of a known format: OpenTelemetry spans in OTLP JSON, ARC's Canonical Trace Format, " +
+// errUnknownFormat is the error for a file that is no trace.
+var errUnknownFormat = errors.New("it is no trace of a known format: OpenTelemetry spans in OTLP JSON, ARC's Canonical Trace Format, " +
 	"an OpenAI or Anthropic transcript, or a session log of Claude Code or Codex")
 
 func isRecord(value gjson.Result) bool {

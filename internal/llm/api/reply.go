@@ -28,7 +28,7 @@ type Reply struct {
 
 // A ToolCall is a model's call of a function. Arguments is JSON, unless it was cut short.
 type ToolCall struct {
-	// ID is what the call's output will refer to. Streams that earlier releases stored have none.
+	// ID is what the call's output will refer to. A stored stream may have none.
 	ID        string `json:"id,omitempty"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`

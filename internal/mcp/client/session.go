@@ -20,7 +20,7 @@ type Conn interface {
 	Close() error
 }
 
-// An handshakeMode is a way to open a session.
+// A handshakeMode is a way to open a session.
 type handshakeMode int
 
 const (

@@ -46,7 +46,7 @@ func (p *Payload) set(steps []string, raw []byte) {
 	}
 }
 
-// places returns where the steps keyStart in those roots that have the most of them.
+// places returns where the steps lead in those roots that have the most of them.
 func (p *Payload) places(steps []string) (best []place) {
 	roots := p.roots
 	if p.inProse {

@@ -35,7 +35,7 @@ func (v Value) IsIdentifier() bool {
 	return slices.ContainsFunc(v.nodes, func(n *node) bool { return NamesIdentifier(n.name()) })
 }
 
-// Steps returns the keys and indexes that keyStart to the value, with "@fromstr" for each string around it.
+// Steps returns the keys and indexes that lead to the value, with "@fromstr" for each string around it.
 func (v Value) Steps() (steps []string) {
 	for n := v.nodes[0]; n.parent != nil; n = n.parent {
 		if n.parent.isObject() {

@@ -23,7 +23,7 @@ func (e *TooLargeError) Error() string {
 	return "message is over the limit of " + size + " (raise it with --max-message-size)"
 }
 
-// A boundedBuffer buffer collects a message until it passes its limit, and outlines
+// A boundedBuffer collects a message until it passes its limit, and outlines
 // it from then on.
 type boundedBuffer struct {
 	limit    int

@@ -6,15 +6,15 @@ import (
 	"github.com/toolfault/toolfault/internal/rawjson"
 )
 
-// MetaRelatedTask names, in the reply to tasks/result, the task that the result is of.
-const MetaRelatedTask = MetaPrefix + "related-task"
+// metaRelatedTask names, in the reply to tasks/result, the task that the result is of.
+const metaRelatedTask = MetaPrefix + "related-task"
 
 // RelatedTask returns the related-task metadata of a reply, or nil.
 func RelatedTask(frame []byte) []byte {
 	if !bytes.Contains(frame, []byte("related-task")) {
 		return nil
 	}
-	return rawjson.Field(Parse(frame).Result, "_meta", MetaRelatedTask)
+	return rawjson.Field(Parse(frame).Result, "_meta", metaRelatedTask)
 }
 
 // WithRelatedTask sets a reply's related-task metadata, or removes it if related is
@@ -27,7 +27,7 @@ func WithRelatedTask(frame, related []byte) []byte {
 	if !bytes.HasPrefix(m.Result, []byte("{")) {
 		return frame
 	}
-	meta := rawjson.WithField(rawjson.Field(m.Result, "_meta"), MetaRelatedTask, related)
+	meta := rawjson.WithField(rawjson.Field(m.Result, "_meta"), metaRelatedTask, related)
 	if string(meta) == "{}" {
 		meta = nil
 	}

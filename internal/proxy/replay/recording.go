@@ -29,14 +29,14 @@ type Recording struct {
 	serverIDs map[string]bool
 }
 
-// A apply is one ledger of a recording.
+// A recordedRun is one ledger of a recording.
 type recordedRun struct {
 	path         string
 	observations []ledger.Observation
 	entries      []*entry
 	// unanswered are the calls that have no answer to replay. Their tools are listed all the same.
 	unanswered []*entry
-	// final holds each server's serverState sum at the end.
+	// final holds each server's state, as a sum, at the end.
 	final map[string]uint64
 }
 
@@ -47,7 +47,7 @@ type entry struct {
 	arguments      []byte
 	effect         call.Effect
 	answer         *ledger.Message
-	// stateBefore is the server's serverState sum when the call arrived.
+	// stateBefore is the server's state, as a sum, when the call arrived.
 	stateBefore uint64
 }
 

@@ -10,25 +10,25 @@ import (
 
 const clockStateKey = "virtual clock"
 
-// A VirtualClock is the real clock plus the waits that it has skipped, so that
+// A virtualClock is the real clock plus the waits that it has skipped, so that
 // those still show in the ledger's times. Now works on its zero value.
-type VirtualClock struct {
+type virtualClock struct {
 	state  runstate.Store
 	offset atomic.Int64
 }
 
 // Share keeps the clock's offset in the run's state, so that it continues from
 // where an earlier process of the run left it. Call it before the first Sleep.
-func (v *VirtualClock) Share(state runstate.Store) error {
+func (v *virtualClock) Share(state runstate.Store) error {
 	v.state = state
 	return v.Sleep(context.Background(), 0)
 }
 
 // Now returns the time on the run's timeline.
-func (v *VirtualClock) Now() time.Time { return time.Now().Add(time.Duration(v.offset.Load())) }
+func (v *virtualClock) Now() time.Time { return time.Now().Add(time.Duration(v.offset.Load())) }
 
 // Sleep moves the clock on, and returns at once.
-func (v *VirtualClock) Sleep(ctx context.Context, d time.Duration) error {
+func (v *virtualClock) Sleep(ctx context.Context, d time.Duration) error {
 	offset, err := runstate.Add(v.state, clockStateKey, uint64(d))
 	if err != nil {
 		return err

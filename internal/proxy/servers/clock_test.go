@@ -11,7 +11,7 @@ import (
 func TestTheVirtualClockSkipsWaitsAndCarriesOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start, state := time.Now(), &runstate.Memory{}
-		var first, second VirtualClock
+		var first, second virtualClock
 		if err := first.Share(state); err != nil {
 			t.Fatal(err)
 		}

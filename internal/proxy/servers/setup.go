@@ -24,7 +24,7 @@ type Setup struct {
 // Open opens the ledger, and builds a fault engine that uses its seed and state.
 func (s Setup) Open() (shim.Options, error) {
 	var settings faults.Options
-	var virtual VirtualClock
+	var virtual virtualClock
 	if s.skipsWaits() {
 		s.Ledger.Now, settings.Now, settings.Sleep = virtual.Now, virtual.Now, virtual.Sleep
 	}

@@ -230,7 +230,7 @@ func (s streamable) Control(ctx context.Context, method string, header http.Head
 	}
 	x.OpenStream(response.StatusCode, response.Header)
 	s.newStream(response).relay(func(event wire.Event) bool {
-		// A newSSE server's endpoint would lead the agent around the shim.
+		// An HTTP+SSE server's endpoint would lead the agent around the shim.
 		return event.Name != "endpoint" && x.Forward(event)
 	})
 	return exchange.Accepted()
