@@ -51,3 +51,11 @@ func TestCommandInOneString(t *testing.T) {
 		}
 	}
 }
+
+func TestUnregisterLeavesAnEntryOfALaterFormat(t *testing.T) {
+	const content = `{"mcpServers": {"a": {"command": "toolfault", "args": ["wrap", "--undo", "no-args,v=2", "--", "b"]}}}`
+	change := must(Unregister(write(t, "a.json", content), nil))
+	if o := change.Outcomes[0]; o.Status != Stuck || !strings.Contains(o.Detail, "upgrade toolfault") || string(change.After) != content {
+		t.Errorf("the entry is %s (%s), and became %s", o.Status, o.Detail, change.After)
+	}
+}

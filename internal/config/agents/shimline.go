@@ -2,6 +2,7 @@ package agents
 
 import (
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -110,6 +111,16 @@ func parseUndoNote(text string) undoNote {
 		}
 	}
 	return n
+}
+
+// undoVersion is the format of an undoNote. A note names it under "v", unless it is 1.
+const undoVersion = 1
+
+func (n undoNote) checkVersion() error {
+	if v, _ := strconv.Atoi(n["v"]); v > undoVersion {
+		return fmt.Errorf("its --undo has format %d, but this toolfault reads only %d; upgrade toolfault", v, undoVersion)
+	}
+	return nil
 }
 
 func (n undoNote) has(key string) bool { _, found := n[key]; return found }

@@ -15,6 +15,9 @@ func (e entry) unregister() (Status, string) {
 	if !wrapped {
 		return Unchanged, "not registered"
 	}
+	if err := parseUndoNote(line.value("--undo")).checkVersion(); err != nil {
+		return Stuck, err.Error()
+	}
 	unwrap, dropped := e.unwrapLocal, e.droppedFlags(line)
 	if len(line.original) == 0 {
 		unwrap = e.unwrapRemote
