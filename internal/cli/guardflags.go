@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolfault/toolfault/internal/config"
 	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 // guardFlags add guards to those of every server.
@@ -27,6 +28,6 @@ func (g *guardFlags) parse() ([]string, error) {
 
 func (g *guardFlags) apply(cfg *config.Config) error {
 	chosen, err := g.parse()
-	cfg.Guards = guard.Union(cfg.Guards, chosen)
+	cfg.Guards = names.Union(cfg.Guards, chosen)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/internal/names"
 )
 
 func readGuards(n node) (chosen []string) {
@@ -16,13 +17,13 @@ func readGuards(n node) (chosen []string) {
 			chosen = append(chosen, name)
 		}
 	}
-	return guard.Union(chosen)
+	return names.Union(chosen)
 }
 
 // GuardLines returns the YAML that adds guards to each server that an agent gets.
 func (c *Config) GuardLines(more []string) string {
 	line := func(own []string) string {
-		return "guards: [" + strings.Join(guard.Union(own, c.Guards, more), ", ") + "]\n"
+		return "guards: [" + strings.Join(names.Union(own, c.Guards, more), ", ") + "]\n"
 	}
 	if len(c.Servers) == 0 {
 		return line(nil)

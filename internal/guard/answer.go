@@ -12,6 +12,7 @@ import (
 	"github.com/toolfault/toolfault/internal/mcp/intent"
 	"github.com/toolfault/toolfault/internal/mcp/schema"
 	"github.com/toolfault/toolfault/internal/mcp/wire"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/proxy/exchange"
 	"github.com/toolfault/toolfault/internal/rawjson"
 	"github.com/toolfault/toolfault/internal/score/evidence"
@@ -118,7 +119,7 @@ func (e *Env) flawOf(c *call.Call, result []byte) string {
 	for _, violation := range e.schemas.check(c.Tool.OutputSchema, structured) {
 		places = append(places, cmp.Or(violation.Path, "its top level"))
 	}
-	if places = Union(places); places == nil {
+	if places = names.Union(places); places == nil {
 		return ""
 	}
 	return "it breaks the tool's schema at " + strings.Join(places[:min(len(places), mostNamed)], ", ")

@@ -58,7 +58,7 @@ func Names() (all []string) {
 	return all
 }
 
-// Parse checks names as a user typed them, and returns their Union.
+// Parse checks names as a user typed them, and returns them sorted and each once.
 func Parse(typed []string) (parsed []string, err error) {
 	for _, text := range typed {
 		name := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "-", "_")
@@ -67,12 +67,7 @@ func Parse(typed []string) (parsed []string, err error) {
 		}
 		parsed = append(parsed, name)
 	}
-	return Union(parsed), nil
-}
-
-// Union returns the names in the lists, sorted and each once.
-func Union(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+	return names.Union(parsed), nil
 }
 
 // State holds small values for all processes of a run. A *ledger.Run is one.

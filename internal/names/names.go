@@ -3,6 +3,7 @@
 package names
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -50,4 +51,9 @@ func IsUUID(text string) bool {
 		}
 	}
 	return true
+}
+
+// Union returns the names in the lists, sorted and each once.
+func Union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }

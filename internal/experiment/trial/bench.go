@@ -8,8 +8,8 @@ import (
 
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/guard"
 	"github.com/toolfault/toolfault/internal/llm"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/proxy/servers"
 	"github.com/toolfault/toolfault/internal/redact"
 	"github.com/toolfault/toolfault/shim"
@@ -67,7 +67,7 @@ func (b *Bench) Guards() []string { return b.config.Guards }
 // WithGuards returns a bench on which every server has these guards too.
 func (b *Bench) WithGuards(more []string) *Bench {
 	guarded, cfg := *b, *b.config
-	cfg.Guards = guard.Union(cfg.Guards, more)
+	cfg.Guards = names.Union(cfg.Guards, more)
 	guarded.config = &cfg
 	return &guarded
 }

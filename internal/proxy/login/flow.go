@@ -17,6 +17,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/toolfault/toolfault/internal/fileio"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/proxy/auth"
 	"github.com/toolfault/toolfault/shim"
 )
@@ -153,7 +154,7 @@ func (f *flow) scopes(supported []string) []string {
 		wanted = f.protection.Scopes
 	}
 	if f.earlier != nil && f.earlier.Issuer == f.protection.issuer {
-		return union(wanted, f.earlier.Scopes)
+		return names.Union(wanted, f.earlier.Scopes)
 	}
 	return wanted
 }
@@ -173,7 +174,7 @@ func (f *flow) link(address string) (*url.URL, error) {
 func (f *flow) grantOf(client *oauth2.Config, token *oauth2.Token) *grant {
 	g := &grant{
 		V: formatVersion, Resource: f.protection.resource, Issuer: f.protection.issuer, TokenURL: client.Endpoint.TokenURL,
-		ClientID: client.ClientID, ClientSecret: client.ClientSecret, Scopes: union(client.Scopes),
+		ClientID: client.ClientID, ClientSecret: client.ClientSecret, Scopes: names.Union(client.Scopes),
 	}
 	for name, style := range authStyles() {
 		if style == client.Endpoint.AuthStyle {

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"golang.org/x/oauth2/clientcredentials"
 
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/proxy/auth"
 )
 
@@ -78,7 +78,7 @@ func (l *Login) refused(ctx context.Context, token string, response *http.Respon
 	dead := response.StatusCode == http.StatusUnauthorized
 	scopes := auth.ChallengeOf(response).Scopes
 	g, err := l.update(ctx, func(g *grant) (changed bool, _ error) {
-		if all := union(g.Scopes, scopes); len(all) > len(g.Scopes) {
+		if all := names.Union(g.Scopes, scopes); len(all) > len(g.Scopes) {
 			g.Scopes, changed = all, true
 		}
 		if dead && g.AccessToken == token && !isPast(g.Expires) {
@@ -87,8 +87,4 @@ func (l *Login) refused(ctx context.Context, token string, response *http.Respon
 		return changed, nil
 	})
 	return dead && err == nil && g != nil && (g.AccessToken != token || g.RefreshToken != "")
-}
-
-func union(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolfault/toolfault/internal/config"
-	"github.com/toolfault/toolfault/internal/guard"
+	"github.com/toolfault/toolfault/internal/names"
 	"github.com/toolfault/toolfault/internal/proxy/login"
 	"github.com/toolfault/toolfault/internal/proxy/replay"
 	"github.com/toolfault/toolfault/internal/redact"
@@ -76,7 +76,7 @@ func (r *Resolver) WithFallback(cfg *config.Config, entry config.Server) (shim.S
 // Alone returns an entry's server, without any secondary.
 func (r *Resolver) Alone(cfg *config.Config, entry config.Server) (shim.Server, error) {
 	r.Secrets.Merge(entry.Secrets())
-	guards := guard.Union(cfg.Guards, entry.Guards)
+	guards := names.Union(cfg.Guards, entry.Guards)
 	if offline, err := r.offline(cfg, entry); offline != nil || err != nil {
 		return shim.Server{Name: entry.Name, Offline: offline, Tools: entry.Tools, Guards: guards}, err
 	}
