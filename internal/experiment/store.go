@@ -46,6 +46,12 @@ func (r *Result) moveTo(dir string) {
 	moved := func(trialDir string) string {
 		return filepath.Join(dir, TrialsFolder, trialDir[strings.LastIndexAny(trialDir, `/\`)+1:])
 	}
+	if g := r.Guards; g != nil && g.Dir != "" && strings.HasPrefix(g.Dir, r.Dir) {
+		g.Dir = filepath.Join(dir, strings.ReplaceAll(g.Dir[len(r.Dir):], `\`, "/"))
+	}
+	if r.Outage != nil {
+		r.Outage.Dir = moved(r.Outage.Dir)
+	}
 	r.Dir = dir
 	for _, c := range r.Cases {
 		for i := range c.Trials {
