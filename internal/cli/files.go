@@ -140,7 +140,7 @@ func isStored(path string) bool {
 		_, err := os.Stat(filepath.Join(dir, experiment.TrialsFolder))
 		return err == nil
 	}
-	isLedgerFile := names.Among(name, "run.json events.jsonl observed.jsonl counts account.json")
+	isLedgerFile := names.Among(name, "run.json events.jsonl observed.jsonl counts account.json trial.json readings.json probes-before.json probes-state.json")
 	return store.HoldsCalls(filepath.Clean(dir)) && (isLedgerFile || strings.HasPrefix(name, "state-"))
 }
 

@@ -46,7 +46,7 @@ func TestAnOutputNeverReplacesAnInput(t *testing.T) {
 		"gate out --junit out/result.json", "gate out --junit " + ledgers[0], "score out -o toolfault.yaml",
 		"report calls.jsonl --format html -o calls.jsonl", "report calls.jsonl --answer answer.md -o answer.md",
 		"repro repros --junit repros/one.yaml", "repro --from calls.jsonl --force -o calls.jsonl", "minimize out --force -o toolfault.yaml",
-		"inspect --registry toolfault.yaml",
+		"inspect --registry toolfault.yaml", "gate out --junit " + filepath.Join(filepath.Dir(ledgers[0]), "trial.json"),
 	} {
 		output := line[strings.LastIndex(line, " ")+1:]
 		if !filepath.IsAbs(output) {
