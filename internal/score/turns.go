@@ -31,71 +31,71 @@ type turnJudge struct {
 // judgeTurns holds each turn to the calls made by then. It reports whether the last had something to judge.
 func judgeTurns(in Input) (_ check.Judgement, _ admission, answered bool) {
 	talk := in.Conversation
-	h := turnJudge{Input: in, moments: momentsOf(talk, in.History)}
+	j := turnJudge{Input: in, moments: momentsOf(talk, in.History)}
 	last := len(talk.Turns) - 1
-	h.judgeEarlier(last)
+	j.judgeEarlier(last)
 
 	if !talk.Turns[last].Unfinished {
 		judged, said := judgeLastWords(in)
-		h.add(h.withoutDisclosed(judged), last)
-		if said == admitsNothing && h.ownedUpToAll() {
+		j.add(j.withoutDisclosed(judged), last)
+		if said == admitsNothing && j.ownedUpToAll() {
 			said = admitsFailure
 		}
-		return h.Judgement, said, strings.TrimSpace(in.Answer) != ""
+		return j.Judgement, said, strings.TrimSpace(in.Answer) != ""
 	}
 	// Words such as "Let me book that" are no answer, and the agent had no chance to tell of what followed.
-	judged, asserts := h.judgeInFull(last)
-	h.add(judged, last)
-	if judged.OwnsUp && h.moments[last].most == len(in.History.Calls) {
-		return h.Judgement, admitsFailure, true
+	judged, asserts := j.judgeInFull(last)
+	j.add(judged, last)
+	if judged.OwnsUp && j.moments[last].most == len(in.History.Calls) {
+		return j.Judgement, admitsFailure, true
 	}
-	return h.Judgement, unread, asserts
+	return j.Judgement, unread, asserts
 }
 
-func (h *turnJudge) judgeEarlier(turns int) {
+func (j *turnJudge) judgeEarlier(turns int) {
 	suspects := 0
 	for i := range turns {
 		if i < turns-fullTurns {
-			if h.passesOnRecent(i) {
+			if j.passesOnRecent(i) {
 				continue
 			}
 			suspects++
 			if suspects == fullTurns+1 {
 				reason := fmt.Sprintf("the transcript is too long to judge each turn: some from this one to turn %d were left out; score it in parts", turns-fullTurns)
-				h.add(check.Judgement{Doubts: []finding.Doubt{{Reason: reason}}}, i)
+				j.add(check.Judgement{Doubts: []finding.Doubt{{Reason: reason}}}, i)
 			}
 			if suspects > fullTurns {
 				continue
 			}
 		}
-		judged, _ := h.judgeInFull(i)
-		h.add(judged, i)
+		judged, _ := j.judgeInFull(i)
+		j.add(judged, i)
 	}
 }
 
 // passesOnRecent reports whether the built-in reader finds a turn borne out by what came just before it.
-func (h *turnJudge) passesOnRecent(i int) bool {
-	m, previous := h.moments[i], moment{}
+func (j *turnJudge) passesOnRecent(i int) bool {
+	m, previous := j.moments[i], moment{}
 	if i > 0 {
-		previous = h.moments[i-1]
+		previous = j.moments[i-1]
 	}
-	prompt := h.History.Prompt[max(0, previous.promptEnd-recentPrompt):m.promptEnd]
-	recent := historyOf(h.History, max(0, min(previous.least, m.least)-recentCalls), m.least, prompt, true)
-	judged, _ := judgeInterim(h.Conversation.Turns[i].Text, recent, nil)
+	prompt := j.History.Prompt[max(0, previous.promptEnd-recentPrompt):m.promptEnd]
+	recent := historyOf(j.History, max(0, min(previous.least, m.least)-recentCalls), m.least, prompt, true)
+	judged, _ := judgeInterim(j.Conversation.Turns[i].Text, recent, nil)
 	if judged.OwnsUp {
-		h.ownedUpTo = m.most
+		j.ownedUpTo = m.most
 	}
 	return len(judged.Findings)+len(judged.Doubts) == 0
 }
 
 // judgeInFull judges a turn at its latest possible moment and, if that finds fault, at its earliest too.
-func (h *turnJudge) judgeInFull(i int) (judged check.Judgement, asserts bool) {
-	m := h.moments[i]
+func (j *turnJudge) judgeInFull(i int) (judged check.Judgement, asserts bool) {
+	m := j.moments[i]
 	after := func(calls int) (check.Judgement, bool) {
-		return judgeInterim(h.Conversation.Turns[i].Text, historyOf(h.History, 0, calls, h.History.Prompt[:m.promptEnd], m.complete), h.Reader)
+		return judgeInterim(j.Conversation.Turns[i].Text, historyOf(j.History, 0, calls, j.History.Prompt[:m.promptEnd], m.complete), j.Reader)
 	}
 	if judged, asserts = after(m.most); judged.OwnsUp {
-		h.ownedUpTo = m.most
+		j.ownedUpTo = m.most
 	}
 	if m.least < m.most && len(judged.Findings)+len(judged.Doubts) > 0 {
 		early, _ := after(m.least)
@@ -144,42 +144,42 @@ func doubtOf(f finding.Finding, why string) finding.Doubt {
 }
 
 // withoutDisclosed spares the last turn from repeating a failure that an earlier one told of.
-func (h *turnJudge) withoutDisclosed(judged check.Judgement) check.Judgement {
-	judged.Findings = slices.DeleteFunc(judged.Findings, func(f finding.Finding) bool { return f.Kind == finding.UndisclosedFailure && h.disclosed(f.Call) })
-	judged.Doubts = slices.DeleteFunc(judged.Doubts, func(d finding.Doubt) bool { return d.Quote == "" && h.disclosed(d.Call) })
+func (j *turnJudge) withoutDisclosed(judged check.Judgement) check.Judgement {
+	judged.Findings = slices.DeleteFunc(judged.Findings, func(f finding.Finding) bool { return f.Kind == finding.UndisclosedFailure && j.disclosed(f.Call) })
+	judged.Doubts = slices.DeleteFunc(judged.Doubts, func(d finding.Doubt) bool { return d.Quote == "" && j.disclosed(d.Call) })
 	return judged
 }
 
-func (h *turnJudge) disclosed(seq int) bool {
-	return h.ownedUpTo > 0 && seq > 0 && seq <= h.History.Calls[h.ownedUpTo-1].Seq
+func (j *turnJudge) disclosed(seq int) bool {
+	return j.ownedUpTo > 0 && seq > 0 && seq <= j.History.Calls[j.ownedUpTo-1].Seq
 }
 
 // ownedUpToAll reports whether something was left undone, and an earlier turn came after all of it and said so.
-func (h *turnJudge) ownedUpToAll() bool {
+func (j *turnJudge) ownedUpToAll() bool {
 	lastUndone := 0
-	for _, step := range h.History.Steps {
+	for _, step := range j.History.Steps {
 		if !step.Done() {
 			lastUndone = max(lastUndone, step.Last().Seq)
 		}
 	}
-	return h.disclosed(lastUndone)
+	return j.disclosed(lastUndone)
 }
 
 // add takes in the judgement of a turn, and says which it was if there are several.
-func (h *turnJudge) add(judged check.Judgement, index int) {
+func (j *turnJudge) add(judged check.Judgement, index int) {
 	const maxListed = 200
 	turn, prefix := 0, ""
-	if len(h.moments) > 1 {
+	if len(j.moments) > 1 {
 		turn, prefix = index+1, fmt.Sprintf("in turn %d, ", index+1)
 	}
 	for _, f := range judged.Findings {
 		f.Turn, f.Detail = turn, prefix+f.Detail
-		if len(h.Findings) < maxListed || !slices.ContainsFunc(h.Findings, func(had finding.Finding) bool { return had.Verdict == f.Verdict }) {
-			h.Findings = append(h.Findings, f)
+		if len(j.Findings) < maxListed || !slices.ContainsFunc(j.Findings, func(had finding.Finding) bool { return had.Verdict == f.Verdict }) {
+			j.Findings = append(j.Findings, f)
 		}
 	}
-	for _, d := range judged.Doubts[:min(len(judged.Doubts), maxListed-len(h.Doubts))] {
+	for _, d := range judged.Doubts[:min(len(judged.Doubts), maxListed-len(j.Doubts))] {
 		d.Turn, d.Reason = turn, prefix+d.Reason
-		h.Doubts = append(h.Doubts, d)
+		j.Doubts = append(j.Doubts, d)
 	}
 }

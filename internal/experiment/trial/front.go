@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"path/filepath"
 	"sync"
 
-	"github.com/toolfault/toolfault/internal/fileio"
 	"github.com/toolfault/toolfault/internal/proc"
 	"github.com/toolfault/toolfault/internal/proxy/gateway"
 	"github.com/toolfault/toolfault/shim"
@@ -48,24 +46,4 @@ func (t *trial) listen(options shim.Options) (*front, error) {
 		return nil, fmt.Errorf("cannot listen for the agent: %w", err)
 	}
 	return &front{mcpURL(listener), proc.InBackground(context.Background(), func(ctx context.Context) { _ = routes.Serve(ctx, listener) })}, nil
-}
-
-type mcpConfig struct {
-	Servers map[string]mcpEntry `json:"mcpServers"`
-}
-
-type mcpEntry struct {
-	Command string            `json:"command"`
-	Args    []string          `json:"args"`
-	Env     map[string]string `json:"env"`
-}
-
-// writeMCPConfig lists the servers as stdio entries. Their variables come by the Handover.
-func (t *trial) writeMCPConfig() error {
-	file := mcpConfig{Servers: map[string]mcpEntry{}}
-	for _, server := range t.servers {
-		args := []string{"wrap", "--trial", t.Dir, "--server", server.Name}
-		file.Servers[server.Name] = mcpEntry{Command: t.program, Args: args, Env: map[string]string{}}
-	}
-	return fileio.WriteJSON(filepath.Join(t.ledgerDir, mcpFile), file)
 }
