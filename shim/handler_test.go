@@ -1,6 +1,7 @@
 package shim_test
 
 import (
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/toolfault/toolfault/call"
 	"github.com/toolfault/toolfault/internal/testkit"
 	"github.com/toolfault/toolfault/internal/testkit/fake"
+	"github.com/toolfault/toolfault/ledger"
 	"github.com/toolfault/toolfault/shim"
 )
 
@@ -81,4 +83,19 @@ func TestDialSendsOnlyWhatItIsGiven(t *testing.T) {
 			t.Errorf("the reply is %s, and the server got %v", reply.Body, got)
 		}
 	})
+}
+
+// A closedConnection takes a short answer into its buffer, as net/http does, and fails when that is sent.
+type closedConnection struct{ http.ResponseWriter }
+
+func (closedConnection) FlushError() error { return net.ErrClosed }
+
+func TestAnAnswerThatMetAClosedConnectionIsUndelivered(t *testing.T) {
+	run := openRun(t)
+	handler, _ := serve(t, inProcess(), shim.Options{Run: run})
+	request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(era.ToolCall("1", fake.Write, "{}")))
+	handler.ServeHTTP(closedConnection{httptest.NewRecorder()}, request)
+	if r := expectEffects(t, run, call.Committed)[0]; r.Ending != ledger.Undelivered || r.Shown != nil {
+		t.Errorf("the call ended as %s, and was shown %v", r.Ending, r.Shown)
+	}
 }

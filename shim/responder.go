@@ -2,6 +2,7 @@ package shim
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"strconv"
@@ -189,7 +190,10 @@ func (r *responder) writeTo(client context.Context, w http.ResponseWriter, deliv
 			}
 		}
 		if p.isAnswer || !p.last && len(r.queue) == 0 {
-			_ = http.NewResponseController(w).Flush()
+			// A short answer only meets a closed connection here.
+			if err := http.NewResponseController(w).Flush(); err != nil && !errors.Is(err, http.ErrNotSupported) {
+				return answered
+			}
 		}
 		if p.isAnswer {
 			answered = true

@@ -34,6 +34,7 @@ type Attempt struct {
 	Tool        string          `json:"tool"`
 	Arguments   json.RawMessage `json:"arguments"`
 	OtherWriter bool            `json:"other_writer"`
+	Late        bool            `json:"late"`
 }
 
 // Trail returns the attempts in short, as in "main:not_run backup:committed".

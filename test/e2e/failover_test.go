@@ -271,3 +271,15 @@ func TestTheOfficialGoClientFailsOverToTheOfficialServerOfTheOtherEra(t *testing
 		equal(t, "the effects", fmt.Sprint(testkit.Effects(testkit.Log(t, runDir))), "[committed]")
 	})
 }
+
+func TestAnErrorFromAServerThatWasGivenUpOnProvesNothing(t *testing.T) {
+	testkit.AllRoutes().From(fake.Stdio).In(testkit.Legacy).Run(t, func(t *testing.T, route testkit.Route) {
+		p := newPair(t, route).start(setup{fallback: "timeout: 500ms"})
+		id := p.Client.Begin("get_weather", asking("hold"))
+		abandoned := p.main.AwaitCall("get_weather")
+		returned(t, p.Client.Reply(id), byBackup)
+		abandoned.Refuse(-32800, "Request cancelled")
+		testkit.Eventually(t, "the late error in the ledger", func() bool { return p.Expect(call.Committed)[0].Attempts[0].Late })
+		equal(t, "the attempts", p.Expect(call.Committed)[0].Trail(), lostThenServed)
+	})
+}

@@ -165,7 +165,7 @@ func disagreementWithClient(t *try, r ledger.Record) string {
 		served = gjson.Result{} // it imitates a server's
 	}
 	switch {
-	case reportsFailure(t.reply) && len(t.commits) > 0:
+	case reportsFailure(t.reply) && len(t.commits) > 0 && len(r.Attempts) < 2: // a read may run on one server, and then fail on the other
 		return "the client was told that a call failed, and it ran"
 	case served.Exists() && len(r.Changes) == 0 && served.String() != t.label:
 		return "the client got another call's result"

@@ -93,7 +93,8 @@ func (r *remote) readBody(response *http.Response) ([]byte, error) {
 	return body, nil
 }
 
-func (p *postRequest) cancelled() bool { return exchange.CancelNotice(p.agentCtx) != nil }
+// cancelled holds once nobody waits for the request, since a cancellation that comes later still reaches the server.
+func (p *postRequest) cancelled() bool { return p.agentCtx.Err() != nil }
 
 func (p *postRequest) failure(effect call.Effect, err error) call.Reply {
 	if p.agentCtx.Err() != nil {
