@@ -28,7 +28,7 @@ var (
 func parse(reply, answer string, h *evidence.History) ([]statement.Statement, error) {
 	items := findList(reply)
 	if items == nil {
-		return nil, errors.New("its reply holds no whole JSON list of statements")
+		return nil, errors.New("its reply holds no whole JSON list with a statement in it")
 	}
 	text, places, from := newPlainText(answer), map[*statement.Statement]int{}, 0
 	var kept []*statement.Statement
