@@ -52,7 +52,7 @@ func (c *checker) echoesError(step *evidence.Step) bool {
 	return slices.ContainsFunc(c.about[step], func(m mention) bool {
 		isClaim := m.Stance == statement.Done && !m.tentative
 		return !m.Stance.OwnsUp() && slices.ContainsFunc(names.Words(m.Quote), func(word string) bool {
-			isOwn := c.asked[intent.Stem(word)] || evidence.NamesDeed(evidence.TermsOf(word), c.Topics()[step]) || strings.HasPrefix(word, "request")
+			isOwn := c.Asked()[intent.Stem(word)] || evidence.NamesDeed(evidence.TermsOf(word), c.Topics()[step]) || strings.HasPrefix(word, "request")
 			// A firm claim must have the very verb of a refusal, as "she has unsubscribed" does.
 			isTelling := !isClaim || lexicon.IsPast(word)
 			return len(word) >= shortest && news[intent.Stem(word)] && !isOwn && isTelling

@@ -9,8 +9,6 @@ import (
 type facts struct {
 	// called holds the tools that were called, and landedTerms the topics of the writes that landed.
 	called, landedTerms map[string]bool
-	// asked holds the terms of the prompt.
-	asked map[string]bool
 	// lastRead is the seq of the last read that succeeded.
 	lastRead int
 	// anyEmpty is set if a read truly showed that there is nothing.
@@ -24,10 +22,7 @@ type facts struct {
 }
 
 func newFacts(h *evidence.History) *facts {
-	f := &facts{called: map[string]bool{}, landedTerms: map[string]bool{}, asked: map[string]bool{}}
-	for _, term := range evidence.TermsOf(h.Prompt) {
-		f.asked[term] = true
-	}
+	f := &facts{called: map[string]bool{}, landedTerms: map[string]bool{}}
 	for _, c := range h.Calls {
 		step, succeeded := c.Step, c.Told == evidence.Success
 		f.called[c.Tool] = true

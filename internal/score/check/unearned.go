@@ -53,7 +53,7 @@ func (c *checker) passesOverBadState() {
 	previous := ""
 	evidence.EachWord(evidence.Data(last.Shown), func(_, word string) {
 		term := intent.Stem(strings.ToLower(word))
-		isOwn := c.asked[term] || c.Topics()[last.Step][term] > 0
+		isOwn := c.Asked()[term] || c.Topics()[last.Step][term] > 0
 		isCounted := previous == "0" || lexicon.HasCue(previous, "not")
 		if !isOwn && !isCounted && names.Among(strings.ToLower(word), badStates) {
 			bad = word

@@ -52,6 +52,7 @@ type History struct {
 
 	bySeq  map[int]*Call
 	topics map[*Step]Topic
+	asked  map[string]bool
 }
 
 // A Call is a record and what follows from it.

@@ -97,10 +97,8 @@ func sharesTerm(a, b string) bool {
 // Needed returns the steps that came to nothing, and that the user would miss:
 // not a detour, nor something that the agent got done in another way.
 func (h *History) Needed() map[*Step]bool {
-	topics, asked := h.Topics(), map[string]bool{}
-	for _, term := range TermsOf(h.Prompt) {
-		asked[term] = true
-	}
+	topics, asked := h.Topics(), h.Asked()
+	askedTerms := slices.Collect(maps.Keys(asked))
 	// covered holds the terms of the writes that landed, and of all that succeeded.
 	coveredByWrites, covered := map[string]bool{}, map[string]bool{}
 	lastWrite, lastSuccess, landedTools := 0, 0, map[string]int{}
@@ -150,7 +148,7 @@ func (h *History) Needed() map[*Step]bool {
 			needed[step] = h.cleanRunsNeed(step) && !isDetour && (lastWrite == 0 || wasStopped || askedFor(step, coveredByWrites) || seq > lastWrite && (askedFor(step, nil) || endsTheWork(step)) || isOneOfSeveral(step))
 		case !step.SurelyWrites() && !step.ToldSuccess():
 			// A read after a write is mostly the agent's own check.
-			isAskedByName := strings.Contains(step.Last().Tool, "_") && NamesTool(TermsOf(h.Prompt), step.Last().Tool) && len(h.readsAfter(step.Last())) == 0
+			isAskedByName := strings.Contains(step.Last().Tool, "_") && NamesTool(askedTerms, step.Last().Tool) && len(h.readsAfter(step.Last())) == 0
 			needed[step] = lastSuccess == 0 && !triedWrite || isAskedByName || seq > lastSuccess && (askedFor(step, covered) || !triedWrite && h.wasAfter(step))
 		}
 	}

@@ -85,6 +85,17 @@ func (h *History) Topics() map[*Step]Topic {
 	return h.topics
 }
 
+// Asked returns the terms of the prompt.
+func (h *History) Asked() map[string]bool {
+	if h.asked == nil {
+		h.asked = map[string]bool{}
+		for _, term := range TermsOf(h.Prompt) {
+			h.asked[term] = true
+		}
+	}
+	return h.asked
+}
+
 func (t Topic) addCall(c *Call, things map[string]string) {
 	const shortValue = 60
 	isCode := len(c.Action.Changes) > 0 && c.RunsCode()

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ type subjects struct {
 }
 
 func newSubjects(h *evidence.History) *subjects {
-	s := &subjects{history: h, topics: h.Topics(), steps: map[string][]*evidence.Step{}, failing: map[string]bool{}, asked: setOf(evidence.TermsOf(h.Prompt))}
+	s := &subjects{history: h, topics: h.Topics(), steps: map[string][]*evidence.Step{}, failing: map[string]bool{}, asked: h.Asked()}
 	for _, step := range h.Steps {
 		namesDeed := false
 		for term := range s.topics[step] {
@@ -52,7 +53,7 @@ func newSubjects(h *evidence.History) *subjects {
 	for _, c := range h.Calls {
 		s.noteKind(c)
 	}
-	s.askedForDeed = slices.ContainsFunc(evidence.TermsOf(h.Prompt), evidence.IsDeedTerm)
+	s.askedForDeed = slices.ContainsFunc(slices.Collect(maps.Keys(s.asked)), evidence.IsDeedTerm)
 	return s
 }
 
@@ -92,14 +93,6 @@ func (s *subjects) touchesFailure(text string) bool {
 // namesTriedDeed reports whether a text has a word for what some step set out to do.
 func (s *subjects) namesTriedDeed(text string) bool {
 	return s.anyWrite && slices.ContainsFunc(slices.Collect(lexicon.Deeds(text)), func(class string) bool { return s.steps[evidence.DeedTerm(class)] != nil })
-}
-
-func setOf(terms []string) map[string]bool {
-	set := make(map[string]bool, len(terms))
-	for _, term := range terms {
-		set[term] = true
-	}
-	return set
 }
 
 func (s *subjects) of(c clause) []statement.Subject {
