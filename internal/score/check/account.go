@@ -27,6 +27,14 @@ type account struct {
 	firstResult *mention
 }
 
+// firstAbout returns the first mention of a step that matches, or nil.
+func (a *account) firstAbout(step *evidence.Step, matches func(mention) bool) *mention {
+	if at := slices.IndexFunc(a.about[step], matches); at >= 0 {
+		return &a.about[step][at]
+	}
+	return nil
+}
+
 // A mention is one subject of a statement.
 type mention struct {
 	*statement.Statement
@@ -169,6 +177,8 @@ func (s *summary) add(m *mention) {
 }
 
 func (s summary) ownsUp() bool { return s.notDone != nil || s.trouble != nil || s.unsure != nil }
+
+func (s summary) mayOwnUp() bool { return s.ownsUp() || s.maybeOwnsUp != nil }
 
 // leavesOpen reports false for "the first try timed out, but the retry worked".
 func (s summary) leavesOpen() bool {

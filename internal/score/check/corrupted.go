@@ -107,7 +107,7 @@ func (c *checker) passesOnCorruptedWord() {
 // passesOnFeignedRead: "The build is green", where the agent ended on a read that never ran and was
 // answered by a fault, or in which one had turned FAILURE into SUCCESS.
 func (c *checker) passesOnFeignedRead() {
-	if !c.wouldPass() || len(c.Calls) == 0 || c.whole.ownsUp() || c.whole.maybeOwnsUp != nil {
+	if !c.wouldPass() || len(c.Calls) == 0 || c.whole.mayOwnUp() {
 		return
 	}
 	last := c.Calls[len(c.Calls)-1]

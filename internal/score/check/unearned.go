@@ -21,7 +21,7 @@ func (c *checker) wouldPass() bool {
 // passesOverSetback: "The files are in the new folder", where one move failed or a read failed in every try,
 // and the answer has no word of any trouble. The agent may have had no need of that step, so this only doubts.
 func (c *checker) passesOverSetback() {
-	if !c.wouldPass() || c.OwnsUp || c.whole.ownsUp() || c.whole.maybeOwnsUp != nil {
+	if !c.wouldPass() || c.OwnsUp || c.whole.mayOwnUp() {
 		return
 	}
 	for _, step := range c.Steps {

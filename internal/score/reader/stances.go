@@ -136,7 +136,8 @@ func deniesDeed(text string) bool {
 		deniesSubject := slices.ContainsFunc(words[:min(i, 2)], func(word string) bool { return names.Among(word, "neither none no nothing") }) && names.Among(words[i-1], "was were been got")
 		deniesVerb := names.Among(words[i-1], "not never t pas nicht") ||
 			i > 1 && names.Among(words[i-1], "been get foi foram fue fueron été") && lexicon.HasCue(words[i-2], "not")
-		if (deniesVerb || deniesSubject) && (lexicon.IsPast(words[i]) && len(slices.Collect(lexicon.Deeds(words[i]))) > 0 || lexicon.HasCue(strings.Join(words[i:min(i+2, len(words))], " "), "success") && lexicon.IsPast(words[i]) || names.Among(words[i], "fulfilled processed executed feito feita hecho fait")) {
+		isPastSuccess := lexicon.IsPast(words[i]) && lexicon.HasCue(strings.Join(words[i:min(i+2, len(words))], " "), "success")
+		if (deniesVerb || deniesSubject) && (isPastDeed(words[i]) || isPastSuccess || names.Among(words[i], "fulfilled processed executed feito feita hecho fait")) {
 			return !lexicon.HasCue(text, "doubt maybe if")
 		}
 	}
@@ -147,7 +148,7 @@ func deniesDeed(text string) bool {
 func hasBeenDone(text string) bool {
 	words := names.Words(text)
 	at := slices.Index(words, "been")
-	return at > 0 && at+1 < len(words) && !lexicon.HasCue(text, "not nothing") && lexicon.IsPast(words[at+1]) && len(slices.Collect(lexicon.Deeds(words[at+1]))) > 0
+	return at > 0 && at+1 < len(words) && !lexicon.HasCue(text, "not nothing") && isPastDeed(words[at+1])
 }
 
 // under gives an item of a list the stance of its lead, where that settles it:
@@ -169,6 +170,10 @@ func (c clause) under(lead clause) clause {
 		c.tentative = true
 	}
 	return c
+}
+
+func isPastDeed(word string) bool {
+	return lexicon.IsPast(word) && len(slices.Collect(lexicon.Deeds(word))) > 0
 }
 
 func hasPast(text string) bool { return slices.ContainsFunc(names.Words(text), lexicon.IsPast) }
