@@ -15,10 +15,13 @@ import (
 
 // errorTerms returns the terms that the agent could only have from the error that a step ended in.
 func (c *checker) errorTerms(step *evidence.Step) map[string]bool {
+	if step.Last().Told == evidence.Success {
+		return nil
+	}
 	const longestError = 400
 	text, terms := evidence.Text(step.Last().Shown), map[string]bool{}
 	for term := range intent.Terms(text[:min(len(text), longestError)]) {
-		if c.Topics()[step][term] == 0 && term != "error" && step.Last().Told != evidence.Success {
+		if c.Topics()[step][term] == 0 && term != "error" {
 			terms[term] = true
 		}
 	}

@@ -59,8 +59,11 @@ func Find(text string) (values []Value) {
 func joinGroups(text string, values []Value) []Value {
 	for i := 1; i < len(values); i++ {
 		a, b := &values[i-1], &values[i]
+		if a.Kind != Number || b.Kind != Number || !isDigits(a.Text) || len(a.Text) > 3 {
+			continue
+		}
 		gap, group := text[a.End:max(a.End, b.Start)], strings.FieldsFunc(b.Text, func(r rune) bool { return r == ',' || r == '.' })
-		if a.Kind != Number || b.Kind != Number || !isDigits(a.Text) || len(a.Text) > 3 || len(group[0]) != 3 || utf8.RuneCountInString(gap) != 1 || strings.TrimSpace(gap) != "" {
+		if len(group[0]) != 3 || utf8.RuneCountInString(gap) != 1 || strings.TrimSpace(gap) != "" {
 			continue
 		}
 		if whole, ok := readNumber(Value{Text: a.Text + b.Text}); ok {
