@@ -122,10 +122,8 @@ func reproducersOf(cmd *cobra.Command, args []string) []string {
 	if cmd.Name() != "repro" {
 		return nil
 	}
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		args = args[:dash]
-	}
-	files, _ := repro.FindFiles(args) // the command reports the error
+	paths, _ := splitAtDash(cmd, args)
+	files, _ := repro.FindFiles(paths) // the command reports the error
 	return files
 }
 
